@@ -1,0 +1,6 @@
+//! Scenes that tests and benchmarks share, and the independent checks that they are judged by.
+
+pub mod data;
+pub mod heap;
+pub mod oracle;
+pub mod scenes;

@@ -1,0 +1,90 @@
+//! Measures Throng's side of the benchmarks. `cargo xtask bench` runs it, and each run prints one line of JSON.
+
+use std::time::Instant;
+
+use serde_json::{Value, json};
+use throng::{SimdLevel, World};
+use throng_bench::{heap, scenes};
+
+#[global_allocator]
+static HEAP: heap::Counting = heap::Counting::new();
+
+/// Runs `ticks` ticks and returns the median, in nanoseconds.
+fn median_tick(world: &mut World, ticks: usize) -> f64 {
+    let mut times: Vec<_> = (0..ticks).map(|_| time_tick(world)).collect();
+    median(&mut times)
+}
+
+fn time_tick(world: &mut World) -> f64 {
+    let start = Instant::now();
+    world.step();
+    start.elapsed().as_nanos() as f64
+}
+
+fn median(times: &mut [f64]) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}
+
+fn peers(count: usize) -> Value {
+    let mut world = scenes::peers(count);
+    let distance = |world: &World| -> f64 {
+        world
+            .agents(&[])
+            .into_iter()
+            .filter_map(|id| world.agent(id))
+            .map(|agent| f64::from(agent.position.length()))
+            .sum()
+    };
+    let before = distance(&world);
+    let tick = median_tick(&mut world, 60);
+    json!({
+        "ns_per_agent": tick / count as f64,
+        "metres_gained": (before - distance(&world)) / count as f64,
+        "hash": format!("{:016x}", world.checksum()),
+        "simd": SimdLevel::best().name(),
+        "phases": format!("{:?}", world.stats().timings),
+    })
+}
+
+/// The heap that 100,000 agents add to the `peers` level once they have run, fields and working memory included.
+fn memory() -> Value {
+    const COUNT: usize = 100_000;
+    let mut world = scenes::peers(COUNT);
+    median_tick(&mut world, 60);
+    let (with_agents, level) = (HEAP.bytes(), world.level().expect("the scene has a level").clone());
+    drop(world);
+    let mut empty = World::new();
+    empty.add_group(throng::GroupSettings::default()).expect("valid settings");
+    empty.set_level(level);
+    json!({
+        "state_bytes_per_agent": World::STATE_BYTES_PER_AGENT,
+        "total_bytes_per_agent": (with_agents - HEAP.bytes()) as f64 / COUNT as f64,
+    })
+}
+
+/// The two worlds take turns of ten ticks, so that a noisy moment falls on both.
+fn resting() -> Value {
+    let mut worlds = [scenes::among_resting(0), scenes::among_resting(1_000_000)];
+    let mut times = [Vec::new(), Vec::new()];
+    worlds.iter_mut().for_each(|world| _ = median_tick(world, 60));
+    for _ in 0..60 {
+        for (world, times) in worlds.iter_mut().zip(&mut times) {
+            times.extend((0..10).map(|_| time_tick(world)));
+            assert_eq!(world.stats().active, 1000);
+        }
+    }
+    let [alone, among] = times.map(|mut times| median(&mut times));
+    json!({ "alone_us": alone / 1e3, "among_us": among / 1e3, "resting_cost": among / alone })
+}
+
+fn main() {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let result = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["peers", count] => peers(count.parse().expect("the count is a number")),
+        ["memory"] => memory(),
+        ["resting"] => resting(),
+        _ => panic!("usage: throng-bench peers COUNT | memory | resting"),
+    };
+    println!("{result}");
+}

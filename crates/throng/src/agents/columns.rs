@@ -1,0 +1,116 @@
+//! The two hot columns. They are split by who reads them: a [`Body`] is read by every neighbour and so is double
+//! buffered, while a [`Pilot`] is read by its agent alone and changes in place.
+
+use glam::{Vec2, Vec3};
+
+use crate::id::{GoalId, GroupId};
+use crate::intent::{Intent, Status};
+use crate::math::Direction;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Body {
+    /// The feet.
+    pub position: Vec3,
+    /// The last tick's true displacement per second, so that the position before it need not be stored.
+    pub velocity: Vec3,
+    /// The unit direction on the ground plane that it is trying to go in, or zero.
+    pub wish: Vec2,
+    pub group: GroupId,
+    /// What it was told to head for.
+    pub order: GoalId,
+    pub flags: Flags,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pilot {
+    pub slot: u32,
+    /// Its cell's number within the chunk that its position lies in. Has no meaning in the air.
+    pub cell: u32,
+    /// The velocity of its own effort and of impulses, before the crowd and walls have their say.
+    pub drive: Vec3,
+    pub facing: Vec3,
+    /// What it is heading for now.
+    pub goal: GoalId,
+    /// Ticks until it next chooses a goal and an intent.
+    pub think: u16,
+    /// Rises while it makes no headway although no agent blocks it.
+    pub stall: u16,
+    /// Ticks for which it has hardly moved.
+    pub quiet: u8,
+    pub gait: Gait,
+    pub intent: Intent,
+    pub status: Status,
+    /// For drawing: its facing a tick ago, and the way its head points.
+    pub last_facing: Direction,
+    pub up: Direction,
+}
+
+/// What carries an agent now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Gait {
+    Walk,
+    Climb,
+    Fall,
+    Fly,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Flags(pub u16);
+
+impl Flags {
+    /// The row is empty: its agent has died or come to rest since the last sort.
+    pub const GONE: u16 = 1;
+    pub const ASLEEP: u16 = 1 << 1;
+    /// The `moving` flag is cleared.
+    pub const HELD: u16 = 1 << 2;
+    pub const ATTACKING: u16 = 1 << 3;
+    /// It has reached the point it was ordered to.
+    pub const ARRIVED: u16 = 1 << 4;
+    /// A heavier agent is shoving it.
+    pub const PUSHED: u16 = 1 << 5;
+    /// An impulse still carries it, over an edge too.
+    pub const KNOCKED: u16 = 1 << 6;
+    /// It has had an impulse since the last tick.
+    pub const STRUCK: u16 = 1 << 7;
+    /// A resting agent was near at the last look.
+    pub const NEAR_RESTING: u16 = 1 << 8;
+    /// It rests, and is on the list of those to wake.
+    pub const WAKING: u16 = 1 << 9;
+
+    /// Whether any of `flags` is set.
+    #[inline(always)]
+    pub fn has(self, flags: u16) -> bool {
+        self.0 & flags != 0
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, flags: u16, on: bool) {
+        self.0 = self.0 & !flags | (flags * u16::from(on));
+    }
+}
+
+impl Body {
+    pub fn new(position: Vec3, group: GroupId) -> Self {
+        Self { position, velocity: Vec3::ZERO, wish: Vec2::ZERO, group, order: GoalId::ANY, flags: Flags::default() }
+    }
+}
+
+impl Pilot {
+    pub fn new(slot: u32, gait: Gait, cell: u32, facing: Vec3) -> Self {
+        Self {
+            slot,
+            cell,
+            drive: Vec3::ZERO,
+            facing,
+            goal: GoalId::ANY,
+            think: 0,
+            stall: 0,
+            quiet: 0,
+            gait,
+            intent: Intent::Hold,
+            status: if gait == Gait::Fall { Status::Falling } else { Status::Idle },
+            last_facing: Direction::new(facing),
+            up: Direction::UP,
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! What the agents of one kind share.
+
+use std::ops::{Index, IndexMut};
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, check};
+use crate::id::GroupId;
+use crate::time::ticks;
+
+const MAX_GROUPS: usize = 1024;
+
+/// How the agents of a group get about.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Movement {
+    /// On floors, up steps and down drops.
+    #[default]
+    Walk,
+    /// On floors, walls and ceilings.
+    Climb,
+    /// Through the air.
+    Fly,
+}
+
+/// The settings of a group, in metres and seconds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GroupSettings {
+    /// How its agents get about.
+    pub movement: Movement,
+    /// The radius of the body, an upright cylinder.
+    pub radius: f32,
+    /// The height of the body.
+    pub height: f32,
+    /// Only ratios count: the lighter of two agents gives way more.
+    pub mass: f32,
+    /// Health at spawning.
+    pub max_health: f32,
+    /// Top speed straight ahead.
+    pub speed: f32,
+    /// Top speed sideways and backwards.
+    pub strafe_speed: f32,
+    /// Top speed while a heavier agent shoves it.
+    pub pushed_speed: f32,
+    /// Top speed on a wall.
+    pub climb_speed: f32,
+    /// Top speed of a fall.
+    pub fall_speed: f32,
+    /// How fast it gains speed, and how fast an impulse wears off.
+    pub acceleration: f32,
+    /// Degrees a second.
+    pub turn_rate: f32,
+    /// How far it notices other agents. Bodies that touch always notice each other.
+    pub neighbor_radius: f32,
+    /// How firmly it keeps out of other bodies, from 0 (walks through them) to 2.
+    pub separation: f32,
+    /// How far it turns towards its neighbours' direction, from 0 to 1.
+    pub alignment: f32,
+    /// How far it turns towards the middle of its neighbours, from 0 to 1.
+    pub cohesion: f32,
+    /// Whether it chases the nearest target when it has no order.
+    pub chases: bool,
+    /// Targets farther than this are ignored. 0 is no limit.
+    pub target_range: f32,
+    /// The time between choosing a target, and between checks of the line to it.
+    pub target_interval: f32,
+    /// Within this distance it steers at the goal's live position if the way is clear.
+    pub direct_range: f32,
+    /// Within this distance of a target's edge it faces the target and not its travel.
+    pub face_range: f32,
+    /// Within this distance from its own edge to a target's, it is attacking.
+    pub attack_range: f32,
+    /// The most that it aims to one side of a far goal.
+    pub aim_spread: f32,
+}
+
+impl Default for GroupSettings {
+    fn default() -> Self {
+        Self {
+            movement: Movement::Walk,
+            radius: 0.4,
+            height: 1.8,
+            mass: 1.0,
+            max_health: 100.0,
+            speed: 4.0,
+            strafe_speed: 2.5,
+            pushed_speed: 1.5,
+            climb_speed: 2.5,
+            fall_speed: 40.0,
+            acceleration: 20.0,
+            turn_rate: 720.0,
+            neighbor_radius: 1.0,
+            separation: 1.0,
+            alignment: 0.2,
+            cohesion: 0.05,
+            chases: true,
+            target_range: 0.0,
+            target_interval: 0.25,
+            direct_range: 10.0,
+            face_range: 2.0,
+            attack_range: 0.5,
+            aim_spread: 4.0,
+        }
+    }
+}
+
+impl GroupSettings {
+    /// Refuses a setting outside its range.
+    pub fn validate(&self) -> Result<(), Error> {
+        [
+            ("radius", self.radius, 0.01, 16.0),
+            ("height", self.height, 0.01, 100.0),
+            ("mass", self.mass, 0.001, 1e6),
+            ("max_health", self.max_health, 0.001, 1e30),
+            ("speed", self.speed, 0.0, 1000.0),
+            ("strafe_speed", self.strafe_speed, 0.0, 1000.0),
+            ("pushed_speed", self.pushed_speed, 0.0, 1000.0),
+            ("climb_speed", self.climb_speed, 0.0, 1000.0),
+            ("fall_speed", self.fall_speed, 0.1, 1000.0),
+            ("acceleration", self.acceleration, 0.01, 1e6),
+            ("turn_rate", self.turn_rate, 1.0, 1e6),
+            ("neighbor_radius", self.neighbor_radius, 0.0, 32.0),
+            ("separation", self.separation, 0.0, 2.0),
+            ("alignment", self.alignment, 0.0, 1.0),
+            ("cohesion", self.cohesion, 0.0, 1.0),
+            ("target_range", self.target_range, 0.0, 1e6),
+            ("target_interval", self.target_interval, 0.0, 60.0),
+            ("direct_range", self.direct_range, 0.0, 1000.0),
+            ("face_range", self.face_range, 0.0, 1000.0),
+            ("attack_range", self.attack_range, 0.0, 1000.0),
+            ("aim_spread", self.aim_spread, 0.0, 1000.0),
+        ]
+        .into_iter()
+        .try_for_each(|(name, value, min, max)| check(name, value, min, max))
+    }
+
+    /// The distance within which others matter to one of its agents.
+    pub(crate) fn reach(&self) -> f32 {
+        self.neighbor_radius.max(2.0 * self.radius)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Group {
+    pub settings: GroupSettings,
+    /// False once removed, until the id is used again.
+    pub exists: bool,
+    pub count: u32,
+    /// Which of navigation's graphs fits its body.
+    pub graph: usize,
+    pub think_ticks: u16,
+    /// The cosine and sine of the most that it turns in a tick.
+    pub turn: Vec2,
+    /// Width over height, which makes the body a ball when it is off the floor.
+    pub squash: f32,
+    /// The boid weights, for each metre a second of the neighbours' mean velocity and each metre of their mean offset.
+    pub alignment: f32,
+    pub cohesion: f32,
+}
+
+impl Group {
+    /// Works out what follows from the settings at `tick_rate`.
+    pub fn tune(&mut self, tick_rate: u32) {
+        self.think_ticks = ticks(self.settings.target_interval, tick_rate) as u16;
+        self.turn = Vec2::from_angle((self.settings.turn_rate / tick_rate as f32).min(180.0).to_radians());
+        self.squash = 2.0 * self.settings.radius / self.settings.height;
+        self.alignment = self.settings.alignment / self.settings.speed.max(0.01);
+        self.cohesion = self.settings.cohesion / self.settings.neighbor_radius.max(0.01);
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Groups(Vec<Group>);
+
+impl Groups {
+    pub fn add(&mut self, settings: GroupSettings) -> Result<GroupId, Error> {
+        let index = self.0.iter().position(|group| !group.exists).unwrap_or(self.0.len());
+        if index == MAX_GROUPS {
+            return Err(Error::TooMany { what: "groups", limit: MAX_GROUPS });
+        }
+        self.0.resize(self.0.len().max(index + 1), Group::default());
+        self.0[index] = Group { settings, exists: true, ..Group::default() };
+        Ok(GroupId(index as u16))
+    }
+
+    pub fn get(&self, id: GroupId) -> Result<&Group, Error> {
+        self.0.get(id.index()).filter(|group| group.exists).ok_or(Error::Unknown { what: "group" })
+    }
+
+    /// One more than the highest id in use.
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Group> + Clone {
+        self.0.iter().filter(|group| group.exists)
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Group> {
+        self.0.iter_mut().filter(|group| group.exists)
+    }
+
+    /// The groups that have agents.
+    pub fn peopled(&self) -> impl Iterator<Item = &Group> + Clone {
+        self.0.iter().filter(|group| group.count > 0)
+    }
+
+    /// The largest radius of any agent.
+    pub fn max_radius(&self) -> f32 {
+        self.peopled().fold(0.0, |most, group| group.settings.radius.max(most))
+    }
+}
+
+impl Index<GroupId> for Groups {
+    type Output = Group;
+
+    #[inline(always)]
+    fn index(&self, id: GroupId) -> &Group {
+        &self.0[id.index()]
+    }
+}
+
+impl IndexMut<GroupId> for Groups {
+    fn index_mut(&mut self, id: GroupId) -> &mut Group {
+        &mut self.0[id.index()]
+    }
+}

@@ -1,0 +1,10 @@
+//! What is stored for each agent, and once for each group.
+
+mod columns;
+mod group;
+mod slots;
+
+pub(crate) use columns::{Body, Flags, Gait, Pilot};
+pub(crate) use group::{Group, Groups};
+pub use group::{GroupSettings, Movement};
+pub(crate) use slots::{Place, Slots};

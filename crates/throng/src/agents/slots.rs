@@ -1,0 +1,128 @@
+//! Ids, and the cold columns, which stay at an id's slot for as long as its agent lives.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use crate::id::{AgentId, GroupId};
+
+const MOVING: u32 = u32::MAX;
+const FREE: u32 = u32::MAX - 1;
+/// A slot is retired at this generation, which keeps ids positive and never repeats one.
+const LAST_GENERATION: u32 = i32::MAX as u32;
+
+/// Where an agent's hot columns are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    Moving { row: usize },
+    Resting { bucket: usize, row: usize },
+}
+
+#[derive(Default)]
+pub(crate) struct Slots {
+    generations: Vec<u32>,
+    buckets: Vec<u32>,
+    /// Atomic only so that the sort can write it from several threads, each slot from one.
+    rows: Vec<AtomicU32>,
+    pub groups: Vec<GroupId>,
+    pub healths: Vec<f32>,
+    /// Whether the slot is on the list of resting agents that wake when a goal or the level changes.
+    pub watching: Vec<bool>,
+    free: Vec<u32>,
+    alive: usize,
+}
+
+impl Slots {
+    /// The bytes that the columns take for each slot.
+    pub const BYTES: usize = 4 * size_of::<u32>() + size_of::<GroupId>() + size_of::<bool>();
+
+    pub fn alive(&self) -> usize {
+        self.alive
+    }
+
+    /// The caller gives the new agent its place.
+    pub fn allocate(&mut self, group: GroupId, health: f32) -> AgentId {
+        let slot = self.free.pop().unwrap_or_else(|| {
+            self.generations.push(1);
+            self.buckets.push(FREE);
+            self.rows.push(AtomicU32::new(0));
+            self.groups.push(group);
+            self.healths.push(health);
+            self.watching.push(false);
+            self.generations.len() as u32 - 1
+        });
+        (self.groups[slot as usize], self.healths[slot as usize]) = (group, health);
+        self.alive += 1;
+        self.id(slot)
+    }
+
+    pub fn release(&mut self, slot: u32) {
+        self.buckets[slot as usize] = FREE;
+        self.alive -= 1;
+        if self.generations[slot as usize] < LAST_GENERATION {
+            self.generations[slot as usize] += 1;
+            self.free.push(slot);
+        }
+    }
+
+    #[inline]
+    pub fn id(&self, slot: u32) -> AgentId {
+        AgentId::new(slot, self.generations[slot as usize])
+    }
+
+    /// The slot of `id`, if its agent is alive.
+    #[inline]
+    pub fn find(&self, id: AgentId) -> Option<u32> {
+        let slot = id.slot();
+        (self.generations.get(slot as usize) == Some(&id.generation()) && self.is_used(slot)).then_some(slot)
+    }
+
+    #[inline]
+    pub fn is_used(&self, slot: u32) -> bool {
+        self.buckets[slot as usize] != FREE
+    }
+
+    /// The slots of all living agents, ascending.
+    pub fn used(&self) -> impl Iterator<Item = u32> {
+        (0..self.buckets.len() as u32).filter(|&slot| self.is_used(slot))
+    }
+
+    #[inline]
+    pub fn place(&self, slot: u32) -> Place {
+        let row = self.rows[slot as usize].load(Relaxed) as usize;
+        match self.buckets[slot as usize] {
+            MOVING => Place::Moving { row },
+            bucket => Place::Resting { bucket: bucket as usize, row },
+        }
+    }
+
+    pub fn set_place(&mut self, slot: u32, place: Place) {
+        let (bucket, row) = match place {
+            Place::Moving { row } => (MOVING, row),
+            Place::Resting { bucket, row } => (bucket as u32, row),
+        };
+        self.buckets[slot as usize] = bucket;
+        self.set_row(slot, row);
+    }
+
+    #[inline(always)]
+    pub fn set_row(&self, slot: u32, row: usize) {
+        self.rows[slot as usize].store(row as u32, Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slot_is_retired_before_its_ids_would_turn_negative() {
+        let mut slots = Slots::default();
+        slots.allocate(GroupId(0), 1.0);
+        slots.generations[0] = LAST_GENERATION;
+        slots.set_place(0, Place::Moving { row: 0 });
+        let last = slots.id(0);
+        assert!(last.0 as i64 > 0);
+        slots.release(0);
+        assert_eq!(slots.find(last), None);
+        assert_eq!(slots.allocate(GroupId(0), 1.0).slot(), 1);
+    }
+}

@@ -1,0 +1,90 @@
+//! The chase: head for the ordered goal or the nearest target, straight if the way is clear and by field if not.
+
+use glam::Vec3;
+
+use super::Situation;
+use crate::agents::{Body, Flags, Gait, GroupSettings, Pilot};
+use crate::id::GoalId;
+use crate::intent::Intent;
+use crate::level::{Cell, Crossing, Level};
+use crate::nav::{Flow, Goal, Graph, Kind};
+
+/// Whatever its direct range, an agent goes straight for the last stretch: this many metres before it stops.
+const LAST_STRETCH: f32 = 1.5;
+/// The height of the eyes, as a share of the body's.
+const EYES: f32 = 0.75;
+
+pub(super) fn choose(situation: &Situation, body: &Body, pilot: &Pilot) -> (GoalId, Intent) {
+    let Situation { level, goals, .. } = situation;
+    let group = &situation.groups[body.group];
+    let settings = &group.settings;
+    let unordered = body.order == GoalId::ANY;
+    let out_of_range = |distance| unordered && settings.target_range > 0.0 && distance > settings.target_range;
+    let nearest = match goals.nearest(body.order, body.position) {
+        _ if body.flags.has(Flags::GONE | Flags::ASLEEP) || (unordered && !settings.chases) => None,
+        nearest => nearest.filter(|&(_, distance)| !out_of_range(distance)),
+    };
+    let Some((nearest, _)) = nearest else { return (GoalId::ANY, Intent::Hold) };
+    if body.flags.has(Flags::HELD | Flags::ARRIVED) {
+        return (nearest, Intent::Hold);
+    }
+
+    let network = &situation.nav.networks[group.graph];
+    let is_direct = |goal: GoalId| is_direct(level, &network.graph, settings, body, pilot, &goals[goal]);
+    if is_direct(nearest) {
+        return (nearest, Intent::Direct);
+    }
+    // The field knows which target is nearest by route.
+    let by_route = network.field(body.order).filter(|_| unordered).and_then(|field| {
+        let node = network.graph.node_of(level, settings, body.position, pilot)?;
+        let guide = field.peek(&network.graph, node, body.position);
+        let goal = &goals[guide.goal];
+        (guide.bits & Flow::KNOWN != 0 && goal.kind == Kind::Target && goal.enabled).then_some(guide.goal)
+    });
+    match by_route.filter(|&goal| goal != nearest) {
+        Some(goal) => (goal, if is_direct(goal) { Intent::Direct } else { Intent::Field }),
+        None => (nearest, Intent::Field),
+    }
+}
+
+/// Whether `goal` is near, in sight, and really to be reached in a straight line.
+fn is_direct(level: &Level, graph: &Graph, group: &GroupSettings, body: &Body, pilot: &Pilot, goal: &Goal) -> bool {
+    let aim = if pilot.gait == Gait::Fly { goal.position.max(goal.ground) } else { goal.ground };
+    let distance = aim.distance(body.position);
+    let last_stretch = group.radius + goal.radius + group.attack_range + LAST_STRETCH;
+    let eyes = Vec3::Y * group.height * EYES;
+    if distance > last_stretch && (distance > group.direct_range || !level.in_sight(body.position + eyes, aim + eyes)) {
+        return false;
+    }
+    match pilot.gait {
+        Gait::Walk => graph.is_ready() && can_walk_straight(level, graph, group, body.position, pilot, goal),
+        Gait::Fly => {
+            let side = (aim - body.position).cross(Vec3::Y).normalize_or_zero() * group.radius * 0.75;
+            let lift = Vec3::Y * group.height * 0.5;
+            let clear = |offset: Vec3| level.is_clear(body.position + lift + offset, aim + lift);
+            clear(Vec3::ZERO) && (distance <= last_stretch || (clear(side) && clear(-side)))
+        }
+        Gait::Climb | Gait::Fall => false,
+    }
+}
+
+fn can_walk_straight(
+    level: &Level,
+    graph: &Graph,
+    group: &GroupSettings,
+    from: Vec3,
+    pilot: &Pilot,
+    goal: &Goal,
+) -> bool {
+    let (frame, Some(end)) = (&level.frame, goal.floor) else { return false };
+    let Some(start) = level.cell_at(from, pilot.cell) else { return false };
+    // Either end may be against a wall, and the body stops short of the goal.
+    let slack = (group.radius * frame.scale) as i32 + 1;
+    let at_an_end = |cell: Cell, end: Cell| (cell.column - end.column).abs().max_element() <= slack;
+    let has_room = |&cell: &Cell| {
+        at_an_end(cell, end)
+            || (graph.has(cell.into()) && (!graph.class.is_tight(level.floor(cell)) || at_an_end(cell, start)))
+    };
+    let mut line = Crossing::new(frame.flat(from), frame.flat(goal.ground));
+    line.try_fold(start, |cell, (way, _)| level.step(cell, way).filter(has_room)) == Some(end)
+}

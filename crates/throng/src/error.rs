@@ -1,0 +1,74 @@
+//! Refusals. Each names its cause and its remedy, and means that nothing changed.
+
+use glam::Vec3;
+
+/// The farthest that any position may lie from the origin along an axis, in metres.
+pub const MAX_COORDINATE: f32 = 1_000_000.0;
+
+/// Why a call was refused.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its variant and fields mean")]
+pub enum Error {
+    #[error("{name} is {value}; use a number from {min} to {max}")]
+    OutOfRange { name: &'static str, value: f64, min: f64, max: f64 },
+    #[error("{name} is {value}; each part must be a finite number within ±{max}")]
+    BadVector { name: &'static str, value: Vec3, max: f32 },
+    #[error("{name} is {value}; use 1, 2, 4, 8 or 16")]
+    BadFactor { name: &'static str, value: u32 },
+    #[error("the world has no level; add a level and bake it first")]
+    NoLevel,
+    #[error("there is no geometry to bake; give the level collision shapes on the layers it reads, inside its bounds")]
+    NoGeometry,
+    #[error("the level has no floor; check max_slope, min_headroom and the bounds, and that the floors pass is on")]
+    NoFloor,
+    #[error(
+        "the bake would need about {needed_mb} MB, over the limit of {limit_mb} MB; a cell_size of {fitting_cell_size} \
+         would fit, or shrink the bounds, or raise the limit"
+    )]
+    BakeTooLarge { needed_mb: u64, limit_mb: u32, fitting_cell_size: f32 },
+    #[error("the level is {cells} cells tall, over the limit of {limit}; raise cell_size or shrink the bounds")]
+    LevelTooTall { cells: u64, limit: u32 },
+    #[error("more than {limit} separate solids lie above one another near {position}; shrink the bounds")]
+    TooManyLayers { position: Vec3, limit: usize },
+    #[error("the bake was cancelled")]
+    Cancelled,
+    #[error("the baked level cannot be read: {reason}; bake it again")]
+    BadLevelData { reason: &'static str },
+    #[error("the level has no door {index}, only {count}; put doors on the dynamic layer and bake again")]
+    NoSuchDoor { index: usize, count: usize },
+    #[error(
+        "there is no floor with enough headroom within 2 m of {position}, nor below it; choose a point on the level"
+    )]
+    NoFloorNear { position: Vec3 },
+    #[error("{position} is inside solid geometry; choose a point in the open")]
+    InsideSolid { position: Vec3 },
+    #[error("the world already holds its max_agents of {limit}; raise the limit or despawn some agents")]
+    TooManyAgents { limit: u32 },
+    #[error("the world already holds {limit} {what}, which is the limit; remove or share some")]
+    TooMany { what: &'static str, limit: usize },
+    #[error("that {what} is not in this world; it may have been removed")]
+    Unknown { what: &'static str },
+    #[error("could not start {threads} threads ({reason}); ask for fewer")]
+    Threads { threads: u32, reason: String },
+}
+
+/// Refuses a number outside `min..=max`, and so also NaN.
+pub(crate) fn check<T: Into<f64> + Copy>(name: &'static str, value: T, min: f64, max: f64) -> Result<(), Error> {
+    // Compared as f32, so that a limit written in decimals admits the f32 nearest to it.
+    let value = value.into();
+    if (min as f32..=max as f32).contains(&(value as f32)) {
+        return Ok(());
+    }
+    let value = (value as f32).to_string().parse().unwrap_or(value);
+    Err(Error::OutOfRange { name, value, min, max })
+}
+
+/// Refuses a vector with a part beyond `max`, and so also NaN.
+pub(crate) fn check_vector(name: &'static str, value: Vec3, max: f32) -> Result<(), Error> {
+    if value.abs().cmple(Vec3::splat(max)).all() { Ok(()) } else { Err(Error::BadVector { name, value, max }) }
+}
+
+pub(crate) fn check_position(name: &'static str, value: Vec3) -> Result<(), Error> {
+    check_vector(name, value, MAX_COORDINATE)
+}

@@ -1,0 +1,51 @@
+//! The handles that name things in a world.
+
+use serde::{Deserialize, Serialize};
+
+/// Names one agent for ever: the id of a dead agent never names a newer one. Fits a positive `i64`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct AgentId(pub u64);
+
+impl AgentId {
+    /// Names no agent. A refused spawn returns it.
+    pub const NONE: Self = Self(0);
+
+    pub(crate) fn new(slot: u32, generation: u32) -> Self {
+        Self(u64::from(generation) << 32 | u64::from(slot))
+    }
+
+    pub(crate) fn slot(self) -> u32 {
+        self.0 as u32
+    }
+
+    pub(crate) fn generation(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+}
+
+/// Names a group until it is removed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct GroupId(pub(crate) u16);
+
+impl GroupId {
+    pub(crate) fn index(self) -> usize {
+        usize::from(self.0)
+    }
+}
+
+/// Names a target until it is removed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct TargetId(pub(crate) GoalId);
+
+/// Names something to head for: a target, a point that agents were ordered to, or whichever target is nearest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct GoalId(pub u16);
+
+impl GoalId {
+    /// As an order, chase the nearest target. As the goal that an agent has chosen, none.
+    pub const ANY: Self = Self(0);
+
+    pub fn index(self) -> usize {
+        usize::from(self.0)
+    }
+}

@@ -1,0 +1,229 @@
+//! The bake: a list of passes, each in a file of its own.
+//!
+//! [`rasterize`] and [`fill`] turn triangles into spans. The other passes derive the rest from the spans of a chunk
+//! and its neighbours, so the same list serves a bake, a load and the few chunks that a door touches.
+
+mod clearance;
+mod coarse;
+mod correction;
+mod dangling;
+mod dynamic;
+mod estimate;
+mod fill;
+mod floors;
+mod ledges;
+mod merge;
+mod rasterize;
+mod smoothing;
+mod walls;
+mod window;
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+
+use super::chunk::{Chunk, Span, Stacks, Wall};
+use super::frame::{Area, Frame};
+use super::geometry::{Geometry, Mesh, Role};
+use super::{BakeSettings, Door, Level};
+use crate::error::Error;
+use crate::math::Bounds;
+use crate::workers::Workers;
+
+/// The most cells from the bottom of a level to its top.
+pub(super) const MAX_HEIGHT: u32 = 65_000;
+/// Sweeps over the chunks in a whole bake, for reporting progress: one to rasterize, and those of `Level::derive`.
+const SWEEPS: u32 = 9;
+
+/// Lets another thread watch a bake, and stop it.
+#[derive(Debug, Default)]
+pub struct BakeProgress {
+    done: AtomicU32,
+    total: AtomicU32,
+    cancelled: AtomicBool,
+}
+
+impl BakeProgress {
+    /// The share that is done, from 0 to 1.
+    pub fn share(&self) -> f32 {
+        (self.done.load(Relaxed) as f32 / self.total.load(Relaxed).max(1) as f32).min(1.0)
+    }
+
+    /// Makes the bake end soon, with [`Error::Cancelled`].
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Relaxed);
+    }
+
+    /// Runs `pass` on each of `chunks`.
+    fn sweep<C: Sync, R: Send>(
+        &self,
+        workers: &Workers,
+        chunks: &[C],
+        pass: impl Fn(&C) -> R + Sync,
+    ) -> Result<Vec<R>, Error> {
+        let results = workers.map(chunks, |chunk| {
+            self.done.fetch_add(1, Relaxed);
+            (!self.cancelled.load(Relaxed)).then(|| pass(chunk))
+        });
+        results.into_iter().collect::<Option<_>>().ok_or(Error::Cancelled)
+    }
+}
+
+impl Level {
+    /// Bakes `geometry` on one thread per core. Blocks.
+    pub fn bake(geometry: &Geometry, settings: &BakeSettings) -> Result<Self, Error> {
+        Self::bake_with(geometry, settings, 0, &BakeProgress::default())
+    }
+
+    /// Refuses at once what [`Level::bake`] would refuse before starting, and otherwise estimates the bytes it needs.
+    pub fn estimate(geometry: &Geometry, settings: &BakeSettings) -> Result<u64, Error> {
+        settings.validate()?;
+        let (planes, bounds) = geometry.resolve(settings.cell_size)?;
+        estimate::run(geometry.meshes.iter().chain([&planes]), bounds, settings)
+    }
+
+    /// Bakes `geometry` on `threads` threads (0 is one per core) and reports to `progress`. Blocks.
+    pub fn bake_with(
+        geometry: &Geometry,
+        settings: &BakeSettings,
+        threads: u32,
+        progress: &BakeProgress,
+    ) -> Result<Self, Error> {
+        Self::estimate(geometry, settings)?;
+        let (planes, bounds) = geometry.resolve(settings.cell_size)?;
+        let frame = Frame::around(bounds, settings.cell_size);
+        let workers = Workers::new(threads)?;
+        progress.total.store(SWEEPS * frame.chunk_count() as u32, Relaxed);
+
+        // The fixed meshes first, then those of each door.
+        let mut parts: Vec<Vec<&Mesh>> = vec![vec![&planes]];
+        for mesh in &geometry.meshes {
+            let part = match mesh.role {
+                Role::Door(door) if settings.passes.dynamic => usize::from(door) + 1,
+                _ => 0,
+            };
+            parts.resize(parts.len().max(part + 1), Vec::new());
+            parts[part].push(mesh);
+        }
+        let spans = |meshes: &[&Mesh]| solidify(meshes, &frame, bounds, settings, &workers, progress);
+        let fixed = spans(&parts[0])?;
+        let doors = parts[1..].iter().map(|meshes| Ok(Door { open: false, spans: spans(meshes)? }));
+        let doors = doors.collect::<Result<_, Error>>()?;
+
+        let mut level = Self::assemble(frame, settings.clone(), geometry.fingerprint(settings), fixed, doors)?;
+        level.derive_all(&workers, progress)?;
+        if level.chunks.iter().all(|chunk| chunk.spans.items.is_empty()) {
+            return Err(Error::NoGeometry);
+        }
+        if settings.passes.floors && level.stats().floor_cells == 0 {
+            return Err(Error::NoFloor);
+        }
+        progress.done.store(u32::MAX, Relaxed);
+        Ok(level)
+    }
+
+    pub(super) fn derive_all(&mut self, workers: &Workers, progress: &BakeProgress) -> Result<(), Error> {
+        workers.enter(|| self.derive(self.frame.whole(), workers, progress)).map(drop)
+    }
+
+    /// Derives again all that depends on the spans of `changed`. Returns the columns whose cells may differ.
+    fn derive(&mut self, changed: Area, workers: &Workers, progress: &BakeProgress) -> Result<Area, Error> {
+        let passes = self.settings.passes;
+        let mut run = Sweeper { level: self, changed, workers, progress };
+        let floors = |chunk: &mut Chunk, floors: Vec<_>| chunk.floors = floors.into();
+        // Every pass that writes floors covers the same chunks, since each starts from what the one before it left.
+        let reach = clearance::REACH;
+        run.sweep(reach, floors::find, floors)?;
+        run.sweep(reach, floors::link, floors)?;
+        if passes.dangling {
+            run.sweep(reach, dangling::floors, floors)?;
+            run.sweep(reach, floors::link, floors)?;
+        }
+        run.sweep(reach, clearance::runs, floors)?;
+        run.sweep(reach, clearance::nearest_walls, floors)?;
+        run.sweep(reach, climbable, |chunk, walls| chunk.walls = walls)?;
+        run.sweep(0, coarse::run, |chunk, grids| [chunk.sight, chunk.flight] = grids)?;
+        Ok(changed.grown(reach))
+    }
+}
+
+struct Sweeper<'a> {
+    level: &'a mut Level,
+    changed: Area,
+    workers: &'a Workers,
+    progress: &'a BakeProgress,
+}
+
+impl Sweeper<'_> {
+    /// Runs `pass` on every chunk within `reach` columns of the change, and only then stores the results.
+    fn sweep<R: Send>(
+        &mut self,
+        reach: i32,
+        pass: fn(&Level, u32) -> R,
+        store: impl Fn(&mut Chunk, R),
+    ) -> Result<(), Error> {
+        let chunks: Vec<u32> = self.level.frame.chunks_in(self.changed.grown(reach)).collect();
+        let results = self.progress.sweep(self.workers, &chunks, |&chunk| pass(self.level, chunk))?;
+        chunks
+            .into_iter()
+            .zip(results)
+            .for_each(|(chunk, result)| store(&mut self.level.chunks[chunk as usize], result));
+        Ok(())
+    }
+}
+
+/// The spans of `meshes` within `bounds`, for each chunk that has any.
+fn solidify(
+    meshes: &[&Mesh],
+    frame: &Frame,
+    bounds: Bounds,
+    settings: &BakeSettings,
+    workers: &Workers,
+    progress: &BakeProgress,
+) -> Result<BTreeMap<u32, Stacks<Span>>, Error> {
+    let closed = workers.map(meshes, |mesh| fill::closed_triangles(mesh, settings));
+    let mut bins: BTreeMap<u32, Vec<(u32, u32)>> = BTreeMap::new();
+    for (mesh, source) in (0..).zip(meshes) {
+        for (index, triangle) in (0..).zip(&source.triangles) {
+            let area = rasterize::columns_of(Bounds::of(*triangle).intersection(bounds), frame);
+            frame.chunks_in(area).for_each(|chunk| bins.entry(chunk).or_default().push((mesh, index)));
+        }
+    }
+    let bins: Vec<_> = bins.into_iter().collect();
+    let chunks = progress.sweep(workers, &bins, |(chunk, bin)| {
+        let canvas = rasterize::Canvas::new(frame, *chunk, bounds, settings);
+        let mut pieces = Vec::new();
+        for of_mesh in bin.chunk_by(|a, b| a.0 == b.0) {
+            let mesh = of_mesh[0].0 as usize;
+            let indices = of_mesh.iter().map(|&(_, index)| index as usize);
+            let triangle = |index: usize| &meshes[mesh].triangles[index];
+            if settings.passes.rasterize {
+                indices.clone().for_each(|index| rasterize::run(&canvas, triangle(index), &mut pieces));
+            }
+            fill::run(&canvas, indices.filter(|&index| closed[mesh][index]).map(triangle), &mut pieces);
+        }
+        Ok((*chunk, merge::run(pieces, frame, *chunk, settings)?))
+    })?;
+    chunks.into_iter().collect()
+}
+
+/// The passes that find where climbers can be. They share a window of whole cells round the chunk.
+fn climbable(level: &Level, chunk: u32) -> Stacks<Wall> {
+    let passes = level.settings.passes;
+    let Some(mut window) = passes.walls.then(|| window::Window::around(level, chunk)).flatten() else {
+        return Stacks::default();
+    };
+    walls::run(&mut window);
+    if passes.ledges {
+        ledges::run(&mut window);
+    }
+    if passes.climb_correction {
+        correction::run(&mut window);
+    }
+    if passes.dangling {
+        dangling::walls(&mut window);
+    }
+    if passes.climb_smoothing {
+        smoothing::run(&mut window);
+    }
+    window.into_walls(level)
+}

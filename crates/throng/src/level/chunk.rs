@@ -1,0 +1,200 @@
+//! What a level stores for each chunk: solid spans, the floors on top of them, and the walls beside them.
+
+use std::ops::Range;
+use std::sync::{Arc, LazyLock};
+
+use glam::{IVec2, Vec2};
+use serde::{Deserialize, Serialize};
+
+use super::frame::{COLUMNS, Frame, GRAZE};
+use crate::math::Direction;
+
+/// The most spans in one column.
+pub(crate) const MAX_LAYERS: usize = 126;
+/// Steps of a stored slope that make a rise of 1 in 1.
+pub(crate) const SLOPE_STEPS: f32 = 32.0;
+/// Steps of a stored headroom that make a cell.
+pub(crate) const HEADROOM_STEPS: f32 = 4.0;
+/// The longest stored run to a wall. It stands for "no wall this way".
+pub(crate) const MAX_RUN: u8 = 15;
+
+/// A solid stretch of one column.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Span {
+    pub bottom: f32,
+    pub top: f32,
+    /// The rise of the top surface along x and z.
+    pub slope: [i8; 2],
+    /// Whether the top surface is gentle enough to stand on.
+    pub gentle: bool,
+}
+
+impl Span {
+    /// The layers of cells that the span touches: at least one.
+    pub fn layers(&self, frame: &Frame) -> Range<i32> {
+        let end = frame.layer_above(self.top);
+        frame.layer(self.bottom + GRAZE * frame.cell).min(end - 1)..end
+    }
+}
+
+/// Items of a chunk, ordered by column and then upwards. Clones share their storage.
+#[derive(Clone, Debug)]
+pub(crate) struct Stacks<T> {
+    starts: Arc<[u32; COLUMNS + 1]>,
+    pub items: Arc<[T]>,
+}
+
+impl<T> Default for Stacks<T> {
+    fn default() -> Self {
+        static NONE: LazyLock<Arc<[u32; COLUMNS + 1]>> = LazyLock::new(|| Arc::new([0; COLUMNS + 1]));
+        Self { starts: NONE.clone(), items: Arc::default() }
+    }
+}
+
+impl<T> Stacks<T> {
+    /// Calls `fill` for each column in turn to push that column's items.
+    pub fn build(mut fill: impl FnMut(usize, &mut Vec<T>)) -> Self {
+        // Open ground has one item in each column. Sharing its table keeps that table in the cache.
+        static ONE_EACH: LazyLock<Arc<[u32; COLUMNS + 1]>> =
+            LazyLock::new(|| Arc::new(std::array::from_fn(|column| column as u32)));
+        let (mut starts, mut items) = ([0; COLUMNS + 1], Vec::with_capacity(COLUMNS));
+        for column in 0..COLUMNS {
+            fill(column, &mut items);
+            starts[column + 1] = items.len() as u32;
+        }
+        if items.is_empty() {
+            return Self::default();
+        }
+        Self { starts: if starts == **ONE_EACH { ONE_EACH.clone() } else { Arc::new(starts) }, items: items.into() }
+    }
+
+    #[inline(always)]
+    pub fn range(&self, column: usize) -> Range<usize> {
+        self.starts[column] as usize..self.starts[column + 1] as usize
+    }
+
+    #[inline(always)]
+    pub fn column(&self, column: usize) -> &[T] {
+        &self.items[self.range(column)]
+    }
+
+    /// The column and index of every item, in order.
+    pub fn places(&self) -> impl DoubleEndedIterator<Item = (usize, usize)> {
+        (0..COLUMNS).flat_map(|column| self.range(column).map(move |index| (column, index)))
+    }
+
+    pub fn bytes(&self) -> usize {
+        let shared = Arc::strong_count(&self.starts) > 2;
+        size_of_val(&*self.items) + if shared { 0 } else { size_of_val(&*self.starts) }
+    }
+}
+
+/// What lies one column away from a floor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Link(u8);
+
+impl Link {
+    /// Solid, too steep or too low to enter.
+    pub const WALL: Self = Self(127);
+    /// Open air with no floor near enough below.
+    pub const CLIFF: Self = Self(126);
+
+    /// A floor that can be walked to and back from, by its place in its column.
+    pub fn step(layer: usize) -> Self {
+        Self(layer as u8)
+    }
+
+    /// A floor that can be dropped to.
+    pub fn drop(layer: usize) -> Self {
+        Self(layer as u8 | 128)
+    }
+
+    #[inline(always)]
+    pub fn as_step(self) -> Option<usize> {
+        (usize::from(self.0) < MAX_LAYERS).then_some(self.0.into())
+    }
+
+    #[inline(always)]
+    pub fn as_drop(self) -> Option<usize> {
+        (self.0 >= 128).then_some(usize::from(self.0 & 127))
+    }
+}
+
+/// The top of a span, as a walker needs it: all in a quarter of a cache line.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C, align(16))]
+pub(crate) struct Floor {
+    /// The true height at the middle of the column.
+    pub height: f32,
+    pub links: [Link; 4],
+    pub slope: [i8; 2],
+    /// The nearest wall column, from this one; zero if none is near.
+    pub wall: [i8; 2],
+    /// For each way, in four bits, the columns between this one and a wall.
+    pub runs: u16,
+    /// Room above, in [`HEADROOM_STEPS`], rounded up. 255 is any amount.
+    pub headroom: u8,
+    /// Whether anything can stand here.
+    pub usable: bool,
+}
+
+impl Floor {
+    #[inline(always)]
+    pub fn run(&self, way: usize) -> u8 {
+        (self.runs >> (way * 4)) as u8 & MAX_RUN
+    }
+
+    #[inline(always)]
+    pub fn gradient(&self) -> Vec2 {
+        Vec2::from_array(self.slope.map(f32::from)) * (1.0 / SLOPE_STEPS)
+    }
+
+    /// The height at `from_center` metres from the middle of the column.
+    #[inline(always)]
+    pub fn height_at(&self, from_center: Vec2) -> f32 {
+        self.height + self.gradient().dot(from_center)
+    }
+
+    #[inline(always)]
+    pub fn nearest_wall(&self) -> Option<IVec2> {
+        (self.wall != [0; 2]).then(|| IVec2::from_array(self.wall.map(i32::from)))
+    }
+}
+
+/// An empty cell beside, under or round the edge of something solid, where a climber can be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Wall {
+    pub layer: u16,
+    /// Points away from the surface.
+    pub normal: Direction,
+    /// Empty cells from the surface to whatever faces it, up to [`MAX_RUN`] + 1.
+    pub room: u8,
+}
+
+/// The blocks of a coarse grid that hold anything solid, as ranges of block layers for each column of blocks.
+pub(crate) type Blocks = Stacks<[u16; 2]>;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Chunk {
+    pub spans: Stacks<Span>,
+    /// One for each span.
+    pub floors: Arc<[Floor]>,
+    pub walls: Stacks<Wall>,
+    pub sight: Blocks,
+    pub flight: Blocks,
+}
+
+impl Chunk {
+    pub fn bytes(&self) -> usize {
+        let coarse = self.sight.bytes() + self.flight.bytes();
+        size_of::<Self>() + self.spans.bytes() + size_of_val(&*self.floors) + self.walls.bytes() + coarse
+    }
+}
+
+/// A floor or a wall cell. Within a chunk the floors are numbered first and the walls after them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Cell {
+    pub column: IVec2,
+    pub chunk: u32,
+    pub index: u32,
+}

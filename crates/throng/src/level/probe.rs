@@ -1,0 +1,155 @@
+//! Questions about points and lines in a level.
+
+use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+
+use super::Level;
+use super::chunk::{Blocks, Cell, Chunk, HEADROOM_STEPS, Span};
+use super::frame::{Area, Crossing, SIDE, local};
+use crate::math::{floor, lift};
+
+/// An empty stretch of one column.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Gap {
+    /// The top of the span below, or minus infinity over the void.
+    pub bottom: f32,
+    /// The bottom of the span above, or infinity under the sky.
+    pub top: f32,
+    /// The top of the span below, usable or not.
+    pub ground: Option<Cell>,
+}
+
+impl Level {
+    #[inline]
+    pub(super) fn spans(&self, column: IVec2) -> &[Span] {
+        self.frame.chunk(column).map_or(&[], |chunk| self.chunks[chunk as usize].spans.column(local(column)))
+    }
+
+    /// The gap in `column` that holds height `y`, unless it is solid there. Outside the level all is one gap.
+    #[inline]
+    pub(crate) fn gap(&self, column: IVec2, y: f32) -> Option<Gap> {
+        let mut gap = Gap { bottom: f32::NEG_INFINITY, top: f32::INFINITY, ground: None };
+        let Some(chunk) = self.frame.chunk(column) else { return Some(gap) };
+        let spans = &self.chunks[chunk as usize].spans;
+        for index in spans.range(local(column)) {
+            let span = &spans.items[index];
+            if y < span.top {
+                return (y < span.bottom).then_some(Gap { top: span.bottom, ..gap });
+            }
+            (gap.bottom, gap.ground) = (span.top, Some(Cell { column, chunk, index: index as u32 }));
+        }
+        Some(gap)
+    }
+
+    /// The height of `point`, or of the top of the span that it is in.
+    pub(crate) fn lowest_open(&self, point: Vec3) -> f32 {
+        let spans = self.spans(self.frame.column(point));
+        // Feet on a slope can be below a span that is only a surface.
+        let reach =
+            |span: &Span| if span.gentle { span.bottom.min(span.top - self.settings.max_step) } else { span.bottom };
+        spans.iter().find(|span| reach(span) <= point.y && point.y < span.top).map_or(point.y, |span| span.top)
+    }
+
+    /// The stored headroom that a body of `height` needs.
+    pub(crate) fn headroom_for(&self, height: f32) -> u8 {
+        (height * self.frame.scale * HEADROOM_STEPS).ceil() as u8
+    }
+
+    /// `point` moved up or down on to the floor `cell`.
+    #[inline]
+    pub(crate) fn on_floor(&self, cell: Cell, point: Vec3) -> Vec3 {
+        point.with_y(self.floor(cell).height_at(point.xz() - self.frame.center(cell.column)))
+    }
+
+    /// The usable floor that something at `point` stands on or would fall to. Feet may be up to a step too low.
+    pub(crate) fn floor_under(&self, point: Vec3) -> Option<Cell> {
+        let column = self.frame.column(point);
+        let reach = self.settings.max_step.min(self.settings.min_headroom);
+        let (cell, floor) = self.floors_in(column).filter(|(_, floor)| floor.height <= point.y + reach).last()?;
+        let buried = self.spans(column).iter().any(|span| span.bottom < point.y && point.y + reach < span.top);
+        (floor.usable && !buried).then_some(cell)
+    }
+
+    /// The floor within `reach` of `point` that is nearest to it and that `accept` takes, and the nearest spot on it.
+    pub(crate) fn nearest_floor(
+        &self,
+        point: Vec3,
+        reach: f32,
+        mut accept: impl FnMut(Cell) -> bool,
+    ) -> Option<(Cell, Vec3)> {
+        let frame = &self.frame;
+        let inside = Vec2::splat(frame.cell * 0.25);
+        let middle = frame.column(frame.bounds().nearest(point));
+        let outside = frame.bounds().nearest(point).xz().distance(point.xz());
+        let (mut best, mut limit) = (None, reach);
+        // Rings of chunks, until a ring can hold nothing nearer.
+        for ring in 0..frame.chunks.max_element() + 1 {
+            if ((ring - 1) as f32 * SIDE as f32 * frame.cell).max(outside) > limit {
+                break;
+            }
+            for chunk in frame.chunks_in(Area::at(middle).grown(ring * SIDE)) {
+                let area = frame.chunk_area(chunk);
+                let in_ring = ((area.min >> 4_i32) - (middle >> 4_i32)).abs().max_element() == ring;
+                let empty = self.chunks[chunk as usize].floors.is_empty();
+                if !in_ring || empty || frame.space_over(area).nearest(point).distance(point) > limit {
+                    continue;
+                }
+                for (cell, floor) in area.columns().flat_map(|column| self.floors_in(column)) {
+                    let center = frame.center(cell.column);
+                    let spot = self.on_floor(cell, lift(point.xz().clamp(center - inside, center + inside), 0.0));
+                    let distance = spot.distance(point);
+                    if floor.usable && (distance < limit || (best.is_none() && distance == limit)) && accept(cell) {
+                        (best, limit) = (Some((cell, spot)), distance);
+                    }
+                }
+            }
+        }
+        best
+    }
+
+    /// Whether the segment from `from` to `to` touches nothing solid.
+    pub(crate) fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
+        let mut crossing = Crossing::new(self.frame.flat(from), self.frame.flat(to));
+        let mut entered = from.y;
+        loop {
+            let column = crossing.column;
+            let next = crossing.next();
+            let left = next.map_or(to.y, |(_, share)| from.y + (to.y - from.y) * share);
+            let (low, high) = (entered.min(left), entered.max(left));
+            if self.spans(column).iter().any(|span| span.bottom <= high && low < span.top) {
+                return false;
+            }
+            if next.is_none() {
+                return true;
+            }
+            entered = left;
+        }
+    }
+
+    /// Whether `to` can be seen from `from` on the coarse grid. The first and last columns of blocks do not count, so
+    /// that standing beside a wall does not blind.
+    pub(crate) fn in_sight(&self, from: Vec3, to: Vec3) -> bool {
+        let factor = self.settings.sight_factor as i32;
+        let in_blocks = |point| self.frame.flat(point) / factor as f32;
+        let mut crossing = Crossing::new(in_blocks(from), in_blocks(to));
+        let Some((_, mut entered)) = crossing.next() else { return true };
+        loop {
+            let block = crossing.column;
+            let Some((_, left)) = crossing.next() else { return true };
+            let y = from.y + (to.y - from.y) * (entered + left) * 0.5;
+            let layer = floor((y - self.frame.origin.y) * self.frame.scale / factor as f32);
+            if self.is_blocked(|chunk| &chunk.sight, block * factor, layer) {
+                return false;
+            }
+            entered = left;
+        }
+    }
+
+    /// Whether the block of a coarse grid that starts at `column` holds anything solid in its layer `layer`.
+    #[inline]
+    pub(crate) fn is_blocked(&self, grid: impl Fn(&Chunk) -> &Blocks, column: IVec2, layer: i32) -> bool {
+        self.frame.chunk(column).is_some_and(|chunk| {
+            let ranges = grid(&self.chunks[chunk as usize]).column(local(column));
+            ranges.iter().any(|&[start, end]| (start.into()..end.into()).contains(&layer))
+        })
+    }
+}

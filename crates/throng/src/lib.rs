@@ -1,0 +1,57 @@
+//! A deterministic crowd simulation for games with 100,000 NPCs.
+//!
+//! Bake a [`Level`], give it to a [`World`], change the world with [`Command`]s, and call [`World::step`].
+//!
+//! ```
+//! use throng::glam::{Affine3A, Vec3};
+//! use throng::{BakeSettings, FloorPoints, Geometry, GroupSettings, Level, Role, Target, World, shapes};
+//!
+//! let mut geometry = Geometry::default();
+//! geometry.add(&shapes::cuboid(Vec3::new(40.0, 1.0, 40.0)), Affine3A::IDENTITY, Role::Solid)?;
+//! let level = Level::bake(&geometry, &BakeSettings::default())?;
+//! let starts = FloorPoints::new(&level)?.sample(200, 0)?;
+//!
+//! let mut world = World::new();
+//! let zombies = world.add_group(GroupSettings::default())?;
+//! world.set_level(level);
+//! world.add_target(Target::at(Vec3::Y))?;
+//! world.spawn(zombies, starts)?;
+//! for _ in 0..600 {
+//!     world.step();
+//! }
+//! assert_eq!(world.query_radius(Vec3::Y, 10.0, &[])?.len(), 200);
+//! # Ok::<(), throng::Error>(())
+//! ```
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod agents;
+mod behavior;
+mod error;
+mod event;
+mod id;
+mod intent;
+mod level;
+mod math;
+mod motion;
+mod nav;
+mod spatial;
+mod time;
+pub mod view;
+mod workers;
+mod world;
+
+pub use agents::{GroupSettings, Movement};
+pub use error::{Error, MAX_COORDINATE};
+pub use event::{Death, Events};
+pub use glam;
+pub use id::{AgentId, GroupId, TargetId};
+pub use intent::Status;
+pub use level::{BakeProgress, BakeSettings, Geometry, Level, LevelStats, Passes, Role, Triangle, shapes};
+pub use math::{Bounds, SimdLevel};
+pub use nav::FloorPoints;
+pub use time::{FrameClock, Tick};
+pub use world::{
+    Agent, Blast, Command, Outcome, Placed, SIMULATION_VERSION, Stats, Target, Timings, World, WorldSettings,
+};

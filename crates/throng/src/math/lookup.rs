@@ -1,0 +1,45 @@
+//! A hash map that cannot be iterated, so that its order cannot reach the simulation.
+
+#![allow(clippy::disallowed_types)]
+
+use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, Hasher};
+
+use super::random::mix;
+
+#[derive(Default)]
+pub(crate) struct Lookup(HashMap<u64, u32, BuildHasherDefault<Mixer>>);
+
+impl Lookup {
+    #[inline]
+    pub fn get(&self, key: u64) -> Option<u32> {
+        self.0.get(&key).copied()
+    }
+
+    pub fn get_or_insert_with(&mut self, key: u64, make: impl FnOnce() -> u32) -> u32 {
+        *self.0.entry(key).or_insert_with(make)
+    }
+
+    pub fn remove(&mut self, key: u64) {
+        self.0.remove(&key);
+    }
+}
+
+#[derive(Default)]
+struct Mixer(u64);
+
+impl Hasher for Mixer {
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
+    }
+
+    #[inline]
+    fn write_u64(&mut self, key: u64) {
+        self.0 = mix(self.0 ^ key);
+    }
+
+    #[inline]
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}

@@ -1,0 +1,198 @@
+//! What the neighbours do to eight agents at once: each lane is an agent, and each neighbour is shown to all lanes.
+//!
+//! Overlap is undone by moving bodies apart, not by forces, so nothing bounces. An agent also limits its own speed by
+//! the room ahead, in three directions. It therefore queues instead of pressing, and slips round whatever it can, so a
+//! crowd spreads out and stops without being crushed in the middle.
+
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+
+use crate::agents::{Body, Flags, GroupSettings};
+use crate::math::lanes::{Row, Rows, Wide3, load};
+
+/// An agent stops closing on the one it follows at this share of the distance at which they touch.
+const STANDOFF: f32 = 0.88;
+/// The closing speed allowed for each body width of room, in multiples of the agent's own speed.
+const CLOSING: f32 = 1.5;
+/// It still closes at this share of its speed on an agent that is idle or coming the other way, and so shoves it.
+const SHOVE: f32 = 0.4;
+/// A neighbour limits a direction only if the cosine between them is over this.
+const GLANCING: f32 = 0.2;
+/// The cosine and sine of the angle at which an agent tries to slip past: 70°.
+pub(super) const SLIP: [f32; 2] = [0.342, 0.94];
+/// One agent is heavy to another from this ratio of masses on.
+const HEAVY: f32 = 1.9;
+/// Bodies meet if their middles are closer in height than this share of their mean height.
+const STACKED: f32 = 0.9;
+/// Agents nearer than the root of this are on one spot, with no direction between them.
+const SAME_SPOT: f32 = 1e-9;
+const IMMOVABLE: f32 = 1e12;
+
+/// The eight agents.
+#[derive(Clone, Default)]
+pub(super) struct Subjects {
+    /// The middle of each body.
+    pub middle: Rows,
+    pub radius: Row,
+    pub half_height: Row,
+    pub mass: Row,
+    /// The square of the distance within which it notices others.
+    pub range: Row,
+    /// How much a difference in height counts as distance: none on a floor.
+    pub squash: Row,
+    /// Its wish on the ground plane, as x and z, and its speed.
+    pub wish: [Row; 2],
+    pub speed: Row,
+}
+
+/// The sums over their neighbours.
+#[derive(Clone, Copy)]
+pub(super) struct Crowd<S: Simd> {
+    /// The sum of each overlap's depth, times the agent's share of it, pointing away from the neighbour.
+    pub overlap: Wide3<S>,
+    /// The inverse of the highest speed that there is room for: ahead, to the right and to the left.
+    pub blocks: [f32x8<S>; 3],
+    pub count: f32x8<S>,
+    pub velocity: [f32x8<S>; 2],
+    pub offset: [f32x8<S>; 2],
+    /// How many are on the very same spot, the agent itself included.
+    pub stacked: f32x8<S>,
+    /// Whether a heavier one overlaps it.
+    pub pushed: mask32x8<S>,
+}
+
+impl<S: Simd> Crowd<S> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        let zero = f32x8::splat(simd, 0.0);
+        Self {
+            overlap: Wide3 { x: zero, y: zero, z: zero },
+            blocks: [zero; 3],
+            count: zero,
+            velocity: [zero; 2],
+            offset: [zero; 2],
+            stacked: zero,
+            pushed: mask32x8::splat(simd, false),
+        }
+    }
+
+    /// Adds `other` for the lanes whose squared distance to it on the ground plane is below `cutoff`.
+    #[inline(always)]
+    pub fn add(&mut self, simd: S, us: &Subjects, other: &Body, build: &GroupSettings, cutoff: f32x8<S>) {
+        let zero = f32x8::splat(simd, 0.0);
+        let splat = |value: f32| f32x8::splat(simd, value);
+        let (middle, half) = (us.middle.load(simd), build.height * 0.5);
+        let held = other.flags.has(Flags::HELD);
+
+        let (dx, dz) = (splat(other.position.x) - middle.x, splat(other.position.z) - middle.z);
+        let rise = splat(other.position.y + half) - middle.y;
+        let dy = rise * load(simd, &us.squash);
+        let flat = dx * dx + dz * dz;
+        let squared = flat + dy * dy;
+        let met = rise.abs().simd_lt((load(simd, &us.half_height) + half) * STACKED) & flat.simd_lt(cutoff);
+        let apart = squared.simd_gt(SAME_SPOT);
+        self.stacked += (met & !apart).select(splat(1.0), zero);
+
+        let distance = squared.sqrt();
+        let contact = load(simd, &us.radius) + build.radius;
+        let depth = contact - distance;
+        let touches = met & apart & depth.simd_gt(zero);
+        let near = met & apart & squared.simd_lt(load(simd, &us.range));
+
+        let (own_mass, mass) = (load(simd, &us.mass), splat(if held { IMMOVABLE } else { build.mass }));
+        let yielding = touches.select(depth * mass / ((own_mass + mass) * distance), zero);
+        self.overlap = self.overlap - Wide3 { x: dx, y: dy, z: dz } * yielding;
+        self.pushed |= touches & splat(if held { 0.0 } else { build.mass }).simd_gt(own_mass * HEAVY);
+
+        self.count += near.select(splat(1.0), zero);
+        self.velocity[0] += near.select(splat(other.velocity.x), zero);
+        self.velocity[1] += near.select(splat(other.velocity.z), zero);
+        self.offset[0] += near.select(dx, zero);
+        self.offset[1] += near.select(dz, zero);
+
+        // Everything from here on is times `distance`, which saves dividing by it.
+        let (wish_x, wish_z, speed) = (load(simd, &us.wish[0]), load(simd, &us.wish[1]), load(simd, &us.speed));
+        let pace = speed * distance;
+        let leaving = dx * other.velocity.x + dz * other.velocity.z;
+        let room = leaving * contact + pace * (distance - contact * STANDOFF) * CLOSING;
+        // Two agents never follow each other, so a queue cannot lock.
+        let follows = (dx * other.wish.x + dz * other.wish.y).simd_gt(if held { f32::MIN } else { 0.0 });
+        let room = room.max(pace * contact * follows.select(splat(1e-4), splat(SHOVE))).max(1e-20);
+        let heeded = (near | touches) & own_mass.simd_lt(mass * HEAVY);
+        let tightness = heeded.select(contact / room, zero);
+        let (along, across, glancing) = (dx * wish_x + dz * wish_z, dz * wish_x - dx * wish_z, distance * GLANCING);
+        let (slip_along, slip_across) = (along * SLIP[0] - glancing, across * SLIP[1]);
+        self.blocks[0] = self.blocks[0].max((along - glancing) * tightness);
+        self.blocks[1] = self.blocks[1].max((slip_along + slip_across) * tightness);
+        self.blocks[2] = self.blocks[2].max((slip_along - slip_across) * tightness);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::dispatch;
+    use glam::{Vec2, Vec3, Vec3Swizzles};
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::id::GroupId;
+    use crate::math::SimdLevel;
+
+    /// The kernel's plain twin, for one walker of the default build at the origin: its overlap, and the highest speed
+    /// along `wish`.
+    fn plain(wish: Vec2, others: &[Body]) -> (Vec2, f32) {
+        let (mut overlap, mut allowed) = (Vec2::ZERO, f32::INFINITY);
+        for other in others.iter().filter(|other| other.position.y.abs() < 1.8 * STACKED) {
+            let (distance, towards) = (other.position.xz().length(), other.position.xz().normalize());
+            overlap -= towards * (0.8 - distance).max(0.0) / 2.0;
+            if distance < 1.0 && towards.dot(wish) > GLANCING {
+                let closing = other.velocity.xz().dot(towards) + 4.0 * CLOSING * (distance / 0.8 - STANDOFF);
+                let least = 4.0 * if other.wish.dot(towards) > 0.0 { 1e-4 } else { SHOVE };
+                allowed = allowed.min(closing.max(least) / (towards.dot(wish) - GLANCING));
+            }
+        }
+        (overlap, allowed)
+    }
+
+    #[inline(always)]
+    fn tuned<S: Simd>(simd: S, wish: Vec2, others: &[Body]) -> (Vec2, f32) {
+        let us = Subjects {
+            middle: Rows([[0.0; 8], [0.9; 8], [0.0; 8]]),
+            radius: [0.4; 8],
+            half_height: [0.9; 8],
+            mass: [1.0; 8],
+            range: [1.0; 8],
+            squash: [0.0; 8],
+            wish: [[wish.x; 8], [wish.y; 8]],
+            speed: [4.0; 8],
+        };
+        let mut crowd = Crowd::new(simd);
+        others.iter().for_each(|other| crowd.add(simd, &us, other, &GroupSettings::default(), f32x8::splat(simd, 4.0)));
+        (crowd.overlap.store().get(3).xz(), 1.0 / crowd.blocks[0][3])
+    }
+
+    fn neighbor() -> impl Strategy<Value = Body> {
+        let angle = || (0.0..6.3_f32).prop_map(Vec2::from_angle);
+        (angle(), 0.05..1.4_f32, -2.5..2.5_f32, angle(), angle()).prop_map(|(towards, distance, y, wish, velocity)| {
+            Body {
+                wish,
+                velocity: Vec3::new(velocity.x, 0.0, velocity.y) * 2.0,
+                ..Body::new(Vec3::new(towards.x * distance, y, towards.y * distance), GroupId(0))
+            }
+        })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn the_kernel_agrees_with_its_plain_twin(angle in 0.0..6.3_f32, others in prop::collection::vec(neighbor(), 0..12)) {
+            let wish = Vec2::from_angle(angle);
+            let (overlap, allowed) = plain(wish, &others);
+            for level in SimdLevel::available() {
+                let found = dispatch!(level.level, simd => tuned(simd, wish, &others));
+                prop_assert!(found.0.distance(overlap) < 1e-4);
+                prop_assert!((found.1.min(4.0) - allowed.min(4.0)).abs() < 2e-3, "{} against {allowed}", found.1);
+            }
+        }
+    }
+}

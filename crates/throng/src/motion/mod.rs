@@ -1,0 +1,154 @@
+//! Moving: every moving agent takes one step by its intent, among its neighbours and within the level.
+//!
+//! A step reads the bodies as they were after the last tick and writes only its own row, so rows can be shared out
+//! among threads in any way.
+
+mod air;
+mod block;
+mod climb;
+mod crowd;
+mod outcome;
+mod outsized;
+mod place;
+mod slide;
+mod steer;
+mod walk;
+mod wish;
+
+use block::{Block, Rows};
+use fearless_simd::{Simd, dispatch};
+pub(crate) use outsized::cell_side;
+pub(crate) use place::{Placing, keep_place, nearest_floor, place, place_anywhere, way_out};
+
+use crate::agents::{Body, Group, Groups, Pilot};
+use crate::level::Level;
+use crate::math::SimdLevel;
+use crate::math::lanes::LANES;
+use crate::nav::{Goals, Nav, Request};
+use crate::spatial::{Grid, Movers, ROWS_PER_PIECE, Resting};
+use crate::time::{Tick, ticks};
+use crate::workers::{Spares, Workers};
+
+/// Seconds of quiet before an agent rests, of no headway before it is stuck, and of working itself free.
+const REST_AFTER: f32 = 0.33;
+const STUCK_AFTER: f32 = 1.5;
+const ESCAPE_FOR: f32 = 0.75;
+
+/// What moving reads, apart from the moving agents themselves.
+pub(crate) struct Surroundings<'a> {
+    pub level: &'a Level,
+    pub groups: &'a Groups,
+    pub goals: &'a Goals,
+    pub nav: &'a Nav,
+    pub resting: &'a Resting,
+    pub resting_enabled: bool,
+    pub seed: u64,
+    pub tick: Tick,
+    pub tick_rate: u32,
+    pub simd: SimdLevel,
+}
+
+/// All that a step reads.
+struct Scene<'a> {
+    level: &'a Level,
+    groups: &'a Groups,
+    goals: &'a Goals,
+    nav: &'a Nav,
+    resting: &'a Resting,
+    resting_enabled: bool,
+    grid: &'a Grid,
+    bodies: &'a [Body],
+    seed: u64,
+    tick: Tick,
+    /// Seconds in a tick, and ticks in a second.
+    dt: f32,
+    rate: f32,
+    timing: Timing,
+}
+
+struct Timing {
+    rest: u8,
+    /// The stall counts at which an agent is stuck, and at which its escape ends.
+    stall: [u16; 2],
+}
+
+/// One agent in mid-step.
+struct Mover<'a> {
+    group: &'a Group,
+    body: &'a mut Body,
+    pilot: &'a mut Pilot,
+    /// Whether it is stuck and working itself free, heedless of walls' and neighbours' room.
+    escaping: bool,
+}
+
+/// What one piece of rows leaves for the world to act on. Agents are named by slot.
+#[derive(Default)]
+pub(crate) struct Report {
+    pub requests: Vec<Request>,
+    /// Agents that may rest, and whether a change of goals concerns them.
+    pub settled: Vec<(u32, bool)>,
+    /// Resting agents that were disturbed.
+    pub woken: Vec<u32>,
+    pub arrivals: Vec<u32>,
+    /// Agents that are where they cannot get on from.
+    pub lost: Vec<u32>,
+    pub stuck: u32,
+}
+
+/// The move phase's memory between ticks.
+#[derive(Default)]
+pub(crate) struct Motion {
+    pub reports: Vec<Report>,
+    pairs: Vec<(u32, u32)>,
+    blocks: Spares<Block>,
+}
+
+impl Motion {
+    /// Steps every row, and fills [`Self::reports`] in row order. The caller empties them.
+    pub fn run(&mut self, around: &Surroundings, movers: &mut Movers, workers: &Workers) {
+        let Some(&filler) = movers.bodies.first() else { return };
+        outsized::find_pairs(movers, around.groups, &mut self.pairs);
+        let count = movers.bodies.len();
+        self.reports.resize_with(self.reports.len().max(count.div_ceil(ROWS_PER_PIECE)), Report::default);
+        movers.spare_bodies.resize(count, filler);
+
+        let &Surroundings { level, groups, goals, nav, resting, resting_enabled, seed, tick, tick_rate, simd } = around;
+        let stall = [STUCK_AFTER, STUCK_AFTER + ESCAPE_FOR].map(|seconds| 2 * ticks(seconds, tick_rate) as u16);
+        let timing = Timing { rest: ticks(REST_AFTER, tick_rate) as u8, stall };
+        let (grid, bodies, rate) = (&movers.grid, &movers.bodies[..], tick_rate as f32);
+        let scene = Scene {
+            level,
+            groups,
+            goals,
+            nav,
+            resting,
+            resting_enabled,
+            grid,
+            bodies,
+            seed,
+            tick,
+            dt: 1.0 / rate,
+            rate,
+            timing,
+        };
+
+        let pieces = movers.spare_bodies.chunks_mut(ROWS_PER_PIECE).zip(movers.pilots.chunks_mut(ROWS_PER_PIECE));
+        workers.for_each(pieces.zip(&mut self.reports).enumerate(), |(piece, ((next, pilots), report))| {
+            let first = piece * ROWS_PER_PIECE;
+            let pairs = &self.pairs[self.pairs.partition_point(|pair| (pair.0 as usize) < first)..];
+            let rows = Rows { first, next, pilots, pairs };
+            self.blocks.with(|block| dispatch!(simd.level, simd => step_piece(simd, &scene, block, rows, report)));
+        });
+        std::mem::swap(&mut movers.bodies, &mut movers.spare_bodies);
+    }
+}
+
+#[inline(always)]
+fn step_piece<S: Simd>(simd: S, scene: &Scene, block: &mut Block, rows: Rows, report: &mut Report) {
+    let Rows { mut first, next, pilots, mut pairs } = rows;
+    for (next, pilots) in next.chunks_mut(LANES).zip(pilots.chunks_mut(LANES)) {
+        let own = pairs.iter().take_while(|pair| (pair.0 as usize) < first + LANES).count();
+        block.step(simd, scene, Rows { first, next, pilots, pairs: &pairs[..own] }, report);
+        (first, pairs) = (first + LANES, &pairs[own..]);
+    }
+}

@@ -1,0 +1,175 @@
+//! Size classes: where a body fits. Groups whose bodies fit the same cells share a graph and its fields.
+
+use glam::{IVec2, IVec3, Vec3};
+
+use crate::agents::{GroupSettings, Movement};
+use crate::level::{Cell, Floor, Level, MAX_RUN, SIDE, WAYS_3D};
+use crate::math::{floor, lift};
+
+/// Flyers' blocks reach this many metres above the level's highest point.
+const SKY: f32 = 2.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Class {
+    pub movement: Movement,
+    /// The narrowest opening that it passes, in cells, or in blocks for a flyer.
+    pub width: u8,
+    /// The headroom that it needs as floors store it, or in blocks for a flyer.
+    pub height: u8,
+    /// A floor is too near a wall for its body if the square of the distance to that wall's column is below this.
+    fringe: u8,
+}
+
+/// A cell of any class: a floor, a wall cell or a flyer's block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Node {
+    pub chunk: u32,
+    pub index: u32,
+}
+
+impl From<Cell> for Node {
+    #[inline(always)]
+    fn from(cell: Cell) -> Self {
+        Self { chunk: cell.chunk, index: cell.index }
+    }
+}
+
+impl Class {
+    pub fn new(group: &GroupSettings, level: &Level) -> Self {
+        // Baking thickens a wall by up to a cell, so an opening is on average one wider than it seems.
+        let needed = |metres: f32, side: f32| (metres / side - 1.001).ceil().max(1.0) as u8;
+        let (movement, cell) = (group.movement, level.frame.cell);
+        if movement == Movement::Fly {
+            let side = Airspace::new(level).side;
+            let (width, height) = (needed(2.0 * group.radius, side), needed(group.height, side));
+            return Self { movement, width, height, fringe: 0 };
+        }
+        let radius = group.radius / cell + 0.01;
+        let (width, height) = (needed(2.0 * group.radius, cell), level.headroom_for(group.height));
+        Self { movement, width, height, fringe: (radius * radius).ceil() as u8 }
+    }
+
+    /// Whether the body fits on `cell`, squeezed against a wall if need be.
+    pub fn fits(&self, level: &Level, cell: Cell) -> bool {
+        if let Some(wall) = level.wall(cell) {
+            return wall.room > MAX_RUN || wall.room >= self.width;
+        }
+        let floor = level.floor(cell);
+        let across = |way: usize| {
+            let (before, after) = (floor.run(way), floor.run(way + 1));
+            before == MAX_RUN || after == MAX_RUN || before + after + 1 >= self.width
+        };
+        let diagonals = || [[0, 2], [0, 3]].into_iter().all(|ways| self.fits_diagonally(level, cell, ways));
+        floor.usable
+            && floor.headroom >= self.height
+            && across(0)
+            && across(2)
+            && (self.width <= 2 || floor.nearest_wall().is_none() || diagonals())
+    }
+
+    /// Whether the diagonal through `cell` along the two `ways` is long enough. It finds gaps between two corners.
+    fn fits_diagonally(&self, level: &Level, cell: Cell, ways: [usize; 2]) -> bool {
+        let needed = ((f32::from(self.width.min(MAX_RUN)) - 1.0) * std::f32::consts::FRAC_1_SQRT_2).ceil() as u8;
+        let mut length = 1;
+        for [x, z] in [ways, ways.map(|way| way ^ 1)] {
+            let mut at = cell;
+            while length < needed {
+                let via = |first, second| level.step(level.step(at, first)?, second);
+                match via(x, z).or_else(|| via(z, x)) {
+                    Some(next) => (at, length) = (next, length + 1),
+                    // An edge with no wall is open.
+                    None if level.floor(at).nearest_wall().is_none_or(|wall| wall.length_squared() > 2) => return true,
+                    None => break,
+                }
+            }
+        }
+        length >= needed
+    }
+
+    /// Whether a body on `floor` would overlap a wall.
+    #[inline]
+    pub fn is_tight(&self, floor: &Floor) -> bool {
+        floor.nearest_wall().is_some_and(|wall| wall.length_squared() < self.fringe.into())
+    }
+
+    /// Whether a flyer's body fits in `block`.
+    pub fn fits_block(&self, air: &Airspace, block: IVec3) -> bool {
+        let room = |way: usize, most: u8| {
+            (1..i32::from(most)).take_while(|&far| !air.is_solid(block + WAYS_3D[way] * far)).count()
+        };
+        let across = |way, needed: u8| room(way, needed) + room(way + 1, needed) + 1 >= needed.into();
+        air.is_open(block) && across(0, self.width) && across(2, self.width) && across(4, self.height)
+    }
+}
+
+/// The blocks of the coarse grid that flyers find their way on.
+#[derive(Clone, Copy)]
+pub(crate) struct Airspace<'a> {
+    level: &'a Level,
+    /// A block is `1 << shift` cells wide.
+    shift: u32,
+    /// The side of a block in metres.
+    pub side: f32,
+    /// Blocks along the side of a chunk, and from bottom to top.
+    pub across: i32,
+    pub layers: i32,
+}
+
+impl<'a> Airspace<'a> {
+    #[inline]
+    pub fn new(level: &'a Level) -> Self {
+        let shift = level.settings.flight_factor.trailing_zeros();
+        let side = level.frame.cell * level.settings.flight_factor as f32;
+        let layers = (level.frame.layers >> shift) + 2 + (SKY / side) as i32;
+        Self { level, shift, side, across: SIDE >> shift, layers: layers * i32::from(level.settings.passes.flight) }
+    }
+
+    /// The block that holds `point`, or the top one below it.
+    #[inline]
+    pub fn block(&self, point: Vec3) -> IVec3 {
+        let column = self.level.frame.column(point) >> self.shift;
+        let layer = floor((point.y - self.level.frame.origin.y) / self.side);
+        IVec3::new(column.x, layer.min(self.layers - 1), column.y)
+    }
+
+    #[inline]
+    pub fn center(&self, block: IVec3) -> Vec3 {
+        self.level.frame.origin + (block.as_vec3() + 0.5) * self.side
+    }
+
+    #[inline]
+    fn column(&self, block: IVec3) -> IVec2 {
+        IVec2::new(block.x, block.z) << self.shift
+    }
+
+    #[inline]
+    pub fn node(&self, block: IVec3) -> Option<Node> {
+        let chunk = self.level.frame.chunk(self.column(block)).filter(|_| (0..self.layers).contains(&block.y))?;
+        let inside = self.across - 1;
+        let index = (block.y * self.across + (block.z & inside)) * self.across + (block.x & inside);
+        Some(Node { chunk, index: index as u32 })
+    }
+
+    /// The blocks of `chunk`, in the order of their nodes.
+    pub fn blocks(&self, chunk: u32) -> impl Iterator<Item = IVec3> + use<> {
+        let first = lift((self.level.frame.corner(chunk) >> self.shift).as_vec2(), 0.0).as_ivec3();
+        let bits = self.across.trailing_zeros();
+        let inside = self.across - 1;
+        let block = move |index: i32| first + IVec3::new(index & inside, index >> (2 * bits), index >> bits & inside);
+        (0..self.across * self.across * self.layers).map(block)
+    }
+
+    fn is_solid(&self, block: IVec3) -> bool {
+        self.level.is_blocked(|chunk| &chunk.flight, self.column(block), block.y)
+    }
+
+    /// Whether `block` is empty and not underneath the whole level.
+    fn is_open(&self, block: IVec3) -> bool {
+        let column = self.column(block);
+        let underneath = self.level.frame.chunk(column).is_some_and(|chunk| {
+            let solids = self.level.chunks[chunk as usize].flight.column(crate::level::local(column));
+            solids.first().is_some_and(|&[start, _]| block.y < start.into())
+        });
+        !underneath && !self.is_solid(block)
+    }
+}

@@ -1,0 +1,243 @@
+//! A flow field: the latest coarse search for one order and class, and the fine tiles that agents have asked for.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use glam::{Vec3, Vec3Swizzles};
+
+use super::class::Node;
+use super::goals::Goals;
+use super::graph::Graph;
+use super::search::{Chart, Search};
+use super::tile::{Flow, Flows};
+use crate::id::GoalId;
+use crate::level::Level;
+use crate::math::{lift, unit};
+use crate::time::Tick;
+
+/// Tiles within this many metres of a goal are rebuilt after every search.
+const NEAR: f32 = 34.0;
+/// Farther ones may grow older by this many ticks for each further metre, between these limits.
+const AGE_PER_METRE: f32 = 3.0;
+const FAR_AGES: [Tick; 2] = [30, 240];
+const NO_TILE: u32 = u32::MAX;
+
+pub(super) struct Tile {
+    pub chunk: u32,
+    /// The stamp of the chart that it was built from. None while it waits to be built.
+    pub stamp: Option<Tick>,
+    /// The last tick on which an agent read it. Every thread that writes it in a tick writes the same value.
+    used: AtomicU64,
+    pub flows: Flows,
+}
+
+/// What a field tells an agent.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Guide {
+    /// Of unit length, or zero.
+    pub direction: Vec3,
+    /// The flags of [`Flow`]. None is set where the direction is only a guess.
+    pub bits: u8,
+    pub goal: GoalId,
+    /// Whether it will say the same until a goal moves or the level changes.
+    pub settled: bool,
+    /// Whether the tile has yet to be asked for.
+    pub unasked: bool,
+    /// Whether the tile has yet to be built.
+    pub waiting: bool,
+}
+
+impl Guide {
+    pub const NONE: Self =
+        Self { direction: Vec3::ZERO, bits: 0, goal: GoalId::ANY, settled: false, unasked: true, waiting: true };
+}
+
+/// A tile that waits its turn. The least goes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Turn {
+    due: Tick,
+    distance: u32,
+    chunk: u32,
+}
+
+pub(crate) struct Field {
+    pub(super) order: GoalId,
+    pub(super) chart: Chart,
+    search: Search,
+    pub(super) searching: bool,
+    /// The goal's version when the latest search started. None before the first.
+    version: Option<u32>,
+    /// Whether `chart` is of the goals as they are now.
+    fresh: bool,
+    places: Vec<u32>,
+    pub(super) tiles: Vec<Tile>,
+    /// The tiles near goals and the rest, each with the next to build last.
+    queues: [Vec<Turn>; 2],
+    /// Whether the queues must be made again.
+    requeue: bool,
+}
+
+impl Field {
+    pub(super) fn new(order: GoalId, level: &Level, tick: Tick) -> Self {
+        Self {
+            order,
+            chart: Chart::empty(tick),
+            search: Search::default(),
+            searching: false,
+            version: None,
+            fresh: false,
+            places: vec![NO_TILE; level.chunks.len()],
+            tiles: Vec::new(),
+            queues: Default::default(),
+            requeue: false,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn tile(&self, chunk: u32) -> Option<&Tile> {
+        self.tiles.get(self.places[chunk as usize] as usize)
+    }
+
+    /// The way on from `node`, for an agent at `position`. Reading changes nothing.
+    #[inline(always)]
+    pub fn peek(&self, graph: &Graph, node: Node, position: Vec3) -> Guide {
+        let tile = self.tile(node.chunk);
+        let Some(Tile { flows, stamp: Some(stamp), .. }) = tile else {
+            return Guide { unasked: tile.is_none(), ..self.guess(graph, node, position) };
+        };
+        let (direction, bits) = match flows.nodes.get(node.index as usize) {
+            Some(&Flow { direction, bits }) => (direction.get(), bits),
+            None => (unit(lift((flows.anchor - position).xz(), 0.0)), flows.bits),
+        };
+        let settled = self.fresh & (*stamp == self.chart.stamp);
+        Guide { direction, bits, goal: flows.goal(bits), settled, unasked: false, waiting: false }
+    }
+
+    /// Like [`Self::peek`], and keeps the tile in use.
+    #[inline(always)]
+    pub fn follow(&self, graph: &Graph, node: Node, position: Vec3, tick: Tick) -> Guide {
+        if let Some(tile) = self.tile(node.chunk).filter(|tile| tile.used.load(Relaxed) != tick) {
+            tile.used.store(tick, Relaxed);
+        }
+        self.peek(graph, node, position)
+    }
+
+    /// Until its tile is built, an agent heads for its sector's anchor.
+    #[cold]
+    fn guess(&self, graph: &Graph, node: Node, position: Vec3) -> Guide {
+        let reach = graph.sector(node).and_then(|sector| self.chart.get(sector));
+        reach.map_or(Guide::NONE, |reach| Guide {
+            direction: unit(reach.anchor - position),
+            goal: reach.goal,
+            ..Guide::NONE
+        })
+    }
+
+    /// How many ticks old the goal positions are that an agent in `chunk` steers by; none if they still hold.
+    pub fn age(&self, chunk: u32, tick: Tick) -> Tick {
+        let stamp = self.tile(chunk).and_then(|tile| tile.stamp).unwrap_or(self.chart.stamp);
+        if self.fresh && stamp == self.chart.stamp { 0 } else { tick - stamp }
+    }
+
+    pub(super) fn ask(&mut self, chunk: u32, tick: Tick) {
+        if self.places[chunk as usize] == NO_TILE {
+            self.places[chunk as usize] = self.tiles.len() as u32;
+            self.tiles.push(Tile { chunk, stamp: None, used: AtomicU64::new(tick), flows: Flows::default() });
+            self.requeue = true;
+        }
+    }
+
+    /// Forgets what `chunk`'s tile says, because the chunk's nodes have changed.
+    pub(super) fn spoil(&mut self, chunk: u32) {
+        if let Some(tile) = self.tiles.get_mut(self.places[chunk as usize] as usize) {
+            (tile.stamp, self.requeue) = (None, true);
+        }
+    }
+
+    /// Drops the tiles that no agent has read since `oldest`.
+    pub(super) fn evict(&mut self, oldest: Tick) {
+        let before = self.tiles.len();
+        self.tiles.retain_mut(|tile| {
+            self.places[tile.chunk as usize] = NO_TILE;
+            *tile.used.get_mut() >= oldest
+        });
+        (0..).zip(&self.tiles).for_each(|(place, tile)| self.places[tile.chunk as usize] = place);
+        self.requeue |= self.tiles.len() != before;
+    }
+
+    /// Whether no search has been started yet.
+    pub(super) fn is_new(&self) -> bool {
+        self.version.is_none()
+    }
+
+    /// Notes whether the goals have changed, and says whether a search should start: not within `period` ticks of the
+    /// last one's start.
+    pub(super) fn check(&mut self, goals: &Goals, tick: Tick, period: Tick) -> bool {
+        let outdated = self.version != Some(goals[self.order].version);
+        self.fresh = !outdated && !self.searching;
+        outdated && !self.searching && (self.is_new() || tick >= self.chart.stamp + period)
+    }
+
+    pub(super) fn start(&mut self, goals: &Goals, level: &Level, graph: &Graph, tick: Tick) {
+        self.search.start(self.order, goals, level, graph, tick);
+        (self.searching, self.version) = (true, Some(goals[self.order].version));
+    }
+
+    pub(super) fn has_work(&self) -> bool {
+        self.searching || self.requeue
+    }
+
+    /// Goes on with the search for up to `budget` sectors, and brings the queues up to date.
+    pub(super) fn advance(&mut self, level: &Level, graph: &Graph, budget: usize) {
+        if self.searching && self.search.advance(level, graph, budget) {
+            std::mem::swap(&mut self.chart, &mut self.search.chart);
+            (self.searching, self.requeue) = (false, true);
+        }
+        if std::mem::take(&mut self.requeue) {
+            self.queue(level);
+        }
+    }
+
+    /// Puts the tiles that are missing or out of date in the order they are to be built.
+    fn queue(&mut self, level: &Level) {
+        self.queues.iter_mut().for_each(Vec::clear);
+        for tile in self.tiles.iter().filter(|tile| tile.stamp != Some(self.chart.stamp)) {
+            let space = level.frame.space_over(level.frame.chunk_area(tile.chunk));
+            let distance = self.chart.nearest_source(|goal| space.nearest(goal).distance(goal));
+            let Some((_, distance)) = distance else { return };
+            let far = distance > NEAR;
+            let allowed =
+                if far { (FAR_AGES[0] + ((distance - NEAR) * AGE_PER_METRE) as Tick).min(FAR_AGES[1]) } else { 0 };
+            let due = tile.stamp.map_or(0, |stamp| stamp + allowed);
+            self.queues[usize::from(far)].push(Turn { due, distance: distance.to_bits(), chunk: tile.chunk });
+        }
+        self.queues.iter_mut().for_each(|queue| queue.sort_unstable_by(|a, b| b.cmp(a)));
+    }
+
+    /// Takes the next tile that is due, near the goals or `far` from them, for [`Self::put`] to return. Unless the
+    /// field `may_grow`, tiles that have never been built are passed over.
+    pub(super) fn take(&mut self, far: bool, may_grow: bool, tick: Tick) -> Option<(u32, Flows)> {
+        loop {
+            let chunk = self.queues[usize::from(far)].pop_if(|turn| turn.due <= tick)?.chunk;
+            let tile = &mut self.tiles[self.places[chunk as usize] as usize];
+            if may_grow || tile.stamp.is_some() {
+                return Some((chunk, std::mem::take(&mut tile.flows)));
+            }
+            self.requeue = true;
+        }
+    }
+
+    pub(super) fn put(&mut self, chunk: u32, flows: Flows) {
+        let tile = &mut self.tiles[self.places[chunk as usize] as usize];
+        (tile.flows, tile.stamp) = (flows, Some(self.chart.stamp));
+    }
+
+    /// What a field takes before it has any tiles.
+    pub(super) fn least_bytes(level: &Level, graph: &Graph) -> usize {
+        level.chunks.len() * size_of::<u32>() + 2 * graph.sectors.len() * size_of::<super::search::Reach>()
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let flows: usize = self.tiles.iter().map(|tile| tile.flows.nodes.capacity() * size_of::<Flow>()).sum();
+        flows + size_of_val(&*self.tiles) + size_of_val(&*self.places) + self.chart.bytes() + self.search.chart.bytes()
+    }
+}

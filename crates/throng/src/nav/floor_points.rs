@@ -1,0 +1,99 @@
+//! Random points on the largest connected floor of a level.
+
+use glam::{Vec2, Vec3};
+
+use super::class::Class;
+use super::graph::Graph;
+use super::patch::cells;
+use crate::agents::GroupSettings;
+use crate::error::{Error, check};
+use crate::level::{Cell, Level};
+use crate::math::{Purpose, Random, lift};
+use crate::workers::{Spares, Workers};
+
+/// The most points in one call.
+const MAX_POINTS: f64 = 16_000_000.0;
+
+/// The largest part of a level's floor that a walker can cross both ways, ready to draw points from.
+pub struct FloorPoints {
+    level: Level,
+    /// Each chunk with any of that floor, and the number of its cells in that chunk and all before.
+    chunks: Vec<(u32, u64)>,
+    /// The cells, chunk by chunk, each as its column in the chunk and its index.
+    cells: Vec<(u8, u16)>,
+}
+
+impl FloorPoints {
+    /// Finds the floor for a body of the default size, clear of walls; or, if that fits nowhere, for any body. Blocks.
+    pub fn new(level: &Level) -> Result<Self, Error> {
+        let workers = Workers::new(0)?;
+        let tiny = GroupSettings { radius: 0.01, height: 0.01, ..GroupSettings::default() };
+        let mut found = [GroupSettings::default(), tiny].into_iter().map(|body| Self::for_body(level, &body, &workers));
+        found.find(|points| !points.cells.is_empty()).ok_or(Error::NoFloor)
+    }
+
+    fn for_body(level: &Level, body: &GroupSettings, workers: &Workers) -> Self {
+        let mut graph = Graph::new(Class::new(body, level), level);
+        graph.build(level, usize::MAX, &Spares::default(), workers);
+        let islands = islands(&graph);
+        let mut sizes = vec![0_u64; islands.len()];
+        graph
+            .sectors
+            .iter()
+            .zip(&islands)
+            .for_each(|(sector, &island)| sizes[island as usize] += u64::from(sector.size));
+        let largest = (0..sizes.len() as u32).rev().max_by_key(|&island| sizes[island as usize]);
+
+        let mut points = Self { level: level.clone(), chunks: Vec::new(), cells: Vec::new() };
+        for chunk in 0..level.chunks.len() as u32 {
+            let on_it =
+                |cell: &Cell| graph.sector((*cell).into()).is_some_and(|id| Some(islands[id as usize]) == largest);
+            let clear = cells(level, &graph.class, chunk)
+                .filter(on_it)
+                .filter(|&cell| !graph.class.is_tight(level.floor(cell)));
+            points.cells.extend(clear.map(|cell| (crate::level::local(cell.column) as u8, cell.index as u16)));
+            if points.cells.len() as u64 > points.chunks.last().map_or(0, |last| last.1) {
+                points.chunks.push((chunk, points.cells.len() as u64));
+            }
+        }
+        points
+    }
+
+    /// The floor's area in square metres.
+    pub fn area(&self) -> f32 {
+        self.cells.len() as f32 * self.level.frame.cell * self.level.frame.cell
+    }
+
+    /// `count` points spread evenly at random over the floor. The same `seed` gives the same points.
+    pub fn sample(&self, count: usize, seed: u64) -> Result<Vec<Vec3>, Error> {
+        check("count", count as f64, 0.0, MAX_POINTS)?;
+        let frame = &self.level.frame;
+        let point = |number: usize| {
+            let random = Random::new(seed, Purpose::FloorPoint, number as u64, 0);
+            let pick = random.below(self.cells.len() as u64);
+            let chunk = self.chunks[self.chunks.partition_point(|&(_, end)| end <= pick)].0;
+            let (column, index) = self.cells[pick as usize];
+            let column = frame.corner(chunk) + crate::level::offset(column.into());
+            let within = Vec2::new(random.next().signed(), random.next().next().signed()) * 0.45 * frame.cell;
+            self.level.on_floor(Cell { column, chunk, index: index.into() }, lift(frame.center(column) + within, 0.0))
+        };
+        Ok((0..count).map(point).collect())
+    }
+}
+
+/// For each sector, the first sector of those that it is joined to both ways.
+fn islands(graph: &Graph) -> Vec<u32> {
+    let mut islands = vec![u32::MAX; graph.sectors.len()];
+    let mut stack = Vec::new();
+    for first in 0..islands.len() as u32 {
+        stack.push(first);
+        while let Some(sector) = stack.pop() {
+            if islands[sector as usize] == u32::MAX {
+                islands[sector as usize] = first;
+                let portals = graph.sectors[sector as usize].portals.iter();
+                stack.extend(portals.filter(|portal| !portal.one_way).map(|portal| portal.from));
+            }
+        }
+    }
+    islands
+}

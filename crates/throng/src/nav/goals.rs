@@ -1,0 +1,154 @@
+//! The things that agents head for: targets, and the points they were ordered to.
+
+use std::ops::{Index, IndexMut};
+
+use glam::Vec3;
+
+use crate::error::Error;
+use crate::id::{GoalId, TargetId};
+use crate::level::{Cell, Level};
+
+const MAX_TARGETS: usize = 1024;
+const MAX_POINTS: usize = 16_384;
+/// A goal that is in or beside a wall counts as standing on a floor this many metres away at most.
+const FLOOR_REACH: f32 = 1.0;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Kind {
+    #[default]
+    Free,
+    Target,
+    Point,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Goal {
+    pub kind: Kind,
+    pub enabled: bool,
+    pub position: Vec3,
+    pub radius: f32,
+    /// The floor that it stands on or hovers over, and the spot on that floor, or else its position.
+    pub floor: Option<Cell>,
+    pub ground: Vec3,
+    /// Rises whenever fields that lead to it go out of date.
+    pub version: u32,
+    /// Agents that were ordered to it, and how many of those have arrived.
+    pub users: u32,
+    pub arrived: u32,
+    /// Where it was when resting agents were last woken on its account.
+    pub announced: Option<Vec3>,
+}
+
+impl Goal {
+    pub fn locate(&mut self, level: Option<&Level>) {
+        let under =
+            |level: &Level| level.floor_under(self.position).map(|cell| (cell, level.on_floor(cell, self.position)));
+        let found =
+            level.and_then(|level| under(level).or_else(|| level.nearest_floor(self.position, FLOOR_REACH, |_| true)));
+        (self.floor, self.ground) = (found.map(|(cell, _)| cell), found.map_or(self.position, |(_, spot)| spot));
+    }
+}
+
+/// Entry 0 stands for "the nearest target", and only its version counts.
+pub(crate) struct Goals {
+    goals: Vec<Goal>,
+    free: Vec<GoalId>,
+    /// Every target, enabled or not, ascending.
+    targets: Vec<GoalId>,
+}
+
+impl Default for Goals {
+    fn default() -> Self {
+        Self { goals: vec![Goal::default()], free: Vec::new(), targets: Vec::new() }
+    }
+}
+
+impl Goals {
+    pub fn add(&mut self, kind: Kind, position: Vec3, level: Option<&Level>) -> Result<GoalId, Error> {
+        let points = self.goals.len() - 1 - self.free.len() - self.targets.len();
+        match kind {
+            Kind::Target if self.targets.len() == MAX_TARGETS => {
+                Err(Error::TooMany { what: "targets", limit: MAX_TARGETS })
+            }
+            Kind::Point if points == MAX_POINTS => Err(Error::TooMany { what: "ordered points", limit: MAX_POINTS }),
+            _ => Ok(()),
+        }?;
+        let id = self.free.pop().unwrap_or_else(|| {
+            self.goals.push(Goal::default());
+            GoalId(self.goals.len() as u16 - 1)
+        });
+        self[id] = Goal { kind, enabled: true, position, version: self[id].version, ..Goal::default() };
+        self[id].locate(level);
+        if kind == Kind::Target {
+            self.targets.insert(self.targets.partition_point(|&other| other < id), id);
+        }
+        self.outdate(id);
+        Ok(id)
+    }
+
+    /// The point at `position`, which is new unless agents are ordered to it already.
+    pub fn point_at(&mut self, position: Vec3, level: Option<&Level>) -> Result<GoalId, Error> {
+        let known = self.goals.iter().position(|goal| goal.kind == Kind::Point && goal.position == position);
+        known.map_or_else(|| self.add(Kind::Point, position, level), |index| Ok(GoalId(index as u16)))
+    }
+
+    pub fn remove(&mut self, id: GoalId) {
+        self.outdate(id);
+        self[id] = Goal { version: self[id].version, ..Goal::default() };
+        self.targets.retain(|&other| other != id);
+        self.free.push(id);
+    }
+
+    /// Says that the fields which lead to `id` must be searched again.
+    pub fn outdate(&mut self, id: GoalId) {
+        self[id].version = self[id].version.wrapping_add(1);
+        if self[id].kind == Kind::Target {
+            self.goals[0].version = self.goals[0].version.wrapping_add(1);
+        }
+    }
+
+    /// Finds every goal's floor again, after the level has changed.
+    pub fn relocate(&mut self, level: Option<&Level>) {
+        for goal in &mut self.goals {
+            goal.version = goal.version.wrapping_add(1);
+            goal.locate(level.filter(|_| goal.kind != Kind::Free));
+        }
+    }
+
+    pub fn target(&self, id: TargetId) -> Result<GoalId, Error> {
+        self.targets.binary_search(&id.0).map(|_| id.0).map_err(|_| Error::Unknown { what: "target" })
+    }
+
+    /// The enabled goals that `order` may lead to.
+    #[inline]
+    pub fn of(&self, order: GoalId) -> impl Iterator<Item = (GoalId, &Goal)> {
+        let (targets, one) = if order == GoalId::ANY { (&self.targets[..], None) } else { (&[][..], Some(order)) };
+        targets.iter().copied().chain(one).map(|id| (id, &self[id])).filter(|(_, goal)| goal.enabled)
+    }
+
+    /// The one of those nearest to `position`, and the distance to it.
+    #[inline]
+    pub fn nearest(&self, order: GoalId, position: Vec3) -> Option<(GoalId, f32)> {
+        let squared = self.of(order).map(|(id, goal)| (id, goal.position.distance_squared(position)));
+        squared.reduce(|best, next| if next.1 < best.1 { next } else { best }).map(|(id, squared)| (id, squared.sqrt()))
+    }
+
+    pub fn all(&self) -> &[Goal] {
+        &self.goals
+    }
+}
+
+impl Index<GoalId> for Goals {
+    type Output = Goal;
+
+    #[inline(always)]
+    fn index(&self, id: GoalId) -> &Goal {
+        &self.goals[id.index()]
+    }
+}
+
+impl IndexMut<GoalId> for Goals {
+    fn index_mut(&mut self, id: GoalId) -> &mut Goal {
+        &mut self.goals[id.index()]
+    }
+}

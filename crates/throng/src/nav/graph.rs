@@ -1,0 +1,283 @@
+//! The coarse graph of one size class: sectors, which are the connected parts of a chunk, and the portals between them.
+
+use std::collections::BTreeSet;
+
+use glam::Vec3;
+
+use super::class::{Airspace, Class, Node};
+use super::patch::{Footing, NONE, Patch, cells};
+use crate::agents::{Gait, GroupSettings, Movement, Pilot};
+use crate::level::{Area, COLUMNS, Level, SIDE};
+use crate::math::Bounds;
+use crate::workers::{Spares, Workers};
+
+/// Marks a node on which the class does not fit.
+pub(super) const NO_SECTOR: u16 = u16::MAX;
+/// What a portal adds to a route, in chunk sides, if it can only be climbed through or only squeezed through.
+const WALL_TOLL: f32 = 0.5;
+const TIGHT_TOLL: f32 = 2.0;
+
+#[derive(Clone, Debug)]
+pub(super) struct Sector {
+    pub chunk: u32,
+    /// Its nodes; none if the id is free.
+    pub size: u32,
+    pub center: Vec3,
+    pub bounds: Bounds,
+    /// The ways in from other sectors.
+    pub portals: Vec<Portal>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Portal {
+    pub from: u32,
+    pub bounds: Bounds,
+    /// In metres.
+    pub toll: f32,
+    /// Whether it is a drop, with no way back.
+    pub one_way: bool,
+    /// Whether both its sectors are in one chunk.
+    pub inner: bool,
+}
+
+/// The sectors of one chunk.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Parts {
+    /// For each node, its place in `ids`. Empty if all are in the first.
+    of_node: Vec<u16>,
+    pub ids: Vec<u32>,
+    pub nodes: u32,
+    /// Whether the chunk is one floor with nothing on or beside it.
+    pub open: bool,
+}
+
+impl Parts {
+    #[inline(always)]
+    pub fn part(&self, index: usize) -> u16 {
+        self.of_node.get(index).copied().unwrap_or(if self.of_node.is_empty() { 0 } else { NO_SECTOR })
+    }
+
+    #[inline(always)]
+    pub fn sector(&self, index: usize) -> Option<u32> {
+        self.ids.get(usize::from(self.part(index))).copied()
+    }
+
+    /// Readies `patch` so that its links stay within sectors, or lead to nodes that have none.
+    pub fn cut(&self, patch: &mut Patch, class: &Class, chunk: u32) {
+        if class.movement != Movement::Walk && self.ids.len() > 1 {
+            patch.cut(chunk, |a, b| self.part(a) != self.part(b) && self.part(a).max(self.part(b)) != NO_SECTOR);
+        }
+    }
+}
+
+pub(crate) struct Graph {
+    pub class: Class,
+    pub(super) parts: Vec<Parts>,
+    pub(super) sectors: Vec<Sector>,
+    free: Vec<u32>,
+    /// How many chunks have had their sectors found, plus how many have then been joined to their neighbours.
+    built: usize,
+}
+
+impl Graph {
+    /// A graph that [`Self::build`] has yet to fill.
+    pub(super) fn new(class: Class, level: &Level) -> Self {
+        Self {
+            class,
+            parts: vec![Parts::default(); level.chunks.len()],
+            sectors: Vec::new(),
+            free: Vec::new(),
+            built: 0,
+        }
+    }
+
+    #[inline]
+    pub fn is_ready(&self) -> bool {
+        self.built == 2 * self.parts.len()
+    }
+
+    #[inline]
+    pub(super) fn sector(&self, node: Node) -> Option<u32> {
+        self.parts[node.chunk as usize].sector(node.index as usize)
+    }
+
+    /// Whether the class fits on `node`.
+    #[inline]
+    pub fn has(&self, node: Node) -> bool {
+        self.sector(node).is_some()
+    }
+
+    /// The node that an agent with its feet at `position` is on, unless it is falling or outside the level.
+    #[inline]
+    pub fn node_of(&self, level: &Level, group: &GroupSettings, position: Vec3, pilot: &Pilot) -> Option<Node> {
+        match pilot.gait {
+            Gait::Walk | Gait::Climb => level.cell_at(position, pilot.cell).map(Node::from),
+            Gait::Fall => None,
+            Gait::Fly => {
+                let air = Airspace::new(level);
+                air.node(air.block(position + Vec3::Y * group.height * 0.5))
+            }
+        }
+    }
+
+    /// Visits each node of `chunk` that the class fits on, with its position and the distance between nodes.
+    pub fn for_nodes(&self, level: &Level, chunk: u32, mut visit: impl FnMut(Node, Vec3, f32)) {
+        let mut patch = Patch::default();
+        patch.load(level, &self.class, chunk);
+        let nodes = (0..).map(|index| Node { chunk, index }).zip(&patch.positions);
+        nodes.filter(|&(node, _)| self.has(node)).for_each(|(node, &position)| visit(node, position, patch.spacing));
+    }
+
+    /// Goes on building, over at most `budget` chunks.
+    pub(super) fn build(&mut self, level: &Level, mut budget: usize, patches: &Spares<Patch>, workers: &Workers) {
+        let count = self.parts.len();
+        while budget > 0 && !self.is_ready() {
+            let first = self.built % count;
+            let chunks: Vec<u32> = (first as u32..count as u32).take(budget).collect();
+            if self.built < count {
+                self.divide(level, &chunks, patches, workers);
+            } else {
+                self.join(level, &chunks, patches, workers);
+            }
+            (self.built, budget) = (self.built + chunks.len(), budget - chunks.len());
+        }
+    }
+
+    /// Rebuilds the chunks that hold `area`. Sectors keep their ids where they can, so older searches stay roughly true.
+    pub(super) fn rebuild(&mut self, level: &Level, area: Area, patches: &Spares<Patch>, workers: &Workers) {
+        let (count, built) = (self.parts.len(), self.built);
+        let changed: Vec<u32> = level.frame.chunks_in(area).filter(|&chunk| (chunk as usize) < built).collect();
+        self.divide(level, &changed, patches, workers);
+        // A portal is kept by the sector it leads to, so every chunk that leads into a changed one is joined again.
+        let around = changed.iter().flat_map(|&chunk| level.frame.chunks_in(level.frame.chunk_area(chunk).grown(1)));
+        let around: BTreeSet<u32> = around.filter(|&chunk| count + (chunk as usize) < built).collect();
+        let touched = around.iter().flat_map(|&chunk| level.frame.chunks_in(level.frame.chunk_area(chunk).grown(1)));
+        for chunk in touched.collect::<BTreeSet<u32>>() {
+            for &id in &self.parts[chunk as usize].ids {
+                let mut portals = std::mem::take(&mut self.sectors[id as usize].portals);
+                portals.retain(|portal| {
+                    let from = &self.sectors[portal.from as usize];
+                    from.size > 0 && !around.contains(&from.chunk)
+                });
+                self.sectors[id as usize].portals = portals;
+            }
+        }
+        self.join(level, &Vec::from_iter(around), patches, workers);
+    }
+
+    /// Finds the sectors of `chunks`.
+    fn divide(&mut self, level: &Level, chunks: &[u32], patches: &Spares<Patch>, workers: &Workers) {
+        let found = workers.map(chunks, |&chunk| patches.with(|patch| flood(level, &self.class, chunk, patch)));
+        for (&chunk, (mut parts, sectors)) in chunks.iter().zip(found) {
+            let mut old = std::mem::take(&mut self.parts[chunk as usize].ids).into_iter();
+            for sector in sectors {
+                let id = old.next().or_else(|| self.free.pop()).unwrap_or(self.sectors.len() as u32);
+                match self.sectors.get_mut(id as usize) {
+                    Some(reused) => *reused = sector,
+                    None => self.sectors.push(sector),
+                }
+                parts.ids.push(id);
+            }
+            for id in old {
+                self.sectors[id as usize].size = 0;
+                self.sectors[id as usize].portals.clear();
+                self.free.push(id);
+            }
+            self.parts[chunk as usize] = parts;
+        }
+    }
+
+    /// Adds the portals that lead out of `chunks`.
+    fn join(&mut self, level: &Level, chunks: &[u32], patches: &Spares<Patch>, workers: &Workers) {
+        let found = workers.map(chunks, |&chunk| patches.with(|patch| self.portals_from(level, chunk, patch)));
+        for (to, portal) in found.into_iter().flatten() {
+            self.sectors[to as usize].portals.push(portal);
+        }
+    }
+
+    /// One portal for each pair of sectors, over the easiest kind of crossing between them.
+    fn portals_from(&self, level: &Level, chunk: u32, patch: &mut Patch) -> Vec<(u32, Portal)> {
+        let parts = &self.parts[chunk as usize];
+        patch.load(level, &self.class, chunk);
+        parts.cut(patch, &self.class, chunk);
+        let side = level.frame.cell * SIDE as f32;
+        let toll = |footing| match footing {
+            Footing::Open => 0.0,
+            Footing::Wall => WALL_TOLL * side,
+            Footing::Tight => TIGHT_TOLL * side,
+        };
+        let mut portals: Vec<(u32, Portal)> = Vec::new();
+        for exit in &patch.exits {
+            let (Some(from), Some(to)) = (parts.sector(exit.from as usize), self.sector(exit.to)) else { continue };
+            let middle = (patch.positions[exit.from as usize] + exit.position) * 0.5;
+            let tolls = [patch.footings[exit.from as usize], exit.footing].map(toll);
+            // A drop always lands beside a wall, which is no squeeze.
+            let toll = if exit.drop { toll(Footing::Wall) } else { tolls[0].max(tolls[1]) };
+            let inner = exit.to.chunk == chunk;
+            let portal = Portal { from, bounds: Bounds::of([middle]), toll, one_way: exit.drop, inner };
+            match portals.iter_mut().rfind(|(known, portal)| *known == to && portal.from == from) {
+                Some((_, known)) => {
+                    let one_way = known.one_way && exit.drop;
+                    if toll < known.toll {
+                        *known = portal;
+                    } else if toll == known.toll {
+                        known.bounds = known.bounds.with(middle);
+                    }
+                    known.one_way = one_way;
+                }
+                None if from != to => portals.push((to, portal)),
+                None => {}
+            }
+        }
+        portals
+    }
+}
+
+/// Flood-fills `chunk` into sectors. Their ids are left to the caller.
+fn flood(level: &Level, class: &Class, chunk: u32, patch: &mut Patch) -> (Parts, Vec<Sector>) {
+    const UNSEEN: u16 = NO_SECTOR - 1;
+    patch.load(level, class, chunk);
+    let mark = |fits| if fits { UNSEEN } else { NO_SECTOR };
+    let mut of_node: Vec<u16> = match class.movement {
+        Movement::Fly => {
+            let air = Airspace::new(level);
+            air.blocks(chunk).map(|block| mark(class.fits_block(&air, block))).collect()
+        }
+        _ => cells(level, class, chunk).map(|cell| mark(class.fits(level, cell))).collect(),
+    };
+    let (mut sectors, mut stack) = (Vec::new(), Vec::new());
+    for first in 0..of_node.len() {
+        if of_node[first] != UNSEEN {
+            continue;
+        }
+        let (part, band) = (sectors.len() as u16, patch.band(level, class, first));
+        let (mut bounds, mut sum, mut size) = (Bounds::EMPTY, Vec3::ZERO, 0);
+        of_node[first] = part;
+        stack.push(first);
+        while let Some(node) = stack.pop() {
+            let position = patch.positions[node];
+            (bounds, sum, size) = (bounds.with(position), sum + (position - patch.positions[first]), size + 1);
+            for next in patch.links[node].into_iter().filter(|&next| next != NONE).map(|next| next as usize) {
+                if of_node[next] == UNSEEN && patch.band(level, class, next) == band {
+                    of_node[next] = part;
+                    stack.push(next);
+                }
+            }
+        }
+        let center = patch.positions[first] + sum / size as f32;
+        sectors.push(Sector { chunk, size, center, bounds, portals: Vec::new() });
+    }
+    let nodes = of_node.len() as u32;
+    if of_node.iter().all(|&part| part == 0) {
+        of_node = Vec::new();
+    }
+    let floors = &level.chunks[chunk as usize].floors;
+    let open = class.movement != Movement::Fly
+        && of_node.is_empty()
+        && nodes as usize == COLUMNS
+        && patch.exits.len() == 4 * SIDE as usize
+        && floors
+            .iter()
+            .all(|floor| floor.nearest_wall().is_none() && floor.links.iter().all(|link| link.as_step().is_some()));
+    (Parts { of_node, ids: Vec::new(), nodes, open }, sectors)
+}

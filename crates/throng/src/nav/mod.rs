@@ -1,0 +1,236 @@
+//! Finding the way: for each size class a graph of sectors, and on it a flow field for each order that agents follow.
+//!
+//! All of it is built a fixed amount of work each tick, so a result never depends on how fast the machine is.
+
+mod class;
+mod field;
+mod floor_points;
+mod goals;
+mod graph;
+mod patch;
+mod search;
+mod tile;
+
+pub(crate) use class::{Airspace, Class};
+pub(crate) use field::{Field, Guide};
+pub use floor_points::FloorPoints;
+pub(crate) use goals::{Goal, Goals, Kind};
+pub(crate) use graph::Graph;
+use patch::Patch;
+pub(crate) use tile::Flow;
+use tile::{Flows, Solver};
+
+use crate::agents::Groups;
+use crate::id::GoalId;
+use crate::level::{Area, Level};
+use crate::time::{Tick, ticks};
+use crate::workers::{Spares, Workers};
+
+/// The work of one tick: chunks of a new graph, sectors of coarse searches, and nodes of fine tiles.
+const GRAPH_BUDGET: usize = 96;
+const SEARCH_BUDGET: usize = 8192;
+const TILE_BUDGET: usize = 28_000;
+/// The most searches that share one tick's budget.
+const MAX_SEARCHES: usize = 4;
+/// The part of the tile budget that tiles far from goals are sure to get.
+const FAR_SHARE: usize = TILE_BUDGET / 7;
+/// What any tile costs, in nodes, besides its own.
+const TILE_OVERHEAD: usize = 8;
+/// Seconds between searches while a goal keeps moving.
+const SEARCH_PERIOD: f32 = 0.22;
+/// Tiles that nobody has read for this many ticks are dropped, and a field with its last tile.
+const UNUSED_TICKS: Tick = 30;
+
+/// An agent's call for the tile it stands in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Request {
+    pub graph: u16,
+    pub order: GoalId,
+    pub chunk: u32,
+}
+
+/// A graph and the fields on it.
+pub(crate) struct Network {
+    pub graph: Graph,
+    fields: Vec<Field>,
+    /// For each goal, its field's place in `fields`, or something past the end.
+    places: Vec<u32>,
+}
+
+impl Network {
+    #[inline(always)]
+    pub fn field(&self, order: GoalId) -> Option<&Field> {
+        self.fields.get(*self.places.get(order.index())? as usize)
+    }
+
+    fn retain_fields(&mut self, keep: impl Fn(&Field) -> bool) {
+        if !self.fields.iter().all(&keep) {
+            self.fields.retain(keep);
+            self.places.fill(u32::MAX);
+            (0..).zip(&self.fields).for_each(|(place, field)| self.places[field.order.index()] = place);
+        }
+    }
+}
+
+struct Job {
+    network: usize,
+    field: usize,
+    chunk: u32,
+    flows: Flows,
+}
+
+#[derive(Default)]
+pub(crate) struct Nav {
+    pub networks: Vec<Network>,
+    /// Requests made in the last move phase.
+    pub requests: Vec<Request>,
+    /// The memory that fields take, as last counted and since added to.
+    pub bytes: usize,
+    jobs: Vec<Job>,
+    patches: Spares<Patch>,
+    solvers: Spares<Solver>,
+}
+
+impl Nav {
+    /// Gives each group the graph of its class, and drops the graphs that no group needs any more.
+    pub fn assign(&mut self, groups: &mut Groups, level: &Level) {
+        let needed = |class| groups.iter().any(|group| Class::new(&group.settings, level) == class);
+        self.networks.retain(|network| needed(network.graph.class));
+        self.requests.clear();
+        for group in groups.iter_mut() {
+            let class = Class::new(&group.settings, level);
+            group.graph = self.networks.iter().position(|network| network.graph.class == class).unwrap_or_else(|| {
+                self.networks.push(Network { graph: Graph::new(class, level), fields: Vec::new(), places: Vec::new() });
+                self.networks.len() - 1
+            });
+        }
+    }
+
+    /// Finishes every graph at once.
+    pub fn prepare(&mut self, level: &Level, workers: &Workers) {
+        self.networks.iter_mut().for_each(|network| network.graph.build(level, usize::MAX, &self.patches, workers));
+    }
+
+    /// Rebuilds what depends on the cells of `area`, which have changed.
+    pub fn repair(&mut self, level: &Level, area: Area, workers: &Workers) {
+        for network in &mut self.networks {
+            // Whether a wide body fits depends on cells some way off.
+            let blocks = if network.graph.class.movement == crate::agents::Movement::Fly {
+                level.settings.flight_factor
+            } else {
+                1
+            };
+            let area = area.grown(i32::from(network.graph.class.width.min(16)) * blocks as i32);
+            network.graph.rebuild(level, area, &self.patches, workers);
+            for field in &mut network.fields {
+                level.frame.chunks_in(area).for_each(|chunk| field.spoil(chunk));
+            }
+        }
+    }
+
+    /// Drops the fields of a goal that has been removed.
+    pub fn forget(&mut self, order: GoalId) {
+        self.networks.iter_mut().for_each(|network| network.retain_fields(|field| field.order != order));
+        self.requests.retain(|request| request.order != order);
+    }
+
+    /// One tick's work. `limit` is the most bytes that fields may take.
+    pub fn advance(&mut self, level: &Level, goals: &Goals, clock: (Tick, u32), limit: usize, workers: &Workers) {
+        let (tick, tick_rate) = clock;
+        if let Some(network) = self.networks.iter_mut().find(|network| !network.graph.is_ready()) {
+            network.graph.build(level, GRAPH_BUDGET, &self.patches, workers);
+        }
+        if tick.is_multiple_of(8) {
+            self.evict(tick.saturating_sub(if self.bytes > limit { 2 } else { UNUSED_TICKS }));
+        }
+        self.take_requests(level, tick, limit);
+        self.search(level, goals, tick, ticks(SEARCH_PERIOD, tick_rate).into(), workers);
+        self.choose_tiles(tick, limit);
+        workers.for_each(self.jobs.iter_mut(), |job| {
+            let network = &self.networks[job.network];
+            let chart = &network.fields[job.field].chart;
+            self.solvers.with(|solver| solver.solve(level, &network.graph, chart, job.chunk, &mut job.flows));
+        });
+        for job in self.jobs.drain(..) {
+            self.networks[job.network].fields[job.field].put(job.chunk, job.flows);
+        }
+    }
+
+    fn evict(&mut self, oldest: Tick) {
+        for network in &mut self.networks {
+            network.fields.iter_mut().for_each(|field| field.evict(oldest));
+            network.retain_fields(|field| !field.tiles.is_empty());
+        }
+        self.bytes = self.networks.iter().flat_map(|network| &network.fields).map(Field::bytes).sum();
+    }
+
+    fn take_requests(&mut self, level: &Level, tick: Tick, limit: usize) {
+        for Request { graph, order, chunk } in self.requests.drain(..) {
+            let network = &mut self.networks[usize::from(graph)];
+            if network.field(order).is_none() {
+                // Half the memory is kept for tiles, without which a field is no use.
+                let bytes = Field::least_bytes(level, &network.graph);
+                if !network.graph.is_ready()
+                    || (order != GoalId::ANY && self.bytes + bytes > limit / 2 && self.bytes > 0)
+                {
+                    continue;
+                }
+                self.bytes += bytes;
+                network.places.resize(network.places.len().max(order.index() + 1), u32::MAX);
+                network.places[order.index()] = network.fields.len() as u32;
+                network.fields.push(Field::new(order, level, tick));
+            }
+            network.fields[network.places[order.index()] as usize].ask(chunk, tick);
+        }
+    }
+
+    fn search(&mut self, level: &Level, goals: &Goals, tick: Tick, period: Tick, workers: &Workers) {
+        let mut running =
+            self.networks.iter().flat_map(|network| &network.fields).filter(|field| field.searching).count();
+        // Fields that have never been searched go first, and then each has its turn.
+        for first in [true, false] {
+            for network in &mut self.networks {
+                let turn = tick as usize % network.fields.len().max(1);
+                let (before, after) = network.fields.split_at_mut(turn);
+                for field in after.iter_mut().chain(before).filter(|field| field.is_new() == first) {
+                    if field.check(goals, tick, period) && running < MAX_SEARCHES {
+                        field.start(goals, level, &network.graph, tick);
+                        running += 1;
+                    }
+                }
+            }
+        }
+        let fields = self.networks.iter_mut().flat_map(|Network { graph, fields, .. }| {
+            let graph = &*graph;
+            fields.iter_mut().filter(|field| field.has_work()).map(move |field| (field, graph))
+        });
+        workers.for_each(fields, |(field, graph)| field.advance(level, graph, SEARCH_BUDGET / running.max(1)));
+    }
+
+    /// Fills `jobs` with this tick's tiles, one from each field in turn.
+    fn choose_tiles(&mut self, tick: Tick, limit: usize) {
+        let mut spent = 0;
+        for (far, budget) in [(true, FAR_SHARE), (false, TILE_BUDGET), (true, TILE_BUDGET)] {
+            let mut before = None;
+            while before.replace(self.jobs.len()) != Some(self.jobs.len()) {
+                for (network, Network { graph, fields, .. }) in self.networks.iter_mut().enumerate() {
+                    let count = fields.len();
+                    for field in (0..count).map(|place| (place + tick as usize) % count) {
+                        // Past the memory limit only tiles near goals are added.
+                        let may_grow = !far || self.bytes < limit;
+                        let Some((chunk, flows)) =
+                            (spent < budget).then(|| fields[field].take(far, may_grow, tick)).flatten()
+                        else {
+                            continue;
+                        };
+                        let straight = tile::straight(graph, &fields[field].chart, chunk).is_some();
+                        let nodes = if straight { 0 } else { graph.parts[chunk as usize].nodes as usize };
+                        spent += nodes + TILE_OVERHEAD;
+                        self.bytes += nodes.saturating_sub(flows.nodes.capacity()) * size_of::<Flow>();
+                        self.jobs.push(Job { network, field, chunk, flows });
+                    }
+                }
+            }
+        }
+    }
+}

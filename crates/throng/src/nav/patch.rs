@@ -1,0 +1,132 @@
+//! One chunk unpacked for one class, as plain nodes and links. Sectors and tiles are built from patches, which is how
+//! walkers, climbers and flyers share that code.
+
+use glam::Vec3;
+
+use super::class::{Airspace, Class, Node};
+use crate::agents::Movement;
+use crate::level::{Cell, Level, SIDE, WAYS_3D, offset};
+
+/// Stands for no link.
+pub(super) const NONE: u32 = u32::MAX;
+
+/// What a node is like underfoot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Footing {
+    Open,
+    /// A floor on which the body overlaps a wall.
+    Tight,
+    Wall,
+}
+
+/// A link that leaves the chunk, or is one-way.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Exit {
+    pub from: u32,
+    pub way: usize,
+    pub drop: bool,
+    pub to: Node,
+    /// Where `to` is, and what it is like.
+    pub position: Vec3,
+    pub footing: Footing,
+}
+
+#[derive(Default)]
+pub(super) struct Patch {
+    pub positions: Vec<Vec3>,
+    pub footings: Vec<Footing>,
+    /// Two-way links within the chunk, whether or not the class fits at either end.
+    pub links: Vec<[u32; 6]>,
+    pub exits: Vec<Exit>,
+    /// The distance between neighbours, in metres.
+    pub spacing: f32,
+}
+
+impl Patch {
+    pub fn load(&mut self, level: &Level, class: &Class, chunk: u32) {
+        self.positions.clear();
+        self.footings.clear();
+        self.links.clear();
+        self.exits.clear();
+        match class.movement {
+            Movement::Fly => self.load_air(&Airspace::new(level), chunk),
+            _ => self.load_surface(level, class, chunk),
+        }
+    }
+
+    fn load_surface(&mut self, level: &Level, class: &Class, chunk: u32) {
+        self.spacing = level.frame.cell;
+        let climbs = class.movement == Movement::Climb;
+        let footing = |cell| match level.wall(cell) {
+            Some(_) => Footing::Wall,
+            None if class.is_tight(level.floor(cell)) => Footing::Tight,
+            None => Footing::Open,
+        };
+        let has_walls = climbs && !level.chunks[chunk as usize].walls.items.is_empty();
+        for cell in cells(level, class, chunk) {
+            let (mut links, own) = ([NONE; 6], footing(cell));
+            let usable = own == Footing::Wall || level.floor(cell).usable;
+            for (way, link) in links.iter_mut().enumerate().take(if has_walls { 6 } else { 4 } * usize::from(usable)) {
+                let step = (own != Footing::Wall && way < 4).then(|| level.step(cell, way)).flatten();
+                let other = || if climbs { level.climb(cell, way) } else { level.drop_from(cell, way) };
+                let Some(to) = step.or_else(other) else { continue };
+                let drop = step.is_none() && !climbs;
+                if to.chunk == chunk && !drop {
+                    *link = to.index;
+                } else {
+                    let (position, footing) = (level.position(to), footing(to));
+                    self.exits.push(Exit { from: cell.index, way, drop, to: to.into(), position, footing });
+                }
+            }
+            self.positions.push(level.position(cell));
+            self.footings.push(own);
+            self.links.push(links);
+        }
+    }
+
+    fn load_air(&mut self, air: &Airspace, chunk: u32) {
+        self.spacing = air.side;
+        for (from, block) in (0..).zip(air.blocks(chunk)) {
+            self.links.push(std::array::from_fn(|way| match air.node(block + WAYS_3D[way]) {
+                Some(to) if to.chunk == chunk => to.index,
+                Some(to) => {
+                    let position = air.center(block + WAYS_3D[way]);
+                    self.exits.push(Exit { from, way, drop: false, to, position, footing: Footing::Open });
+                    NONE
+                }
+                None => NONE,
+            }));
+            self.positions.push(air.center(block));
+            self.footings.push(Footing::Open);
+        }
+    }
+
+    /// Which storey of the chunk a node is in. Climbers' and flyers' sectors end at these, to stay compact.
+    pub fn band(&self, level: &Level, class: &Class, node: usize) -> i32 {
+        let height = self.positions[node].y - level.frame.origin.y + 0.25 * self.spacing;
+        i32::from(class.movement != Movement::Walk) * (height / (self.spacing * SIDE as f32)) as i32
+    }
+
+    /// Turns the links between two sectors of this chunk into exits.
+    pub fn cut(&mut self, chunk: u32, differ: impl Fn(usize, usize) -> bool) {
+        for (from, links) in self.links.iter_mut().enumerate() {
+            for (way, link) in links.iter_mut().enumerate() {
+                if *link != NONE && differ(from, *link as usize) {
+                    let index = std::mem::replace(link, NONE);
+                    let (position, footing) = (self.positions[index as usize], self.footings[index as usize]);
+                    let to = Node { chunk, index };
+                    self.exits.push(Exit { from: from as u32, way, drop: false, to, position, footing });
+                }
+            }
+        }
+    }
+}
+
+/// The cells of `chunk` that a walker or climber has, in the order of their nodes.
+pub(super) fn cells<'a>(level: &'a Level, class: &Class, chunk: u32) -> impl Iterator<Item = Cell> + use<'a> {
+    let (data, corner) = (&level.chunks[chunk as usize], level.frame.corner(chunk));
+    let climbs = class.movement == Movement::Climb && !data.walls.items.is_empty();
+    let walls = climbs.then(|| data.walls.places().map(|(column, index)| (column, index + data.floors.len())));
+    let places = data.spans.places().chain(walls.into_iter().flatten());
+    places.map(move |(column, index)| Cell { column: corner + offset(column), chunk, index: index as u32 })
+}

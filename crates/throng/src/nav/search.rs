@@ -1,0 +1,255 @@
+//! The coarse half of a field: a search outwards from the goals over sectors and portals.
+//!
+//! Each sector gets an anchor, the farthest point towards the goal that seems to be in a straight line from it, so
+//! distances do not depend on how the chunks lie. It also gets a rank, the order in which it was reached. Fine tiles
+//! lead only to lower ranks, so following them can never loop.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use glam::{IVec3, Vec3};
+
+use super::class::{Airspace, Node};
+use super::goals::{Goal, Goals};
+use super::graph::{Graph, Portal};
+use crate::agents::Movement;
+use crate::id::GoalId;
+use crate::level::Level;
+use crate::time::Tick;
+
+const UNRANKED: u32 = u32::MAX;
+/// How far from a goal a node that fits the class may be, in metres, beyond the class's own width.
+const SOURCE_REACH: f32 = 1.0;
+/// Flyers head for a block about this many metres over a goal.
+const HOVER: f32 = 1.0;
+
+/// What a search knows of one sector.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Reach {
+    pub anchor: Vec3,
+    /// The distance from the anchor to the goal.
+    pub rest: f32,
+    /// The distance from the sector's centre to the goal.
+    cost: f32,
+    pub rank: u32,
+    pub goal: GoalId,
+    /// Whether the way ends at the goal, and not merely as near to it as the class can get.
+    pub routed: bool,
+    /// Whether a way that is not routed ends in this sector.
+    pub dead_end: bool,
+}
+
+impl Reach {
+    const UNKNOWN: Self = Self {
+        anchor: Vec3::ZERO,
+        rest: 0.0,
+        cost: f32::INFINITY,
+        rank: UNRANKED,
+        goal: GoalId::ANY,
+        routed: false,
+        dead_end: false,
+    };
+
+    /// The estimated distance to the goal from `position` in the sector.
+    #[inline]
+    pub fn distance(&self, position: Vec3) -> f32 {
+        self.rest + position.distance(self.anchor)
+    }
+}
+
+/// Where a goal is, for one class.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Source {
+    pub goal: GoalId,
+    pub position: Vec3,
+    pub node: Option<Node>,
+}
+
+/// The result of a search, whole or in part.
+#[derive(Default)]
+pub(super) struct Chart {
+    reaches: Vec<Reach>,
+    pub sources: Vec<Source>,
+    /// When the goals' positions were taken.
+    pub stamp: Tick,
+}
+
+impl Chart {
+    pub fn empty(stamp: Tick) -> Self {
+        Self { stamp, ..Self::default() }
+    }
+
+    #[inline]
+    pub fn get(&self, sector: u32) -> Option<&Reach> {
+        self.reaches.get(sector as usize).filter(|reach| reach.rank != UNRANKED)
+    }
+
+    /// The source nearest to what `distance` measures from, and that distance.
+    pub fn nearest_source(&self, distance: impl Fn(Vec3) -> f32) -> Option<(&Source, f32)> {
+        self.sources.iter().map(|source| (source, distance(source.position))).min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.reaches.capacity() * size_of::<Reach>()
+    }
+}
+
+/// A min-heap of (non-negative number, index) pairs, which break ties by index.
+#[derive(Default)]
+pub(super) struct Frontier(BinaryHeap<Reverse<u64>>);
+
+impl Frontier {
+    #[inline(always)]
+    pub fn push(&mut self, key: f32, index: u32) {
+        self.0.push(Reverse(u64::from(key.to_bits()) << 32 | u64::from(index)));
+    }
+
+    #[inline(always)]
+    pub fn pop(&mut self) -> Option<(f32, u32)> {
+        self.0.pop().map(|Reverse(entry)| (f32::from_bits((entry >> 32) as u32), entry as u32))
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+}
+
+/// A search that can be stopped after any number of sectors and taken up again.
+#[derive(Default)]
+pub(super) struct Search {
+    pub chart: Chart,
+    frontier: Frontier,
+    /// Sectors that no route reaches, by their straight distance to a goal, and how many have been looked at for it.
+    stranded: Frontier,
+    scanned: usize,
+    ranked: u32,
+}
+
+impl Search {
+    pub fn start(&mut self, order: GoalId, goals: &Goals, level: &Level, graph: &Graph, tick: Tick) {
+        self.frontier.clear();
+        self.stranded.clear();
+        (self.scanned, self.ranked, self.chart.stamp) = (0, 0, tick);
+        self.chart.reaches.clear();
+        self.chart.reaches.resize(graph.sectors.len(), Reach::UNKNOWN);
+        self.chart.sources.clear();
+        for (id, goal) in goals.of(order) {
+            let source = source(id, goal, level, graph);
+            self.chart.sources.push(source);
+            if let Some(sector) = source.node.and_then(|node| graph.sector(node)) {
+                self.offer(
+                    sector,
+                    Reach { anchor: source.position, cost: 0.0, goal: id, routed: true, ..Reach::UNKNOWN },
+                );
+            }
+        }
+    }
+
+    fn offer(&mut self, sector: u32, reach: Reach) {
+        let known = &mut self.chart.reaches[sector as usize];
+        if known.rank == UNRANKED && reach.cost < known.cost {
+            *known = reach;
+            self.frontier.push(reach.cost, sector);
+        }
+    }
+
+    /// Ranks up to `budget` sectors. Returns whether the search is finished.
+    pub fn advance(&mut self, level: &Level, graph: &Graph, mut budget: usize) -> bool {
+        self.chart.reaches.resize(graph.sectors.len(), Reach::UNKNOWN);
+        while budget > 0 {
+            if let Some((_, sector)) = self.frontier.pop() {
+                budget -= usize::from(self.settle(sector, level, graph));
+            } else if let Some(sector) = graph.sectors.get(self.scanned) {
+                if sector.size > 0 && self.chart.reaches[self.scanned].rank == UNRANKED {
+                    let nearest = self.chart.nearest_source(|goal| sector.bounds.nearest(goal).distance(goal));
+                    nearest.into_iter().for_each(|(_, distance)| self.stranded.push(distance, self.scanned as u32));
+                    budget -= 1;
+                }
+                self.scanned += 1;
+            } else if let Some((_, sector)) = self.stranded.pop() {
+                // Each part of the level that is cut off from the goals leads to its own nearest point to them.
+                let bounds = graph.sectors[sector as usize].bounds;
+                if let Some((&source, _)) = self.chart.nearest_source(|goal| bounds.nearest(goal).distance(goal)) {
+                    let anchor = bounds.nearest(source.position);
+                    self.offer(
+                        sector,
+                        Reach { anchor, cost: 0.0, goal: source.goal, dead_end: true, ..Reach::UNKNOWN },
+                    );
+                }
+            } else {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Ranks `sector` and offers its neighbours a way through it, unless it has a rank already.
+    fn settle(&mut self, sector: u32, level: &Level, graph: &Graph) -> bool {
+        let reach = &mut self.chart.reaches[sector as usize];
+        if reach.rank != UNRANKED {
+            return false;
+        }
+        reach.rank = self.ranked;
+        self.ranked += 1;
+        let reach = *reach;
+        for portal in &graph.sectors[sector as usize].portals {
+            if self.chart.reaches[portal.from as usize].rank != UNRANKED {
+                continue;
+            }
+            let center = graph.sectors[portal.from as usize].center;
+            let anchor = anchor_through(portal, center, reach.anchor, level, graph);
+            let rest = reach.distance(anchor) + portal.toll;
+            let cost = (rest + center.distance(anchor)).max(reach.cost);
+            self.offer(portal.from, Reach { anchor, rest, cost, rank: UNRANKED, dead_end: false, ..reach });
+        }
+        true
+    }
+}
+
+/// `anchor` if the line to it from `from` goes through `portal`, and otherwise the point of the portal where it bends.
+fn anchor_through(portal: &Portal, from: Vec3, anchor: Vec3, level: &Level, graph: &Graph) -> Vec3 {
+    let flies = graph.class.movement == Movement::Fly;
+    let half = 0.501 * if flies { Airspace::new(level).side } else { level.frame.cell };
+    // On the ground, a line that is straight on the map is straight enough.
+    let opening = portal.bounds.grown(Vec3::new(half, if flies { half } else { 1e7 }, half));
+    let line = anchor - from;
+    let scale = 1.0 / Vec3::select(line.abs().cmplt(Vec3::splat(1e-9)), Vec3::splat(1e-9), line);
+    let (near, far) = ((opening.min - from) * scale, (opening.max - from) * scale);
+    if (flies || !portal.inner) && near.min(far).max_element().max(0.0) <= near.max(far).min_element().min(1.0) {
+        return anchor;
+    }
+    (0..2).fold(portal.bounds.center(), |bend, _| {
+        let share = ((bend - from).dot(line) / line.length_squared().max(1e-9)).clamp(0.0, 1.0);
+        portal.bounds.nearest(from + line * share)
+    })
+}
+
+/// The node nearest to `goal` that fits the class and has nothing between it and the goal.
+fn source(id: GoalId, goal: &Goal, level: &Level, graph: &Graph) -> Source {
+    if graph.class.movement == Movement::Fly {
+        let air = Airspace::new(level);
+        let eye = goal.position.max(goal.ground) + Vec3::Y * 0.25 * level.frame.cell;
+        let eye = Some(eye).filter(|&eye| level.is_clear(eye, eye)).unwrap_or(goal.ground + Vec3::Y * level.frame.cell);
+        let (hover, reach) = (eye + Vec3::Y * HOVER, i32::from(graph.class.width.max(graph.class.height)).min(3) + 1);
+        let span = || -reach..=reach;
+        let around = span().flat_map(|y| span().flat_map(move |z| span().map(move |x| IVec3::new(x, y, z))));
+        let mut best = (f32::INFINITY, None);
+        for block in around.map(|offset| air.block(hover) + offset) {
+            let (distance, node) = (air.center(block).distance(hover), air.node(block));
+            if distance < best.0 && node.is_some_and(|node| graph.has(node)) && level.is_clear(eye, air.center(block)) {
+                best = (distance, node);
+            }
+        }
+        return Source { goal: id, position: hover, node: best.1 };
+    }
+    let beside = || {
+        let waist = Vec3::Y * 0.75 * level.settings.min_headroom;
+        let reach = SOURCE_REACH + f32::from(graph.class.width) * level.frame.cell;
+        let fits = |cell: crate::level::Cell| {
+            graph.has(cell.into()) && level.is_clear(goal.ground + waist, level.position(cell) + waist)
+        };
+        Some(level.nearest_floor(goal.ground, reach, fits)?.0)
+    };
+    let cell = goal.floor.filter(|&cell| graph.has(cell.into())).or_else(beside);
+    Source { goal: id, position: goal.ground, node: cell.map(Node::from) }
+}

@@ -1,0 +1,295 @@
+//! The fine half of a field: which way to go from each node of one chunk.
+//!
+//! A tile is solved by fast marching from its exits, with the distances that the coarse search gives beyond them. It
+//! depends on no other tile, so tiles are built in any order, on any thread, and only where agents are.
+
+use glam::{Vec3, Vec3Swizzles};
+
+use super::graph::{Graph, NO_SECTOR, Parts};
+use super::patch::{Footing, NONE, Patch};
+use super::search::{Chart, Frontier, Reach};
+use crate::id::GoalId;
+use crate::level::{Level, SIDE, WAYS_3D};
+use crate::math::{Direction, max, min, unit};
+
+/// How much longer than an open floor a step counts.
+const TIGHT_COST: f32 = 3.0;
+const WALL_COST: f32 = 2.0;
+/// What leaving the chunk by a squeeze adds, in chunk sides. Walls push a body back from there, so it is a last resort.
+const TIGHT_EXIT: f32 = 2.0;
+/// The most goals that one tile tells apart.
+const PALETTE: usize = 8;
+
+/// The way on from one node.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Flow {
+    pub direction: Direction,
+    /// The flags below, and in the top three bits the goal's place in the tile's palette.
+    pub bits: u8,
+}
+
+impl Flow {
+    /// Something is known of this node.
+    pub const KNOWN: u8 = 1;
+    /// The way leads over an edge, to drop or to climb.
+    pub const EDGE: u8 = 1 << 1;
+    /// The way ends here.
+    pub const END: u8 = 1 << 2;
+    /// The way does not reach the goal.
+    pub const NO_ROUTE: u8 = 1 << 3;
+    /// The class does not fit here, and the way leads to where it does.
+    pub const SQUEEZED: u8 = 1 << 4;
+    const GOAL_SHIFT: u8 = 5;
+}
+
+#[derive(Default)]
+pub(super) struct Flows {
+    /// One for each node; or none, if the way from everywhere is straight to `anchor`.
+    pub nodes: Vec<Flow>,
+    pub anchor: Vec3,
+    /// The bits of a straight tile's every node.
+    pub bits: u8,
+    palette: [u16; PALETTE],
+}
+
+impl Flows {
+    #[inline(always)]
+    pub fn goal(&self, bits: u8) -> GoalId {
+        GoalId(self.palette[usize::from(bits >> Flow::GOAL_SHIFT)])
+    }
+
+    /// The bits of a node that leads to `goal`.
+    fn bits_for(&mut self, goal: GoalId, routed: bool) -> u8 {
+        let place = self.palette.iter().position(|&known| known == goal.0 || known == GoalId::ANY.0);
+        place.into_iter().for_each(|place| self.palette[place] = goal.0);
+        (place.unwrap_or(0) as u8) << Flow::GOAL_SHIFT | Flow::KNOWN | if routed { 0 } else { Flow::NO_ROUTE }
+    }
+}
+
+/// The reach of `chunk`'s one sector, if the way from all of it is a straight line to its anchor.
+pub(super) fn straight<'a>(graph: &Graph, chart: &'a Chart, chunk: u32) -> Option<&'a Reach> {
+    let parts = Some(&graph.parts[chunk as usize]).filter(|parts| parts.open)?;
+    let (sector, reach) = (&graph.sectors[parts.ids[0] as usize], chart.get(parts.ids[0])?);
+    let outside = sector.bounds.nearest(reach.anchor).xz() != reach.anchor.xz();
+    let agreed = sector.portals.iter().all(|portal| {
+        let side = (portal.bounds.center() - sector.center).xz();
+        let side = if side.x.abs() > side.y.abs() { side.with_y(0.0) } else { side.with_x(0.0) };
+        let beyond = (reach.anchor - sector.center).xz().dot(side) > 0.9 * side.length_squared();
+        !beyond || chart.get(portal.from).is_some_and(|next| next.rank < reach.rank && next.anchor == reach.anchor)
+    });
+    (outside && agreed && sector.portals.len() == 4).then_some(reach)
+}
+
+/// The working memory of one thread.
+#[derive(Default)]
+pub(super) struct Solver {
+    patch: Patch,
+    /// For each node, then for a node that stands for no link, then for what lies beyond each exit.
+    distances: Vec<f32>,
+    trials: Vec<f32>,
+    bits: Vec<u8>,
+    /// What a step on each node costs, or 0 where the class does not fit.
+    costs: Vec<f32>,
+    /// The node from which each exit leaves, in the order of the entries beyond them.
+    entrances: Vec<u32>,
+    /// Drops within a sector, as (to, from).
+    drops: Vec<(u32, u32)>,
+    frontier: Frontier,
+    queue: Vec<u32>,
+}
+
+impl Solver {
+    pub fn solve(&mut self, level: &Level, graph: &Graph, chart: &Chart, chunk: u32, flows: &mut Flows) {
+        flows.nodes.clear();
+        flows.palette = [GoalId::ANY.0; PALETTE];
+        if let Some(reach) = straight(graph, chart, chunk) {
+            (flows.anchor, flows.bits) = (reach.anchor, flows.bits_for(reach.goal, reach.routed));
+            return flows.nodes.shrink_to_fit();
+        }
+        let parts = &graph.parts[chunk as usize];
+        flows.bits = 0;
+        flows.nodes.reserve_exact(parts.nodes as usize);
+        flows.nodes.resize(parts.nodes as usize, Flow::default());
+        self.load(level, graph, chunk);
+        self.seed_exits(level, graph, chart, chunk, flows);
+        self.seed_ends(parts, chart, chunk, flows);
+        self.march(&mut flows.nodes);
+        if graph.class.movement != crate::agents::Movement::Fly {
+            self.lead_out_of_squeezes(&mut flows.nodes);
+        }
+    }
+
+    fn load(&mut self, level: &Level, graph: &Graph, chunk: u32) {
+        let (parts, patch) = (&graph.parts[chunk as usize], &mut self.patch);
+        patch.load(level, &graph.class, chunk);
+        parts.cut(patch, &graph.class, chunk);
+        let count = patch.links.len();
+        patch.links.as_flattened_mut().iter_mut().for_each(|link| *link = (*link).min(count as u32));
+        self.costs.clear();
+        self.costs.extend(patch.footings.iter().enumerate().map(|(node, footing)| match footing {
+            _ if parts.part(node) == NO_SECTOR => 0.0,
+            Footing::Open => patch.spacing,
+            Footing::Tight => patch.spacing * TIGHT_COST,
+            Footing::Wall => patch.spacing * WALL_COST,
+        }));
+        for column in [&mut self.distances, &mut self.trials] {
+            column.clear();
+            column.resize(count + 1, f32::INFINITY);
+        }
+        self.bits.clear();
+        self.bits.resize(count + 1, 0);
+        self.entrances.clear();
+        self.drops.clear();
+    }
+
+    /// Links each exit that leads to a sector of lower rank to an entry with the distance from there.
+    fn seed_exits(&mut self, level: &Level, graph: &Graph, chart: &Chart, chunk: u32, flows: &mut Flows) {
+        let parts = &graph.parts[chunk as usize];
+        let squeeze = TIGHT_EXIT * level.frame.cell * SIDE as f32;
+        for exit in &self.patch.exits {
+            let (Some(from), Some(to)) = (parts.sector(exit.from as usize), graph.sector(exit.to)) else { continue };
+            let link = &mut self.patch.links[exit.from as usize][exit.way];
+            if from == to {
+                *link = exit.to.index;
+                self.drops.push((exit.to.index, exit.from));
+            } else if let (Some(own), Some(beyond)) = (chart.get(from), chart.get(to))
+                && beyond.rank < own.rank
+                && beyond.routed == own.routed
+                && !own.dead_end
+            {
+                let tight = exit.footing == Footing::Tight && !exit.drop;
+                let edge = exit.drop || exit.footing == Footing::Wall;
+                *link = self.distances.len() as u32;
+                self.frontier.push(beyond.distance(exit.position) + if tight { squeeze } else { 0.0 }, *link);
+                self.distances.push(f32::INFINITY);
+                self.bits.push(flows.bits_for(beyond.goal, beyond.routed) | if edge { Flow::EDGE } else { 0 });
+                self.entrances.push(exit.from);
+            }
+        }
+    }
+
+    /// Starts the march from each goal in the chunk, and from the nearest node to a goal in each dead end.
+    fn seed_ends(&mut self, parts: &Parts, chart: &Chart, chunk: u32, flows: &mut Flows) {
+        let goals = chart.sources.iter().filter_map(|source| Some((source.node?, source.goal)));
+        let goals = goals.filter(|(node, _)| node.chunk == chunk).map(|(node, goal)| (node.index as usize, goal, true));
+        let dead_ends = (0..).zip(&parts.ids).filter_map(|(part, &sector)| {
+            let goal = chart.get(sector).filter(|reach| reach.dead_end)?.goal;
+            let aim = chart.sources.iter().find(|source| source.goal == goal)?.position;
+            let is_tight = |node: usize| self.patch.footings[node] == Footing::Tight;
+            let score = |node: usize| (is_tight(node), self.patch.positions[node].distance(aim).to_bits());
+            Some((
+                (0..self.costs.len()).filter(|&node| parts.part(node) == part).min_by_key(|&node| score(node))?,
+                goal,
+                false,
+            ))
+        });
+        // After an edit, a search that was under way may name a node that has gone.
+        for (node, goal, routed) in goals.filter(|end| self.costs.get(end.0) > Some(&0.0)).chain(dead_ends) {
+            self.trials[node] = 0.0;
+            self.bits[node] = flows.bits_for(goal, routed) | Flow::END;
+            self.frontier.push(0.0, node as u32);
+        }
+    }
+
+    fn march(&mut self, flows: &mut [Flow]) {
+        let count = flows.len();
+        while let Some((distance, node)) = self.frontier.pop() {
+            let node = node as usize;
+            if self.distances[node] != f32::INFINITY {
+                continue;
+            }
+            if node > count {
+                self.distances[node] = distance;
+                self.relax(self.entrances[node - count - 1] as usize);
+                continue;
+            }
+            flows[node] = self.flow(node, distance);
+            self.distances[node] = distance;
+            let is_wall = self.patch.footings[node] == Footing::Wall;
+            self.bits[node] = flows[node].bits & !(Flow::END | Flow::EDGE) | if is_wall { Flow::EDGE } else { 0 };
+            for next in self.patch.links[node] {
+                if (next as usize) < count {
+                    self.relax(next as usize);
+                }
+            }
+            for drop in 0..self.drops.len() {
+                if self.drops[drop].0 == node as u32 {
+                    self.relax(self.drops[drop].1 as usize);
+                }
+            }
+        }
+    }
+
+    /// Lowers the trial distance of `node` to what a front through its finished neighbours gives.
+    #[inline(always)]
+    fn relax(&mut self, node: usize) {
+        let step = self.costs[node];
+        if step == 0.0 || self.distances[node] != f32::INFINITY {
+            return;
+        }
+        let links = &self.patch.links[node];
+        let along =
+            |axis: usize| min(self.distances[links[axis * 2] as usize], self.distances[links[axis * 2 + 1] as usize]);
+        let (x, z, y) = (along(0), along(1), along(2));
+        let (low, high) = (min(x, z), max(x, z));
+        let (least, middle, most) = (min(low, y), max(low, min(high, y)), max(high, y));
+        // The eikonal equation, measured from the nearest neighbour. Neighbours that the front has not passed drop out.
+        let second = min(middle - least, step);
+        let mut ahead = 0.5 * (second + (2.0 * step * step - second * second).sqrt());
+        let third = most - least;
+        if third < ahead {
+            let sum = second + third;
+            ahead = (sum + max(sum * sum - 3.0 * (second * second + third * third - step * step), 0.0).sqrt()) / 3.0;
+        }
+        if least + ahead < self.trials[node] {
+            self.trials[node] = least + ahead;
+            self.frontier.push(least + ahead, node as u32);
+        }
+    }
+
+    /// The way down the slope of distances from `node`.
+    #[inline(always)]
+    fn flow(&self, node: usize, distance: f32) -> Flow {
+        if self.bits[node] & Flow::END != 0 {
+            return Flow { direction: Direction::default(), bits: self.bits[node] };
+        }
+        let links = &self.patch.links[node];
+        let (mut slope, mut steepest, mut bits, mut edge) = ([0.0; 3], -1.0, 0, 0);
+        for (axis, slope) in slope.iter_mut().enumerate() {
+            let (back, ahead) = (links[axis * 2] as usize, links[axis * 2 + 1] as usize);
+            let (next, sign) = if self.distances[ahead] < self.distances[back] { (ahead, 1.0) } else { (back, -1.0) };
+            let fall = distance - self.distances[next];
+            *slope = max(fall, 0.0) * sign;
+            edge |= if fall > 0.0 { self.bits[next] & Flow::EDGE } else { 0 };
+            (steepest, bits) = if fall > steepest { (fall, self.bits[next]) } else { (steepest, bits) };
+        }
+        if self.drops.iter().any(|&(to, from)| from == node as u32 && self.distances[to as usize] < distance) {
+            edge = Flow::EDGE;
+        }
+        Flow { direction: Direction::new(unit(Vec3::new(slope[0], slope[2], slope[1]))), bits: bits | edge }
+    }
+
+    /// Gives each floor on which the class does not fit the way to the nearest one on which it does.
+    fn lead_out_of_squeezes(&mut self, flows: &mut [Flow]) {
+        self.queue.clear();
+        let is_squeeze = |node: &usize| self.costs[*node] == 0.0 && self.patch.footings[*node] != Footing::Wall;
+        let lead = |node: usize, flows: &mut [Flow]| {
+            let known =
+                |&way: &usize| flows.get(self.patch.links[node][way] as usize).is_some_and(|flow| flow.bits != 0);
+            let way = (0..4).find(known).filter(|_| flows[node].bits == 0)?;
+            let bits = flows[self.patch.links[node][way] as usize].bits & !(Flow::END | Flow::EDGE) | Flow::SQUEEZED;
+            flows[node] = Flow { direction: Direction::new(WAYS_3D[way].as_vec3()), bits };
+            Some(node as u32)
+        };
+        let fits = |next: u32| next != NONE && self.costs.get(next as usize) > Some(&0.0);
+        let rim = (0..flows.len()).filter(is_squeeze).filter(|&node| self.patch.links[node].into_iter().any(fits));
+        self.queue.extend(rim.filter_map(|node| lead(node, flows)));
+        let mut done = 0;
+        while let Some(&node) = self.queue.get(done) {
+            let around = self.patch.links[node as usize].map(|next| next as usize);
+            let around = around.into_iter().filter(|&next| next < self.costs.len()).filter(is_squeeze);
+            self.queue.extend(around.filter_map(|next| lead(next, flows)));
+            done += 1;
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! The grid that moving agents are sorted by.
+//!
+//! Cell (x, z) has the key `x + z × stride`, wrapped to the size of a table, so the plane is unbounded and the table
+//! follows the number of agents. Cells that share a key only add candidates, which the distance test drops.
+
+use std::ops::Range;
+
+use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+
+use crate::math::floor;
+
+/// A run longer than this is thinned, cell by cell.
+const LONG_RUN: usize = 160;
+/// The most candidates that a thinned run takes from one cell.
+const CELL_SAMPLE: usize = 24;
+
+pub(crate) struct Grid {
+    /// The side of a cell: every agent within this distance is in one of the nine cells round a position.
+    pub cell: f32,
+    scale: f32,
+    first: IVec2,
+    stride: u32,
+    mask: u32,
+    /// The first row with each key, and then the number of rows.
+    pub(super) starts: Vec<u32>,
+}
+
+impl Default for Grid {
+    fn default() -> Self {
+        let mut grid = Self { cell: 1.0, scale: 1.0, first: IVec2::ZERO, stride: 0, mask: 0, starts: Vec::new() };
+        grid.reshape(1.0, 0, [Vec2::ZERO; 2]);
+        grid
+    }
+}
+
+impl Grid {
+    /// Empties the grid and fits it to `count` agents that lie roughly within `extent`.
+    pub(super) fn reshape(&mut self, cell: f32, count: usize, extent: [Vec2; 2]) {
+        (self.cell, self.scale) = (cell, 1.0 / cell);
+        // Rounded outwards, so that the shape seldom changes and the order with it.
+        let [low, high] = extent.map(|corner| self.cell_of(corner) >> 3_i32);
+        let size = ((high - low).max(IVec2::ZERO).as_i64vec2() + 3) * 8;
+        let area = (size.x * size.y) as usize;
+        let fits = area <= 4 * count;
+        let keys = if fits { area } else { 2 * count }.next_power_of_two().max(64) as u32;
+        // A stride of the table's golden section spreads a crowd of any shape evenly over it.
+        self.stride = if fits { size.x as u32 } else { (f64::from(keys) * 0.381_966_011) as u32 };
+        (self.first, self.mask) = ((low - 1) * 8, keys - 1);
+        self.starts.clear();
+        self.starts.resize(keys as usize + 2, 0);
+    }
+
+    /// The key that sorts after every cell's.
+    pub(super) fn no_key(&self) -> u32 {
+        self.mask + 1
+    }
+
+    /// How many rows are sorted. Rows after them belong to agents that have just woken.
+    pub fn sorted(&self) -> usize {
+        self.starts[self.no_key() as usize] as usize
+    }
+
+    #[inline(always)]
+    pub fn cell_of(&self, point: Vec2) -> IVec2 {
+        IVec2::new(floor(point.x * self.scale), floor(point.y * self.scale))
+    }
+
+    #[inline(always)]
+    fn key_of(&self, cell: IVec2) -> u32 {
+        let at = cell.wrapping_sub(self.first).as_uvec2();
+        at.y.wrapping_mul(self.stride).wrapping_add(at.x) & self.mask
+    }
+
+    #[inline(always)]
+    pub fn key(&self, position: Vec3) -> u32 {
+        self.key_of(self.cell_of(position.xz()))
+    }
+
+    /// The `count` keys from `first` on, as two ranges because they may wrap round the table.
+    #[inline(always)]
+    fn wrapped(&self, first: u32, count: u32) -> [Range<usize>; 2] {
+        let (first, keys) = ((first & self.mask) as usize, self.no_key() as usize);
+        let end = first + (count as usize).min(keys);
+        [first..end.min(keys), 0..end.saturating_sub(keys)]
+    }
+
+    #[inline(always)]
+    fn rows(&self, keys: Range<usize>) -> Range<usize> {
+        self.starts[keys.start] as usize..self.starts[keys.end] as usize
+    }
+
+    /// Every row whose cell is in line `z`, from x = `low` to `high`, once, among rows of other cells.
+    pub fn line(&self, z: i32, low: i32, high: i32) -> impl Iterator<Item = usize> {
+        let keys = self.wrapped(self.key_of(IVec2::new(low, z)), high.abs_diff(low).saturating_add(1));
+        keys.into_iter().flat_map(|keys| self.rows(keys))
+    }
+
+    /// Fills `runs` with the rows that may be neighbours of those with keys `first` to `last`, each row once. Steering
+    /// work is capped by sampling packed cells, a different part of each for each `turn`.
+    #[inline(always)]
+    pub fn neighbors(&self, first: u32, last: u32, turn: usize, runs: &mut Vec<Range<usize>>) {
+        runs.clear();
+        let (start, count) = (first.wrapping_sub(1), last - first + 3);
+        let lines = [start.wrapping_sub(self.stride), start, start.wrapping_add(self.stride)];
+        let apart = self.stride.min(self.no_key().saturating_sub(2 * self.stride));
+        if count <= apart {
+            for line in lines {
+                let [keys, wrapped] = self.wrapped(line, count);
+                self.push_run(keys, turn, runs);
+                if !wrapped.is_empty() {
+                    self.push_run(wrapped, turn, runs);
+                }
+            }
+            return;
+        }
+        let mut pieces = lines.map(|line| self.wrapped(line, count));
+        let pieces = pieces.as_flattened_mut();
+        pieces.sort_unstable_by_key(|keys| keys.start);
+        let mut done = 0;
+        for keys in pieces.iter() {
+            if keys.end > done {
+                self.push_run(keys.start.max(done)..keys.end, turn, runs);
+                done = keys.end;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn push_run(&self, keys: Range<usize>, turn: usize, runs: &mut Vec<Range<usize>>) {
+        let rows = self.rows(keys.clone());
+        if rows.len() <= LONG_RUN {
+            return runs.push(rows);
+        }
+        for rows in keys.map(|key| self.rows(key..key + 1)).filter(|rows| !rows.is_empty()) {
+            let skipped = turn.wrapping_mul(CELL_SAMPLE) % (rows.len().saturating_sub(CELL_SAMPLE) + 1);
+            runs.push(rows.start + skipped..rows.end.min(rows.start + skipped + CELL_SAMPLE));
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! Where agents are kept so that they can be found by position.
+//!
+//! Moving agents are sorted by grid cell every tick, so a neighbourhood is a few runs of adjacent rows. Resting and
+//! sleeping agents lie in buckets that change only when one comes or goes.
+
+mod grid;
+mod movers;
+mod query;
+mod resting;
+mod store;
+
+pub(crate) use grid::Grid;
+pub(crate) use movers::{Movers, ROWS_PER_PIECE};
+pub(crate) use query::distance_to_body;
+pub(crate) use resting::Resting;
+pub(crate) use store::Store;

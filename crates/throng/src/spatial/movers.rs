@@ -1,0 +1,97 @@
+//! The rows of the moving agents, and the counting sort that keeps them in grid order.
+
+use glam::{Vec2, Vec3Swizzles};
+
+use super::Grid;
+use crate::agents::{Body, Flags, Pilot, Slots};
+use crate::math::{max, min};
+use crate::workers::Workers;
+
+/// Rows in one piece of parallel work.
+pub(crate) const ROWS_PER_PIECE: usize = 1024;
+
+#[derive(Default)]
+pub(crate) struct Movers {
+    pub bodies: Vec<Body>,
+    pub pilots: Vec<Pilot>,
+    pub grid: Grid,
+    /// The other half of each double buffer. What they hold between phases means nothing.
+    pub spare_bodies: Vec<Body>,
+    spare_pilots: Vec<Pilot>,
+    keys: Vec<u32>,
+    order: Vec<u32>,
+    /// The corners of each piece's extent at the last sort.
+    extents: Vec<[Vec2; 2]>,
+}
+
+impl Movers {
+    /// Makes room for `more` rows, with little to spare: these are most of an agent's memory.
+    pub(super) fn reserve(&mut self, more: usize) {
+        let needed = self.bodies.len() + more;
+        if needed > self.bodies.capacity().min(self.pilots.capacity()) {
+            let room = needed + needed / 16;
+            reserve(&mut self.bodies, room);
+            reserve(&mut self.spare_bodies, room);
+            reserve(&mut self.pilots, room);
+            reserve(&mut self.spare_pilots, room);
+            reserve(&mut self.keys, room);
+            reserve(&mut self.order, room);
+        }
+    }
+
+    /// Sorts the rows into cells of side `cell`, keeping their order within a cell, and drops the empty ones.
+    pub fn sort(&mut self, cell: f32, slots: &Slots, workers: &Workers) {
+        let count = self.bodies.len();
+        let whole = self.extents.iter().copied().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        self.grid.reshape(cell, count, whole.unwrap_or_default());
+        self.extents.resize(count.div_ceil(ROWS_PER_PIECE), [Vec2::ZERO; 2]);
+        self.keys.resize(count, 0);
+        self.order.resize(count, 0);
+        if count == 0 {
+            return;
+        }
+
+        let grid = &self.grid;
+        let pieces = self.bodies.chunks(ROWS_PER_PIECE).zip(self.keys.chunks_mut(ROWS_PER_PIECE));
+        workers.for_each(pieces.zip(&mut self.extents), |((bodies, keys), extent)| {
+            let [mut low, mut high] = [bodies[0].position.xz(); 2];
+            for (body, key) in bodies.iter().zip(keys) {
+                *key = if body.flags.has(Flags::GONE) { grid.no_key() } else { grid.key(body.position) };
+                let (x, z) = (body.position.x, body.position.z);
+                (low, high) = (Vec2::new(min(low.x, x), min(low.y, z)), Vec2::new(max(high.x, x), max(high.y, z)));
+            }
+            *extent = [low, high];
+        });
+
+        // Count, sum to the end of each key's rows, then fill backwards, which leaves each key's start behind.
+        let starts = &mut self.grid.starts[..];
+        self.keys.iter().for_each(|&key| starts[key as usize] += 1);
+        let mut sum = 0;
+        for start in &mut *starts {
+            sum += *start;
+            *start = sum;
+        }
+        for (row, &key) in self.keys.iter().enumerate().rev() {
+            starts[key as usize] -= 1;
+            self.order[starts[key as usize] as usize] = row as u32;
+        }
+
+        let kept = self.grid.sorted();
+        self.spare_bodies.resize(kept, self.bodies[0]);
+        self.spare_pilots.resize(kept, self.pilots[0]);
+        let (bodies, pilots) = (&self.bodies[..], &self.pilots[..]);
+        let sorted = self.spare_bodies.chunks_mut(ROWS_PER_PIECE).zip(self.spare_pilots.chunks_mut(ROWS_PER_PIECE));
+        workers.for_each(self.order.chunks(ROWS_PER_PIECE).zip(sorted).enumerate(), |(piece, (order, sorted))| {
+            for (row, (&from, (body, pilot))) in order.iter().zip(sorted.0.iter_mut().zip(sorted.1)).enumerate() {
+                (*body, *pilot) = (bodies[from as usize], pilots[from as usize]);
+                slots.set_row(pilot.slot, piece * ROWS_PER_PIECE + row);
+            }
+        });
+        std::mem::swap(&mut self.bodies, &mut self.spare_bodies);
+        std::mem::swap(&mut self.pilots, &mut self.spare_pilots);
+    }
+}
+
+fn reserve<T>(column: &mut Vec<T>, room: usize) {
+    column.reserve_exact(room.saturating_sub(column.len()));
+}

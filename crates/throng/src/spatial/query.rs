@@ -1,0 +1,96 @@
+//! Exact queries over moving, resting and sleeping agents alike.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::{Movers, Store};
+use crate::agents::{Body, Flags, GroupSettings, Groups, Pilot};
+use crate::id::AgentId;
+
+/// The distance from `point` to the upright cylinder of an agent with its feet at `feet`.
+#[inline]
+pub(crate) fn distance_to_body(point: Vec3, feet: Vec3, group: &GroupSettings) -> f32 {
+    let beside = (point.xz().distance(feet.xz()) - group.radius).max(0.0);
+    let above = (feet.y - point.y).max(point.y - feet.y - group.height).max(0.0);
+    Vec2::new(beside, above).length()
+}
+
+/// `reach`, and enough more that rounding cannot lose an agent at its very edge.
+fn padded(center: Vec2, reach: f32) -> f32 {
+    reach + (reach + center.abs().max_element()) * 1e-6
+}
+
+impl Movers {
+    /// Visits each sorted row whose feet may be within `reach` of `center` on the ground plane, once.
+    pub fn near(&self, center: Vec2, reach: f32, visit: impl FnMut(usize)) {
+        self.grid.near(&self.bodies, center, reach, visit);
+    }
+}
+
+impl super::Grid {
+    /// [`Movers::near`], for a caller that has borrowed the rows apart.
+    pub fn near(&self, bodies: &[Body], center: Vec2, reach: f32, mut visit: impl FnMut(usize)) {
+        let reach = padded(center, reach);
+        let (low, high) = (self.cell_of(center - reach), self.cell_of(center + reach));
+        let lives = |&row: &usize| !bodies[row].flags.has(Flags::GONE);
+        let size = high.as_i64vec2() - low.as_i64vec2() + 1;
+        if size.x.saturating_mul(size.y) >= i64::from(self.no_key()) {
+            return (0..self.sorted()).filter(lives).for_each(visit);
+        }
+        for z in low.y..=high.y {
+            let in_line = |&row: &usize| self.cell_of(bodies[row].position.xz()).y == z;
+            self.line(z, low.x, high.x).filter(lives).filter(in_line).for_each(&mut visit);
+        }
+    }
+}
+
+impl Store {
+    /// Visits each agent whose feet may be within `reach` of `center` on the ground plane, once.
+    pub fn near(&self, center: Vec2, reach: f32, mut visit: impl FnMut(&Body, &Pilot)) {
+        self.movers.near(center, reach, |row| visit(&self.movers.bodies[row], &self.movers.pilots[row]));
+        self.resting.near(center, padded(center, reach), true, |bucket, _| {
+            bucket.bodies.iter().zip(&bucket.pilots).for_each(|(body, pilot)| visit(body, pilot));
+        });
+    }
+
+    /// The agents that `accept` takes and whose bodies touch a sphere, ascending.
+    pub fn within(&self, center: Vec3, radius: f32, groups: &Groups, accept: impl Fn(&Body) -> bool) -> Vec<AgentId> {
+        let mut found = Vec::new();
+        self.near(center.xz(), radius + groups.max_radius(), |body, pilot| {
+            if accept(body) && distance_to_body(center, body.position, &groups[body.group].settings) <= radius {
+                found.push(self.slots.id(pilot.slot));
+            }
+        });
+        found.sort_unstable();
+        found
+    }
+
+    /// The `count` agents that `accept` takes with feet nearest to `center` and within `range`; nearest first, and
+    /// then by id.
+    pub fn nearest(&self, center: Vec3, count: usize, range: f32, accept: impl Fn(&Body) -> bool) -> Vec<AgentId> {
+        let mut found: Vec<(f32, AgentId)> = Vec::new();
+        let mut reach = 2.0 * self.movers.grid.cell;
+        while count > 0 {
+            found.clear();
+            let mut seen = 0;
+            self.near(center.xz(), reach.min(range), |body, pilot| {
+                seen += 1;
+                let distance = body.position.distance(center);
+                if distance <= range && accept(body) {
+                    found.push((distance, self.slots.id(pilot.slot)));
+                }
+            });
+            let certain = found.iter().filter(|(distance, _)| *distance <= reach).count();
+            if certain >= count || reach >= range || seen == self.slots.alive() {
+                break;
+            }
+            reach *= 2.0;
+        }
+        let order = |a: &(f32, AgentId), b: &(f32, AgentId)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1));
+        if found.len() > count {
+            found.select_nth_unstable_by(count, order);
+            found.truncate(count);
+        }
+        found.sort_unstable_by(order);
+        found.into_iter().map(|(_, id)| id).collect()
+    }
+}

@@ -1,0 +1,130 @@
+//! The buckets that hold resting and sleeping agents.
+
+use glam::{IVec2, Vec2, Vec3Swizzles};
+
+use crate::agents::{Body, Flags, Pilot, Place, Slots};
+use crate::math::{Lookup, floor};
+
+/// Buckets come in tiers, so that a few huge bodies do not widen every search and sleepers are in nobody's way.
+const TIERS: usize = 4;
+const LARGE: usize = 1;
+const ASLEEP: usize = 2;
+/// A body with a radius over this many metres is large.
+const LARGE_RADIUS: f32 = 1.0;
+/// Buckets per metre, for small and for large bodies.
+const SCALES: [f32; 2] = [1.0 / 4.0, 1.0 / 32.0];
+
+#[derive(Default)]
+pub(crate) struct Bucket {
+    key: u64,
+    pub bodies: Vec<Body>,
+    pub pilots: Vec<Pilot>,
+}
+
+#[derive(Default)]
+pub(crate) struct Resting {
+    pub buckets: Vec<Bucket>,
+    free: Vec<u32>,
+    lookup: Lookup,
+    counts: [usize; TIERS],
+    /// The largest radius that has been in each tier since it was last empty.
+    radii: [f32; TIERS],
+    /// How many of the resting, and of the sleeping, are marked as waking.
+    pub(super) waking: [usize; 2],
+}
+
+fn bucket_of(tier: usize, point: Vec2) -> IVec2 {
+    let at = point * SCALES[tier & LARGE];
+    IVec2::new(floor(at.x), floor(at.y))
+}
+
+fn key(tier: usize, bucket: IVec2) -> u64 {
+    const BITS: u32 = (1 << 28) - 1;
+    (tier as u64) << 56 | u64::from(bucket.y as u32 & BITS) << 28 | u64::from(bucket.x as u32 & BITS)
+}
+
+fn tier_of(key: u64) -> usize {
+    (key >> 56) as usize
+}
+
+impl Resting {
+    /// How many agents rest and are awake.
+    #[inline]
+    pub fn awake(&self) -> usize {
+        self.counts[0] + self.counts[LARGE]
+    }
+
+    pub fn asleep(&self) -> usize {
+        self.counts[ASLEEP] + self.counts[ASLEEP | LARGE]
+    }
+
+    pub(super) fn insert(&mut self, body: Body, pilot: Pilot, radius: f32, slots: &mut Slots) {
+        let tier = LARGE * usize::from(radius > LARGE_RADIUS) + ASLEEP * usize::from(body.flags.has(Flags::ASLEEP));
+        let key = key(tier, bucket_of(tier, body.position.xz()));
+        let index = self.lookup.get_or_insert_with(key, || {
+            self.free.pop().unwrap_or_else(|| {
+                self.buckets.push(Bucket::default());
+                self.buckets.len() as u32 - 1
+            })
+        }) as usize;
+        let bucket = &mut self.buckets[index];
+        slots.set_place(pilot.slot, Place::Resting { bucket: index, row: bucket.bodies.len() });
+        bucket.key = key;
+        bucket.bodies.push(body);
+        bucket.pilots.push(pilot);
+        self.counts[tier] += 1;
+        self.radii[tier] = self.radii[tier].max(radius);
+    }
+
+    /// Returns whether the mark is new.
+    pub(super) fn mark_waking(&mut self, index: usize, row: usize) -> bool {
+        let bucket = &mut self.buckets[index];
+        let new = !bucket.bodies[row].flags.has(Flags::WAKING);
+        bucket.bodies[row].flags.set(Flags::WAKING, true);
+        self.waking[tier_of(bucket.key) / ASLEEP] += usize::from(new);
+        new
+    }
+
+    pub(super) fn remove(&mut self, index: usize, row: usize, slots: &Slots) -> (Body, Pilot) {
+        let bucket = &mut self.buckets[index];
+        let removed = (bucket.bodies.swap_remove(row), bucket.pilots.swap_remove(row));
+        let tier = tier_of(bucket.key);
+        if let Some(moved) = bucket.pilots.get(row) {
+            slots.set_row(moved.slot, row);
+        } else if row == 0 {
+            self.lookup.remove(std::mem::take(bucket).key);
+            self.free.push(index as u32);
+        }
+        self.waking[tier / ASLEEP] -= usize::from(removed.0.flags.has(Flags::WAKING));
+        self.counts[tier] -= 1;
+        if self.counts[tier] == 0 {
+            self.radii[tier] = 0.0;
+        }
+        removed
+    }
+
+    /// Visits each bucket that may hold an agent whose body comes within `reach` of `center` on the ground plane,
+    /// with a radius that no body in it exceeds.
+    #[inline(always)]
+    pub fn near<'a>(&'a self, center: Vec2, reach: f32, sleepers: bool, mut visit: impl FnMut(&'a Bucket, f32)) {
+        for tier in (0..if sleepers { TIERS } else { ASLEEP }).filter(|&tier| self.counts[tier] > 0) {
+            let reach = reach + self.radii[tier];
+            let (low, high) = (bucket_of(tier, center - reach), bucket_of(tier, center + reach));
+            let size = high.as_i64vec2() - low.as_i64vec2() + 1;
+            if size.x.saturating_mul(size.y) > 16 + self.buckets.len() as i64 {
+                self.buckets
+                    .iter()
+                    .filter(|bucket| tier_of(bucket.key) == tier)
+                    .for_each(|bucket| visit(bucket, self.radii[tier]));
+                continue;
+            }
+            for z in low.y..high.y + 1 {
+                for x in low.x..high.x + 1 {
+                    if let Some(index) = self.lookup.get(key(tier, IVec2::new(x, z))) {
+                        visit(&self.buckets[index as usize], self.radii[tier]);
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! The threads that a world or a bake owns. Work is cut into the same pieces at any thread count and each piece
+//! writes only its own output, so the count never shows in a result.
+
+use std::sync::{Mutex, PoisonError};
+use std::thread::JoinHandle;
+
+use crate::error::{Error, check};
+
+/// The most threads that may be asked for.
+const MAX_THREADS: u32 = 256;
+/// Past this many, an automatic count gains little and starves the game's own threads.
+const MAX_AUTOMATIC: usize = 16;
+
+pub(crate) struct Workers {
+    pool: Option<rayon::ThreadPool>,
+    handles: Vec<JoinHandle<()>>,
+}
+
+impl Workers {
+    /// Runs everything on the calling thread.
+    pub const INLINE: Self = Self { pool: None, handles: Vec::new() };
+
+    /// Starts `threads` threads; 0 means one per core.
+    pub fn new(threads: u32) -> Result<Self, Error> {
+        check("threads", threads, 0.0, MAX_THREADS.into())?;
+        let count = match threads {
+            0 => std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_AUTOMATIC)),
+            _ => threads as usize,
+        };
+        let mut workers = Self::INLINE;
+        if count > 1 {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(count).spawn_handler(|thread| {
+                let builder = std::thread::Builder::new().name(format!("throng-{}", thread.index()));
+                workers.handles.push(builder.spawn(|| thread.run())?);
+                Ok(())
+            });
+            workers.pool = Some(pool.build().map_err(|error| Error::Threads { threads, reason: error.to_string() })?);
+        }
+        Ok(workers)
+    }
+
+    pub fn count(&self) -> usize {
+        self.handles.len().max(1)
+    }
+
+    /// Runs `job` on the pool, so that the calls to [`Self::for_each`] inside it do not each wake the pool anew.
+    pub fn enter<R: Send>(&self, job: impl FnOnce() -> R + Send) -> R {
+        match &self.pool {
+            Some(pool) => pool.install(job),
+            None => job(),
+        }
+    }
+
+    /// Calls `job` once for each piece, on whichever thread is free.
+    pub fn for_each<I: Iterator + Send>(&self, pieces: I, job: impl Fn(I::Item) + Sync) {
+        let threads = self.count().min(pieces.size_hint().1.unwrap_or(usize::MAX));
+        if threads <= 1 {
+            return pieces.for_each(job);
+        }
+        let pieces = Mutex::new(pieces);
+        let next = || pieces.lock().unwrap_or_else(PoisonError::into_inner).next();
+        self.enter(|| fork(threads, &|| std::iter::from_fn(next).for_each(&job)));
+    }
+
+    /// The results of `job`, in the order of `inputs`.
+    pub fn map<T: Sync, R: Send>(&self, inputs: &[T], job: impl Fn(&T) -> R + Sync) -> Vec<R> {
+        let mut results: Vec<Option<R>> = inputs.iter().map(|_| None).collect();
+        self.for_each(inputs.iter().zip(&mut results), |(input, result)| *result = Some(job(input)));
+        results.into_iter().flatten().collect()
+    }
+}
+
+fn fork(threads: usize, job: &(impl Fn() + Sync)) {
+    if threads == 1 {
+        job();
+    } else {
+        rayon::join(|| fork(threads / 2, job), || fork(threads - threads / 2, job));
+    }
+}
+
+impl Drop for Workers {
+    /// No thread may outlive its owner: a game engine can unload this library right afterwards.
+    fn drop(&mut self) {
+        self.pool = None;
+        for handle in self.handles.drain(..) {
+            // A worker that panicked has already passed its panic to the caller.
+            let _ = handle.join();
+        }
+    }
+}
+
+/// Buffers that pieces of work borrow and return, so that a warm tick does not allocate them again.
+#[derive(Default)]
+pub(crate) struct Spares<T>(Mutex<Vec<T>>);
+
+impl<T: Default> Spares<T> {
+    pub fn with<R>(&self, job: impl FnOnce(&mut T) -> R) -> R {
+        let shelf = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut spare = shelf().pop().unwrap_or_default();
+        let result = job(&mut spare);
+        shelf().push(spare);
+        result
+    }
+}

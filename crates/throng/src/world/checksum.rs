@@ -1,0 +1,38 @@
+//! One number for the state of a world.
+
+use twox_hash::XxHash3_64;
+
+use super::World;
+
+/// Raised with every change that gives the same commands a different checksum.
+pub const SIMULATION_VERSION: u32 = 1;
+
+impl World {
+    /// A hash of the tick, the goals and every agent. Two worlds that have had the same commands between the same ticks
+    /// agree on it, on any machine.
+    pub fn checksum(&self) -> u64 {
+        let mut hash = XxHash3_64::oneshot(&self.tick.to_le_bytes());
+        let mut absorb = |floats: &[f32], words: &[u32]| {
+            // Adding zero makes the two zeros one; which of them a minimum or maximum gives is left open by the hardware.
+            let words = floats.iter().map(|float| (float + 0.0).to_bits()).chain(words.iter().copied());
+            let mut bytes = [0; 128];
+            bytes.chunks_exact_mut(4).zip(words).for_each(|(bytes, word)| bytes.copy_from_slice(&word.to_le_bytes()));
+            hash = XxHash3_64::oneshot_with_seed(hash, &bytes);
+        };
+        for goal in self.goals.all() {
+            absorb(&goal.position.extend(goal.radius).to_array(), &[goal.enabled.into(), goal.users, goal.arrived]);
+        }
+        for slot in self.store.slots.used() {
+            let (body, pilot) = self.store.get(slot);
+            let rest = body.wish.extend(self.store.slots.healths[slot as usize]);
+            let floats =
+                [body.position, body.velocity, pilot.drive, pilot.facing, rest].map(|vector| vector.to_array());
+            let counters =
+                [body.group.0, body.order.0, body.flags.0, pilot.goal.0, pilot.think, pilot.stall].map(u32::from);
+            let states = u32::from_le_bytes([pilot.quiet, pilot.gait as u8, pilot.intent as u8, pilot.status as u8]);
+            let [a, b, c, d, e, f] = counters;
+            absorb(floats.as_flattened(), &[slot, self.store.slots.id(slot).generation(), a, b, c, d, e, f, states]);
+        }
+        hash
+    }
+}

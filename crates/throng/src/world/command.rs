@@ -1,0 +1,196 @@
+//! Every way that a world can be changed from outside. The same start and the same commands between the same ticks
+//! give the same bits.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::{World, WorldSettings};
+use crate::agents::{Flags, GroupSettings};
+use crate::error::Error;
+use crate::id::{AgentId, GoalId, GroupId, TargetId};
+use crate::level::Level;
+
+/// The state of a target.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Target {
+    /// Where it is: at its feet or anywhere above them.
+    pub position: Vec3,
+    /// Agents stop short of this.
+    pub radius: f32,
+    /// A disabled target is ignored.
+    pub enabled: bool,
+}
+
+impl Target {
+    /// An enabled target of the default size.
+    pub fn at(position: Vec3) -> Self {
+        Self { position, radius: 0.5, enabled: true }
+    }
+}
+
+/// A sphere whose effect weakens outwards.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Blast {
+    /// Its middle.
+    pub center: Vec3,
+    /// It reaches every body that touches the sphere.
+    pub radius: f32,
+    /// The share of the effect that is lost by the rim, from 0 to 1.
+    pub falloff: f32,
+}
+
+/// A change to a world. Dead and unknown agent ids are ignored, and an id that is listed twice counts twice.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "fields are described by their variants")]
+pub enum Command {
+    /// Replaces the world's settings.
+    Configure(WorldSettings),
+    /// Replaces the level. Agents move to its nearest floor; with no level they stand still.
+    SetLevel(Option<Box<Level>>),
+    /// Finishes at once the navigation graphs that would otherwise be built over the coming ticks. Blocks.
+    Prepare,
+    /// Opens or shuts one of the level's doors. Agents in its way are moved out.
+    SetDoor { door: usize, open: bool },
+    /// Adds a group.
+    AddGroup(GroupSettings),
+    /// Replaces a group's settings.
+    SetGroup(GroupId, GroupSettings),
+    /// Removes a group and despawns its agents.
+    RemoveGroup(GroupId),
+    /// Adds a target.
+    AddTarget(Target),
+    /// Moves or changes a target.
+    SetTarget(TargetId, Target),
+    /// Removes a target and releases the agents that were ordered to chase it.
+    RemoveTarget(TargetId),
+    /// Spawns an agent at each position: on a floor within 2 m, or else falling if there is one below.
+    Spawn { group: GroupId, positions: Vec<Vec3> },
+    /// Removes agents without an event.
+    Despawn(Vec<AgentId>),
+    /// Puts agents elsewhere, by the rules of a spawn. One that cannot go stays.
+    Teleport(Vec<(AgentId, Vec3)>),
+    /// Takes `amount` from each agent's health. `source` comes back with the death.
+    Damage { ids: Vec<AgentId>, amount: f32, source: i64 },
+    /// Damages all in a blast.
+    DamageBlast { blast: Blast, amount: f32, source: i64 },
+    /// Adds to each agent's velocity.
+    Impulse { ids: Vec<AgentId>, velocity: Vec3 },
+    /// Throws all in a blast away from its middle at `speed`, and upwards at `lift`.
+    ImpulseBlast { blast: Blast, speed: f32, lift: f32 },
+    /// Sends agents to a point. Each arrives once and stays, until released.
+    MoveTo { ids: Vec<AgentId>, position: Vec3 },
+    /// Makes agents chase one target at any range, until released.
+    Chase { ids: Vec<AgentId>, target: TargetId },
+    /// Ends agents' orders.
+    Release(Vec<AgentId>),
+    /// Clearing `moving` holds agents where they are, as obstacles.
+    SetMoving { ids: Vec<AgentId>, moving: bool },
+    /// Sleeping agents cost nothing and are in nobody's way. Queries find them, and damage and impulses wake them.
+    SetSleeping { ids: Vec<AgentId>, sleeping: bool },
+}
+
+/// What a command gives back.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// Nothing.
+    Done,
+    /// The new group.
+    Group(GroupId),
+    /// The new target.
+    Target(TargetId),
+    /// The result of a spawn or a teleport.
+    Placed(Placed),
+}
+
+/// The result of a spawn or a teleport, which may be refused for some positions and not others.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Placed {
+    /// For each position, its agent, or [`AgentId::NONE`] if it was refused.
+    pub ids: Vec<AgentId>,
+    /// How many were refused.
+    pub refused: usize,
+    /// Why the first of those was.
+    pub reason: Option<Error>,
+}
+
+impl FromIterator<Result<AgentId, Error>> for Placed {
+    fn from_iter<I: IntoIterator<Item = Result<AgentId, Error>>>(results: I) -> Self {
+        let (mut refused, mut reason) = (0, None);
+        let mut note = |error| {
+            refused += 1;
+            reason.get_or_insert(error);
+            AgentId::NONE
+        };
+        let ids = results.into_iter().map(|result| result.unwrap_or_else(&mut note)).collect();
+        Self { ids, refused, reason }
+    }
+}
+
+impl World {
+    /// Carries out `command` at once, or refuses it whole and changes nothing.
+    pub fn apply(&mut self, command: Command) -> Result<Outcome, Error> {
+        match command {
+            Command::AddGroup(settings) => return self.create_group(settings).map(Outcome::Group),
+            Command::AddTarget(target) => return self.create_target(target).map(Outcome::Target),
+            Command::Spawn { group, positions } => return self.spawn_agents(group, &positions).map(Outcome::Placed),
+            Command::Teleport(moves) => return self.teleport(&moves).map(Outcome::Placed),
+            Command::Configure(settings) => self.configure(settings)?,
+            Command::SetLevel(level) => self.replace_level(level.map(|level| *level)),
+            Command::Prepare => self.prepare(),
+            Command::SetDoor { door, open } => self.set_door(door, open)?,
+            Command::SetGroup(group, settings) => self.change_group(group, settings)?,
+            Command::RemoveGroup(group) => self.remove_group(group)?,
+            Command::SetTarget(id, target) => self.change_target(id, target)?,
+            Command::RemoveTarget(id) => self.remove_target(id)?,
+            Command::Despawn(ids) => self.for_living(&ids, Self::despawn),
+            Command::Damage { ids, amount, source } => self.damage(&ids, amount, source)?,
+            Command::DamageBlast { blast, amount, source } => self.damage_blast(blast, amount, source)?,
+            Command::Impulse { ids, velocity } => self.impulse(&ids, velocity)?,
+            Command::ImpulseBlast { blast, speed, lift } => self.impulse_blast(blast, speed, lift)?,
+            Command::MoveTo { ids, position } => self.move_to(&ids, position)?,
+            Command::Chase { ids, target } => self.order(&ids, self.goals.target(target)?),
+            Command::Release(ids) => self.order(&ids, GoalId::ANY),
+            Command::SetMoving { ids, moving } => self.set_flag(&ids, Flags::HELD, !moving),
+            Command::SetSleeping { ids, sleeping } => self.set_flag(&ids, Flags::ASLEEP, sleeping),
+        }
+        Ok(Outcome::Done)
+    }
+
+    /// Applies [`Command::SetLevel`] and [`Command::Prepare`].
+    pub fn set_level(&mut self, level: Level) {
+        for command in [Command::SetLevel(Some(Box::new(level))), Command::Prepare] {
+            self.apply(command).expect("neither command can be refused");
+        }
+    }
+
+    /// Applies [`Command::AddGroup`].
+    pub fn add_group(&mut self, settings: GroupSettings) -> Result<GroupId, Error> {
+        let Outcome::Group(id) = self.apply(Command::AddGroup(settings))? else { unreachable!() };
+        Ok(id)
+    }
+
+    /// Applies [`Command::AddTarget`].
+    pub fn add_target(&mut self, target: Target) -> Result<TargetId, Error> {
+        let Outcome::Target(id) = self.apply(Command::AddTarget(target))? else { unreachable!() };
+        Ok(id)
+    }
+
+    /// Applies [`Command::Spawn`].
+    pub fn spawn(&mut self, group: GroupId, positions: impl Into<Vec<Vec3>>) -> Result<Placed, Error> {
+        let Outcome::Placed(placed) = self.apply(Command::Spawn { group, positions: positions.into() })? else {
+            unreachable!()
+        };
+        Ok(placed)
+    }
+
+    /// Calls `action` with the slot of each of `ids` that is alive when its turn comes.
+    pub(super) fn for_living(&mut self, ids: &[AgentId], mut action: impl FnMut(&mut Self, u32)) {
+        for &id in ids {
+            if let Some(slot) = self.store.slots.find(id) {
+                action(self, slot);
+            }
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Targets, and telling agents what to head for.
+
+use glam::Vec3;
+
+use super::{Target, World};
+use crate::agents::{Body, Flags};
+use crate::error::{Error, check, check_position};
+use crate::id::{AgentId, GoalId, TargetId};
+use crate::intent::{Intent, Status};
+use crate::nav::Kind;
+
+/// Resting agents are woken when a target has moved this many metres.
+const NOTICED: f32 = 0.2;
+
+impl Target {
+    fn validate(&self) -> Result<(), Error> {
+        check_position("a target's position", self.position)?;
+        check("a target's radius", self.radius, 0.0, 1000.0)
+    }
+}
+
+impl World {
+    pub(super) fn create_target(&mut self, target: Target) -> Result<TargetId, Error> {
+        target.validate()?;
+        let id = TargetId(self.goals.add(Kind::Target, target.position, self.level.as_ref())?);
+        self.change_target(id, target).map(|()| id)
+    }
+
+    pub(super) fn change_target(&mut self, id: TargetId, target: Target) -> Result<(), Error> {
+        target.validate()?;
+        let id = self.goals.target(id)?;
+        let goal = &mut self.goals[id];
+        let changed = (goal.enabled, goal.radius) != (target.enabled, target.radius);
+        (goal.enabled, goal.radius) = (target.enabled, target.radius);
+        if std::mem::replace(&mut goal.position, target.position) != target.position {
+            let floor = goal.floor;
+            goal.locate(self.level.as_ref());
+            // A small step may still be one to another floor, which changes every route.
+            goal.announced = goal.announced.filter(|_| floor.is_some() == goal.floor.is_some());
+        }
+        if changed || (target.enabled && goal.announced.is_none_or(|last| last.distance(target.position) >= NOTICED)) {
+            goal.announced = Some(target.position);
+            self.goals.outdate(id);
+            self.announce(id, target.position);
+        }
+        Ok(())
+    }
+
+    pub(super) fn remove_target(&mut self, id: TargetId) -> Result<(), Error> {
+        let id = self.goals.target(id)?;
+        if self.goals[id].users > 0 {
+            let ordered = self.store.slots.used().filter(|&slot| self.store.get(slot).0.order == id);
+            self.order(&ordered.map(|slot| self.store.slots.id(slot)).collect::<Vec<_>>(), GoalId::ANY);
+        }
+        self.announce(id, self.goals[id].position);
+        self.forget(id);
+        Ok(())
+    }
+
+    /// Wakes the resting agents that a change of the target `id` concerns.
+    fn announce(&mut self, id: GoalId, position: Vec3) {
+        self.store.wake_watchers(|body| body.order == id || body.order == GoalId::ANY);
+        let chasers = self.groups.peopled().filter(|group| group.settings.chases);
+        let range = chasers.fold(0.0, |range, group| group.settings.target_range.max(range));
+        if range > 0.0 {
+            self.store.wake_near(position, range, |body| {
+                let settings = &self.groups[body.group].settings;
+                settings.chases
+                    && body.order == GoalId::ANY
+                    && body.position.distance(position) <= settings.target_range
+            });
+        }
+    }
+
+    pub(super) fn move_to(&mut self, ids: &[AgentId], position: Vec3) -> Result<(), Error> {
+        check_position("position", position)?;
+        if ids.iter().any(|&id| self.is_alive(id)) {
+            let point = self.goals.point_at(position, self.level.as_ref())?;
+            self.order(ids, point);
+        }
+        Ok(())
+    }
+
+    pub(super) fn order(&mut self, ids: &[AgentId], order: GoalId) {
+        self.for_living(ids, |world, slot| {
+            // Repeating an order changes nothing, so a script may give it every frame.
+            if world.store.get(slot).0.order == order {
+                return;
+            }
+            let (body, pilot) = world.store.rouse(slot);
+            let before = *body;
+            body.order = order;
+            body.flags.set(Flags::ARRIVED | Flags::ASLEEP, false);
+            (pilot.goal, pilot.intent, pilot.think) = (order, Intent::Hold, 0);
+            pilot.status = if order == GoalId::ANY { Status::Idle } else { Status::Moving };
+            world.goals[order].users += u32::from(order != GoalId::ANY);
+            world.leave_order(&before);
+        });
+    }
+
+    /// Takes `body` off its order's books. A point goes with the last agent that was ordered to it.
+    pub(super) fn leave_order(&mut self, body: &Body) {
+        if body.order != GoalId::ANY {
+            let goal = &mut self.goals[body.order];
+            goal.users -= 1;
+            goal.arrived -= u32::from(body.flags.has(Flags::ARRIVED));
+            if goal.kind == Kind::Point && goal.users == 0 {
+                self.forget(body.order);
+            }
+        }
+    }
+
+    fn forget(&mut self, id: GoalId) {
+        self.goals.remove(id);
+        self.nav.forget(id);
+    }
+
+    pub(super) fn set_flag(&mut self, ids: &[AgentId], flag: u16, on: bool) {
+        self.for_living(ids, |world, slot| {
+            let before = *world.store.get(slot).0;
+            if before.flags.has(flag) != on {
+                world.wake_behind(&before);
+                let (body, pilot) = world.store.rouse(slot);
+                body.flags.set(flag, on);
+                pilot.think = 0;
+                if on && !body.flags.has(Flags::KNOCKED) {
+                    pilot.drive = Vec3::Y * pilot.drive.y.min(0.0) * f32::from(pilot.gait == crate::agents::Gait::Fall);
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,189 @@
+//! Reading a world. Nothing here changes its future.
+
+use glam::Vec3;
+
+use super::{Timings, World, WorldSettings};
+use crate::agents::{Body, Flags, Gait, GroupSettings};
+use crate::error::{Error, check, check_position};
+use crate::id::{AgentId, GroupId, TargetId};
+use crate::intent::{Intent, Status};
+use crate::level::Level;
+use crate::nav::Kind;
+use crate::spatial::Store;
+use crate::time::Tick;
+
+/// One agent, as it is now.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Agent {
+    /// Its group.
+    pub group: GroupId,
+    /// Its feet.
+    pub position: Vec3,
+    /// In metres a second.
+    pub velocity: Vec3,
+    /// The unit direction that it faces.
+    pub facing: Vec3,
+    /// The unit direction from its feet to its head: up, or away from the wall that it climbs.
+    pub up: Vec3,
+    /// Above 0.
+    pub health: f32,
+    /// The target that it has chosen or was ordered to chase.
+    pub target: Option<TargetId>,
+    /// Where it is heading: that target's position, or the point it was ordered to.
+    pub goal: Option<Vec3>,
+    /// Why it does what it does.
+    pub status: Status,
+    /// False while it is held.
+    pub moving: bool,
+    /// Whether its target is within attack range, with nothing solid between.
+    pub attacking: bool,
+    /// Whether a heavier agent is shoving it.
+    pub pushed: bool,
+    /// Whether it is on a wall or a ceiling.
+    pub climbing: bool,
+}
+
+/// Counts and costs, as of now and of the last tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Agents that the next tick steps.
+    pub active: usize,
+    /// Agents that have come to rest.
+    pub resting: usize,
+    /// Agents that were put to sleep.
+    pub asleep: usize,
+    /// Active agents that are stuck and working themselves free.
+    pub stuck: usize,
+    /// The memory that flow fields take.
+    pub field_bytes: usize,
+    /// How long the last tick took.
+    pub timings: Timings,
+}
+
+impl World {
+    /// The bytes that one agent takes in the columns.
+    pub const STATE_BYTES_PER_AGENT: usize = Store::BYTES_PER_AGENT;
+
+    /// Its settings.
+    pub fn settings(&self) -> &WorldSettings {
+        &self.settings
+    }
+
+    /// How many ticks have run.
+    pub fn tick(&self) -> Tick {
+        self.tick
+    }
+
+    /// Its level, with the doors as they are now.
+    pub fn level(&self) -> Option<&Level> {
+        self.level.as_ref()
+    }
+
+    /// A group's settings.
+    pub fn group(&self, id: GroupId) -> Result<&GroupSettings, Error> {
+        Ok(&self.groups.get(id)?.settings)
+    }
+
+    /// How many agents are alive.
+    pub fn agent_count(&self) -> usize {
+        self.store.slots.alive()
+    }
+
+    /// How many agents `group` has.
+    pub fn group_count(&self, group: GroupId) -> usize {
+        self.groups.get(group).map_or(0, |group| group.count as usize)
+    }
+
+    /// Whether `id` names a living agent.
+    pub fn is_alive(&self, id: AgentId) -> bool {
+        self.store.slots.find(id).is_some()
+    }
+
+    /// The agents of `groups`, or of all groups if it is empty, ascending.
+    pub fn agents(&self, groups: &[GroupId]) -> Vec<AgentId> {
+        let slots = &self.store.slots;
+        let wanted = slots.used().filter(|&slot| groups.is_empty() || groups.contains(&slots.groups[slot as usize]));
+        let mut ids: Vec<_> = wanted.map(|slot| slots.id(slot)).collect();
+        ids.sort_unstable();
+        ids
+    }
+
+    /// The agent `id`, if it is alive.
+    #[inline]
+    pub fn agent(&self, id: AgentId) -> Option<Agent> {
+        let slot = self.store.slots.find(id)?;
+        let (body, pilot) = self.store.get(slot);
+        let goal = Some(&self.goals[pilot.goal]).filter(|goal| goal.enabled);
+        Some(Agent {
+            group: body.group,
+            position: body.position,
+            velocity: if body.flags.has(Flags::STRUCK) { pilot.drive } else { body.velocity },
+            facing: pilot.facing,
+            up: pilot.up.get().normalize_or(Vec3::Y),
+            health: self.store.slots.healths[slot as usize],
+            target: goal.filter(|goal| goal.kind == Kind::Target).map(|_| TargetId(pilot.goal)),
+            goal: goal.map(|goal| goal.position),
+            status: match pilot.status {
+                Status::Falling => Status::Falling,
+                _ if body.flags.has(Flags::ASLEEP) => Status::Asleep,
+                _ if body.flags.has(Flags::HELD) => Status::Held,
+                Status::Asleep | Status::Held => Status::Idle,
+                status => status,
+            },
+            moving: !body.flags.has(Flags::HELD),
+            attacking: body.flags.has(Flags::ATTACKING) && goal.is_some(),
+            pushed: body.flags.has(Flags::PUSHED),
+            climbing: pilot.gait == Gait::Climb,
+        })
+    }
+
+    /// The agents of `groups` (of all, if it is empty) whose bodies touch a sphere, ascending.
+    pub fn query_radius(&self, center: Vec3, radius: f32, groups: &[GroupId]) -> Result<Vec<AgentId>, Error> {
+        check_position("center", center)?;
+        check("radius", radius, 0.0, 1e30)?;
+        Ok(self.store.within(center, radius, &self.groups, among(groups)))
+    }
+
+    /// The `count` agents of `groups` (of all, if it is empty) whose feet are nearest to `center` and within `range` of
+    /// it; nearest first, and then by id.
+    pub fn query_nearest(
+        &self,
+        center: Vec3,
+        count: usize,
+        range: f32,
+        groups: &[GroupId],
+    ) -> Result<Vec<AgentId>, Error> {
+        check_position("center", center)?;
+        check("max_distance", range, 0.0, f32::MAX.into())?;
+        Ok(self.store.nearest(center, count, range, among(groups)))
+    }
+
+    /// Counts and costs.
+    pub fn stats(&self) -> Stats {
+        let (resting, asleep) = self.store.at_rest();
+        let active = self.agent_count() - resting - asleep;
+        Stats { active, resting, asleep, stuck: self.stuck, field_bytes: self.nav.bytes, timings: self.timings }
+    }
+
+    /// The age in ticks of the oldest goal position that any agent within `range` of its goal is following a field to.
+    /// It looks at every moving agent.
+    pub fn field_age(&self, range: f32) -> Tick {
+        let Some(level) = &self.level else { return 0 };
+        let rows = self.store.movers.bodies.iter().zip(&self.store.movers.pilots);
+        let following = rows.filter(|(body, pilot)| pilot.intent == Intent::Field && !body.flags.has(Flags::GONE));
+        let ages = following.filter_map(|(body, pilot)| {
+            self.goals.nearest(body.order, body.position).filter(|&(_, distance)| distance <= range)?;
+            let group = &self.groups[body.group];
+            let network = &self.nav.networks[group.graph];
+            let node = network.graph.node_of(level, &group.settings, body.position, pilot)?;
+            Some(network.field(body.order)?.age(node.chunk, self.tick))
+        });
+        ages.max().unwrap_or(0)
+    }
+}
+
+fn among(groups: &[GroupId]) -> impl Fn(&Body) -> bool {
+    move |body| groups.is_empty() || groups.contains(&body.group)
+}

@@ -1,0 +1,111 @@
+//! The tick.
+
+use std::time::{Duration, Instant};
+
+use super::World;
+use crate::agents::Flags;
+use crate::behavior::{self, Situation};
+use crate::event::Events;
+use crate::intent::{Intent, Status};
+use crate::motion::{self, Surroundings};
+use crate::spatial::ROWS_PER_PIECE;
+use crate::workers::Workers;
+
+/// How long each phase of the last tick took. Nothing in the simulation reads these.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Timings {
+    /// Bringing woken agents back among the moving.
+    pub wake: Duration,
+    /// Choosing goals.
+    pub decide: Duration,
+    /// Building graphs and fields.
+    pub navigate: Duration,
+    /// Steering and moving.
+    pub movement: Duration,
+    /// Sorting the moving agents, and putting others to rest.
+    pub index: Duration,
+}
+
+impl Timings {
+    /// The whole tick.
+    pub fn total(&self) -> Duration {
+        self.wake + self.decide + self.navigate + self.movement + self.index
+    }
+}
+
+impl World {
+    /// Runs one tick and returns what happened in it and since the one before.
+    pub fn step(&mut self) -> &Events {
+        let workers = std::mem::replace(&mut self.workers, Workers::INLINE);
+        // A few agents are done sooner than a pool is woken.
+        let many = self.store.movers.bodies.len() > ROWS_PER_PIECE;
+        if many {
+            workers.enter(|| self.run_phases(&workers))
+        } else {
+            self.run_phases(&workers)
+        }
+        self.workers = workers;
+        self.report()
+    }
+
+    fn run_phases(&mut self, workers: &Workers) {
+        let mut clock = Instant::now();
+        let mut lap = || -> Duration { std::mem::replace(&mut clock, Instant::now()).elapsed() };
+        let (tick, tick_rate) = (self.tick, self.settings.tick_rate);
+        self.timings = Timings::default();
+        let Some(level) = &self.level else { return };
+        let (groups, goals) = (&self.groups, &self.goals);
+
+        self.store.admit();
+        self.timings.wake = lap();
+
+        behavior::decide(&Situation { level, groups, goals, nav: &self.nav, tick }, &mut self.store.movers, workers);
+        self.timings.decide = lap();
+
+        if tick == 0 {
+            self.nav.prepare(level, workers);
+        }
+        self.nav.advance(level, goals, (tick, tick_rate), (self.settings.field_memory_mb as usize) << 20, workers);
+        self.timings.navigate = lap();
+
+        let (nav, resting, simd) = (&self.nav, &self.store.resting, self.simd);
+        let (seed, resting_enabled) = (self.settings.seed, self.settings.resting);
+        let around = Surroundings { level, groups, goals, nav, resting, resting_enabled, seed, tick, tick_rate, simd };
+        self.motion.run(&around, &mut self.store.movers, workers);
+        self.timings.movement = lap();
+
+        self.act_on_reports();
+        self.store.admit();
+        self.store.movers.sort(motion::cell_side(&self.groups), &self.store.slots, workers);
+        self.timings.index = lap();
+    }
+
+    /// Does, in row order, what the move phase could not do from many threads.
+    fn act_on_reports(&mut self) {
+        let mut reports = std::mem::take(&mut self.motion.reports);
+        self.stuck = 0;
+        for report in &mut reports {
+            self.stuck += std::mem::take(&mut report.stuck) as usize;
+            self.nav.requests.append(&mut report.requests);
+            for slot in report.arrivals.drain(..) {
+                let (body, pilot) = self.store.rouse(slot);
+                body.flags.set(Flags::ARRIVED, true);
+                (pilot.intent, pilot.status) = (Intent::Hold, Status::Arrived);
+                self.goals[body.order].arrived += 1;
+                self.pending.arrivals.push(self.store.slots.id(slot));
+            }
+            report.settled.drain(..).for_each(|(slot, watches)| self.store.settle(slot, watches, &self.groups));
+            report.woken.drain(..).for_each(|slot| _ = self.store.rouse(slot));
+            report.lost.drain(..).for_each(|slot| self.rescue(slot));
+        }
+        self.motion.reports = reports;
+    }
+
+    fn report(&mut self) -> &Events {
+        self.tick += 1;
+        std::mem::swap(&mut self.events, &mut self.pending);
+        self.pending.clear();
+        self.events.arrivals.sort_unstable();
+        &self.events
+    }
+}
