@@ -19,6 +19,9 @@ pub(crate) struct Body {
     /// What it was told to head for.
     pub order: GoalId,
     pub flags: Flags,
+    /// Ticks since it, or any agent that it has heard of through a chain of touching bodies, last stirred. A packed
+    /// crowd therefore rests and wakes as a whole.
+    pub quiet: u8,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -28,15 +31,18 @@ pub(crate) struct Pilot {
     pub cell: u32,
     /// The velocity of its own effort and of impulses, before the crowd and walls have their say.
     pub drive: Vec3,
+    /// How far the crowd's flow carries it each tick.
+    pub drift: Vec2,
     pub facing: Vec3,
     /// What it is heading for now.
     pub goal: GoalId,
     /// Ticks until it next chooses a goal and an intent.
     pub think: u16,
-    /// Rises while it makes no headway although no agent blocks it.
+    /// Ticks for which it has tried to move, with no agent blocking it, since it was at `mark`. Past a limit it is stuck,
+    /// and this times its escape.
     pub stall: u16,
-    /// Ticks for which it has hardly moved.
-    pub quiet: u8,
+    /// A position, coarsely, and wrapped to a byte along each axis.
+    pub mark: [u8; 3],
     pub gait: Gait,
     pub intent: Intent,
     pub status: Status,
@@ -76,6 +82,8 @@ impl Flags {
     pub const NEAR_RESTING: u16 = 1 << 8;
     /// It rests, and is on the list of those to wake.
     pub const WAKING: u16 = 1 << 9;
+    /// It has no route to its goal.
+    pub const STRANDED: u16 = 1 << 10;
 
     /// Whether any of `flags` is set.
     #[inline(always)]
@@ -91,7 +99,7 @@ impl Flags {
 
 impl Body {
     pub fn new(position: Vec3, group: GroupId) -> Self {
-        Self { position, velocity: Vec3::ZERO, wish: Vec2::ZERO, group, order: GoalId::ANY, flags: Flags::default() }
+        Self { position, velocity: Vec3::ZERO, wish: Vec2::ZERO, group, order: GoalId::ANY, flags: Flags::default(), quiet: 0 }
     }
 }
 
@@ -105,7 +113,8 @@ impl Pilot {
             goal: GoalId::ANY,
             think: 0,
             stall: 0,
-            quiet: 0,
+mark: [0; 3],
+            drift: Vec2::ZERO,
             gait,
             intent: Intent::Hold,
             status: if gait == Gait::Fall { Status::Falling } else { Status::Idle },

@@ -25,7 +25,7 @@ pub(super) fn choose(situation: &Situation, body: &Body, pilot: &Pilot) -> (Goal
         nearest => nearest.filter(|&(_, distance)| !out_of_range(distance)),
     };
     let Some((nearest, _)) = nearest else { return (GoalId::ANY, Intent::Hold) };
-    if body.flags.has(Flags::HELD | Flags::ARRIVED) {
+    if body.flags.has(Flags::HELD) {
         return (nearest, Intent::Hold);
     }
 

@@ -5,23 +5,25 @@ use std::ops::Range;
 use fearless_simd::{Simd, f32x8, prelude::*};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::crowd::{Crowd, Subjects};
+use super::crowd::{Crowd, SHOVE, Subjects};
 use super::outcome::{conclude, quiet_speed};
-use super::steer::{Controls, Steering, steer};
+use super::steer::{CARRY, Controls, Steering, steer};
 use super::wish::{Wish, flatten, wish};
 use super::{Mover, Report, Scene, air, climb, walk};
 use crate::agents::{Body, Flags, Gait, Movement, Pilot};
+use crate::intent::Status;
 use crate::math::lanes::LANES;
 use crate::math::{Direction, Purpose, Random, lift, max, min};
 use crate::nav::{Flow, Kind};
 
 /// The share of an overlap that is undone in a tick at the default separation. Above a third, packed crowds shiver.
 const STIFFNESS: f32 = 0.3;
+/// A stuck agent is pushed as little as if it were this many times as heavy.
+const ESCAPE_MASS: f32 = 10.0;
 /// An agent with no resting agent near looks for one again after this many ticks.
 const RESTING_INTERVAL: u32 = 8;
-/// A resting agent wakes if another comes within this share of the distance at which they touch.
-const CRUSHED: f32 = 0.74;
-const NUDGED: f32 = 0.92;
+/// A resting agent that is content wakes if another comes within this share of the distance at which they touch.
+const NUDGED: f32 = 0.95;
 
 /// The working memory of one thread.
 pub(super) struct Block {
@@ -77,7 +79,7 @@ impl Block {
                 self.meet_resting(simd, scene, lane, body, pilot, &mut crowd, report);
             }
         }
-        let steering = steer(simd, &self.subjects, &self.controls, &crowd);
+        let steering = steer(simd, &self.subjects, &self.controls, &crowd, scene.dt);
 
         for (lane, (body, pilot)) in next.iter_mut().zip(pilots).enumerate().take(LANES) {
             if !body.flags.has(Flags::GONE) {
@@ -96,7 +98,7 @@ impl Block {
         let mut wish = if body.flags.has(Flags::GONE) { Wish::NONE } else { wish(scene, group, body, pilot, report) };
         let escaping = pilot.stall >= scene.timing.stall[0];
         if escaping {
-            let when = (scene.tick - u64::from(pilot.stall / 2)) / 2;
+            let when = scene.tick.wrapping_sub(pilot.stall.into());
             wish.direction +=
                 lift(Random::new(scene.seed, Purpose::Escape, pilot.slot.into(), when).heading() * 0.9, 0.0);
         }
@@ -108,11 +110,13 @@ impl Block {
         us.middle.set(lane, body.position + Vec3::Y * (settings.height * 0.5));
         us.radius[lane] = settings.radius;
         us.half_height[lane] = settings.height * 0.5;
-        us.mass[lane] = settings.mass;
+        us.mass[lane] = settings.mass * if escaping { ESCAPE_MASS } else { 1.0 };
         us.range[lane] = settings.neighbor_radius * settings.neighbor_radius;
         us.squash[lane] = if on_floor { 0.0 } else { group.squash };
         (us.wish[0][lane], us.wish[1][lane]) = (flat * heeds).into();
         us.speed[lane] = wish.speed;
+        us.shove[lane] = 1.0 / (SHOVE * wish.speed + 1e-6);
+        us.shove_stranded[lane] = if wish.status == Status::NoRoute { f32::MAX } else { us.shove[lane] };
 
         let goal = &scene.goals[pilot.goal];
         let faces_goal = (wish.distance < settings.face_range + settings.radius + goal.radius)
@@ -122,6 +126,7 @@ impl Block {
         let controls = &mut self.controls;
         controls.direction.set(lane, wish.direction);
         controls.drive.set(lane, pilot.drive);
+        (controls.drift[0][lane], controls.drift[1][lane]) = pilot.drift.into();
         controls.facing.set(lane, pilot.facing);
         controls
             .look
@@ -212,14 +217,12 @@ impl Block {
                         crowd.add(simd, &self.subjects, other, theirs, only(simd, lane));
                         let closeness =
                             max(distance, rise.abs() * self.subjects.squash[lane]) / (settings.radius + theirs.radius);
-                        // One that wants to go on wakes when a neighbour stirs; one that is content, when it is pushed.
-                        let pushed = if other.wish == Vec2::ZERO {
-                            closeness < NUDGED
-                        } else {
-                            closeness < CRUSHED || speed > 2.0 * quiet
-                        };
-                        if pushed && !other.flags.has(Flags::HELD) {
-                            report.woken.push(bucket.pilots[row].slot);
+                        // One that wants to go on wakes when a neighbour leaves or word of a stir reaches it; one that is
+                    // content, when it is pushed.
+                    let stirred = body.quiet.saturating_add(2) < scene.timing.rest;
+                    let wakes = if other.wish == Vec2::ZERO { closeness < NUDGED } else { closeness < 1.0 || speed > 2.0 * quiet };
+                    if stirred && wakes && !other.flags.has(Flags::HELD) {
+                        report.woken.push(bucket.pilots[row].slot);
                         }
                     }
                 }
@@ -239,17 +242,22 @@ impl Block {
             push += lift(away * self.controls.max_push[lane], 0.0);
         }
         let goal = &scene.goals[mover.pilot.goal];
+        let mut resistance = Vec2::ZERO;
         let inside_target = settings.radius + goal.radius - wish.distance;
         if inside_target > 0.0 && goal.kind == Kind::Target && self.controls.stiffness[lane] > 0.0 {
             let away = (-wish.to_goal.xz()).normalize_or(-mover.pilot.facing.xz());
-            push += lift(away * min(inside_target * STIFFNESS, self.controls.max_push[lane]), 0.0);
+            resistance = away * min(inside_target * STIFFNESS, self.controls.max_push[lane]);
+            push += lift(resistance, 0.0);
         }
         mover.pilot.last_facing = Direction::new(mover.pilot.facing);
         if mover.pilot.gait != Gait::Fall {
             (mover.pilot.drive, mover.pilot.facing) = (steering.drive.get(lane), steering.facing.get(lane));
         }
 
-        let delta = mover.pilot.drive * scene.dt + push;
+        let drift = Vec2::new(steering.drift[0][lane], steering.drift[1][lane]);
+        let drifts = matches!(mover.pilot.gait, Gait::Walk | Gait::Fly) & (self.controls.stiffness[lane] > 0.0);
+        let drift = drift * f32::from(u8::from(drifts));
+        let delta = mover.pilot.drive * scene.dt + push + lift(drift, 0.0);
         let starts_climbing = (wish.bits & Flow::EDGE != 0)
             & (settings.movement == Movement::Climb)
             & !mover.body.flags.has(Flags::KNOCKED);
@@ -276,7 +284,12 @@ impl Block {
 
         let body = &mut *mover.body;
         body.velocity = (body.position - start) * scene.rate;
+        // In a crowd, a wall's resistance is a push like any other.
+        let resisted = ((body.position - start - delta).xz() + resistance) * (CARRY * f32::from(u8::from(has(steering.touching) & drifts)));
+        mover.pilot.drift = drift + resisted;
+        body.quiet = body.quiet.min(steering.quiet[lane] as u8);
         body.wish = Vec2::new(self.subjects.wish[0][lane], self.subjects.wish[1][lane]);
+        body.flags.set(Flags::STRANDED, wish.status == Status::NoRoute);
         body.flags.set(Flags::PUSHED, has(steering.pushed));
         if body.flags.has(Flags::KNOCKED) {
             body.flags.set(Flags::STRUCK, false);

@@ -1,20 +1,19 @@
 //! What the neighbours do to eight agents at once: each lane is an agent, and each neighbour is shown to all lanes.
 //!
-//! Overlap is undone by moving bodies apart, not by forces, so nothing bounces. An agent also limits its own speed by
-//! the room ahead, in three directions. It therefore queues instead of pressing, and slips round whatever it can, so a
-//! crowd spreads out and stops without being crushed in the middle.
+//! An agent limits its own speed by the room ahead, in three directions, so it queues instead of pressing and slips
+//! round whatever it can. What overlap there still is, is undone by moving bodies apart.
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 
 use crate::agents::{Body, Flags, GroupSettings};
 use crate::math::lanes::{Row, Rows, Wide3, load};
 
-/// An agent stops closing on the one it follows at this share of the distance at which they touch.
-const STANDOFF: f32 = 0.88;
 /// The closing speed allowed for each body width of room, in multiples of the agent's own speed.
 const CLOSING: f32 = 1.5;
+/// A neighbour that leaves at under this share of the agent's speed counts as still, or a packed crowd would shiver.
+const SHIVER: f32 = 0.15;
 /// It still closes at this share of its speed on an agent that is idle or coming the other way, and so shoves it.
-const SHOVE: f32 = 0.4;
+pub(super) const SHOVE: f32 = 0.4;
 /// A neighbour limits a direction only if the cosine between them is over this.
 const GLANCING: f32 = 0.2;
 /// The cosine and sine of the angle at which an agent tries to slip past: 70°.
@@ -42,6 +41,10 @@ pub(super) struct Subjects {
     /// Its wish on the ground plane, as x and z, and its speed.
     pub wish: [Row; 2],
     pub speed: Row,
+    /// The inverse of the speed at which it shoves.
+    pub shove: Row,
+    /// The same for neighbours that have no route, whom it waits for only if it has none either.
+    pub shove_stranded: Row,
 }
 
 /// The sums over their neighbours.
@@ -49,6 +52,10 @@ pub(super) struct Subjects {
 pub(super) struct Crowd<S: Simd> {
     /// The sum of each overlap's depth, times the agent's share of it, pointing away from the neighbour.
     pub overlap: Wide3<S>,
+    /// The deepest overlap.
+    pub depth: f32x8<S>,
+    /// The least [`Body::quiet`] among those that it touches.
+    pub quiet: f32x8<S>,
     /// The inverse of the highest speed that there is room for: ahead, to the right and to the left.
     pub blocks: [f32x8<S>; 3],
     pub count: f32x8<S>,
@@ -66,6 +73,8 @@ impl<S: Simd> Crowd<S> {
         let zero = f32x8::splat(simd, 0.0);
         Self {
             overlap: Wide3 { x: zero, y: zero, z: zero },
+            depth: zero,
+            quiet: f32x8::splat(simd, 255.0),
             blocks: [zero; 3],
             count: zero,
             velocity: [zero; 2],
@@ -101,6 +110,8 @@ impl<S: Simd> Crowd<S> {
         let (own_mass, mass) = (load(simd, &us.mass), splat(if held { IMMOVABLE } else { build.mass }));
         let yielding = touches.select(depth * mass / ((own_mass + mass) * distance), zero);
         self.overlap = self.overlap - Wide3 { x: dx, y: dy, z: dz } * yielding;
+        self.depth = touches.select(self.depth.max(depth), self.depth);
+        self.quiet = touches.select(self.quiet.min(f32::from(other.quiet)), self.quiet);
         self.pushed |= touches & splat(if held { 0.0 } else { build.mass }).simd_gt(own_mass * HEAVY);
 
         self.count += near.select(splat(1.0), zero);
@@ -112,18 +123,23 @@ impl<S: Simd> Crowd<S> {
         // Everything from here on is times `distance`, which saves dividing by it.
         let (wish_x, wish_z, speed) = (load(simd, &us.wish[0]), load(simd, &us.wish[1]), load(simd, &us.speed));
         let pace = speed * distance;
-        let leaving = dx * other.velocity.x + dz * other.velocity.z;
-        let room = leaving * contact + pace * (distance - contact * STANDOFF) * CLOSING;
-        // Two agents never follow each other, so a queue cannot lock.
-        let follows = (dx * other.wish.x + dz * other.wish.y).simd_gt(if held { f32::MIN } else { 0.0 });
-        let room = room.max(pace * contact * follows.select(splat(1e-4), splat(SHOVE))).max(1e-20);
+        let leaving = (dx * other.velocity.x + dz * other.velocity.z - pace * SHIVER).max(zero);
+        let room = leaving * contact + pace * depth * -CLOSING;
         let heeded = (near | touches) & own_mass.simd_lt(mass * HEAVY);
-        let tightness = heeded.select(contact / room, zero);
-        let (along, across, glancing) = (dx * wish_x + dz * wish_z, dz * wish_x - dx * wish_z, distance * GLANCING);
+        let tightness = heeded.select(contact / room.max(1e-9), zero);
+        let (along, across) = (dx * wish_x + dz * wish_z, dz * wish_x - dx * wish_z);
+        let glancing = distance * GLANCING;
         let (slip_along, slip_across) = (along * SLIP[0] - glancing, across * SLIP[1]);
-        self.blocks[0] = self.blocks[0].max((along - glancing) * tightness);
-        self.blocks[1] = self.blocks[1].max((slip_along + slip_across) * tightness);
-        self.blocks[2] = self.blocks[2].max((slip_along - slip_across) * tightness);
+        // It waits for a neighbour that it is behind, and shoves any other. Two agents are never behind each other, so
+        // a queue cannot lock. But it does not shove sideways at those that go its way.
+        let follows = (dx * other.wish.x + dz * other.wish.y).simd_gt(if held { f32::MIN } else { 0.0 });
+        let abreast = (wish_x * other.wish.x + wish_z * other.wish.y).simd_gt(zero);
+        let shoving = load(simd, &us.shove);
+        let waiting = if other.flags.has(Flags::STRANDED) { load(simd, &us.shove_stranded) } else { splat(f32::MAX) };
+        let (ahead, aside) = (follows.select(waiting, shoving), (follows | abreast).select(waiting, shoving));
+        self.blocks[0] = self.blocks[0].max(((along - glancing) * tightness).min(ahead));
+        self.blocks[1] = self.blocks[1].max(((slip_along + slip_across) * tightness).min(aside));
+        self.blocks[2] = self.blocks[2].max(((slip_along - slip_across) * tightness).min(aside));
     }
 }
 
@@ -145,9 +161,9 @@ mod tests {
             let (distance, towards) = (other.position.xz().length(), other.position.xz().normalize());
             overlap -= towards * (0.8 - distance).max(0.0) / 2.0;
             if distance < 1.0 && towards.dot(wish) > GLANCING {
-                let closing = other.velocity.xz().dot(towards) + 4.0 * CLOSING * (distance / 0.8 - STANDOFF);
-                let least = 4.0 * if other.wish.dot(towards) > 0.0 { 1e-4 } else { SHOVE };
-                allowed = allowed.min(closing.max(least) / (towards.dot(wish) - GLANCING));
+                let closing = (other.velocity.xz().dot(towards) - 4.0 * SHIVER).max(0.0) + 4.0 * CLOSING * (distance / 0.8 - 1.0);
+                let least = 4.0 * if other.wish.dot(towards) > 0.0 { 0.0 } else { SHOVE };
+                allowed = allowed.min((closing / (towards.dot(wish) - GLANCING)).max(least));
             }
         }
         (overlap, allowed)
@@ -164,10 +180,12 @@ mod tests {
             squash: [0.0; 8],
             wish: [[wish.x; 8], [wish.y; 8]],
             speed: [4.0; 8],
+shove: [1.0 / (4.0 * SHOVE); 8],
+shove_stranded: [f32::MAX; 8],
         };
         let mut crowd = Crowd::new(simd);
         others.iter().for_each(|other| crowd.add(simd, &us, other, &GroupSettings::default(), f32x8::splat(simd, 4.0)));
-        (crowd.overlap.store().get(3).xz(), 1.0 / crowd.blocks[0][3])
+        (crowd.overlap.store().get(3).xz(), 1.0 / crowd.blocks[0][3].abs())
     }
 
     fn neighbor() -> impl Strategy<Value = Body> {

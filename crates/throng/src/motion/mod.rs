@@ -30,7 +30,7 @@ use crate::time::{Tick, ticks};
 use crate::workers::{Spares, Workers};
 
 /// Seconds of quiet before an agent rests, of no headway before it is stuck, and of working itself free.
-const REST_AFTER: f32 = 0.33;
+const REST_AFTER: f32 = 0.5;
 const STUCK_AFTER: f32 = 1.5;
 const ESCAPE_FOR: f32 = 0.75;
 
@@ -113,7 +113,7 @@ impl Motion {
         movers.spare_bodies.resize(count, filler);
 
         let &Surroundings { level, groups, goals, nav, resting, resting_enabled, seed, tick, tick_rate, simd } = around;
-        let stall = [STUCK_AFTER, STUCK_AFTER + ESCAPE_FOR].map(|seconds| 2 * ticks(seconds, tick_rate) as u16);
+        let stall = [STUCK_AFTER, STUCK_AFTER + ESCAPE_FOR].map(|seconds| ticks(seconds, tick_rate) as u16);
         let timing = Timing { rest: ticks(REST_AFTER, tick_rate) as u8, stall };
         let (grid, bodies, rate) = (&movers.grid, &movers.bodies[..], tick_rate as f32);
         let scene = Scene {

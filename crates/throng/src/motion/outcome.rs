@@ -2,12 +2,12 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use super::wish::Wish;
+use super::wish::{Wish, crowd_radius};
 use super::{Mover, Report, Scene};
 use crate::agents::{Body, Flags, Gait};
 use crate::id::GoalId;
 use crate::intent::Status;
-use crate::math::{clamp, max};
+use crate::math::{clamp, floor, max};
 use crate::nav::{Flow, Goal, Kind};
 
 /// With room for less than this share of its speed, an agent is blocked by the crowd.
@@ -15,10 +15,10 @@ const BLOCKED: f32 = 0.3;
 /// Making less than this share of its speed along its wish, it is making no headway.
 const HEADWAY: f32 = 0.1;
 /// Under this share of its top speed it is quiet, within these limits in metres a second.
-const QUIET: f32 = 0.05;
+const QUIET: f32 = 0.025;
 const QUIET_SPEEDS: [f32; 2] = [0.01, 0.25];
-/// Agents ordered to a point have arrived within the root of their number times this many radii: a loose disc.
-const PACKING: f32 = 1.15;
+/// An agent has got somewhere if it is more than this many steps of its mark from it.
+const MARK_STEPS: f32 = 4.0;
 
 /// The speed under which an agent with a top speed of `speed` counts as still.
 #[inline(always)]
@@ -46,57 +46,68 @@ pub(super) fn conclude(
         <= settings.radius + goal.radius + settings.attack_range + settings.height + goal.position.y - goal.ground.y
             + 1.0;
     mover.body.flags.set(Flags::ATTACKING, (goal.kind == Kind::Target) & in_reach && can_attack(scene, mover, goal));
-    if goal.kind == Kind::Point
-        && wish.status == Status::Moving
-        && has_arrived(scene, mover, wish, goal, blocked | stalled)
+    let on_errand = (goal.kind == Kind::Point) & (wish.status == Status::Moving) & !mover.body.flags.has(Flags::ARRIVED);
+    if on_errand && has_arrived(scene, mover, wish, goal, blocked | stalled)
     {
         report.arrivals.push(mover.pilot.slot);
     }
 
-    let (pilot, flags) = (&mut *mover.pilot, mover.body.flags);
-    pilot.status = if blocked & (wish.status == Status::Moving) { Status::Blocked } else { wish.status };
-    let usual = !(stalled
-        | still
-        | mover.escaping
-        | (pilot.gait == Gait::Fall)
-        | flags.has(Flags::ASLEEP | Flags::HELD | Flags::ARRIVED));
-    if usual {
-        (pilot.quiet, pilot.stall) = (0, pilot.stall.saturating_sub(1));
-        return;
+    let wants_to_move = (wish.speed >= 2.0 * quiet_speed(settings.speed)) & (wish.status != Status::Arrived);
+    let trying = (wants_to_move & !blocked & (wish.status != Status::WaitingForRoute) & !mover.body.flags.has(Flags::ARRIVED)) | (mover.pilot.gait == Gait::Fall);
+    mover.pilot.stall += u16::from(trying | mover.escaping);
+    if mover.pilot.stall == 1 || mover.pilot.stall >= scene.timing.stall[0] || !(wants_to_move | trying) {
+        check_headway(scene, mover, wish, trying, report);
     }
 
-    // A stall counts double, so that going to and fro on one spot adds up too. Past the limit it times the escape.
-    let [stuck, freed] = scene.timing.stall;
-    let stalled = (stalled && wish.status != Status::WaitingForRoute)
-        || (pilot.gait == Gait::Fall && mover.body.velocity.y.abs() < 0.01);
-    pilot.stall = if mover.escaping || stalled { pilot.stall + 2 } else { pilot.stall.saturating_sub(1) };
-    if pilot.stall >= freed {
-        pilot.stall = 0;
-        if pilot.gait == Gait::Fall || wish.bits & (Flow::KNOWN | Flow::SQUEEZED) != Flow::KNOWN && wish.cell.is_some()
-        {
-            report.lost.push(pilot.slot);
-        }
+    let (pilot, flags, stuck) = (&mut *mover.pilot, mover.body.flags, scene.timing.stall[0]);
+    pilot.status = if blocked & (wish.status == Status::Moving) { Status::Blocked } else { wish.status };
+    if !(still | (pilot.stall >= stuck) | (pilot.gait == Gait::Fall) | flags.has(Flags::ASLEEP | Flags::HELD | Flags::ARRIVED)) {
+        mover.body.quiet = 0;
+        return;
     }
     pilot.status = match () {
-        () if pilot.stall >= stuck => Status::Stuck,
         () if pilot.gait == Gait::Fall => Status::Falling,
+        () if flags.has(Flags::ARRIVED) && !flags.has(Flags::ASLEEP | Flags::HELD) => Status::Arrived,
+        () if pilot.stall >= stuck => Status::Stuck,
         () if flags.has(Flags::ASLEEP) => Status::Asleep,
         () if flags.has(Flags::HELD) => Status::Held,
-        () if flags.has(Flags::ARRIVED) => Status::Arrived,
         () => pilot.status,
     };
     report.stuck += u32::from(pilot.status == Status::Stuck);
 
-    let content = blocked || wish.speed < 2.0 * quiet_speed(settings.speed) || wish.status == Status::Arrived;
+    let content = blocked || !wants_to_move || flags.has(Flags::ARRIVED);
+    // Arrival spreads back through a queue from agent to agent, so none may rest before it has.
+    let may_rest = scene.resting_enabled && !(on_errand && goal.arrived > 0);
     let upright = pilot.gait != Gait::Walk || pilot.up == crate::math::Direction::UP;
     let quiet = still && content && wish.settled && !turning && upright && pilot.gait != Gait::Fall;
-    pilot.quiet = if quiet { pilot.quiet.saturating_add(1) } else { 0 };
+    mover.body.quiet = if quiet { mover.body.quiet.saturating_add(1) } else { 0 };
     let sleeps = flags.has(Flags::ASLEEP) && pilot.gait != Gait::Fall;
-    if sleeps || (scene.resting_enabled && pilot.quiet >= scene.timing.rest) {
+    if sleeps || (may_rest && mover.body.quiet >= scene.timing.rest) {
         // One that is out of every target's range is woken by the target coming near, and needs no watching.
         let seeks = mover.body.order != GoalId::ANY || (settings.chases && settings.target_range == 0.0);
         let watches = !flags.has(Flags::ASLEEP | Flags::ARRIVED) && (seeks || pilot.goal != GoalId::ANY);
         report.settled.push((pilot.slot, watches));
+    }
+}
+
+/// Marks where a stall began. At its limit, ends it if the agent has got anywhere since; and if it has not even after
+/// an escape, and has no field to lead it, reports it lost.
+fn check_headway(scene: &Scene, mover: &mut Mover, wish: &Wish, trying: bool, report: &mut Report) {
+    let (pilot, settings, [stuck, freed]) = (&mut *mover.pilot, &mover.group.settings, scene.timing.stall);
+    if !trying && !mover.escaping {
+        pilot.stall = 0;
+        return;
+    }
+    let speed = if pilot.gait == Gait::Climb { settings.climb_speed.min(settings.speed) } else { settings.speed };
+    let progress = clamp(speed * 0.25, 0.01, 2.0 * settings.radius);
+    let here = (mover.body.position * (MARK_STEPS / progress)).to_array().map(|part| floor(part) as u8);
+    let moved = (0..3).any(|axis| f32::from(here[axis].wrapping_sub(pilot.mark[axis]) as i8).abs() > MARK_STEPS);
+    if pilot.stall >= freed && !moved {
+        let unguided = wish.bits & (Flow::KNOWN | Flow::SQUEEZED) != Flow::KNOWN && wish.cell.is_some();
+        report.lost.extend((unguided || pilot.gait == Gait::Fall).then_some(pilot.slot));
+    }
+    if pilot.stall == 1 || pilot.stall >= freed || (pilot.stall == stuck && moved) {
+        (pilot.stall, pilot.mark) = (2, here);
     }
 }
 
@@ -117,16 +128,17 @@ fn can_attack(scene: &Scene, mover: &Mover, goal: &Goal) -> bool {
 fn has_arrived(scene: &Scene, mover: &Mover, wish: &Wish, goal: &Goal, held_up: bool) -> bool {
     let (settings, body) = (&mover.group.settings, &*mover.body);
     let waist = Vec3::Y * 0.5 * scene.level.settings.min_headroom;
-    let disc = settings.radius * max(PACKING * (goal.arrived as f32).sqrt(), 1.0);
+    let disc = crowd_radius(settings, goal);
     // A point beside a wall is as near as the body can come to it.
     let disc = if held_up { disc + settings.radius + scene.level.frame.cell } else { disc };
     if wish.distance <= disc {
         return scene.level.is_clear(body.position + waist, body.position + wish.to_goal + waist);
     }
-    if !held_up || goal.arrived == 0 || body.velocity.dot(wish.direction) > HEADWAY * wish.speed {
+    let given_up = wish.distance <= 1.5 * disc || body.quiet >= scene.timing.rest / 2 || mover.pilot.stall >= scene.timing.stall[0];
+    if !held_up || !given_up || goal.arrived == 0 {
         return false;
     }
-    let (reach, mut touches) = (2.0 * settings.radius + 0.05, false);
+    let (reach, mut touches) = (2.5 * settings.radius, false);
     let mut look = |other: &Body| {
         let ahead = (other.position - body.position).dot(wish.direction) > 0.0;
         touches |= other.order == body.order

@@ -81,11 +81,10 @@ fn keep_clear(floor: &Floor, class: &Class, within: Vec2, radius: f32) -> Vec2 {
         let (low, high) = (radius - room(way), 1.0 - radius + room(way + 1));
         if low > high { (low + high) * 0.5 } else { clamp(at, low, high) }
     };
-    let within = Vec2::new(between(0, within.x), between(2, within.y));
     // A corner pushes only as far as the narrowest opening that the class takes, or it would shut that opening.
-    let radius = min(radius, f32::from(class.width) * 0.5);
     let wall = Vec2::from_array(floor.wall.map(f32::from));
     let away = within - Vec2::new(clamp(within.x, wall.x, wall.x + 1.0), clamp(within.y, wall.y, wall.y + 1.0));
     let distance = away.length();
-    within + away * (max(radius - distance, 0.0) / max(distance, 1e-4))
+    let within = within + away * (max(min(radius, f32::from(class.width) * 0.5) - distance, 0.0) / max(distance, 1e-4));
+    Vec2::new(between(0, within.x), between(2, within.y))
 }

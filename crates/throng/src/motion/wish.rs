@@ -3,7 +3,7 @@
 use glam::{IVec3, Vec2, Vec3, Vec3Swizzles};
 
 use super::{Report, Scene};
-use crate::agents::{Body, Gait, Group, GroupSettings, Pilot};
+use crate::agents::{Body, Flags, Gait, Group, GroupSettings, Pilot};
 use crate::id::GoalId;
 use crate::intent::{Intent, Status};
 use crate::level::{Cell, Floor};
@@ -18,6 +18,8 @@ const MAX_AIM: f32 = 0.2;
 const AIM_FADE: f32 = 10.0;
 /// Nearing its stop, an agent covers this share of the distance left in a second, if its brakes allow.
 const APPROACH: f32 = 6.0;
+/// A loose disc of agents has a radius of this many of theirs, times the root of their number.
+const PACKING: f32 = 1.15;
 
 #[derive(Clone, Copy)]
 pub(super) struct Wish {
@@ -68,6 +70,10 @@ pub(super) fn wish(scene: &Scene, group: &Group, body: &Body, pilot: &Pilot, rep
     let wish = Wish { to_goal, distance, speed, cell, status: Status::Moving, ..Wish::NONE };
     let straight = || unit(if flies { to_goal } else { to_goal.with_y(0.0) });
     match pilot.intent {
+        // Those that have arrived make room for more by closing up to a disc, and stay wherever in it they are.
+        _ if body.flags.has(Flags::ARRIVED) && distance <= crowd_radius(settings, goal) => {
+            return Wish { speed: 0.0, status: Status::Arrived, ..wish };
+        }
         Intent::Field if pilot.gait != Gait::Fall => {}
         Intent::Direct if pilot.gait != Gait::Fall => return approach(scene, settings, goal, straight(), wish),
         _ => return Wish { speed: 0.0, status: Status::Idle, ..wish },
@@ -97,6 +103,12 @@ pub(super) fn wish(scene: &Scene, group: &Group, body: &Body, pilot: &Pilot, rep
     let aim = side * min(settings.aim_spread * fade / max(distance, 1.0), MAX_AIM);
     let Vec3 { x, y, z } = guide.direction;
     Wish { direction: Vec3::new(x - z * aim, y, z + x * aim), ..wish }
+}
+
+/// The radius of the loose disc that the agents which have arrived at `goal` fill.
+#[inline]
+pub(super) fn crowd_radius(group: &GroupSettings, goal: &Goal) -> f32 {
+    group.radius * PACKING * (goal.arrived as f32 + 1.0).sqrt()
 }
 
 /// Reads the field, and asks for the tile if nobody has.

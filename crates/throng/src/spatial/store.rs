@@ -32,8 +32,15 @@ impl Store {
         }
     }
 
-    /// Wakes an agent and lends it out to be changed, in all but its position.
+    /// Wakes an agent and lends it out to be changed, in all but its place on the ground plane.
     pub fn rouse(&mut self, slot: u32) -> (&mut Body, &mut Pilot) {
+        let (body, pilot) = self.disturb(slot);
+        body.quiet = 0;
+        (body, pilot)
+    }
+
+    /// Like [`Self::rouse`], for an agent that is not itself the cause, and so starts no new stir.
+    pub fn disturb(&mut self, slot: u32) -> (&mut Body, &mut Pilot) {
         match self.slots.place(slot) {
             Place::Moving { row } => (&mut self.movers.bodies[row], &mut self.movers.pilots[row]),
             Place::Resting { bucket, row } => {
@@ -69,6 +76,7 @@ impl Store {
     pub fn settle(&mut self, slot: u32, watches: bool, groups: &Groups) {
         let (mut body, mut pilot) = self.take(slot);
         (body.velocity, pilot.drive, pilot.last_facing) = (Vec3::ZERO, Vec3::ZERO, Direction::new(pilot.facing));
+        pilot.drift = glam::Vec2::ZERO;
         body.flags.set(Flags::PUSHED | Flags::KNOCKED, false);
         self.resting.insert(body, pilot, groups[body.group].settings.radius, &mut self.slots);
         if watches && !std::mem::replace(&mut self.slots.watching[slot as usize], true) {
@@ -114,10 +122,9 @@ impl Store {
         for slot in self.waking.drain(..) {
             let place = self.slots.is_used(slot).then(|| self.slots.place(slot));
             let Some(Place::Resting { bucket, row }) = place else { continue };
-            let (mut body, mut pilot) = self.resting.remove(bucket, row, &self.slots);
+            let (mut body, pilot) = self.resting.remove(bucket, row, &self.slots);
             body.flags.set(Flags::WAKING, false);
             body.flags.set(Flags::NEAR_RESTING, true);
-            pilot.quiet = 0;
             self.slots.set_place(slot, Place::Moving { row: self.movers.bodies.len() });
             self.movers.bodies.push(body);
             self.movers.pilots.push(pilot);

@@ -76,7 +76,7 @@ impl World {
         self.set_flag(&[self.store.slots.id(slot)], Flags::ASLEEP, false);
         let (body, pilot) = self.store.rouse(slot);
         body.flags.set(Flags::KNOCKED | Flags::STRUCK, true);
-        pilot.drive = limit(pilot.drive + velocity, MAX_IMPULSE);
+        (pilot.drive, pilot.stall) = (limit(pilot.drive + velocity, MAX_IMPULSE), 0);
         match pilot.gait {
             Gait::Walk if velocity.y < TAKE_OFF => pilot.drive.y = 0.0,
             Gait::Walk | Gait::Climb => {

@@ -124,7 +124,7 @@ impl World {
         let (mut body, pilot) = self.lift_out(slot);
         body.flags.set(Flags::KNOCKED | Flags::STRUCK | Flags::ATTACKING, false);
         let status = if gait == Gait::Fall { Status::Falling } else { pilot.status };
-        let pilot = Pilot { gait, cell, status, drive: Vec3::ZERO, think: 0, stall: 0, ..pilot };
+        let pilot = Pilot { gait, cell, status, drive: Vec3::ZERO, drift: glam::Vec2::ZERO, think: 0, stall: 0, ..pilot };
         self.store.insert(Body { position, velocity: Vec3::ZERO, ..body }, pilot, &self.groups);
     }
 

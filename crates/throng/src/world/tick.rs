@@ -6,7 +6,7 @@ use super::World;
 use crate::agents::Flags;
 use crate::behavior::{self, Situation};
 use crate::event::Events;
-use crate::intent::{Intent, Status};
+use crate::intent::Status;
 use crate::motion::{self, Surroundings};
 use crate::spatial::ROWS_PER_PIECE;
 use crate::workers::Workers;
@@ -88,14 +88,14 @@ impl World {
             self.stuck += std::mem::take(&mut report.stuck) as usize;
             self.nav.requests.append(&mut report.requests);
             for slot in report.arrivals.drain(..) {
-                let (body, pilot) = self.store.rouse(slot);
+                let (body, pilot) = self.store.disturb(slot);
                 body.flags.set(Flags::ARRIVED, true);
-                (pilot.intent, pilot.status) = (Intent::Hold, Status::Arrived);
+                (pilot.status, pilot.stall) = (Status::Arrived, 0);
                 self.goals[body.order].arrived += 1;
                 self.pending.arrivals.push(self.store.slots.id(slot));
             }
             report.settled.drain(..).for_each(|(slot, watches)| self.store.settle(slot, watches, &self.groups));
-            report.woken.drain(..).for_each(|slot| _ = self.store.rouse(slot));
+            report.woken.drain(..).for_each(|slot| _ = self.store.disturb(slot));
             report.lost.drain(..).for_each(|slot| self.rescue(slot));
         }
         self.motion.reports = reports;

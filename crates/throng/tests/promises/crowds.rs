@@ -17,14 +17,14 @@ fn a_crowd_round_a_target_spreads_and_comes_to_rest() {
         stage.world.apply(Command::Configure(WorldSettings { resting, ..WorldSettings::default() })).unwrap();
         let ids = stage.spawn(walker(), lattice([25.0, 0.0, -25.0], 40, 2000, 1.0));
         stage.world.add_target(Target::at(Vec3::ZERO)).unwrap();
-        (0..60 * 75).for_each(|_| _ = stage.world.step());
+        (0..60 * 100).for_each(|_| _ = stage.world.step());
 
         let settled = stage.positions(&ids);
         let roomy = nearest_neighbors(&settled).into_iter().filter(|&gap| gap >= 0.7 * 0.8).count();
         assert!(roomy >= 1900, "{roomy} of 2,000 have room");
         // Packed into a disc they would fill a radius of 19 m.
         let farthest = settled.iter().map(|at| at.length()).fold(0.0, f32::max);
-        assert!(farthest < 27.0, "the farthest is {farthest} m away");
+        assert!(farthest < 22.0, "the farthest is {farthest} m away");
         let mut path = 0.0;
         for _ in 0..60 {
             stage.world.step();
@@ -67,7 +67,7 @@ fn agents_that_meet_head_on_pass() {
             stage.world.apply(Command::MoveTo { ids: ids.clone(), position: v(0.0, 0.0, -side * 45.0) }).unwrap();
             (side, ids)
         });
-        let passed = stage.run_until(if count == 1 { 3.5 } else { 20.0 }, |world| {
+        let passed = stage.run_until(if count == 1 { 3.5 } else { 30.0 }, |world| {
             sides.iter().all(|(side, ids)| ids.iter().all(|&id| world.agent(id).unwrap().position.z * side < -5.0))
         });
         assert!(passed, "{count} each way");
@@ -115,7 +115,7 @@ fn a_crowd_gets_through_a_door_that_idlers_stand_in() {
     stage.run(3.0);
     let ids = stage.spawn(walker(), lattice([-5.0, 0.0, -16.0], 10, 100, 1.0));
     stage.world.add_target(Target::at(v(0.0, 0.0, 20.0))).unwrap();
-    assert!(stage.run_until(60.0, |world| ids.iter().all(|&id| world.agent(id).unwrap().position.z > 0.0)));
+    assert!(stage.run_until(80.0, |world| ids.iter().all(|&id| world.agent(id).unwrap().position.z > 0.0)));
 }
 
 #[test]

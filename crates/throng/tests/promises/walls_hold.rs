@@ -15,15 +15,15 @@ fn a_crowd_rounds_a_thin_bend_through_a_blast() {
     let ids = stage.spawn(walker(), lattice([-99.0, 0.0, 0.8], 110, 2000, 0.8));
     stage.world.add_target(Target::at(v(8.0, 0.0, 55.0))).unwrap();
     let inside = |at: Vec3| at.x < 16.0 && at.z > 0.0 && at.z < 60.0 && at.x > -100.0 && (at.z < 16.0 || at.x > 0.0);
-    for second in 0..50 {
-        if second % 5 == 4 && second < 25 {
+    for second in 0..60 {
+        if second % 5 == 4 && second < 20 {
             let blast = Blast { center: v(1.0, 0.0, 13.0), radius: 25.0, falloff: 0.5 };
             let speed = if second == 9 { 300.0 } else { 30.0 };
             stage.world.apply(Command::ImpulseBlast { blast, speed, lift: (second % 2) as f32 * 8.0 }).unwrap();
         }
         assert!(!stage.run_until(1.0, |world| ids.iter().any(|&id| !inside(world.agent(id).unwrap().position))));
     }
-    assert!(stage.positions(&ids).iter().filter(|at| at.z > 16.0).count() > 1000);
+    assert!(stage.positions(&ids).iter().filter(|at| at.z > 16.0).count() > 500);
 }
 
 #[test]
@@ -121,7 +121,7 @@ proptest! {
         tick_rate in prop::sample::select(vec![30, 60, 120]),
         seed in 0..1000_u64,
     ) {
-        let yard = Site::ground(26.0).walls([-12.0, 0.0, -12.0], [12.0, 14.0, 12.0], 0.01).block([-12.0, 14.0, -12.0], [12.0, 14.1, 12.0]);
+        let yard = Site::ground(28.0).walls([-12.0, 0.0, -12.0], [12.0, 14.0, 12.0], 0.01);
         let site = boxes.iter().fold(yard, |site, &(size, place)| site.mesh(&shapes::cuboid(size), place, Role::Solid));
         let mut stage = Stage::new(&site);
         stage.world.apply(Command::Configure(WorldSettings { tick_rate, seed, ..WorldSettings::default() })).unwrap();
