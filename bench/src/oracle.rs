@@ -75,7 +75,8 @@ impl WallWatch {
             if before == Some(now) {
                 continue;
             }
-            let lifted = |(feet, middle): (Vec3, Option<Vec3>)| feet + Vec3::Y * if middle.is_some() { 0.5 } else { 0.002 };
+            let lifted =
+                |(feet, middle): (Vec3, Option<Vec3>)| feet + Vec3::Y * if middle.is_some() { 0.5 } else { 0.002 };
             let (from, to) = match (before.unwrap_or(now), now) {
                 ((_, Some(from)), (_, Some(to))) => (from, to),
                 (from, to) => (lifted(from), lifted(to)),

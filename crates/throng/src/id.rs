@@ -1,5 +1,6 @@
 //! The handles that name things in a world.
 
+use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 /// Names one agent for ever: the id of a dead agent never names a newer one. Fits a positive `i64`.
@@ -24,7 +25,8 @@ impl AgentId {
 }
 
 /// Names a group until it is removed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct GroupId(pub(crate) u16);
 
 impl GroupId {
@@ -38,7 +40,8 @@ impl GroupId {
 pub struct TargetId(pub(crate) GoalId);
 
 /// Names something to head for: a target, a point that agents were ordered to, or whichever target is nearest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Pod, Zeroable)]
+#[repr(transparent)]
 pub(crate) struct GoalId(pub u16);
 
 impl GoalId {

@@ -1,13 +1,15 @@
 //! The two hot columns. They are split by who reads them: a [`Body`] is read by every neighbour and so is double
 //! buffered, while a [`Pilot`] is read by its agent alone and changes in place.
 
+use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
 use crate::id::{GoalId, GroupId};
 use crate::intent::{Intent, Status};
 use crate::math::Direction;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Body {
     /// The feet.
     pub position: Vec3,
@@ -21,7 +23,7 @@ pub(crate) struct Body {
     pub flags: Flags,
     /// Ticks since it, or any agent that it has heard of through a chain of touching bodies, last stirred. A packed
     /// crowd therefore rests and wakes as a whole.
-    pub quiet: u8,
+    pub quiet: u16,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -29,11 +31,7 @@ pub(crate) struct Pilot {
     pub slot: u32,
     /// Its cell's number within the chunk that its position lies in. Has no meaning in the air.
     pub cell: u32,
-    /// The velocity of its own effort and of impulses, before the crowd and walls have their say.
-    pub drive: Vec3,
-    /// How far the crowd's flow carries it each tick.
-    pub drift: Vec2,
-    pub facing: Vec3,
+    pub effort: Effort,
     /// What it is heading for now.
     pub goal: GoalId,
     /// Ticks until it next chooses a goal and an intent.
@@ -51,6 +49,17 @@ pub(crate) struct Pilot {
     pub up: Direction,
 }
 
+/// The part of a [`Pilot`] that is stepped eight agents at a time.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Effort {
+    /// The velocity of its own doing and of impulses, before the crowd and walls have their say.
+    pub drive: Vec3,
+    /// How far the crowd's flow carries it each tick.
+    pub drift: Vec2,
+    pub facing: Vec3,
+}
+
 /// What carries an agent now.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Gait {
@@ -60,7 +69,8 @@ pub(crate) enum Gait {
     Fly,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
 pub(crate) struct Flags(pub u16);
 
 impl Flags {
@@ -98,8 +108,30 @@ impl Flags {
 }
 
 impl Body {
-    pub fn new(position: Vec3, group: GroupId) -> Self {
-        Self { position, velocity: Vec3::ZERO, wish: Vec2::ZERO, group, order: GoalId::ANY, flags: Flags::default(), quiet: 0 }
+    /// A row that is empty.
+    pub const NOBODY: Self = Self { flags: Flags(Flags::GONE), ..Self::new(Vec3::ZERO, GroupId(0)) };
+
+    /// Its position, velocity and wish.
+    #[inline(always)]
+    pub fn floats(&self) -> &[f32; 8] {
+        bytemuck::from_bytes(&bytemuck::bytes_of(self)[..32])
+    }
+
+    #[inline(always)]
+    pub fn floats_mut(&mut self) -> &mut [f32; 8] {
+        bytemuck::from_bytes_mut(&mut bytemuck::bytes_of_mut(self)[..32])
+    }
+
+    pub const fn new(position: Vec3, group: GroupId) -> Self {
+        Self {
+            position,
+            velocity: Vec3::ZERO,
+            wish: Vec2::ZERO,
+            group,
+            order: GoalId::ANY,
+            flags: Flags(0),
+            quiet: 0,
+        }
     }
 }
 
@@ -108,13 +140,11 @@ impl Pilot {
         Self {
             slot,
             cell,
-            drive: Vec3::ZERO,
-            facing,
+            effort: Effort { drive: Vec3::ZERO, drift: Vec2::ZERO, facing },
             goal: GoalId::ANY,
             think: 0,
             stall: 0,
-mark: [0; 3],
-            drift: Vec2::ZERO,
+            mark: [0; 3],
             gait,
             intent: Intent::Hold,
             status: if gait == Gait::Fall { Status::Falling } else { Status::Idle },

@@ -151,11 +151,6 @@ pub(crate) struct Group {
     pub think_ticks: u16,
     /// The cosine and sine of the most that it turns in a tick.
     pub turn: Vec2,
-    /// Width over height, which makes the body a ball when it is off the floor.
-    pub squash: f32,
-    /// The boid weights, for each metre a second of the neighbours' mean velocity and each metre of their mean offset.
-    pub alignment: f32,
-    pub cohesion: f32,
 }
 
 impl Group {
@@ -163,9 +158,6 @@ impl Group {
     pub fn tune(&mut self, tick_rate: u32) {
         self.think_ticks = ticks(self.settings.target_interval, tick_rate) as u16;
         self.turn = Vec2::from_angle((self.settings.turn_rate / tick_rate as f32).min(180.0).to_radians());
-        self.squash = 2.0 * self.settings.radius / self.settings.height;
-        self.alignment = self.settings.alignment / self.settings.speed.max(0.01);
-        self.cohesion = self.settings.cohesion / self.settings.neighbor_radius.max(0.01);
     }
 }
 
@@ -190,6 +182,11 @@ impl Groups {
     /// One more than the highest id in use.
     pub fn len(&self) -> usize {
         self.0.len()
+    }
+
+    /// Every entry, removed groups too, in the order of their ids.
+    pub fn all(&self) -> &[Group] {
+        &self.0
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Group> + Clone {

@@ -37,7 +37,7 @@ pub(super) fn choose(situation: &Situation, body: &Body, pilot: &Pilot) -> (Goal
     // The field knows which target is nearest by route.
     let by_route = network.field(body.order).filter(|_| unordered).and_then(|field| {
         let node = network.graph.node_of(level, settings, body.position, pilot)?;
-        let guide = field.peek(&network.graph, node, body.position);
+        let guide = field.peek(node, body.position)?;
         let goal = &goals[guide.goal];
         (guide.bits & Flow::KNOWN != 0 && goal.kind == Kind::Target && goal.enabled).then_some(guide.goal)
     });

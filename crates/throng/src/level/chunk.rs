@@ -38,7 +38,7 @@ impl Span {
 }
 
 /// Items of a chunk, ordered by column and then upwards. Clones share their storage.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Stacks<T> {
     starts: Arc<[u32; COLUMNS + 1]>,
     pub items: Arc<[T]>,
@@ -83,10 +83,14 @@ impl<T> Stacks<T> {
         (0..COLUMNS).flat_map(|column| self.range(column).map(move |index| (column, index)))
     }
 
-    pub fn bytes(&self) -> usize {
-        let shared = Arc::strong_count(&self.starts) > 2;
-        size_of_val(&*self.items) + if shared { 0 } else { size_of_val(&*self.starts) }
+    /// Its storage, as [`Chunk::storage`] gives it.
+    fn storage(&self) -> [(usize, usize); 2] {
+        [storage(&self.starts), storage(&self.items)]
     }
+}
+
+fn storage<T: ?Sized>(shared: &Arc<T>) -> (usize, usize) {
+    (Arc::as_ptr(shared).addr(), size_of_val(&**shared))
 }
 
 /// What lies one column away from a floor.
@@ -139,9 +143,26 @@ pub(crate) struct Floor {
 }
 
 impl Floor {
+    /// Nowhere to stand.
+    pub const NONE: Self = Self { height: 0.0, links: [Link::WALL; 4], slope: [0; 2], wall: [0; 2], runs: u16::MAX, headroom: 0, usable: false };
+
     #[inline(always)]
     pub fn run(&self, way: usize) -> u8 {
         (self.runs >> (way * 4)) as u8 & MAX_RUN
+    }
+
+    /// Its slope and nearest wall, as four bytes.
+    #[inline(always)]
+    pub fn shape(&self) -> u32 {
+        u32::from_le_bytes([self.slope[0], self.slope[1], self.wall[0], self.wall[1]].map(|part| part as u8))
+    }
+
+    /// Whether all four links are steps.
+    #[inline(always)]
+    pub fn steps_every_way(&self) -> bool {
+        let links = u32::from_le_bytes(self.links.map(|link| link.0));
+        // A byte is a step if neither it nor it plus two has the top bit set.
+        (links | links.wrapping_add(0x0202_0202)) & 0x8080_8080 == 0
     }
 
     #[inline(always)]
@@ -185,9 +206,10 @@ pub(crate) struct Chunk {
 }
 
 impl Chunk {
-    pub fn bytes(&self) -> usize {
-        let coarse = self.sight.bytes() + self.flight.bytes();
-        size_of::<Self>() + self.spans.bytes() + size_of_val(&*self.floors) + self.walls.bytes() + coarse
+    /// The address and size of each of its allocations, which other chunks may share.
+    pub fn storage(&self) -> impl Iterator<Item = (usize, usize)> {
+        let stacks = [self.spans.storage(), self.walls.storage(), self.sight.storage(), self.flight.storage()];
+        stacks.into_iter().flatten().chain([storage(&self.floors)])
     }
 }
 

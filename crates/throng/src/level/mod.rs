@@ -16,7 +16,7 @@ pub mod shapes;
 use std::collections::BTreeMap;
 
 pub use bake::BakeProgress;
-pub(crate) use chunk::{Cell, Chunk, Floor, Link, MAX_RUN};
+pub(crate) use chunk::{Cell, Chunk, Floor, Link, MAX_RUN, SLOPE_STEPS};
 use chunk::{Span, Stacks};
 pub(crate) use frame::{Area, COLUMNS, Crossing, DOWN, Frame, SIDE, UP, WAYS, WAYS_3D, local, offset};
 pub use geometry::{Geometry, Role, Triangle};
@@ -88,10 +88,11 @@ impl Level {
 
     /// Counts its cells and memory.
     pub fn stats(&self) -> LevelStats {
-        self.chunks.iter().fold(LevelStats::default(), |sum, chunk| LevelStats {
-            floor_cells: sum.floor_cells + chunk.floors.iter().filter(|floor| floor.usable).count(),
-            wall_cells: sum.wall_cells + chunk.walls.items.len(),
-            bytes: sum.bytes + chunk.bytes(),
-        })
+        let storage: BTreeMap<_, _> = self.chunks.iter().flat_map(Chunk::storage).collect();
+        LevelStats {
+            floor_cells: self.chunks.iter().flat_map(|chunk| chunk.floors.iter()).filter(|floor| floor.usable).count(),
+            wall_cells: self.chunks.iter().map(|chunk| chunk.walls.items.len()).sum(),
+            bytes: size_of_val(&*self.chunks) + storage.values().sum::<usize>(),
+        }
     }
 }

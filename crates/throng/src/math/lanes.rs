@@ -104,3 +104,23 @@ impl<S: Simd> Mul<f32x8<S>> for Wide3<S> {
         Self { x: self.x * scale, y: self.y * scale, z: self.z * scale }
     }
 }
+
+/// Turns eight rows into eight columns.
+#[inline(always)]
+pub(crate) fn transpose<S: Simd>(simd: S, rows: [&Row; LANES]) -> [Row; LANES] {
+    let mut vectors = [load(simd, rows[0]); LANES];
+    for lane in 1..LANES {
+        vectors[lane] = load(simd, rows[lane]);
+    }
+    for _ in 0..3 {
+        let before = vectors;
+        for pair in 0..LANES / 2 {
+            (vectors[2 * pair], vectors[2 * pair + 1]) = before[pair].interleave(before[pair + LANES / 2]);
+        }
+    }
+    let mut columns = [[0.0; LANES]; LANES];
+    for lane in 0..LANES {
+        columns[lane] = vectors[lane].to_array();
+    }
+    columns
+}

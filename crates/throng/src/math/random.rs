@@ -3,8 +3,7 @@
 /// Keeps the numbers drawn for different things apart.
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose {
-    Aim = 1,
-    Part,
+    Part = 1,
     Escape,
     Facing,
     FloorPoint,

@@ -2,8 +2,10 @@
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
+use super::Scene;
+use super::block::State;
 use super::slide::{SKIN, slide};
-use super::{Mover, Scene};
+use super::travel::Mover;
 use crate::agents::Gait;
 use crate::level::{Gap, WAYS};
 use crate::math::{clamp, lift, limit, max, min};
@@ -17,10 +19,10 @@ const ABYSS: f32 = 5.0;
 
 /// Moves a falling agent, `push` included. Returns whether it is lost: fallen out of the level, or inside it.
 pub(super) fn fall(scene: &Scene, mover: &mut Mover, push: Vec3) -> bool {
-    let (level, settings, position) = (scene.level, &mover.group.settings, &mut mover.body.position);
+    let (level, settings, position) = (scene.level, &mover.group.settings, &mut mover.position);
     let column = level.frame.column(*position);
     let Some(gap) = level.gap(column, position.y) else { return true };
-    let drive = &mut mover.pilot.drive;
+    let drive = &mut mover.drive;
     drive.y = max(drive.y - GRAVITY * scene.dt, -settings.fall_speed);
 
     // Sideways first and then down, so that the straight line between two ticks passes over an edge, not through it.
@@ -55,11 +57,11 @@ pub(super) fn fall(scene: &Scene, mover: &mut Mover, push: Vec3) -> bool {
 pub(super) fn fly(scene: &Scene, mover: &mut Mover, mut delta: Vec3) -> bool {
     let (level, frame, settings) = (scene.level, &scene.level.frame, &mover.group.settings);
     let half = settings.height * 0.5;
-    let mut middle = mover.body.position + Vec3::Y * half;
+    let mut middle = mover.position + Vec3::Y * half;
     let column = frame.column(middle);
     let Some(gap) = level.gap(column, middle.y) else { return true };
 
-    if !mover.escaping && delta != Vec3::ZERO {
+    if !mover.has(State::ESCAPING) && delta != Vec3::ZERO {
         let ahead = middle + delta;
         let (low, high) = (gap.bottom + half, gap.top - half);
         let mut ease = Vec3::Y * (if low > high { (low + high) * 0.5 } else { clamp(ahead.y, low, high) } - ahead.y);
@@ -81,6 +83,6 @@ pub(super) fn fly(scene: &Scene, mover: &mut Mover, mut delta: Vec3) -> bool {
     slide(frame, &mut middle, delta.xz(), &mut { column }, |column, way| {
         Some(column + WAYS[way]).filter(|&column| level.gap(column, low).is_some_and(|gap| gap.top > high))
     });
-    mover.body.position = middle.with_y(mover.body.position.y + (middle.y - from));
+    mover.position = middle.with_y(mover.position.y + (middle.y - from));
     false
 }

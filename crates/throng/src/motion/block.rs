@@ -1,308 +1,251 @@
-//! One step for eight neighbouring rows: wish one by one, steer all together, then move one by one.
+//! Eight neighbouring rows turned on their side: one array for each quantity, with a lane for each agent.
 
-use std::ops::Range;
+use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*};
 
-use fearless_simd::{Simd, f32x8, prelude::*};
-use glam::{Vec2, Vec3, Vec3Swizzles};
-
-use super::crowd::{Crowd, SHOVE, Subjects};
-use super::outcome::{conclude, quiet_speed};
-use super::steer::{CARRY, Controls, Steering, steer};
-use super::wish::{Wish, flatten, wish};
-use super::{Mover, Report, Scene, air, climb, walk};
-use crate::agents::{Body, Flags, Gait, Movement, Pilot};
-use crate::intent::Status;
-use crate::math::lanes::LANES;
-use crate::math::{Direction, Purpose, Random, lift, max, min};
-use crate::nav::{Flow, Kind};
+use super::Scene;
+use crate::agents::{Body, Group, Movement, Pilot};
+use crate::math::lanes::{LANES, Row, Rows, transpose};
+use crate::math::{clamp, max};
+use crate::nav::{Goal, Kind};
 
 /// The share of an overlap that is undone in a tick at the default separation. Above a third, packed crowds shiver.
-const STIFFNESS: f32 = 0.3;
-/// A stuck agent is pushed as little as if it were this many times as heavy.
-const ESCAPE_MASS: f32 = 10.0;
-/// An agent with no resting agent near looks for one again after this many ticks.
-const RESTING_INTERVAL: u32 = 8;
-/// A resting agent that is content wakes if another comes within this share of the distance at which they touch.
-const NUDGED: f32 = 0.95;
+pub(super) const STIFFNESS: f32 = 0.3;
+/// Under this share of its top speed an agent is still, within these limits in metres a second.
+const STILL: f32 = 0.025;
+const STILL_SPEEDS: [f32; 2] = [0.01, 0.25];
+/// A loose disc of agents has a radius of this many of theirs, times the root of their number.
+const PACKING: f32 = 1.15;
 
-/// The working memory of one thread.
-pub(super) struct Block {
-    subjects: Subjects,
-    controls: Controls,
-    wishes: [Wish; LANES],
-    runs: Vec<Range<usize>>,
-}
+/// The bits of [`Block::state`]. The lowest sixteen are the body's flags and the next eight its flow's.
+pub(super) struct State;
 
-impl Default for Block {
-    fn default() -> Self {
-        Self {
-            subjects: Subjects::default(),
-            controls: Controls::default(),
-            wishes: [Wish::NONE; LANES],
-            runs: Vec::new(),
-        }
+impl State {
+    pub const FLOW_SHIFT: u32 = 16;
+    pub const WALKS: u32 = 1 << 24;
+    pub const CLIMBS: u32 = 1 << 25;
+    pub const FALLS: u32 = 1 << 26;
+    pub const FLIES: u32 = 1 << 27;
+    /// It goes along [`Block::direction`], or else straight at its goal. With neither it stays.
+    pub const GUIDED: u32 = 1 << 28;
+    pub const DIRECT: u32 = 1 << 29;
+    /// It is stuck and working itself free, heedless of walls' and neighbours' room.
+    pub const ESCAPING: u32 = 1 << 30;
+    /// Its wish may change although no goal moves: its field is still being built.
+    pub const UNSETTLED: u32 = 1 << 31;
+
+    pub const fn flow(bits: u8) -> u32 {
+        (bits as u32) << Self::FLOW_SHIFT
     }
 }
 
-/// Up to eight rows from `first` on: their bodies for the next tick, their pilots, and their outsized pairs.
-pub(super) struct Rows<'a> {
-    pub first: usize,
-    pub next: &'a mut [Body],
-    pub pilots: &'a mut [Pilot],
-    pub pairs: &'a [(u32, u32)],
+/// A group's numbers as a step needs them: `T` is one number for a group, and a row for a block.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Traits<T>([T; 24]);
+
+macro_rules! named {
+    ($type:ident { $($index:literal $(#[$doc:meta])* $name:ident,)* }) => {
+        impl<T> $type<T> {
+            $($(#[$doc])* #[inline(always)] pub fn $name(&self) -> &T { &self.0[$index] })*
+        }
+    };
+}
+
+named!(Traits {
+    0 radius,
+    1 half_height,
+    2 mass,
+    3 /** The square of the distance within which it notices others. */ range,
+    4 /** Width over height, which makes the body a ball when it is off the floor. */ squash,
+    5 speed,
+    6 climb_speed,
+    7 strafe_speed,
+    8 pushed_speed,
+    9 /** The speed under which it counts as still. */ still_speed,
+    10 acceleration,
+    11 /** For each metre a second of the neighbours' mean velocity. */ alignment,
+    12 /** For each metre of their mean offset. */ cohesion,
+    13 /** The share of its overlap that it undoes in a tick. */ stiffness,
+    14 /** The most that this moves it. */ max_push,
+    15 turn_cosine,
+    16 turn_sine,
+    17 direct_range,
+    18 aim_spread,
+    19 attack_range,
+    20 face_range,
+    21 /** Half the narrowest opening that it takes, in cells. */ half_opening,
+    22 /** 1 for a climber. */ climber,
+});
+
+impl Traits<f32> {
+    /// The first eight, which begin with the radius, the half height and the mass.
+    #[inline(always)]
+    pub fn build(&self) -> &Row {
+        &self.0.as_chunks().0[0]
+    }
+
+    /// `opening` is the width of its class.
+    pub fn new(group: &Group, opening: u8, dt: f32) -> Self {
+        let own = &group.settings;
+        Self([
+            own.radius,
+            own.height * 0.5,
+            own.mass,
+            own.neighbor_radius * own.neighbor_radius,
+            2.0 * own.radius / own.height,
+            own.speed,
+            own.climb_speed,
+            own.strafe_speed,
+            own.pushed_speed,
+            clamp(own.speed * STILL, STILL_SPEEDS[0], STILL_SPEEDS[1]),
+            own.acceleration,
+            own.alignment / max(own.speed, 0.01),
+            own.cohesion / max(own.neighbor_radius, 0.01),
+            own.separation * STIFFNESS,
+            (own.speed + 5.0 * own.radius) * dt,
+            group.turn.x,
+            group.turn.y,
+            own.direct_range,
+            own.aim_spread,
+            own.attack_range,
+            own.face_range,
+            f32::from(opening) * 0.5,
+            f32::from(own.movement == Movement::Climb),
+            0.0,
+        ])
+    }
+}
+
+/// A goal's numbers as a step needs them, like [`Traits`].
+#[derive(Clone, Copy, Default)]
+pub(super) struct Aim<T>([T; 8]);
+
+named!(Aim {
+    0 /** The spot on the floor. */ x,
+    1 y,
+    2 z,
+    3 /** The height that flyers make for. */ air,
+    4 radius,
+    5 /** 1 for an enabled target, -1 for a point, and 0 for no goal. */ kind,
+    6 /** The radius of the disc that those who have arrived fill, in their radii. */ crowd,
+});
+
+impl Aim<f32> {
+    pub fn new(goal: &Goal) -> Self {
+        let kind = f32::from(goal.enabled) * if goal.kind == Kind::Target { 1.0 } else { -1.0 };
+        let (ground, crowd) = (goal.ground, PACKING * (goal.arrived as f32 + 1.0).sqrt());
+        Self([ground.x, ground.y, ground.z, max(goal.position.y, ground.y), goal.radius, kind, crowd, 0.0])
+    }
+}
+
+/// Which lanes something holds for, one bit each.
+pub(super) type Lanes = u8;
+
+/// The places of the set bits, ascending.
+#[inline(always)]
+pub(super) fn each(bits: impl Into<u64>) -> impl Iterator<Item = usize> {
+    let mut bits = bits.into();
+    std::iter::from_fn(move || {
+        let place = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        place
+    })
+}
+
+/// The fields are in the order that the stages of a step fill them.
+#[derive(Clone, Default)]
+#[repr(align(32))]
+pub(super) struct Block {
+    // Loaded.
+    pub position: Rows,
+    pub velocity: Rows,
+    pub drive: Rows,
+    pub drift: [Row; 2],
+    pub facing: Rows,
+    pub traits: Traits<Row>,
+    pub goal: Aim<Row>,
+    pub column: [[i32; LANES]; 2],
+    /// The chunk under it, or -1.
+    pub chunk: [i32; LANES],
+
+    // From `guide`.
+    pub state: [u32; LANES],
+    pub slot: [u32; LANES],
+    /// The way that it wants to go: of any length at first, and after `wish` of unit length or zero.
+    pub direction: Rows,
+    /// A walker's floor: its height, its slope and nearest wall as four bytes, and its runs.
+    pub height: Row,
+    pub shape: [u32; LANES],
+    pub runs: [u32; LANES],
+
+    // From `wish`.
+    pub to_goal: Rows,
+    pub distance: Row,
+    pub speed: Row,
+    /// `direction` on the ground plane at unit length, as its neighbours will see it.
+    pub wish: [Row; 2],
+    /// Whether it has reached its target, or its place among those that have arrived.
+    pub there: Lanes,
+
+    // From `steer` and `stride`.
+    pub last_facing: Rows,
+    /// The speed that it has room for straight ahead.
+    pub allowed: Row,
+    /// How much of the speed that it wants there is no room for.
+    pub unmet: Row,
+    /// The least [`Body::quiet`] among those that it touches.
+    pub quiet: [u32; LANES],
+    /// How far the crowd alone moves it, and how far it means to go in all.
+    pub push: Rows,
+    pub delta: Rows,
+    /// The share of whatever stops that move which it keeps as drift.
+    pub carry: Row,
+    /// The move once clear of walls, and where it ends.
+    pub cleared: [Row; 2],
+    pub next: Rows,
+    /// Whether its move leaves its cell or is not a walk, so that `next` is not known yet.
+    pub travels: Lanes,
+    pub pushed: Lanes,
+    pub turning: Lanes,
+    pub near_resting: Lanes,
 }
 
 impl Block {
+    /// Fills the lanes from up to eight rows. Spare lanes repeat the last row.
     #[inline(always)]
-    pub fn step<S: Simd>(&mut self, simd: S, scene: &Scene, rows: Rows, report: &mut Report) {
-        let Rows { first, next, pilots, pairs } = rows;
-        let bodies = &scene.bodies[first..first + next.len()];
-        next.copy_from_slice(bodies);
-        for (lane, (body, pilot)) in bodies.iter().zip(&*pilots).enumerate().take(LANES) {
-            self.prepare(scene, lane, body, pilot, report);
+    pub fn load<S: Simd>(&mut self, simd: S, scene: &Scene, bodies: &[Body], pilots: &[Pilot]) {
+        let last = bodies.len().min(pilots.len()) - 1;
+        let body: [&Body; LANES] = std::array::from_fn(|lane| &bodies[lane.min(last)]);
+        let pilot: [&Pilot; LANES] = std::array::from_fn(|lane| &pilots[lane.min(last)]);
+
+        let [x, y, z, velocity @ .., _, _] = transpose(simd, body.map(Body::floats));
+        (self.position, self.velocity) = (Rows([x, y, z]), Rows(velocity));
+        let [drive @ .., drift_x, drift_z, facing_x, facing_y, facing_z] =
+            transpose(simd, pilot.map(|pilot| bytemuck::cast_ref(&pilot.effort)));
+        (self.drive, self.drift, self.facing) = (Rows(drive), [drift_x, drift_z], Rows([facing_x, facing_y, facing_z]));
+        self.goal.0 = transpose(simd, pilot.map(|pilot| &scene.aims[pilot.goal.index()].0));
+        let traits = body.map(|body| scene.traits[body.group.index()].0.as_chunks().0);
+        for (part, rows) in self.traits.0.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+            *rows = transpose(simd, traits.map(|parts| &parts[part]));
         }
 
-        let mut crowd = Crowd::new(simd);
-        self.meet_movers(simd, scene, first, bodies, &mut crowd);
-        for &(row, other) in pairs {
-            let other = &scene.bodies[other as usize];
-            crowd.add(
-                simd,
-                &self.subjects,
-                other,
-                &scene.groups[other.group].settings,
-                only(simd, row as usize - first),
-            );
-        }
-        if scene.resting.awake() > 0 {
-            for (lane, (body, pilot)) in next.iter_mut().zip(&*pilots).enumerate() {
-                self.meet_resting(simd, scene, lane, body, pilot, &mut crowd, report);
-            }
-        }
-        let steering = steer(simd, &self.subjects, &self.controls, &crowd, scene.dt);
-
-        for (lane, (body, pilot)) in next.iter_mut().zip(pilots).enumerate().take(LANES) {
-            if !body.flags.has(Flags::GONE) {
-                let escaping = pilot.stall >= scene.timing.stall[0];
-                let mover = Mover { group: &scene.groups[body.group], body, pilot, escaping };
-                self.finish(scene, lane, mover, &steering, report);
-            }
-        }
+        let frame = &scene.level.frame;
+        let x = ((f32x8::load_array(simd, x) - frame.origin.x) * frame.scale).floor().to_int::<i32x8<S>>();
+        let z = ((f32x8::load_array(simd, z) - frame.origin.z) * frame.scale).floor().to_int::<i32x8<S>>();
+        let (across, down) = (x >> 4, z >> 4);
+        let inside = (x | z).simd_ge(0) & across.simd_lt(frame.chunks.x) & down.simd_lt(frame.chunks.y);
+        self.column = [x.to_array(), z.to_array()];
+        self.chunk = inside.select(down * frame.chunks.x + across, i32x8::splat(simd, -1)).to_array();
     }
 
-    /// Works out one agent's wish and fills its lane.
+    /// The lanes whose state has any of `bits`.
     #[inline(always)]
-    fn prepare(&mut self, scene: &Scene, lane: usize, body: &Body, pilot: &Pilot, report: &mut Report) {
-        let group = &scene.groups[body.group];
-        let settings = &group.settings;
-        let mut wish = if body.flags.has(Flags::GONE) { Wish::NONE } else { wish(scene, group, body, pilot, report) };
-        let escaping = pilot.stall >= scene.timing.stall[0];
-        if escaping {
-            let when = scene.tick.wrapping_sub(pilot.stall.into());
-            wish.direction +=
-                lift(Random::new(scene.seed, Purpose::Escape, pilot.slot.into(), when).heading() * 0.9, 0.0);
-        }
-        let on_floor = pilot.gait == Gait::Walk;
-        let flat = if pilot.gait == Gait::Climb { Vec2::ZERO } else { flatten(wish.direction) };
-        let heeds = f32::from(u8::from((settings.separation > 0.0) & !escaping));
-
-        let us = &mut self.subjects;
-        us.middle.set(lane, body.position + Vec3::Y * (settings.height * 0.5));
-        us.radius[lane] = settings.radius;
-        us.half_height[lane] = settings.height * 0.5;
-        us.mass[lane] = settings.mass * if escaping { ESCAPE_MASS } else { 1.0 };
-        us.range[lane] = settings.neighbor_radius * settings.neighbor_radius;
-        us.squash[lane] = if on_floor { 0.0 } else { group.squash };
-        (us.wish[0][lane], us.wish[1][lane]) = (flat * heeds).into();
-        us.speed[lane] = wish.speed;
-        us.shove[lane] = 1.0 / (SHOVE * wish.speed + 1e-6);
-        us.shove_stranded[lane] = if wish.status == Status::NoRoute { f32::MAX } else { us.shove[lane] };
-
-        let goal = &scene.goals[pilot.goal];
-        let faces_goal = (wish.distance < settings.face_range + settings.radius + goal.radius)
-            & (goal.kind == Kind::Target)
-            & (pilot.gait != Gait::Climb);
-        let kept = pilot.facing.with_y(0.0) * 1e-3 + Vec3::X * 1e-8;
-        let controls = &mut self.controls;
-        controls.direction.set(lane, wish.direction);
-        controls.drive.set(lane, pilot.drive);
-        (controls.drift[0][lane], controls.drift[1][lane]) = pilot.drift.into();
-        controls.facing.set(lane, pilot.facing);
-        controls
-            .look
-            .set(lane, kept + if faces_goal { wish.to_goal.with_y(0.0) } else { wish.direction * (0.25 * wish.speed) });
-        controls.travel[lane] = f32::from(u8::from(!faces_goal & (wish.speed > 0.0)));
-        (controls.turn[0][lane], controls.turn[1][lane]) = group.turn.into();
-        controls.acceleration[lane] = settings.acceleration * scene.dt;
-        controls.grip[lane] = f32::from(u8::from(!body.flags.has(Flags::KNOCKED)));
-        controls.strafe_speed[lane] = if pilot.gait == Gait::Climb { wish.speed } else { settings.strafe_speed };
-        controls.pushed_speed[lane] = settings.pushed_speed;
-        let flocks = f32::from(u8::from((wish.bits & Flow::EDGE == 0) & (pilot.gait != Gait::Climb)));
-        controls.alignment[lane] = group.alignment * flocks;
-        controls.cohesion[lane] = group.cohesion * flocks;
-        controls.stiffness[lane] =
-            if body.flags.has(Flags::HELD | Flags::ASLEEP) { 0.0 } else { STIFFNESS * settings.separation };
-        controls.max_push[lane] = (settings.speed + 5.0 * settings.radius) * scene.dt;
-        self.wishes[lane] = wish;
+    pub fn is<S: Simd>(&self, simd: S, bits: impl Into<u32>) -> mask32x8<S> {
+        (fearless_simd::u32x8::load_array_ref(simd, &self.state) & bits.into()).simd_ne(0)
     }
 
-    /// Shows the block every moving agent in the cells round it.
+    /// Whether the state of `lane` has any of `bits`.
     #[inline(always)]
-    fn meet_movers<S: Simd>(&mut self, simd: S, scene: &Scene, first: usize, bodies: &[Body], crowd: &mut Crowd<S>) {
-        // Rows that woke since the last sort are in no cell yet, and meet their neighbours from the next tick on.
-        let sorted = scene.grid.sorted().saturating_sub(first).min(bodies.len());
-        let [low, .., high] = match &bodies[..sorted] {
-            [] => return,
-            [only] => [only, only],
-            [low, .., high] => [low, high],
-        };
-        let turn = first / LANES + scene.tick as usize;
-        scene.grid.neighbors(scene.grid.key(low.position), scene.grid.key(high.position), turn, &mut self.runs);
-        let cutoff = f32x8::from_fn(simd, |lane| if lane < sorted { scene.grid.cell * scene.grid.cell } else { -1.0 });
-        for run in &self.runs {
-            for other in &scene.bodies[run.clone()] {
-                if !other.flags.has(Flags::GONE | Flags::ASLEEP) {
-                    crowd.add(simd, &self.subjects, other, &scene.groups[other.group].settings, cutoff);
-                }
-            }
-        }
+    pub fn has(&self, lane: usize, bits: impl Into<u32>) -> bool {
+        self.state[lane] & bits.into() != 0
     }
-
-    /// Shows one lane the resting agents near it, and wakes those that it disturbs.
-    #[inline(always)]
-    #[expect(clippy::too_many_arguments, reason = "one part of `step`")]
-    fn meet_resting<S: Simd>(
-        &self,
-        simd: S,
-        scene: &Scene,
-        lane: usize,
-        body: &mut Body,
-        pilot: &Pilot,
-        crowd: &mut Crowd<S>,
-        report: &mut Report,
-    ) {
-        let settings = &scene.groups[body.group].settings;
-        let (speed, quiet) = (body.velocity.length(), quiet_speed(settings.speed));
-        let due = (scene.tick as u32).wrapping_add(pilot.slot).is_multiple_of(RESTING_INTERVAL);
-        // Beside a slow agent, a neighbour may come to rest at any tick.
-        if !(due || speed < 0.5 * settings.speed || body.flags.has(Flags::NEAR_RESTING | Flags::KNOCKED))
-            || body.flags.has(Flags::GONE | Flags::ASLEEP)
-        {
-            return;
-        }
-        let travel = max(speed, settings.speed) * scene.dt * RESTING_INTERVAL as f32;
-        let (mut near, center) = (false, body.position.xz());
-        // Round the middle of the stretch that it covers before the next look.
-        let (middle, margin) = (center + body.velocity.xz() * (0.5 * scene.dt * RESTING_INTERVAL as f32), 0.6 * travel);
-        let reach = max(settings.radius, settings.neighbor_radius - settings.radius);
-        scene.resting.near(
-            middle,
-            reach + margin,
-            false,
-            #[inline(always)]
-            |bucket, largest| {
-                let widest = reach + margin + largest;
-                for (row, other) in bucket.bodies.iter().enumerate() {
-                    if other.position.xz().distance_squared(middle) > widest * widest {
-                        continue;
-                    }
-                    let theirs = &scene.groups[other.group].settings;
-                    let rise = other.position.y - body.position.y;
-                    if rise > settings.height || -rise > theirs.height {
-                        continue;
-                    }
-                    near = true;
-                    let distance = other.position.xz().distance(center);
-                    if distance < reach + theirs.radius {
-                        crowd.add(simd, &self.subjects, other, theirs, only(simd, lane));
-                        let closeness =
-                            max(distance, rise.abs() * self.subjects.squash[lane]) / (settings.radius + theirs.radius);
-                        // One that wants to go on wakes when a neighbour leaves or word of a stir reaches it; one that is
-                    // content, when it is pushed.
-                    let stirred = body.quiet.saturating_add(2) < scene.timing.rest;
-                    let wakes = if other.wish == Vec2::ZERO { closeness < NUDGED } else { closeness < 1.0 || speed > 2.0 * quiet };
-                    if stirred && wakes && !other.flags.has(Flags::HELD) {
-                        report.woken.push(bucket.pilots[row].slot);
-                        }
-                    }
-                }
-            },
-        );
-        body.flags.set(Flags::NEAR_RESTING, near);
-    }
-
-    /// Moves one agent as it has been steered.
-    #[inline(always)]
-    fn finish(&self, scene: &Scene, lane: usize, mut mover: Mover, steering: &Steering, report: &mut Report) {
-        let (wish, settings, start) = (&self.wishes[lane], &mover.group.settings, mover.body.position);
-        let has = |lanes: u8| lanes >> lane & 1 != 0;
-        let mut push = steering.push.get(lane);
-        if has(steering.stacked) && self.controls.stiffness[lane] > 0.0 {
-            let away = Random::new(scene.seed, Purpose::Part, mover.pilot.slot.into(), scene.tick).heading();
-            push += lift(away * self.controls.max_push[lane], 0.0);
-        }
-        let goal = &scene.goals[mover.pilot.goal];
-        let mut resistance = Vec2::ZERO;
-        let inside_target = settings.radius + goal.radius - wish.distance;
-        if inside_target > 0.0 && goal.kind == Kind::Target && self.controls.stiffness[lane] > 0.0 {
-            let away = (-wish.to_goal.xz()).normalize_or(-mover.pilot.facing.xz());
-            resistance = away * min(inside_target * STIFFNESS, self.controls.max_push[lane]);
-            push += lift(resistance, 0.0);
-        }
-        mover.pilot.last_facing = Direction::new(mover.pilot.facing);
-        if mover.pilot.gait != Gait::Fall {
-            (mover.pilot.drive, mover.pilot.facing) = (steering.drive.get(lane), steering.facing.get(lane));
-        }
-
-        let drift = Vec2::new(steering.drift[0][lane], steering.drift[1][lane]);
-        let drifts = matches!(mover.pilot.gait, Gait::Walk | Gait::Fly) & (self.controls.stiffness[lane] > 0.0);
-        let drift = drift * f32::from(u8::from(drifts));
-        let delta = mover.pilot.drive * scene.dt + push + lift(drift, 0.0);
-        let starts_climbing = (wish.bits & Flow::EDGE != 0)
-            & (settings.movement == Movement::Climb)
-            & !mover.body.flags.has(Flags::KNOCKED);
-        let lost = match (mover.pilot.gait, wish.cell) {
-            (Gait::Walk, Some(cell)) if !starts_climbing => {
-                walk::walk(scene, &mut mover, wish, cell, delta.xz());
-                false
-            }
-            (Gait::Walk | Gait::Climb, Some(cell)) => {
-                climb::climb(scene, &mut mover, wish, cell, delta);
-                false
-            }
-            (Gait::Fly, _) => air::fly(scene, &mut mover, delta),
-            _ => air::fall(scene, &mut mover, push),
-        };
-        if lost {
-            report.lost.push(mover.pilot.slot);
-        }
-        if mover.pilot.gait == Gait::Climb || mover.pilot.up != Direction::UP {
-            let cell =
-                scene.level.cell_at(mover.body.position, mover.pilot.cell).filter(|_| mover.pilot.gait == Gait::Climb);
-            mover.pilot.up = climb::tip(scene, mover.pilot.up, cell);
-        }
-
-        let body = &mut *mover.body;
-        body.velocity = (body.position - start) * scene.rate;
-        // In a crowd, a wall's resistance is a push like any other.
-        let resisted = ((body.position - start - delta).xz() + resistance) * (CARRY * f32::from(u8::from(has(steering.touching) & drifts)));
-        mover.pilot.drift = drift + resisted;
-        body.quiet = body.quiet.min(steering.quiet[lane] as u8);
-        body.wish = Vec2::new(self.subjects.wish[0][lane], self.subjects.wish[1][lane]);
-        body.flags.set(Flags::STRANDED, wish.status == Status::NoRoute);
-        body.flags.set(Flags::PUSHED, has(steering.pushed));
-        if body.flags.has(Flags::KNOCKED) {
-            body.flags.set(Flags::STRUCK, false);
-            let carried =
-                mover.pilot.drive.length() > wish.speed + quiet_speed(settings.speed) || mover.pilot.gait == Gait::Fall;
-            body.flags.set(Flags::KNOCKED, carried);
-        }
-        conclude(scene, &mut mover, wish, steering.allowed[lane], has(steering.turning), report);
-    }
-}
-
-/// A cutoff that lets a neighbour reach `lane` from any distance, and no other lane.
-#[inline(always)]
-fn only<S: Simd>(simd: S, lane: usize) -> f32x8<S> {
-    f32x8::from_fn(simd, |other| if other == lane { f32::MAX } else { -1.0 })
 }

@@ -2,9 +2,10 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
+use super::Scene;
+use super::block::State;
 use super::slide::{SKIN, STRIDE, slide};
-use super::wish::Wish;
-use super::{Mover, Scene};
+use super::travel::Mover;
 use crate::agents::Gait;
 use crate::level::{Cell, DOWN, UP};
 use crate::math::{Direction, clamp, limit, unit};
@@ -13,11 +14,12 @@ use crate::nav::Flow;
 /// How fast the body tips over to match a surface, in radians a second.
 const TIPPING: f32 = 8.0;
 
-pub(super) fn climb(scene: &Scene, mover: &mut Mover, wish: &Wish, mut cell: Cell, delta: Vec3) {
+pub(super) fn climb(scene: &Scene, mover: &mut Mover, mut cell: Cell, delta: Vec3) {
     let (level, frame) = (scene.level, &scene.level.frame);
     let graph = &scene.nav.networks[mover.group.graph].graph;
     let next = |cell, way| level.climb(cell, way).filter(|&next| graph.has(next.into()));
-    let (start, position) = (cell, &mut mover.body.position);
+    let at_edge = mover.has(State::flow(Flow::EDGE));
+    let (start, position) = (cell, &mut mover.position);
     let half = (0.5 - SKIN) * frame.cell;
     let hold_in = |cell, y: f32| {
         let middle = frame.height(level.layer_of(cell));
@@ -40,9 +42,9 @@ pub(super) fn climb(scene: &Scene, mover: &mut Mover, wish: &Wish, mut cell: Cel
 
     mover.pilot.cell = cell.index;
     mover.pilot.gait = Gait::Climb;
-    if level.wall(cell).is_none() && (cell != start || wish.bits & Flow::EDGE == 0) && level.wall(start).is_none() {
+    if level.wall(cell).is_none() && (cell != start || !at_edge) && level.wall(start).is_none() {
         mover.pilot.gait = Gait::Walk;
-        mover.pilot.drive.y = 0.0;
+        mover.drive.y = 0.0;
         *position = level.on_floor(cell, *position);
     } else if graph.is_ready() && !graph.has(cell.into()) {
         mover.pilot.gait = Gait::Fall;

@@ -1,19 +1,21 @@
-//! What the neighbours do to eight agents at once: each lane is an agent, and each neighbour is shown to all lanes.
+//! What the neighbours do to eight agents at once: each lane is an agent, and is shown its neighbours one by one.
 //!
 //! An agent limits its own speed by the room ahead, in three directions, so it queues instead of pressing and slips
 //! round whatever it can. What overlap there still is, is undone by moving bodies apart.
 
-use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 
-use crate::agents::{Body, Flags, GroupSettings};
-use crate::math::lanes::{Row, Rows, Wide3, load};
+use super::block::{Block, State, Traits};
+use crate::agents::{Body, Flags};
+use crate::math::lanes::{LANES, Row, Rows, Wide3, load, transpose};
+use crate::nav::Flow;
 
 /// The closing speed allowed for each body width of room, in multiples of the agent's own speed.
 const CLOSING: f32 = 1.5;
 /// A neighbour that leaves at under this share of the agent's speed counts as still, or a packed crowd would shiver.
 const SHIVER: f32 = 0.15;
 /// It still closes at this share of its speed on an agent that is idle or coming the other way, and so shoves it.
-pub(super) const SHOVE: f32 = 0.4;
+const SHOVE: f32 = 0.4;
 /// A neighbour limits a direction only if the cosine between them is over this.
 const GLANCING: f32 = 0.2;
 /// The cosine and sine of the angle at which an agent tries to slip past: 70°.
@@ -24,27 +26,52 @@ const HEAVY: f32 = 1.9;
 const STACKED: f32 = 0.9;
 /// Agents nearer than the root of this are on one spot, with no direction between them.
 const SAME_SPOT: f32 = 1e-9;
+/// A stuck agent is pushed as little as if it were this many times as heavy.
+const ESCAPE_MASS: f32 = 10.0;
 const IMMOVABLE: f32 = 1e12;
 
-/// The eight agents.
+/// What the kernel reads of the eight agents.
 #[derive(Clone, Default)]
+#[repr(align(32))]
 pub(super) struct Subjects {
     /// The middle of each body.
-    pub middle: Rows,
-    pub radius: Row,
-    pub half_height: Row,
-    pub mass: Row,
+    middle: Rows,
+    radius: Row,
+    /// Half its height, times [`STACKED`].
+    half_height: Row,
+    mass: Row,
     /// The square of the distance within which it notices others.
-    pub range: Row,
+    range: Row,
     /// How much a difference in height counts as distance: none on a floor.
-    pub squash: Row,
+    squash: Row,
     /// Its wish on the ground plane, as x and z, and its speed.
-    pub wish: [Row; 2],
-    pub speed: Row,
+    wish: [Row; 2],
+    speed: Row,
     /// The inverse of the speed at which it shoves.
-    pub shove: Row,
+    shove: Row,
     /// The same for neighbours that have no route, whom it waits for only if it has none either.
-    pub shove_stranded: Row,
+    shove_stranded: Row,
+}
+
+impl Subjects {
+    #[inline(always)]
+    pub fn new<S: Simd>(simd: S, block: &Block) -> Self {
+        let (traits, zero, [x, y, z]) = (&block.traits, f32x8::splat(simd, 0.0), block.position.0);
+        let (mass, shove) = (load(simd, traits.mass()), (load(simd, &block.speed) * SHOVE + 1e-6).recip());
+        let half_height = load(simd, traits.half_height());
+        Self {
+            middle: Rows([x, (load(simd, &y) + half_height).to_array(), z]),
+            radius: *traits.radius(),
+            half_height: (half_height * STACKED).to_array(),
+            mass: block.is(simd, State::ESCAPING).select(mass * ESCAPE_MASS, mass).to_array(),
+            range: *traits.range(),
+            squash: block.is(simd, State::WALKS).select(zero, load(simd, traits.squash())).to_array(),
+            wish: block.wish,
+            speed: block.speed,
+            shove: shove.to_array(),
+            shove_stranded: block.is(simd, State::flow(Flow::NO_ROUTE)).select(zero + f32::MAX, shove).to_array(),
+        }
+    }
 }
 
 /// The sums over their neighbours.
@@ -55,14 +82,14 @@ pub(super) struct Crowd<S: Simd> {
     /// The deepest overlap.
     pub depth: f32x8<S>,
     /// The least [`Body::quiet`] among those that it touches.
-    pub quiet: f32x8<S>,
+    pub quiet: u32x8<S>,
     /// The inverse of the highest speed that there is room for: ahead, to the right and to the left.
     pub blocks: [f32x8<S>; 3],
     pub count: f32x8<S>,
     pub velocity: [f32x8<S>; 2],
     pub offset: [f32x8<S>; 2],
-    /// How many are on the very same spot, the agent itself included.
-    pub stacked: f32x8<S>,
+    /// Whether one is on the very same spot.
+    pub stacked: mask32x8<S>,
     /// Whether a heavier one overlaps it.
     pub pushed: mask32x8<S>,
 }
@@ -74,68 +101,69 @@ impl<S: Simd> Crowd<S> {
         Self {
             overlap: Wide3 { x: zero, y: zero, z: zero },
             depth: zero,
-            quiet: f32x8::splat(simd, 255.0),
+            quiet: u32x8::splat(simd, u16::MAX.into()),
             blocks: [zero; 3],
             count: zero,
             velocity: [zero; 2],
             offset: [zero; 2],
-            stacked: zero,
+            stacked: mask32x8::splat(simd, false),
             pushed: mask32x8::splat(simd, false),
         }
     }
 
-    /// Adds `other` for the lanes whose squared distance to it on the ground plane is below `cutoff`.
+    /// Adds one neighbour for each lane. One that is [`Flags::GONE`] stands for none.
     #[inline(always)]
-    pub fn add(&mut self, simd: S, us: &Subjects, other: &Body, build: &GroupSettings, cutoff: f32x8<S>) {
+    pub fn add(&mut self, simd: S, us: &Subjects, others: [&Body; LANES], traits: &[Traits<f32>]) {
         let zero = f32x8::splat(simd, 0.0);
-        let splat = |value: f32| f32x8::splat(simd, value);
-        let (middle, half) = (us.middle.load(simd), build.height * 0.5);
-        let held = other.flags.has(Flags::HELD);
+        let [x, y, z, velocity_x, _, velocity_z, their_x, their_z] = transpose(simd, others.map(Body::floats));
+        let [radius, half_height, mass, ..] = transpose(simd, others.map(|other| traits[other.group.index()].build()));
+        let tags = u32x8::load_array(simd, others.map(|other| u32::from(other.flags.0) | u32::from(other.quiet) << 16));
+        let (held, stranded) = ((tags & u32::from(Flags::HELD)).simd_ne(0), (tags & u32::from(Flags::STRANDED)).simd_ne(0));
+        let (velocity_x, velocity_z) = (load(simd, &velocity_x), load(simd, &velocity_z));
+        let (their_x, their_z, half_height) = (load(simd, &their_x), load(simd, &their_z), load(simd, &half_height));
 
-        let (dx, dz) = (splat(other.position.x) - middle.x, splat(other.position.z) - middle.z);
-        let rise = splat(other.position.y + half) - middle.y;
+        let middle = us.middle.load(simd);
+        let (dx, rise, dz) = (load(simd, &x) - middle.x, load(simd, &y) + half_height - middle.y, load(simd, &z) - middle.z);
         let dy = rise * load(simd, &us.squash);
-        let flat = dx * dx + dz * dz;
-        let squared = flat + dy * dy;
-        let met = rise.abs().simd_lt((load(simd, &us.half_height) + half) * STACKED) & flat.simd_lt(cutoff);
+        let squared = dx * dx + dz * dz + dy * dy;
+        let present = (tags & u32::from(Flags::GONE | Flags::ASLEEP)).simd_eq(0);
+        let met = present & rise.abs().simd_lt(load(simd, &us.half_height) + half_height * STACKED);
         let apart = squared.simd_gt(SAME_SPOT);
-        self.stacked += (met & !apart).select(splat(1.0), zero);
+        self.stacked |= met & !apart;
 
         let distance = squared.sqrt();
-        let contact = load(simd, &us.radius) + build.radius;
+        let contact = load(simd, &us.radius) + load(simd, &radius);
         let depth = contact - distance;
         let touches = met & apart & depth.simd_gt(zero);
         let near = met & apart & squared.simd_lt(load(simd, &us.range));
 
-        let (own_mass, mass) = (load(simd, &us.mass), splat(if held { IMMOVABLE } else { build.mass }));
+        let (own_mass, mass) = (load(simd, &us.mass), held.select(f32x8::splat(simd, IMMOVABLE), load(simd, &mass)));
         let yielding = touches.select(depth * mass / ((own_mass + mass) * distance), zero);
         self.overlap = self.overlap - Wide3 { x: dx, y: dy, z: dz } * yielding;
-        self.depth = touches.select(self.depth.max(depth), self.depth);
-        self.quiet = touches.select(self.quiet.min(f32::from(other.quiet)), self.quiet);
-        self.pushed |= touches & splat(if held { 0.0 } else { build.mass }).simd_gt(own_mass * HEAVY);
+        self.depth = self.depth.max(touches.select(depth, zero));
+        self.quiet = touches.select(self.quiet.min(tags >> 16), self.quiet);
+        self.pushed |= touches & !held & mass.simd_gt(own_mass * HEAVY);
 
-        self.count += near.select(splat(1.0), zero);
-        self.velocity[0] += near.select(splat(other.velocity.x), zero);
-        self.velocity[1] += near.select(splat(other.velocity.z), zero);
+        self.count += near.select(f32x8::splat(simd, 1.0), zero);
+        self.velocity[0] += near.select(velocity_x, zero);
+        self.velocity[1] += near.select(velocity_z, zero);
         self.offset[0] += near.select(dx, zero);
         self.offset[1] += near.select(dz, zero);
 
         // Everything from here on is times `distance`, which saves dividing by it.
-        let (wish_x, wish_z, speed) = (load(simd, &us.wish[0]), load(simd, &us.wish[1]), load(simd, &us.speed));
-        let pace = speed * distance;
-        let leaving = (dx * other.velocity.x + dz * other.velocity.z - pace * SHIVER).max(zero);
-        let room = leaving * contact + pace * depth * -CLOSING;
+        let (wish_x, wish_z, pace) = (load(simd, &us.wish[0]), load(simd, &us.wish[1]), load(simd, &us.speed) * distance);
+        let leaving = (dx * velocity_x + dz * velocity_z - pace * SHIVER).max(zero);
+        let room = leaving * contact - pace * depth * CLOSING;
         let heeded = (near | touches) & own_mass.simd_lt(mass * HEAVY);
         let tightness = heeded.select(contact / room.max(1e-9), zero);
-        let (along, across) = (dx * wish_x + dz * wish_z, dz * wish_x - dx * wish_z);
-        let glancing = distance * GLANCING;
+        let (along, across, glancing) = (dx * wish_x + dz * wish_z, dz * wish_x - dx * wish_z, distance * GLANCING);
         let (slip_along, slip_across) = (along * SLIP[0] - glancing, across * SLIP[1]);
         // It waits for a neighbour that it is behind, and shoves any other. Two agents are never behind each other, so
         // a queue cannot lock. But it does not shove sideways at those that go its way.
-        let follows = (dx * other.wish.x + dz * other.wish.y).simd_gt(if held { f32::MIN } else { 0.0 });
-        let abreast = (wish_x * other.wish.x + wish_z * other.wish.y).simd_gt(zero);
+        let follows = held | (dx * their_x + dz * their_z).simd_gt(zero);
+        let abreast = (wish_x * their_x + wish_z * their_z).simd_gt(zero);
         let shoving = load(simd, &us.shove);
-        let waiting = if other.flags.has(Flags::STRANDED) { load(simd, &us.shove_stranded) } else { splat(f32::MAX) };
+        let waiting = stranded.select(load(simd, &us.shove_stranded), f32x8::splat(simd, f32::MAX));
         let (ahead, aside) = (follows.select(waiting, shoving), (follows | abreast).select(waiting, shoving));
         self.blocks[0] = self.blocks[0].max(((along - glancing) * tightness).min(ahead));
         self.blocks[1] = self.blocks[1].max(((slip_along + slip_across) * tightness).min(aside));
@@ -161,7 +189,8 @@ mod tests {
             let (distance, towards) = (other.position.xz().length(), other.position.xz().normalize());
             overlap -= towards * (0.8 - distance).max(0.0) / 2.0;
             if distance < 1.0 && towards.dot(wish) > GLANCING {
-                let closing = (other.velocity.xz().dot(towards) - 4.0 * SHIVER).max(0.0) + 4.0 * CLOSING * (distance / 0.8 - 1.0);
+                let closing =
+                    (other.velocity.xz().dot(towards) - 4.0 * SHIVER).max(0.0) + 4.0 * CLOSING * (distance / 0.8 - 1.0);
                 let least = 4.0 * if other.wish.dot(towards) > 0.0 { 0.0 } else { SHOVE };
                 allowed = allowed.min((closing / (towards.dot(wish) - GLANCING)).max(least));
             }
@@ -174,17 +203,19 @@ mod tests {
         let us = Subjects {
             middle: Rows([[0.0; 8], [0.9; 8], [0.0; 8]]),
             radius: [0.4; 8],
-            half_height: [0.9; 8],
+            half_height: [0.9 * STACKED; 8],
             mass: [1.0; 8],
             range: [1.0; 8],
             squash: [0.0; 8],
             wish: [[wish.x; 8], [wish.y; 8]],
             speed: [4.0; 8],
-shove: [1.0 / (4.0 * SHOVE); 8],
-shove_stranded: [f32::MAX; 8],
+            shove: [1.0 / (4.0 * SHOVE); 8],
+            shove_stranded: [f32::MAX; 8],
         };
-        let mut crowd = Crowd::new(simd);
-        others.iter().for_each(|other| crowd.add(simd, &us, other, &GroupSettings::default(), f32x8::splat(simd, 4.0)));
+        let (mut crowd, build) = (Crowd::new(simd), Traits::new(&Default::default(), 0, 0.0));
+        for other in others {
+crowd.add(simd, &us, [other; LANES], &[build]);
+}
         (crowd.overlap.store().get(3).xz(), 1.0 / crowd.blocks[0][3].abs())
     }
 

@@ -4,26 +4,32 @@
 //! among threads in any way.
 
 mod air;
+mod batch;
 mod block;
 mod climb;
+mod conclude;
 mod crowd;
+mod guide;
+mod neighbors;
 mod outcome;
 mod outsized;
 mod place;
 mod slide;
 mod steer;
+mod stride;
+mod travel;
 mod walk;
 mod wish;
 
-use block::{Block, Rows};
+use batch::{Batch, ROWS_PER_BATCH, Rows};
+use block::{Aim, Traits};
 use fearless_simd::{Simd, dispatch};
 pub(crate) use outsized::cell_side;
 pub(crate) use place::{Placing, keep_place, nearest_floor, place, place_anywhere, way_out};
 
-use crate::agents::{Body, Group, Groups, Pilot};
+use crate::agents::{Body, Group, Groups};
 use crate::level::Level;
 use crate::math::SimdLevel;
-use crate::math::lanes::LANES;
 use crate::nav::{Goals, Nav, Request};
 use crate::spatial::{Grid, Movers, ROWS_PER_PIECE, Resting};
 use crate::time::{Tick, ticks};
@@ -58,6 +64,11 @@ struct Scene<'a> {
     resting_enabled: bool,
     grid: &'a Grid,
     bodies: &'a [Body],
+    /// For each group, and for each goal.
+    traits: &'a [Traits<f32>],
+    aims: &'a [Aim<f32>],
+    /// The greatest height of any agent.
+    tallest: f32,
     seed: u64,
     tick: Tick,
     /// Seconds in a tick, and ticks in a second.
@@ -67,18 +78,9 @@ struct Scene<'a> {
 }
 
 struct Timing {
-    rest: u8,
+    rest: u16,
     /// The stall counts at which an agent is stuck, and at which its escape ends.
     stall: [u16; 2],
-}
-
-/// One agent in mid-step.
-struct Mover<'a> {
-    group: &'a Group,
-    body: &'a mut Body,
-    pilot: &'a mut Pilot,
-    /// Whether it is stuck and working itself free, heedless of walls' and neighbours' room.
-    escaping: bool,
 }
 
 /// What one piece of rows leaves for the world to act on. Agents are named by slot.
@@ -100,7 +102,9 @@ pub(crate) struct Report {
 pub(crate) struct Motion {
     pub reports: Vec<Report>,
     pairs: Vec<(u32, u32)>,
-    blocks: Spares<Block>,
+    traits: Vec<Traits<f32>>,
+    aims: Vec<Aim<f32>>,
+    batches: Spares<Batch>,
 }
 
 impl Motion {
@@ -114,9 +118,17 @@ impl Motion {
 
         let &Surroundings { level, groups, goals, nav, resting, resting_enabled, seed, tick, tick_rate, simd } = around;
         let stall = [STUCK_AFTER, STUCK_AFTER + ESCAPE_FOR].map(|seconds| ticks(seconds, tick_rate) as u16);
-        let timing = Timing { rest: ticks(REST_AFTER, tick_rate) as u8, stall };
+        let timing = Timing { rest: ticks(REST_AFTER, tick_rate) as u16, stall };
         let (grid, bodies, rate) = (&movers.grid, &movers.bodies[..], tick_rate as f32);
+        let opening = |group: &Group| nav.networks.get(group.graph).map_or(0, |network| network.graph.class.width);
+        self.traits.clear();
+        self.traits.extend(groups.all().iter().map(|group| Traits::new(group, opening(group), 1.0 / rate)));
+        self.aims.clear();
+        self.aims.extend(goals.all().iter().map(Aim::new));
         let scene = Scene {
+            traits: &self.traits,
+            aims: &self.aims,
+tallest: groups.peopled().fold(0.0, |most, group| group.settings.height.max(most)),
             level,
             groups,
             goals,
@@ -137,18 +149,18 @@ impl Motion {
             let first = piece * ROWS_PER_PIECE;
             let pairs = &self.pairs[self.pairs.partition_point(|pair| (pair.0 as usize) < first)..];
             let rows = Rows { first, next, pilots, pairs };
-            self.blocks.with(|block| dispatch!(simd.level, simd => step_piece(simd, &scene, block, rows, report)));
+            self.batches.with(|batch| dispatch!(simd.level, simd => step_piece(simd, &scene, batch, rows, report)));
         });
         std::mem::swap(&mut movers.bodies, &mut movers.spare_bodies);
     }
 }
 
 #[inline(always)]
-fn step_piece<S: Simd>(simd: S, scene: &Scene, block: &mut Block, rows: Rows, report: &mut Report) {
+fn step_piece<S: Simd>(simd: S, scene: &Scene, batch: &mut Batch, rows: Rows, report: &mut Report) {
     let Rows { mut first, next, pilots, mut pairs } = rows;
-    for (next, pilots) in next.chunks_mut(LANES).zip(pilots.chunks_mut(LANES)) {
-        let own = pairs.iter().take_while(|pair| (pair.0 as usize) < first + LANES).count();
-        block.step(simd, scene, Rows { first, next, pilots, pairs: &pairs[..own] }, report);
-        (first, pairs) = (first + LANES, &pairs[own..]);
+    for (next, pilots) in next.chunks_mut(ROWS_PER_BATCH).zip(pilots.chunks_mut(ROWS_PER_BATCH)) {
+        batch.step(simd, scene, Rows { first, next, pilots, pairs }, report);
+        first += ROWS_PER_BATCH;
+        pairs = &pairs[pairs.iter().take_while(|pair| (pair.0 as usize) < first).count()..];
     }
 }

@@ -6,8 +6,13 @@
 
 use fearless_simd::{Simd, f32x8, prelude::*};
 
-use super::crowd::{Crowd, SLIP, Subjects};
-use crate::math::lanes::{Row, Rows, Wide3, load};
+use super::Scene;
+use super::block::{Block, Lanes, STIFFNESS, State, each};
+use super::crowd::{Crowd, SLIP};
+use crate::agents::Flags;
+use crate::math::lanes::{Rows, Wide3, load};
+use crate::math::{Purpose, Random, lift};
+use crate::nav::Flow;
 
 /// Slowing down by choice is this many times quicker than speeding up.
 const BRAKING: f32 = 3.0;
@@ -17,7 +22,7 @@ const KEEP_RIGHT: f32 = 1.15;
 /// Slipping past is not worth it below this share of the agent's speed, which keeps a hemmed-in agent from dithering.
 const LEAST_SLIP: f32 = 0.3;
 /// The share of a push that is kept as drift.
-pub(super) const CARRY: f32 = 0.4;
+const CARRY: f32 = 0.4;
 /// The share of drift that is lost each tick, in a crowd and out of it.
 const DRAG: f32 = 0.04;
 const LONE_DRAG: f32 = 0.2;
@@ -28,115 +33,115 @@ const MAX_DRIFT: f32 = 0.3;
 const CRUSH: f32 = 0.5;
 const CRUSH_RANGE: f32 = 0.2;
 
-/// What steering needs of the eight agents besides their [`Subjects`].
-#[derive(Clone, Default)]
-pub(super) struct Controls {
-    /// The wish in space.
-    pub direction: Rows,
-    pub drive: Rows,
-    pub drift: [Row; 2],
-    pub facing: Rows,
-    /// It turns towards `look` plus `travel` times its new drive.
-    pub look: Rows,
-    pub travel: Row,
-    /// The cosine and sine of the most that it may turn.
-    pub turn: [Row; 2],
-    /// The most that its drive may gain in this tick.
-    pub acceleration: Row,
-    /// 1 if it may brake harder than that, and 0 while an impulse carries it.
-    pub grip: Row,
-    pub strafe_speed: Row,
-    pub pushed_speed: Row,
-    /// Boid weights, per unit of mean velocity and of mean offset.
-    pub alignment: Row,
-    pub cohesion: Row,
-    /// The share of its overlap that it undoes in this tick, and the most that this may move it.
-    pub stiffness: Row,
-    pub max_push: Row,
-}
+impl Block {
+    /// Changes the drive towards what the agent wants and has room for.
+    #[inline(always)]
+    pub fn accelerate<S: Simd>(&mut self, simd: S, scene: &Scene, crowd: &Crowd<S>) {
+        let (traits, zero) = (&self.traits, f32x8::splat(simd, 0.0));
+        let (direction, drive) = (self.direction.load(simd), self.drive.load(simd));
+        let run = load(simd, &self.speed);
+        let strafe = self.is(simd, State::CLIMBS).select(run, load(simd, traits.strafe_speed()).min(run));
+        let speed = strafe + (run - strafe) * (self.facing.load(simd).dot(direction) * 1.1).max(zero).min(1.0);
+        let speed = crowd.pushed.select(speed.min(load(simd, traits.pushed_speed())), speed);
 
-#[derive(Clone, Default)]
-pub(super) struct Steering {
-    pub drive: Rows,
-    pub facing: Rows,
-    /// How far the crowd moves it in this tick.
-    pub push: Rows,
-    pub drift: [Row; 2],
-    /// The least [`crate::agents::Body::quiet`] among those that it touches.
-    pub quiet: Row,
-    /// The speed that it has room for straight ahead.
-    pub allowed: Row,
-    /// One bit for each lane.
-    pub pushed: u8,
-    pub stacked: u8,
-    pub turning: u8,
-    pub touching: u8,
-}
+        let share = self.is(simd, State::CLIMBS | State::flow(Flow::EDGE)).select(zero, crowd.count.max(1.0).recip());
+        let (alignment, cohesion) = (load(simd, traits.alignment()) * share, load(simd, traits.cohesion()) * share);
+        let flock = Wide3 {
+            x: crowd.velocity[0] * alignment + crowd.offset[0] * cohesion,
+            y: zero,
+            z: crowd.velocity[1] * alignment + crowd.offset[1] * cohesion,
+        };
+        // However the flock goes, the agent's own wish stays the larger part.
+        let heading = (direction + flock.limit(direction.dot(direction) * 0.9)).unit();
 
-#[inline(always)]
-pub(super) fn steer<S: Simd>(simd: S, us: &Subjects, controls: &Controls, crowd: &Crowd<S>, dt: f32) -> Steering {
-    let zero = f32x8::splat(simd, 0.0);
-    let (direction, drive, facing) =
-        (controls.direction.load(simd), controls.drive.load(simd), controls.facing.load(simd));
+        // What it has no room to do straight ahead, it does to the freer side.
+        let [ahead, right, left] = crowd.blocks;
+        let allowed = speed / (speed * ahead).max(1.0);
+        let goes_right = right.simd_le(left * KEEP_RIGHT);
+        let freedom = (speed * goes_right.select(right, left)).max(1.0).recip();
+        let slip = (speed - allowed) * (freedom - LEAST_SLIP).max(zero) * (1.0 / (1.0 - LEAST_SLIP));
+        let (wish_x, wish_z) = (load(simd, &self.wish[0]), load(simd, &self.wish[1]));
+        let (along, across) = (slip * SLIP[0], goes_right.select(slip, -slip) * SLIP[1]);
+        let aside = Wide3 { x: wish_x * along - wish_z * across, y: zero, z: wish_z * along + wish_x * across };
 
-    let run = load(simd, &us.speed);
-    let strafe = load(simd, &controls.strafe_speed).min(run);
-    let speed = strafe + (run - strafe) * (facing.dot(direction) * 1.1).max(zero).min(1.0);
-    let speed = crowd.pushed.select(speed.min(load(simd, &controls.pushed_speed)), speed);
+        let change = heading * allowed + aside - drive;
+        let gain = load(simd, traits.acceleration()) * scene.dt;
+        let brakes = change.dot(drive).simd_lt(zero) & !self.is(simd, Flags::KNOCKED);
+        let changed = drive + change.limit(brakes.select(gain * BRAKING, gain));
+        self.drive = Wide3::select(self.is(simd, State::FALLS), drive, changed).store();
+        (self.allowed, self.unmet) = (allowed.to_array(), (speed - allowed).to_array());
+    }
 
-    let share = crowd.count.max(1.0).recip();
-    let (alignment, cohesion) = (load(simd, &controls.alignment) * share, load(simd, &controls.cohesion) * share);
-    let flock = Wide3 {
-        x: crowd.velocity[0] * alignment + crowd.offset[0] * cohesion,
-        y: zero,
-        z: crowd.velocity[1] * alignment + crowd.offset[1] * cohesion,
-    };
-    // However the flock goes, the agent's own wish stays the larger part.
-    let heading = (direction + flock.limit(f32x8::splat(simd, 0.9))).unit();
+    /// Turns towards its target if that is near, and otherwise towards its travel.
+    #[inline(always)]
+    pub fn turn<S: Simd>(&mut self, simd: S) {
+ let drive = self.drive.load(simd);
+        let (traits, zero, facing) = (&self.traits, f32x8::splat(simd, 0.0), self.facing.load(simd));
+        let near = load(simd, traits.face_range()) + load(simd, traits.radius()) + load(simd, self.goal.radius());
+        let faces_goal = load(simd, &self.distance).simd_lt(near)
+            & load(simd, self.goal.kind()).simd_gt(zero)
+            & !self.is(simd, State::CLIMBS);
+        let speed = load(simd, &self.speed);
+        let travel = self.direction.load(simd) * (speed * 0.25) + drive * speed.simd_gt(zero).select(zero + 1.0, zero);
+        let look = Wide3::select(faces_goal, Wide3 { y: zero, ..self.to_goal.load(simd) }, travel);
+        // With nothing to look at, it keeps its facing and levels it.
+        let wanted = Wide3 { x: look.x + facing.x * 1e-3 + 1e-9, y: look.y, z: look.z + facing.z * 1e-3 + 1e-9 }.unit();
 
-    // What it has no room to do straight ahead, it does to the freer side.
-    let [ahead, right, left] = crowd.blocks;
-    let allowed = speed / (speed * ahead).max(1.0);
-    let goes_right = right.simd_le(left * KEEP_RIGHT);
-    let side = goes_right.select(right, left);
-    let slip = (speed - allowed) * ((speed * side).max(1.0).recip() - LEAST_SLIP).max(zero) * (1.0 / (1.0 - LEAST_SLIP));
-    let (wish_x, wish_z) = (load(simd, &us.wish[0]), load(simd, &us.wish[1]));
-    let (along, across) = (slip * SLIP[0], goes_right.select(slip, -slip) * SLIP[1]);
-    let desired =
-        heading * allowed + Wide3 { x: wish_x * along - wish_z * across, y: zero, z: wish_z * along + wish_x * across };
+        let (cosine, agreement) = (load(simd, traits.turn_cosine()), facing.dot(wanted));
+        let turning = agreement.simd_lt(cosine);
+        self.turning = turning.to_bitmask() as Lanes;
+        // The nudge gives an about-turn a side to go round by.
+        let nudge = Wide3 { x: (facing.y - facing.z) * 1e-3, y: zero, z: facing.x * 1e-3 };
+        let tangent = (wanted - facing * agreement + nudge).unit();
+        let turned = Wide3::select(turning, (facing * cosine + tangent * load(simd, traits.turn_sine())).unit(), wanted);
+        (self.last_facing, self.facing) = (self.facing, Wide3::select(self.is(simd, State::FALLS), facing, turned).store());
+    }
 
-    let change = desired - drive;
-    let braking = change.dot(drive).simd_lt(zero).select(load(simd, &controls.grip) * (BRAKING - 1.0), zero);
-    let drive = drive + change.limit(load(simd, &controls.acceleration) * (braking + 1.0));
+    /// Works out the push that parts it from other bodies and its target, its new drift, and so its whole move.
+    #[inline(always)]
+    pub fn give_way<S: Simd>(&mut self, simd: S, scene: &Scene, crowd: &Crowd<S>) {
+        let (traits, zero) = (&self.traits, f32x8::splat(simd, 0.0));
+        let (radius, max_push) = (load(simd, traits.radius()), load(simd, traits.max_push()));
+        let stiffness = self.is(simd, Flags::HELD | Flags::ASLEEP).select(zero, load(simd, traits.stiffness()));
+        let yields = stiffness.simd_gt(zero);
 
-    let wanted = (controls.look.load(simd) + drive * load(simd, &controls.travel)).unit();
-    let (cosine, agreement) = (load(simd, &controls.turn[0]), facing.dot(wanted));
-    // The nudge gives an about-turn a side to go round by.
-    let nudge = Wide3 { x: facing.y - facing.z, y: zero, z: facing.x } * f32x8::splat(simd, 1e-3);
-    let tangent = (wanted - facing * agreement + nudge).unit();
-    let turning = agreement.simd_lt(cosine);
-    let turned = (facing * cosine + tangent * load(simd, &controls.turn[1])).unit();
+        let (to_goal, distance) = (self.to_goal.load(simd), load(simd, &self.distance));
+        let inside = (radius + load(simd, self.goal.radius()) - distance).max(zero);
+        let out =
+            (yields & load(simd, self.goal.kind()).simd_gt(zero)).select(inside * STIFFNESS / distance.max(1e-3), zero);
+        let mut push = (crowd.overlap * stiffness - Wide3 { y: zero, ..to_goal } * out).limit(max_push);
+        let stacked = (crowd.stacked | distance.simd_lt(1e-3) & out.simd_gt(zero)) & yields;
+        if stacked.any_true() {
+            push = push + self.part(scene, stacked.to_bitmask() as Lanes).load(simd) * max_push;
+        }
 
-    let push = (crowd.overlap * load(simd, &controls.stiffness)).limit(load(simd, &controls.max_push));
-    let (touching, radius) = (crowd.depth.simd_gt(zero), load(simd, &us.radius));
-    let uncrushed = ((radius * CRUSH - crowd.depth) / (radius * CRUSH_RANGE)).max(zero).min(1.0);
-    let lean = (radius * LEAN).min((speed - allowed) * (MAX_DRIFT * DRAG * dt)) * uncrushed;
-    let kept = touching.select(f32x8::splat(simd, 1.0 - DRAG), f32x8::splat(simd, 1.0 - LONE_DRAG));
-    let drift_x = load(simd, &controls.drift[0]) * kept + push.x * CARRY + wish_x * lean;
-    let drift_z = load(simd, &controls.drift[1]) * kept + push.z * CARRY + wish_z * lean;
-    // Left to fade for ever, it would turn denormal and slow.
-    let drifts = (drift_x.abs() + drift_z.abs()).simd_gt(1e-7);
+        let touching = crowd.depth.simd_gt(zero);
+        let uncrushed = ((radius * CRUSH - crowd.depth) / (radius * CRUSH_RANGE)).max(zero).min(1.0);
+        let lean = (radius * LEAN).min(load(simd, &self.unmet) * (MAX_DRIFT * DRAG * scene.dt)) * uncrushed;
+        let kept = touching.select(zero + (1.0 - DRAG), zero + (1.0 - LONE_DRAG));
+        let x = load(simd, &self.drift[0]) * kept + push.x * CARRY + load(simd, &self.wish[0]) * lean;
+        let z = load(simd, &self.drift[1]) * kept + push.z * CARRY + load(simd, &self.wish[1]) * lean;
+        let drifts = yields & self.is(simd, State::WALKS | State::FLIES);
+        // In a crowd, a wall's resistance is a push like any other.
+        self.carry = (drifts & touching).select(zero + CARRY, zero).to_array();
+        // Left to fade for ever, drift would turn denormal and slow.
+        let drifts = drifts & (x.abs() + z.abs()).simd_gt(1e-7);
+        let drift = Wide3 { x: drifts.select(x, zero), y: zero, z: drifts.select(z, zero) };
+        (self.push, self.drift) = (push.store(), [drift.x.to_array(), drift.z.to_array()]);
+        self.delta = (self.drive.load(simd) * f32x8::splat(simd, scene.dt) + push + drift).store();
+        (self.quiet, self.pushed) = (crowd.quiet.to_array(), crowd.pushed.to_bitmask() as Lanes);
+    }
 
-    Steering {
-        drift: [drifts.select(drift_x, zero).to_array(), drifts.select(drift_z, zero).to_array()],
-        quiet: crowd.quiet.to_array(),
-        touching: touching.to_bitmask() as u8,
-        drive: drive.store(),
-        facing: Wide3::select(turning, turned, wanted).store(),
-        push: push.store(),
-        allowed: allowed.to_array(),
-        pushed: crowd.pushed.to_bitmask() as u8,
-        stacked: crowd.stacked.simd_gt(1.5).to_bitmask() as u8,
-        turning: turning.to_bitmask() as u8,
+    /// A random way for each of `lanes`, which share a spot with another body and so have no direction to part in.
+    #[cold]
+    fn part(&self, scene: &Scene, lanes: Lanes) -> Rows {
+        let mut ways = Rows::default();
+        for lane in each(lanes) {
+            ways.set(
+                lane,
+                lift(Random::new(scene.seed, Purpose::Part, self.slot[lane].into(), scene.tick).heading(), 0.0),
+            );
+        }
+        ways
     }
 }

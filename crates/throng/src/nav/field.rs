@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use glam::{Vec3, Vec3Swizzles};
+use glam::Vec3;
 
 use super::class::Node;
 use super::goals::Goals;
@@ -11,7 +11,7 @@ use super::search::{Chart, Search};
 use super::tile::{Flow, Flows};
 use crate::id::GoalId;
 use crate::level::Level;
-use crate::math::{lift, unit};
+use crate::math::unit;
 use crate::time::Tick;
 
 /// Tiles within this many metres of a goal are rebuilt after every search.
@@ -19,13 +19,15 @@ const NEAR: f32 = 34.0;
 /// Farther ones may grow older by this many ticks for each further metre, between these limits.
 const AGE_PER_METRE: f32 = 3.0;
 const FAR_AGES: [Tick; 2] = [30, 240];
+/// A tile in use is marked so at least once in this many ticks.
+pub(super) const USE_MARKS: Tick = 8;
 const NO_TILE: u32 = u32::MAX;
 
 pub(super) struct Tile {
     pub chunk: u32,
     /// The stamp of the chart that it was built from. None while it waits to be built.
     pub stamp: Option<Tick>,
-    /// The last tick on which an agent read it. Every thread that writes it in a tick writes the same value.
+    /// A recent tick on which an agent read it. Every thread that writes it in a tick writes the same value.
     used: AtomicU64,
     pub flows: Flows,
 }
@@ -35,20 +37,9 @@ pub(super) struct Tile {
 pub(crate) struct Guide {
     /// Of unit length, or zero.
     pub direction: Vec3,
-    /// The flags of [`Flow`]. None is set where the direction is only a guess.
+    /// The flags of [`Flow`].
     pub bits: u8,
     pub goal: GoalId,
-    /// Whether it will say the same until a goal moves or the level changes.
-    pub settled: bool,
-    /// Whether the tile has yet to be asked for.
-    pub unasked: bool,
-    /// Whether the tile has yet to be built.
-    pub waiting: bool,
-}
-
-impl Guide {
-    pub const NONE: Self =
-        Self { direction: Vec3::ZERO, bits: 0, goal: GoalId::ANY, settled: false, unasked: true, waiting: true };
 }
 
 /// A tile that waits its turn. The least goes first.
@@ -97,39 +88,34 @@ impl Field {
         self.tiles.get(self.places[chunk as usize] as usize)
     }
 
-    /// The way on from `node`, for an agent at `position`. Reading changes nothing.
-    #[inline(always)]
-    pub fn peek(&self, graph: &Graph, node: Node, position: Vec3) -> Guide {
-        let tile = self.tile(node.chunk);
-        let Some(Tile { flows, stamp: Some(stamp), .. }) = tile else {
-            return Guide { unasked: tile.is_none(), ..self.guess(graph, node, position) };
-        };
-        let (direction, bits) = match flows.nodes.get(node.index as usize) {
-            Some(&Flow { direction, bits }) => (direction.get(), bits),
-            None => (unit(lift((flows.anchor - position).xz(), 0.0)), flows.bits),
-        };
-        let settled = self.fresh & (*stamp == self.chart.stamp);
-        Guide { direction, bits, goal: flows.goal(bits), settled, unasked: false, waiting: false }
+    /// The way on from `node` for an agent at `position`, if its tile is built. Reading changes nothing.
+    pub fn peek(&self, node: Node, position: Vec3) -> Option<Guide> {
+        let flows = &self.tile(node.chunk).filter(|tile| tile.stamp.is_some())?.flows;
+        let (direction, bits) = flows.at(node.index, position);
+        Some(Guide { direction: unit(direction), bits, goal: flows.goal(bits) })
     }
 
-    /// Like [`Self::peek`], and keeps the tile in use.
+    /// Like [`Self::peek`], and keeps the tile in use. Returns a direction of any length, the flags of [`Flow`], and
+    /// whether both will hold until a goal moves or the level changes.
     #[inline(always)]
-    pub fn follow(&self, graph: &Graph, node: Node, position: Vec3, tick: Tick) -> Guide {
-        if let Some(tile) = self.tile(node.chunk).filter(|tile| tile.used.load(Relaxed) != tick) {
+    pub fn follow(&self, node: Node, position: Vec3, tick: Tick) -> Option<(Vec3, u8, bool)> {
+        let tile = self.tile(node.chunk)?;
+        // Written seldom, so that threads do not fight over the cache line.
+        if tile.used.load(Relaxed) + USE_MARKS <= tick {
             tile.used.store(tick, Relaxed);
         }
-        self.peek(graph, node, position)
+        let settled = self.fresh & (tile.stamp? == self.chart.stamp);
+        let (direction, bits) = tile.flows.at(node.index, position);
+        Some((direction, bits & Flow::FLAGS, settled))
     }
 
-    /// Until its tile is built, an agent heads for its sector's anchor.
-    #[cold]
-    fn guess(&self, graph: &Graph, node: Node, position: Vec3) -> Guide {
-        let reach = graph.sector(node).and_then(|sector| self.chart.get(sector));
-        reach.map_or(Guide::NONE, |reach| Guide {
-            direction: unit(reach.anchor - position),
-            goal: reach.goal,
-            ..Guide::NONE
-        })
+    pub fn has_asked(&self, chunk: u32) -> bool {
+        self.tile(chunk).is_some()
+    }
+
+    /// Where an agent on `node` should head until its tile is built.
+    pub fn anchor(&self, graph: &Graph, node: Node) -> Option<Vec3> {
+        Some(self.chart.get(graph.sector(node)?)?.anchor)
     }
 
     /// How many ticks old the goal positions are that an agent in `chunk` steers by; none if they still hold.

@@ -276,8 +276,6 @@ fn flood(level: &Level, class: &Class, chunk: u32, patch: &mut Patch) -> (Parts,
         && of_node.is_empty()
         && nodes as usize == COLUMNS
         && patch.exits.len() == 4 * SIDE as usize
-        && floors
-            .iter()
-            .all(|floor| floor.nearest_wall().is_none() && floor.links.iter().all(|link| link.as_step().is_some()));
+        && floors.iter().all(|floor| floor.nearest_wall().is_none() && floor.steps_every_way());
     (Parts { of_node, ids: Vec::new(), nodes, open }, sectors)
 }

@@ -11,8 +11,8 @@ mod patch;
 mod search;
 mod tile;
 
-pub(crate) use class::{Airspace, Class};
-pub(crate) use field::{Field, Guide};
+pub(crate) use class::{Airspace, Class, Node};
+pub(crate) use field::Field;
 pub use floor_points::FloorPoints;
 pub(crate) use goals::{Goal, Goals, Kind};
 pub(crate) use graph::Graph;
@@ -141,7 +141,7 @@ impl Nav {
             network.graph.build(level, GRAPH_BUDGET, &self.patches, workers);
         }
         if tick.is_multiple_of(8) {
-            self.evict(tick.saturating_sub(if self.bytes > limit { 2 } else { UNUSED_TICKS }));
+            self.evict(tick.saturating_sub(if self.bytes > limit { field::USE_MARKS } else { UNUSED_TICKS }));
         }
         self.take_requests(level, tick, limit);
         self.search(level, goals, tick, ticks(SEARCH_PERIOD, tick_rate).into(), workers);

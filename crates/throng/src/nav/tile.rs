@@ -40,6 +40,9 @@ impl Flow {
     /// The class does not fit here, and the way leads to where it does.
     pub const SQUEEZED: u8 = 1 << 4;
     const GOAL_SHIFT: u8 = 5;
+    pub const FLAGS: u8 = (1 << Self::GOAL_SHIFT) - 1;
+    /// Never stored: an agent's tile is not built yet.
+    pub const WAITING: u8 = 1 << Self::GOAL_SHIFT;
 }
 
 #[derive(Default)]
@@ -53,6 +56,15 @@ pub(super) struct Flows {
 }
 
 impl Flows {
+    /// The direction, of any length, and the bits for an agent at `position` on the node `index`.
+    #[inline(always)]
+    pub fn at(&self, index: u32, position: Vec3) -> (Vec3, u8) {
+        match self.nodes.get(index as usize) {
+            Some(flow) => (Vec3::from_array(flow.direction.0.map(f32::from)), flow.bits),
+            None => ((self.anchor - position).with_y(0.0), self.bits),
+        }
+    }
+
     #[inline(always)]
     pub fn goal(&self, bits: u8) -> GoalId {
         GoalId(self.palette[usize::from(bits >> Flow::GOAL_SHIFT)])

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
-use crate::math::floor;
+use crate::math::clamp;
 
 /// A run longer than this is thinned, cell by cell.
 const LONG_RUN: usize = 160;
@@ -62,7 +62,9 @@ impl Grid {
 
     #[inline(always)]
     pub fn cell_of(&self, point: Vec2) -> IVec2 {
-        IVec2::new(floor(point.x * self.scale), floor(point.y * self.scale))
+        // Adding 1.5 × 2⁵² leaves the nearest integer in the low bits, which is far quicker than a cast.
+        let round = |part: f32| (f64::from(clamp(part * self.scale, -1e9, 1e9)) + 6_755_399_441_055_744.0).to_bits() as i32;
+        IVec2::new(round(point.x), round(point.y))
     }
 
     #[inline(always)]
@@ -95,11 +97,10 @@ impl Grid {
         keys.into_iter().flat_map(|keys| self.rows(keys))
     }
 
-    /// Fills `runs` with the rows that may be neighbours of those with keys `first` to `last`, each row once. Steering
+    /// Adds to `runs` the rows that may be neighbours of those with keys `first` to `last`, each row once. Steering
     /// work is capped by sampling packed cells, a different part of each for each `turn`.
     #[inline(always)]
     pub fn neighbors(&self, first: u32, last: u32, turn: usize, runs: &mut Vec<Range<usize>>) {
-        runs.clear();
         let (start, count) = (first.wrapping_sub(1), last - first + 3);
         let lines = [start.wrapping_sub(self.stride), start, start.wrapping_add(self.stride)];
         let apart = self.stride.min(self.no_key().saturating_sub(2 * self.stride));

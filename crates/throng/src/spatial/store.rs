@@ -75,8 +75,9 @@ impl Store {
     /// Brings a moving agent to rest. If it `watches`, [`Self::wake_watchers`] wakes it again.
     pub fn settle(&mut self, slot: u32, watches: bool, groups: &Groups) {
         let (mut body, mut pilot) = self.take(slot);
-        (body.velocity, pilot.drive, pilot.last_facing) = (Vec3::ZERO, Vec3::ZERO, Direction::new(pilot.facing));
-        pilot.drift = glam::Vec2::ZERO;
+        (body.velocity, pilot.effort.drive, pilot.last_facing) =
+            (Vec3::ZERO, Vec3::ZERO, Direction::new(pilot.effort.facing));
+        pilot.effort.drift = glam::Vec2::ZERO;
         body.flags.set(Flags::PUSHED | Flags::KNOCKED, false);
         self.resting.insert(body, pilot, groups[body.group].settings.radius, &mut self.slots);
         if watches && !std::mem::replace(&mut self.slots.watching[slot as usize], true) {

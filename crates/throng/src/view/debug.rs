@@ -104,8 +104,7 @@ pub fn field_arrows(world: &World, group: GroupId, center: Vec3, radius: f32) ->
     let mut arrows = Vec::new();
     for chunk in level.frame.chunks_in(columns_round(level, center, radius)) {
         network.graph.for_nodes(level, chunk, |node, position, spacing| {
-            let guide = field.peek(&network.graph, node, position);
-            if guide.bits & Flow::KNOWN != 0 {
+            if let Some(guide) = field.peek(node, position).filter(|guide| guide.bits & Flow::KNOWN != 0) {
                 arrows.push(Arrow {
                     position,
                     direction: guide.direction * spacing,

@@ -71,7 +71,7 @@ fn fits_in_piece(rows: &mut usize, more: usize) -> bool {
 #[inline(always)]
 fn transform(body: &Body, pilot: &Pilot, blend: f32, lag: f32, model: Option<&Affine3A>) -> Instance {
     let position = body.position - body.velocity * lag;
-    let back = pilot.last_facing.get() * (blend - 1.0) - pilot.facing * blend;
+    let back = pilot.last_facing.get() * (blend - 1.0) - pilot.effort.facing * blend;
     let [x, y, z] = if pilot.up == Direction::UP {
         let (back_x, scale) =
             (back.x + 1e-6, 1.0 / max(((back.x + 1e-6) * (back.x + 1e-6) + back.z * back.z).sqrt(), 1e-9));

@@ -42,7 +42,7 @@ impl World {
         check("lift", upwards, (-MAX_IMPULSE).into(), MAX_IMPULSE.into())?;
         self.for_blast(blast, |world, slot, strength| {
             let (body, pilot) = world.store.get(slot);
-            let away = (body.position - blast.center).xz().normalize_or(-pilot.facing.xz());
+            let away = (body.position - blast.center).xz().normalize_or(-pilot.effort.facing.xz());
             world.knock(slot, lift(away * speed, upwards) * strength);
         })
     }
@@ -76,9 +76,9 @@ impl World {
         self.set_flag(&[self.store.slots.id(slot)], Flags::ASLEEP, false);
         let (body, pilot) = self.store.rouse(slot);
         body.flags.set(Flags::KNOCKED | Flags::STRUCK, true);
-        (pilot.drive, pilot.stall) = (limit(pilot.drive + velocity, MAX_IMPULSE), 0);
+        (pilot.effort.drive, pilot.stall) = (limit(pilot.effort.drive + velocity, MAX_IMPULSE), 0);
         match pilot.gait {
-            Gait::Walk if velocity.y < TAKE_OFF => pilot.drive.y = 0.0,
+            Gait::Walk if velocity.y < TAKE_OFF => pilot.effort.drive.y = 0.0,
             Gait::Walk | Gait::Climb => {
                 // On a slope the feet are a little below the top of their span, which is where the air begins.
                 body.position.y = self.level.as_ref().map_or(body.position.y, |level| level.lowest_open(body.position));

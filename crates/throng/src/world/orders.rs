@@ -124,7 +124,8 @@ impl World {
                 body.flags.set(flag, on);
                 pilot.think = 0;
                 if on && !body.flags.has(Flags::KNOCKED) {
-                    pilot.drive = Vec3::Y * pilot.drive.y.min(0.0) * f32::from(pilot.gait == crate::agents::Gait::Fall);
+                    pilot.effort.drive =
+                        Vec3::Y * pilot.effort.drive.y.min(0.0) * f32::from(pilot.gait == crate::agents::Gait::Fall);
                 }
             }
         });

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::{Placed, World};
-use crate::agents::{Body, Flags, Gait, GroupSettings, Pilot};
+use crate::agents::{Body, Effort, Flags, Gait, GroupSettings, Pilot};
 use crate::error::{Error, check_position};
 use crate::id::{AgentId, GroupId};
 use crate::intent::Status;
@@ -100,9 +100,9 @@ impl World {
         let (settings, position) = (&self.groups[body.group].settings, body.position);
         let kept = motion::keep_place(level, settings, position, pilot.gait);
         let placing = kept.or_else(|| motion::place_anywhere(level, settings, position));
-        let drive = if kept.is_some() { pilot.drive } else { Vec3::ZERO };
+        let drive = if kept.is_some() { pilot.effort.drive } else { Vec3::ZERO };
         self.put(slot, placing.unwrap_or(Placing { position, gait: Gait::Fall, cell: 0 }));
-        self.store.rouse(slot).1.drive = drive;
+        self.store.rouse(slot).1.effort.drive = drive;
     }
 
     /// Frees an agent that has fallen out of the level, landed where it cannot stand, or is wedged where it does not fit.
@@ -124,7 +124,15 @@ impl World {
         let (mut body, pilot) = self.lift_out(slot);
         body.flags.set(Flags::KNOCKED | Flags::STRUCK | Flags::ATTACKING, false);
         let status = if gait == Gait::Fall { Status::Falling } else { pilot.status };
-        let pilot = Pilot { gait, cell, status, drive: Vec3::ZERO, drift: glam::Vec2::ZERO, think: 0, stall: 0, ..pilot };
+        let pilot = Pilot {
+            gait,
+            cell,
+            status,
+            effort: Effort { facing: pilot.effort.facing, ..bytemuck::Zeroable::zeroed() },
+            think: 0,
+            stall: 0,
+            ..pilot
+        };
         self.store.insert(Body { position, velocity: Vec3::ZERO, ..body }, pilot, &self.groups);
     }
 

@@ -119,8 +119,8 @@ impl World {
         Some(Agent {
             group: body.group,
             position: body.position,
-            velocity: if body.flags.has(Flags::STRUCK) { pilot.drive } else { body.velocity },
-            facing: pilot.facing,
+            velocity: if body.flags.has(Flags::STRUCK) { pilot.effort.drive } else { body.velocity },
+            facing: pilot.effort.facing,
             up: pilot.up.get().normalize_or(Vec3::Y),
             health: self.store.slots.healths[slot as usize],
             target: goal.filter(|goal| goal.kind == Kind::Target).map(|_| TargetId(pilot.goal)),

@@ -80,15 +80,19 @@ fn climbers_get_over_a_lip_and_flyers_use_a_window() {
     let target = stage.world.add_target(Target::at(TOWER_TOP)).unwrap();
 
     let (mut highest, mut hung) = (vec![0.0_f32; 20], false);
-    assert!(stage.run_until(25.0, |world| {
-        for (&id, highest) in climbers.iter().zip(&mut highest) {
-            let agent = world.agent(id).unwrap();
-            *highest = highest.max(agent.position.y);
-            assert!(*highest - agent.position.y < 1.0, "it slid back or looped: {agent:?}");
-            hung |= agent.climbing && agent.up.y < -0.9;
-        }
-        climbers.iter().all(|&id| world.agent(id).unwrap().position.y == TOWER_TOP.y)
-    }), "{:?}", climbers.iter().map(|&id| stage.agent(id)).filter(|agent| agent.position.y != 13.0).collect::<Vec<_>>());
+    assert!(
+        stage.run_until(25.0, |world| {
+            for (&id, highest) in climbers.iter().zip(&mut highest) {
+                let agent = world.agent(id).unwrap();
+                *highest = highest.max(agent.position.y);
+                assert!(*highest - agent.position.y < 1.0, "it slid back or looped: {agent:?}");
+                hung |= agent.climbing && agent.up.y < -0.9;
+            }
+            climbers.iter().all(|&id| world.agent(id).unwrap().position.y == TOWER_TOP.y)
+        }),
+        "{:?}",
+        climbers.iter().map(|&id| stage.agent(id)).filter(|agent| agent.position.y != 13.0).collect::<Vec<_>>()
+    );
     assert!(hung, "under the overhang a climber is upside down");
     stage.run(5.0);
     assert!(stage.positions(&flyers).iter().all(|at| at.distance(TOWER_TOP) < 5.0));
@@ -110,7 +114,13 @@ fn a_climber_scales_a_wall_of_any_height_facing_its_normal() {
     stage.world.add_target(Target::at(v(1.0, 300.0, 0.0))).unwrap();
     stage.run(15.0);
     let agent = stage.agent(id);
-    assert!(agent.climbing && agent.up.y.abs() < 0.1 && agent.up.dot(agent.position - v(3.0, 0.0, 0.0)) > 2.9 && agent.facing.y > 0.9, "{agent:?}");
+    assert!(
+        agent.climbing
+            && agent.up.y.abs() < 0.1
+            && agent.up.dot(agent.position - v(3.0, 0.0, 0.0)) > 2.9
+            && agent.facing.y > 0.9,
+        "{agent:?}"
+    );
     assert!(stage.run_until(22.0, |world| world.agent(id).unwrap().attacking));
 }
 
@@ -230,8 +240,8 @@ fn ordered_agents_each_arrive_once_and_stay_until_released() {
         }
         arrivals.sort();
         let late: Vec<_> = ids.iter().filter(|id| !arrivals.contains(id)).map(|&id| stage.agent(id)).collect();
-assert!(late.is_empty(), "{} at {tick_rate}: {late:?}", late.len());
-assert_eq!(arrivals, ids);
+        assert!(late.is_empty(), "{} at {tick_rate}: {late:?}", late.len());
+        assert_eq!(arrivals, ids);
         assert_eq!(stage.world.stats().active, 0);
         assert!(stage.positions(&ids).iter().all(|at| at.distance(point) < 18.0));
         stage.world.apply(Command::Release(ids.clone())).unwrap();

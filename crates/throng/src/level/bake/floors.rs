@@ -17,12 +17,10 @@ pub(super) fn find(level: &Level, chunk: u32) -> Vec<Floor> {
         let room = above.map_or(f32::INFINITY, |above| above.bottom - span.top);
         let mut floor = Floor {
             height: span.top,
-            links: [Link::WALL; 4],
             slope: span.slope,
-            wall: [0; 2],
-            runs: u16::MAX,
             headroom: (room * frame.scale * HEADROOM_STEPS).ceil() as u8,
             usable: level.settings.passes.floors && span.gentle && room >= level.settings.min_headroom,
+..Floor::NONE
         };
         if floor.usable {
             // The span's top is the surface's highest corner.

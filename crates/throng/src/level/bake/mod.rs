@@ -14,6 +14,7 @@ mod floors;
 mod ledges;
 mod merge;
 mod rasterize;
+mod share;
 mod smoothing;
 mod walls;
 mod window;
@@ -122,7 +123,9 @@ impl Level {
     }
 
     pub(super) fn derive_all(&mut self, workers: &Workers, progress: &BakeProgress) -> Result<(), Error> {
-        workers.enter(|| self.derive(self.frame.whole(), workers, progress)).map(drop)
+        workers.enter(|| self.derive(self.frame.whole(), workers, progress))?;
+        share::run(&mut self.chunks);
+        Ok(())
     }
 
     /// Derives again all that depends on the spans of `changed`. Returns the columns whose cells may differ.

@@ -1,0 +1,32 @@
+//! Sharing: chunks with the same cells keep one copy of them. Flat ground and repeated tiles then take next to no
+//! memory, and stay in the processor's cache.
+
+use std::collections::BTreeMap;
+
+use twox_hash::XxHash3_64;
+
+use crate::level::chunk::Chunk;
+
+pub(super) fn run(chunks: &mut [Chunk]) {
+    let mut seen: BTreeMap<u64, usize> = BTreeMap::new();
+    let mut words = Vec::new();
+    for index in 0..chunks.len() {
+        words.clear();
+        words.extend(chunks[index].floors.iter().flat_map(|floor| [floor.height.to_bits(), floor.shape(), floor.runs.into()]));
+        let first = *seen.entry(XxHash3_64::oneshot(bytemuck::cast_slice(&words))).or_insert(index);
+        if let Ok([first, chunk]) = chunks.get_disjoint_mut([first, index]) {
+            share(&first.floors, &mut chunk.floors);
+            share(&first.spans, &mut chunk.spans);
+            share(&first.walls, &mut chunk.walls);
+            share(&first.sight, &mut chunk.sight);
+            share(&first.flight, &mut chunk.flight);
+        }
+    }
+}
+
+/// `T` must be cheap to clone, like an `Arc`.
+fn share<T: Clone + PartialEq>(first: &T, later: &mut T) {
+    if first == later {
+        later.clone_from(first);
+    }
+}

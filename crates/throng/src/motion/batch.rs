@@ -1,0 +1,97 @@
+//! One step for a batch of rows, stage by stage. Stages that work on eight lanes at once alternate with stages that
+//! work on one agent, and each runs over the whole batch before the next, so that neither waits on the other's stores.
+
+use std::ops::Range;
+
+use fearless_simd::Simd;
+
+use super::block::{Block, each};
+use super::crowd::Crowd;
+use super::neighbors::Shortlist;
+use super::{Report, Scene};
+use crate::agents::{Body, Pilot};
+use crate::math::lanes::LANES;
+
+const BLOCKS: usize = 8;
+/// Few enough rows that a batch stays in the first-level cache.
+pub(super) const ROWS_PER_BATCH: usize = BLOCKS * LANES;
+
+/// The working memory of one thread.
+#[derive(Default)]
+pub(super) struct Batch {
+    blocks: Box<[Block; BLOCKS]>,
+    runs: Vec<Range<usize>>,
+    resting: Vec<(usize, &'static Body)>,
+}
+
+/// Rows from `first` on: their bodies for the next tick, their pilots, and the outsized pairs from theirs on.
+pub(super) struct Rows<'a> {
+    pub first: usize,
+    pub next: &'a mut [Body],
+    pub pilots: &'a mut [Pilot],
+    pub pairs: &'a [(u32, u32)],
+}
+
+impl Batch {
+    #[inline(always)]
+    pub fn step<S: Simd>(&mut self, simd: S, scene: &Scene, rows: Rows, report: &mut Report) {
+        let Rows { first, next, pilots, mut pairs } = rows;
+        let bodies = &scene.bodies[first..first + next.len()];
+
+        for (block, (bodies, pilots)) in self.blocks.iter_mut().zip(bodies.chunks(LANES).zip(pilots.chunks(LANES))) {
+            block.load(simd, scene, bodies, pilots);
+        }
+        // On its own, so that the cache misses of a whole batch overlap.
+        for (row, pilot) in pilots.iter().enumerate().take(ROWS_PER_BATCH) {
+            self.blocks[row / LANES].read_floor(scene, row % LANES, pilot);
+        }
+        for (row, (body, pilot)) in bodies.iter().zip(&*pilots).enumerate().take(ROWS_PER_BATCH) {
+            self.blocks[row / LANES].guide(scene, row % LANES, body, pilot, report);
+        }
+        let blocks = &mut self.blocks[..bodies.len().div_ceil(LANES)];
+        for block in blocks.iter_mut() {
+            block.wish(simd, scene);
+        }
+
+        let mut crowds = [Crowd::new(simd); BLOCKS];
+let (mut shortlist, mut resting) = (Shortlist::new(), recycle(std::mem::take(&mut self.resting)));
+        for (number, (block, bodies)) in blocks.iter_mut().zip(bodies.chunks(LANES)).enumerate() {
+            let rows = first + number * LANES..first + number * LANES + bodies.len();
+            block.find_resting(simd, scene, bodies, &mut resting, report);
+            let own = pairs.split_off(..pairs.iter().take_while(|pair| (pair.0 as usize) < rows.end).count());
+            let outsized = own.into_iter().flatten().map(|pair| (pair.0 as usize % LANES, &scene.bodies[pair.1 as usize]));
+            crowds[number] = shortlist.meet(simd, scene, block, rows, &mut self.runs, outsized.chain(resting.iter().copied()));
+        }
+        self.resting = recycle(resting);
+
+        // Each of these is a long chain of roots and divisions. In a short loop, the chains of several blocks overlap.
+        for (block, crowd) in blocks.iter_mut().zip(&crowds) {
+            block.accelerate(simd, scene, crowd);
+        }
+        for block in blocks.iter_mut() {
+            block.turn(simd);
+        }
+        for (block, crowd) in blocks.iter_mut().zip(&crowds) {
+            block.give_way(simd, scene, crowd);
+        }
+        let mut travels = 0;
+        for (number, block) in blocks.iter_mut().enumerate() {
+            block.stride(simd, scene);
+            travels |= u64::from(block.travels) << (number * LANES);
+        }
+
+        for row in each(travels).take_while(|&row| row < bodies.len()) {
+            blocks[row / LANES].travel(scene, row % LANES, &scene.groups[bodies[row].group], &mut pilots[row], report);
+        }
+        let rows = bodies.chunks(LANES).zip(next.chunks_mut(LANES)).zip(pilots.chunks_mut(LANES));
+        for (block, ((bodies, next), pilots)) in blocks.iter().zip(rows) {
+            block.conclude(simd, scene, bodies, next, pilots, report);
+        }
+    }
+}
+
+/// Empties `list` and keeps its memory for borrows of another lifetime.
+fn recycle<'b>(mut list: Vec<(usize, &Body)>) -> Vec<(usize, &'b Body)> {
+    list.clear();
+    list.into_iter().map(|(lane, _)| (lane, &Body::NOBODY)).collect()
+}

@@ -1,0 +1,138 @@
+//! Writes a block back to its rows, and picks out the few agents for whom the step was more than a step.
+
+use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*, u32x8};
+
+use super::block::{Block, Lanes, State, each};
+use super::outcome::Outcome;
+use super::{Report, Scene};
+use crate::agents::{Body, Flags, Pilot};
+use crate::intent::Status;
+use crate::math::Direction;
+use crate::math::lanes::{LANES, load, transpose};
+use crate::nav::Flow;
+
+/// With room for less than this share of its speed, an agent is blocked by the crowd.
+const BLOCKED: f32 = 0.3;
+/// Making less than this share of its speed along its wish, it is making no headway.
+const HEADWAY: f32 = 0.1;
+/// The statuses that lanes can tell by themselves, by their number in a lane.
+const STATUSES: [Status; 8] = {
+    use Status::{Arrived, Blocked, Idle, Moving, NoRoute, WaitingForRoute};
+    [Idle, Moving, Blocked, NoRoute, WaitingForRoute, Arrived, Idle, Idle]
+};
+
+#[inline(always)]
+fn lanes<S: Simd>(simd: S, lanes: Lanes) -> mask32x8<S> {
+    mask32x8::from_bitmask(simd, lanes.into())
+}
+
+#[inline(always)]
+fn pick<S: Simd>(simd: S, mask: mask32x8<S>, value: impl Into<u32>, otherwise: u32x8<S>) -> u32x8<S> {
+    mask.select(u32x8::splat(simd, value.into()), otherwise)
+}
+
+/// Each lane as the low byte of a [`Direction`].
+#[inline(always)]
+fn pack<S: Simd>(part: f32x8<S>) -> u32x8<S> {
+    (part * 127.0).round_ties_even().to_int::<i32x8<S>>().bitcast::<u32x8<S>>() & 0xff
+}
+
+impl Block {
+    #[inline(always)]
+    pub fn conclude<S: Simd>(
+        &self,
+        simd: S,
+        scene: &Scene,
+        bodies: &[Body],
+        next: &mut [Body],
+        pilots: &mut [Pilot],
+        report: &mut Report,
+    ) {
+        let (traits, none) = (&self.traits, u32x8::splat(simd, 0));
+        let moved = self.next.load(simd) - self.position.load(simd);
+        let velocity = moved * f32x8::splat(simd, scene.rate);
+        let (resisted, carry) = (moved - self.delta.load(simd), load(simd, &self.carry));
+        let drift_x = (load(simd, &self.drift[0]) + resisted.x * carry).to_array();
+        let drift_z = (load(simd, &self.drift[1]) + resisted.z * carry).to_array();
+
+        let (speed, still_speed, distance) =
+            (load(simd, &self.speed), load(simd, traits.still_speed()), load(simd, &self.distance));
+        let (there, waiting) = (lanes(simd, self.there), self.is(simd, State::flow(Flow::WAITING)));
+        let stranded = self.is(simd, State::flow(Flow::NO_ROUTE));
+        let blocked = load(simd, &self.allowed).simd_lt(speed * BLOCKED);
+        let held_up = blocked | velocity.dot(self.direction.load(simd)).simd_lt(speed * HEADWAY);
+        let still = velocity.dot(velocity).simd_lt(still_speed * still_speed);
+        let wants = speed.simd_ge(still_speed * 2.0) & !there;
+        let trying = wants & !blocked & !waiting & !self.is(simd, Flags::ARRIVED) | self.is(simd, State::FALLS);
+
+        let kind = load(simd, self.goal.kind());
+        let goes = self.is(simd, State::GUIDED | State::DIRECT) & kind.simd_ne(0.0);
+        let status = pick(simd, waiting, 4_u8, pick(simd, stranded, 3_u8, pick(simd, blocked, 2_u8, none + 1)));
+        let status = pick(simd, there, 5_u8, goes.select(status, none));
+        let ours = Flags::ATTACKING | Flags::PUSHED | Flags::STRANDED | Flags::NEAR_RESTING | Flags::STRUCK;
+        let flags = u32x8::load_array_ref(simd, &self.state) & u32::from(!ours)
+            | pick(simd, lanes(simd, self.pushed), Flags::PUSHED, none)
+            | pick(simd, stranded, Flags::STRANDED, none)
+            | pick(simd, lanes(simd, self.near_resting), Flags::NEAR_RESTING, none);
+        let words =
+            (flags | status << 16 | pick(simd, trying | self.is(simd, State::ESCAPING), 1_u32 << 24, none)).to_array();
+        let [x, y, z] = &self.last_facing.0;
+        let last_facings = (pack(load(simd, x)) | pack(load(simd, y)) << 8 | pack(load(simd, z)) << 16).to_array();
+
+        let radius = load(simd, traits.radius());
+        let hover = load(simd, self.goal.air()) - load(simd, self.goal.y());
+        let reach = radius
+            + load(simd, self.goal.radius())
+            + load(simd, traits.attack_range())
+            + load(simd, traits.half_height()) * 2.0;
+        let in_reach = kind.simd_gt(0.0) & distance.simd_le(reach + hover + 1.0);
+        let near_point = kind.simd_lt(0.0) & (held_up | distance.simd_le(radius * load(simd, self.goal.crowd())));
+        let unusual = u32::from(Flags::ASLEEP | Flags::HELD | Flags::ARRIVED | Flags::KNOCKED)
+            | State::ESCAPING
+            | State::FALLS
+            | State::CLIMBS;
+        let mut eventful = (in_reach | near_point | still | !wants | self.is(simd, unusual)).to_bitmask() as Lanes;
+
+        let ([x, y, z], [vx, vy, vz]) = (&self.next.0, &velocity.store().0);
+        let floats = transpose(simd, [x, y, z, vx, vy, vz, &self.wish[0], &self.wish[1]]);
+        let ([x, y, z], [fx, fy, fz]) = (&self.drive.0, &self.facing.0);
+        let efforts = transpose(simd, [x, y, z, &drift_x, &drift_z, fx, fy, fz]);
+        for (lane, ((before, body), pilot)) in bodies.iter().zip(&mut *next).zip(&mut *pilots).enumerate().take(LANES) {
+            let word = words[lane];
+            *body.floats_mut() = floats[lane];
+            (body.group, body.order, body.flags, body.quiet) = (before.group, before.order, Flags(word as u16), 0);
+            let [x, y, z, _] = last_facings[lane].to_le_bytes();
+            (pilot.effort, pilot.last_facing) = (bytemuck::cast(efforts[lane]), Direction([x as i8, y as i8, z as i8]));
+            pilot.status = STATUSES[(word >> 16) as usize % STATUSES.len()];
+            pilot.stall += (word >> 24) as u16;
+            let checked = (pilot.stall == 1) | (pilot.stall >= scene.timing.stall[0]);
+            eventful |= u8::from(
+                checked | (pilot.up != Direction::UP) | (State::WALKS << pilot.gait as u32 & self.state[lane] == 0),
+            ) << lane;
+        }
+
+        let [blocked, held_up, still, wants, trying, in_reach] = [
+            blocked.to_bitmask(),
+            held_up.to_bitmask(),
+            still.to_bitmask(),
+            wants.to_bitmask(),
+            trying.to_bitmask(),
+            in_reach.to_bitmask(),
+        ];
+        for lane in each(eventful).filter(|&lane| lane < bodies.len() && !self.has(lane, Flags::GONE)) {
+            let has = |lanes: u64| lanes >> lane & 1 != 0;
+            let outcome = Outcome {
+                block: self,
+                lane,
+                quiet: bodies[lane].quiet.min(self.quiet[lane] as u16),
+                blocked: has(blocked),
+                held_up: has(held_up),
+                still: has(still),
+                wants: has(wants),
+                trying: has(trying),
+                in_reach: has(in_reach),
+            };
+            outcome.apply(scene, &mut next[lane], &mut pilots[lane], report);
+        }
+    }
+}

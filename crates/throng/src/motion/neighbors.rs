@@ -1,0 +1,161 @@
+//! Finding a block's neighbours: moving, outsized and resting.
+
+use std::ops::Range;
+
+use fearless_simd::{Simd, prelude::*, u32x8};
+use glam::{Vec2, Vec3Swizzles};
+
+use super::block::{Block, Lanes, each};
+use super::crowd::{Crowd, Subjects};
+use super::{Report, Scene};
+use crate::agents::{Body, Flags};
+use crate::math::lanes::{LANES, load};
+use crate::math::max;
+
+/// An agent with no resting agent near looks for one again after this many ticks.
+const RESTING_INTERVAL: u32 = 8;
+/// A resting agent that is content wakes if another comes within this share of the distance at which they touch.
+const NUDGED: f32 = 0.95;
+
+/// Candidates that one [`Shortlist`] holds: a bit for each in a `u64`.
+const CANDIDATES: usize = 64;
+
+/// Up to 64 agents, and which of them each lane has yet to meet. Most of the agents in the cells round a block are near
+/// only one or two of its lanes, so sifting them first saves most of the kernel's work.
+pub(super) struct Shortlist<'a> {
+    /// One more than the candidates: the last is nobody.
+    bodies: [&'a Body; CANDIDATES + 1],
+    count: usize,
+    near: [u64; LANES],
+}
+
+impl<'a> Shortlist<'a> {
+    pub fn new() -> Self {
+        Self { bodies: [&Body::NOBODY; CANDIDATES + 1], count: 0, near: [0; LANES] }
+    }
+
+    /// Shows the block of `rows` each moving agent in the cells round it, and then each of `extras`, which are (lane,
+    /// neighbour) pairs at any distance.
+    #[inline(always)]
+    pub fn meet<S: Simd>(
+        &mut self,
+        simd: S,
+        scene: &Scene<'a>,
+        block: &Block,
+        rows: Range<usize>,
+        runs: &mut Vec<Range<usize>>,
+        mut extras: impl Iterator<Item = (usize, &'a Body)>,
+    ) -> Crowd<S> {
+        let (us, mut crowd) = (Subjects::new(simd, block), Crowd::new(simd));
+        // Rows that woke since the last sort are in no cell yet, and meet their neighbours from the next tick on.
+        let sorted = rows.start..rows.end.min(scene.grid.sorted());
+        runs.clear();
+        if !sorted.is_empty() {
+            let [low, high] = [sorted.start, sorted.end - 1].map(|row| scene.grid.key(scene.bodies[row].position));
+            scene.grid.neighbors(low, high, rows.start / LANES + scene.tick as usize, runs);
+        }
+        let mut runs = runs.iter_mut().peekable();
+        loop {
+            while let Some(run) = runs.peek_mut().filter(|_| self.count < CANDIDATES) {
+                let end = run.end.min(run.start + (CANDIDATES - self.count).min(32));
+                self.sift(simd, scene, block, &sorted, run.start..end);
+                run.start = end;
+                runs.next_if(|run| run.start == run.end);
+            }
+            for (lane, other) in extras.by_ref().take(CANDIDATES - self.count) {
+                self.bodies[self.count] = other;
+                self.near[lane] |= 1 << self.count;
+                self.count += 1;
+            }
+            while self.near.iter().fold(0, |any, near| any | near) != 0 {
+                crowd.add(simd, &us, self.near.map(|near| self.bodies[near.trailing_zeros() as usize]), scene.traits);
+                self.near = self.near.map(|near| near & near.wrapping_sub(1));
+            }
+            if std::mem::take(&mut self.count) < CANDIDATES {
+                return crowd;
+            }
+        }
+    }
+
+    /// Adds up to 32 rows, each for the lanes that it is within a cell's side of.
+    #[inline(always)]
+    fn sift<S: Simd>(&mut self, simd: S, scene: &Scene<'a>, block: &Block, own: &Range<usize>, run: Range<usize>) {
+        let (position, lanes) = (block.position.load(simd), u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]));
+        let (mut near, mut bit) = (u32x8::splat(simd, 0), u32x8::splat(simd, 1));
+        for (other, listed) in scene.bodies[run.clone()].iter().zip(&mut self.bodies[self.count..]) {
+            let (dx, dy, dz) = (position.x - other.position.x, position.y - other.position.y, position.z - other.position.z);
+            let within = (dx * dx + dz * dz).simd_lt(scene.grid.cell * scene.grid.cell) & dy.abs().simd_lt(scene.tallest);
+            (near, bit, *listed) = (within.select(near | bit, near), bit + bit, other);
+        }
+        let place = lanes + own.start.wrapping_sub(run.start) as u32;
+        let itself = place.simd_lt(32).select(u32x8::splat(simd, 1) << (place & 31), u32x8::splat(simd, 0));
+        let near = lanes.simd_lt(own.len() as u32).select(near & !itself, u32x8::splat(simd, 0));
+        for (all, these) in self.near.iter_mut().zip(near.to_array()) {
+            *all |= u64::from(these) << self.count;
+        }
+        self.count += run.len();
+    }
+}
+
+impl Block {
+    /// Lists in `found`, as (lane, neighbour), the resting agents near `bodies`, and wakes those that are disturbed.
+    #[inline(always)]
+    pub fn find_resting<'a, S: Simd>(
+        &mut self,
+        simd: S,
+        scene: &Scene<'a>,
+        bodies: &[Body],
+        found: &mut Vec<(usize, &'a Body)>,
+        report: &mut Report,
+    ) {
+        found.clear();
+        self.near_resting = 0;
+        if scene.resting.awake() == 0 {
+            return;
+        }
+        let due = ((u32x8::load_array_ref(simd, &self.slot) + scene.tick as u32) & (RESTING_INTERVAL - 1)).simd_eq(0);
+        // Beside a slow agent, a neighbour may come to rest at any tick.
+        let (velocity, top) = (self.velocity.load(simd), load(simd, self.traits.speed()));
+        let slow = velocity.dot(velocity).simd_le(top * top * 0.25);
+        let looks = (due | slow | self.is(simd, Flags::NEAR_RESTING | Flags::KNOCKED))
+            & !self.is(simd, Flags::GONE | Flags::ASLEEP);
+        for lane in each(looks.to_bitmask() as Lanes).filter(|&lane| lane < bodies.len()) {
+            self.near_resting |= u8::from(look_round(scene, lane, &bodies[lane], found, report)) << lane;
+        }
+    }
+}
+
+/// Returns whether `body` may meet a resting agent before its next look.
+#[inline(never)]
+fn look_round<'a>(scene: &Scene<'a>, lane: usize, body: &Body, found: &mut Vec<(usize, &'a Body)>, report: &mut Report) -> bool {
+    let (own, speed) = (&scene.groups[body.group].settings, body.velocity.length());
+    let (still, ahead) = (*scene.traits[body.group.index()].still_speed(), 0.5 * scene.dt * RESTING_INTERVAL as f32);
+    // Round the middle of the stretch that it covers before the next look.
+    let (center, mut near) = (body.position.xz(), false);
+    let (middle, margin) = (center + body.velocity.xz() * ahead, 1.2 * speed * ahead);
+    let reach = max(own.radius, own.neighbor_radius - own.radius);
+    scene.resting.near(middle, reach + margin, false, |bucket, largest| {
+        let widest = (reach + margin + largest) * (reach + margin + largest);
+        for (row, other) in bucket.bodies.iter().enumerate() {
+            if other.position.xz().distance_squared(middle) > widest {
+                continue;
+            }
+            let (theirs, rise) = (&scene.groups[other.group].settings, other.position.y - body.position.y);
+            let level = rise <= own.height && -rise <= theirs.height;
+            near |= level;
+            let distance = other.position.xz().distance(center);
+            if level && distance < reach + theirs.radius {
+                found.push((lane, other));
+                // One that wants to go on wakes when a neighbour leaves or word of a stir reaches it; one that is
+                // content, when it is pushed.
+                let closeness = distance / (own.radius + theirs.radius);
+                let wakes =
+                    if other.wish == Vec2::ZERO { closeness < NUDGED } else { closeness < 1.0 || speed > 2.0 * still };
+                if wakes && body.quiet.saturating_add(2) < scene.timing.rest && !other.flags.has(Flags::HELD) {
+                    report.woken.push(bucket.pilots[row].slot);
+                }
+            }
+        }
+    });
+    near
+}

@@ -1,0 +1,87 @@
+//! Adds up eight agents' moves, keeps walkers' bodies clear of walls, and finishes the moves that stay in one cell.
+
+use fearless_simd::{Simd, f32x8, i32x8, prelude::*, u32x8};
+
+use super::Scene;
+use super::block::{Block, Lanes, State};
+use super::slide::SKIN;
+use crate::agents::Flags;
+use crate::level::{MAX_RUN, SLOPE_STEPS};
+use crate::math::lanes::{Wide3, load};
+use crate::nav::Flow;
+
+/// A wall pushes a body clear at up to this many times the agent's own speed, plus this many metres a second.
+const WALL_PUSH: [f32; 2] = [1.5, 2.0];
+
+/// Byte number `place` of each lane, as a signed number.
+#[inline(always)]
+fn byte<S: Simd>(words: u32x8<S>, place: u32) -> f32x8<S> {
+    ((words << (24 - 8 * place)).bitcast::<i32x8<S>>() >> 24).to_float()
+}
+
+impl Block {
+    #[inline(always)]
+    pub fn stride<S: Simd>(&mut self, simd: S, scene: &Scene) {
+        let (frame, position, delta) = (&scene.level.frame, self.position.load(simd), self.delta.load(simd));
+        let corner_x = i32x8::load_array_ref(simd, &self.column[0]).to_float::<f32x8<S>>();
+        let corner_z = i32x8::load_array_ref(simd, &self.column[1]).to_float::<f32x8<S>>();
+        let (shape, walks) = (u32x8::load_array_ref(simd, &self.shape), self.is(simd, State::WALKS));
+
+        let (mut step_x, mut step_z) = (delta.x, delta.z);
+        let near_wall = walks & (shape >> 16).simd_ne(0) & !self.is(simd, State::ESCAPING | u32::from(Flags::HELD));
+        if near_wall.any_true() {
+            let (wall_x, wall_z, direction) = (byte(shape, 2), byte(shape, 3), self.direction.load(simd));
+            // A climber that heads into a wall means to climb it.
+            let heading_in = direction.x * wall_x + direction.z * wall_z;
+            let head_on = (heading_in * heading_in.abs() * 2.0).simd_gt(wall_x * wall_x + wall_z * wall_z);
+            let to_climb =
+                head_on & load(simd, self.traits.climber()).simd_gt(0.0) & self.is(simd, State::flow(Flow::KNOWN));
+            let x = (position.x + step_x - frame.origin.x) * frame.scale - corner_x;
+            let z = (position.z + step_z - frame.origin.z) * frame.scale - corner_z;
+            let [clear_x, clear_z] = self.keep_clear(simd, [x, z], [wall_x, wall_z], frame.scale);
+            let push =
+                Wide3 { x: clear_x - x, y: f32x8::splat(simd, 0.0), z: clear_z - z } * f32x8::splat(simd, frame.cell);
+            let push = push.limit((load(simd, self.traits.speed()) * WALL_PUSH[0] + WALL_PUSH[1]) * scene.dt);
+            step_x = (near_wall & !to_climb).select(step_x + push.x, step_x);
+            step_z = (near_wall & !to_climb).select(step_z + push.z, step_z);
+        }
+
+        let (x, z) = (position.x + step_x, position.z + step_z);
+        let off_x = (x - frame.origin.x) * frame.scale - corner_x - 0.5;
+        let off_z = (z - frame.origin.z) * frame.scale - corner_z - 0.5;
+        let y =
+            load(simd, &self.height) + (byte(shape, 0) * off_x + byte(shape, 1) * off_z) * (frame.cell / SLOPE_STEPS);
+        let starts_climbing = self.is(simd, State::flow(Flow::EDGE)) & load(simd, self.traits.climber()).simd_gt(0.0);
+        let stays = walks & !starts_climbing & off_x.abs().max(off_z.abs()).simd_lt(0.5 - SKIN);
+        self.cleared = [step_x.to_array(), step_z.to_array()];
+        self.next = Wide3::select(stays, Wide3 { x, y, z }, position).store();
+        self.travels = (!stays & !self.is(simd, Flags::GONE)).to_bitmask() as Lanes;
+    }
+
+    /// Positions in cells from the corner of each lane's column, moved until the body there is clear of the walls, or
+    /// in the middle between two.
+    #[inline(always)]
+    fn keep_clear<S: Simd>(&self, simd: S, at: [f32x8<S>; 2], wall: [f32x8<S>; 2], scale: f32) -> [f32x8<S>; 2] {
+        let radius = load(simd, self.traits.radius()) * scale;
+        let away_x = at[0] - at[0].max(wall[0]).min(wall[0] + 1.0);
+        let away_z = at[1] - at[1].max(wall[1]).min(wall[1] + 1.0);
+        let distance = (away_x * away_x + away_z * away_z).sqrt();
+        // A corner pushes only as far as the narrowest opening that the class takes, or it would shut that opening.
+        let out = (radius.min(load(simd, self.traits.half_opening())) - distance).max(0.0) / distance.max(1e-4);
+        let runs = u32x8::load_array_ref(simd, &self.runs);
+        [between(at[0] + away_x * out, runs, radius), between(at[1] + away_z * out, runs >> 8, radius)]
+    }
+}
+
+/// `at`, kept `radius` from the two walls whose runs are in the low byte of `runs`.
+#[inline(always)]
+fn between<S: Simd>(at: f32x8<S>, runs: u32x8<S>, radius: f32x8<S>) -> f32x8<S> {
+    let (low, high) = (radius - room(runs), room(runs >> 4) + 1.0 - radius);
+    low.simd_gt(high).select((low + high) * 0.5, at.max(low).min(high))
+}
+
+#[inline(always)]
+fn room<S: Simd>(runs: u32x8<S>) -> f32x8<S> {
+    let run = (runs & u32::from(MAX_RUN)).bitcast::<i32x8<S>>().to_float::<f32x8<S>>();
+    run.simd_eq(f32::from(MAX_RUN)).select(run + 1e9, run)
+}

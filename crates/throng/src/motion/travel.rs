@@ -1,0 +1,78 @@
+//! The moves that need the level's links, one agent at a time: into another cell, along a wall or through the air.
+
+use glam::{Vec2, Vec3};
+
+use super::block::{Block, State};
+use super::{Report, Scene, air, climb, walk};
+use crate::agents::{Flags, Gait, Group, Movement, Pilot};
+use crate::math::Direction;
+use crate::nav::Flow;
+
+/// One agent in mid-move.
+pub(super) struct Mover<'a> {
+    pub group: &'a Group,
+    pub pilot: &'a mut Pilot,
+    pub position: Vec3,
+    pub drive: Vec3,
+    /// Its [`Block::state`].
+    pub state: u32,
+}
+
+impl Mover<'_> {
+    #[inline(always)]
+    pub fn has(&self, bits: impl Into<u32>) -> bool {
+        self.state & bits.into() != 0
+    }
+}
+
+impl Block {
+    #[inline(always)]
+    pub fn travel(&mut self, scene: &Scene, lane: usize, group: &Group, pilot: &mut Pilot, report: &mut Report) {
+        let cell = self.cell(lane, pilot);
+        let plain =
+            self.state[lane] & (State::WALKS | State::flow(Flow::EDGE) | u32::from(Flags::KNOCKED)) == State::WALKS;
+        let (position, step) = (self.position.get(lane), Vec2::new(self.cleared[0][lane], self.cleared[1][lane]));
+        match cell.filter(|_| plain).and_then(|cell| walk::one_cell(scene, group, cell, position, step)) {
+            Some((cell, position)) => {
+                pilot.cell = cell.index;
+                self.next.set(lane, position);
+            }
+            None => self.travel_far(scene, lane, group, pilot, report),
+        }
+    }
+
+    #[inline(never)]
+    fn travel_far(&mut self, scene: &Scene, lane: usize, group: &Group, pilot: &mut Pilot, report: &mut Report) {
+        let cell = self.cell(lane, pilot);
+        let mut mover = Mover {
+            group,
+            pilot,
+            position: self.position.get(lane),
+            drive: self.drive.get(lane),
+            state: self.state[lane],
+        };
+        let starts_climbing = mover.has(State::flow(Flow::EDGE))
+            && group.settings.movement == Movement::Climb
+            && !mover.has(Flags::KNOCKED);
+        let mut lost = false;
+        match (mover.pilot.gait, cell) {
+            (Gait::Walk, Some(cell)) if !starts_climbing => {
+                walk::walk(scene, &mut mover, cell, Vec2::new(self.cleared[0][lane], self.cleared[1][lane]));
+            }
+            (_, Some(cell)) => climb::climb(scene, &mut mover, cell, self.delta.get(lane)),
+            (Gait::Fly, _) => lost = air::fly(scene, &mut mover, self.delta.get(lane)),
+            _ => lost = air::fall(scene, &mut mover, self.push.get(lane)),
+        }
+        self.next.set(lane, mover.position);
+        self.drive.set(lane, mover.drive);
+        report.lost.extend(lost.then_some(pilot.slot));
+    }
+}
+
+/// Tips a climber to match its wall, and anyone else back upright.
+pub(super) fn tip(scene: &Scene, position: Vec3, pilot: &mut Pilot) {
+    if pilot.gait == Gait::Climb || pilot.up != Direction::UP {
+        let cell = scene.level.cell_at(position, pilot.cell).filter(|_| pilot.gait == Gait::Climb);
+        pilot.up = climb::tip(scene, pilot.up, cell);
+    }
+}
