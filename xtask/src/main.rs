@@ -1,1 +1,33 @@
-fn main() {}
+//! `cargo xtask`: builds, runs, tests and measures Throng.
+
+mod addon;
+mod bench;
+mod demo;
+mod godot;
+mod shell;
+mod test;
+
+use clap::Parser;
+
+/// Builds, runs, tests and measures Throng.
+#[derive(Parser)]
+#[command(name = "cargo xtask", bin_name = "cargo xtask")]
+enum Task {
+    /// Builds the addon in release, into godot/addons/throng/.
+    Build,
+    /// Builds the addon and runs a demo.
+    Demo(demo::Options),
+    /// Runs the linters and every test, and installs what they need.
+    Test(test::Options),
+    /// Runs a benchmark beside its peers.
+    Bench(bench::Options),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Build => addon::build(),
+        Task::Demo(options) => demo::run(&options),
+        Task::Test(options) => test::run(&options),
+        Task::Bench(options) => bench::run(&options),
+    }
+}

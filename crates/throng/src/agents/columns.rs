@@ -123,15 +123,7 @@ impl Body {
     }
 
     pub const fn new(position: Vec3, group: GroupId) -> Self {
-        Self {
-            position,
-            velocity: Vec3::ZERO,
-            wish: Vec2::ZERO,
-            group,
-            order: GoalId::ANY,
-            flags: Flags(0),
-            quiet: 0,
-        }
+        Self { position, velocity: Vec3::ZERO, wish: Vec2::ZERO, group, order: GoalId::ANY, flags: Flags(0), quiet: 0 }
     }
 }
 

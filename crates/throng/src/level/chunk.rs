@@ -144,7 +144,15 @@ pub(crate) struct Floor {
 
 impl Floor {
     /// Nowhere to stand.
-    pub const NONE: Self = Self { height: 0.0, links: [Link::WALL; 4], slope: [0; 2], wall: [0; 2], runs: u16::MAX, headroom: 0, usable: false };
+    pub const NONE: Self = Self {
+        height: 0.0,
+        links: [Link::WALL; 4],
+        slope: [0; 2],
+        wall: [0; 2],
+        runs: u16::MAX,
+        headroom: 0,
+        usable: false,
+    };
 
     #[inline(always)]
     pub fn run(&self, way: usize) -> u8 {

@@ -48,6 +48,17 @@ impl Geometry {
         Ok(())
     }
 
+    /// Adds all of `other`, but for its clip box.
+    pub fn extend(&mut self, other: &Self) {
+        self.meshes.extend_from_slice(&other.meshes);
+        self.planes.extend_from_slice(&other.planes);
+    }
+
+    /// Whether nothing has been added.
+    pub fn is_empty(&self) -> bool {
+        self.meshes.is_empty() && self.planes.is_empty()
+    }
+
     /// Adds an endless plane. It is baked as far as the other geometry, or the clip box, reaches.
     pub fn add_plane(&mut self, point: Vec3, normal: Vec3) -> Result<(), Error> {
         check_position("a plane's position", point)?;

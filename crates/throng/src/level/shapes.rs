@@ -2,7 +2,7 @@
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
-use glam::{Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 
 use super::geometry::Triangle;
 
@@ -41,6 +41,31 @@ pub fn height_map(width: usize, heights: &[f32]) -> Vec<Triangle> {
     let triangles =
         squares.flat_map(|(x, z)| quad([point(x - 1, z), point(x, z), point(x, z - 1), point(x - 1, z - 1)]));
     triangles.filter(|triangle| triangle.iter().all(|corner| !corner.is_nan())).collect()
+}
+
+/// The convex hull of `points`, built by adding one point at a time. Points in one plane give a slab a millimetre thick.
+pub fn convex_hull(points: &[Vec3]) -> Vec<Triangle> {
+    let mut points: Vec<DVec3> = points.iter().map(|point| point.as_dvec3()).collect();
+    let farthest =
+        |points: &[DVec3], by: &dyn Fn(DVec3) -> f64| points.iter().copied().max_by(|&a, &b| by(a).total_cmp(&by(b)));
+    let Some(&a) = points.first() else { return Vec::new() };
+    let b = farthest(&points, &|point| point.distance(a)).unwrap_or(a);
+    let c = farthest(&points, &|point| (b - a).cross(point - a).length()).unwrap_or(a);
+    let Some(normal) = (b - a).cross(c - a).try_normalize() else { return Vec::new() };
+    points.push(
+        (a + b + c) / 3.0 - normal * 1e-3 * f64::from(points.iter().all(|&point| normal.dot(point - a).abs() < 1e-4)),
+    );
+    points.extend(farthest(&points, &|point| normal.dot(point - a).abs()));
+
+    let mut faces = vec![[a, b, c], [a, c, b]];
+    for &point in points.iter().rev() {
+        let sees = |[a, b, c]: &[DVec3; 3]| (b - a).cross(c - a).normalize_or_zero().dot(point - a) > 1e-7;
+        let edges: Vec<_> =
+            faces.extract_if(.., |face| sees(face)).flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]).collect();
+        let horizon = edges.iter().filter(|&&(from, to)| !edges.contains(&(to, from)));
+        faces.extend(horizon.map(|&(from, to)| [from, to, point]));
+    }
+    faces.into_iter().map(|face| face.map(|corner| corner.as_vec3())).collect()
 }
 
 fn quad([a, b, c, d]: [Vec3; 4]) -> [Triangle; 2] {

@@ -54,13 +54,15 @@ impl Batch {
         }
 
         let mut crowds = [Crowd::new(simd); BLOCKS];
-let (mut shortlist, mut resting) = (Shortlist::new(), recycle(std::mem::take(&mut self.resting)));
+        let (mut shortlist, mut resting) = (Shortlist::new(), recycle(std::mem::take(&mut self.resting)));
         for (number, (block, bodies)) in blocks.iter_mut().zip(bodies.chunks(LANES)).enumerate() {
             let rows = first + number * LANES..first + number * LANES + bodies.len();
             block.find_resting(simd, scene, bodies, &mut resting, report);
             let own = pairs.split_off(..pairs.iter().take_while(|pair| (pair.0 as usize) < rows.end).count());
-            let outsized = own.into_iter().flatten().map(|pair| (pair.0 as usize % LANES, &scene.bodies[pair.1 as usize]));
-            crowds[number] = shortlist.meet(simd, scene, block, rows, &mut self.runs, outsized.chain(resting.iter().copied()));
+            let outsized =
+                own.into_iter().flatten().map(|pair| (pair.0 as usize % LANES, &scene.bodies[pair.1 as usize]));
+            crowds[number] =
+                shortlist.meet(simd, scene, block, rows, &mut self.runs, outsized.chain(resting.iter().copied()));
         }
         self.resting = recycle(resting);
 

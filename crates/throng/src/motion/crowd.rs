@@ -16,8 +16,10 @@ const CLOSING: f32 = 1.5;
 const SHIVER: f32 = 0.15;
 /// It still closes at this share of its speed on an agent that is idle or coming the other way, and so shoves it.
 const SHOVE: f32 = 0.4;
-/// A neighbour limits a direction only if the cosine between them is over this.
+/// A neighbour limits a direction only if the cosine between them is over this; or over the second, for a slip past
+/// one that is not going its way.
 const GLANCING: f32 = 0.2;
+const PASSING: f32 = 0.4;
 /// The cosine and sine of the angle at which an agent tries to slip past: 70°.
 pub(super) const SLIP: [f32; 2] = [0.342, 0.94];
 /// One agent is heavy to another from this ratio of masses on.
@@ -51,6 +53,8 @@ pub(super) struct Subjects {
     shove: Row,
     /// The same for neighbours that have no route, whom it waits for only if it has none either.
     shove_stranded: Row,
+    /// The flags of neighbours that it never shoves.
+    waits_for: [u32; LANES],
 }
 
 impl Subjects {
@@ -68,6 +72,8 @@ impl Subjects {
             squash: block.is(simd, State::WALKS).select(zero, load(simd, traits.squash())).to_array(),
             wish: block.wish,
             speed: block.speed,
+            waits_for: (u32x8::load_array_ref(simd, &block.state) & u32::from(Flags::ARRIVED) | u32::from(Flags::HELD))
+                .to_array(),
             shove: shove.to_array(),
             shove_stranded: block.is(simd, State::flow(Flow::NO_ROUTE)).select(zero + f32::MAX, shove).to_array(),
         }
@@ -118,12 +124,14 @@ impl<S: Simd> Crowd<S> {
         let [x, y, z, velocity_x, _, velocity_z, their_x, their_z] = transpose(simd, others.map(Body::floats));
         let [radius, half_height, mass, ..] = transpose(simd, others.map(|other| traits[other.group.index()].build()));
         let tags = u32x8::load_array(simd, others.map(|other| u32::from(other.flags.0) | u32::from(other.quiet) << 16));
-        let (held, stranded) = ((tags & u32::from(Flags::HELD)).simd_ne(0), (tags & u32::from(Flags::STRANDED)).simd_ne(0));
+        let (held, stranded) =
+            ((tags & u32::from(Flags::HELD)).simd_ne(0), (tags & u32::from(Flags::STRANDED)).simd_ne(0));
         let (velocity_x, velocity_z) = (load(simd, &velocity_x), load(simd, &velocity_z));
         let (their_x, their_z, half_height) = (load(simd, &their_x), load(simd, &their_z), load(simd, &half_height));
 
         let middle = us.middle.load(simd);
-        let (dx, rise, dz) = (load(simd, &x) - middle.x, load(simd, &y) + half_height - middle.y, load(simd, &z) - middle.z);
+        let (dx, rise, dz) =
+            (load(simd, &x) - middle.x, load(simd, &y) + half_height - middle.y, load(simd, &z) - middle.z);
         let dy = rise * load(simd, &us.squash);
         let squared = dx * dx + dz * dz + dy * dy;
         let present = (tags & u32::from(Flags::GONE | Flags::ASLEEP)).simd_eq(0);
@@ -151,17 +159,21 @@ impl<S: Simd> Crowd<S> {
         self.offset[1] += near.select(dz, zero);
 
         // Everything from here on is times `distance`, which saves dividing by it.
-        let (wish_x, wish_z, pace) = (load(simd, &us.wish[0]), load(simd, &us.wish[1]), load(simd, &us.speed) * distance);
+        let (wish_x, wish_z, pace) =
+            (load(simd, &us.wish[0]), load(simd, &us.wish[1]), load(simd, &us.speed) * distance);
         let leaving = (dx * velocity_x + dz * velocity_z - pace * SHIVER).max(zero);
         let room = leaving * contact - pace * depth * CLOSING;
         let heeded = (near | touches) & own_mass.simd_lt(mass * HEAVY);
         let tightness = heeded.select(contact / room.max(1e-9), zero);
         let (along, across, glancing) = (dx * wish_x + dz * wish_z, dz * wish_x - dx * wish_z, distance * GLANCING);
-        let (slip_along, slip_across) = (along * SLIP[0] - glancing, across * SLIP[1]);
         // It waits for a neighbour that it is behind, and shoves any other. Two agents are never behind each other, so
         // a queue cannot lock. But it does not shove sideways at those that go its way.
-        let follows = held | (dx * their_x + dz * their_z).simd_gt(zero);
+        let behind = (dx * their_x + dz * their_z).simd_gt(zero);
+        let follows = behind | (tags & u32x8::load_array_ref(simd, &us.waits_for)).simd_ne(0);
         let abreast = (wish_x * their_x + wish_z * their_z).simd_gt(zero);
+        // One that it only meets, squarely ahead, does not keep it from stepping aside.
+        let passing = (held | !follows & !abreast).select(distance * PASSING, glancing);
+        let (slip_along, slip_across) = (along * SLIP[0] - passing, across * SLIP[1]);
         let shoving = load(simd, &us.shove);
         let waiting = stranded.select(load(simd, &us.shove_stranded), f32x8::splat(simd, f32::MAX));
         let (ahead, aside) = (follows.select(waiting, shoving), (follows | abreast).select(waiting, shoving));
@@ -211,11 +223,12 @@ mod tests {
             speed: [4.0; 8],
             shove: [1.0 / (4.0 * SHOVE); 8],
             shove_stranded: [f32::MAX; 8],
+            waits_for: [0; 8],
         };
         let (mut crowd, build) = (Crowd::new(simd), Traits::new(&Default::default(), 0, 0.0));
         for other in others {
-crowd.add(simd, &us, [other; LANES], &[build]);
-}
+            crowd.add(simd, &us, [other; LANES], &[build]);
+        }
         (crowd.overlap.store().get(3).xz(), 1.0 / crowd.blocks[0][3].abs())
     }
 

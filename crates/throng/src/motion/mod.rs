@@ -128,7 +128,7 @@ impl Motion {
         let scene = Scene {
             traits: &self.traits,
             aims: &self.aims,
-tallest: groups.peopled().fold(0.0, |most, group| group.settings.height.max(most)),
+            tallest: groups.peopled().fold(0.0, |most, group| group.settings.height.max(most)),
             level,
             groups,
             goals,

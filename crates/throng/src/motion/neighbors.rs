@@ -83,8 +83,10 @@ impl<'a> Shortlist<'a> {
         let (position, lanes) = (block.position.load(simd), u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]));
         let (mut near, mut bit) = (u32x8::splat(simd, 0), u32x8::splat(simd, 1));
         for (other, listed) in scene.bodies[run.clone()].iter().zip(&mut self.bodies[self.count..]) {
-            let (dx, dy, dz) = (position.x - other.position.x, position.y - other.position.y, position.z - other.position.z);
-            let within = (dx * dx + dz * dz).simd_lt(scene.grid.cell * scene.grid.cell) & dy.abs().simd_lt(scene.tallest);
+            let (dx, dy, dz) =
+                (position.x - other.position.x, position.y - other.position.y, position.z - other.position.z);
+            let within =
+                (dx * dx + dz * dz).simd_lt(scene.grid.cell * scene.grid.cell) & dy.abs().simd_lt(scene.tallest);
             (near, bit, *listed) = (within.select(near | bit, near), bit + bit, other);
         }
         let place = lanes + own.start.wrapping_sub(run.start) as u32;
@@ -127,7 +129,13 @@ impl Block {
 
 /// Returns whether `body` may meet a resting agent before its next look.
 #[inline(never)]
-fn look_round<'a>(scene: &Scene<'a>, lane: usize, body: &Body, found: &mut Vec<(usize, &'a Body)>, report: &mut Report) -> bool {
+fn look_round<'a>(
+    scene: &Scene<'a>,
+    lane: usize,
+    body: &Body,
+    found: &mut Vec<(usize, &'a Body)>,
+    report: &mut Report,
+) -> bool {
     let (own, speed) = (&scene.groups[body.group].settings, body.velocity.length());
     let (still, ahead) = (*scene.traits[body.group.index()].still_speed(), 0.5 * scene.dt * RESTING_INTERVAL as f32);
     // Round the middle of the stretch that it covers before the next look.

@@ -115,7 +115,7 @@ impl Outcome<'_> {
             return true;
         }
         let given_up =
-            distance <= 1.5 * disc || self.quiet >= scene.timing.rest / 2 || pilot.stall >= scene.timing.stall[0];
+            distance <= 2.0 * disc || self.quiet >= scene.timing.rest / 2 || pilot.stall >= scene.timing.stall[0];
         if !self.held_up || !given_up || goal.arrived == 0 {
             return false;
         }

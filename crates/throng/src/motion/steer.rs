@@ -75,7 +75,7 @@ impl Block {
     /// Turns towards its target if that is near, and otherwise towards its travel.
     #[inline(always)]
     pub fn turn<S: Simd>(&mut self, simd: S) {
- let drive = self.drive.load(simd);
+        let drive = self.drive.load(simd);
         let (traits, zero, facing) = (&self.traits, f32x8::splat(simd, 0.0), self.facing.load(simd));
         let near = load(simd, traits.face_range()) + load(simd, traits.radius()) + load(simd, self.goal.radius());
         let faces_goal = load(simd, &self.distance).simd_lt(near)
@@ -93,8 +93,10 @@ impl Block {
         // The nudge gives an about-turn a side to go round by.
         let nudge = Wide3 { x: (facing.y - facing.z) * 1e-3, y: zero, z: facing.x * 1e-3 };
         let tangent = (wanted - facing * agreement + nudge).unit();
-        let turned = Wide3::select(turning, (facing * cosine + tangent * load(simd, traits.turn_sine())).unit(), wanted);
-        (self.last_facing, self.facing) = (self.facing, Wide3::select(self.is(simd, State::FALLS), facing, turned).store());
+        let turned =
+            Wide3::select(turning, (facing * cosine + tangent * load(simd, traits.turn_sine())).unit(), wanted);
+        (self.last_facing, self.facing) =
+            (self.facing, Wide3::select(self.is(simd, State::FALLS), facing, turned).store());
     }
 
     /// Works out the push that parts it from other bodies and its target, its new drift, and so its whole move.

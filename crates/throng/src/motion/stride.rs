@@ -12,6 +12,8 @@ use crate::nav::Flow;
 
 /// A wall pushes a body clear at up to this many times the agent's own speed, plus this many metres a second.
 const WALL_PUSH: [f32; 2] = [1.5, 2.0];
+/// In a crowd it does so at this share of the agent's present speed.
+const SQUEEZED_PUSH: f32 = 0.3;
 
 /// Byte number `place` of each lane, as a signed number.
 #[inline(always)]
@@ -41,7 +43,12 @@ impl Block {
             let [clear_x, clear_z] = self.keep_clear(simd, [x, z], [wall_x, wall_z], frame.scale);
             let push =
                 Wide3 { x: clear_x - x, y: f32x8::splat(simd, 0.0), z: clear_z - z } * f32x8::splat(simd, frame.cell);
-            let push = push.limit((load(simd, self.traits.speed()) * WALL_PUSH[0] + WALL_PUSH[1]) * scene.dt);
+            let most = (load(simd, self.traits.speed()) * WALL_PUSH[0] + WALL_PUSH[1]) * scene.dt;
+            // The push jumps from cell to cell along a slanting wall. One that a crowd presses there would rattle, so
+            // the wall only stops it, and eases it clear in step with its speed.
+            let pressing =
+                (-delta.dot(push.unit())).max(0.0) + self.velocity.load(simd).length() * (SQUEEZED_PUSH * scene.dt);
+            let push = push.limit(load(simd, &self.carry).simd_gt(0.0).select(pressing.min(most), most));
             step_x = (near_wall & !to_climb).select(step_x + push.x, step_x);
             step_z = (near_wall & !to_climb).select(step_z + push.z, step_z);
         }

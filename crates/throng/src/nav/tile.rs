@@ -14,7 +14,7 @@ use crate::math::{Direction, max, min, unit};
 
 /// How much longer than an open floor a step counts.
 const TIGHT_COST: f32 = 3.0;
-const WALL_COST: f32 = 2.0;
+const WALL_COST: f32 = 1.2;
 /// What leaving the chunk by a squeeze adds, in chunk sides. Walls push a body back from there, so it is a last resort.
 const TIGHT_EXIT: f32 = 2.0;
 /// The most goals that one tile tells apart.

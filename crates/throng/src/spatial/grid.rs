@@ -63,7 +63,8 @@ impl Grid {
     #[inline(always)]
     pub fn cell_of(&self, point: Vec2) -> IVec2 {
         // Adding 1.5 × 2⁵² leaves the nearest integer in the low bits, which is far quicker than a cast.
-        let round = |part: f32| (f64::from(clamp(part * self.scale, -1e9, 1e9)) + 6_755_399_441_055_744.0).to_bits() as i32;
+        let round =
+            |part: f32| (f64::from(clamp(part * self.scale, -1e9, 1e9)) + 6_755_399_441_055_744.0).to_bits() as i32;
         IVec2::new(round(point.x), round(point.y))
     }
 

@@ -13,7 +13,8 @@ use crate::nav::Kind;
 const NOTICED: f32 = 0.2;
 
 impl Target {
-    fn validate(&self) -> Result<(), Error> {
+    /// Refuses a position or a radius outside its range.
+    pub fn validate(&self) -> Result<(), Error> {
         check_position("a target's position", self.position)?;
         check("a target's radius", self.radius, 0.0, 1000.0)
     }

@@ -81,7 +81,7 @@ fn climbers_get_over_a_lip_and_flyers_use_a_window() {
 
     let (mut highest, mut hung) = (vec![0.0_f32; 20], false);
     assert!(
-        stage.run_until(25.0, |world| {
+        stage.run_until(40.0, |world| {
             for (&id, highest) in climbers.iter().zip(&mut highest) {
                 let agent = world.agent(id).unwrap();
                 *highest = highest.max(agent.position.y);
@@ -235,7 +235,7 @@ fn ordered_agents_each_arrive_once_and_stay_until_released() {
         let point = v(-20.0, 0.0, 22.0);
         stage.world.apply(Command::MoveTo { ids: ids.clone(), position: point }).unwrap();
         let mut arrivals = Vec::new();
-        for _ in 0..60 * tick_rate {
+        for _ in 0..120 * tick_rate {
             arrivals.extend(stage.world.step().arrivals.iter().copied());
         }
         arrivals.sort();

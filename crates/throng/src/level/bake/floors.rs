@@ -20,7 +20,7 @@ pub(super) fn find(level: &Level, chunk: u32) -> Vec<Floor> {
             slope: span.slope,
             headroom: (room * frame.scale * HEADROOM_STEPS).ceil() as u8,
             usable: level.settings.passes.floors && span.gentle && room >= level.settings.min_headroom,
-..Floor::NONE
+            ..Floor::NONE
         };
         if floor.usable {
             // The span's top is the surface's highest corner.

@@ -12,7 +12,9 @@ pub(super) fn run(chunks: &mut [Chunk]) {
     let mut words = Vec::new();
     for index in 0..chunks.len() {
         words.clear();
-        words.extend(chunks[index].floors.iter().flat_map(|floor| [floor.height.to_bits(), floor.shape(), floor.runs.into()]));
+        words.extend(
+            chunks[index].floors.iter().flat_map(|floor| [floor.height.to_bits(), floor.shape(), floor.runs.into()]),
+        );
         let first = *seen.entry(XxHash3_64::oneshot(bytemuck::cast_slice(&words))).or_insert(index);
         if let Ok([first, chunk]) = chunks.get_disjoint_mut([first, index]) {
             share(&first.floors, &mut chunk.floors);

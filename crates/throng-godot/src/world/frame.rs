@@ -1,0 +1,136 @@
+//! Ticking and drawing.
+
+use std::time::Instant;
+
+use godot::prelude::*;
+use throng::glam::Vec3;
+use throng::view::{Canvas, write_instances};
+
+use super::ThrongWorld3D;
+use crate::convert::{from_ids, packed, report, to_aabb, to_vector3};
+use crate::group::ThrongGroup3D;
+use crate::member::live;
+
+/// The most ticks in one call of `step`: over four hours at the default rate.
+const MAX_STEPS: i64 = 1_000_000;
+/// Agents are drawn up to this many metres outside the level's bounds.
+const DRAW_MARGIN: f32 = 500.0;
+
+#[godot_api(secondary)]
+impl ThrongWorld3D {
+    /// Runs [param ticks] ticks now, paused or not, and returns when they are done. Each takes the targets' positions
+    /// first and emits its signals afterwards. Inside a handler of those signals it is refused.
+    #[func(gd_self)]
+    fn step(this: Gd<Self>, #[opt(default = 1)] ticks: i64) {
+        let refusal = match () {
+            () if this.bind().emitting => Err("a tick's signals are still going out; use call_deferred".to_owned()),
+            () if !(0..=MAX_STEPS).contains(&ticks) => {
+                Err(format!("ticks is {ticks}; use a number from 0 to {MAX_STEPS}"))
+            }
+            () => Ok(()),
+        };
+        if report(&this, "step", refusal).is_some() {
+            Self::run(this, ticks as u32);
+        }
+    }
+
+    /// Writes every group's [MultiMesh] now. The world does so by itself at the start of each frame.
+    #[func]
+    fn update_drawing(&mut self) {
+        let start = Instant::now();
+        self.start_threads();
+        let blend = if self.auto_step { self.clock.blend() } else { 1.0 };
+        let members =
+            self.roster.groups.iter().filter_map(|&(node, id)| Some((live::<ThrongGroup3D>(Some(node))?, id)));
+        let mut members: Vec<_> = members.collect();
+        let mut groups: Vec<_> = members.iter_mut().map(|(node, id)| (node.bind_mut(), *id)).collect();
+        let mut canvases = Vec::from_iter(groups.iter_mut().map(|(node, group)| {
+            let (floats, model) = node.batch().canvas(self.sim.group_count(*group));
+            Canvas { group: *group, floats, model }
+        }));
+        write_instances(&self.sim, blend, &mut canvases);
+        let bounds = self.sim.level().map(|level| to_aabb(level.bounds().grown(Vec3::splat(DRAW_MARGIN))));
+        groups.iter_mut().for_each(|(node, _)| node.batch().upload(bounds.unwrap_or_default()));
+        self.changed = self.sim.stats().active > 0 && self.auto_step && !self.paused;
+        self.draw_time = start.elapsed();
+    }
+}
+
+impl ThrongWorld3D {
+    /// The world follows the tree's signal and not `_process`, which a script that extends it would replace, and during
+    /// which it would be borrowed.
+    pub(super) fn follow_frames(&mut self) {
+        let id = self.base().instance_id();
+        let on_frame = Callable::from_linked_fn("frame", &self.to_gd(), move |_| {
+            live(Some(id)).into_iter().for_each(Self::frame);
+        });
+        self.base().get_tree().connect("process_frame", &on_frame);
+        self.on_frame = Some(on_frame);
+    }
+
+    pub(super) fn stop_following_frames(&mut self) {
+        if let Some(on_frame) = self.on_frame.take() {
+            self.base().get_tree().disconnect("process_frame", &on_frame);
+        }
+    }
+
+    fn frame(mut this: Gd<Self>) {
+        if !this.is_inside_tree() {
+            return;
+        }
+        let (seconds, runs) = (this.get_process_delta_time(), this.can_process());
+        let mut world = this.bind_mut();
+        let ticks = if runs && world.auto_step && !world.paused {
+            let most = (world.max_ticks_per_frame as f64 * world.time_scale.max(1.0)).ceil() as u32;
+            let (seconds, rate) = (seconds * world.time_scale, world.sim.settings().tick_rate);
+            world.clock.advance(seconds, rate, most)
+        } else {
+            0
+        };
+        drop(world);
+        Self::run(this.clone(), ticks);
+        if this.is_instance_valid() && this.bind().changed {
+            this.bind_mut().update_drawing();
+        }
+    }
+
+    fn start_threads(&mut self) {
+        if self.running_threads.replace(self.threads) != Some(self.threads) {
+            let started = self.sim.set_threads(self.threads as u32);
+            report(&self.base(), "threads", started);
+        }
+    }
+
+    /// A handler may do anything, even free the world, so nothing is borrowed across one.
+    fn run(mut this: Gd<Self>, ticks: u32) {
+        for _ in 0..ticks {
+            let signals = this.bind_mut().tick();
+            for (signal, arguments) in signals {
+                this.emit_signal(signal, &arguments);
+                if !this.is_instance_valid() {
+                    return;
+                }
+            }
+            this.bind_mut().emitting = false;
+        }
+    }
+
+    /// Runs one tick and returns the signals to emit.
+    fn tick(&mut self) -> Vec<(&'static str, Vec<Variant>)> {
+        self.start_threads();
+        self.call_the_roll();
+        self.changed |= self.sim.stats().active > 0;
+        self.emitting = true;
+        let (events, mut signals) = (self.sim.step(), Vec::new());
+        if !events.deaths.is_empty() {
+            let ids = packed(events.deaths.iter().map(|death| death.id.0 as i64));
+            let positions = packed(events.deaths.iter().map(|death| to_vector3(death.position)));
+            let sources = packed(events.deaths.iter().map(|death| death.source));
+            signals.push(("agents_died", vec![ids.to_variant(), positions.to_variant(), sources.to_variant()]));
+        }
+        if !events.arrivals.is_empty() {
+            signals.push(("agents_arrived", vec![from_ids(&events.arrivals).to_variant()]));
+        }
+        signals
+    }
+}

@@ -1,0 +1,196 @@
+//! `ThrongWorld3D`: its properties, and its tie to the simulation.
+
+mod actions;
+mod frame;
+mod monitors;
+mod reads;
+mod roster;
+
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{Engine, INode3D, Node, Node3D};
+use godot::prelude::*;
+use roster::Roster;
+use throng::{AgentId, Command, FrameClock, Outcome, Status, World, WorldSettings};
+
+use crate::convert::{report, to_count};
+use crate::member;
+use crate::properties::checked_class;
+
+checked_class! {
+    /// A crowd simulation. It holds one [ThrongLevel3D] and any number of [ThrongGroup3D] and [ThrongTarget3D].
+    ///
+    /// Agents are ids and not nodes. Queries return ids and actions take them, so one call serves one agent
+    /// ([code][id][/code]), a list, a group or an area. A dead id is ignored and never names a newer agent. Bulk results
+    /// line up with their input. Bad input is reported as an error and changes nothing. The same calls give the same
+    /// results on any machine, at any thread count and frame rate.
+    #[derive(GodotClass)]
+    #[class(init, tool, base = Node3D)]
+    pub struct ThrongWorld3D {
+        base: Base<Node3D>,
+        sim: World,
+        roster: Roster,
+        clock: FrameClock,
+        /// The `threads` that the simulation was last given. They start at the first tick, and so never in the editor.
+        running_threads: Option<i64>,
+        /// Whether a tick's signals are going out.
+        emitting: bool,
+        /// Whether what was last drawn may be out of date.
+        changed: bool,
+        draw_time: std::time::Duration,
+        /// What is connected to the tree's frames, and the names of its monitors.
+        on_frame: Option<Callable>,
+        monitors: Vec<StringName>,
+    }
+    properties {
+        /// Whether it ticks by itself, before the frame's [method Node._process]. Otherwise call [method step].
+        #[export]
+        auto_step, set_auto_step: bool = true;
+        /// Stops the ticks that it takes by itself, as pausing the tree does.
+        #[export]
+        paused, set_paused: bool = false;
+        /// Ticks in a second of game time. Drawing is interpolated between them.
+        #[export(range = (1.0, 480.0, suffix = "Hz"))]
+        tick_rate, set_tick_rate: i64 = WorldSettings::default().tick_rate.into();
+        /// Seconds of game time in a real second, on top of [member Engine.time_scale].
+        #[export(range = (0.0, 100.0, 0.01))]
+        time_scale, set_time_scale: f64 = 1.0;
+        /// The most ticks in one frame, times [member time_scale] if that is over 1. Time beyond that is dropped, so a
+        /// slow machine plays slowly and does not fall ever further behind.
+        #[export(range = (1.0, 64.0))]
+        max_ticks_per_frame, set_max_ticks_per_frame: i64 = 4;
+        /// Where all its randomness starts from.
+        #[export]
+        seed, set_seed: i64 = 0;
+
+        /// How many threads a tick uses. 0 is one for each core, up to 16. No result depends on it.
+        #[export_group(name = "Limits")]
+        #[export(range = (0.0, 256.0))]
+        threads, set_threads: i64 = 0;
+        /// Spawns past this many agents are refused. It is a limit and allocates nothing.
+        #[export(range = (0.0, 16_000_000.0))]
+        max_agents, set_max_agents: i64 = WorldSettings::default().max_agents.into();
+        /// The most memory that flow fields take. Past it, agents far from their goal steer more roughly.
+        #[export(range = (1.0, 65_536.0, suffix = "MB"))]
+        field_memory_limit, set_field_memory_limit: i64 = WorldSettings::default().field_memory_mb.into();
+        /// Whether agents that have stopped come to rest, and cost nothing until they are disturbed.
+        #[export]
+        allow_resting, set_allow_resting: bool = WorldSettings::default().resting;
+    }
+    impl {
+        /// Agents ran out of health since the last tick. They are gone already; [param positions] says where they were
+        /// and [param sources] what was given with the last blow. Despawning is silent.
+        #[signal]
+        fn agents_died(ids: PackedInt64Array, positions: PackedVector3Array, sources: PackedInt64Array);
+        /// Agents reached the point that [method move_to] sent them to. Each arrives once.
+        #[signal]
+        fn agents_arrived(ids: PackedInt64Array);
+
+        /// The id names no living agent.
+        #[constant]
+        const STATUS_DEAD: i32 = -1;
+        /// It has no order, and no target is in range.
+        #[constant]
+        const STATUS_IDLE: i32 = Status::Idle as i32;
+        /// It is on its way.
+        #[constant]
+        const STATUS_MOVING: i32 = Status::Moving as i32;
+        /// Its part of the flow field is not built yet. Meanwhile it heads roughly for its goal.
+        #[constant]
+        const STATUS_WAITING_FOR_ROUTE: i32 = Status::WaitingForRoute as i32;
+        /// Its body cannot reach its goal, so it gets as near as it can.
+        #[constant]
+        const STATUS_NO_ROUTE: i32 = Status::NoRoute as i32;
+        /// Other agents stand in its way.
+        #[constant]
+        const STATUS_BLOCKED: i32 = Status::Blocked as i32;
+        /// It has made no headway although no agent blocks it, and is working itself free.
+        #[constant]
+        const STATUS_STUCK: i32 = Status::Stuck as i32;
+        /// It has reached its target, or the point it was sent to.
+        #[constant]
+        const STATUS_ARRIVED: i32 = Status::Arrived as i32;
+        /// It is held by [method set_moving].
+        #[constant]
+        const STATUS_HELD: i32 = Status::Held as i32;
+        /// It is in the air and cannot fly.
+        #[constant]
+        const STATUS_FALLING: i32 = Status::Falling as i32;
+        /// It was put to sleep by [method set_sleeping].
+        #[constant]
+        const STATUS_ASLEEP: i32 = Status::Asleep as i32;
+    }
+}
+
+impl ThrongWorld3D {
+    fn settings(&self) -> Result<WorldSettings, String> {
+        let ranges = [
+            ("threads", self.threads as f64, 0.0, 256.0),
+            ("time_scale", self.time_scale, 0.0, 100.0),
+            ("max_ticks_per_frame", self.max_ticks_per_frame as f64, 1.0, 64.0),
+        ];
+        if let Some(&(name, value, min, max)) = ranges.iter().find(|(_, value, min, max)| !(min..=max).contains(&value))
+        {
+            return Err(throng::Error::OutOfRange { name, value, min, max }.to_string());
+        }
+        Ok(WorldSettings {
+            tick_rate: to_count("tick_rate", self.tick_rate)?,
+            seed: self.seed as u64,
+            max_agents: to_count("max_agents", self.max_agents)?,
+            resting: self.allow_resting,
+            field_memory_mb: to_count("field_memory_limit", self.field_memory_limit)?,
+        })
+    }
+
+    fn accept(&mut self, name: &str) -> bool {
+        let settings = report(&self.base(), name, self.settings());
+        settings.is_some_and(|settings| self.send(name, Command::Configure(settings)).is_some())
+    }
+
+    pub(crate) fn sim(&self) -> &World {
+        &self.sim
+    }
+
+    /// The one way in to the simulation.
+    pub(crate) fn apply(&mut self, command: Command) -> Result<Outcome, throng::Error> {
+        self.changed |= !matches!(command, Command::SetTarget(..));
+        self.sim.apply(command)
+    }
+
+    /// Applies `command`, or reports why the script's `call` was refused.
+    pub(crate) fn send(&mut self, call: &str, command: Command) -> Option<Outcome> {
+        let outcome = self.apply(command);
+        report(&self.base(), call, outcome)
+    }
+
+    /// Applies a spawn or a teleport for `caller`, with one error for all that it refuses.
+    pub(crate) fn place(&mut self, caller: &Node, call: &str, command: Command) -> Option<Vec<AgentId>> {
+        let Outcome::Placed(placed) = report(caller, call, self.apply(command))? else { return None };
+        let reason = placed.reason.map(|reason| match placed.ids.len() {
+            1 => reason.to_string(),
+            all => format!("{} of {all} were refused, the first because {reason}", placed.refused),
+        });
+        report(caller, call, reason.map_or(Ok(()), Err));
+        Some(placed.ids)
+    }
+}
+
+#[godot_api]
+impl INode3D for ThrongWorld3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        if !matches!(what, Node3DNotification::ENTER_TREE | Node3DNotification::EXIT_TREE)
+            || Engine::singleton().is_editor_hint()
+        {
+            return;
+        }
+        if what == Node3DNotification::ENTER_TREE {
+            self.follow_frames();
+            self.add_monitors();
+            let mut node = self.base_mut();
+            node.add_to_group(member::WORLDS);
+            member::rally(&node.get_tree());
+        } else {
+            self.stop_following_frames();
+            self.remove_monitors();
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! A world's figures, for scripts and for the debugger's Monitors tab.
+
+use std::time::Duration;
+
+use godot::classes::Performance;
+use godot::prelude::*;
+
+use super::ThrongWorld3D;
+use crate::member::live;
+
+#[godot_api(secondary)]
+impl ThrongWorld3D {
+    /// Counts of agents that are [code]active[/code], [code]resting[/code], [code]asleep[/code] and [code]stuck[/code];
+    /// the last tick's time as [code]tick_ms[/code], and its phases as [code]wake_ms[/code], [code]decide_ms[/code],
+    /// [code]field_build_ms[/code], [code]move_ms[/code] and [code]index_ms[/code]; [code]draw_ms[/code] for the
+    /// instance buffers; and [code]field_mb[/code]. The debugger's Monitors tab shows the same under "Throng".
+    #[func]
+    fn get_stats(&self) -> VarDictionary {
+        let mut stats = VarDictionary::new();
+        for (name, value) in self.figures() {
+            stats.set(name, &value);
+        }
+        stats
+    }
+}
+
+impl ThrongWorld3D {
+    fn figures(&self) -> [(&'static str, Variant); 12] {
+        let stats = self.sim.stats();
+        let (count, ms) =
+            (|count: usize| (count as i64).to_variant(), |time: Duration| (time.as_secs_f64() * 1e3).to_variant());
+        [
+            ("active", count(stats.active)),
+            ("resting", count(stats.resting)),
+            ("asleep", count(stats.asleep)),
+            ("stuck", count(stats.stuck)),
+            ("tick_ms", ms(stats.timings.total())),
+            ("wake_ms", ms(stats.timings.wake)),
+            ("decide_ms", ms(stats.timings.decide)),
+            ("field_build_ms", ms(stats.timings.navigate)),
+            ("move_ms", ms(stats.timings.movement)),
+            ("index_ms", ms(stats.timings.index)),
+            ("draw_ms", ms(self.draw_time)),
+            ("field_mb", (stats.field_bytes as f64 / 1_048_576.0).to_variant()),
+        ]
+    }
+
+    /// The first world's are under "Throng", the next's under "Throng 2", and so on.
+    pub(super) fn add_monitors(&mut self) {
+        let (mut performance, id) = (Performance::singleton(), self.base().instance_id());
+        let mut categories =
+            (1..).map(|number| if number == 1 { "Throng".to_owned() } else { format!("Throng {number}") });
+        let category = categories
+            .find(|category| !performance.has_custom_monitor(&format!("{category}/active")))
+            .unwrap_or_default();
+        for (index, (name, _)) in self.figures().into_iter().enumerate() {
+            let read = move |_: &[&Variant]| {
+                live::<Self>(Some(id)).map_or(0.to_variant(), |world| world.bind().figures()[index].1.clone())
+            };
+            let name = StringName::from(&format!("{category}/{name}"));
+            performance.add_custom_monitor(&name, &Callable::from_fn("figure", read));
+            self.monitors.push(name);
+        }
+    }
+
+    pub(super) fn remove_monitors(&mut self) {
+        self.monitors.drain(..).for_each(|name| Performance::singleton().remove_custom_monitor(&name));
+    }
+}

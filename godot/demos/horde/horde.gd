@@ -1,0 +1,163 @@
+extends Node3D
+## A horde chases the player through a generated town, or through a level from a file.
+##
+## After `--` it takes `--agents N`, `--level FILE` and `--screenshot FILE`. With no display, or for a screenshot, it
+## plays a scripted run and quits.
+
+const Enemies := preload("enemies.gd")
+const Hud := preload("hud.gd")
+const LevelFile := preload("level_file.gd")
+const Player := preload("player.gd")
+const Referee := preload("referee.gd")
+const Scenery := preload("scenery.gd")
+const Town := preload("town.gd")
+
+const AGENTS_IN_TOWN := 100_000
+const AGENTS_IN_FILE := 500
+const FLOOR_PER_AGENT := 2.0
+const BLAST_RADIUS := 9.0
+## An agent has arrived if it stands on this many square metres of floor nearest to the player by route.
+const NEAR_AREA := 500.0
+const VIEWS: PackedStringArray = ["Solids", "Floors", "Walls", "Doors", "Sight grid", "Flight grid", "Field"]
+
+var world := ThrongWorld3D.new()
+var level := ThrongLevel3D.new()
+var player := Player.new()
+var hud := Hud.new(world)
+
+var _groups := Enemies.make_groups()
+var _debug := ThrongDebug3D.new()
+var _scenery := Scenery.new()
+var _town: Town
+var _respawns := 0
+
+
+func _ready() -> void:
+	for node: Node in [world, _scenery, hud, player]:
+		add_child(node)
+	world.add_child(level)
+	for group: ThrongGroup3D in _groups:
+		world.add_child(group)
+	player.add_child(ThrongTarget3D.new())
+	player.add_child(_debug)
+	_debug.level = level
+	_debug.group = _groups[0]
+	_debug.hide()
+	world.agents_died.connect(_on_agents_died)
+
+	var file := _option("--level")
+	var count := _option("--agents", str(AGENTS_IN_FILE if file else AGENTS_IN_TOWN)).to_int()
+	world.max_agents = maxi(world.max_agents, count)
+	if not (_load_file(file, count) if file else _build_town(count)):
+		get_tree().quit(1)
+	elif DisplayServer.get_name() == "headless" or _option("--screenshot"):
+		get_tree().quit(0 if await _play_script() else 1)
+
+
+func _unhandled_input(event: InputEvent) -> void:
+	if not event.is_pressed() or event.is_echo():
+		return
+	var key := event as InputEventKey
+	var button := event as InputEventMouseButton
+	if (key and key.physical_keycode == KEY_F) or (button and button.button_index == MOUSE_BUTTON_LEFT):
+		blast()
+	elif key and key.physical_keycode == KEY_P:
+		world.paused = not world.paused
+	elif key and key.physical_keycode == KEY_V:
+		var next := _debug.view + 1 if _debug.visible else 0
+		_debug.visible = next < VIEWS.size()
+		_debug.view = next % VIEWS.size()
+		hud.debug_view = VIEWS[next] if _debug.visible else ""
+
+
+func blast() -> void:
+	world.damage_radius(player.position, BLAST_RADIUS, 220.0)
+	world.apply_radial_impulse(player.position, BLAST_RADIUS * 1.5, 22.0, 14.0)
+	_scenery.flash(player.position, BLAST_RADIUS)
+
+
+func _option(option: String, otherwise := "") -> String:
+	var arguments := OS.get_cmdline_user_args()
+	var at := arguments.find(option)
+	return arguments[at + 1] if at >= 0 and at + 1 < arguments.size() else otherwise
+
+
+func _build_town(count: int) -> bool:
+	_town = Town.new(count * FLOOR_PER_AGENT)
+	level.add_child(_town)
+	level.cell_size = Town.CELL_SIZE
+	level.memory_limit = 8192
+	if level.bake() != OK:
+		return false
+	player.position = _town.round_the_block(_town.lots >> 1, _town.lots >> 1, 0.0)
+	for group: ThrongGroup3D in _groups:
+		group.cast_shadow = count <= 30_000
+	Enemies.spawn(_groups, level.get_random_points(count))
+	return true
+
+
+func _load_file(path: String, count: int) -> bool:
+	var file := LevelFile.new()
+	var map := file.load_level(path)
+	if map == null:
+		printerr(file.error)
+		return false
+	level.add_child(map)
+	if level.bake() != OK:
+		return false
+	player.position = level.get_random_points(1, 1)[0]
+	_groups[0].spawn_many(level.get_random_points(count))
+	return true
+
+
+## The dead come back somewhere else, so that the horde keeps its size.
+func _on_agents_died(ids: PackedInt64Array, _positions: PackedVector3Array, _sources: PackedInt64Array) -> void:
+	hud.kills += ids.size()
+	_respawns += 1
+	Enemies.spawn(_groups if _town else _groups.slice(0, 1), level.get_random_points(ids.size(), _respawns))
+
+
+## In the town the player runs, sets off a blast and stands. In a file's level the player stands for two minutes.
+## Returns whether the run was sound.
+func _play_script() -> bool:
+	world.auto_step = false
+	player.set_physics_process(false)
+	player.collision_layer = 0
+	await get_tree().physics_frame
+	await get_tree().physics_frame
+	var watched := PackedInt64Array() if _town else world.get_agents().slice(0, 2000)
+	var referee := Referee.new(world, level, watched)
+	var times := PackedFloat64Array()
+	for tick: int in (15 if _town else 120) * world.tick_rate:
+		if _town and tick <= 4 * world.tick_rate:
+			player.position = _town.round_the_block(_town.lots >> 1, _town.lots >> 1, 20.0 - 5.0 * tick / world.tick_rate)
+		if _town and tick == 9 * world.tick_rate:
+			blast()
+		world.step()
+		referee.watch()
+		if world.get_stats().active > 0:
+			times.append(world.get_stats().tick_ms)
+	times.append(world.get_stats().tick_ms)
+	times.sort()
+
+	var arrivals := referee.count_near(world.get_positions(world.get_agents()), player.position, NEAR_AREA)
+	print("agents: %d" % world.get_agent_count())
+	print("arrivals: %d on the %d m² of floor nearest the player by route" % [arrivals, NEAR_AREA])
+	print("killed: %d" % hud.kills if _town else "in a wall or out of the level: %d" % referee.faults)
+	var spread := [times[times.size() >> 1], times[int(times.size() * 0.99)], times[-1], world.get_tick()]
+	print("tick: %.2f ms median, %.2f ms at 99%%, %.2f ms worst, while any moved; %d ticks" % spread)
+	return referee.faults == 0 and await _take_screenshot(_option("--screenshot"))
+
+
+func _take_screenshot(path: String) -> bool:
+	if path.is_empty():
+		return true
+	player.distance = 42.0 if _town else 24.0
+	await get_tree().create_timer(0.5).timeout
+	await get_tree().process_frame
+	await RenderingServer.frame_post_draw
+	var image := get_viewport().get_texture().get_image()
+	var saved := image.save_jpg(path, 0.9) if path.get_extension().to_lower() in ["jpg", "jpeg"] else image.save_png(path)
+	if saved != OK:
+		printerr("%s cannot be written: %s" % [path, error_string(saved)])
+	return saved == OK

@@ -1,0 +1,75 @@
+extends CharacterBody3D
+## The one whom the horde chases, with a camera that follows.
+
+const SPEED := 8.0
+const JUMP := 9.0
+const GRAVITY := 22.0
+const STEP := 0.55
+const TURN := 2.2
+
+## How far behind the camera is, in metres.
+var distance := 26.0
+
+var _camera := Camera3D.new()
+var _yaw := 0.6
+var _pitch := -0.62
+var _start: Vector3
+
+
+func _ready() -> void:
+	_start = position
+	floor_snap_length = STEP
+	var shape := CollisionShape3D.new()
+	shape.shape = CapsuleShape3D.new()
+	var material := StandardMaterial3D.new()
+	material.albedo_color = Color(1.0, 0.85, 0.1)
+	material.emission_enabled = true
+	material.emission = Color(0.6, 0.45, 0.0)
+	var figure := MeshInstance3D.new()
+	figure.mesh = CapsuleMesh.new()
+	figure.material_override = material
+	for part: Node3D in [shape, figure]:
+		part.position.y = 1.0
+		add_child(part)
+	_camera.top_level = true
+	_camera.far = 2000.0
+	add_child(_camera)
+
+
+func _process(delta: float) -> void:
+	_yaw += _axis(KEY_E, KEY_Q) * TURN * delta
+	var turned := Basis.from_euler(Vector3(_pitch, _yaw, 0))
+	_camera.transform = Transform3D(turned, position + Vector3.UP * 1.5 + turned.z * distance)
+
+
+func _physics_process(delta: float) -> void:
+	var wish := Vector3(_axis(KEY_A, KEY_D) + _axis(KEY_LEFT, KEY_RIGHT), 0, _axis(KEY_W, KEY_S) + _axis(KEY_UP, KEY_DOWN))
+	var run := wish.rotated(Vector3.UP, _yaw).limit_length() * SPEED
+	var jumps := is_on_floor() and Input.is_physical_key_pressed(KEY_SPACE)
+	velocity = Vector3(run.x, JUMP if jumps else velocity.y - GRAVITY * delta, run.z)
+	_take_step(run.normalized() * 0.3)
+	move_and_slide()
+	if position.y < _start.y - 100.0:
+		position = _start
+
+
+func _unhandled_input(event: InputEvent) -> void:
+	var motion := event as InputEventMouseMotion
+	if motion != null and motion.button_mask & MOUSE_BUTTON_MASK_RIGHT:
+		_yaw -= motion.relative.x * 0.005
+		_pitch = clampf(_pitch - motion.relative.y * 0.005, -1.5, -0.05)
+	var button := event as InputEventMouseButton
+	if button != null and button.pressed and button.button_index in [MOUSE_BUTTON_WHEEL_UP, MOUSE_BUTTON_WHEEL_DOWN]:
+		distance = clampf(distance * (0.88 if button.button_index == MOUSE_BUTTON_WHEEL_UP else 1.14), 5.0, 400.0)
+
+
+## Lifts the body on to a step that is in the way of [param stride].
+func _take_step(stride: Vector3) -> void:
+	if is_on_floor() and is_on_wall() and not test_move(transform.translated(Vector3.UP * STEP), stride):
+		move_and_collide(Vector3.UP * STEP)
+		move_and_collide(stride)
+		move_and_collide(Vector3.DOWN * STEP)
+
+
+func _axis(negative: Key, positive: Key) -> float:
+	return float(Input.is_physical_key_pressed(positive)) - float(Input.is_physical_key_pressed(negative))

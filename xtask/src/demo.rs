@@ -1,0 +1,72 @@
+//! `cargo xtask demo`.
+
+use std::path::{PathBuf, absolute};
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use crate::godot::{self, Godot};
+use crate::{addon, shell};
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Name {
+    /// A horde chases you through a town.
+    #[default]
+    Horde,
+}
+
+#[derive(Default, clap::Args)]
+pub struct Options {
+    #[arg(value_enum, default_value_t)]
+    name: Name,
+    /// Plays a scripted run with no window and prints its figures, as it does anyway with no display.
+    #[arg(long)]
+    pub headless: bool,
+    /// Plays the scripted run and saves its last frame, as PNG or JPEG.
+    #[arg(long, value_name = "FILE")]
+    pub screenshot: Option<PathBuf>,
+    /// How many agents [default: 100000 in the town, 500 in a file's level].
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=2_000_000))]
+    pub agents: Option<u32>,
+    /// A .glb, .gltf or .obj file to use in place of the town. Y is up and units are metres.
+    #[arg(long, value_name = "FILE")]
+    pub level: Option<PathBuf>,
+}
+
+impl Options {
+    pub fn command(&self, godot: &Godot) -> Result<Command> {
+        let unseen = self.headless || !godot::has_display();
+        let mut command = match (unseen, &self.screenshot) {
+            (true, Some(_)) => godot.offscreen()?,
+            (true, None) => godot.headless(),
+            (false, _) => godot.windowed(),
+        };
+        let Name::Horde = self.name;
+        command.args(["res://demos/horde/horde.tscn", "--"]);
+        if let Some(agents) = self.agents {
+            command.arg("--agents").arg(agents.to_string());
+        }
+        for (option, path) in [("--level", &self.level), ("--screenshot", &self.screenshot)] {
+            if let Some(path) = path {
+                command.arg(option).arg(absolute(path)?);
+            }
+        }
+        Ok(command)
+    }
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    if let Some(level) = &options.level {
+        ensure!(level.is_file(), "there is no file at {}", level.display());
+    }
+    if let Some(screenshot) = &options.screenshot {
+        ensure!(
+            absolute(screenshot)?.parent().is_some_and(|folder| folder.is_dir()),
+            "there is no folder for {}",
+            screenshot.display()
+        );
+    }
+    let godot = Godot::find()?;
+    addon::build()?;
+    shell::run(&mut options.command(&godot)?)
+}

@@ -1,0 +1,152 @@
+//! Finding, installing and running Godot.
+
+use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::shell::{self, root};
+
+/// The oldest version that loads the addon.
+const OLDEST: (u32, u32) = (4, 4);
+/// A checked run that takes longer than this has hung.
+const PATIENCE: Duration = Duration::from_secs(600);
+/// Between these two lines the test runner judges errors itself, since tests provoke some on purpose.
+const JUDGED: [&str; 2] = ["== tests begin", "== tests end"];
+/// Software drivers cannot do this, and say so.
+const HARMLESS: [&str; 1] = ["Could not set V-Sync mode"];
+
+const ADVICE: &str = "Download the standard build of Godot 4.6 from https://godotengine.org/download, then put it on \
+                      PATH as `godot` or set GODOT to the path of its executable.";
+
+pub struct Godot {
+    program: PathBuf,
+    pub version: (u32, u32),
+}
+
+impl Godot {
+    /// The one that `GODOT` names, or else one on PATH, or else on Debian a private copy.
+    pub fn find() -> Result<Self> {
+        if let Some(program) = std::env::var_os("GODOT").filter(|program| !program.is_empty()) {
+            return Self::at(program.into()).context("GODOT does not name a usable Godot");
+        }
+        // Debian stable's own `godot3` or an old `godot` must not keep a newer one from being used.
+        let mut on_path = ["godot", "godot4"].into_iter().filter_map(shell::on_path);
+        if let Some(found) =
+            on_path.find_map(|program| Self::at(program).inspect_err(|error| eprintln!("{error}")).ok())
+        {
+            return Ok(found);
+        }
+        ensure!(shell::is_debian(), "Godot was not found. {ADVICE}");
+        let folder = shell::read(Command::new("bash").arg(root().join("tools/install-godot")));
+        Self::at(
+            PathBuf::from(folder.with_context(|| format!("Godot could not be installed. {ADVICE}"))?.trim())
+                .join("godot"),
+        )
+    }
+
+    fn at(program: PathBuf) -> Result<Self> {
+        let printed = shell::read(Command::new(&program).args(["--headless", "--version"]))?;
+        let printed = printed.lines().last().unwrap_or_default();
+        let mut numbers = printed.split('.').map_while(|part| part.parse().ok());
+        match numbers.next().zip(numbers.next()).filter(|&version| version >= OLDEST) {
+            Some(version) => Ok(Self { program, version }),
+            None => bail!("{} is version {printed}, and Throng needs 4.4 or later. {ADVICE}", program.display()),
+        }
+    }
+
+    fn in_project(&self, mut command: Command) -> Command {
+        command.arg("--path").arg(root().join("godot"));
+        command
+    }
+
+    /// Godot on the user's own display.
+    pub fn windowed(&self) -> Command {
+        self.in_project(Command::new(&self.program))
+    }
+
+    pub fn headless(&self) -> Command {
+        let mut command = self.windowed();
+        command.args(["--headless", "--fixed-fps", "60"]);
+        command
+    }
+
+    /// Godot drawing real frames: on Linux into a virtual display, which needs no GPU.
+    pub fn offscreen(&self) -> Result<Command> {
+        let mut command = self.windowed();
+        if cfg!(target_os = "linux") {
+            if shell::on_path("xvfb-run").and(shell::on_path("xauth")).is_none() {
+                shell::install(&["xvfb", "xauth"])?;
+            }
+            let mut wrapped = Command::new("xvfb-run");
+            wrapped.args(["-a", "-s", "-screen 0 1600x900x24"]).arg(&self.program).env_remove("WAYLAND_DISPLAY");
+            command = self.in_project(wrapped);
+        }
+        command.args(["--audio-driver", "Dummy"]);
+        Ok(command)
+    }
+}
+
+pub fn has_display() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    !cfg!(target_os = "linux") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+}
+
+/// Runs Godot and returns its lines. It fails if Godot does, hangs, or prints an error, a warning or a leak report.
+pub fn run_checked(mut command: Command, echo: bool) -> Result<Vec<String>> {
+    let (name, (reader, writer)) = (shell::describe(&command), std::io::pipe()?);
+    let mut child = command
+        .stdout(writer.try_clone()?)
+        .stderr(writer)
+        .spawn()
+        .with_context(|| format!("could not start {name}"))?;
+    drop(command);
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        BufReader::new(reader).split(b'\n').map_while(Result::ok).try_for_each(|line| sender.send(line))
+    });
+
+    let (deadline, mut lines) = (Instant::now() + PATIENCE, Vec::new());
+    while let Ok(line) = receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+        let line = String::from_utf8_lossy(&line).trim_end().to_owned();
+        if echo {
+            println!("{line}");
+        }
+        lines.push(line);
+    }
+    if Instant::now() >= deadline {
+        child.kill()?;
+    }
+    let (status, complaints) = (child.wait()?, complaints(&lines));
+    if !echo && !(status.success() && complaints.is_empty()) {
+        eprintln!("{}", lines.join("\n"));
+    }
+    ensure!(status.success(), "{name} ended with {status}");
+    ensure!(complaints.is_empty(), "{name} complained:\n{}", complaints.join("\n"));
+    Ok(lines)
+}
+
+fn complaints(lines: &[String]) -> Vec<&str> {
+    let mut judged = false;
+    let complains = |line: &&str| {
+        judged = (judged || *line == JUDGED[0]) && *line != JUDGED[1];
+        let alarming = ["ERROR", "WARNING", "leaked", "panicked"].iter().any(|word| line.contains(word));
+        alarming && !judged && !HARMLESS.iter().any(|words| line.contains(words))
+    };
+    lines.iter().map(String::as_str).filter(complains).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn errors_count_outside_the_runners_own_judgement() {
+        let lines =
+            ["ERROR: early", JUDGED[0], "ERROR: provoked", JUDGED[1], "ok", "2 RIDs were leaked"].map(String::from);
+        assert_eq!(complaints(&lines), ["ERROR: early", "2 RIDs were leaked"]);
+    }
+}

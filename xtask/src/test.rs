@@ -1,0 +1,135 @@
+//! `cargo xtask test`.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::godot::{Godot, run_checked};
+use crate::shell::{self, cargo, root};
+use crate::{addon, demo};
+
+const GDTOOLKIT: &str = "gdtoolkit==4.5.0";
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+enum Stage {
+    /// rustfmt, clippy, gdlint and Godot's check of typed scripts.
+    Lint,
+    /// The Rust tests.
+    Rust,
+    /// The GDScript tests, headless and with real frames, and the editor's.
+    Godot,
+    /// The demo's scripted runs, on the town and on the levels of the test data.
+    Demo,
+}
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Runs these stages alone.
+    #[arg(value_enum)]
+    stages: Vec<Stage>,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let godot = Godot::find()?;
+    ensure!(godot.version >= (4, 5), "the tests need Godot 4.5 or later, to catch its errors; set GODOT to one");
+    addon::build()?;
+    let all = [Stage::Lint, Stage::Rust, Stage::Godot, Stage::Demo];
+    for stage in all.into_iter().filter(|stage| options.stages.is_empty() || options.stages.contains(stage)) {
+        let start = Instant::now();
+        match stage {
+            Stage::Lint => lint(&godot),
+            Stage::Rust => shell::run(&mut cargo("test")),
+            Stage::Godot => godot_tests(&godot),
+            Stage::Demo => demos(&godot),
+        }?;
+        println!("{stage:?} passed in {} s.", start.elapsed().as_secs());
+    }
+    Ok(())
+}
+
+fn lint(godot: &Godot) -> Result<()> {
+    for (tool, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
+        if !shell::succeeds(cargo(tool).arg("--version")) {
+            shell::run(Command::new("rustup").args(["component", "add", component]))?;
+        }
+    }
+    shell::run(&mut cargo("fmt --all --check"))?;
+    // In release, which reuses the bindings' generator and macros from the addon's build.
+    shell::run(&mut cargo("clippy --release --workspace --all-targets -- --deny warnings"))?;
+    let scripts = shell::files(&root().join("godot"), "gd")?;
+    shell::run(Command::new(gdlint()?).current_dir(root()).args(&scripts))?;
+    // The project's settings make an untyped declaration an error.
+    for script in scripts.iter().filter(|script| !script.starts_with(root().join("godot/tests"))) {
+        let mut command = godot.headless();
+        command.args(["--check-only", "--script"]).arg(script);
+        run_checked(command, false)?;
+    }
+    Ok(())
+}
+
+/// gdlint, in a Python environment of its own under the target folder.
+fn gdlint() -> Result<PathBuf> {
+    let home = shell::target().join(GDTOOLKIT.replace("==", "-"));
+    let program = |name: &str| home.join(if cfg!(windows) { "Scripts" } else { "bin" }).join(name);
+    if !shell::succeeds(Command::new(program("gdlint")).arg("--version")) {
+        let python = if cfg!(windows) { "python" } else { "python3" };
+        if !shell::succeeds(Command::new(python).args(["-c", "import venv, ensurepip"])) {
+            shell::install(&["python3", "python3-venv"])?;
+        }
+        shell::run(Command::new(python).args(["-m", "venv", "--clear"]).arg(&home))?;
+        shell::run(Command::new(program("pip")).args([
+            "install",
+            "--quiet",
+            "--disable-pip-version-check",
+            GDTOOLKIT,
+        ]))?;
+    }
+    Ok(program("gdlint"))
+}
+
+fn godot_tests(godot: &Godot) -> Result<()> {
+    let mut headless = godot.headless();
+    headless.args(["--script", "res://tests/run.gd"]);
+    run_checked(headless, true)?;
+    for renderer in ["gl_compatibility", "forward_plus"] {
+        let mut drawn = godot.offscreen()?;
+        drawn.args(["--rendering-method", renderer, "--resolution", "480x360", "--fixed-fps", "60"]);
+        drawn.args(["--script", "res://tests/run.gd", "--", "drawing"]);
+        run_checked(drawn, true)?;
+    }
+    let mut editor = godot.offscreen()?;
+    editor.args(["--editor", "res://tests/editor/bake.tscn", "--", "--test"]);
+    let passed = run_checked(editor, false)?.into_iter().find(|line| line.ends_with(" 0 failed"));
+    println!("editor: {}", passed.context("the editor's test did not finish")?);
+    Ok(())
+}
+
+fn demos(godot: &Godot) -> Result<()> {
+    let picture = shell::target().join("demo.png");
+    let _ = std::fs::remove_file(&picture);
+    play(godot, |options| (options.agents, options.screenshot) = (Some(3000), Some(picture.clone())))?;
+    ensure!(picture.is_file(), "the demo saved no screenshot");
+
+    let Ok(levels) = shell::files(&root().join("../shared/data/levels/recast"), "obj") else {
+        println!("skipped: the demo on ../shared/data/levels/recast, which is not there");
+        return Ok(());
+    };
+    for level in levels {
+        println!("{}", level.file_name().unwrap_or_default().display());
+        let arrivals = play(godot, |options| options.level = Some(level))?;
+        ensure!(arrivals >= 495, "only {arrivals} of 500 arrived");
+    }
+    Ok(())
+}
+
+/// Plays a scripted run and returns its arrivals.
+fn play(godot: &Godot, change: impl FnOnce(&mut demo::Options)) -> Result<u32> {
+    let mut options = demo::Options::default();
+    options.headless = true;
+    change(&mut options);
+    let lines = run_checked(options.command(godot)?, true)?;
+    let arrivals = lines.iter().find_map(|line| line.strip_prefix("arrivals: ")?.split(' ').next()?.parse().ok());
+    arrivals.filter(|&arrivals| arrivals > 0).context("nobody arrived")
+}
