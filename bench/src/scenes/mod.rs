@@ -64,7 +64,8 @@ impl Site {
     }
 
     pub fn bake(&self) -> Level {
-        Level::bake(&self.geometry, &BakeSettings::default()).expect("the scene bakes")
+        Level::bake(&self.geometry, &BakeSettings { memory_limit_mb: 4096, ..BakeSettings::default() })
+            .expect("the scene bakes")
     }
 
     /// A world with default settings on this level.

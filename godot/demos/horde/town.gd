@@ -7,7 +7,7 @@ const CELL_SIZE := 0.5
 ## From the middle of one street to the next, in metres.
 const LOT := 40.0
 ## The connected floor of an average lot, in square metres.
-const FLOOR_PER_LOT := 1946.0
+const FLOOR_PER_LOT := 2010.0
 const STOREY := 4.0
 const WALL := 0.5
 const DOOR := 8.0
@@ -57,7 +57,7 @@ func round_the_block(column: int, row: int, distance: float) -> Vector3:
 func _build_lot(middle: Vector3) -> void:
 	var body := _add_body()
 	var plaster := PLASTERS[_random.randi() % PLASTERS.size()]
-	var half := Vector3(_random.randi_range(9, 12), 0, _random.randi_range(8, 10))
+	var half := Vector3(_random.randi_range(10, 13), 0, _random.randi_range(9, 11))
 	var center := middle + Vector3(_random.randi_range(-4, 4), 0, 0) * 0.5
 	var low := center - half
 	var size := half * 2.0

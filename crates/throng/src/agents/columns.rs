@@ -32,6 +32,7 @@ pub(crate) struct Pilot {
     /// Its cell's number within the chunk that its position lies in. Has no meaning in the air.
     pub cell: u32,
     pub effort: Effort,
+    pub recall: Recall,
     /// What it is heading for now.
     pub goal: GoalId,
     /// Ticks until it next chooses a goal and an intent.
@@ -58,6 +59,29 @@ pub(crate) struct Effort {
     /// How far the crowd's flow carries it each tick.
     pub drift: Vec2,
     pub facing: Vec3,
+}
+
+/// What an agent last read of its floor and its field. Those reads miss the processor's cache, and most ticks find the
+/// agent in the same cell, so it reads again only in a new cell or after [`Recall::TICKS`].
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub(crate) struct Recall {
+    /// The floor's slope and nearest wall, and its runs.
+    pub shape: [u8; 4],
+    pub runs: [u8; 2],
+    pub direction: Direction,
+    /// The flags of its flow, and above them the ticks for which all this is still good.
+    pub bits: u8,
+}
+
+impl Recall {
+    pub const TICKS: u8 = 6;
+    pub const ONE_TICK: u8 = 1 << 5;
+
+    #[inline(always)]
+    pub fn forget(&mut self) {
+        self.bits = 0;
+    }
 }
 
 /// What carries an agent now.
@@ -94,6 +118,8 @@ impl Flags {
     pub const WAKING: u16 = 1 << 9;
     /// It has no route to its goal.
     pub const STRANDED: u16 = 1 << 10;
+    /// Its wish may change although no goal moves, because its field is still being built.
+    pub const UNSETTLED: u16 = 1 << 11;
 
     /// Whether any of `flags` is set.
     #[inline(always)]
@@ -133,6 +159,7 @@ impl Pilot {
             slot,
             cell,
             effort: Effort { drive: Vec3::ZERO, drift: Vec2::ZERO, facing },
+            recall: Recall::default(),
             goal: GoalId::ANY,
             think: 0,
             stall: 0,

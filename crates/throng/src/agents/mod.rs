@@ -4,7 +4,7 @@ mod columns;
 mod group;
 mod slots;
 
-pub(crate) use columns::{Body, Effort, Flags, Gait, Pilot};
+pub(crate) use columns::{Body, Effort, Flags, Gait, Pilot, Recall};
 pub(crate) use group::{Group, Groups};
 pub use group::{GroupSettings, Movement};
 pub(crate) use slots::{Place, Slots};

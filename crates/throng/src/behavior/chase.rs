@@ -35,7 +35,7 @@ pub(super) fn choose(situation: &Situation, body: &Body, pilot: &Pilot) -> (Goal
         return (nearest, Intent::Direct);
     }
     // The field knows which target is nearest by route.
-    let by_route = network.field(body.order).filter(|_| unordered).and_then(|field| {
+    let by_route = network.field(body.order).filter(|_| unordered && goals.has_several_targets()).and_then(|field| {
         let node = network.graph.node_of(level, settings, body.position, pilot)?;
         let guide = field.peek(node, body.position)?;
         let goal = &goals[guide.goal];

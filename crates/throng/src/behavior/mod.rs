@@ -3,12 +3,11 @@
 
 mod chase;
 
-use crate::agents::{Body, Groups};
+use crate::agents::{Body, Groups, Pilot};
 use crate::level::Level;
 use crate::nav::{Goals, Nav};
-use crate::spatial::{Movers, ROWS_PER_PIECE};
+use crate::spatial::ROWS_PER_PIECE;
 use crate::time::Tick;
-use crate::workers::Workers;
 
 /// What deciding reads.
 pub(crate) struct Situation<'a> {
@@ -19,22 +18,24 @@ pub(crate) struct Situation<'a> {
     pub tick: Tick,
 }
 
-pub(crate) fn decide(situation: &Situation, movers: &mut Movers, workers: &Workers) {
-    let pieces = movers.bodies.chunks(ROWS_PER_PIECE).zip(movers.pilots.chunks_mut(ROWS_PER_PIECE));
-    workers.for_each(pieces, |(bodies, pilots)| {
-        // Listed first, without a branch, because which rows are due cannot be predicted.
-        let (mut due, mut count) = ([0_u16; ROWS_PER_PIECE], 0);
-        for (row, pilot) in pilots.iter_mut().enumerate() {
-            due[count % ROWS_PER_PIECE] = row as u16;
-            count += usize::from(pilot.think == 0);
-            pilot.think = pilot.think.saturating_sub(1);
+/// Decides for one piece of rows.
+pub(crate) fn decide(situation: &Situation, bodies: &[Body], pilots: &mut [Pilot]) {
+    // Listed first, without a branch, because which rows are due cannot be predicted.
+    let (mut due, mut count) = ([0_u16; ROWS_PER_PIECE], 0);
+    for (row, pilot) in pilots.iter_mut().enumerate() {
+        due[count % ROWS_PER_PIECE] = row as u16;
+        count += usize::from(pilot.think == 0);
+        pilot.think = pilot.think.saturating_sub(1);
+    }
+    for &row in &due[..count] {
+        let (body, pilot) = (&bodies[usize::from(row)], &mut pilots[usize::from(row)]);
+        // Agents spawned together come to think on different ticks.
+        let interval = u32::from(situation.groups[body.group].think_ticks);
+        pilot.think = (interval - 1 - (situation.tick as u32).wrapping_add(pilot.slot) % interval) as u16;
+        let (goal, intent) = chase::choose(situation, body, pilot);
+        if intent != pilot.intent {
+            pilot.recall.forget();
         }
-        for &row in &due[..count] {
-            let (body, pilot): (&Body, _) = (&bodies[usize::from(row)], &mut pilots[usize::from(row)]);
-            // Agents spawned together come to think on different ticks.
-            let interval = u32::from(situation.groups[body.group].think_ticks);
-            pilot.think = (interval - 1 - (situation.tick as u32).wrapping_add(pilot.slot) % interval) as u16;
-            (pilot.goal, pilot.intent) = chase::choose(situation, body, pilot);
-        }
-    });
+        (pilot.goal, pilot.intent) = (goal, intent);
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*, u32x8};
 use glam::Vec3;
 
 pub(crate) const LANES: usize = 8;
@@ -123,4 +123,10 @@ pub(crate) fn transpose<S: Simd>(simd: S, rows: [&Row; LANES]) -> [Row; LANES] {
         columns[lane] = vectors[lane].to_array();
     }
     columns
+}
+
+/// Byte number `place` of each lane, as a signed number.
+#[inline(always)]
+pub(crate) fn byte<S: Simd>(words: u32x8<S>, place: u32) -> f32x8<S> {
+    ((words << (24 - 8 * place)).bitcast::<i32x8<S>>() >> 24).to_float()
 }

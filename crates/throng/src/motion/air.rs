@@ -9,6 +9,7 @@ use super::travel::Mover;
 use crate::agents::Gait;
 use crate::level::{Gap, WAYS};
 use crate::math::{clamp, lift, limit, max, min};
+use crate::nav::{Airspace, Flow};
 
 /// In metres a second squared. Games' gravity is stronger than Earth's, or falls look floaty.
 const GRAVITY: f32 = 20.0;
@@ -58,6 +59,13 @@ pub(super) fn fly(scene: &Scene, mover: &mut Mover, mut delta: Vec3) -> bool {
     let (level, frame, settings) = (scene.level, &scene.level.frame, &mover.group.settings);
     let half = settings.height * 0.5;
     let mut middle = mover.position + Vec3::Y * half;
+    let air = Airspace::new(level);
+    let (block, guided) = (air.block(middle), mover.has(State::flow(Flow::KNOWN)) && mover.has(State::GUIDED));
+    if guided && air.block(middle + delta * 1.25) == block {
+        // A block that has a flow holds nothing solid.
+        mover.position += delta;
+        return false;
+    }
     let column = frame.column(middle);
     let Some(gap) = level.gap(column, middle.y) else { return true };
 
@@ -84,5 +92,8 @@ pub(super) fn fly(scene: &Scene, mover: &mut Mover, mut delta: Vec3) -> bool {
         Some(column + WAYS[way]).filter(|&column| level.gap(column, low).is_some_and(|gap| gap.top > high))
     });
     mover.position = middle.with_y(mover.position.y + (middle.y - from));
+    if air.block(middle) != block {
+        mover.pilot.recall.forget();
+    }
     false
 }

@@ -1,12 +1,14 @@
 //! One step for a batch of rows, stage by stage. Stages that work on eight lanes at once alternate with stages that
 //! work on one agent, and each runs over the whole batch before the next, so that neither waits on the other's stores.
 
+use std::hint::black_box;
 use std::ops::Range;
 
 use fearless_simd::Simd;
 
 use super::block::{Block, each};
 use super::crowd::Crowd;
+use super::guide::Reading;
 use super::neighbors::Shortlist;
 use super::{Report, Scene};
 use crate::agents::{Body, Pilot};
@@ -41,12 +43,18 @@ impl Batch {
         for (block, (bodies, pilots)) in self.blocks.iter_mut().zip(bodies.chunks(LANES).zip(pilots.chunks(LANES))) {
             block.load(simd, scene, bodies, pilots);
         }
-        // On its own, so that the cache misses of a whole batch overlap.
-        for (row, pilot) in pilots.iter().enumerate().take(ROWS_PER_BATCH) {
-            self.blocks[row / LANES].read_floor(scene, row % LANES, pilot);
+        let mut due = 0;
+        for (row, (body, pilot)) in bodies.iter().zip(&mut *pilots).enumerate().take(ROWS_PER_BATCH) {
+            due |= u64::from(self.blocks[row / LANES].recall(scene, row % LANES, body, pilot)) << row;
         }
-        for (row, (body, pilot)) in bodies.iter().zip(&*pilots).enumerate().take(ROWS_PER_BATCH) {
-            self.blocks[row / LANES].guide(scene, row % LANES, body, pilot, report);
+        let mut readings = [Reading::NONE; ROWS_PER_BATCH];
+        let readings = &mut readings[..due.count_ones() as usize];
+        for (reading, row) in readings.iter_mut().zip(each(due)) {
+            *reading = self.blocks[row / LANES].locate(scene, row % LANES, &bodies[row], &pilots[row]);
+        }
+        black_box(readings.iter().fold(0, |bytes, reading| bytes ^ reading.touch()));
+        for (reading, row) in readings.iter().zip(each(due)) {
+            self.blocks[row / LANES].read_again(scene, row % LANES, reading, (&bodies[row], &mut pilots[row]), report);
         }
         let blocks = &mut self.blocks[..bodies.len().div_ceil(LANES)];
         for block in blocks.iter_mut() {
@@ -82,7 +90,12 @@ impl Batch {
             travels |= u64::from(block.travels) << (number * LANES);
         }
 
-        for row in each(travels).take_while(|&row| row < bodies.len()) {
+        travels &= u64::MAX >> (ROWS_PER_BATCH - bodies.len());
+        black_box(
+            each(travels)
+                .fold(0, |bytes, row| bytes ^ blocks[row / LANES].touch_floors(scene, row % LANES, &pilots[row])),
+        );
+        for row in each(travels) {
             blocks[row / LANES].travel(scene, row % LANES, &scene.groups[bodies[row].group], &mut pilots[row], report);
         }
         let rows = bodies.chunks(LANES).zip(next.chunks_mut(LANES)).zip(pilots.chunks_mut(LANES));

@@ -25,13 +25,11 @@ impl State {
     pub const CLIMBS: u32 = 1 << 25;
     pub const FALLS: u32 = 1 << 26;
     pub const FLIES: u32 = 1 << 27;
-    /// It goes along [`Block::direction`], or else straight at its goal. With neither it stays.
+    /// It goes along [`Block::flow`], or else straight at its goal. With neither it stays.
     pub const GUIDED: u32 = 1 << 28;
     pub const DIRECT: u32 = 1 << 29;
     /// It is stuck and working itself free, heedless of walls' and neighbours' room.
     pub const ESCAPING: u32 = 1 << 30;
-    /// Its wish may change although no goal moves: its field is still being built.
-    pub const UNSETTLED: u32 = 1 << 31;
 
     pub const fn flow(bits: u8) -> u32 {
         (bits as u32) << Self::FLOW_SHIFT
@@ -170,14 +168,15 @@ pub(super) struct Block {
     // From `guide`.
     pub state: [u32; LANES],
     pub slot: [u32; LANES],
-    /// The way that it wants to go: of any length at first, and after `wish` of unit length or zero.
-    pub direction: Rows,
-    /// A walker's floor: its height, its slope and nearest wall as four bytes, and its runs.
-    pub height: Row,
+    /// Its field's direction, as three bytes.
+    pub flow: [u32; LANES],
+    /// A walker's floor: its slope and nearest wall as four bytes, and its runs.
     pub shape: [u32; LANES],
     pub runs: [u32; LANES],
 
     // From `wish`.
+    /// The way that it wants to go, of unit length or zero.
+    pub direction: Rows,
     pub to_goal: Rows,
     pub distance: Row,
     pub speed: Row,

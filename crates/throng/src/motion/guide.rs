@@ -4,12 +4,12 @@ use glam::{IVec2, IVec3, Vec3};
 
 use super::block::{Block, State};
 use super::{Report, Scene};
-use crate::agents::{Body, Flags, Gait, Pilot};
+use crate::agents::{Body, Flags, Gait, Pilot, Recall};
 use crate::id::GoalId;
 use crate::intent::Intent;
 use crate::level::{Cell, Floor};
-use crate::math::{Purpose, Random, lift, unit};
-use crate::nav::{Airspace, Flow, Network, Node, Request};
+use crate::math::{Direction, Purpose, Random, lift, unit};
+use crate::nav::{Airspace, Flow, Flows, Network, Node, Request};
 
 impl Block {
     /// The cell that `lane` is on, if it walks or climbs.
@@ -20,101 +20,142 @@ impl Block {
         Some(Cell { column, chunk, index: pilot.cell })
     }
 
-    /// What it reads for an agent that does not walk is never used.
+    /// Fills a lane from what its agent recalls. Returns whether that is too old, and [`Self::read_again`] must follow.
     #[inline(always)]
-    pub fn read_floor(&mut self, scene: &Scene, lane: usize, pilot: &Pilot) {
-        let floors = scene.level.chunks.get(self.chunk[lane] as usize).map_or(&[][..], |chunk| &chunk.floors);
-        let floor = floors.get(pilot.cell as usize).unwrap_or(&Floor::NONE);
-        (self.height[lane], self.shape[lane], self.runs[lane]) = (floor.height, floor.shape(), floor.runs.into());
-    }
-
-    #[inline(always)]
-    pub fn guide(&mut self, scene: &Scene, lane: usize, body: &Body, pilot: &Pilot, report: &mut Report) {
-        let escaping = pilot.stall >= scene.timing.stall[0];
-        let mut state =
+    pub fn recall(&mut self, scene: &Scene, lane: usize, body: &Body, pilot: &mut Pilot) -> bool {
+        let (recall, escaping) = (pilot.recall, pilot.stall >= scene.timing.stall[0]);
+        let state =
             u32::from(body.flags.0) | State::WALKS << pilot.gait as u32 | (State::ESCAPING * u32::from(escaping));
         self.slot[lane] = pilot.slot;
-        let cell = self.cell(lane, pilot);
-        let mut direction = Vec3::ZERO;
-        if pilot.intent == Intent::Field && pilot.gait != Gait::Fall && !body.flags.has(Flags::GONE) {
-            let network = &scene.nav.networks[scene.groups[body.group].graph];
-            let node = cell.map(Node::from).or_else(|| flyer_node(scene, network, body, pilot));
-            let read = node.and_then(|node| network.field(body.order)?.follow(node, body.position, scene.tick));
-            let (bits, settled);
-            (direction, bits, settled) = read.unwrap_or((Vec3::ZERO, 0, false));
-            state |= State::flow(bits) | (State::UNSETTLED * u32::from(!settled));
-            state |= if bits & Flow::END == 0 { State::GUIDED } else { State::DIRECT };
-            if bits & Flow::KNOWN == 0 {
-                self.state[lane] = state;
-                return self.improvise(scene, lane, body, pilot, read.is_none(), report);
-            }
-        } else {
-            state |= State::DIRECT * u32::from((pilot.intent == Intent::Direct) & (pilot.gait != Gait::Fall));
-        }
-        self.state[lane] = state;
-        self.direction.set(lane, direction);
-        if escaping {
-            self.veer(scene, lane, pilot);
-        }
+        self.fill(lane, state, pilot, recall);
+        pilot.recall.bits = recall.bits.saturating_sub(Recall::ONE_TICK);
+        ((recall.bits < Recall::ONE_TICK) | escaping) & !body.flags.has(Flags::GONE)
     }
 
-    /// Guides an agent whose field says nothing here: it is `waiting` for its tile, or is off its class's graph.
+    #[inline(always)]
+    fn fill(&mut self, lane: usize, state: u32, pilot: &Pilot, recall: Recall) {
+        let goes = (pilot.intent != Intent::Hold) & (pilot.gait != Gait::Fall);
+        let direct = (pilot.intent == Intent::Direct) | (recall.bits & Flow::END != 0);
+        self.state[lane] =
+            state | State::flow(recall.bits & Flow::FLAGS) | (State::GUIDED * u32::from(goes)) << u32::from(direct);
+        let [x, y, z] = recall.direction.0.map(|part| part as u8);
+        self.flow[lane] = u32::from_le_bytes([x, y, z, recall.bits]);
+        (self.shape[lane], self.runs[lane]) =
+            (u32::from_le_bytes(recall.shape), u16::from_le_bytes(recall.runs).into());
+    }
+
+    /// Finds what a lane is to read, without waiting for it to come from memory.
+    #[inline(always)]
+    pub fn locate<'a>(&self, scene: &Scene<'a>, lane: usize, body: &Body, pilot: &Pilot) -> Reading<'a> {
+        let cell = self.cell(lane, pilot);
+        let floor = cell.and_then(|cell| scene.level.chunks[cell.chunk as usize].floors.get(cell.index as usize));
+        let network = &scene.nav.networks[scene.groups[body.group].graph];
+        let flow = network.field(body.order).filter(|_| pilot.intent == Intent::Field).and_then(|field| {
+            field.follow(cell.map(Node::from).or_else(|| flyer_node(scene, network, body, pilot))?, scene.tick)
+        });
+        Reading { floor: floor.unwrap_or(&Floor::NONE), flow }
+    }
+
+    #[inline(always)]
+    pub fn read_again(
+        &mut self,
+        scene: &Scene,
+        lane: usize,
+        reading: &Reading,
+        (body, pilot): (&Body, &mut Pilot),
+        report: &mut Report,
+    ) {
+        let cleared = u32::from(Flags::UNSETTLED) | State::flow(u8::MAX) | State::GUIDED | State::DIRECT;
+        let (mut state, mut direction, mut bits) = (self.state[lane] & !cleared, Direction::default(), 0);
+        if let Some((flows, flow, settled)) = reading.flow {
+            (direction, bits) = (
+                flow.map_or_else(|| flows.straight(body.position), |flow| flow.direction),
+                flow.map_or(flows.bits, |flow| flow.bits) & Flow::FLAGS,
+            );
+            state |= u32::from(Flags::UNSETTLED) * u32::from(!settled);
+        }
+        let mut ticks = Recall::TICKS - 1;
+        if bits & Flow::KNOWN == 0 && pilot.intent == Intent::Field && pilot.gait != Gait::Fall {
+            let waiting;
+            (direction, waiting) = self.improvise(scene, lane, body, pilot, reading.flow.is_none(), report);
+            if waiting {
+                (state, ticks) = (state | u32::from(Flags::UNSETTLED) | State::flow(Flow::WAITING), 0);
+            }
+        }
+        if state & State::ESCAPING != 0 {
+            (direction, ticks) = (veer(scene, pilot, direction), 0);
+        }
+        let (shape, runs) = (reading.floor.shape().to_le_bytes(), reading.floor.runs.to_le_bytes());
+        let recall = Recall { shape, runs, direction, bits: bits | (ticks * Recall::ONE_TICK) };
+        self.fill(lane, state, pilot, recall);
+        pilot.recall = recall;
+    }
+
+    /// Guides an agent whose field says nothing here: its tile is `unbuilt`, or it is off its class's graph. Returns
+    /// the way, and whether it is waiting for that tile.
     #[cold]
     fn improvise(
-        &mut self,
+        &self,
         scene: &Scene,
         lane: usize,
         body: &Body,
         pilot: &Pilot,
-        waiting: bool,
+        unbuilt: bool,
         report: &mut Report,
-    ) {
+    ) -> (Direction, bool) {
         let group = &scene.groups[body.group];
         let network = &scene.nav.networks[group.graph];
-        let (node, field) =
-            (network.graph.node_of(scene.level, &group.settings, body.position, pilot), network.field(body.order));
-        let straight = scene.goals[pilot.goal].ground - body.position;
+        let (straight, field) = (scene.goals[pilot.goal].ground - body.position, network.field(body.order));
+        let awaited = network.graph.node_of(scene.level, &group.settings, body.position, pilot).filter(|_| unbuilt);
         let mut guess = straight;
-        match node.filter(|_| waiting) {
-            Some(node) => {
-                let request = Request { graph: group.graph as u16, order: body.order, chunk: node.chunk };
-                if field.is_none_or(|field| !field.has_asked(node.chunk)) && report.requests.last() != Some(&request) {
-                    report.requests.push(request);
-                }
-                guess = field
-                    .and_then(|field| field.anchor(&network.graph, node))
-                    .map_or(straight, |anchor| anchor - body.position);
-                self.state[lane] |= State::flow(Flow::WAITING);
+        if let Some(node) = awaited {
+            let request = Request { graph: group.graph as u16, order: body.order, chunk: node.chunk };
+            if field.is_none_or(|field| !field.has_asked(node.chunk)) && report.requests.last() != Some(&request) {
+                report.requests.push(request);
             }
-            // Outside the level there is nothing to wait for.
-            None if waiting => self.state[lane] &= !State::UNSETTLED,
-            None => {}
+            guess = field
+                .and_then(|field| field.anchor(&network.graph, node))
+                .map_or(straight, |anchor| anchor - body.position);
         }
         let direction = match (pilot.gait, self.cell(lane, pilot)) {
-            (Gait::Fly, _) if waiting => guess,
+            (Gait::Fly, _) if unbuilt => guess,
             (Gait::Fly, _) => {
                 nearest_block(scene, network, body.order, body.position + Vec3::Y * group.settings.height * 0.5)
                     .unwrap_or(straight)
             }
             (Gait::Walk, Some(cell)) => {
-                let wall = scene.level.floor(cell).nearest_wall().filter(|_| !waiting);
+                let wall = scene.level.floor(cell).nearest_wall().filter(|_| !unbuilt);
                 wall.map_or(guess.with_y(0.0), |wall| lift(-wall.as_vec2(), 0.0))
             }
             _ => Vec3::ZERO,
         };
-        self.direction.set(lane, direction);
-        if self.has(lane, State::ESCAPING) {
-            self.veer(scene, lane, pilot);
-        }
+        (Direction::new(unit(direction)), awaited.is_some())
     }
+}
 
-    /// Turns a stuck agent aside, the same way for the whole of one escape.
-    #[cold]
-    fn veer(&mut self, scene: &Scene, lane: usize, pilot: &Pilot) {
-        let began = scene.tick.wrapping_sub(pilot.stall.into());
-        let aside = lift(Random::new(scene.seed, Purpose::Escape, pilot.slot.into(), began).heading(), 0.0);
-        self.direction.set(lane, unit(self.direction.get(lane)) + aside * 0.9);
+/// Where an agent's floor and flow are.
+#[derive(Clone, Copy)]
+pub(super) struct Reading<'a> {
+    floor: &'a Floor,
+    flow: Option<(&'a Flows, Option<&'a Flow>, bool)>,
+}
+
+impl Reading<'_> {
+    pub const NONE: Self = Self { floor: &Floor::NONE, flow: None };
+
+    /// Loads a byte of each. Done for many agents in a loop with nothing else in it, their cache misses overlap.
+    #[inline(always)]
+    pub fn touch(&self) -> u8 {
+        self.floor.headroom ^ self.flow.and_then(|flow| flow.1).map_or(&self.floor.headroom, |flow| &flow.bits)
     }
+}
+
+/// Turns a stuck agent aside, the same way for the whole of one escape.
+#[cold]
+fn veer(scene: &Scene, pilot: &Pilot, direction: Direction) -> Direction {
+    let began = scene.tick.wrapping_sub(pilot.stall.into());
+    let aside = lift(Random::new(scene.seed, Purpose::Escape, pilot.slot.into(), began).heading(), 0.0);
+    Direction::new(unit(direction.get() + aside * 0.9))
 }
 
 #[inline(never)]

@@ -21,13 +21,15 @@ mod travel;
 mod walk;
 mod wish;
 
+use std::time::{Duration, Instant};
+
 use batch::{Batch, ROWS_PER_BATCH, Rows};
 use block::{Aim, Traits};
 use fearless_simd::{Simd, dispatch};
 pub(crate) use outsized::cell_side;
 pub(crate) use place::{Placing, keep_place, nearest_floor, place, place_anywhere, way_out};
 
-use crate::agents::{Body, Group, Groups};
+use crate::agents::{Body, Group, Groups, Pilot};
 use crate::level::Level;
 use crate::math::SimdLevel;
 use crate::nav::{Goals, Nav, Request};
@@ -95,6 +97,7 @@ pub(crate) struct Report {
     /// Agents that are where they cannot get on from.
     pub lost: Vec<u32>,
     pub stuck: u32,
+    pub deciding: Duration,
 }
 
 /// The move phase's memory between ticks.
@@ -108,8 +111,15 @@ pub(crate) struct Motion {
 }
 
 impl Motion {
-    /// Steps every row, and fills [`Self::reports`] in row order. The caller empties them.
-    pub fn run(&mut self, around: &Surroundings, movers: &mut Movers, workers: &Workers) {
+    /// Steps every row, and fills [`Self::reports`] in row order. The caller empties them. `decide` is run on each
+    /// piece of rows just before it moves, which saves bringing the rows into the cache twice.
+    pub fn run(
+        &mut self,
+        around: &Surroundings,
+        movers: &mut Movers,
+        workers: &Workers,
+        decide: impl Fn(&[Body], &mut [Pilot]) + Sync,
+    ) {
         let Some(&filler) = movers.bodies.first() else { return };
         outsized::find_pairs(movers, around.groups, &mut self.pairs);
         let count = movers.bodies.len();
@@ -148,6 +158,9 @@ impl Motion {
         workers.for_each(pieces.zip(&mut self.reports).enumerate(), |(piece, ((next, pilots), report))| {
             let first = piece * ROWS_PER_PIECE;
             let pairs = &self.pairs[self.pairs.partition_point(|pair| (pair.0 as usize) < first)..];
+            let start = Instant::now();
+            decide(&bodies[first..first + pilots.len()], pilots);
+            report.deciding = start.elapsed();
             let rows = Rows { first, next, pilots, pairs };
             self.batches.with(|batch| dispatch!(simd.level, simd => step_piece(simd, &scene, batch, rows, report)));
         });

@@ -65,7 +65,7 @@ impl Outcome<'_> {
 
         let content = self.blocked || !self.wants || flags.has(Flags::ARRIVED);
         let poised = block.turning >> lane & 1 == 0 && (pilot.gait != Gait::Walk || pilot.up == Direction::UP);
-        if self.still && content && poised && !falls && !block.has(lane, State::UNSETTLED) {
+        if self.still && content && poised && !falls && !block.has(lane, Flags::UNSETTLED) {
             body.quiet = (self.quiet + 1).min(scene.timing.rest);
         }
         // Arrival spreads back through a queue from agent to agent, so none may rest before it has.

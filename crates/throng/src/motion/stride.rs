@@ -7,19 +7,13 @@ use super::block::{Block, Lanes, State};
 use super::slide::SKIN;
 use crate::agents::Flags;
 use crate::level::{MAX_RUN, SLOPE_STEPS};
-use crate::math::lanes::{Wide3, load};
+use crate::math::lanes::{Wide3, byte, load};
 use crate::nav::Flow;
 
 /// A wall pushes a body clear at up to this many times the agent's own speed, plus this many metres a second.
 const WALL_PUSH: [f32; 2] = [1.5, 2.0];
 /// In a crowd it does so at this share of the agent's present speed.
 const SQUEEZED_PUSH: f32 = 0.3;
-
-/// Byte number `place` of each lane, as a signed number.
-#[inline(always)]
-fn byte<S: Simd>(words: u32x8<S>, place: u32) -> f32x8<S> {
-    ((words << (24 - 8 * place)).bitcast::<i32x8<S>>() >> 24).to_float()
-}
 
 impl Block {
     #[inline(always)]
@@ -56,8 +50,7 @@ impl Block {
         let (x, z) = (position.x + step_x, position.z + step_z);
         let off_x = (x - frame.origin.x) * frame.scale - corner_x - 0.5;
         let off_z = (z - frame.origin.z) * frame.scale - corner_z - 0.5;
-        let y =
-            load(simd, &self.height) + (byte(shape, 0) * off_x + byte(shape, 1) * off_z) * (frame.cell / SLOPE_STEPS);
+        let y = position.y + (byte(shape, 0) * step_x + byte(shape, 1) * step_z) * (1.0 / SLOPE_STEPS);
         let starts_climbing = self.is(simd, State::flow(Flow::EDGE)) & load(simd, self.traits.climber()).simd_gt(0.0);
         let stays = walks & !starts_climbing & off_x.abs().max(off_z.abs()).simd_lt(0.5 - SKIN);
         self.cleared = [step_x.to_array(), step_z.to_array()];

@@ -5,6 +5,7 @@ use glam::{Vec2, Vec3};
 use super::block::{Block, State};
 use super::{Report, Scene, air, climb, walk};
 use crate::agents::{Flags, Gait, Group, Movement, Pilot};
+use crate::level::{Floor, SIDE};
 use crate::math::Direction;
 use crate::nav::Flow;
 
@@ -26,6 +27,15 @@ impl Mover<'_> {
 }
 
 impl Block {
+    /// Loads a byte of the lane's floor, and of where the next one along z likely is; see `Reading::touch`.
+    #[inline(always)]
+    pub fn touch_floors(&self, scene: &Scene, lane: usize, pilot: &Pilot) -> u8 {
+        let floors = scene.level.chunks.get(self.chunk[lane] as usize).map_or(&[][..], |chunk| &chunk.floors);
+        let line = (floors.len() / SIDE as usize) as isize * if self.cleared[1][lane] > 0.0 { 1 } else { -1 };
+        let touch = |index: usize| floors.get(index).unwrap_or(&Floor::NONE).headroom;
+        touch(pilot.cell as usize) ^ touch((pilot.cell as usize).wrapping_add_signed(line))
+    }
+
     #[inline(always)]
     pub fn travel(&mut self, scene: &Scene, lane: usize, group: &Group, pilot: &mut Pilot, report: &mut Report) {
         let cell = self.cell(lane, pilot);
@@ -34,6 +44,7 @@ impl Block {
         let (position, step) = (self.position.get(lane), Vec2::new(self.cleared[0][lane], self.cleared[1][lane]));
         match cell.filter(|_| plain).and_then(|cell| walk::one_cell(scene, group, cell, position, step)) {
             Some((cell, position)) => {
+                pilot.recall.forget();
                 pilot.cell = cell.index;
                 self.next.set(lane, position);
             }
@@ -54,7 +65,7 @@ impl Block {
         let starts_climbing = mover.has(State::flow(Flow::EDGE))
             && group.settings.movement == Movement::Climb
             && !mover.has(Flags::KNOCKED);
-        let mut lost = false;
+        let (mut lost, gait) = (false, mover.pilot.gait);
         match (mover.pilot.gait, cell) {
             (Gait::Walk, Some(cell)) if !starts_climbing => {
                 walk::walk(scene, &mut mover, cell, Vec2::new(self.cleared[0][lane], self.cleared[1][lane]));
@@ -65,6 +76,11 @@ impl Block {
         }
         self.next.set(lane, mover.position);
         self.drive.set(lane, mover.drive);
+        // A flyer forgets by itself, when it leaves its block.
+        let now = scene.level.cell_at(self.next.get(lane), pilot.cell);
+        if pilot.gait != gait || cell.is_some_and(|cell| Some(cell) != now) {
+            pilot.recall.forget();
+        }
         report.lost.extend(lost.then_some(pilot.slot));
     }
 }

@@ -5,7 +5,7 @@ use fearless_simd::{Simd, f32x8, i32x8, prelude::*, u32x8};
 use super::Scene;
 use super::block::{Block, Lanes, State};
 use crate::agents::Flags;
-use crate::math::lanes::{Wide3, load};
+use crate::math::lanes::{Wide3, byte, load};
 use crate::nav::Flow;
 
 /// An agent stops at this share of its attack range from a target.
@@ -52,8 +52,9 @@ impl Block {
         let aim =
             in_the_open.select(side * (load(simd, traits.aim_spread()) * fade / distance.max(1.0)).min(MAX_AIM), zero);
 
-        let way =
-            Wide3::select(direct, Wide3 { y: flies.select(to_goal.y, zero), ..to_goal }, self.direction.load(simd));
+        let flow = u32x8::load_array_ref(simd, &self.flow);
+        let flow = Wide3 { x: byte(flow, 0), y: byte(flow, 1), z: byte(flow, 2) };
+        let way = Wide3::select(direct, Wide3 { y: flies.select(to_goal.y, zero), ..to_goal }, flow);
         let way = Wide3 { x: way.x - way.z * aim, y: way.y, z: way.z + way.x * aim };
         let flat = way.x * way.x + way.z * way.z;
         let whole = flat + way.y * way.y;

@@ -11,7 +11,6 @@ use super::search::{Chart, Search};
 use super::tile::{Flow, Flows};
 use crate::id::GoalId;
 use crate::level::Level;
-use crate::math::unit;
 use crate::time::Tick;
 
 /// Tiles within this many metres of a goal are rebuilt after every search.
@@ -27,6 +26,8 @@ pub(super) struct Tile {
     pub chunk: u32,
     /// The stamp of the chart that it was built from. None while it waits to be built.
     pub stamp: Option<Tick>,
+    /// When it was last built, and its stamp until then.
+    replaced: (Tick, Option<Tick>),
     /// A recent tick on which an agent read it. Every thread that writes it in a tick writes the same value.
     used: AtomicU64,
     pub flows: Flows,
@@ -91,22 +92,22 @@ impl Field {
     /// The way on from `node` for an agent at `position`, if its tile is built. Reading changes nothing.
     pub fn peek(&self, node: Node, position: Vec3) -> Option<Guide> {
         let flows = &self.tile(node.chunk).filter(|tile| tile.stamp.is_some())?.flows;
-        let (direction, bits) = flows.at(node.index, position);
-        Some(Guide { direction: unit(direction), bits, goal: flows.goal(bits) })
+        let straight = || Flow { direction: flows.straight(position), bits: flows.bits };
+        let Flow { direction, bits } = flows.nodes.get(node.index as usize).copied().unwrap_or_else(straight);
+        Some(Guide { direction: direction.get(), bits, goal: flows.goal(bits) })
     }
 
-    /// Like [`Self::peek`], and keeps the tile in use. Returns a direction of any length, the flags of [`Flow`], and
-    /// whether both will hold until a goal moves or the level changes.
+    /// The tile of `node` if it is built, its flow unless the tile is straight, and whether that will hold until a goal
+    /// moves or the level changes. Keeps the tile in use.
     #[inline(always)]
-    pub fn follow(&self, node: Node, position: Vec3, tick: Tick) -> Option<(Vec3, u8, bool)> {
+    pub fn follow(&self, node: Node, tick: Tick) -> Option<(&Flows, Option<&Flow>, bool)> {
         let tile = self.tile(node.chunk)?;
         // Written seldom, so that threads do not fight over the cache line.
         if tile.used.load(Relaxed) + USE_MARKS <= tick {
             tile.used.store(tick, Relaxed);
         }
         let settled = self.fresh & (tile.stamp? == self.chart.stamp);
-        let (direction, bits) = tile.flows.at(node.index, position);
-        Some((direction, bits & Flow::FLAGS, settled))
+        Some((&tile.flows, tile.flows.nodes.get(node.index as usize), settled))
     }
 
     pub fn has_asked(&self, chunk: u32) -> bool {
@@ -118,16 +119,25 @@ impl Field {
         Some(self.chart.get(graph.sector(node)?)?.anchor)
     }
 
-    /// How many ticks old the goal positions are that an agent in `chunk` steers by; none if they still hold.
-    pub fn age(&self, chunk: u32, tick: Tick) -> Tick {
-        let stamp = self.tile(chunk).and_then(|tile| tile.stamp).unwrap_or(self.chart.stamp);
+    /// How many ticks old the goal positions are that an agent in `chunk` steers by, if it read its tile at most `lag`
+    /// ticks ago; none if they still hold.
+    pub fn age(&self, chunk: u32, tick: Tick, lag: Tick) -> Tick {
+        let tile = self.tile(chunk).filter(|tile| tile.stamp.is_some());
+        let stamp = tile.and_then(|tile| if tile.replaced.0 + lag > tick { tile.replaced.1 } else { tile.stamp });
+        let stamp = stamp.unwrap_or(self.chart.stamp);
         if self.fresh && stamp == self.chart.stamp { 0 } else { tick - stamp }
     }
 
     pub(super) fn ask(&mut self, chunk: u32, tick: Tick) {
         if self.places[chunk as usize] == NO_TILE {
             self.places[chunk as usize] = self.tiles.len() as u32;
-            self.tiles.push(Tile { chunk, stamp: None, used: AtomicU64::new(tick), flows: Flows::default() });
+            self.tiles.push(Tile {
+                chunk,
+                stamp: None,
+                replaced: (0, None),
+                used: AtomicU64::new(tick),
+                flows: Flows::default(),
+            });
             self.requeue = true;
         }
     }
@@ -135,7 +145,7 @@ impl Field {
     /// Forgets what `chunk`'s tile says, because the chunk's nodes have changed.
     pub(super) fn spoil(&mut self, chunk: u32) {
         if let Some(tile) = self.tiles.get_mut(self.places[chunk as usize] as usize) {
-            (tile.stamp, self.requeue) = (None, true);
+            (tile.stamp, tile.flows, self.requeue) = (None, Flows::default(), true);
         }
     }
 
@@ -212,9 +222,9 @@ impl Field {
         }
     }
 
-    pub(super) fn put(&mut self, chunk: u32, flows: Flows) {
+    pub(super) fn put(&mut self, chunk: u32, flows: Flows, tick: Tick) {
         let tile = &mut self.tiles[self.places[chunk as usize] as usize];
-        (tile.flows, tile.stamp) = (flows, Some(self.chart.stamp));
+        (tile.flows, tile.replaced) = (flows, (tick, tile.stamp.replace(self.chart.stamp)));
     }
 
     /// What a field takes before it has any tiles.

@@ -47,7 +47,9 @@ pub(super) struct Parts {
     of_node: Vec<u16>,
     pub ids: Vec<u32>,
     pub nodes: u32,
-    /// Whether the chunk is one floor with nothing on or beside it.
+    /// The portals that lead out of its sectors, as (from, to, bounds), ordered by `from`.
+    pub exits: Vec<(u32, u32, Bounds)>,
+    /// Whether the chunk is one floor with room for the class everywhere, and no edge.
     pub open: bool,
 }
 
@@ -190,8 +192,11 @@ impl Graph {
     /// Adds the portals that lead out of `chunks`.
     fn join(&mut self, level: &Level, chunks: &[u32], patches: &Spares<Patch>, workers: &Workers) {
         let found = workers.map(chunks, |&chunk| patches.with(|patch| self.portals_from(level, chunk, patch)));
-        for (to, portal) in found.into_iter().flatten() {
-            self.sectors[to as usize].portals.push(portal);
+        for (&chunk, mut portals) in chunks.iter().zip(found) {
+            portals.sort_by_key(|(_, portal)| portal.from);
+            self.parts[chunk as usize].exits =
+                portals.iter().map(|(to, portal)| (portal.from, *to, portal.bounds)).collect();
+            portals.into_iter().for_each(|(to, portal)| self.sectors[to as usize].portals.push(portal));
         }
     }
 
@@ -276,6 +281,6 @@ fn flood(level: &Level, class: &Class, chunk: u32, patch: &mut Patch) -> (Parts,
         && of_node.is_empty()
         && nodes as usize == COLUMNS
         && patch.exits.len() == 4 * SIDE as usize
-        && floors.iter().all(|floor| floor.nearest_wall().is_none() && floor.steps_every_way());
-    (Parts { of_node, ids: Vec::new(), nodes, open }, sectors)
+        && floors.iter().all(|floor| !class.is_tight(floor) && floor.steps_every_way());
+    (Parts { of_node, ids: Vec::new(), exits: Vec::new(), nodes, open }, sectors)
 }

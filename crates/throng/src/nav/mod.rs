@@ -17,8 +17,8 @@ pub use floor_points::FloorPoints;
 pub(crate) use goals::{Goal, Goals, Kind};
 pub(crate) use graph::Graph;
 use patch::Patch;
-pub(crate) use tile::Flow;
-use tile::{Flows, Solver};
+use tile::Solver;
+pub(crate) use tile::{Flow, Flows};
 
 use crate::agents::Groups;
 use crate::id::GoalId;
@@ -39,7 +39,7 @@ const TILE_OVERHEAD: usize = 8;
 /// Seconds between searches while a goal keeps moving.
 const SEARCH_PERIOD: f32 = 0.22;
 /// Tiles that nobody has read for this many ticks are dropped, and a field with its last tile.
-const UNUSED_TICKS: Tick = 30;
+const UNUSED_TICKS: Tick = 48;
 
 /// An agent's call for the tile it stands in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -123,7 +123,7 @@ impl Nav {
             let area = area.grown(i32::from(network.graph.class.width.min(16)) * blocks as i32);
             network.graph.rebuild(level, area, &self.patches, workers);
             for field in &mut network.fields {
-                level.frame.chunks_in(area).for_each(|chunk| field.spoil(chunk));
+                level.frame.chunks_in(area.whole_chunks().grown(1)).for_each(|chunk| field.spoil(chunk));
             }
         }
     }
@@ -141,18 +141,18 @@ impl Nav {
             network.graph.build(level, GRAPH_BUDGET, &self.patches, workers);
         }
         if tick.is_multiple_of(8) {
-            self.evict(tick.saturating_sub(if self.bytes > limit { field::USE_MARKS } else { UNUSED_TICKS }));
+            self.evict(tick.saturating_sub(if self.bytes > limit { 2 * field::USE_MARKS } else { UNUSED_TICKS }));
         }
         self.take_requests(level, tick, limit);
         self.search(level, goals, tick, ticks(SEARCH_PERIOD, tick_rate).into(), workers);
-        self.choose_tiles(tick, limit);
+        self.choose_tiles(level, tick, limit);
         workers.for_each(self.jobs.iter_mut(), |job| {
             let network = &self.networks[job.network];
             let chart = &network.fields[job.field].chart;
             self.solvers.with(|solver| solver.solve(level, &network.graph, chart, job.chunk, &mut job.flows));
         });
         for job in self.jobs.drain(..) {
-            self.networks[job.network].fields[job.field].put(job.chunk, job.flows);
+            self.networks[job.network].fields[job.field].put(job.chunk, job.flows, tick);
         }
     }
 
@@ -208,7 +208,7 @@ impl Nav {
     }
 
     /// Fills `jobs` with this tick's tiles, one from each field in turn.
-    fn choose_tiles(&mut self, tick: Tick, limit: usize) {
+    fn choose_tiles(&mut self, level: &Level, tick: Tick, limit: usize) {
         let mut spent = 0;
         for (far, budget) in [(true, FAR_SHARE), (false, TILE_BUDGET), (true, TILE_BUDGET)] {
             let mut before = None;
@@ -223,6 +223,11 @@ impl Nav {
                         else {
                             continue;
                         };
+                        if tile::still_holds(level, graph, &fields[field].chart, chunk, &flows) {
+                            fields[field].put(chunk, flows, tick);
+                            (spent, before) = (spent + TILE_OVERHEAD, None);
+                            continue;
+                        }
                         let straight = tile::straight(graph, &fields[field].chart, chunk).is_some();
                         let nodes = if straight { 0 } else { graph.parts[chunk as usize].nodes as usize };
                         spent += nodes + TILE_OVERHEAD;

@@ -35,8 +35,8 @@ pub(super) struct Reach {
     pub goal: GoalId,
     /// Whether the way ends at the goal, and not merely as near to it as the class can get.
     pub routed: bool,
-    /// Whether a way that is not routed ends in this sector.
-    pub dead_end: bool,
+    /// Whether the way ends in this sector.
+    pub is_end: bool,
 }
 
 impl Reach {
@@ -47,8 +47,13 @@ impl Reach {
         rank: UNRANKED,
         goal: GoalId::ANY,
         routed: false,
-        dead_end: false,
+        is_end: false,
     };
+
+    /// Whether a way that does not reach the goal ends in this sector.
+    pub fn is_dead_end(&self) -> bool {
+        self.is_end && !self.routed
+    }
 
     /// The estimated distance to the goal from `position` in the sector.
     #[inline]
@@ -139,7 +144,14 @@ impl Search {
             if let Some(sector) = source.node.and_then(|node| graph.sector(node)) {
                 self.offer(
                     sector,
-                    Reach { anchor: source.position, cost: 0.0, goal: id, routed: true, ..Reach::UNKNOWN },
+                    Reach {
+                        anchor: source.position,
+                        cost: 0.0,
+                        goal: id,
+                        routed: true,
+                        is_end: true,
+                        ..Reach::UNKNOWN
+                    },
                 );
             }
         }
@@ -171,10 +183,7 @@ impl Search {
                 let bounds = graph.sectors[sector as usize].bounds;
                 if let Some((&source, _)) = self.chart.nearest_source(|goal| bounds.nearest(goal).distance(goal)) {
                     let anchor = bounds.nearest(source.position);
-                    self.offer(
-                        sector,
-                        Reach { anchor, cost: 0.0, goal: source.goal, dead_end: true, ..Reach::UNKNOWN },
-                    );
+                    self.offer(sector, Reach { anchor, cost: 0.0, goal: source.goal, is_end: true, ..Reach::UNKNOWN });
                 }
             } else {
                 return true;
@@ -200,7 +209,7 @@ impl Search {
             let anchor = anchor_through(portal, center, reach.anchor, level, graph);
             let rest = reach.distance(anchor) + portal.toll;
             let cost = (rest + center.distance(anchor)).max(reach.cost);
-            self.offer(portal.from, Reach { anchor, rest, cost, rank: UNRANKED, dead_end: false, ..reach });
+            self.offer(portal.from, Reach { anchor, rest, cost, rank: UNRANKED, is_end: false, ..reach });
         }
         true
     }

@@ -17,6 +17,8 @@ const TIGHT_COST: f32 = 3.0;
 const WALL_COST: f32 = 1.2;
 /// What leaving the chunk by a squeeze adds, in chunk sides. Walls push a body back from there, so it is a last resort.
 const TIGHT_EXIT: f32 = 2.0;
+/// A tile is kept while the distances at its exits change by less than this many chunk sides, a turn of about 3°.
+const TOLERANCE: f32 = 0.05;
 /// The most goals that one tile tells apart.
 const PALETTE: usize = 8;
 
@@ -46,23 +48,22 @@ impl Flow {
 }
 
 #[derive(Default)]
-pub(super) struct Flows {
+pub(crate) struct Flows {
     /// One for each node; or none, if the way from everywhere is straight to `anchor`.
     pub nodes: Vec<Flow>,
     pub anchor: Vec3,
     /// The bits of a straight tile's every node.
     pub bits: u8,
     palette: [u16; PALETTE],
+    /// What the chart said at the chunk's exits when it was solved; see [`outline`].
+    outline: Vec<Contour>,
 }
 
 impl Flows {
-    /// The direction, of any length, and the bits for an agent at `position` on the node `index`.
+    /// The way from `position` in a tile that is straight.
     #[inline(always)]
-    pub fn at(&self, index: u32, position: Vec3) -> (Vec3, u8) {
-        match self.nodes.get(index as usize) {
-            Some(flow) => (Vec3::from_array(flow.direction.0.map(f32::from)), flow.bits),
-            None => ((self.anchor - position).with_y(0.0), self.bits),
-        }
+    pub fn straight(&self, position: Vec3) -> Direction {
+        Direction::new(unit((self.anchor - position).with_y(0.0)))
     }
 
     #[inline(always)]
@@ -92,6 +93,48 @@ pub(super) fn straight<'a>(graph: &Graph, chart: &'a Chart, chunk: u32) -> Optio
     (outside && agreed && sector.portals.len() == 4).then_some(reach)
 }
 
+/// What a chart says of one way out of a chunk, if it is a way on.
+#[derive(Clone, Copy)]
+struct Contour {
+    /// Its place among the chunk's exits, the goal beyond it, and whether that is reached.
+    key: (u16, GoalId, bool),
+    /// The distances from its two ends, less that of the first way on from the same sector.
+    distances: [f32; 2],
+}
+
+/// All that a tile depends on besides its cells, unless a way ends in it.
+fn outline<'a>(graph: &'a Graph, chart: &'a Chart, chunk: u32) -> impl Iterator<Item = Contour> + 'a {
+    let mut base = (u32::MAX, 0.0);
+    (0..).zip(&graph.parts[chunk as usize].exits).filter_map(move |(place, &(from, to, bounds))| {
+        let (own, beyond) = (chart.get(from)?, chart.get(to)?);
+        let distances = [bounds.min, bounds.max].map(|end| beyond.distance(end));
+        (beyond.rank < own.rank).then(|| {
+            base = if base.0 == from { base } else { (from, distances[0]) };
+            Contour { key: (place, beyond.goal, beyond.routed), distances: distances.map(|distance| distance - base.1) }
+        })
+    })
+}
+
+/// Whether solving `chunk` again would give what `flows` holds, to within a slight turn. Round a corner from a moving
+/// goal it mostly would.
+pub(super) fn still_holds(level: &Level, graph: &Graph, chart: &Chart, chunk: u32, flows: &Flows) -> bool {
+    let slack = TOLERANCE * level.frame.cell * SIDE as f32;
+    let mut then = flows.outline.iter();
+    let same = |now: Contour| {
+        then.next().is_some_and(|then| {
+            then.key == now.key && (0..2).all(|end| (then.distances[end] - now.distances[end]).abs() <= slack)
+        })
+    };
+    !flows.outline.is_empty()
+        && outline(graph, chart, chunk).all(same)
+        && then.next().is_none()
+        && !has_an_end(graph, chart, chunk)
+}
+
+fn has_an_end(graph: &Graph, chart: &Chart, chunk: u32) -> bool {
+    graph.parts[chunk as usize].ids.iter().any(|&sector| chart.get(sector).is_none_or(|reach| reach.is_end))
+}
+
 /// The working memory of one thread.
 #[derive(Default)]
 pub(super) struct Solver {
@@ -113,6 +156,7 @@ pub(super) struct Solver {
 impl Solver {
     pub fn solve(&mut self, level: &Level, graph: &Graph, chart: &Chart, chunk: u32, flows: &mut Flows) {
         flows.nodes.clear();
+        flows.outline.clear();
         flows.palette = [GoalId::ANY.0; PALETTE];
         if let Some(reach) = straight(graph, chart, chunk) {
             (flows.anchor, flows.bits) = (reach.anchor, flows.bits_for(reach.goal, reach.routed));
@@ -120,6 +164,9 @@ impl Solver {
         }
         let parts = &graph.parts[chunk as usize];
         flows.bits = 0;
+        if !has_an_end(graph, chart, chunk) {
+            flows.outline.extend(outline(graph, chart, chunk));
+        }
         flows.nodes.reserve_exact(parts.nodes as usize);
         flows.nodes.resize(parts.nodes as usize, Flow::default());
         self.load(level, graph, chunk);
@@ -167,7 +214,7 @@ impl Solver {
             } else if let (Some(own), Some(beyond)) = (chart.get(from), chart.get(to))
                 && beyond.rank < own.rank
                 && beyond.routed == own.routed
-                && !own.dead_end
+                && !own.is_dead_end()
             {
                 let tight = exit.footing == Footing::Tight && !exit.drop;
                 let edge = exit.drop || exit.footing == Footing::Wall;
@@ -185,7 +232,7 @@ impl Solver {
         let goals = chart.sources.iter().filter_map(|source| Some((source.node?, source.goal)));
         let goals = goals.filter(|(node, _)| node.chunk == chunk).map(|(node, goal)| (node.index as usize, goal, true));
         let dead_ends = (0..).zip(&parts.ids).filter_map(|(part, &sector)| {
-            let goal = chart.get(sector).filter(|reach| reach.dead_end)?.goal;
+            let goal = chart.get(sector).filter(|reach| reach.is_dead_end())?.goal;
             let aim = chart.sources.iter().find(|source| source.goal == goal)?.position;
             let is_tight = |node: usize| self.patch.footings[node] == Footing::Tight;
             let score = |node: usize| (is_tight(node), self.patch.positions[node].distance(aim).to_bits());

@@ -93,6 +93,7 @@ impl World {
             body.order = order;
             body.flags.set(Flags::ARRIVED | Flags::ASLEEP, false);
             (pilot.goal, pilot.intent, pilot.think) = (order, Intent::Hold, 0);
+            pilot.recall.forget();
             pilot.status = if order == GoalId::ANY { Status::Idle } else { Status::Moving };
             world.goals[order].users += u32::from(order != GoalId::ANY);
             world.leave_order(&before);

@@ -129,6 +129,7 @@ impl World {
             cell,
             status,
             effort: Effort { facing: pilot.effort.facing, ..bytemuck::Zeroable::zeroed() },
+            recall: Default::default(),
             think: 0,
             stall: 0,
             ..pilot

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::{Timings, World, WorldSettings};
-use crate::agents::{Body, Flags, Gait, GroupSettings};
+use crate::agents::{Body, Flags, Gait, GroupSettings, Recall};
 use crate::error::{Error, check, check_position};
 use crate::id::{AgentId, GroupId, TargetId};
 use crate::intent::{Intent, Status};
@@ -178,7 +178,9 @@ impl World {
             let group = &self.groups[body.group];
             let network = &self.nav.networks[group.graph];
             let node = network.graph.node_of(level, &group.settings, body.position, pilot)?;
-            Some(network.field(body.order)?.age(node.chunk, self.tick))
+            // It may still be steering by what it read before the tile was last built.
+            let field = network.field(body.order)?;
+            Some(field.age(node.chunk, self.tick, (Recall::TICKS - pilot.recall.bits / Recall::ONE_TICK).into()))
         });
         ages.max().unwrap_or(0)
     }

@@ -59,9 +59,6 @@ impl World {
         self.store.admit();
         self.timings.wake = lap();
 
-        behavior::decide(&Situation { level, groups, goals, nav: &self.nav, tick }, &mut self.store.movers, workers);
-        self.timings.decide = lap();
-
         if tick == 0 {
             self.nav.prepare(level, workers);
         }
@@ -71,8 +68,14 @@ impl World {
         let (nav, resting, simd) = (&self.nav, &self.store.resting, self.simd);
         let (seed, resting_enabled) = (self.settings.seed, self.settings.resting);
         let around = Surroundings { level, groups, goals, nav, resting, resting_enabled, seed, tick, tick_rate, simd };
-        self.motion.run(&around, &mut self.store.movers, workers);
-        self.timings.movement = lap();
+        let situation = Situation { level, groups, goals, nav, tick };
+        self.motion.run(&around, &mut self.store.movers, workers, |bodies, pilots| {
+            behavior::decide(&situation, bodies, pilots)
+        });
+        let deciding: Duration =
+            self.motion.reports.iter_mut().map(|report| std::mem::take(&mut report.deciding)).sum();
+        self.timings.decide = deciding / workers.count() as u32;
+        self.timings.movement = lap().saturating_sub(self.timings.decide);
 
         self.act_on_reports();
         self.store.admit();
