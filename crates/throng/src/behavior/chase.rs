@@ -34,13 +34,10 @@ pub(super) fn choose(situation: &Situation, body: &Body, pilot: &Pilot) -> (Goal
     if is_direct(nearest) {
         return (nearest, Intent::Direct);
     }
-    // The field knows which target is nearest by route.
-    let by_route = network.field(body.order).filter(|_| unordered && goals.has_several_targets()).and_then(|field| {
-        let node = network.graph.node_of(level, settings, body.position, pilot)?;
-        let guide = field.peek(node, body.position)?;
-        let goal = &goals[guide.goal];
-        (guide.bits & Flow::KNOWN != 0 && goal.kind == Kind::Target && goal.enabled).then_some(guide.goal)
-    });
+    // The field that it follows knows which target is nearest by route, and has told it.
+    let told = pilot.intent == Intent::Field && pilot.recall.bits & Flow::KNOWN != 0;
+    let by_route =
+        Some(pilot.goal).filter(|&goal| unordered && told && goals[goal].kind == Kind::Target && goals[goal].enabled);
     match by_route.filter(|&goal| goal != nearest) {
         Some(goal) => (goal, if is_direct(goal) { Intent::Direct } else { Intent::Field }),
         None => (nearest, Intent::Field),

@@ -43,10 +43,7 @@ impl Level {
     /// The height of `point`, or of the top of the span that it is in.
     pub(crate) fn lowest_open(&self, point: Vec3) -> f32 {
         let spans = self.spans(self.frame.column(point));
-        // Feet on a slope can be below a span that is only a surface.
-        let reach =
-            |span: &Span| if span.gentle { span.bottom.min(span.top - self.settings.max_step) } else { span.bottom };
-        spans.iter().find(|span| reach(span) <= point.y && point.y < span.top).map_or(point.y, |span| span.top)
+        spans.iter().find(|span| (span.bottom..span.top).contains(&point.y)).map_or(point.y, |span| span.top)
     }
 
     /// The stored headroom that a body of `height` needs.

@@ -68,10 +68,13 @@ impl Block {
         let cleared = u32::from(Flags::UNSETTLED) | State::flow(u8::MAX) | State::GUIDED | State::DIRECT;
         let (mut state, mut direction, mut bits) = (self.state[lane] & !cleared, Direction::default(), 0);
         if let Some((flows, flow, settled)) = reading.flow {
-            (direction, bits) = (
-                flow.map_or_else(|| flows.straight(body.position), |flow| flow.direction),
-                flow.map_or(flows.bits, |flow| flow.bits) & Flow::FLAGS,
-            );
+            let flow =
+                flow.copied().unwrap_or_else(|| Flow { direction: flows.straight(body.position), bits: flows.bits });
+            (direction, bits) = (flow.direction, flow.bits & Flow::FLAGS);
+            let leads_to = flows.goal(flow.bits);
+            if body.order == GoalId::ANY && bits & Flow::KNOWN != 0 && *scene.aims[leads_to.index()].kind() > 0.0 {
+                pilot.goal = leads_to;
+            }
             state |= u32::from(Flags::UNSETTLED) * u32::from(!settled);
         }
         let mut ticks = Recall::TICKS - 1;

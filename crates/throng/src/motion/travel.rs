@@ -1,11 +1,11 @@
 //! The moves that need the level's links, one agent at a time: into another cell, along a wall or through the air.
 
-use glam::{Vec2, Vec3};
+use glam::{IVec2, Vec2, Vec3};
 
 use super::block::{Block, State};
 use super::{Report, Scene, air, climb, walk};
 use crate::agents::{Flags, Gait, Group, Movement, Pilot};
-use crate::level::{Floor, SIDE};
+use crate::level::{Chunk, Floor, local};
 use crate::math::Direction;
 use crate::nav::Flow;
 
@@ -27,13 +27,16 @@ impl Mover<'_> {
 }
 
 impl Block {
-    /// Loads a byte of the lane's floor, and of where the next one along z likely is; see `Reading::touch`.
+    /// Loads a byte of the lane's floor, and of the next one along z; see `Reading::touch`.
     #[inline(always)]
     pub fn touch_floors(&self, scene: &Scene, lane: usize, pilot: &Pilot) -> u8 {
-        let floors = scene.level.chunks.get(self.chunk[lane] as usize).map_or(&[][..], |chunk| &chunk.floors);
-        let line = (floors.len() / SIDE as usize) as isize * if self.cleared[1][lane] > 0.0 { 1 } else { -1 };
+        let Some(Chunk { floors, spans, .. }) = scene.level.chunks.get(self.chunk[lane] as usize) else { return 0 };
+        let column = local(IVec2::new(
+            self.column[0][lane],
+            self.column[1][lane] + if self.cleared[1][lane] > 0.0 { 1 } else { -1 },
+        ));
         let touch = |index: usize| floors.get(index).unwrap_or(&Floor::NONE).headroom;
-        touch(pilot.cell as usize) ^ touch((pilot.cell as usize).wrapping_add_signed(line))
+        touch(pilot.cell as usize) ^ touch(spans.range(column).start)
     }
 
     #[inline(always)]

@@ -14,10 +14,11 @@ use crate::level::Level;
 use crate::time::Tick;
 
 /// Tiles within this many metres of a goal are rebuilt after every search.
-const NEAR: f32 = 34.0;
-/// Farther ones may grow older by this many ticks for each further metre, between these limits.
-const AGE_PER_METRE: f32 = 3.0;
-const FAR_AGES: [Tick; 2] = [30, 240];
+const NEAR: f32 = 33.0;
+/// Farther ones may grow older by this many ticks for each further metre, between these limits, but only while the
+/// goals keep moving and the level stays as it is.
+const AGE_PER_METRE: f32 = 5.0;
+const FAR_AGES: [Tick; 2] = [45, 480];
 /// A tile in use is marked so at least once in this many ticks.
 pub(super) const USE_MARKS: Tick = 8;
 const NO_TILE: u32 = u32::MAX;
@@ -40,7 +41,6 @@ pub(crate) struct Guide {
     pub direction: Vec3,
     /// The flags of [`Flow`].
     pub bits: u8,
-    pub goal: GoalId,
 }
 
 /// A tile that waits its turn. The least goes first.
@@ -60,6 +60,8 @@ pub(crate) struct Field {
     version: Option<u32>,
     /// Whether `chart` is of the goals as they are now.
     fresh: bool,
+    /// The first tick after the level last changed.
+    pub(super) edited: Tick,
     places: Vec<u32>,
     pub(super) tiles: Vec<Tile>,
     /// The tiles near goals and the rest, each with the next to build last.
@@ -77,6 +79,7 @@ impl Field {
             searching: false,
             version: None,
             fresh: false,
+            edited: 0,
             places: vec![NO_TILE; level.chunks.len()],
             tiles: Vec::new(),
             queues: Default::default(),
@@ -94,7 +97,7 @@ impl Field {
         let flows = &self.tile(node.chunk).filter(|tile| tile.stamp.is_some())?.flows;
         let straight = || Flow { direction: flows.straight(position), bits: flows.bits };
         let Flow { direction, bits } = flows.nodes.get(node.index as usize).copied().unwrap_or_else(straight);
-        Some(Guide { direction: direction.get(), bits, goal: flows.goal(bits) })
+        Some(Guide { direction: direction.get(), bits })
     }
 
     /// The tile of `node` if it is built, its flow unless the tile is straight, and whether that will hold until a goal
@@ -169,7 +172,9 @@ impl Field {
     /// last one's start.
     pub(super) fn check(&mut self, goals: &Goals, tick: Tick, period: Tick) -> bool {
         let outdated = self.version != Some(goals[self.order].version);
-        self.fresh = !outdated && !self.searching;
+        let fresh = !outdated && !self.searching;
+        self.requeue |= fresh && !self.fresh;
+        self.fresh = fresh;
         outdated && !self.searching && (self.is_new() || tick >= self.chart.stamp + period)
     }
 
@@ -203,7 +208,8 @@ impl Field {
             let far = distance > NEAR;
             let allowed =
                 if far { (FAR_AGES[0] + ((distance - NEAR) * AGE_PER_METRE) as Tick).min(FAR_AGES[1]) } else { 0 };
-            let due = tile.stamp.map_or(0, |stamp| stamp + allowed);
+            let due =
+                tile.stamp.map_or(0, |stamp| if self.fresh || stamp < self.edited { stamp } else { stamp + allowed });
             self.queues[usize::from(far)].push(Turn { due, distance: distance.to_bits(), chunk: tile.chunk });
         }
         self.queues.iter_mut().for_each(|queue| queue.sort_unstable_by(|a, b| b.cmp(a)));

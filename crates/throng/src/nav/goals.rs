@@ -133,10 +133,6 @@ impl Goals {
         squared.reduce(|best, next| if next.1 < best.1 { next } else { best }).map(|(id, squared)| (id, squared.sqrt()))
     }
 
-    pub fn has_several_targets(&self) -> bool {
-        self.targets.len() > 1
-    }
-
     pub fn all(&self) -> &[Goal] {
         &self.goals
     }

@@ -2,6 +2,7 @@
 //!
 //! All of it is built a fixed amount of work each tick, so a result never depends on how fast the machine is.
 
+mod buckets;
 mod class;
 mod field;
 mod floor_points;
@@ -29,7 +30,7 @@ use crate::workers::{Spares, Workers};
 /// The work of one tick: chunks of a new graph, sectors of coarse searches, and nodes of fine tiles.
 const GRAPH_BUDGET: usize = 96;
 const SEARCH_BUDGET: usize = 8192;
-const TILE_BUDGET: usize = 28_000;
+const TILE_BUDGET: usize = 22_000;
 /// The most searches that share one tick's budget.
 const MAX_SEARCHES: usize = 4;
 /// The part of the tile budget that tiles far from goals are sure to get.
@@ -39,7 +40,7 @@ const TILE_OVERHEAD: usize = 8;
 /// Seconds between searches while a goal keeps moving.
 const SEARCH_PERIOD: f32 = 0.22;
 /// Tiles that nobody has read for this many ticks are dropped, and a field with its last tile.
-const UNUSED_TICKS: Tick = 48;
+const UNUSED_TICKS: Tick = 64;
 
 /// An agent's call for the tile it stands in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,7 +113,7 @@ impl Nav {
     }
 
     /// Rebuilds what depends on the cells of `area`, which have changed.
-    pub fn repair(&mut self, level: &Level, area: Area, workers: &Workers) {
+    pub fn repair(&mut self, level: &Level, area: Area, tick: Tick, workers: &Workers) {
         for network in &mut self.networks {
             // Whether a wide body fits depends on cells some way off.
             let blocks = if network.graph.class.movement == crate::agents::Movement::Fly {
@@ -123,6 +124,7 @@ impl Nav {
             let area = area.grown(i32::from(network.graph.class.width.min(16)) * blocks as i32);
             network.graph.rebuild(level, area, &self.patches, workers);
             for field in &mut network.fields {
+                field.edited = tick;
                 level.frame.chunks_in(area.whole_chunks().grown(1)).for_each(|chunk| field.spoil(chunk));
             }
         }

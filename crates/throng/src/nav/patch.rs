@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::class::{Airspace, Class, Node};
 use crate::agents::Movement;
-use crate::level::{Cell, Level, SIDE, WAYS_3D, offset};
+use crate::level::{Cell, Level, SIDE, WAYS, WAYS_3D, local, offset};
 
 /// Stands for no link.
 pub(super) const NONE: u32 = u32::MAX;
@@ -62,15 +62,32 @@ impl Patch {
             None if class.is_tight(level.floor(cell)) => Footing::Tight,
             None => Footing::Open,
         };
-        let has_walls = climbs && !level.chunks[chunk as usize].walls.items.is_empty();
+        let data = &level.chunks[chunk as usize];
         for cell in cells(level, class, chunk) {
-            let (mut links, own) = ([NONE; 6], footing(cell));
-            let usable = own == Footing::Wall || level.floor(cell).usable;
-            for (way, link) in links.iter_mut().enumerate().take(if has_walls { 6 } else { 4 } * usize::from(usable)) {
-                let step = (own != Footing::Wall && way < 4).then(|| level.step(cell, way)).flatten();
-                let other = || if climbs { level.climb(cell, way) } else { level.drop_from(cell, way) };
-                let Some(to) = step.or_else(other) else { continue };
-                let drop = step.is_none() && !climbs;
+            let (mut links, own, column) = ([NONE; 6], footing(cell), local(cell.column));
+            let floor = data.floors.get(cell.index as usize);
+            let ways = match floor {
+                Some(floor) if !floor.usable => 0,
+                _ if climbs && !data.walls.range(column).is_empty() => 6,
+                _ => 4,
+            };
+            for (way, link) in links.iter_mut().enumerate().take(ways) {
+                let layer = floor.and_then(|floor| floor.links.get(way)?.as_step());
+                // Most links are steps within the chunk.
+                if let Some(layer) =
+                    layer.filter(|_| (offset(column) + WAYS[way]).as_uvec2().max_element() < SIDE as u32)
+                {
+                    *link = (data.spans.range(local(cell.column + WAYS[way])).start + layer) as u32;
+                    continue;
+                }
+                let to = if layer.is_some() {
+                    level.step(cell, way)
+                } else if climbs {
+                    level.climb(cell, way)
+                } else {
+                    level.drop_from(cell, way)
+                };
+                let (Some(to), drop) = (to, layer.is_none() && !climbs) else { continue };
                 if to.chunk == chunk && !drop {
                     *link = to.index;
                 } else {

@@ -101,7 +101,7 @@ impl Chart {
 
 /// A min-heap of (non-negative number, index) pairs, which break ties by index.
 #[derive(Default)]
-pub(super) struct Frontier(BinaryHeap<Reverse<u64>>);
+struct Frontier(BinaryHeap<Reverse<u64>>);
 
 impl Frontier {
     #[inline(always)]

@@ -5,9 +5,10 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
+use super::buckets::Buckets;
 use super::graph::{Graph, NO_SECTOR, Parts};
 use super::patch::{Footing, NONE, Patch};
-use super::search::{Chart, Frontier, Reach};
+use super::search::{Chart, Reach};
 use crate::id::GoalId;
 use crate::level::{Level, SIDE, WAYS_3D};
 use crate::math::{Direction, max, min, unit};
@@ -17,8 +18,8 @@ const TIGHT_COST: f32 = 3.0;
 const WALL_COST: f32 = 1.2;
 /// What leaving the chunk by a squeeze adds, in chunk sides. Walls push a body back from there, so it is a last resort.
 const TIGHT_EXIT: f32 = 2.0;
-/// A tile is kept while the distances at its exits change by less than this many chunk sides, a turn of about 3°.
-const TOLERANCE: f32 = 0.05;
+/// A tile is kept while the distances at its exits change by less than this many chunk sides, a turn of about 4°.
+const TOLERANCE: f32 = 0.07;
 /// The most goals that one tile tells apart.
 const PALETTE: usize = 8;
 
@@ -149,7 +150,9 @@ pub(super) struct Solver {
     entrances: Vec<u32>,
     /// Drops within a sector, as (to, from).
     drops: Vec<(u32, u32)>,
-    frontier: Frontier,
+    frontier: Buckets,
+    /// For each sector of the chunk, the least distance beyond its exits. Its distances are counted from there.
+    bases: Vec<f32>,
     queue: Vec<u32>,
 }
 
@@ -197,6 +200,9 @@ impl Solver {
         }
         self.bits.clear();
         self.bits.resize(count + 1, 0);
+        self.frontier.reset(patch.spacing);
+        self.bases.clear();
+        self.bases.resize(parts.ids.len(), f32::INFINITY);
         self.entrances.clear();
         self.drops.clear();
     }
@@ -219,11 +225,22 @@ impl Solver {
                 let tight = exit.footing == Footing::Tight && !exit.drop;
                 let edge = exit.drop || exit.footing == Footing::Wall;
                 *link = self.distances.len() as u32;
-                self.frontier.push(beyond.distance(exit.position) + if tight { squeeze } else { 0.0 }, *link);
+                let distance = beyond.distance(exit.position) + if tight { squeeze } else { 0.0 };
+                let base = &mut self.bases[usize::from(parts.part(exit.from as usize))];
+                *base = min(*base, distance);
+                self.trials.push(distance);
                 self.distances.push(f32::INFINITY);
                 self.bits.push(flows.bits_for(beyond.goal, beyond.routed) | if edge { Flow::EDGE } else { 0 });
                 self.entrances.push(exit.from);
             }
+        }
+        let first = self.costs.len() + 1;
+        for (entry, &from) in (first..).zip(&self.entrances) {
+            let part = usize::from(parts.part(from as usize));
+            // Where a goal lies in the sector too, distances are from that.
+            let has_goal = chart.get(parts.ids[part]).is_some_and(|reach| reach.is_end);
+            self.trials[entry] -= if has_goal { 0.0 } else { self.bases[part] };
+            self.frontier.push(self.trials[entry], entry as u32);
         }
     }
 
@@ -252,8 +269,8 @@ impl Solver {
 
     fn march(&mut self, flows: &mut [Flow]) {
         let count = flows.len();
-        while let Some((distance, node)) = self.frontier.pop() {
-            let node = node as usize;
+        while let Some(node) = self.frontier.pop() {
+            let (node, distance) = (node as usize, self.trials[node as usize]);
             if self.distances[node] != f32::INFINITY {
                 continue;
             }

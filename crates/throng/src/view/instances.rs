@@ -73,8 +73,7 @@ fn transform(body: &Body, pilot: &Pilot, blend: f32, lag: f32, model: Option<&Af
     let position = body.position - body.velocity * lag;
     let back = pilot.last_facing.get() * (blend - 1.0) - pilot.effort.facing * blend;
     let [x, y, z] = if pilot.up == Direction::UP {
-        let (back_x, scale) =
-            (back.x + 1e-6, 1.0 / max(((back.x + 1e-6) * (back.x + 1e-6) + back.z * back.z).sqrt(), 1e-9));
+        let (back_x, scale) = (back.x + 1e-6, 1.0 / max(glam::Vec2::new(back.x + 1e-6, back.z).length(), 1e-9));
         [Vec3::new(back.z * scale, 0.0, -back_x * scale), Vec3::Y, Vec3::new(back_x * scale, 0.0, back.z * scale)]
     } else {
         let up = unit(pilot.up.get());

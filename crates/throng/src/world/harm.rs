@@ -79,11 +79,12 @@ impl World {
         (pilot.effort.drive, pilot.stall) = (limit(pilot.effort.drive + velocity, MAX_IMPULSE), 0);
         match pilot.gait {
             Gait::Walk if velocity.y < TAKE_OFF => pilot.effort.drive.y = 0.0,
-            Gait::Walk | Gait::Climb => {
+            Gait::Walk => {
                 // On a slope the feet are a little below the top of their span, which is where the air begins.
-                body.position.y = self.level.as_ref().map_or(body.position.y, |level| level.lowest_open(body.position));
-                pilot.gait = Gait::Fall;
+                let top = self.level.as_ref().and_then(|level| Some(level.top_of(level.cell_at(body.position, pilot.cell)?)));
+                (body.position.y, pilot.gait) = (top.unwrap_or(body.position.y), Gait::Fall);
             }
+            Gait::Climb => pilot.gait = Gait::Fall,
             Gait::Fall | Gait::Fly => {}
         }
     }

@@ -39,7 +39,7 @@ impl World {
     /// Brings navigation, goals and agents up to date with the cells of `area`.
     fn follow_change(&mut self, area: Area) {
         let Some(level) = &self.level else { return };
-        self.nav.repair(level, area, &self.workers);
+        self.nav.repair(level, area, self.tick, &self.workers);
         self.goals.relocate(Some(level));
         // Cells are numbered by chunk, so every agent in a changed chunk must find its own again.
         let chunks = area.whole_chunks();
