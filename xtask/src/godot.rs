@@ -15,7 +15,7 @@ const OLDEST: (u32, u32) = (4, 4);
 /// A checked run that takes longer than this has hung.
 const PATIENCE: Duration = Duration::from_secs(600);
 /// Between these two lines the test runner judges errors itself, since tests provoke some on purpose.
-const JUDGED: [&str; 2] = ["== tests begin", "== tests end"];
+const JUDGED: [&str; 2] = ["== test begins", "== test ends"];
 /// Software drivers cannot do this, and say so.
 const HARMLESS: [&str; 1] = ["Could not set V-Sync mode"];
 
@@ -112,7 +112,7 @@ pub fn run_checked(mut command: Command, echo: bool) -> Result<Vec<String>> {
     let (deadline, mut lines) = (Instant::now() + PATIENCE, Vec::new());
     while let Ok(line) = receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
         let line = String::from_utf8_lossy(&line).trim_end().to_owned();
-        if echo {
+        if echo && !JUDGED.contains(&line.as_str()) {
             println!("{line}");
         }
         lines.push(line);

@@ -31,6 +31,9 @@ pub fn peers(count: usize) -> World {
 pub fn among_resting(resting: usize) -> World {
     const AISLES: usize = 100;
     let mut world = Site::ground(1220.0).world();
+    world
+        .apply(Command::Configure(WorldSettings { max_agents: 2_000_000, ..WorldSettings::default() }))
+        .expect("valid settings");
     let idle = world.add_group(GroupSettings { chases: false, ..GroupSettings::default() }).expect("valid settings");
     // Every twelve metres, two lines of the lattice are left out.
     let spots = lattice([-600.0, 0.0, -500.0], 1200, resting * 6 / 5, 1.0);

@@ -28,7 +28,7 @@ const DRAG: f32 = 0.04;
 const LONE_DRAG: f32 = 0.2;
 /// The drift gained each tick by leaning, in radii; and the most drift that this may come to, as a share of the speed.
 const LEAN: f32 = 0.003;
-const MAX_DRIFT: f32 = 0.3;
+const MAX_DRIFT: f32 = 0.4;
 /// An agent leans less as its deepest overlap nears this many radii, over a range of this many.
 const CRUSH: f32 = 0.5;
 const CRUSH_RANGE: f32 = 0.2;

@@ -50,7 +50,8 @@ impl Block {
         let (x, z) = (position.x + step_x, position.z + step_z);
         let off_x = (x - frame.origin.x) * frame.scale - corner_x - 0.5;
         let off_z = (z - frame.origin.z) * frame.scale - corner_z - 0.5;
-        let y = position.y + (byte(shape, 0) * (x - position.x) + byte(shape, 1) * (z - position.z)) * (1.0 / SLOPE_STEPS);
+        let y =
+            position.y + (byte(shape, 0) * (x - position.x) + byte(shape, 1) * (z - position.z)) * (1.0 / SLOPE_STEPS);
         let starts_climbing = self.is(simd, State::flow(Flow::EDGE)) & load(simd, self.traits.climber()).simd_gt(0.0);
         let stays = walks & !starts_climbing & off_x.abs().max(off_z.abs()).simd_lt(0.5 - SKIN);
         self.cleared = [step_x.to_array(), step_z.to_array()];

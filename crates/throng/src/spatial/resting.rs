@@ -34,7 +34,7 @@ pub(crate) struct Resting {
 }
 
 fn bucket_of(tier: usize, point: Vec2) -> IVec2 {
-    let at = point * SCALES[tier & LARGE];
+    let at = (point * SCALES[tier & LARGE]).clamp(Vec2::splat(-1e8), Vec2::splat(1e8));
     IVec2::new(floor(at.x), floor(at.y))
 }
 

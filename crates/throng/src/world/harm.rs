@@ -81,7 +81,8 @@ impl World {
             Gait::Walk if velocity.y < TAKE_OFF => pilot.effort.drive.y = 0.0,
             Gait::Walk => {
                 // On a slope the feet are a little below the top of their span, which is where the air begins.
-                let top = self.level.as_ref().and_then(|level| Some(level.top_of(level.cell_at(body.position, pilot.cell)?)));
+                let top =
+                    self.level.as_ref().and_then(|level| Some(level.top_of(level.cell_at(body.position, pilot.cell)?)));
                 (body.position.y, pilot.gait) = (top.unwrap_or(body.position.y), Gait::Fall);
             }
             Gait::Climb => pilot.gait = Gait::Fall,
