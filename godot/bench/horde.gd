@@ -98,6 +98,9 @@ func _initialize() -> void:
 				one.field_age = maxi(one.field_age, one.world.get_field_age(30.0))
 		if turn >= WARM_UP:
 			one.sample_motion()
+	var moving_share := 0.0
+	for share: float in one.moving:
+		moving_share += share / one.moving.size()
 	two.frames.sort()
 	one.frames.sort()
 	var result := {
@@ -113,7 +116,7 @@ func _initialize() -> void:
 		"one_thread_frame_ms": one.frames[FRAMES >> 1],
 		"p99_over_median": two.frames[int(FRAMES * 0.99)] / two.frames[FRAMES >> 1],
 		"two_thread_speedup": one.frames[FRAMES >> 1] / two.frames[FRAMES >> 1],
-		"moving_share": Array(one.moving).reduce(func(sum: float, share: float) -> float: return sum + share) / one.moving.size(),
+		"moving_share": moving_share,
 		"moving_share_at_end": one.moving[-1],
 		"field_age_ticks": one.field_age,
 		"hash": String.num_uint64(two.world.get_checksum(), 16),

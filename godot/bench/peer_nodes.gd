@@ -1,5 +1,5 @@
 extends SceneTree
-## The `peers` scene as Godot's manual builds it: a CharacterBody3D with a NavigationAgent3D and avoidance for each agent.
+## The `peers` scene in nodes: a CharacterBody3D with a NavigationAgent3D and avoidance for each agent.
 ##
 ## Bodies collide with the floor but not with each other, which is the cheaper way. Run it with `--fixed-fps 60`.
 

@@ -152,7 +152,7 @@ func _play_script() -> bool:
 func _take_screenshot(path: String) -> bool:
 	if path.is_empty():
 		return true
-	player.distance = 42.0 if _town else 24.0
+	player.distance = 56.0 if _town else 24.0
 	await get_tree().create_timer(0.5).timeout
 	await get_tree().process_frame
 	await RenderingServer.frame_post_draw

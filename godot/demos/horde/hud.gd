@@ -19,11 +19,12 @@ func _init(world: ThrongWorld3D) -> void:
 func _process(_delta: float) -> void:
 	var stats := _world.get_stats()
 	var counts := [_world.get_agent_count(), stats.active, stats.resting, stats.stuck, kills]
-	var times := [stats.tick_ms, stats.move_ms, stats.field_build_ms, stats.draw_ms]
+	var times := [stats.tick_ms, stats.move_ms, stats.field_build_ms]
 	var lines: PackedStringArray = [
 		"%d agents: %d active, %d resting, %d stuck. %d killed." % counts,
-		"Tick %.1f ms (move %.1f, fields %.1f). Buffers %.1f ms." % times,
+		"Tick %.1f ms (move %.1f, fields %.1f)." % times,
 	]
 	if _world.auto_step:
-		lines.append_array(["%d FPS. %s" % [Engine.get_frames_per_second(), debug_view], KEYS])
+		lines.append("%d FPS, buffers %.1f ms. %s" % [Engine.get_frames_per_second(), stats.draw_ms, debug_view])
+		lines.append(KEYS)
 	text = "\n".join(lines)

@@ -33,6 +33,7 @@ func _ready() -> void:
 		add_child(part)
 	_camera.top_level = true
 	_camera.far = 2000.0
+	_camera.fov = 60.0
 	add_child(_camera)
 
 

@@ -1,5 +1,5 @@
 extends RefCounted
-## Judges a run without trusting the simulation: by rays against the level's source triangles, and by a search of its own.
+## Judges a run by rays against the level's source triangles and by a search of its own, not by the simulation's word.
 
 const WAIST := Vector3(0, 0.9, 0)
 const AROUND: Array[Vector2i] = [

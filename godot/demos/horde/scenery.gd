@@ -18,8 +18,9 @@ func _ready() -> void:
 	var sun := DirectionalLight3D.new()
 	sun.rotation_degrees = Vector3(-48, 75, 0)
 	sun.light_color = Color(1.0, 0.94, 0.82)
-	sun.light_energy = 0.75
+	sun.light_energy = 0.6
 	sun.shadow_enabled = true
+	sun.shadow_bias = 0.2
 	sun.directional_shadow_mode = DirectionalLight3D.SHADOW_PARALLEL_2_SPLITS
 	sun.directional_shadow_max_distance = 200.0
 	add_child(sun)

@@ -47,7 +47,8 @@ func test_csg_meshes_planes_and_script_triangles_bake() -> void:
 	var other_layer := box(Vector3(2, 2, 2), Vector3(-10, 0, 0))
 	other_layer.collision_layer = 4
 	stage([csg, mesh, other_layer], false)
-	level.bake_started.connect(level.add_triangles.bind(PlaneMesh.new().get_faces(), Transform3D.IDENTITY.translated(Vector3(0, 5, 10))))
+	var raised := Transform3D.IDENTITY.translated(Vector3(0, 5, 10))
+	level.bake_started.connect(level.add_triangles.bind(PlaneMesh.new().get_faces(), raised))
 	level.bake()
 	same([_top_at(0, 0), _top_at(3, 3), _top_at(10, 0), _top_at(-10, 0), _top_at(0, 10)], [1.0, 2.0, 0.0, 1.0, 5.0])
 	level.use_meshes = true

@@ -72,7 +72,7 @@ func test_groups_come_change_and_go_during_play() -> void:
 	same(bats.query_nearest(Vector3(-8, 0, 0), 5), PackedInt64Array([bat]))
 	same(group.query_radius(Vector3.ZERO, 99.0), PackedInt64Array([walker]))
 	world.step(240)
-	same(world.get_statuses([walker, bat]), PackedInt32Array([ThrongWorld3D.STATUS_NO_ROUTE, ThrongWorld3D.STATUS_ARRIVED]))
+	same(Array(world.get_statuses([walker, bat])), [ThrongWorld3D.STATUS_NO_ROUTE, ThrongWorld3D.STATUS_ARRIVED])
 	bats.free()
 	check(not world.is_alive(bat))
 	group.movement = ThrongGroup3D.MOVEMENT_CLIMB
@@ -198,3 +198,19 @@ func test_a_world_outlives_its_scenes_and_two_can_coexist() -> void:
 	check(Performance.get_custom_monitor("Throng 2/tick_ms") > 0.0)
 	world.free()
 	check(not Performance.has_custom_monitor("Throng 2/active") and Performance.has_custom_monitor("Throng/stuck"))
+
+
+func test_an_older_level_takes_over_again_and_tree_signals_may_call_in() -> void:
+	stage()
+	var newer := ThrongLevel3D.new()
+	newer.add_child(box(Vector3(4, 1, 4), Vector3(100, 0, 0)))
+	world.add_child(newer)
+	newer.bake()
+	newer.free()
+	var others := ThrongGroup3D.new()
+	others.child_entered_tree.connect(func(_child: Node) -> void: same(world.get_agent_count(), others.get_agent_count()))
+	world.add_child(others)
+	check(others.spawn(Vector3.ZERO) > 0)
+	await frames(2)
+	others.get_child(0, true).free()
+	others.speed = 5.0

@@ -2,16 +2,17 @@
 
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::multi_mesh::TransformFormat;
-use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
-use godot::classes::{CapsuleMesh, Material, Mesh, MultiMesh, MultiMeshInstance3D, Node};
+use godot::classes::node::PhysicsInterpolationMode;
+use godot::classes::{CapsuleMesh, Material, Mesh, MultiMesh, MultiMeshInstance3D};
 use godot::prelude::*;
 use throng::glam::Affine3A;
 use throng::view::FLOATS_PER_INSTANCE;
 
 use crate::convert::to_affine;
+use crate::member::live;
 
 pub struct Batch {
-    node: Gd<MultiMeshInstance3D>,
+    node: Option<InstanceId>,
     multimesh: Gd<MultiMesh>,
     buffer: PackedFloat32Array,
     model: Affine3A,
@@ -19,17 +20,24 @@ pub struct Batch {
 }
 
 impl Batch {
-    /// Adds a hidden child to `parent`, which draws in global space.
-    pub fn new(parent: &mut Node) -> Self {
+    pub fn new() -> Self {
         let mut multimesh = MultiMesh::new_gd();
         multimesh.set_transform_format(TransformFormat::TRANSFORM_3D);
+        Self { node: None, multimesh, buffer: PackedFloat32Array::new(), model: Affine3A::IDENTITY, count: 0 }
+    }
+
+    /// A node that draws the batch in global space, for the caller to add to the tree; unless there is one already.
+    pub fn new_node(&mut self) -> Option<Gd<MultiMeshInstance3D>> {
+        if live::<MultiMeshInstance3D>(self.node).is_some() {
+            return None;
+        }
         let mut node = MultiMeshInstance3D::new_alloc();
-        node.set_multimesh(&multimesh);
+        node.set_multimesh(&self.multimesh);
         node.set_as_top_level(true);
         // Rows change owner from frame to frame, so the engine must not blend them.
         node.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
-        parent.add_child_ex(&node).internal(InternalMode::BACK).done();
-        Self { node, multimesh, buffer: PackedFloat32Array::new(), model: Affine3A::IDENTITY, count: 0 }
+        self.node = Some(node.instance_id());
+        Some(node)
     }
 
     pub fn multimesh(&self) -> Gd<MultiMesh> {
@@ -56,8 +64,10 @@ impl Batch {
         let (mesh, model) = mesh.map_or_else(capsule, |mesh| (mesh.clone(), model));
         self.multimesh.set_mesh(&mesh);
         self.model = to_affine(model);
-        self.node.set_material_override(material);
-        self.node.set_cast_shadows_setting(if shadows { ShadowCastingSetting::ON } else { ShadowCastingSetting::OFF });
+        if let Some(mut node) = live::<MultiMeshInstance3D>(self.node) {
+            node.set_material_override(material);
+            node.set_cast_shadows_setting(if shadows { ShadowCastingSetting::ON } else { ShadowCastingSetting::OFF });
+        }
     }
 
     /// Room for `count` transforms, and the model's own transform.

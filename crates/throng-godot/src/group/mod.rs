@@ -3,8 +3,9 @@
 mod batch;
 
 pub(crate) use batch::Batch;
+use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{INode3D, Material, Mesh, MultiMesh, Node3D};
+use godot::classes::{Engine, INode3D, Material, Mesh, MultiMesh, Node3D};
 use godot::prelude::*;
 use throng::{GroupId, GroupSettings, Movement};
 
@@ -268,11 +269,18 @@ impl ThrongGroup3D {
 
     pub(crate) fn batch(&mut self) -> &mut Batch {
         if self.batch.is_none() {
-            let batch = Batch::new(&mut self.base_mut());
-            self.batch = Some(batch);
+            self.batch = Some(Batch::new());
             self.dress();
         }
         self.batch.as_mut().expect("it was just made")
+    }
+
+    /// Adding a child runs scripts' handlers, so it is done here and never while the world is drawing.
+    fn show_batch(&mut self) {
+        if let Some(node) = (!Engine::singleton().is_editor_hint()).then(|| self.batch().new_node()).flatten() {
+            self.dress();
+            self.base_mut().add_child_ex(&node).internal(InternalMode::BACK).done();
+        }
     }
 
     fn dress(&mut self) {
@@ -289,6 +297,7 @@ impl INode3D for ThrongGroup3D {
         match what {
             Node3DNotification::ENTER_TREE => {
                 member::enlist(&mut self.base_mut());
+                self.show_batch();
                 self.join();
             }
             Node3DNotification::PREDELETE => {

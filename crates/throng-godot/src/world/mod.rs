@@ -13,6 +13,7 @@ use roster::Roster;
 use throng::{AgentId, Command, FrameClock, Outcome, Status, World, WorldSettings};
 
 use crate::convert::{report, to_count};
+use crate::group::ThrongGroup3D;
 use crate::member;
 use crate::properties::checked_class;
 
@@ -177,6 +178,10 @@ impl ThrongWorld3D {
 #[godot_api]
 impl INode3D for ThrongWorld3D {
     fn on_notification(&mut self, what: Node3DNotification) {
+        if what == Node3DNotification::PREDELETE {
+            let groups = self.roster.groups.iter().filter_map(|member| member::live::<ThrongGroup3D>(Some(member.0)));
+            groups.for_each(|mut group| group.bind_mut().batch().clear());
+        }
         if !matches!(what, Node3DNotification::ENTER_TREE | Node3DNotification::EXIT_TREE)
             || Engine::singleton().is_editor_hint()
         {

@@ -12,6 +12,8 @@ use crate::target::ThrongTarget3D;
 #[derive(Default)]
 pub(super) struct Roster {
     pub level: Option<InstanceId>,
+    /// Levels that a later one took over from, with their cells, the latest last.
+    understudies: Vec<(InstanceId, Level)>,
     pub groups: Vec<(InstanceId, GroupId)>,
     pub targets: Vec<(InstanceId, TargetId)>,
     /// Targets whose position was refused at the last tick, so that it is reported once.
@@ -58,7 +60,9 @@ impl ThrongWorld3D {
 
     /// Makes `level` the world's level. Unless it is to `prepare`, navigation is built over the coming ticks.
     pub(crate) fn admit_level(&mut self, node: InstanceId, level: Level, prepare: bool) {
-        self.roster.level = Some(node);
+        self.roster.understudies.retain(|member| member.0 != node);
+        let replaced = self.roster.level.replace(node).filter(|&replaced| replaced != node);
+        self.roster.understudies.extend(replaced.zip(self.sim.level().cloned()));
         self.send("setting the level", Command::SetLevel(Some(Box::new(level))));
         if prepare {
             self.send("setting the level", Command::Prepare);
@@ -67,7 +71,12 @@ impl ThrongWorld3D {
 
     /// Takes a member out of the world.
     pub(crate) fn dismiss(&mut self, node: InstanceId) {
-        let level = self.roster.level.take_if(|level| *level == node).map(|_| Command::SetLevel(None));
+        self.roster.understudies.retain(|member| member.0 != node);
+        let level = self.roster.level.take_if(|level| *level == node).map(|_| {
+            let (node, level) = self.roster.understudies.pop().unzip();
+            self.roster.level = node;
+            Command::SetLevel(level.map(Box::new))
+        });
         let (group, target) =
             (self.group_id(node).map(Command::RemoveGroup), self.target_id(node).map(Command::RemoveTarget));
         self.roster.groups.retain(|member| member.0 != node);

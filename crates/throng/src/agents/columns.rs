@@ -120,6 +120,8 @@ impl Flags {
     pub const STRANDED: u16 = 1 << 10;
     /// Its wish may change although no goal moves, because its field is still being built.
     pub const UNSETTLED: u16 = 1 << 11;
+    /// It has arrived or has no route, and has stopped trying to get any nearer.
+    pub const RESIGNED: u16 = 1 << 12;
 
     /// Whether any of `flags` is set.
     #[inline(always)]

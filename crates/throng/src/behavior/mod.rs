@@ -3,7 +3,8 @@
 
 mod chase;
 
-use crate::agents::{Body, Groups, Pilot};
+use crate::agents::{Body, Flags, Groups, Pilot};
+use crate::intent::Intent;
 use crate::level::Level;
 use crate::nav::{Goals, Nav};
 use crate::spatial::ROWS_PER_PIECE;
@@ -16,6 +17,17 @@ pub(crate) struct Situation<'a> {
     pub goals: &'a Goals,
     pub nav: &'a Nav,
     pub tick: Tick,
+}
+
+/// Whether an agent would still choose as it last did. One that would not must not rest: the change came while it was
+/// awake, so nothing would wake it.
+pub(crate) fn is_decided(situation: &Situation, body: &Body, pilot: &Pilot) -> bool {
+    let (goal, intent) = chase::choose(situation, body, pilot);
+    let stays = |intent| intent == Intent::Hold;
+    body.flags.has(Flags::ASLEEP)
+        || (goal == pilot.goal
+            && stays(intent) == stays(pilot.intent)
+            && (intent == pilot.intent || pilot.intent != Intent::Direct))
 }
 
 /// Decides for one piece of rows.

@@ -184,6 +184,7 @@ pub(super) struct Block {
     pub wish: [Row; 2],
     /// Whether it has reached its target, or its place among those that have arrived.
     pub there: Lanes,
+    pub resigned: Lanes,
 
     // From `steer` and `stride`.
     pub last_facing: Rows,

@@ -63,16 +63,18 @@ impl Block {
         let held_up = blocked | velocity.dot(self.direction.load(simd)).simd_lt(speed * HEADWAY);
         let still = velocity.dot(velocity).simd_lt(still_speed * still_speed);
         let wants = speed.simd_ge(still_speed * 2.0) & !there;
-        let trying = wants & !blocked & !waiting & !self.is(simd, Flags::ARRIVED) | self.is(simd, State::FALLS);
+        let trying = wants & !waiting & (!blocked | self.is(simd, Flags::ARRIVED)) | self.is(simd, State::FALLS);
 
         let kind = load(simd, self.goal.kind());
         let goes = self.is(simd, State::GUIDED | State::DIRECT) & kind.simd_ne(0.0);
         let status = pick(simd, waiting, 4_u8, pick(simd, stranded, 3_u8, pick(simd, blocked, 2_u8, none + 1)));
-        let status = pick(simd, there, 5_u8, goes.select(status, none));
-        let ours = Flags::ATTACKING | Flags::PUSHED | Flags::STRANDED | Flags::NEAR_RESTING | Flags::STRUCK;
+        let status = pick(simd, there & !stranded, 5_u8, goes.select(status, none));
+        let ours =
+            Flags::ATTACKING | Flags::PUSHED | Flags::STRANDED | Flags::NEAR_RESTING | Flags::STRUCK | Flags::RESIGNED;
         let flags = u32x8::load_array_ref(simd, &self.state) & u32::from(!ours)
             | pick(simd, lanes(simd, self.pushed), Flags::PUSHED, none)
             | pick(simd, stranded, Flags::STRANDED, none)
+            | pick(simd, lanes(simd, self.resigned), Flags::RESIGNED, none)
             | pick(simd, lanes(simd, self.near_resting), Flags::NEAR_RESTING, none);
         let words =
             (flags | status << 16 | pick(simd, trying | self.is(simd, State::ESCAPING), 1_u32 << 24, none)).to_array();

@@ -13,7 +13,7 @@ use crate::nav::Flow;
 /// The closing speed allowed for each body width of room, in multiples of the agent's own speed.
 const CLOSING: f32 = 1.5;
 /// A neighbour that leaves at under this share of the agent's speed counts as still, or a packed crowd would shiver.
-const SHIVER: f32 = 0.15;
+const SHIVER: f32 = 0.1;
 /// It still closes at this share of its speed on an agent that is idle or coming the other way, and so shoves it.
 const SHOVE: f32 = 0.4;
 /// A neighbour limits a direction only if the cosine between them is over this; or over the second, for a slip past

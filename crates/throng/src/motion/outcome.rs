@@ -45,6 +45,7 @@ impl Outcome<'_> {
         }
         body.flags.set(Flags::ATTACKING, self.in_reach && can_attack(scene, group, body.position, pilot.gait, goal));
         let on_errand = goal.kind == Kind::Point
+            && body.order == pilot.goal
             && matches!(pilot.status, Status::Moving | Status::Blocked)
             && !body.flags.has(Flags::ARRIVED);
         if on_errand && self.has_arrived(scene, group, body, pilot, goal) {
@@ -57,7 +58,9 @@ impl Outcome<'_> {
             () if falls => Status::Falling,
             () if flags.has(Flags::ASLEEP) => Status::Asleep,
             () if flags.has(Flags::HELD) => Status::Held,
-            () if flags.has(Flags::ARRIVED) => Status::Arrived,
+            () if flags.has(Flags::ARRIVED) && (self.blocked || !self.wants) && !flags.has(Flags::STRANDED) => {
+                Status::Arrived
+            }
             () if pilot.stall >= scene.timing.stall[0] => Status::Stuck,
             () => pilot.status,
         };
@@ -73,14 +76,22 @@ impl Outcome<'_> {
         if (flags.has(Flags::ASLEEP) && !falls) || (may_rest && body.quiet >= scene.timing.rest) {
             // One that is out of every target's range is woken by the target coming near, and needs no watching.
             let seeks = body.order != GoalId::ANY || (group.chases && group.target_range == 0.0);
-            let watches = !flags.has(Flags::ASLEEP | Flags::ARRIVED) && (seeks || pilot.goal != GoalId::ANY);
+            let done = flags.has(Flags::ASLEEP) || (flags.has(Flags::ARRIVED) && pilot.status == Status::Arrived);
+            let watches = !done && (seeks || pilot.goal != GoalId::ANY);
             report.settled.push((pilot.slot, watches));
         }
     }
 
     /// Marks where a stall began. At its limit, ends it if the agent has got anywhere since; and if it has not even
     /// after an escape, and has no field to lead it, reports it lost.
-    fn check_headway(&self, scene: &Scene, group: &GroupSettings, body: &Body, pilot: &mut Pilot, report: &mut Report) {
+    fn check_headway(
+        &self,
+        scene: &Scene,
+        group: &GroupSettings,
+        body: &mut Body,
+        pilot: &mut Pilot,
+        report: &mut Report,
+    ) {
         let [stuck, freed] = scene.timing.stall;
         if !self.wants && !self.trying && pilot.stall < stuck {
             pilot.stall = 0;
@@ -91,7 +102,15 @@ impl Outcome<'_> {
         let speed = if pilot.gait == Gait::Climb { group.climb_speed.min(group.speed) } else { group.speed };
         let progress = clamp(speed * 0.25, 0.01, 2.0 * group.radius);
         let here = (body.position * (MARK_STEPS / progress)).to_array().map(|part| floor(part) as u8);
-        let moved = (0..3).any(|axis| f32::from(here[axis].wrapping_sub(pilot.mark[axis]) as i8).abs() > MARK_STEPS);
+        let steps =
+            (0..3).map(|axis| (here[axis].wrapping_sub(pilot.mark[axis]) as i8).unsigned_abs()).max().unwrap_or(0);
+        // One that could only get a little nearer to where it need not be is not stuck, and settles for where it is.
+        let may_resign = body.flags.has(Flags::ARRIVED | Flags::STRANDED) && pilot.gait != Gait::Fall;
+        let moved = f32::from(steps) > if may_resign { 1.0 } else { MARK_STEPS };
+        if may_resign && pilot.stall == stuck && !moved {
+            body.flags.set(Flags::RESIGNED, true);
+            pilot.stall = 0;
+        }
         if pilot.stall >= freed && !moved {
             let guided = self.block.has(self.lane, State::flow(Flow::KNOWN))
                 && !self.block.has(self.lane, State::flow(Flow::SQUEEZED));

@@ -58,9 +58,8 @@ pub(crate) fn keep_place(level: &Level, group: &GroupSettings, position: Vec3, g
     match (group.movement, gait) {
         (Movement::Fly, _) => place(level, group, position).ok(),
         (_, Gait::Walk) => {
-            let cell = level
-                .floor_under(position)
-                .filter(|&cell| level.floor(cell).headroom >= level.headroom_for(group.height))?;
+            // Even with too little headroom: the nearest floor that has enough may be beyond the ceiling.
+            let cell = level.floor_under(position)?;
             let spot = level.on_floor(cell, position);
             if position.y - spot.y <= level.settings.max_step { Some(Placing::on((cell, spot))) } else { falling() }
         }

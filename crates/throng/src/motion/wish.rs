@@ -38,6 +38,10 @@ impl Block {
         let beside = direct & routed & is_target & left.simd_le(attack_range * (1.0 - STOP_RANGE) + radius * 0.1);
         // Those that have arrived at a point make room for more by closing up to a disc, and stay wherever in it they are.
         let placed = self.is(simd, Flags::ARRIVED) & distance.simd_le(radius * load(simd, goal.crowd()));
+        let resigned = self.is(simd, Flags::RESIGNED)
+            & (self.is(simd, Flags::ARRIVED) | !routed & !self.is(simd, Flags::UNSETTLED));
+        let placed = placed | resigned;
+        self.resigned = resigned.to_bitmask() as Lanes;
         let goes = self.is(simd, State::GUIDED | State::DIRECT) & has_goal & !placed;
         let top = climbs.select(load(simd, traits.climb_speed()), load(simd, traits.speed()));
         let speed = goes.select(direct.select(routed.select(top.min(braked), zero), top), zero);

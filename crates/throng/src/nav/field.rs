@@ -109,7 +109,8 @@ impl Field {
         if tile.used.load(Relaxed) + USE_MARKS <= tick {
             tile.used.store(tick, Relaxed);
         }
-        let settled = self.fresh & (tile.stamp? == self.chart.stamp);
+        // A new tile counts as unsettled for long enough that every agent in it hears so.
+        let settled = self.fresh & (tile.stamp? == self.chart.stamp) & (tile.replaced.0 + USE_MARKS <= tick);
         Some((&tile.flows, tile.flows.nodes.get(node.index as usize), settled))
     }
 

@@ -69,7 +69,7 @@ impl Store {
     pub fn nearest(&self, center: Vec3, count: usize, range: f32, accept: impl Fn(&Body) -> bool) -> Vec<AgentId> {
         let mut found: Vec<(f32, AgentId)> = Vec::new();
         let mut reach = 2.0 * self.movers.grid.cell;
-        while count > 0 {
+        loop {
             found.clear();
             let mut seen = 0;
             self.near(center.xz(), reach.min(range), |body, pilot| {

@@ -76,6 +76,7 @@ impl World {
         self.set_flag(&[self.store.slots.id(slot)], Flags::ASLEEP, false);
         let (body, pilot) = self.store.rouse(slot);
         body.flags.set(Flags::KNOCKED | Flags::STRUCK, true);
+        body.flags.set(Flags::RESIGNED, false);
         (pilot.effort.drive, pilot.stall) = (limit(pilot.effort.drive + velocity, MAX_IMPULSE), 0);
         match pilot.gait {
             Gait::Walk if velocity.y < TAKE_OFF => pilot.effort.drive.y = 0.0,

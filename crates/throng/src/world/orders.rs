@@ -54,6 +54,10 @@ impl World {
             self.order(&ordered.map(|slot| self.store.slots.id(slot)).collect::<Vec<_>>(), GoalId::ANY);
         }
         self.announce(id, self.goals[id].position);
+        // The id may soon name something else.
+        for pilot in self.store.movers.pilots.iter_mut().filter(|pilot| pilot.goal == id) {
+            (pilot.goal, pilot.intent, pilot.think) = (GoalId::ANY, Intent::Hold, 0);
+        }
         self.forget(id);
         Ok(())
     }
@@ -91,7 +95,7 @@ impl World {
             let (body, pilot) = world.store.rouse(slot);
             let before = *body;
             body.order = order;
-            body.flags.set(Flags::ARRIVED | Flags::ASLEEP, false);
+            body.flags.set(Flags::ARRIVED | Flags::ASLEEP | Flags::RESIGNED, false);
             (pilot.goal, pilot.intent, pilot.think) = (order, Intent::Hold, 0);
             pilot.recall.forget();
             pilot.status = if order == GoalId::ANY { Status::Idle } else { Status::Moving };

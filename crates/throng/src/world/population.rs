@@ -100,9 +100,13 @@ impl World {
         let (settings, position) = (&self.groups[body.group].settings, body.position);
         let kept = motion::keep_place(level, settings, position, pilot.gait);
         let placing = kept.or_else(|| motion::place_anywhere(level, settings, position));
-        let drive = if kept.is_some() { pilot.effort.drive } else { Vec3::ZERO };
+        let (before, effort) = (*body, pilot.effort);
         self.put(slot, placing.unwrap_or(Placing { position, gait: Gait::Fall, cell: 0 }));
-        self.store.rouse(slot).1.effort.drive = drive;
+        if kept.is_some() {
+            let (body, pilot) = self.store.rouse(slot);
+            body.flags.0 |= before.flags.0 & (Flags::KNOCKED | Flags::STRUCK | Flags::ATTACKING);
+            (body.velocity, pilot.effort) = (before.velocity, effort);
+        }
     }
 
     /// Frees an agent that has fallen out of the level, landed where it cannot stand, or is wedged where it does not fit.
@@ -122,7 +126,7 @@ impl World {
 
     fn put(&mut self, slot: u32, Placing { position, gait, cell }: Placing) {
         let (mut body, pilot) = self.lift_out(slot);
-        body.flags.set(Flags::KNOCKED | Flags::STRUCK | Flags::ATTACKING, false);
+        body.flags.set(Flags::KNOCKED | Flags::STRUCK | Flags::ATTACKING | Flags::RESIGNED, false);
         let status = if gait == Gait::Fall { Status::Falling } else { pilot.status };
         let pilot = Pilot {
             gait,

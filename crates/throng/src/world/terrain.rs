@@ -1,9 +1,10 @@
 //! Replacing and changing the level under the agents.
 
-use glam::Vec3Swizzles;
+use glam::{Vec3, Vec3Swizzles};
 
 use super::World;
 use crate::error::Error;
+use crate::intent::Status;
 use crate::level::{Area, Level};
 use crate::nav::Nav;
 
@@ -14,7 +15,12 @@ impl World {
         self.assign_graphs();
         self.goals.relocate(self.level.as_ref());
         for slot in self.store.slots.used().collect::<Vec<_>>() {
-            self.place_again(slot);
+            if self.level.is_some() {
+                self.place_again(slot);
+            } else {
+                let (body, pilot) = self.store.rouse(slot);
+                (body.velocity, pilot.effort.drive, pilot.status) = (Vec3::ZERO, Vec3::ZERO, Status::Idle);
+            }
         }
     }
 

@@ -97,11 +97,21 @@ impl World {
                 self.goals[body.order].arrived += 1;
                 self.pending.arrivals.push(self.store.slots.id(slot));
             }
-            report.settled.drain(..).for_each(|(slot, watches)| self.store.settle(slot, watches, &self.groups));
+            report.settled.drain(..).for_each(|(slot, watches)| self.settle(slot, watches));
             report.woken.drain(..).for_each(|slot| _ = self.store.disturb(slot));
             report.lost.drain(..).for_each(|slot| self.rescue(slot));
         }
         self.motion.reports = reports;
+    }
+
+    fn settle(&mut self, slot: u32, watches: bool) {
+        let (Some(level), (body, pilot)) = (&self.level, self.store.get(slot)) else { return };
+        let situation = Situation { level, groups: &self.groups, goals: &self.goals, nav: &self.nav, tick: self.tick };
+        if behavior::is_decided(&situation, body, pilot) {
+            self.store.settle(slot, watches, &self.groups);
+        } else {
+            self.store.disturb(slot).1.think = 0;
+        }
     }
 
     fn report(&mut self) -> &Events {

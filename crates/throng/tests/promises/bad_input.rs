@@ -124,3 +124,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_removed_targets_chasers_do_not_arrive_at_the_point_that_takes_its_place() {
+    let mut world = Site::ground(20.0).world();
+    let group = world.add_group(walker()).unwrap();
+    let ids = world.spawn(group, [Vec3::ZERO, v(9.0, 0.0, 9.0)]).unwrap().ids;
+    let target = world.add_target(Target::at(v(-9.0, 0.0, 0.0))).unwrap();
+    world.step();
+    world.apply(Command::RemoveTarget(target)).unwrap();
+    world.apply(Command::MoveTo { ids: vec![ids[1]], position: Vec3::ZERO }).unwrap();
+    assert!((0..20).all(|_| world.step().arrivals.is_empty()));
+}

@@ -48,3 +48,16 @@ fn fields_keep_up_with_a_running_target_within_their_memory_limit() {
     }
     assert!((10..=30).contains(&oldest), "{oldest} ticks");
 }
+
+#[test]
+fn no_agent_rests_through_a_target_that_came_while_it_was_settling() {
+    for delay in 20..40 {
+        let mut world = Site::ground(30.0).world();
+        let group = world.add_group(throng::GroupSettings { target_interval: 2.0, ..walker() }).unwrap();
+        let id = world.spawn(group, [v(-8.0, 0.0, 0.0)]).unwrap().ids[0];
+        (0..delay).for_each(|_| _ = world.step());
+        world.add_target(Target::at(Vec3::ZERO)).unwrap();
+        (0..360).for_each(|_| _ = world.step());
+        assert!(world.agent(id).unwrap().attacking, "after {delay} ticks");
+    }
+}

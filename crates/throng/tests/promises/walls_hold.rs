@@ -138,3 +138,24 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn an_agent_that_outgrows_its_room_stays_under_the_ceiling() {
+    let mut stage = Stage::new(&Site::ground(30.0).block([-8.0, 2.2, -8.0], [8.0, 2.4, 8.0]));
+    let id = stage.spawn(walker(), [Vec3::ZERO])[0];
+    stage.world.apply(Command::SetGroup(stage.agent(id).group, GroupSettings { height: 2.6, ..walker() })).unwrap();
+    assert_eq!(stage.agent(id).position, Vec3::ZERO);
+}
+
+#[test]
+fn a_door_that_moves_nearby_does_not_cut_an_impulse_short() {
+    let ends = [false, true].map(|open| {
+        let mut stage = Stage::new(&scenes::door_and_gate());
+        let ids = stage.spawn(walker(), [v(20.0, 0.0, -2.0)]);
+        stage.world.apply(Command::Impulse { ids: ids.clone(), velocity: v(0.0, 0.0, -15.0) }).unwrap();
+        stage.world.apply(Command::SetDoor { door: 0, open }).unwrap();
+        stage.run(2.0);
+        stage.agent(ids[0]).position
+    });
+    assert!(ends[0] == ends[1] && ends[0].z < -7.0, "{ends:?}");
+}
