@@ -121,7 +121,8 @@ pub fn run_checked(mut command: Command, echo: bool) -> Result<Vec<String>> {
         child.kill()?;
     }
     let (status, complaints) = (child.wait()?, complaints(&lines));
-    if !echo && !(status.success() && complaints.is_empty()) {
+    let failed = !status.success() || !complaints.is_empty();
+    if failed && !echo {
         eprintln!("{}", lines.join("\n"));
     }
     ensure!(status.success(), "{name} ended with {status}");
