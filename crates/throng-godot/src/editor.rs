@@ -34,7 +34,7 @@ impl IEditorPlugin for ThrongEditorPlugin {
         button.set_name("ThrongBake");
         button.set_flat(true);
         button.set_tooltip_text("Bakes the selected level's geometry into cells for agents to move on.");
-        button.signals().pressed().connect_other(&self.to_gd(), Self::press);
+        button.connect("pressed", &self.base().callable("press"));
         bar.set_custom_minimum_size(Vector2::new(120.0, 0.0));
         bar.set_max(1.0);
         row.add_child(&button);
@@ -81,7 +81,9 @@ impl IEditorPlugin for ThrongEditorPlugin {
     }
 }
 
+#[godot_api]
 impl ThrongEditorPlugin {
+    #[func]
     fn press(&mut self) {
         if let Some((level, _)) = self.baking.take() {
             live::<ThrongLevel3D>(Some(level)).into_iter().for_each(|mut level| level.bind_mut().cancel_bake());
