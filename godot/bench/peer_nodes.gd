@@ -39,7 +39,7 @@ func _initialize() -> void:
 	var spacing := 1.0 / sqrt(1.2)
 	var half := (columns - 1) * spacing / 2.0
 	var region := _add_floor(half + 5.0)
-	await physics_frame
+	await NavigationServer3D.map_changed
 	while NavigationServer3D.map_get_closest_point_owner(region.get_navigation_map(), Vector3.ZERO) != region.get_rid():
 		await physics_frame
 

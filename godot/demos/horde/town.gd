@@ -7,7 +7,7 @@ const CELL_SIZE := 0.5
 ## From the middle of one street to the next, in metres.
 const LOT := 40.0
 ## The connected floor of an average lot, in square metres.
-const FLOOR_PER_LOT := 2010.0
+const FLOOR_PER_LOT := 2000.0
 const STOREY := 4.0
 const WALL := 0.5
 const DOOR := 8.0
@@ -32,7 +32,7 @@ var _colors := PackedColorArray()
 func _init(floor_area: float) -> void:
 	lots = maxi(2, roundi(sqrt(floor_area / FLOOR_PER_LOT)))
 	_random.seed = 1
-	var side := lots * LOT + 8.0
+	var side := lots * LOT + 1.0
 	var ground := _add_body()
 	_add_box(ground, AABB(Vector3(-side / 2, -1, -side / 2), Vector3(side, 1, side)), PAVING)
 	for row: int in lots:

@@ -35,6 +35,11 @@ pub(super) struct Rows<'a> {
 }
 
 impl Batch {
+    /// Drops the groups' and goals' numbers, which may have changed since it last ran.
+    pub fn forget(&mut self) {
+        self.blocks.iter_mut().for_each(|block| (block.groups, block.goals) = (None, None));
+    }
+
     #[inline(always)]
     pub fn step<S: Simd>(&mut self, simd: S, scene: &Scene, rows: Rows, report: &mut Report) {
         let Rows { first, next, pilots, mut pairs } = rows;

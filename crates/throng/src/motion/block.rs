@@ -151,7 +151,7 @@ pub(super) fn each(bits: impl Into<u64>) -> impl Iterator<Item = usize> {
 
 /// The fields are in the order that the stages of a step fill them.
 #[derive(Clone, Default)]
-#[repr(align(32))]
+#[repr(align(64))]
 pub(super) struct Block {
     // Loaded.
     pub position: Rows,
@@ -207,6 +207,10 @@ pub(super) struct Block {
     pub pushed: Lanes,
     pub turning: Lanes,
     pub near_resting: Lanes,
+
+    /// Whose numbers `traits` and `goal` hold.
+    pub groups: Option<[u16; LANES]>,
+    pub goals: Option<[u16; LANES]>,
 }
 
 impl Block {
@@ -222,10 +226,17 @@ impl Block {
         let [drive @ .., drift_x, drift_z, facing_x, facing_y, facing_z] =
             transpose(simd, pilot.map(|pilot| bytemuck::cast_ref(&pilot.effort)));
         (self.drive, self.drift, self.facing) = (Rows(drive), [drift_x, drift_z], Rows([facing_x, facing_y, facing_z]));
-        self.goal.0 = transpose(simd, pilot.map(|pilot| &scene.aims[pilot.goal.index()].0));
-        let traits = body.map(|body| scene.traits[body.group.index()].0.as_chunks().0);
-        for (part, rows) in self.traits.0.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-            *rows = transpose(simd, traits.map(|parts| &parts[part]));
+        // Most blocks have the groups and goals of the one that was here before.
+        let goals = Some(pilot.map(|pilot| pilot.goal.0));
+        if std::mem::replace(&mut self.goals, goals) != goals {
+            self.goal.0 = transpose(simd, pilot.map(|pilot| &scene.aims[pilot.goal.index()].0));
+        }
+        let groups = Some(body.map(|body| body.group.0));
+        if std::mem::replace(&mut self.groups, groups) != groups {
+            let traits = body.map(|body| scene.traits[body.group.index()].0.as_chunks().0);
+            for (part, rows) in self.traits.0.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+                *rows = transpose(simd, traits.map(|parts| &parts[part]));
+            }
         }
 
         let frame = &scene.level.frame;

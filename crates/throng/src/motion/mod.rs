@@ -171,6 +171,7 @@ impl Motion {
 #[inline(always)]
 fn step_piece<S: Simd>(simd: S, scene: &Scene, batch: &mut Batch, rows: Rows, report: &mut Report) {
     let Rows { mut first, next, pilots, mut pairs } = rows;
+    batch.forget();
     for (next, pilots) in next.chunks_mut(ROWS_PER_BATCH).zip(pilots.chunks_mut(ROWS_PER_BATCH)) {
         batch.step(simd, scene, Rows { first, next, pilots, pairs }, report);
         first += ROWS_PER_BATCH;

@@ -92,7 +92,11 @@ impl Outcome<'_> {
         pilot: &mut Pilot,
         report: &mut Report,
     ) {
-        let [stuck, freed] = scene.timing.stall;
+        let ([stuck, freed], in_a_crowd) = (scene.timing.stall, self.block.carry[self.lane] > 0.0);
+        // Jostled out of the crowd that it had settled for, one with no route closes up again.
+        if !in_a_crowd && !self.still && !body.flags.has(Flags::ARRIVED) {
+            body.flags.set(Flags::RESIGNED, false);
+        }
         if !self.wants && !self.trying && pilot.stall < stuck {
             pilot.stall = 0;
         }
@@ -105,7 +109,8 @@ impl Outcome<'_> {
         let steps =
             (0..3).map(|axis| (here[axis].wrapping_sub(pilot.mark[axis]) as i8).unsigned_abs()).max().unwrap_or(0);
         // One that could only get a little nearer to where it need not be is not stuck, and settles for where it is.
-        let may_resign = body.flags.has(Flags::ARRIVED | Flags::STRANDED) && pilot.gait != Gait::Fall;
+        let may_resign = (body.flags.has(Flags::ARRIVED) || (body.flags.has(Flags::STRANDED) && in_a_crowd))
+            && pilot.gait != Gait::Fall;
         let moved = f32::from(steps) > if may_resign { 1.0 } else { MARK_STEPS };
         if may_resign && pilot.stall == stuck && !moved {
             body.flags.set(Flags::RESIGNED, true);

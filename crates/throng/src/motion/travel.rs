@@ -45,7 +45,12 @@ impl Block {
         let plain =
             self.state[lane] & (State::WALKS | State::flow(Flow::EDGE) | u32::from(Flags::KNOCKED)) == State::WALKS;
         let (position, step) = (self.position.get(lane), Vec2::new(self.cleared[0][lane], self.cleared[1][lane]));
-        match cell.filter(|_| plain).and_then(|cell| walk::one_cell(scene, group, cell, position, step)) {
+        // Not a closure, which would be compiled without the SIMD level's rounding instructions.
+        let stepped = match cell {
+            Some(cell) if plain => walk::one_cell(scene, group, cell, position, step),
+            _ => None,
+        };
+        match stepped {
             Some((cell, position)) => {
                 pilot.recall.forget();
                 pilot.cell = cell.index;

@@ -82,9 +82,11 @@ impl Movers {
         let (bodies, pilots) = (&self.bodies[..], &self.pilots[..]);
         let sorted = self.spare_bodies.chunks_mut(ROWS_PER_PIECE).zip(self.spare_pilots.chunks_mut(ROWS_PER_PIECE));
         workers.for_each(self.order.chunks(ROWS_PER_PIECE).zip(sorted).enumerate(), |(piece, (order, sorted))| {
-            for (row, (&from, (body, pilot))) in order.iter().zip(sorted.0.iter_mut().zip(sorted.1)).enumerate() {
-                (*body, *pilot) = (bodies[from as usize], pilots[from as usize]);
-                slots.set_row(pilot.slot, piece * ROWS_PER_PIECE + row);
+            sorted.0.iter_mut().zip(order).for_each(|(body, &from)| *body = bodies[from as usize]);
+            for (row, (pilot, &from)) in (piece * ROWS_PER_PIECE..).zip(sorted.1.iter_mut().zip(order)) {
+                let moved = &pilots[from as usize];
+                *pilot = *moved;
+                slots.set_row(moved.slot, row);
             }
         });
         std::mem::swap(&mut self.bodies, &mut self.spare_bodies);

@@ -104,7 +104,13 @@ fn climbers_get_over_a_lip_and_flyers_use_a_window() {
     let all_in = stage
         .run_until(60.0, |world| flyers.iter().chain(&climbers).all(|&id| in_room(world.agent(id).unwrap().position)));
     assert!(all_in, "{:?} {:?}", stage.positions(&flyers), stage.positions(&climbers));
-    assert!(stage.positions(&walkers).iter().all(|&at| !in_room(at) && at.distance(WINDOW_ROOM) < 10.0));
+    stage.run(10.0);
+    let far: Vec<_> = walkers
+        .iter()
+        .map(|&id| stage.agent(id))
+        .filter(|agent| in_room(agent.position) || agent.position.distance(WINDOW_ROOM) >= 10.0)
+        .collect();
+    assert!(far.is_empty(), "{far:?}");
 }
 
 #[test]
