@@ -12,7 +12,6 @@ use throng::{BakeProgress, BakeSettings, Bounds, Geometry, Level, Role};
 use super::sources::{Filter, Sources};
 use super::{ThrongLevel3D, ThrongLevelData};
 use crate::convert::{global_transform, report, to_affine, to_triangles, to_vec3};
-use crate::member::live;
 
 /// All that a bake needs, read from the scene. It holds nothing of the engine's, so any thread may bake it.
 struct Order {
@@ -102,10 +101,8 @@ impl ThrongLevel3D {
             let thread =
                 std::thread::Builder::new().name("throng-bake".into()).spawn(move || order.bake(threads, &watched));
             let thread = thread.map_err(|error| unable(format!("no thread could be started ({error})")))?;
-            let id = level.base().instance_id();
-            let poll = Callable::from_linked_fn("poll", &level.to_gd(), move |_| {
-                live(Some(id)).into_iter().for_each(Self::poll)
-            });
+            // By name: the bindings warn of a Rust closure that was connected in the editor.
+            let poll = level.base().callable("_poll_bake");
             tree.connect("process_frame", &poll);
             level.job = Some(Job { progress, thread: Some(thread), poll });
             Ok(())
@@ -162,6 +159,20 @@ impl ThrongLevel3D {
     #[func]
     fn clear_triangles(&mut self) {
         self.extra = Geometry::default();
+    }
+
+    #[func(gd_self)]
+    fn _poll_bake(mut this: Gd<Self>) {
+        let mut level = this.bind_mut();
+        let Some(mut job) = level.job.take_if(|job| job.thread.as_ref().is_none_or(JoinHandle::is_finished)) else {
+            return;
+        };
+        let crashed = || Err(Failure(Code::ERR_BUG, "the bake crashed; please report it".into()));
+        let result = job.thread.take().and_then(|thread| thread.join().ok()).unwrap_or_else(crashed);
+        let result = result.map(|baked| level.finish(baked, false));
+        let code = level.conclude("bake_async", result);
+        drop((level, job));
+        this.emit_signal("bake_finished", &[code.to_variant()]);
     }
 }
 
@@ -230,18 +241,5 @@ impl ThrongLevel3D {
         }
         (self.data, self.loaded) = (Some(data), false);
         self.install(Some(baked.level), prepare);
-    }
-
-    fn poll(mut this: Gd<Self>) {
-        let mut level = this.bind_mut();
-        let Some(mut job) = level.job.take_if(|job| job.thread.as_ref().is_none_or(JoinHandle::is_finished)) else {
-            return;
-        };
-        let crashed = || Err(Failure(Code::ERR_BUG, "the bake crashed; please report it".into()));
-        let result = job.thread.take().and_then(|thread| thread.join().ok()).unwrap_or_else(crashed);
-        let result = result.map(|baked| level.finish(baked, false));
-        let code = level.conclude("bake_async", result);
-        drop((level, job));
-        this.emit_signal("bake_finished", &[code.to_variant()]);
     }
 }
