@@ -2,5 +2,6 @@
 
 pub mod data;
 pub mod heap;
+pub mod map;
 pub mod oracle;
 pub mod scenes;

@@ -1,6 +1,6 @@
 //! Refusals. Each names its cause and its remedy, and means that nothing changed.
 
-use glam::Vec3;
+use glam::{IVec2, Vec3};
 
 /// The farthest that any position may lie from the origin along an axis, in metres.
 pub const MAX_COORDINATE: f32 = 1_000_000.0;
@@ -31,6 +31,16 @@ pub enum Error {
     LevelTooTall { cells: u64, limit: u32 },
     #[error("more than {limit} separate solids lie above one another near {position}; shrink the bounds")]
     TooManyLayers { position: Vec3, limit: usize },
+    #[error("a grid of {} by {} cells needs {} costs, and there are {length}; give one for each cell, row by row", size.x, size.y, i64::from(size.x) * i64::from(size.y))]
+    GridLength { size: IVec2, length: usize },
+    #[error("a grid of {} by {} is over the limit of {limit} cells; use larger cells, or a smaller level", size.x, size.y)]
+    GridTooLarge { size: IVec2, limit: usize },
+    #[error("{position} is outside the level; choose a place within its bounds")]
+    OutsideLevel { position: Vec3 },
+    #[error("a flat level has no geometry to bake again; set the costs of its cells")]
+    FlatLevel,
+    #[error("there are {ids} ids and {positions} positions; give one position for each id")]
+    Unequal { ids: usize, positions: usize },
     #[error("the bake was cancelled")]
     Cancelled,
     #[error("the baked level cannot be read: {reason}; bake it again")]

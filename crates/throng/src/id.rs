@@ -47,6 +47,8 @@ pub(crate) struct GoalId(pub u16);
 impl GoalId {
     /// As an order, chase the nearest target. As the goal that an agent has chosen, none.
     pub const ANY: Self = Self(0);
+    /// The agent's own errand says where. As an order, no other agent shares that place.
+    pub const OWN: Self = Self(1);
 
     pub fn index(self) -> usize {
         usize::from(self.0)

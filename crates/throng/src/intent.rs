@@ -1,5 +1,74 @@
 //! What `behavior` asks of `motion`, and how `motion` says it went.
 
+use glam::{Vec2, Vec3};
+
+/// A loose disc of agents has a radius of this many of theirs, times the root of their number.
+const PACKING: f32 = 1.15;
+/// A point of a route is passed when the agent is less than this many radii short of being level with it.
+pub(crate) const PASSED: f32 = 0.25;
+
+/// The radius of the disc that `count` agents fill, in their radii.
+pub(crate) fn crowd(count: u32) -> f32 {
+    PACKING * (count.max(1) as f32).sqrt()
+}
+
+/// Names the numbers of a type that is an array of them.
+macro_rules! named {
+    ($type:ident { $($index:literal $(#[$doc:meta])* $name:ident,)* }) => {
+        impl<T> $type<T> {
+            $($(#[$doc])* #[inline(always)] pub fn $name(&self) -> &T { &self.0[$index] })*
+        }
+    };
+}
+
+pub(crate) use named;
+
+/// What is headed for, as a step needs it: `T` is one number for one goal, and a row for eight.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Aim<T>(pub [T; 8]);
+
+named!(Aim {
+    0 /** The spot on the floor. */ x,
+    1 y,
+    2 z,
+    3 /** The height that flyers make for. */ air,
+    4 radius,
+    5 /** 1 for an enabled target, -1 for a point, and 0 for no goal. */ kind,
+    6 /** The radius of the disc that those who have arrived fill, in their radii. */ crowd,
+    7 /** The speed at which a point of a route is passed; 0 for a place to stop at. */ pace,
+});
+
+impl Aim<f32> {
+    pub fn at_target(spot: Vec3, air: f32, radius: f32) -> Self {
+        Self([spot.x, spot.y, spot.z, air, radius, 1.0, 0.0, 0.0])
+    }
+
+    pub fn at_stop(spot: Vec3, air: f32, radius: f32, crowd: f32) -> Self {
+        Self([spot.x, spot.y, spot.z, air, radius, -1.0, crowd, 0.0])
+    }
+
+    pub fn on_the_way(point: Vec3, pace: f32) -> Self {
+        Self([point.x, point.y, point.z, point.y, 0.0, -1.0, 0.0, pace])
+    }
+
+    pub fn spot(&self) -> Vec3 {
+        Vec3::from_slice(&self.0)
+    }
+
+    pub fn is_on_the_way(&self) -> bool {
+        *self.pace() > 0.0
+    }
+}
+
+/// Where an agent's own errand leads it next.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Bearing {
+    pub aim: Aim<f32>,
+    /// The unit direction of the leg that leads there, and whether that is over an edge.
+    pub heading: Vec2,
+    pub drops: bool,
+}
+
 /// How an agent means to move this tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Intent {
@@ -9,6 +78,8 @@ pub(crate) enum Intent {
     Field,
     /// Steer straight at its goal's live position.
     Direct,
+    /// Steer at its [`Bearing`].
+    Route,
 }
 
 /// Why an agent is doing what it does.
@@ -19,9 +90,9 @@ pub enum Status {
     Idle,
     /// It is on its way.
     Moving,
-    /// Its part of the field is not built yet. Meanwhile it heads straight for its goal.
+    /// Its route is not found yet, and it stands; or its part of the field is not built, and it heads for its goal.
     WaitingForRoute,
-    /// Its body cannot reach the goal, so it gets as near as it can.
+    /// Its body cannot reach the goal. It stands, or gets as near as it can.
     NoRoute,
     /// Other agents stand in its way.
     Blocked,
@@ -35,4 +106,6 @@ pub enum Status {
     Falling,
     /// It was put to sleep.
     Asleep,
+    /// It is on a ladder or in a jump.
+    OnLink,
 }

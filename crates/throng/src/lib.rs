@@ -28,6 +28,7 @@
 
 mod agents;
 mod behavior;
+mod errand;
 mod error;
 mod event;
 mod id;
@@ -44,14 +45,18 @@ mod world;
 
 pub use agents::{GroupSettings, Movement};
 pub use error::{Error, MAX_COORDINATE};
-pub use event::{Death, Events};
+pub use event::{Death, Events, Failed, Failure};
 pub use glam;
 pub use id::{AgentId, GroupId, TargetId};
 pub use intent::Status;
-pub use level::{BakeProgress, BakeSettings, Geometry, Level, LevelStats, Passes, Role, Triangle, shapes};
+pub use level::{
+    BakeProgress, BakeSettings, Edit, Fixture, Geometry, Grid, Level, LevelStats, Link, LinkKind, Passes, Role,
+    Triangle, Zone, shapes,
+};
 pub use math::{Bounds, SimdLevel};
 pub use nav::FloorPoints;
 pub use time::{FrameClock, Tick};
 pub use world::{
-    Agent, Blast, Command, Outcome, Placed, SIMULATION_VERSION, Stats, Target, Timings, World, WorldSettings,
+    Agent, Blast, Command, Destination, Order, Outcome, Placed, SIMULATION_VERSION, Stats, Target, Timings, Trip,
+    World, WorldSettings,
 };

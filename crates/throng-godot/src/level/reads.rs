@@ -67,7 +67,7 @@ impl ThrongLevel3D {
         let world = self.join().filter(|world| world.bind().level_node() == Some(self.base().instance_id()));
         let opened = self.door_number(door).and_then(|door| {
             let mut world = world.ok_or("it is not the level of any world; put it under a ThrongWorld3D")?;
-            let applied = world.bind_mut().apply(Command::SetDoor { door, open });
+            let applied = world.bind_mut().apply(Command::Edit(throng::Edit::Door { door, open }));
             applied.map_err(|error| error.to_string())
         });
         report(&self.base(), "set_door_open", opened);

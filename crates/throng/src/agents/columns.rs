@@ -122,6 +122,12 @@ impl Flags {
     pub const UNSETTLED: u16 = 1 << 11;
     /// It has arrived or has no route, and has stopped trying to get any nearer.
     pub const RESIGNED: u16 = 1 << 12;
+    /// A link carries it.
+    pub const CARRIED: u16 = 1 << 13;
+    /// Its errand says where it heads, and no field.
+    pub const ROUTED: u16 = 1 << 14;
+    /// Its errand has more stops after this one.
+    pub const ONWARD: u16 = 1 << 15;
 
     /// Whether any of `flags` is set.
     #[inline(always)]

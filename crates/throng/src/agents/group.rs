@@ -72,6 +72,8 @@ pub struct GroupSettings {
     pub attack_range: f32,
     /// The most that it aims to one side of a far goal.
     pub aim_spread: f32,
+    /// The share by which its routes may be longer than they need be, from 0 to 1. Its agents then choose differently.
+    pub imperfection: f32,
 }
 
 impl Default for GroupSettings {
@@ -100,6 +102,7 @@ impl Default for GroupSettings {
             face_range: 2.0,
             attack_range: 0.5,
             aim_spread: 4.0,
+            imperfection: 0.0,
         }
     }
 }
@@ -129,6 +132,7 @@ impl GroupSettings {
             ("face_range", self.face_range, 0.0, 1000.0),
             ("attack_range", self.attack_range, 0.0, 1000.0),
             ("aim_spread", self.aim_spread, 0.0, 1000.0),
+            ("imperfection", self.imperfection, 0.0, 1.0),
         ]
         .into_iter()
         .try_for_each(|(name, value, min, max)| check(name, value, min, max))

@@ -34,6 +34,11 @@ impl Slots {
     /// The bytes that the columns take for each slot.
     pub const BYTES: usize = 4 * size_of::<u32>() + size_of::<GroupId>() + size_of::<bool>();
 
+    /// One more than the highest slot that has been used.
+    pub fn len(&self) -> usize {
+        self.generations.len()
+    }
+
     pub fn alive(&self) -> usize {
         self.alive
     }

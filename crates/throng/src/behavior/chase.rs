@@ -6,7 +6,7 @@ use super::Situation;
 use crate::agents::{Body, Flags, Gait, GroupSettings, Pilot};
 use crate::id::GoalId;
 use crate::intent::Intent;
-use crate::level::{Cell, Crossing, Level};
+use crate::level::{Cell, Crossing, Floor, Level};
 use crate::nav::{Flow, Goal, Graph, Kind};
 
 /// Whatever its direct range, an agent goes straight for the last stretch: this many metres before it stops.
@@ -18,6 +18,10 @@ pub(super) fn choose(situation: &Situation, body: &Body, pilot: &Pilot) -> (Goal
     let Situation { level, goals, .. } = situation;
     let group = &situation.groups[body.group];
     let settings = &group.settings;
+    if body.flags.has(Flags::ROUTED) {
+        let goes = pilot.goal == GoalId::OWN && !body.flags.has(Flags::HELD | Flags::ASLEEP | Flags::GONE);
+        return (pilot.goal, if goes { Intent::Route } else { Intent::Hold });
+    }
     let unordered = body.order == GoalId::ANY;
     let out_of_range = |distance| unordered && settings.target_range > 0.0 && distance > settings.target_range;
     let nearest = match goals.nearest(body.order, body.position) {
@@ -46,6 +50,9 @@ pub(super) fn choose(situation: &Situation, body: &Body, pilot: &Pilot) -> (Goal
 
 /// Whether `goal` is near, in sight, and really to be reached in a straight line.
 fn is_direct(level: &Level, graph: &Graph, group: &GroupSettings, body: &Body, pilot: &Pilot, goal: &Goal) -> bool {
+    if level.is_endless() || (pilot.gait == Gait::Fly && level.is_flat()) {
+        return true;
+    }
     let aim = if pilot.gait == Gait::Fly { goal.position.max(goal.ground) } else { goal.ground };
     let distance = aim.distance(body.position);
     let last_stretch = group.radius + goal.radius + group.attack_range + LAST_STRETCH;
@@ -78,9 +85,11 @@ fn can_walk_straight(
     // Either end may be against a wall, and the body stops short of the goal.
     let slack = (group.radius * frame.scale) as i32 + 1;
     let at_an_end = |cell: Cell, end: Cell| (cell.column - end.column).abs().max_element() <= slack;
+    // Across dearer ground than it must tread anyway, the field may know a cheaper way.
+    let cost = level.floor(start).cost.min(level.floor(end).cost);
+    let is_plain = |floor: &Floor| floor.cost <= cost && !graph.class.is_tight(floor);
     let has_room = |&cell: &Cell| {
-        at_an_end(cell, end)
-            || (graph.has(cell.into()) && (!graph.class.is_tight(level.floor(cell)) || at_an_end(cell, start)))
+        at_an_end(cell, end) || (graph.has(cell.into()) && (is_plain(level.floor(cell)) || at_an_end(cell, start)))
     };
     let mut line = Crossing::new(frame.flat(from), frame.flat(goal.ground));
     line.try_fold(start, |cell, (way, _)| level.step(cell, way).filter(has_room)) == Some(end)

@@ -90,8 +90,9 @@ impl Level {
     /// The cell that a climber reaches from `cell` along any of the six ways. It can always come back.
     pub(crate) fn climb(&self, cell: Cell, way: usize) -> Option<Cell> {
         let layer = self.layer_of(cell);
-        let floor_at =
-            |column, layer| self.floors_in(column).find(|&(cell, floor)| floor.usable && self.layer_of(cell) == layer);
+        let floor_at = |column, layer| {
+            self.floors_in(column).find(|&(cell, floor)| floor.usable() && self.layer_of(cell) == layer)
+        };
         let ledges = self.settings.passes.ledges;
         match (self.wall(cell), way) {
             (_, UP) => self.wall_at(cell.column, layer + 1).filter(|_| !self.is_solid(cell.column, layer)),

@@ -27,6 +27,8 @@ pub(crate) struct Span {
     pub slope: [i8; 2],
     /// Whether the top surface is gentle enough to stand on.
     pub gentle: bool,
+    /// What that surface multiplies a route's cost by. At 0 it cannot be stood on.
+    pub cost: u8,
 }
 
 impl Span {
@@ -95,9 +97,9 @@ fn storage<T: ?Sized>(shared: &Arc<T>) -> (usize, usize) {
 
 /// What lies one column away from a floor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Link(u8);
+pub(crate) struct Border(u8);
 
-impl Link {
+impl Border {
     /// Solid, too steep or too low to enter.
     pub const WALL: Self = Self(127);
     /// Open air with no floor near enough below.
@@ -130,7 +132,7 @@ impl Link {
 pub(crate) struct Floor {
     /// The true height at the middle of the column.
     pub height: f32,
-    pub links: [Link; 4],
+    pub links: [Border; 4],
     pub slope: [i8; 2],
     /// The nearest wall column, from this one; zero if none is near.
     pub wall: [i8; 2],
@@ -138,21 +140,27 @@ pub(crate) struct Floor {
     pub runs: u16,
     /// Room above, in [`HEADROOM_STEPS`], rounded up. 255 is any amount.
     pub headroom: u8,
-    /// Whether anything can stand here.
-    pub usable: bool,
+    /// What it multiplies a route's cost by, or 0 if nothing can stand here.
+    pub cost: u8,
 }
 
 impl Floor {
     /// Nowhere to stand.
     pub const NONE: Self = Self {
         height: 0.0,
-        links: [Link::WALL; 4],
+        links: [Border::WALL; 4],
         slope: [0; 2],
         wall: [0; 2],
         runs: u16::MAX,
         headroom: 0,
-        usable: false,
+        cost: 0,
     };
+
+    /// Whether anything can stand here.
+    #[inline(always)]
+    pub fn usable(&self) -> bool {
+        self.cost != 0
+    }
 
     #[inline(always)]
     pub fn run(&self, way: usize) -> u8 {

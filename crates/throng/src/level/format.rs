@@ -9,15 +9,14 @@
 //! | 4 | size of the payload when unpacked |
 //! | rest | [`Stored`] in postcard, as one LZ4 block |
 
-use std::collections::BTreeMap;
-
+use glam::IVec2;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use twox_hash::XxHash3_64;
 
-use super::bake::{BakeProgress, MAX_HEIGHT};
+use super::bake::{BakeProgress, MAX_HEIGHT, Solids, flat};
 use super::chunk::{Chunk, MAX_LAYERS, Span, Stacks};
-use super::frame::{COLUMNS, Frame};
-use super::{BakeSettings, Door, Level};
+use super::frame::{COLUMNS, Frame, SIDE};
+use super::{BakeSettings, Door, Grid, Level};
 use crate::error::{Error, MAX_COORDINATE, check_vector};
 use crate::workers::Workers;
 
@@ -32,6 +31,8 @@ type StoredSpans = Vec<(u32, Vec<u8>, Vec<Span>)>;
 #[derive(Serialize, Deserialize)]
 struct Stored {
     frame: Frame,
+    /// The size of a flat level's grid.
+    grid_size: Option<IVec2>,
     settings: BakeSettings,
     fingerprint: u64,
     fixed: StoredSpans,
@@ -39,13 +40,13 @@ struct Stored {
 }
 
 impl Level {
-    /// The level as bytes for [`Level::from_bytes`].
+    /// The level as bytes for [`Level::from_bytes`], without its fixtures.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let fixed =
-            (0..).zip(&self.chunks).map(|(index, chunk)| (index, self.fixed.get(&index).unwrap_or(&chunk.spans)));
+        let fixed = (0..self.chunks.len() as u32).map(|chunk| (chunk, self.fixed(chunk)));
         let door = |door: &Door| (door.open, store(door.spans.iter().map(|(&index, spans)| (index, spans))));
         let stored = Stored {
             frame: self.frame,
+            grid_size: self.grid_size(),
             settings: self.settings.clone(),
             fingerprint: self.fingerprint,
             fixed: store(fixed),
@@ -87,7 +88,7 @@ fn store<'a>(chunks: impl Iterator<Item = (u32, &'a Stacks<Span>)>) -> StoredSpa
 }
 
 /// The inverse of [`store`], or nothing if the spans are not ordered and inside the frame.
-fn restore(stored: StoredSpans, frame: &Frame) -> Option<BTreeMap<u32, Stacks<Span>>> {
+fn restore(stored: StoredSpans, frame: &Frame) -> Option<Solids> {
     let heights = frame.bounds().min.y..=frame.bounds().max.y;
     let chunk = |(index, counts, spans): (u32, Vec<u8>, Vec<Span>)| {
         let total: usize = counts.iter().map(|&count| usize::from(count)).sum();
@@ -107,7 +108,7 @@ fn restore(stored: StoredSpans, frame: &Frame) -> Option<BTreeMap<u32, Stacks<Sp
 
 impl Stored {
     fn into_level(self) -> Option<Level> {
-        let Self { frame, settings, fingerprint, .. } = self;
+        let Self { frame, grid_size, settings, fingerprint, .. } = self;
         settings.validate().ok()?;
         let sized = (1..=1 << 24).contains(&frame.chunks.min_element())
             && frame.chunks.max_element() <= 1 << 24
@@ -119,7 +120,14 @@ impl Stored {
         check_vector("origin", frame.origin, MAX_COORDINATE * 2.0).ok()?;
         let door = |(open, spans)| Some(Door { open, spans: restore(spans, &frame)? });
         let doors = self.doors.into_iter().map(door).collect::<Option<_>>()?;
-        Level::assemble(frame, settings, fingerprint, restore(self.fixed, &frame)?, doors).ok()
+        let fixed = restore(self.fixed, &frame)?;
+        if let Some(size) = grid_size {
+            Grid::cells_in(size).ok()?;
+            let is_cell = |spans: &[Span]| matches!(spans, [span] if *span == flat::span(span.cost));
+            let cells = fixed.values().all(|spans| (0..COLUMNS).all(|column| is_cell(spans.column(column))));
+            (cells && fixed.len() == frame.chunk_count() && (size + SIDE - 1) / SIDE == frame.chunks).then_some(())?;
+        }
+        Level::assemble(frame, grid_size, settings, fingerprint, fixed, doors).ok()
     }
 }
 

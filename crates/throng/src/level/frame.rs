@@ -163,6 +163,10 @@ impl Area {
         Self { min: self.min.max(other.min), max: self.max.min(other.max) }
     }
 
+    pub fn is_empty(self) -> bool {
+        self.min.cmpgt(self.max).any()
+    }
+
     pub fn contains(self, column: IVec2) -> bool {
         column.cmpge(self.min).all() && column.cmple(self.max).all()
     }

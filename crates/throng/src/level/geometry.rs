@@ -1,6 +1,7 @@
 //! The triangles that a bake reads.
 
 use glam::{Affine3A, Vec3};
+use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
 use super::settings::BakeSettings;
@@ -11,7 +12,7 @@ use crate::math::Bounds;
 pub type Triangle = [Vec3; 3];
 
 /// What a set of triangles is to the bake.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Role {
     /// Part of the level. Where the triangles close round a volume and face out of it, that volume is solid.
     Solid,
@@ -21,14 +22,14 @@ pub enum Role {
     Door(u16),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Mesh {
     pub triangles: Vec<Triangle>,
     pub role: Role,
 }
 
 /// Everything that one bake reads, in world space.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Geometry {
     pub(crate) meshes: Vec<Mesh>,
     /// A point on each endless plane, and its normal.
@@ -93,11 +94,47 @@ impl Geometry {
         hash
     }
 
-    /// The planes as triangles, and the box that the bake covers.
-    pub(crate) fn resolve(&self, cell: f32) -> Result<(Mesh, Bounds), Error> {
-        let of_meshes = Bounds::of(self.meshes.iter().flat_map(|mesh| mesh.triangles.as_flattened()).copied());
+    /// The box round its triangles.
+    pub fn bounds(&self) -> Bounds {
+        Bounds::of(self.meshes.iter().flat_map(|mesh| mesh.triangles.as_flattened()).copied())
+    }
+
+    /// Refuses what [`Self::add`] would have, in geometry that was read from bytes.
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        let planes = self.planes.iter().flat_map(|(point, normal)| [point, normal]);
+        let clip = self.clip.iter().flat_map(|clip| [&clip.min, &clip.max]);
+        let mut points = self.meshes.iter().flat_map(|mesh| mesh.triangles.as_flattened()).chain(planes).chain(clip);
+        points.try_for_each(|&point| check_position("a corner of the geometry", point))
+    }
+
+    fn keeping(&self, keep: impl Fn(&Mesh) -> bool) -> Self {
+        Self {
+            meshes: self.meshes.iter().filter(|mesh| keep(mesh)).cloned().collect(),
+            planes: self.planes.clone(),
+            clip: self.clip,
+        }
+    }
+
+    pub(crate) fn without_doors(&self) -> Self {
+        self.keeping(|mesh| !matches!(mesh.role, Role::Door(_)))
+    }
+
+    /// Its planes, and the meshes that reach into `space`.
+    pub(crate) fn near(&self, space: Bounds) -> Self {
+        self.keeping(|mesh| !Bounds::of(mesh.triangles.as_flattened().iter().copied()).intersection(space).is_empty())
+    }
+
+    /// Its triangles pressed flat, at a height that lies within the walls of a flat level.
+    pub(crate) fn flattened(&self) -> Self {
+        let mut meshes = self.meshes.clone();
+        meshes.iter_mut().flat_map(|mesh| mesh.triangles.as_flattened_mut()).for_each(|corner| corner.y = 1.0);
+        Self { meshes, ..Self::default() }
+    }
+
+    /// The box that a bake covers.
+    pub(crate) fn extent(&self, cell: f32) -> Result<Bounds, Error> {
         // A margin, so that a wall on the very edge of the geometry has a column behind it.
-        let of_meshes = of_meshes.grown(Vec3::new(cell, 0.0, cell));
+        let of_meshes = self.bounds().grown(Vec3::new(cell, 0.0, cell));
         if let Some(clip) = self.clip {
             check_position("a corner of the bounds", clip.min)?;
             check_position("a corner of the bounds", clip.max)?;
@@ -110,17 +147,22 @@ impl Geometry {
         if bounds.is_empty() {
             return Err(Error::NoGeometry);
         }
+        let center = bounds.center();
+        for &(point, normal) in self.planes.iter().filter(|(_, normal)| self.clip.is_none() && normal.y > 0.5) {
+            bounds = bounds.with(center.with_y(center.y - normal.y * normal.dot(center - point)));
+        }
+        Ok(bounds)
+    }
+
+    /// The planes as triangles that cover `bounds`.
+    pub(crate) fn planes_in(&self, bounds: Bounds) -> Mesh {
         let (center, reach) = (bounds.center(), bounds.min.distance(bounds.max));
-        let mut triangles = Vec::new();
-        for &(point, normal) in &self.planes {
+        let triangles = self.planes.iter().flat_map(|&(point, normal)| {
             let middle = center - normal * normal.dot(center - point);
             let u = normal.any_orthonormal_vector() * reach;
             let v = normal.cross(u);
-            triangles.extend([[middle - u, middle - v, middle + u], [middle + u, middle + v, middle - u]]);
-            if self.clip.is_none() && normal.y > 0.5 {
-                bounds = bounds.with(Vec3::new(center.x, middle.y, center.z));
-            }
-        }
-        Ok((Mesh { triangles, role: Role::Surface }, bounds))
+            [[middle - u, middle - v, middle + u], [middle + u, middle + v, middle - u]]
+        });
+        Mesh { triangles: triangles.collect(), role: Role::Surface }
     }
 }

@@ -6,9 +6,12 @@
 mod bake;
 mod cells;
 mod chunk;
+mod edit;
+mod fixture;
 mod format;
 mod frame;
 mod geometry;
+mod grid;
 mod probe;
 mod settings;
 pub mod shapes;
@@ -16,32 +19,52 @@ pub mod shapes;
 use std::collections::BTreeMap;
 
 pub use bake::BakeProgress;
-pub(crate) use chunk::{Cell, Chunk, Floor, Link, MAX_RUN, SLOPE_STEPS};
-use chunk::{Span, Stacks};
+use bake::flat::WallBits;
+use bake::{Overlay, Solids};
+use chunk::Span;
+pub(crate) use chunk::{Border, Cell, Chunk, Floor, MAX_RUN, SLOPE_STEPS};
+pub(crate) use edit::Change;
+pub use edit::Edit;
+pub(crate) use fixture::PlacedZone;
+pub use fixture::{Fixture, Link, LinkKind, Zone};
 pub(crate) use frame::{Area, COLUMNS, Crossing, DOWN, Frame, SIDE, UP, WAYS, WAYS_3D, local, offset};
 pub use geometry::{Geometry, Role, Triangle};
+pub use grid::Grid;
 pub(crate) use probe::Gap;
 pub use settings::{BakeSettings, Passes};
 
-use crate::math::Bounds;
-
-/// A baked level. Clones share their cells until a door moves.
+/// A baked level. Clones share their cells until one is edited.
 #[derive(Clone, Debug)]
 pub struct Level {
     pub(crate) frame: Frame,
     pub(crate) settings: BakeSettings,
     pub(crate) chunks: Vec<Chunk>,
-    /// The spans without any door, for each chunk that a door touches.
-    fixed: BTreeMap<u32, Stacks<Span>>,
+    layout: Layout,
+    /// For each chunk that a shut door or an obstacle touches.
+    overlays: BTreeMap<u32, Overlay>,
     doors: Vec<Door>,
+    /// Its fixtures, by key.
+    obstacles: BTreeMap<u32, Solids>,
+    zones: BTreeMap<u32, PlacedZone>,
+    pub(crate) links: BTreeMap<u32, Link>,
+    /// During an edit, the spans that it has replaced.
+    replaced: Solids,
     fingerprint: u64,
+    revision: u64,
+}
+
+#[derive(Clone, Debug)]
+enum Layout {
+    Baked,
+    Flat { size: glam::IVec2, walls: Vec<WallBits> },
+    Endless,
 }
 
 /// Spans that can be taken out of the level and put back.
 #[derive(Clone, Debug, Default)]
 struct Door {
     open: bool,
-    spans: BTreeMap<u32, Stacks<Span>>,
+    spans: Solids,
 }
 
 /// The size of a baked level.
@@ -56,9 +79,29 @@ pub struct LevelStats {
 }
 
 impl Level {
-    /// The box that the level's cells cover.
-    pub fn bounds(&self) -> Bounds {
-        self.frame.bounds()
+    /// A level with no spans.
+    fn bare(frame: Frame, layout: Layout, settings: BakeSettings, fingerprint: u64) -> Self {
+        let (overlays, doors, obstacles, zones, links, replaced) = Default::default();
+        let chunks = vec![Chunk::default(); frame.chunk_count()];
+        Self {
+            frame,
+            settings,
+            chunks,
+            layout,
+            overlays,
+            doors,
+            obstacles,
+            zones,
+            links,
+            replaced,
+            fingerprint,
+            revision: 0,
+        }
+    }
+
+    /// How many edits have changed it.
+    pub fn revision(&self) -> u64 {
+        self.revision
     }
 
     /// The settings it was baked with.
@@ -83,14 +126,24 @@ impl Level {
 
     /// The heights of the floors at the middle of the column that holds `point`, from the bottom up.
     pub fn floor_heights(&self, point: glam::Vec3) -> impl Iterator<Item = f32> {
-        self.floors_in(self.frame.column(point)).filter(|(_, floor)| floor.usable).map(|(_, floor)| floor.height)
+        self.floors_in(self.frame.column(point)).filter(|(_, floor)| floor.usable()).map(|(_, floor)| floor.height)
+    }
+
+    /// The cost of the floor that something at `point` stands on or would fall to, or 0 if there is none.
+    pub fn cost_at(&self, point: glam::Vec3) -> u8 {
+        self.floor_under(point).map_or(0, |cell| self.floor(cell).cost)
     }
 
     /// Counts its cells and memory.
     pub fn stats(&self) -> LevelStats {
         let storage: BTreeMap<_, _> = self.chunks.iter().flat_map(Chunk::storage).collect();
         LevelStats {
-            floor_cells: self.chunks.iter().flat_map(|chunk| chunk.floors.iter()).filter(|floor| floor.usable).count(),
+            floor_cells: self
+                .chunks
+                .iter()
+                .flat_map(|chunk| chunk.floors.iter())
+                .filter(|floor| floor.usable())
+                .count(),
             wall_cells: self.chunks.iter().map(|chunk| chunk.walls.items.len()).sum(),
             bytes: size_of_val(&*self.chunks) + storage.values().sum::<usize>(),
         }

@@ -2,9 +2,9 @@
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
-use super::Level;
 use super::chunk::{Blocks, Cell, Chunk, HEADROOM_STEPS, Span};
 use super::frame::{Area, Crossing, SIDE, local};
+use super::{Change, Level};
 use crate::math::{floor, lift};
 
 /// An empty stretch of one column.
@@ -28,7 +28,9 @@ impl Level {
     #[inline]
     pub(crate) fn gap(&self, column: IVec2, y: f32) -> Option<Gap> {
         let mut gap = Gap { bottom: f32::NEG_INFINITY, top: f32::INFINITY, ground: None };
-        let Some(chunk) = self.frame.chunk(column) else { return Some(gap) };
+        let Some(chunk) = self.frame.chunk(column) else {
+            return Some(if self.is_endless() { Gap { bottom: 0.0, ..gap } } else { gap });
+        };
         let spans = &self.chunks[chunk as usize].spans;
         for index in spans.range(local(column)) {
             let span = &spans.items[index];
@@ -63,7 +65,16 @@ impl Level {
         let reach = self.settings.max_step.min(self.settings.min_headroom);
         let (cell, floor) = self.floors_in(column).filter(|(_, floor)| floor.height <= point.y + reach).last()?;
         let buried = self.spans(column).iter().any(|span| span.bottom < point.y && point.y + reach < span.top);
-        (floor.usable && !buried).then_some(cell)
+        (floor.usable() && !buried).then_some(cell)
+    }
+
+    /// The usable floor in `point`'s column that is nearest to it, if that is within a cell and a step.
+    #[inline]
+    pub(crate) fn floor_at(&self, point: Vec3) -> Option<Cell> {
+        let gap = |floor: &super::Floor| (floor.height - point.y).abs();
+        let floors = self.floors_in(self.frame.column(point)).filter(|(_, floor)| floor.usable());
+        let (cell, floor) = floors.min_by(|a, b| gap(a.1).total_cmp(&gap(b.1)))?;
+        (gap(floor) <= 2.0 * self.frame.cell + self.settings.max_step).then_some(cell)
     }
 
     /// The floor within `reach` of `point` that is nearest to it and that `accept` takes, and the nearest spot on it.
@@ -94,7 +105,7 @@ impl Level {
                     let center = frame.center(cell.column);
                     let spot = self.on_floor(cell, lift(point.xz().clamp(center - inside, center + inside), 0.0));
                     let distance = spot.distance(point);
-                    if floor.usable && (distance < limit || (best.is_none() && distance == limit)) && accept(cell) {
+                    if floor.usable() && (distance < limit || (best.is_none() && distance == limit)) && accept(cell) {
                         (best, limit) = (Some((cell, spot)), distance);
                     }
                 }
@@ -105,6 +116,17 @@ impl Level {
 
     /// Whether the segment from `from` to `to` touches nothing solid.
     pub(crate) fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
+        self.is_clear_of(from, to, |column| self.spans(column))
+    }
+
+    /// Whether it did before `change`.
+    pub(crate) fn was_clear(&self, change: &Change, from: Vec3, to: Vec3) -> bool {
+        let before = |column| Some(change.before.get(&self.frame.chunk(column)?)?.column(local(column)));
+        self.is_clear_of(from, to, |column| before(column).unwrap_or_else(|| self.spans(column)))
+    }
+
+    #[inline(always)]
+    fn is_clear_of<'a>(&self, from: Vec3, to: Vec3, spans: impl Fn(IVec2) -> &'a [Span]) -> bool {
         let mut crossing = Crossing::new(self.frame.flat(from), self.frame.flat(to));
         let mut entered = from.y;
         loop {
@@ -112,7 +134,7 @@ impl Level {
             let next = crossing.next();
             let left = next.map_or(to.y, |(_, share)| from.y + (to.y - from.y) * share);
             let (low, high) = (entered.min(left), entered.max(left));
-            if self.spans(column).iter().any(|span| span.bottom <= high && low < span.top) {
+            if spans(column).iter().any(|span| span.bottom <= high && low < span.top) {
                 return false;
             }
             if next.is_none() {

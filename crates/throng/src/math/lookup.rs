@@ -20,6 +20,10 @@ impl Lookup {
         *self.0.entry(key).or_insert_with(make)
     }
 
+    pub fn insert(&mut self, key: u64, value: u32) {
+        self.0.insert(key, value);
+    }
+
     pub fn remove(&mut self, key: u64) {
         self.0.remove(&key);
     }

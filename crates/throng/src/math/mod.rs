@@ -74,7 +74,7 @@ impl Direction {
 }
 
 /// A box with its sides along the axes.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Bounds {
     /// The corner with the lowest coordinates.
     pub min: Vec3,

@@ -7,6 +7,8 @@ pub(crate) enum Purpose {
     Escape,
     Facing,
     FloorPoint,
+    Whim,
+    Review,
 }
 
 /// 64 random bits.
@@ -18,6 +20,10 @@ impl Random {
     pub fn new(seed: u64, purpose: Purpose, who: u64, when: u64) -> Self {
         let key = who.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ when.wrapping_mul(0xd1b5_4a32_d192_ed03);
         Self(mix(seed.wrapping_mul(0xa076_1d64_78bd_642f).wrapping_add((purpose as u64) << 56) ^ key))
+    }
+
+    pub fn bits(self) -> u64 {
+        self.0
     }
 
     /// Another number, unrelated to this one.

@@ -41,7 +41,7 @@ pub(super) fn fall(scene: &Scene, mover: &mut Mover, push: Vec3) -> bool {
 
     if let Some(ground) = gap.ground.filter(|_| position.y == gap.bottom) {
         let floor = level.floor(ground);
-        if floor.usable {
+        if floor.usable() {
             (mover.pilot.gait, mover.pilot.cell, drive.y) = (Gait::Walk, ground.index, 0.0);
             *position = level.on_floor(ground, *position);
         } else if let Some(uphill) = floor.gradient().try_normalize() {
@@ -49,6 +49,8 @@ pub(super) fn fall(scene: &Scene, mover: &mut Mover, push: Vec3) -> bool {
         } else {
             drive.y = 0.0;
         }
+    } else if position.y == gap.bottom {
+        (mover.pilot.gait, drive.y) = (Gait::Walk, 0.0);
     }
     position.y < level.frame.origin.y - ABYSS
 }
@@ -57,6 +59,11 @@ pub(super) fn fall(scene: &Scene, mover: &mut Mover, push: Vec3) -> bool {
 /// whether it is inside the level.
 pub(super) fn fly(scene: &Scene, mover: &mut Mover, mut delta: Vec3) -> bool {
     let (level, frame, settings) = (scene.level, &scene.level.frame, &mover.group.settings);
+    if !level.has_height() {
+        mover.position += delta;
+        mover.position.y = if level.is_flat() { 0.0 } else { max(mover.position.y, 0.0) };
+        return false;
+    }
     let half = settings.height * 0.5;
     let mut middle = mover.position + Vec3::Y * half;
     let air = Airspace::new(level);

@@ -2,19 +2,20 @@
 
 use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*};
 
+use glam::Vec2;
+
 use super::Scene;
 use crate::agents::{Body, Group, Movement, Pilot};
+use crate::id::GoalId;
+use crate::intent::{Aim, named};
 use crate::math::lanes::{LANES, Row, Rows, transpose};
 use crate::math::{clamp, max};
-use crate::nav::{Goal, Kind};
 
 /// The share of an overlap that is undone in a tick at the default separation. Above a third, packed crowds shiver.
 pub(super) const STIFFNESS: f32 = 0.3;
 /// Under this share of its top speed an agent is still, within these limits in metres a second.
 const STILL: f32 = 0.025;
 const STILL_SPEEDS: [f32; 2] = [0.01, 0.25];
-/// A loose disc of agents has a radius of this many of theirs, times the root of their number.
-const PACKING: f32 = 1.15;
 
 /// The bits of [`Block::state`]. The lowest sixteen are the body's flags and the next eight its flow's.
 pub(super) struct State;
@@ -39,14 +40,6 @@ impl State {
 /// A group's numbers as a step needs them: `T` is one number for a group, and a row for a block.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Traits<T>([T; 24]);
-
-macro_rules! named {
-    ($type:ident { $($index:literal $(#[$doc:meta])* $name:ident,)* }) => {
-        impl<T> $type<T> {
-            $($(#[$doc])* #[inline(always)] pub fn $name(&self) -> &T { &self.0[$index] })*
-        }
-    };
-}
 
 named!(Traits {
     0 radius,
@@ -81,8 +74,8 @@ impl Traits<f32> {
         &self.0.as_chunks().0[0]
     }
 
-    /// `opening` is the width of its class.
-    pub fn new(group: &Group, opening: u8, dt: f32) -> Self {
+    /// `opening` is the width of its class, and `movement` what that can do in this level.
+    pub fn new(group: &Group, (opening, movement): (u8, Movement), dt: f32) -> Self {
         let own = &group.settings;
         Self([
             own.radius,
@@ -107,31 +100,9 @@ impl Traits<f32> {
             own.attack_range,
             own.face_range,
             f32::from(opening) * 0.5,
-            f32::from(own.movement == Movement::Climb),
+            f32::from(movement == Movement::Climb),
             0.0,
         ])
-    }
-}
-
-/// A goal's numbers as a step needs them, like [`Traits`].
-#[derive(Clone, Copy, Default)]
-pub(super) struct Aim<T>([T; 8]);
-
-named!(Aim {
-    0 /** The spot on the floor. */ x,
-    1 y,
-    2 z,
-    3 /** The height that flyers make for. */ air,
-    4 radius,
-    5 /** 1 for an enabled target, -1 for a point, and 0 for no goal. */ kind,
-    6 /** The radius of the disc that those who have arrived fill, in their radii. */ crowd,
-});
-
-impl Aim<f32> {
-    pub fn new(goal: &Goal) -> Self {
-        let kind = f32::from(goal.enabled) * if goal.kind == Kind::Target { 1.0 } else { -1.0 };
-        let (ground, crowd) = (goal.ground, PACKING * (goal.arrived as f32 + 1.0).sqrt());
-        Self([ground.x, ground.y, ground.z, max(goal.position.y, ground.y), goal.radius, kind, crowd, 0.0])
     }
 }
 
@@ -161,6 +132,8 @@ pub(super) struct Block {
     pub facing: Rows,
     pub traits: Traits<Row>,
     pub goal: Aim<Row>,
+    /// The direction of the leg that leads to the next point of its route.
+    pub heading: [Row; 2],
     pub column: [[i32; LANES]; 2],
     /// The chunk under it, or -1.
     pub chunk: [i32; LANES],
@@ -227,10 +200,18 @@ impl Block {
             transpose(simd, pilot.map(|pilot| bytemuck::cast_ref(&pilot.effort)));
         (self.drive, self.drift, self.facing) = (Rows(drive), [drift_x, drift_z], Rows([facing_x, facing_y, facing_z]));
         // Most blocks have the groups and goals of the one that was here before.
-        let goals = Some(pilot.map(|pilot| pilot.goal.0));
-        if std::mem::replace(&mut self.goals, goals) != goals {
-            self.goal.0 = transpose(simd, pilot.map(|pilot| &scene.aims[pilot.goal.index()].0));
+        let goals = pilot.map(|pilot| pilot.goal.0);
+        if goals.contains(&GoalId::OWN.0) {
+            let own = |pilot: &Pilot| scene.bearings.get(pilot.slot as usize).filter(|_| pilot.goal == GoalId::OWN);
+            let bearings = pilot.map(|pilot| {
+                own(pilot).map_or((&scene.goals[pilot.goal].aim, Vec2::ZERO), |own| (&own.aim, own.heading))
+            });
+            (self.goal.0, self.goals) = (transpose(simd, bearings.map(|(aim, _)| &aim.0)), None);
+            self.heading = [bearings.map(|(_, heading)| heading.x), bearings.map(|(_, heading)| heading.y)];
+        } else if self.goals.replace(goals) != Some(goals) {
+            self.goal.0 = transpose(simd, pilot.map(|pilot| &scene.goals[pilot.goal].aim.0));
         }
+
         let groups = Some(body.map(|body| body.group.0));
         if std::mem::replace(&mut self.groups, groups) != groups {
             let traits = body.map(|body| scene.traits[body.group.index()].0.as_chunks().0);

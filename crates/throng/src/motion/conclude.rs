@@ -6,7 +6,7 @@ use super::block::{Block, Lanes, State, each};
 use super::outcome::Outcome;
 use super::{Report, Scene};
 use crate::agents::{Body, Flags, Pilot};
-use crate::intent::Status;
+use crate::intent::{PASSED, Status};
 use crate::math::Direction;
 use crate::math::lanes::{LANES, load, transpose};
 use crate::nav::Flow;
@@ -15,6 +15,10 @@ use crate::nav::Flow;
 const BLOCKED: f32 = 0.3;
 /// Making less than this share of its speed along its wish, it is making no headway.
 const HEADWAY: f32 = 0.1;
+/// Making less than this share, one on a route looks whether a wall is the cause.
+const SLOW: f32 = 0.5;
+/// Held up within this many radii of a point of its route, it goes on to the next.
+const CLOSE_ENOUGH: f32 = 2.5;
 /// The statuses that lanes can tell by themselves, by their number in a lane.
 const STATUSES: [Status; 8] = {
     use Status::{Arrived, Blocked, Idle, Moving, NoRoute, WaitingForRoute};
@@ -88,7 +92,20 @@ impl Block {
             + load(simd, traits.attack_range())
             + load(simd, traits.half_height()) * 2.0;
         let in_reach = kind.simd_gt(0.0) & distance.simd_le(reach + hover + 1.0);
-        let near_point = kind.simd_lt(0.0) & (held_up | distance.simd_le(radius * load(simd, self.goal.crowd())));
+        let disc = radius * load(simd, self.goal.crowd()) + load(simd, self.goal.radius());
+        let near_point = kind.simd_lt(0.0) & (held_up | distance.simd_le(disc));
+        let errand = self.is(simd, Flags::ROUTED | Flags::ONWARD);
+        // On an errand it takes stock each time it thinks, if it is slow or may turn for its next stop.
+        let (mut reviews, mut passed) = (0, 0);
+        if errand.any_true() {
+            let slow = velocity.dot(self.direction.load(simd)).simd_lt(speed * SLOW);
+            reviews = (errand & (slow | !self.is(simd, Flags::ROUTED))).to_bitmask() as Lanes;
+            let ahead = self.to_goal.load(simd) - moved;
+            let short = ahead.x * load(simd, &self.heading[0]) + ahead.z * load(simd, &self.heading[1]);
+            let level = short.simd_lt(radius * PASSED) | held_up & distance.simd_lt(radius * CLOSE_ENOUGH);
+            passed = (level & goes & load(simd, self.goal.pace()).simd_gt(0.0) & self.is(simd, State::WALKS))
+                .to_bitmask() as Lanes;
+        }
         let unusual = u32::from(Flags::ASLEEP | Flags::HELD | Flags::ARRIVED | Flags::KNOCKED)
             | State::ESCAPING
             | State::FALLS
@@ -107,11 +124,16 @@ impl Block {
             (pilot.effort, pilot.last_facing) = (bytemuck::cast(efforts[lane]), Direction([x as i8, y as i8, z as i8]));
             pilot.status = STATUSES[(word >> 16) as usize % STATUSES.len()];
             pilot.stall += (word >> 24) as u16;
-            let checked = (pilot.stall == 1) | (pilot.stall >= scene.timing.stall[0]);
+            let checked = (pilot.stall == 1)
+                | (pilot.stall >= scene.timing.stall[0])
+                | (reviews >> lane & 1 != 0) & (pilot.think == 0);
             eventful |= u8::from(
                 checked | (pilot.up != Direction::UP) | (State::WALKS << pilot.gait as u32 & self.state[lane] == 0),
             ) << lane;
         }
+
+        let passed = each(passed).filter(|&lane| lane < bodies.len() && !self.has(lane, Flags::GONE));
+        report.passed.extend(passed.map(|lane| self.slot[lane]));
 
         let [blocked, held_up, still, wants, trying, in_reach] = [
             blocked.to_bitmask(),
@@ -133,6 +155,7 @@ impl Block {
                 wants: has(wants),
                 trying: has(trying),
                 in_reach: has(in_reach),
+                reviews: has(reviews.into()) && pilots[lane].think == 0,
             };
             outcome.apply(scene, &mut next[lane], &mut pilots[lane], report);
         }

@@ -225,7 +225,7 @@ mod tests {
             shove_stranded: [f32::MAX; 8],
             waits_for: [0; 8],
         };
-        let (mut crowd, build) = (Crowd::new(simd), Traits::new(&Default::default(), 0, 0.0));
+        let (mut crowd, build) = (Crowd::new(simd), Traits::new(&Default::default(), Default::default(), 0.0));
         for other in others {
             crowd.add(simd, &us, [other; LANES], &[build]);
         }

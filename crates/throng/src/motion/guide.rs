@@ -35,7 +35,7 @@ impl Block {
     #[inline(always)]
     fn fill(&mut self, lane: usize, state: u32, pilot: &Pilot, recall: Recall) {
         let goes = (pilot.intent != Intent::Hold) & (pilot.gait != Gait::Fall);
-        let direct = (pilot.intent == Intent::Direct) | (recall.bits & Flow::END != 0);
+        let direct = matches!(pilot.intent, Intent::Direct | Intent::Route) | (recall.bits & Flow::END != 0);
         self.state[lane] =
             state | State::flow(recall.bits & Flow::FLAGS) | (State::GUIDED * u32::from(goes)) << u32::from(direct);
         let [x, y, z] = recall.direction.0.map(|part| part as u8);
@@ -72,12 +72,18 @@ impl Block {
                 flow.copied().unwrap_or_else(|| Flow { direction: flows.straight(body.position), bits: flows.bits });
             (direction, bits) = (flow.direction, flow.bits & Flow::FLAGS);
             let leads_to = flows.goal(flow.bits);
-            if body.order == GoalId::ANY && bits & Flow::KNOWN != 0 && *scene.aims[leads_to.index()].kind() > 0.0 {
+            if body.order == GoalId::ANY && bits & Flow::KNOWN != 0 && *scene.goals[leads_to].aim.kind() > 0.0 {
                 pilot.goal = leads_to;
             }
             state |= u32::from(Flags::UNSETTLED) * u32::from(!settled);
+        } else if pilot.intent == Intent::Route && scene.bearings[pilot.slot as usize].drops {
+            bits = Flow::EDGE;
         }
         let mut ticks = Recall::TICKS - 1;
+        if bits & Flow::PASSAGE == Flow::PASSAGE {
+            report.boarding.push(pilot.slot);
+            (bits, ticks, state) = (bits & !Flow::PASSAGE, 0, state | u32::from(Flags::UNSETTLED));
+        }
         if bits & Flow::KNOWN == 0 && pilot.intent == Intent::Field && pilot.gait != Gait::Fall {
             let waiting;
             (direction, waiting) = self.improvise(scene, lane, body, pilot, reading.flow.is_none(), report);

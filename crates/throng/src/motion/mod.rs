@@ -24,12 +24,13 @@ mod wish;
 use std::time::{Duration, Instant};
 
 use batch::{Batch, ROWS_PER_BATCH, Rows};
-use block::{Aim, Traits};
+use block::Traits;
 use fearless_simd::{Simd, dispatch};
 pub(crate) use outsized::cell_side;
-pub(crate) use place::{Placing, keep_place, nearest_floor, place, place_anywhere, way_out};
+pub(crate) use place::{Placing, keep_place, nearest_floor, place, place_anywhere, step_aside, way_out};
 
 use crate::agents::{Body, Group, Groups, Pilot};
+use crate::intent::Bearing;
 use crate::level::Level;
 use crate::math::SimdLevel;
 use crate::nav::{Goals, Nav, Request};
@@ -47,6 +48,7 @@ pub(crate) struct Surroundings<'a> {
     pub level: &'a Level,
     pub groups: &'a Groups,
     pub goals: &'a Goals,
+    pub bearings: &'a [Bearing],
     pub nav: &'a Nav,
     pub resting: &'a Resting,
     pub resting_enabled: bool,
@@ -66,9 +68,9 @@ struct Scene<'a> {
     resting_enabled: bool,
     grid: &'a Grid,
     bodies: &'a [Body],
-    /// For each group, and for each goal.
+    /// For each group, and for each slot that has had an errand.
     traits: &'a [Traits<f32>],
-    aims: &'a [Aim<f32>],
+    bearings: &'a [Bearing],
     /// The greatest height of any agent.
     tallest: f32,
     seed: u64,
@@ -94,6 +96,11 @@ pub(crate) struct Report {
     /// Resting agents that were disturbed.
     pub woken: Vec<u32>,
     pub arrivals: Vec<u32>,
+    /// Agents that have reached a point of their route, that cannot get on along it, and that stand where their field
+    /// leads on by a link.
+    pub passed: Vec<u32>,
+    pub strays: Vec<u32>,
+    pub boarding: Vec<u32>,
     /// Agents that are where they cannot get on from.
     pub lost: Vec<u32>,
     pub stuck: u32,
@@ -106,7 +113,7 @@ pub(crate) struct Motion {
     pub reports: Vec<Report>,
     pairs: Vec<(u32, u32)>,
     traits: Vec<Traits<f32>>,
-    aims: Vec<Aim<f32>>,
+
     batches: Spares<Batch>,
 }
 
@@ -126,18 +133,33 @@ impl Motion {
         self.reports.resize_with(self.reports.len().max(count.div_ceil(ROWS_PER_PIECE)), Report::default);
         movers.spare_bodies.resize(count, filler);
 
-        let &Surroundings { level, groups, goals, nav, resting, resting_enabled, seed, tick, tick_rate, simd } = around;
+        let &Surroundings {
+            level,
+            groups,
+            goals,
+            bearings,
+            nav,
+            resting,
+            resting_enabled,
+            seed,
+            tick,
+            tick_rate,
+            simd,
+        } = around;
         let stall = [STUCK_AFTER, STUCK_AFTER + ESCAPE_FOR].map(|seconds| ticks(seconds, tick_rate) as u16);
         let timing = Timing { rest: ticks(REST_AFTER, tick_rate) as u16, stall };
         let (grid, bodies, rate) = (&movers.grid, &movers.bodies[..], tick_rate as f32);
-        let opening = |group: &Group| nav.networks.get(group.graph).map_or(0, |network| network.graph.class.width);
+        let opening = |group: &Group| {
+            nav.networks
+                .get(group.graph)
+                .map_or(Default::default(), |network| (network.graph.class.width, network.graph.class.movement))
+        };
         self.traits.clear();
         self.traits.extend(groups.all().iter().map(|group| Traits::new(group, opening(group), 1.0 / rate)));
-        self.aims.clear();
-        self.aims.extend(goals.all().iter().map(Aim::new));
+
         let scene = Scene {
             traits: &self.traits,
-            aims: &self.aims,
+            bearings,
             tallest: groups.peopled().fold(0.0, |most, group| group.settings.height.max(most)),
             level,
             groups,

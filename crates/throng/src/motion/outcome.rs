@@ -6,13 +6,18 @@ use super::block::{Block, State};
 use super::{Report, Scene, travel};
 use crate::agents::{Body, Flags, Gait, GroupSettings, Pilot};
 use crate::id::GoalId;
-use crate::intent::Status;
+use crate::intent::{Intent, Status, crowd};
+use crate::level::Crossing;
 use crate::math::{Direction, clamp, floor, max};
 use crate::nav::{Flow, Goal, Kind};
 use crate::spatial::distance_to_body;
 
 /// An agent has got somewhere if it is more than this many steps of its mark from it.
 const MARK_STEPS: f32 = 4.0;
+/// With nothing in its way and a point to itself, it has arrived within this many radii.
+const EXACTLY: f32 = 0.3;
+/// A slow agent looks for a wall this many cells beyond its own body.
+const LOOK_AHEAD: usize = 3;
 
 /// What the lanes found out about one agent.
 pub(super) struct Outcome<'a> {
@@ -31,6 +36,8 @@ pub(super) struct Outcome<'a> {
     pub trying: bool,
     /// Its target may be within attack range.
     pub in_reach: bool,
+    /// It is time to take stock of its errand.
+    pub reviews: bool,
 }
 
 impl Outcome<'_> {
@@ -44,13 +51,16 @@ impl Outcome<'_> {
             body.flags.set(Flags::KNOCKED, carried || falls);
         }
         body.flags.set(Flags::ATTACKING, self.in_reach && can_attack(scene, group, body.position, pilot.gait, goal));
-        let on_errand = goal.kind == Kind::Point
-            && body.order == pilot.goal
+        let on_errand = (pilot.goal == GoalId::OWN || (goal.kind == Kind::Point && body.order == pilot.goal))
             && matches!(pilot.status, Status::Moving | Status::Blocked)
             && !body.flags.has(Flags::ARRIVED);
-        if on_errand && self.has_arrived(scene, group, body, pilot, goal) {
+        if on_errand && !falls && self.has_arrived(scene, group, body, pilot) {
             report.arrivals.push(pilot.slot);
+        } else if pilot.intent == Intent::Route && pilot.gait == Gait::Walk && self.is_astray(scene, group, body, pilot)
+        {
+            report.strays.push(pilot.slot);
         }
+
         self.check_headway(scene, group, body, pilot, report);
 
         let flags = body.flags;
@@ -72,11 +82,12 @@ impl Outcome<'_> {
             body.quiet = (self.quiet + 1).min(scene.timing.rest);
         }
         // Arrival spreads back through a queue from agent to agent, so none may rest before it has.
-        let may_rest = scene.resting_enabled && !(on_errand && goal.arrived > 0);
+        let may_rest = scene.resting_enabled && !(on_errand && scene.goals[body.order].arrived > 0);
         if (flags.has(Flags::ASLEEP) && !falls) || (may_rest && body.quiet >= scene.timing.rest) {
             // One that is out of every target's range is woken by the target coming near, and needs no watching.
             let seeks = body.order != GoalId::ANY || (group.chases && group.target_range == 0.0);
-            let done = flags.has(Flags::ASLEEP) || (flags.has(Flags::ARRIVED) && pilot.status == Status::Arrived);
+            let done = flags.has(Flags::ASLEEP | Flags::ROUTED)
+                || (flags.has(Flags::ARRIVED) && pilot.status == Status::Arrived);
             let watches = !done && (seeks || pilot.goal != GoalId::ANY);
             report.settled.push((pilot.slot, watches));
         }
@@ -128,16 +139,42 @@ impl Outcome<'_> {
         }
     }
 
-    /// Whether an agent ordered to a point is there: in the disc that those before it fill, or held up by one of them.
-    fn has_arrived(&self, scene: &Scene, group: &GroupSettings, body: &Body, pilot: &Pilot, goal: &Goal) -> bool {
+    /// Whether a wall is between an agent and where its route leads next, or it is stuck for any other reason.
+    fn is_astray(&self, scene: &Scene, group: &GroupSettings, body: &Body, pilot: &Pilot) -> bool {
+        let (level, bearing) = (scene.level, &scene.bearings[pilot.slot as usize]);
+        let walled = || {
+            let cell = level.cell_at(body.position, pilot.cell)?;
+            let line = Crossing::new(level.frame.flat(body.position), level.frame.flat(bearing.aim.spot()));
+            let mut line = line.take(LOOK_AHEAD + (2.0 * group.radius * level.frame.scale) as usize);
+            Some(line.try_fold(cell, |cell, (way, _)| level.step(cell, way)).is_none())
+        };
+        let stuck = pilot.stall == scene.timing.stall[1] - 1 && !body.flags.has(Flags::ARRIVED);
+        stuck || (self.reviews && self.wants && !bearing.drops && walled() == Some(true))
+    }
+
+    /// Whether an agent sent to a point is there: in the disc that those before it fill, or held up by one of them.
+    fn has_arrived(&self, scene: &Scene, group: &GroupSettings, body: &Body, pilot: &Pilot) -> bool {
         let (distance, direction) = (self.block.distance[self.lane], self.block.direction.get(self.lane));
-        let disc = group.radius * self.block.goal.crowd()[self.lane];
+        let (goal, own) = (&scene.goals[body.order], &scene.bearings[pilot.slot as usize].aim);
+        let aim = if pilot.goal == GoalId::OWN { own } else { &goal.aim };
+        let radii = match () {
+            // A whole party turns for its next stop without each going to the very middle.
+            () if body.flags.has(Flags::ONWARD) => *own.crowd(),
+            () if body.order == GoalId::OWN && *aim.radius() == 0.0 && !self.held_up => EXACTLY,
+            () => crowd(goal.arrived + 1),
+        };
         // A point beside a wall is as near as the body can come to it.
-        let disc = if self.held_up { disc + group.radius + scene.level.frame.cell } else { disc };
+        let disc = group.radius * radii
+            + if self.held_up { group.radius + scene.level.frame.cell.min(group.radius) } else { 0.0 };
         let waist = Vec3::Y * 0.5 * scene.level.settings.min_headroom;
-        if distance <= disc && scene.level.is_clear(body.position + waist, goal.ground + waist) {
+        let flies_over = pilot.gait == Gait::Fly && !scene.level.has_height();
+        let in_solid = *aim.radius() > 0.0 && goal.floor.is_none();
+        let in_view = || flies_over || in_solid || scene.level.is_clear(body.position + waist, aim.spot() + waist);
+        if !aim.is_on_the_way() && distance <= disc + aim.radius() && in_view() {
             return true;
         }
+        let distance = goal.ground.distance(body.position) - goal.radius;
+
         let given_up =
             distance <= 2.0 * disc || self.quiet >= scene.timing.rest / 2 || pilot.stall >= scene.timing.stall[0];
         if !self.held_up || !given_up || goal.arrived == 0 {

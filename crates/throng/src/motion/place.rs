@@ -1,18 +1,16 @@
 //! Putting an agent into the level: at a spawn or a teleport, and when it has got where it cannot be.
 
-use std::collections::{BTreeSet, VecDeque};
-
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 
 use crate::agents::{Gait, GroupSettings, Movement};
 use crate::error::Error;
-use crate::level::{Cell, Level};
-use crate::nav::Graph;
+use crate::level::{Cell, Change, Level};
+use crate::nav::{Graph, way_to};
 
 /// A spawn snaps to a floor within this many metres.
 const SNAP: f32 = 2.0;
-/// The most floors looked at for a way out of a tight spot.
-const MAX_WALK: usize = 4096;
+/// An agent that an edit covers is moved up to this many metres on its own side of the walls, if there is room there.
+const ASIDE: f32 = 32.0;
 
 /// Somewhere that an agent can be.
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +28,15 @@ impl Placing {
 
 /// Where an agent put at `position` goes: on to a floor within 2 m, or else into the air above one.
 pub(crate) fn place(level: &Level, group: &GroupSettings, position: Vec3) -> Result<Placing, Error> {
+    if level.is_endless() || (level.is_flat() && group.movement == Movement::Fly) {
+        let (gait, y) = match group.movement {
+            Movement::Fly => (Gait::Fly, if level.is_flat() { 0.0 } else { position.y.max(0.0) }),
+            _ if position.y > SNAP => (Gait::Fall, position.y),
+            _ => (Gait::Walk, 0.0),
+        };
+        let placing = Placing { position: position.with_y(y), gait, cell: 0 };
+        return (position.y >= -SNAP).then_some(placing).ok_or(Error::NoFloorNear { position });
+    }
     if group.movement == Movement::Fly {
         let middle = position + Vec3::Y * group.height * 0.5;
         let open = level.gap(level.frame.column(middle), middle.y).ok_or(Error::InsideSolid { position });
@@ -73,6 +80,7 @@ pub(crate) fn keep_place(level: &Level, group: &GroupSettings, position: Vec3, g
 
 /// Like [`place`], but goes to the nearest floor however far it is. None only if the level has no floor.
 pub(crate) fn place_anywhere(level: &Level, group: &GroupSettings, position: Vec3) -> Option<Placing> {
+    let position = if level.is_endless() { position.with_y(position.y.max(0.0)) } else { position };
     place(level, group, position).ok().or_else(|| nearest_floor(level, group, position))
 }
 
@@ -85,15 +93,18 @@ pub(crate) fn nearest_floor(level: &Level, group: &GroupSettings, position: Vec3
 
 /// The nearest floor that fits `graph`'s class and can be walked to from the floor `start`, so never through a wall.
 pub(crate) fn way_out(level: &Level, graph: &Graph, start: Cell) -> Option<Placing> {
-    let mut seen = BTreeSet::from([(start.chunk, start.index)]);
-    let mut queue = VecDeque::from([start]);
-    while let Some(cell) = queue.pop_front().filter(|_| seen.len() < MAX_WALK) {
-        if graph.has(cell.into()) {
-            return (cell != start).then(|| Placing::on((cell, level.position(cell))));
-        }
-        queue.extend(
-            (0..4).filter_map(|way| level.step(cell, way)).filter(|next| seen.insert((next.chunk, next.index))),
-        );
-    }
-    None
+    let cell = way_to(level, start, usize::MAX, |cell| graph.has(cell.into()))?.pop()?;
+    (cell != start).then(|| Placing::on((cell, level.position(cell))))
+}
+
+/// The nearest floor that an agent whom `change` has covered could have walked straight to before it.
+pub(crate) fn step_aside(level: &Level, change: &Change, group: &GroupSettings, position: Vec3) -> Option<Placing> {
+    let (waist, headroom) = (Vec3::Y * 0.75 * level.settings.min_headroom, level.headroom_for(group.height));
+    let accept = |cell| {
+        let there = level.position(cell);
+        let level_with =
+            (there.y - position.y).abs() <= level.settings.max_step + 0.3 * there.xz().distance(position.xz());
+        level_with && level.floor(cell).headroom >= headroom && level.was_clear(change, position + waist, there + waist)
+    };
+    level.nearest_floor(position, ASIDE.max(4.0 * level.frame.cell), accept).map(Placing::on)
 }

@@ -53,10 +53,11 @@ impl Block {
         let y =
             position.y + (byte(shape, 0) * (x - position.x) + byte(shape, 1) * (z - position.z)) * (1.0 / SLOPE_STEPS);
         let starts_climbing = self.is(simd, State::flow(Flow::EDGE)) & load(simd, self.traits.climber()).simd_gt(0.0);
-        let stays = walks & !starts_climbing & off_x.abs().max(off_z.abs()).simd_lt(0.5 - SKIN);
+        let room = if scene.level.is_endless() { f32::INFINITY } else { 0.5 - SKIN };
+        let stays = walks & !starts_climbing & off_x.abs().max(off_z.abs()).simd_lt(room);
         self.cleared = [step_x.to_array(), step_z.to_array()];
         self.next = Wide3::select(stays, Wide3 { x, y, z }, position).store();
-        self.travels = (!stays & !self.is(simd, Flags::GONE)).to_bitmask() as Lanes;
+        self.travels = (!stays & !self.is(simd, Flags::GONE | Flags::CARRIED)).to_bitmask() as Lanes;
     }
 
     /// Positions in cells from the corner of each lane's column, moved until the body there is clear of the walls, or

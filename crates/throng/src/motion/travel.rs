@@ -72,6 +72,7 @@ impl Block {
         };
         let starts_climbing = mover.has(State::flow(Flow::EDGE))
             && group.settings.movement == Movement::Climb
+            && scene.level.has_height()
             && !mover.has(Flags::KNOCKED);
         let (mut lost, gait) = (false, mover.pilot.gait);
         match (mover.pilot.gait, cell) {

@@ -7,7 +7,7 @@ use super::block::State;
 use super::slide::slide;
 use super::travel::Mover;
 use crate::agents::{Flags, Gait, Group};
-use crate::level::{Cell, Floor, Link};
+use crate::level::{Border, Cell, Floor};
 use crate::math::{lift, max};
 use crate::nav::Flow;
 
@@ -51,9 +51,9 @@ pub(super) fn walk(scene: &Scene, mover: &mut Mover, cell: Cell, delta: Vec2) {
         match (level.step(from.cell, way), floor.links[way]) {
             _ if from.airborne => None,
             (Some(cell), _) => has_headroom(scene, group, floor, level.floor(cell)).then_some(Footing { cell, ..from }),
-            (_, Link::WALL) => None,
+            (_, Border::WALL) => None,
             (_, link) => {
-                if link == Link::CLIFF { knocked } else { may_drop }.then_some(Footing { airborne: true, ..from })
+                if link == Border::CLIFF { knocked } else { may_drop }.then_some(Footing { airborne: true, ..from })
             }
         }
     });

@@ -5,6 +5,7 @@ use fearless_simd::{Simd, f32x8, i32x8, prelude::*, u32x8};
 use super::Scene;
 use super::block::{Block, Lanes, State};
 use crate::agents::Flags;
+use crate::intent::PASSED;
 use crate::math::lanes::{Wide3, byte, load};
 use crate::nav::Flow;
 
@@ -25,19 +26,25 @@ impl Block {
         let (kind, radius) = (load(simd, goal.kind()), load(simd, traits.radius()));
         let (has_goal, is_target) = (kind.simd_ne(zero), kind.simd_gt(zero));
 
-        let height = flies.select(load(simd, goal.air()), load(simd, goal.y()));
+        let (pace, brakes) = (load(simd, goal.pace()), load(simd, traits.acceleration()) * 2.0);
+        let on_the_way = pace.simd_gt(zero);
+        let height = on_the_way
+            .select(load(simd, &self.position.0[1]), flies.select(load(simd, goal.air()), load(simd, goal.y())));
         let to_goal = Wide3 { x: load(simd, goal.x()), y: height, z: load(simd, goal.z()) } - self.position.load(simd);
         let distance = to_goal.length();
 
         // Straight at the goal, it slows to a stop beside it.
         let attack_range = load(simd, traits.attack_range());
-        let stop = is_target.select(radius + load(simd, goal.radius()) + attack_range * STOP_RANGE, zero);
+        let stop =
+            is_target.select(radius + load(simd, goal.radius()) + attack_range * STOP_RANGE, load(simd, goal.radius()));
         let left = (distance - stop).max(zero);
-        let braked = (left * APPROACH.min(0.5 / scene.dt)).min((load(simd, traits.acceleration()) * left * 2.0).sqrt());
+        // It passes a point of its route at that point's pace, and never by more than a little in one tick.
+        let most = on_the_way.select((left + radius * PASSED) * scene.rate, left * APPROACH.min(0.5 / scene.dt));
+        let braked = most.min((brakes * left + pace * pace).sqrt());
         let (direct, routed) = (self.is(simd, State::DIRECT), !self.is(simd, State::flow(Flow::NO_ROUTE)));
         let beside = direct & routed & is_target & left.simd_le(attack_range * (1.0 - STOP_RANGE) + radius * 0.1);
         // Those that have arrived at a point make room for more by closing up to a disc, and stay wherever in it they are.
-        let placed = self.is(simd, Flags::ARRIVED) & distance.simd_le(radius * load(simd, goal.crowd()));
+        let placed = self.is(simd, Flags::ARRIVED) & left.simd_le(radius * load(simd, goal.crowd()));
         let resigned = self.is(simd, Flags::RESIGNED)
             & (self.is(simd, Flags::ARRIVED) | !routed & !self.is(simd, Flags::UNSETTLED));
         let placed = placed | resigned;

@@ -37,16 +37,24 @@ impl From<Cell> for Node {
 impl Class {
     pub fn new(group: &GroupSettings, level: &Level) -> Self {
         // Baking thickens a wall by up to a cell, so an opening is on average one wider than it seems.
-        let needed = |metres: f32, side: f32| (metres / side - 1.001).ceil().max(1.0) as u8;
-        let (movement, cell) = (group.movement, level.frame.cell);
+        let slack = if level.has_height() { 1.001 } else { 0.001 };
+        let needed = |metres: f32, side: f32| (metres / side - slack).ceil().max(1.0) as u8;
+        let climbs_nothing = group.movement == Movement::Climb && !level.has_height();
+        let (movement, cell) = (if climbs_nothing { Movement::Walk } else { group.movement }, level.frame.cell);
         if movement == Movement::Fly {
             let side = Airspace::new(level).side;
             let (width, height) = (needed(2.0 * group.radius, side), needed(group.height, side));
             return Self { movement, width, height, fringe: 0 };
         }
         let radius = group.radius / cell + 0.01;
-        let (width, height) = (needed(2.0 * group.radius, cell), level.headroom_for(group.height));
+        let (width, height) =
+            (needed(2.0 * group.radius, cell), level.headroom_for(group.height) * u8::from(level.has_height()));
         Self { movement, width, height, fringe: (radius * radius).ceil() as u8 }
+    }
+
+    /// How many cells from a wall, beyond those beside it, a floor can be too narrow or too tight.
+    pub fn reach(&self) -> i32 {
+        i32::from(self.width - 1).max(i32::from(self.fringe.saturating_sub(1).isqrt()))
     }
 
     /// Whether the body fits on `cell`, squeezed against a wall if need be.
@@ -60,7 +68,7 @@ impl Class {
             before == MAX_RUN || after == MAX_RUN || before + after + 1 >= self.width
         };
         let diagonals = || [[0, 2], [0, 3]].into_iter().all(|ways| self.fits_diagonally(level, cell, ways));
-        floor.usable
+        floor.usable()
             && floor.headroom >= self.height
             && across(0)
             && across(2)

@@ -7,10 +7,11 @@ use glam::Vec3;
 use super::class::Node;
 use super::goals::Goals;
 use super::graph::Graph;
+use super::passages::Passage;
 use super::search::{Chart, Search};
 use super::tile::{Flow, Flows};
 use crate::id::GoalId;
-use crate::level::Level;
+use crate::level::{Cell, Level};
 use crate::time::Tick;
 
 /// Tiles within this many metres of a goal are rebuilt after every search.
@@ -61,7 +62,9 @@ pub(crate) struct Field {
     /// Whether `chart` is of the goals as they are now.
     fresh: bool,
     /// The first tick after the level last changed.
-    pub(super) edited: Tick,
+    edited: Tick,
+    /// Whether it has changed since the latest search started.
+    stale: bool,
     places: Vec<u32>,
     pub(super) tiles: Vec<Tile>,
     /// The tiles near goals and the rest, each with the next to build last.
@@ -80,6 +83,7 @@ impl Field {
             version: None,
             fresh: false,
             edited: 0,
+            stale: false,
             places: vec![NO_TILE; level.chunks.len()],
             tiles: Vec::new(),
             queues: Default::default(),
@@ -123,6 +127,16 @@ impl Field {
         Some(self.chart.get(graph.sector(node)?)?.anchor)
     }
 
+    /// The passage that the field leads on by from `cell`.
+    pub fn passage<'a>(&self, graph: &'a Graph, cell: Cell) -> Option<&'a Passage> {
+        let onward =
+            graph.passages_from(cell.chunk).iter().filter(|passage| passage.cells[0] == cell).filter_map(|passage| {
+                let beyond = self.chart.leads_on(passage.sectors[0], passage.sectors[1])?;
+                Some((passage, beyond.distance(passage.ends[1]) + passage.cost))
+            });
+        onward.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(passage, _)| passage)
+    }
+
     /// How many ticks old the goal positions are that an agent in `chunk` steers by, if it read its tile at most `lag`
     /// ticks ago; none if they still hold.
     pub fn age(&self, chunk: u32, tick: Tick, lag: Tick) -> Tick {
@@ -146,10 +160,13 @@ impl Field {
         }
     }
 
-    /// Forgets what `chunk`'s tile says, because the chunk's nodes have changed.
-    pub(super) fn spoil(&mut self, chunk: u32) {
-        if let Some(tile) = self.tiles.get_mut(self.places[chunk as usize] as usize) {
-            (tile.stamp, tile.flows, self.requeue) = (None, Flows::default(), true);
+    /// Notes an edit, and forgets what the tiles of `chunks` say, because their nodes have changed.
+    pub(super) fn spoil(&mut self, chunks: impl Iterator<Item = u32>, tick: Tick) {
+        (self.edited, self.stale) = (tick, true);
+        for chunk in chunks {
+            if let Some(tile) = self.tiles.get_mut(self.places[chunk as usize] as usize) {
+                (tile.stamp, tile.flows, self.requeue) = (None, Flows::default(), true);
+            }
         }
     }
 
@@ -172,7 +189,7 @@ impl Field {
     /// Notes whether the goals have changed, and says whether a search should start: not within `period` ticks of the
     /// last one's start.
     pub(super) fn check(&mut self, goals: &Goals, tick: Tick, period: Tick) -> bool {
-        let outdated = self.version != Some(goals[self.order].version);
+        let outdated = self.stale || self.version != Some(goals[self.order].version);
         let fresh = !outdated && !self.searching;
         self.requeue |= fresh && !self.fresh;
         self.fresh = fresh;
@@ -181,7 +198,7 @@ impl Field {
 
     pub(super) fn start(&mut self, goals: &Goals, level: &Level, graph: &Graph, tick: Tick) {
         self.search.start(self.order, goals, level, graph, tick);
-        (self.searching, self.version) = (true, Some(goals[self.order].version));
+        (self.searching, self.stale, self.version) = (true, false, Some(goals[self.order].version));
     }
 
     pub(super) fn has_work(&self) -> bool {

@@ -35,12 +35,12 @@ impl FloorPoints {
     fn for_body(level: &Level, body: &GroupSettings, workers: &Workers) -> Self {
         let mut graph = Graph::new(Class::new(body, level), level);
         graph.build(level, usize::MAX, &Spares::default(), workers);
-        let islands = islands(&graph);
+        let islands = &graph.islands().of_sector;
         let mut sizes = vec![0_u64; islands.len()];
         graph
             .sectors
             .iter()
-            .zip(&islands)
+            .zip(islands)
             .for_each(|(sector, &island)| sizes[island as usize] += u64::from(sector.size));
         let largest = (0..sizes.len() as u32).rev().max_by_key(|&island| sizes[island as usize]);
 
@@ -57,6 +57,11 @@ impl FloorPoints {
             }
         }
         points
+    }
+
+    /// The revision of the level that it was found in.
+    pub fn revision(&self) -> u64 {
+        self.level.revision()
     }
 
     /// The floor's area in square metres.
@@ -79,21 +84,4 @@ impl FloorPoints {
         };
         Ok((0..count).map(point).collect())
     }
-}
-
-/// For each sector, the first sector of those that it is joined to both ways.
-fn islands(graph: &Graph) -> Vec<u32> {
-    let mut islands = vec![u32::MAX; graph.sectors.len()];
-    let mut stack = Vec::new();
-    for first in 0..islands.len() as u32 {
-        stack.push(first);
-        while let Some(sector) = stack.pop() {
-            if islands[sector as usize] == u32::MAX {
-                islands[sector as usize] = first;
-                let portals = graph.sectors[sector as usize].portals.iter();
-                stack.extend(portals.filter(|portal| !portal.one_way).map(|portal| portal.from));
-            }
-        }
-    }
-    islands
 }

@@ -1,4 +1,4 @@
-//! The things that agents head for: targets, and the points they were ordered to.
+//! The things that agents head for: targets, and the points that several were sent to or that need a field.
 
 use std::ops::{Index, IndexMut};
 
@@ -6,10 +6,11 @@ use glam::Vec3;
 
 use crate::error::Error;
 use crate::id::{GoalId, TargetId};
-use crate::level::{Cell, Level};
+use crate::intent::{Aim, crowd};
+use crate::level::{Area, Cell, Level};
 
 const MAX_TARGETS: usize = 1024;
-const MAX_POINTS: usize = 16_384;
+const MAX_POINTS: usize = 60_000;
 /// A goal that is in or beside a wall counts as standing on a floor this many metres away at most.
 const FLOOR_REACH: f32 = 1.0;
 
@@ -37,19 +38,39 @@ pub(crate) struct Goal {
     pub arrived: u32,
     /// Where it was when resting agents were last woken on its account.
     pub announced: Option<Vec3>,
+    /// All this as a step needs it. [`Self::take_aim`] keeps it true.
+    pub aim: Aim<f32>,
+}
+
+/// The floor that `point` is on or over, and the spot on it. Baking thickens walls, so there it may be beside one.
+pub(crate) fn floor_of(level: &Level, point: Vec3) -> Option<(Cell, Vec3)> {
+    let under = level.floor_under(point).map(|cell| (cell, level.on_floor(cell, point)));
+    under.or_else(|| level.has_height().then(|| level.nearest_floor(point, FLOOR_REACH, |_| true)).flatten())
 }
 
 impl Goal {
-    pub fn locate(&mut self, level: Option<&Level>) {
-        let under =
-            |level: &Level| level.floor_under(self.position).map(|cell| (cell, level.on_floor(cell, self.position)));
-        let found =
-            level.and_then(|level| under(level).or_else(|| level.nearest_floor(self.position, FLOOR_REACH, |_| true)));
-        (self.floor, self.ground) = (found.map(|(cell, _)| cell), found.map_or(self.position, |(_, spot)| spot));
+    pub fn locate(&mut self, level: &Level) {
+        let beside = || {
+            (self.kind == Kind::Target && level.is_flat())
+                .then(|| level.nearest_floor(self.position, FLOOR_REACH, |_| true))
+        };
+        let found = floor_of(level, self.position).or_else(|| beside().flatten());
+        let open = if level.is_endless() { self.position.with_y(0.0) } else { self.position };
+        (self.floor, self.ground) = (found.map(|(cell, _)| cell), found.map_or(open, |(_, spot)| spot));
+        self.take_aim();
+    }
+
+    pub fn take_aim(&mut self) {
+        let air = self.position.y.max(self.ground.y);
+        self.aim = match self.kind {
+            Kind::Target if self.enabled => Aim::at_target(self.ground, air, self.radius),
+            Kind::Point => Aim::at_stop(self.ground, air, self.radius, crowd(self.arrived + 1)),
+            _ => Aim::default(),
+        };
     }
 }
 
-/// Entry 0 stands for "the nearest target", and only its version counts.
+/// The first two entries stand for [`GoalId::ANY`], of which only the version counts, and for [`GoalId::OWN`].
 pub(crate) struct Goals {
     goals: Vec<Goal>,
     free: Vec<GoalId>,
@@ -59,13 +80,13 @@ pub(crate) struct Goals {
 
 impl Default for Goals {
     fn default() -> Self {
-        Self { goals: vec![Goal::default()], free: Vec::new(), targets: Vec::new() }
+        Self { goals: vec![Goal::default(); 2], free: Vec::new(), targets: Vec::new() }
     }
 }
 
 impl Goals {
-    pub fn add(&mut self, kind: Kind, position: Vec3, level: Option<&Level>) -> Result<GoalId, Error> {
-        let points = self.goals.len() - 1 - self.free.len() - self.targets.len();
+    pub fn add(&mut self, kind: Kind, position: Vec3, radius: f32, level: &Level) -> Result<GoalId, Error> {
+        let points = self.goals.len() - 2 - self.free.len() - self.targets.len();
         match kind {
             Kind::Target if self.targets.len() == MAX_TARGETS => {
                 Err(Error::TooMany { what: "targets", limit: MAX_TARGETS })
@@ -77,7 +98,7 @@ impl Goals {
             self.goals.push(Goal::default());
             GoalId(self.goals.len() as u16 - 1)
         });
-        self[id] = Goal { kind, enabled: true, position, version: self[id].version, ..Goal::default() };
+        self[id] = Goal { kind, enabled: true, position, radius, version: self[id].version, ..Goal::default() };
         self[id].locate(level);
         if kind == Kind::Target {
             self.targets.insert(self.targets.partition_point(|&other| other < id), id);
@@ -86,10 +107,11 @@ impl Goals {
         Ok(id)
     }
 
-    /// The point at `position`, which is new unless agents are ordered to it already.
-    pub fn point_at(&mut self, position: Vec3, level: Option<&Level>) -> Result<GoalId, Error> {
-        let known = self.goals.iter().position(|goal| goal.kind == Kind::Point && goal.position == position);
-        known.map_or_else(|| self.add(Kind::Point, position, level), |index| Ok(GoalId(index as u16)))
+    /// Changes how many agents have `id` as their order, and how many of those have arrived.
+    pub fn count(&mut self, id: GoalId, users: i32, arrived: i32) {
+        let goal = &mut self[id];
+        (goal.users, goal.arrived) = (goal.users.wrapping_add_signed(users), goal.arrived.wrapping_add_signed(arrived));
+        goal.take_aim();
     }
 
     pub fn remove(&mut self, id: GoalId) {
@@ -107,12 +129,13 @@ impl Goals {
         }
     }
 
-    /// Finds every goal's floor again, after the level has changed.
-    pub fn relocate(&mut self, level: Option<&Level>) {
-        for goal in &mut self.goals {
-            goal.version = goal.version.wrapping_add(1);
-            goal.locate(level.filter(|_| goal.kind != Kind::Free));
-        }
+    /// Finds the floors of the goals in and beside `area` again, or of all, after the level has changed.
+    pub fn relocate(&mut self, level: &Level, area: Option<Area>) {
+        let area = area.map(|area| area.grown((FLOOR_REACH * level.frame.scale) as i32 + 1));
+        let concerned = |goal: &&mut Goal| {
+            goal.kind != Kind::Free && area.is_none_or(|area| area.contains(level.frame.column(goal.position)))
+        };
+        self.goals.iter_mut().filter(concerned).for_each(|goal| goal.locate(level));
     }
 
     pub fn target(&self, id: TargetId) -> Result<GoalId, Error> {

@@ -1,13 +1,19 @@
 //! The coarse graph of one size class: sectors, which are the connected parts of a chunk, and the portals between them.
+//!
+//! A sector also ends where a room does, and where the cost of its floor doubles.
 
-use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
 
 use super::class::{Airspace, Class, Node};
+use super::history::History;
+use super::islands::Islands;
+use super::passages::Passage;
 use super::patch::{Footing, NONE, Patch, cells};
+use super::route::Table;
 use crate::agents::{Gait, GroupSettings, Movement, Pilot};
-use crate::level::{Area, COLUMNS, Level, SIDE};
+use crate::level::{COLUMNS, Level, SIDE};
 use crate::math::Bounds;
 use crate::workers::{Spares, Workers};
 
@@ -24,6 +30,8 @@ pub(super) struct Sector {
     pub size: u32,
     pub center: Vec3,
     pub bounds: Bounds,
+    /// The mean cost of its nodes.
+    pub cost: f32,
     /// The ways in from other sectors.
     pub portals: Vec<Portal>,
 }
@@ -40,6 +48,15 @@ pub(super) struct Portal {
     pub inner: bool,
 }
 
+/// A portal, as the chunk that it leads out of knows it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct WayOut {
+    pub from: u32,
+    pub to: u32,
+    pub bounds: Bounds,
+    pub one_way: bool,
+}
+
 /// The sectors of one chunk.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Parts {
@@ -47,9 +64,11 @@ pub(super) struct Parts {
     of_node: Vec<u16>,
     pub ids: Vec<u32>,
     pub nodes: u32,
-    /// The portals that lead out of its sectors, as (from, to, bounds), ordered by `from`.
-    pub exits: Vec<(u32, u32, Bounds)>,
-    /// Whether the chunk is one floor with room for the class everywhere, and no edge.
+    /// The portals that lead out of its sectors, ordered by `from`.
+    pub exits: Vec<WayOut>,
+    /// Whether any two of its sectors touch.
+    divided: bool,
+    /// Whether the chunk is one floor of one cost, with room for the class everywhere and no edge.
     pub open: bool,
 }
 
@@ -65,32 +84,93 @@ impl Parts {
     }
 
     /// Readies `patch` so that its links stay within sectors, or lead to nodes that have none.
-    pub fn cut(&self, patch: &mut Patch, class: &Class, chunk: u32) {
-        if class.movement != Movement::Walk && self.ids.len() > 1 {
+    pub fn cut(&self, patch: &mut Patch, chunk: u32) {
+        if self.divided {
             patch.cut(chunk, |a, b| self.part(a) != self.part(b) && self.part(a).max(self.part(b)) != NO_SECTOR);
         }
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Graph {
     pub class: Class,
+    /// Tells it from the other graphs of its level, past ones too.
+    pub number: u32,
     pub(super) parts: Vec<Parts>,
     pub(super) sectors: Vec<Sector>,
     free: Vec<u32>,
     /// How many chunks have had their sectors found, plus how many have then been joined to their neighbours.
-    built: usize,
+    pub(super) built: usize,
+    /// The layers of blocks that flyers had when it was begun.
+    pub(super) layers: i32,
+    pub(super) passages: Vec<Passage>,
+    /// For each passage, the sector that it ends in and its place; ascending.
+    pub(super) arrivals: Vec<(u32, u32)>,
+    pub(super) history: History,
+    /// These follow from the rest alone, so whoever needs one first works it out, and no result shows who that was.
+    pub(super) islands: OnceLock<Islands>,
+    pub(super) tables: Vec<OnceLock<Arc<Table>>>,
+    /// For each chunk, whether the simulation has counted the work of its table.
+    charted: Vec<bool>,
 }
 
 impl Graph {
     /// A graph that [`Self::build`] has yet to fill.
     pub(super) fn new(class: Class, level: &Level) -> Self {
+        let chunks = level.chunks.len();
         Self {
             class,
-            parts: vec![Parts::default(); level.chunks.len()],
+            number: 0,
+            parts: vec![Parts::default(); chunks],
             sectors: Vec::new(),
             free: Vec::new(),
             built: 0,
+            layers: Airspace::new(level).layers,
+            passages: Vec::new(),
+            arrivals: Vec::new(),
+            history: History::new(level),
+            islands: OnceLock::new(),
+            tables: vec![OnceLock::new(); chunks],
+            charted: vec![false; chunks],
         }
+    }
+
+    /// The graph must be ready, as for all that follows from it.
+    #[inline]
+    pub(super) fn islands(&self) -> &Islands {
+        self.islands.get_or_init(|| Islands::new(self))
+    }
+
+    /// Whether there is a way from `from` to `to`, unless the class does not fit on one of them.
+    #[inline]
+    pub fn joins(&self, from: Node, to: Node) -> Option<bool> {
+        Some(self.islands().joins(self.sector(from)?, self.sector(to)?))
+    }
+
+    #[inline(always)]
+    pub(super) fn table(&self, level: &Level, chunk: u32) -> &Table {
+        self.tables[chunk as usize].get_or_init(|| Arc::new(Table::new(level, self, chunk)))
+    }
+
+    #[inline]
+    pub(super) fn is_charted(&self, chunk: u32) -> bool {
+        self.charted[chunk as usize]
+    }
+
+    pub fn mark_charted(&mut self, chunk: u32) {
+        self.charted[chunk as usize] = true;
+    }
+
+    /// Works out now all that routes need.
+    pub(super) fn chart(&mut self, level: &Level, workers: &Workers) {
+        workers.for_each(0..self.parts.len() as u32, |chunk| _ = self.table(level, chunk));
+        self.charted.fill(true);
+        self.islands();
+    }
+
+    /// Whether an edit after `since` may have opened a way from `from` to `to` that costs less than `cost`.
+    pub fn may_improve(&self, from: Vec3, to: Vec3, cost: f32, since: super::Revision) -> bool {
+        self.history.may_improve(from, to, cost, since)
     }
 
     #[inline]
@@ -99,7 +179,7 @@ impl Graph {
     }
 
     #[inline]
-    pub(super) fn sector(&self, node: Node) -> Option<u32> {
+    pub fn sector(&self, node: Node) -> Option<u32> {
         self.parts[node.chunk as usize].sector(node.index as usize)
     }
 
@@ -142,40 +222,27 @@ impl Graph {
                 self.join(level, &chunks, patches, workers);
             }
             (self.built, budget) = (self.built + chunks.len(), budget - chunks.len());
+            self.relink(level);
         }
     }
 
-    /// Rebuilds the chunks that hold `area`. Sectors keep their ids where they can, so older searches stay roughly true.
-    pub(super) fn rebuild(&mut self, level: &Level, area: Area, patches: &Spares<Patch>, workers: &Workers) {
-        let (count, built) = (self.parts.len(), self.built);
-        let changed: Vec<u32> = level.frame.chunks_in(area).filter(|&chunk| (chunk as usize) < built).collect();
-        self.divide(level, &changed, patches, workers);
-        // A portal is kept by the sector it leads to, so every chunk that leads into a changed one is joined again.
-        let around = changed.iter().flat_map(|&chunk| level.frame.chunks_in(level.frame.chunk_area(chunk).grown(1)));
-        let around: BTreeSet<u32> = around.filter(|&chunk| count + (chunk as usize) < built).collect();
-        let touched = around.iter().flat_map(|&chunk| level.frame.chunks_in(level.frame.chunk_area(chunk).grown(1)));
-        for chunk in touched.collect::<BTreeSet<u32>>() {
-            for &id in &self.parts[chunk as usize].ids {
-                let mut portals = std::mem::take(&mut self.sectors[id as usize].portals);
-                portals.retain(|portal| {
-                    let from = &self.sectors[portal.from as usize];
-                    from.size > 0 && !around.contains(&from.chunk)
-                });
-                self.sectors[id as usize].portals = portals;
-            }
-        }
-        self.join(level, &Vec::from_iter(around), patches, workers);
-    }
+    /// Finds the sectors of `chunks`, and returns the parts that they had. A sector keeps the portals of its id.
+    pub(super) fn divide(
+        &mut self,
+        level: &Level,
+        chunks: &[u32],
+        patches: &Spares<Patch>,
+        workers: &Workers,
+    ) -> Vec<Parts> {
+        let mut before = Vec::with_capacity(chunks.len());
 
-    /// Finds the sectors of `chunks`.
-    fn divide(&mut self, level: &Level, chunks: &[u32], patches: &Spares<Patch>, workers: &Workers) {
         let found = workers.map(chunks, |&chunk| patches.with(|patch| flood(level, &self.class, chunk, patch)));
         for (&chunk, (mut parts, sectors)) in chunks.iter().zip(found) {
-            let mut old = std::mem::take(&mut self.parts[chunk as usize].ids).into_iter();
+            let mut old = self.parts[chunk as usize].ids.iter().copied();
             for sector in sectors {
                 let id = old.next().or_else(|| self.free.pop()).unwrap_or(self.sectors.len() as u32);
                 match self.sectors.get_mut(id as usize) {
-                    Some(reused) => *reused = sector,
+                    Some(reused) => *reused = Sector { portals: std::mem::take(&mut reused.portals), ..sector },
                     None => self.sectors.push(sector),
                 }
                 parts.ids.push(id);
@@ -185,17 +252,19 @@ impl Graph {
                 self.sectors[id as usize].portals.clear();
                 self.free.push(id);
             }
-            self.parts[chunk as usize] = parts;
+            before.push(std::mem::replace(&mut self.parts[chunk as usize], parts));
         }
+        before
     }
 
     /// Adds the portals that lead out of `chunks`.
-    fn join(&mut self, level: &Level, chunks: &[u32], patches: &Spares<Patch>, workers: &Workers) {
+    pub(super) fn join(&mut self, level: &Level, chunks: &[u32], patches: &Spares<Patch>, workers: &Workers) {
         let found = workers.map(chunks, |&chunk| patches.with(|patch| self.portals_from(level, chunk, patch)));
         for (&chunk, mut portals) in chunks.iter().zip(found) {
             portals.sort_by_key(|(_, portal)| portal.from);
-            self.parts[chunk as usize].exits =
-                portals.iter().map(|(to, portal)| (portal.from, *to, portal.bounds)).collect();
+            let way_out =
+                |&(to, Portal { from, bounds, one_way, .. }): &(u32, Portal)| WayOut { from, to, bounds, one_way };
+            self.parts[chunk as usize].exits = portals.iter().map(way_out).collect();
             portals.into_iter().for_each(|(to, portal)| self.sectors[to as usize].portals.push(portal));
         }
     }
@@ -204,7 +273,7 @@ impl Graph {
     fn portals_from(&self, level: &Level, chunk: u32, patch: &mut Patch) -> Vec<(u32, Portal)> {
         let parts = &self.parts[chunk as usize];
         patch.load(level, &self.class, chunk);
-        parts.cut(patch, &self.class, chunk);
+        parts.cut(patch, chunk);
         let side = level.frame.cell * SIDE as f32;
         let toll = |footing| match footing {
             Footing::Open => 0.0,
@@ -250,27 +319,37 @@ fn flood(level: &Level, class: &Class, chunk: u32, patch: &mut Patch) -> (Parts,
         }
         _ => cells(level, class, chunk).map(|cell| mark(class.fits(level, cell))).collect(),
     };
-    let (mut sectors, mut stack) = (Vec::new(), Vec::new());
+    let rooms =
+        Vec::from_iter(level.zones_in(chunk).filter(|placed| placed.zone.room && class.movement != Movement::Fly));
+    let kind = |node: usize| {
+        let room = rooms.iter().rev().find(|placed| placed.holds(patch.positions[node])).map(|placed| placed.key);
+        (patch.band(level, class, node), patch.costs[node].saturating_sub(1).leading_zeros(), room)
+    };
+    let (mut sectors, mut stack, mut divided) = (Vec::new(), Vec::new(), false);
     for first in 0..of_node.len() {
         if of_node[first] != UNSEEN {
             continue;
         }
-        let (part, band) = (sectors.len() as u16, patch.band(level, class, first));
+        let (part, own, mut costs) = (sectors.len() as u16, kind(first), 0);
         let (mut bounds, mut sum, mut size) = (Bounds::EMPTY, Vec3::ZERO, 0);
         of_node[first] = part;
         stack.push(first);
         while let Some(node) = stack.pop() {
             let position = patch.positions[node];
             (bounds, sum, size) = (bounds.with(position), sum + (position - patch.positions[first]), size + 1);
+            costs += u32::from(patch.costs[node]);
             for next in patch.links[node].into_iter().filter(|&next| next != NONE).map(|next| next as usize) {
-                if of_node[next] == UNSEEN && patch.band(level, class, next) == band {
+                if of_node[next] == UNSEEN && kind(next) == own {
                     of_node[next] = part;
                     stack.push(next);
+                } else {
+                    divided |= of_node[next] == UNSEEN;
                 }
             }
         }
+
         let center = patch.positions[first] + sum / size as f32;
-        sectors.push(Sector { chunk, size, center, bounds, portals: Vec::new() });
+        sectors.push(Sector { chunk, size, center, bounds, cost: costs as f32 / size as f32, portals: Vec::new() });
     }
     let nodes = of_node.len() as u32;
     if of_node.iter().all(|&part| part == 0) {
@@ -281,6 +360,6 @@ fn flood(level: &Level, class: &Class, chunk: u32, patch: &mut Patch) -> (Parts,
         && of_node.is_empty()
         && nodes as usize == COLUMNS
         && patch.exits.len() == 4 * SIDE as usize
-        && floors.iter().all(|floor| !class.is_tight(floor) && floor.steps_every_way());
-    (Parts { of_node, ids: Vec::new(), exits: Vec::new(), nodes, open }, sectors)
+        && floors.iter().all(|floor| !class.is_tight(floor) && floor.steps_every_way() && floor.cost == floors[0].cost);
+    (Parts { of_node, ids: Vec::new(), exits: Vec::new(), nodes, divided, open }, sectors)
 }

@@ -1,4 +1,5 @@
-//! Finding the way: for each size class a graph of sectors, and on it a flow field for each order that agents follow.
+//! Finding the way: for each size class a graph of sectors, and on it a flow field for each goal that many share
+//! and a route for each goal of an agent's own.
 //!
 //! All of it is built a fixed amount of work each tick, so a result never depends on how fast the machine is.
 
@@ -6,24 +7,37 @@ mod buckets;
 mod class;
 mod field;
 mod floor_points;
+mod footing;
+mod frontier;
 mod goals;
 mod graph;
+mod history;
+mod islands;
+mod passages;
 mod patch;
+mod repair;
+mod route;
 mod search;
+mod surveys;
 mod tile;
 
 pub(crate) use class::{Airspace, Class, Node};
 pub(crate) use field::Field;
 pub use floor_points::FloorPoints;
-pub(crate) use goals::{Goal, Goals, Kind};
+pub(crate) use footing::way_to;
+pub(crate) use goals::{Goal, Goals, Kind, floor_of};
 pub(crate) use graph::Graph;
+pub(crate) use history::Revision;
+pub(crate) use passages::Passage;
 use patch::Patch;
+pub(crate) use route::{Answer, Bend, Cache, Ends, Ground, Leg, Query, Request as RouteRequest, Route, Scratch};
+use surveys::Surveys;
 use tile::Solver;
 pub(crate) use tile::{Flow, Flows};
 
-use crate::agents::Groups;
+use crate::agents::{Groups, Movement};
 use crate::id::GoalId;
-use crate::level::{Area, Level};
+use crate::level::{Change, Level};
 use crate::time::{Tick, ticks};
 use crate::workers::{Spares, Workers};
 
@@ -64,6 +78,11 @@ impl Network {
         self.fields.get(*self.places.get(order.index())? as usize)
     }
 
+    /// The node at which a field to `goal` ends, if there is one that the class fits on.
+    pub fn source(&self, level: &Level, goal: &Goal) -> Option<Node> {
+        search::source(GoalId::ANY, goal, level, &self.graph).node
+    }
+
     fn retain_fields(&mut self, keep: impl Fn(&Field) -> bool) {
         if !self.fields.iter().all(&keep) {
             self.fields.retain(keep);
@@ -87,6 +106,10 @@ pub(crate) struct Nav {
     pub requests: Vec<Request>,
     /// The memory that fields take, as last counted and since added to.
     pub bytes: usize,
+    pub cache: Cache,
+    surveys: Surveys,
+    /// How many graphs have been begun.
+    graphs: u32,
     jobs: Vec<Job>,
     patches: Spares<Patch>,
     solvers: Spares<Solver>,
@@ -101,33 +124,59 @@ impl Nav {
         for group in groups.iter_mut() {
             let class = Class::new(&group.settings, level);
             group.graph = self.networks.iter().position(|network| network.graph.class == class).unwrap_or_else(|| {
-                self.networks.push(Network { graph: Graph::new(class, level), fields: Vec::new(), places: Vec::new() });
+                self.graphs += 1;
+                let mut graph = Graph::new(class, level);
+                graph.number = self.graphs;
+                self.networks.push(Network { graph, fields: Vec::new(), places: Vec::new() });
                 self.networks.len() - 1
             });
         }
     }
 
-    /// Finishes every graph at once.
-    pub fn prepare(&mut self, level: &Level, workers: &Workers) {
-        self.networks.iter_mut().for_each(|network| network.graph.build(level, usize::MAX, &self.patches, workers));
-    }
-
-    /// Rebuilds what depends on the cells of `area`, which have changed.
-    pub fn repair(&mut self, level: &Level, area: Area, tick: Tick, workers: &Workers) {
-        for network in &mut self.networks {
-            // Whether a wide body fits depends on cells some way off.
-            let blocks = if network.graph.class.movement == crate::agents::Movement::Fly {
-                level.settings.flight_factor
-            } else {
-                1
-            };
-            let area = area.grown(i32::from(network.graph.class.width.min(16)) * blocks as i32);
-            network.graph.rebuild(level, area, &self.patches, workers);
-            for field in &mut network.fields {
-                field.edited = tick;
-                level.frame.chunks_in(area.whole_chunks().grown(1)).for_each(|chunk| field.spoil(chunk));
+    /// Finishes every graph at once, and if it is to `chart` them, all that walkers' routes need.
+    pub fn prepare(&mut self, level: &Level, chart: bool, workers: &Workers) {
+        for Network { graph, .. } in &mut self.networks {
+            graph.build(level, usize::MAX, &self.patches, workers);
+            if chart && graph.class.movement == Movement::Walk {
+                graph.chart(level, workers);
             }
         }
+    }
+
+    /// Rebuilds what depends on the cells that have changed.
+    pub fn repair(&mut self, level: &Level, change: &Change, tick: Tick, workers: &Workers) {
+        for network in &mut self.networks {
+            let touched = network.graph.repair(level, change, &self.patches, workers);
+            network.fields.iter_mut().for_each(|field| field.spoil(touched.iter().copied(), tick));
+            // A flyer's graph starts again when the level grows taller.
+            let ready = network.graph.is_ready();
+            network.retain_fields(|_| ready);
+        }
+        self.surveys.repair(level, change, &self.patches, workers);
+    }
+
+    /// Runs `read` on a finished graph of `class`, with the cache if that is the simulation's own. It may have to be
+    /// built first, and the simulation never sees that.
+    pub fn survey<R>(
+        &self,
+        level: &Level,
+        class: Class,
+        workers: &Workers,
+        read: impl FnOnce(&Graph, Option<&Cache>) -> R,
+    ) -> R {
+        match self.networks.iter().map(|network| &network.graph).find(|graph| graph.class == class && graph.is_ready())
+        {
+            Some(graph) => read(graph, Some(&self.cache)),
+            None => self.surveys.with(level, class, workers, |graph| read(graph, None)),
+        }
+    }
+
+    /// `graph` as it would be after `change` to its level.
+    pub fn foresee(&self, level: &Level, graph: &Graph, change: &Change, workers: &Workers) -> Graph {
+        let mut graph = graph.clone();
+        graph.tables.fill(Default::default());
+        graph.repair(level, change, &self.patches, workers);
+        graph
     }
 
     /// Drops the fields of a goal that has been removed.

@@ -35,6 +35,8 @@ pub(super) struct Exit {
 pub(super) struct Patch {
     pub positions: Vec<Vec3>,
     pub footings: Vec<Footing>,
+    /// What each node multiplies the cost of a way by.
+    pub costs: Vec<u8>,
     /// Two-way links within the chunk, whether or not the class fits at either end.
     pub links: Vec<[u32; 6]>,
     pub exits: Vec<Exit>,
@@ -46,6 +48,7 @@ impl Patch {
     pub fn load(&mut self, level: &Level, class: &Class, chunk: u32) {
         self.positions.clear();
         self.footings.clear();
+        self.costs.clear();
         self.links.clear();
         self.exits.clear();
         match class.movement {
@@ -67,7 +70,7 @@ impl Patch {
             let (mut links, own, column) = ([NONE; 6], footing(cell), local(cell.column));
             let floor = data.floors.get(cell.index as usize);
             let ways = match floor {
-                Some(floor) if !floor.usable => 0,
+                Some(floor) if !floor.usable() => 0,
                 _ if climbs && !data.walls.range(column).is_empty() => 6,
                 _ => 4,
             };
@@ -97,6 +100,7 @@ impl Patch {
             }
             self.positions.push(level.position(cell));
             self.footings.push(own);
+            self.costs.push(floor.map_or(1, |floor| floor.cost));
             self.links.push(links);
         }
     }
@@ -115,6 +119,7 @@ impl Patch {
             }));
             self.positions.push(air.center(block));
             self.footings.push(Footing::Open);
+            self.costs.push(1);
         }
     }
 

@@ -4,12 +4,10 @@
 //! distances do not depend on how the chunks lie. It also gets a rank, the order in which it was reached. Fine tiles
 //! lead only to lower ranks, so following them can never loop.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use glam::{IVec3, Vec3};
 
 use super::class::{Airspace, Node};
+use super::frontier::Frontier;
 use super::goals::{Goal, Goals};
 use super::graph::{Graph, Portal};
 use crate::agents::Movement;
@@ -27,8 +25,10 @@ const HOVER: f32 = 1.0;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Reach {
     pub anchor: Vec3,
-    /// The distance from the anchor to the goal.
+    /// The distance from the anchor to the goal. Like all distances here, each stretch counts times its floor's cost.
     pub rest: f32,
+    /// The cost of the sector's floor, and of all up to the anchor.
+    rate: f32,
     /// The distance from the sector's centre to the goal.
     cost: f32,
     pub rank: u32,
@@ -43,6 +43,7 @@ impl Reach {
     const UNKNOWN: Self = Self {
         anchor: Vec3::ZERO,
         rest: 0.0,
+        rate: 1.0,
         cost: f32::INFINITY,
         rank: UNRANKED,
         goal: GoalId::ANY,
@@ -58,7 +59,7 @@ impl Reach {
     /// The estimated distance to the goal from `position` in the sector.
     #[inline]
     pub fn distance(&self, position: Vec3) -> f32 {
-        self.rest + position.distance(self.anchor)
+        self.rest + position.distance(self.anchor) * self.rate
     }
 }
 
@@ -89,6 +90,13 @@ impl Chart {
         self.reaches.get(sector as usize).filter(|reach| reach.rank != UNRANKED)
     }
 
+    /// The reach of the sector `to`, if the way from the sector `from` may go on into it.
+    #[inline]
+    pub fn leads_on(&self, from: u32, to: u32) -> Option<&Reach> {
+        let (own, beyond) = (self.get(from)?, self.get(to)?);
+        (beyond.rank < own.rank && beyond.routed == own.routed && !own.is_dead_end()).then_some(beyond)
+    }
+
     /// The source nearest to what `distance` measures from, and that distance.
     pub fn nearest_source(&self, distance: impl Fn(Vec3) -> f32) -> Option<(&Source, f32)> {
         self.sources.iter().map(|source| (source, distance(source.position))).min_by(|a, b| a.1.total_cmp(&b.1))
@@ -96,26 +104,6 @@ impl Chart {
 
     pub fn bytes(&self) -> usize {
         self.reaches.capacity() * size_of::<Reach>()
-    }
-}
-
-/// A min-heap of (non-negative number, index) pairs, which break ties by index.
-#[derive(Default)]
-struct Frontier(BinaryHeap<Reverse<u64>>);
-
-impl Frontier {
-    #[inline(always)]
-    pub fn push(&mut self, key: f32, index: u32) {
-        self.0.push(Reverse(u64::from(key.to_bits()) << 32 | u64::from(index)));
-    }
-
-    #[inline(always)]
-    pub fn pop(&mut self) -> Option<(f32, u32)> {
-        self.0.pop().map(|Reverse(entry)| (f32::from_bits((entry >> 32) as u32), entry as u32))
-    }
-
-    pub fn clear(&mut self) {
-        self.0.clear();
     }
 }
 
@@ -146,6 +134,7 @@ impl Search {
                     sector,
                     Reach {
                         anchor: source.position,
+                        rate: graph.sectors[sector as usize].cost,
                         cost: 0.0,
                         goal: id,
                         routed: true,
@@ -205,18 +194,35 @@ impl Search {
             if self.chart.reaches[portal.from as usize].rank != UNRANKED {
                 continue;
             }
-            let center = graph.sectors[portal.from as usize].center;
-            let anchor = anchor_through(portal, center, reach.anchor, level, graph);
-            let rest = reach.distance(anchor) + portal.toll;
-            let cost = (rest + center.distance(anchor)).max(reach.cost);
-            self.offer(portal.from, Reach { anchor, rest, cost, rank: UNRANKED, is_end: false, ..reach });
+            let from = &graph.sectors[portal.from as usize];
+            let anchor = anchor_through(portal, from.center, reach.anchor, from.cost == reach.rate, level, graph);
+            self.offer_by(portal.from, anchor, reach.distance(anchor) + portal.toll, reach, graph);
+        }
+        let first = graph.arrivals.partition_point(|arrival| arrival.0 < sector);
+        for &(_, place) in graph.arrivals[first..].iter().take_while(|arrival| arrival.0 == sector) {
+            let passage = &graph.passages[place as usize];
+            self.offer_by(
+                passage.sectors[0],
+                passage.ends[0],
+                reach.distance(passage.ends[1]) + passage.cost,
+                reach,
+                graph,
+            );
         }
         true
     }
+
+    /// Offers `sector` the way by `anchor`, which leads into the sector that has `next`.
+    fn offer_by(&mut self, sector: u32, anchor: Vec3, rest: f32, next: Reach, graph: &Graph) {
+        let (center, rate) = (graph.sectors[sector as usize].center, graph.sectors[sector as usize].cost);
+        let cost = (rest + center.distance(anchor) * rate).max(next.cost);
+        self.offer(sector, Reach { anchor, rest, rate, cost, rank: UNRANKED, is_end: false, ..next });
+    }
 }
 
-/// `anchor` if the line to it from `from` goes through `portal`, and otherwise the point of the portal where it bends.
-fn anchor_through(portal: &Portal, from: Vec3, anchor: Vec3, level: &Level, graph: &Graph) -> Vec3 {
+/// `anchor` if the line to it from `from` goes through `portal` and the floors cost `alike`, and otherwise the point of
+/// the portal where it bends.
+fn anchor_through(portal: &Portal, from: Vec3, anchor: Vec3, alike: bool, level: &Level, graph: &Graph) -> Vec3 {
     let flies = graph.class.movement == Movement::Fly;
     let half = 0.501 * if flies { Airspace::new(level).side } else { level.frame.cell };
     // On the ground, a line that is straight on the map is straight enough.
@@ -224,7 +230,8 @@ fn anchor_through(portal: &Portal, from: Vec3, anchor: Vec3, level: &Level, grap
     let line = anchor - from;
     let scale = 1.0 / Vec3::select(line.abs().cmplt(Vec3::splat(1e-9)), Vec3::splat(1e-9), line);
     let (near, far) = ((opening.min - from) * scale, (opening.max - from) * scale);
-    if (flies || !portal.inner) && near.min(far).max_element().max(0.0) <= near.max(far).min_element().min(1.0) {
+    if alike && (flies || !portal.inner) && near.min(far).max_element().max(0.0) <= near.max(far).min_element().min(1.0)
+    {
         return anchor;
     }
     (0..2).fold(portal.bounds.center(), |bend, _| {
@@ -234,7 +241,7 @@ fn anchor_through(portal: &Portal, from: Vec3, anchor: Vec3, level: &Level, grap
 }
 
 /// The node nearest to `goal` that fits the class and has nothing between it and the goal.
-fn source(id: GoalId, goal: &Goal, level: &Level, graph: &Graph) -> Source {
+pub(super) fn source(id: GoalId, goal: &Goal, level: &Level, graph: &Graph) -> Source {
     if graph.class.movement == Movement::Fly {
         let air = Airspace::new(level);
         let eye = goal.position.max(goal.ground) + Vec3::Y * 0.25 * level.frame.cell;

@@ -6,7 +6,7 @@
 use glam::{Vec3, Vec3Swizzles};
 
 use super::buckets::Buckets;
-use super::graph::{Graph, NO_SECTOR, Parts};
+use super::graph::{Graph, NO_SECTOR, Parts, WayOut};
 use super::patch::{Footing, NONE, Patch};
 use super::search::{Chart, Reach};
 use crate::id::GoalId;
@@ -14,7 +14,7 @@ use crate::level::{Level, SIDE, WAYS_3D};
 use crate::math::{Direction, max, min, unit};
 
 /// How much longer than an open floor a step counts.
-const TIGHT_COST: f32 = 3.0;
+pub(super) const TIGHT_COST: f32 = 3.0;
 const WALL_COST: f32 = 1.2;
 /// What leaving the chunk by a squeeze adds, in chunk sides. Walls push a body back from there, so it is a last resort.
 const TIGHT_EXIT: f32 = 2.0;
@@ -42,6 +42,8 @@ impl Flow {
     pub const NO_ROUTE: u8 = 1 << 3;
     /// The class does not fit here, and the way leads to where it does.
     pub const SQUEEZED: u8 = 1 << 4;
+    /// Both of these: the way goes on by a passage that starts here.
+    pub const PASSAGE: u8 = Self::EDGE | Self::END;
     const GOAL_SHIFT: u8 = 5;
     pub const FLAGS: u8 = (1 << Self::GOAL_SHIFT) - 1;
     /// Never stored: an agent's tile is not built yet.
@@ -82,7 +84,8 @@ impl Flows {
 
 /// The reach of `chunk`'s one sector, if the way from all of it is a straight line to its anchor.
 pub(super) fn straight<'a>(graph: &Graph, chart: &'a Chart, chunk: u32) -> Option<&'a Reach> {
-    let parts = Some(&graph.parts[chunk as usize]).filter(|parts| parts.open)?;
+    let parts =
+        Some(&graph.parts[chunk as usize]).filter(|parts| parts.open && graph.passages_from(chunk).is_empty())?;
     let (sector, reach) = (&graph.sectors[parts.ids[0] as usize], chart.get(parts.ids[0])?);
     let outside = sector.bounds.nearest(reach.anchor).xz() != reach.anchor.xz();
     let agreed = sector.portals.iter().all(|portal| {
@@ -106,7 +109,7 @@ struct Contour {
 /// All that a tile depends on besides its cells, unless a way ends in it.
 fn outline<'a>(graph: &'a Graph, chart: &'a Chart, chunk: u32) -> impl Iterator<Item = Contour> + 'a {
     let mut base = (u32::MAX, 0.0);
-    (0..).zip(&graph.parts[chunk as usize].exits).filter_map(move |(place, &(from, to, bounds))| {
+    (0..).zip(&graph.parts[chunk as usize].exits).filter_map(move |(place, &WayOut { from, to, bounds, .. })| {
         let (own, beyond) = (chart.get(from)?, chart.get(to)?);
         let distances = [bounds.min, bounds.max].map(|end| beyond.distance(end));
         (beyond.rank < own.rank).then(|| {
@@ -134,6 +137,7 @@ pub(super) fn still_holds(level: &Level, graph: &Graph, chart: &Chart, chunk: u3
 
 fn has_an_end(graph: &Graph, chart: &Chart, chunk: u32) -> bool {
     graph.parts[chunk as usize].ids.iter().any(|&sector| chart.get(sector).is_none_or(|reach| reach.is_end))
+        || !graph.passages_from(chunk).is_empty()
 }
 
 /// The working memory of one thread.
@@ -150,6 +154,8 @@ pub(super) struct Solver {
     entrances: Vec<u32>,
     /// Drops within a sector, as (to, from).
     drops: Vec<(u32, u32)>,
+    /// The nodes at which a passage leads on, with the distance by it and its bits.
+    boardings: Vec<(u32, f32, u8)>,
     frontier: Buckets,
     /// For each sector of the chunk, the least distance beyond its exits. Its distances are counted from there.
     bases: Vec<f32>,
@@ -184,14 +190,14 @@ impl Solver {
     fn load(&mut self, level: &Level, graph: &Graph, chunk: u32) {
         let (parts, patch) = (&graph.parts[chunk as usize], &mut self.patch);
         patch.load(level, &graph.class, chunk);
-        parts.cut(patch, &graph.class, chunk);
+        parts.cut(patch, chunk);
         let count = patch.links.len();
         patch.links.as_flattened_mut().iter_mut().for_each(|link| *link = (*link).min(count as u32));
         self.costs.clear();
         self.costs.extend(patch.footings.iter().enumerate().map(|(node, footing)| match footing {
             _ if parts.part(node) == NO_SECTOR => 0.0,
-            Footing::Open => patch.spacing,
-            Footing::Tight => patch.spacing * TIGHT_COST,
+            Footing::Open => patch.spacing * f32::from(patch.costs[node]),
+            Footing::Tight => patch.spacing * f32::from(patch.costs[node]) * TIGHT_COST,
             Footing::Wall => patch.spacing * WALL_COST,
         }));
         for column in [&mut self.distances, &mut self.trials] {
@@ -200,11 +206,13 @@ impl Solver {
         }
         self.bits.clear();
         self.bits.resize(count + 1, 0);
-        self.frontier.reset(patch.spacing);
+        self.frontier
+            .reset(patch.spacing * f32::from(patch.costs.iter().copied().max().unwrap_or(1).div_ceil(8).max(1)));
         self.bases.clear();
         self.bases.resize(parts.ids.len(), f32::INFINITY);
         self.entrances.clear();
         self.drops.clear();
+        self.boardings.clear();
     }
 
     /// Links each exit that leads to a sector of lower rank to an entry with the distance from there.
@@ -217,11 +225,7 @@ impl Solver {
             if from == to {
                 *link = exit.to.index;
                 self.drops.push((exit.to.index, exit.from));
-            } else if let (Some(own), Some(beyond)) = (chart.get(from), chart.get(to))
-                && beyond.rank < own.rank
-                && beyond.routed == own.routed
-                && !own.is_dead_end()
-            {
+            } else if let Some(beyond) = chart.leads_on(from, to) {
                 let tight = exit.footing == Footing::Tight && !exit.drop;
                 let edge = exit.drop || exit.footing == Footing::Wall;
                 *link = self.distances.len() as u32;
@@ -234,13 +238,27 @@ impl Solver {
                 self.entrances.push(exit.from);
             }
         }
-        let first = self.costs.len() + 1;
-        for (entry, &from) in (first..).zip(&self.entrances) {
-            let part = usize::from(parts.part(from as usize));
-            // Where a goal lies in the sector too, distances are from that.
-            let has_goal = chart.get(parts.ids[part]).is_some_and(|reach| reach.is_end);
-            self.trials[entry] -= if has_goal { 0.0 } else { self.bases[part] };
+        for passage in graph.passages_from(chunk) {
+            if let Some(beyond) = chart.leads_on(passage.sectors[0], passage.sectors[1]) {
+                let (node, distance) = (passage.cells[0].index, beyond.distance(passage.ends[1]) + passage.cost);
+                let base = &mut self.bases[usize::from(parts.part(node as usize))];
+                *base = min(*base, distance);
+                self.boardings.push((node, distance, flows.bits_for(beyond.goal, beyond.routed) | Flow::PASSAGE));
+            }
+        }
+        // Where a goal lies in the sector too, distances are from that.
+        let base = |node: u32| {
+            let part = usize::from(parts.part(node as usize));
+            if chart.get(parts.ids[part]).is_some_and(|reach| reach.is_end) { 0.0 } else { self.bases[part] }
+        };
+        for (entry, &from) in (self.costs.len() + 1..).zip(&self.entrances) {
+            self.trials[entry] -= base(from);
             self.frontier.push(self.trials[entry], entry as u32);
+        }
+        for (node, distance, _) in &mut self.boardings {
+            *distance -= base(*node);
+            self.trials[*node as usize] = min(self.trials[*node as usize], *distance);
+            self.frontier.push(*distance, *node);
         }
     }
 
@@ -278,6 +296,11 @@ impl Solver {
                 self.distances[node] = distance;
                 self.relax(self.entrances[node - count - 1] as usize);
                 continue;
+            }
+            if let Some(boarding) =
+                self.boardings.iter().find(|boarding| (boarding.0, boarding.1) == (node as u32, distance))
+            {
+                self.bits[node] = if self.bits[node] & Flow::END != 0 { self.bits[node] } else { boarding.2 };
             }
             flows[node] = self.flow(node, distance);
             self.distances[node] = distance;

@@ -41,12 +41,19 @@ impl Store {
 
     /// Like [`Self::rouse`], for an agent that is not itself the cause, and so starts no new stir.
     pub fn disturb(&mut self, slot: u32) -> (&mut Body, &mut Pilot) {
+        if let Place::Resting { bucket, row } = self.slots.place(slot)
+            && self.resting.mark_waking(bucket, row)
+        {
+            self.waking.push(slot);
+        }
+        self.peek(slot)
+    }
+
+    /// Like [`Self::rouse`], for a change that is no reason to wake.
+    pub fn peek(&mut self, slot: u32) -> (&mut Body, &mut Pilot) {
         match self.slots.place(slot) {
             Place::Moving { row } => (&mut self.movers.bodies[row], &mut self.movers.pilots[row]),
             Place::Resting { bucket, row } => {
-                if self.resting.mark_waking(bucket, row) {
-                    self.waking.push(slot);
-                }
                 let bucket = &mut self.resting.buckets[bucket];
                 (&mut bucket.bodies[row], &mut bucket.pilots[row])
             }

@@ -1,11 +1,11 @@
-//! A level's cells and a field's directions, for debug drawing.
+//! A level's cells and sectors, a field's directions and the cached routes, for debug drawing.
 
 use glam::Vec3;
 
 use crate::id::{GoalId, GroupId};
 use crate::level::{Area, Level};
 use crate::math::{Bounds, lift};
-use crate::nav::Flow;
+use crate::nav::{Flow, Ground};
 use crate::world::World;
 
 /// What a [`Voxel`] shows.
@@ -17,7 +17,7 @@ pub enum VoxelKind {
     Floor,
     /// The places to climb.
     Wall,
-    /// What shut doors fill.
+    /// What shut doors and obstacles fill.
     Door,
     /// The solid blocks of the sight grid.
     Sight,
@@ -69,11 +69,11 @@ pub fn voxels(level: &Level, kind: VoxelKind, center: Vec3, radius: f32) -> Vec<
                 chunk.spans.column(local).iter().for_each(|span| add([span.bottom, span.top], 1, Vec3::ZERO))
             }
             VoxelKind::Door => level
-                .shut_doors(number)
+                .props_in(number)
                 .flat_map(|door| door.column(local))
                 .for_each(|span| add([span.bottom, span.top], 1, Vec3::ZERO)),
             VoxelKind::Floor => {
-                for (_, floor) in level.floors_in(column).filter(|(_, floor)| floor.usable) {
+                for (_, floor) in level.floors_in(column).filter(|(_, floor)| floor.usable()) {
                     add([floor.height; 2], 1, lift(-floor.gradient(), 1.0).normalize());
                 }
             }
@@ -98,7 +98,7 @@ pub fn voxels(level: &Level, kind: VoxelKind, center: Vec3, radius: f32) -> Vec<
 
 /// The field that `group` chases targets by, in the chunks within `radius` of `center` where it has been built.
 pub fn field_arrows(world: &World, group: GroupId, center: Vec3, radius: f32) -> Vec<Arrow> {
-    let (Some(level), Ok(group)) = (&world.level, world.groups.get(group)) else { return Vec::new() };
+    let (level, Ok(group)) = (&world.level, world.groups.get(group)) else { return Vec::new() };
     let network = &world.nav.networks[group.graph];
     let Some(field) = network.field(GoalId::ANY) else { return Vec::new() };
     let mut arrows = Vec::new();
@@ -114,4 +114,34 @@ pub fn field_arrows(world: &World, group: GroupId, center: Vec3, radius: f32) ->
         });
     }
     arrows
+}
+
+/// A floor, and the sector that it is in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SectorCell {
+    /// Its middle.
+    pub position: Vec3,
+    /// The number of its sector.
+    pub sector: u32,
+}
+
+/// The floors or blocks that `group` fits on, in the chunks within `radius` of `center`.
+pub fn sectors(world: &World, group: GroupId, center: Vec3, radius: f32) -> Vec<SectorCell> {
+    let Ok(group) = world.groups.get(group) else { return Vec::new() };
+    let (level, graph, mut cells) = (&world.level, &world.nav.networks[group.graph].graph, Vec::new());
+    for chunk in level.frame.chunks_in(columns_round(level, center, radius)) {
+        graph.for_nodes(level, chunk, |node, position, _| {
+            cells.extend(graph.sector(node).map(|sector| SectorCell { position, sector }))
+        });
+    }
+    cells
+}
+
+/// Up to `most` of the cached routes that `group` can be served, the latest used first.
+pub fn cached_routes(world: &World, group: GroupId, most: usize) -> Vec<Vec<Vec3>> {
+    let Ok(group) = world.groups.get(group) else { return Vec::new() };
+    let ground = Ground::new(&world.level, &world.nav.networks[group.graph].graph, group.settings.radius);
+    let open =
+        world.nav.cache.routes().filter(|&(graph, route)| graph == ground.graph.number && ground.is_open(route, 0));
+    open.take(most).map(|(_, route)| ground.drape(route)).collect()
 }

@@ -3,5 +3,5 @@
 mod debug;
 mod instances;
 
-pub use debug::{Arrow, Voxel, VoxelKind, field_arrows, voxels};
+pub use debug::{Arrow, SectorCell, Voxel, VoxelKind, cached_routes, field_arrows, sectors, voxels};
 pub use instances::{Canvas, FLOATS_PER_INSTANCE, write_instances};

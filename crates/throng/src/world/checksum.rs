@@ -19,6 +19,7 @@ impl World {
             bytes.chunks_exact_mut(4).zip(words).for_each(|(bytes, word)| bytes.copy_from_slice(&word.to_le_bytes()));
             hash = XxHash3_64::oneshot_with_seed(hash, &bytes);
         };
+        absorb(&[], &[self.level.revision() as u32, self.nav.cache.len() as u32, self.planner.debt as u32]);
         for goal in self.goals.all() {
             absorb(&goal.position.extend(goal.radius).to_array(), &[goal.enabled.into(), goal.users, goal.arrived]);
         }
@@ -40,6 +41,11 @@ impl World {
                 u32::from_le_bytes([body.quiet as u8, pilot.gait as u8, pilot.intent as u8, pilot.status as u8]);
             let [a, b, c, d, e, f] = counters;
             absorb(floats.as_flattened(), &[slot, self.store.slots.id(slot).generation(), a, b, c, d, e, f, states]);
+            if let Some(errand) = self.errands.get(slot) {
+                let later = errand.later.as_ref().map_or(0, |later| later.stops.len());
+                let words = [errand.means as u32, errand.corner, errand.route.corners.len() as u32, later as u32];
+                absorb(&errand.stop.position.extend(errand.route.cost).to_array(), &words);
+            }
         }
         hash
     }

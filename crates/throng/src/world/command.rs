@@ -4,11 +4,11 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{World, WorldSettings};
+use super::{Destination, Order, World, WorldSettings};
 use crate::agents::{Flags, GroupSettings};
 use crate::error::Error;
 use crate::id::{AgentId, GoalId, GroupId, TargetId};
-use crate::level::Level;
+use crate::level::{Edit, Level};
 
 /// The state of a target.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,12 +46,15 @@ pub struct Blast {
 pub enum Command {
     /// Replaces the world's settings.
     Configure(WorldSettings),
-    /// Replaces the level. Agents move to its nearest floor; with no level they stand still.
+    /// Replaces the level. Agents move to its nearest floor; with no level, that is an endless plane at height 0.
     SetLevel(Option<Box<Level>>),
-    /// Finishes at once the navigation graphs that would otherwise be built over the coming ticks. Blocks.
+    /// Finishes at once the navigation graphs that would otherwise be built over the coming ticks, and on a flat
+    /// level what routes need too. Blocks.
     Prepare,
-    /// Opens or shuts one of the level's doors. Agents in its way are moved out.
-    SetDoor { door: usize, open: bool },
+    /// Like `Prepare`, and on any level finishes what routes need, which is otherwise worked out where they first go.
+    PrepareRoutes,
+    /// Changes the level at once. Agents in the way are moved out.
+    Edit(Edit),
     /// Adds a group.
     AddGroup(GroupSettings),
     /// Replaces a group's settings.
@@ -80,6 +83,8 @@ pub enum Command {
     ImpulseBlast { blast: Blast, speed: f32, lift: f32 },
     /// Sends agents to a point. Each arrives once and stays, until released.
     MoveTo { ids: Vec<AgentId>, position: Vec3 },
+    /// Like `MoveTo`, with every choice.
+    Send { ids: Vec<AgentId>, destination: Destination, order: Order },
     /// Makes agents chase one target at any range, until released.
     Chase { ids: Vec<AgentId>, target: TargetId },
     /// Ends agents' orders.
@@ -138,8 +143,9 @@ impl World {
             Command::Teleport(moves) => return self.teleport(&moves).map(Outcome::Placed),
             Command::Configure(settings) => self.configure(settings)?,
             Command::SetLevel(level) => self.replace_level(level.map(|level| *level)),
-            Command::Prepare => self.prepare(),
-            Command::SetDoor { door, open } => self.set_door(door, open)?,
+            Command::Prepare => self.nav.prepare(&self.level, self.level.is_flat(), &self.workers),
+            Command::PrepareRoutes => self.nav.prepare(&self.level, true, &self.workers),
+            Command::Edit(edit) => self.edit(edit)?,
             Command::SetGroup(group, settings) => self.change_group(group, settings)?,
             Command::RemoveGroup(group) => self.remove_group(group)?,
             Command::SetTarget(id, target) => self.change_target(id, target)?,
@@ -149,7 +155,8 @@ impl World {
             Command::DamageBlast { blast, amount, source } => self.damage_blast(blast, amount, source)?,
             Command::Impulse { ids, velocity } => self.impulse(&ids, velocity)?,
             Command::ImpulseBlast { blast, speed, lift } => self.impulse_blast(blast, speed, lift)?,
-            Command::MoveTo { ids, position } => self.move_to(&ids, position)?,
+            Command::MoveTo { ids, position } => self.send(&ids, &Destination::Point(position), Order::default())?,
+            Command::Send { ids, destination, order } => self.send(&ids, &destination, order)?,
             Command::Chase { ids, target } => self.order(&ids, self.goals.target(target)?),
             Command::Release(ids) => self.order(&ids, GoalId::ANY),
             Command::SetMoving { ids, moving } => self.set_flag(&ids, Flags::HELD, !moving),

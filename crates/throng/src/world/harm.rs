@@ -79,11 +79,10 @@ impl World {
         body.flags.set(Flags::RESIGNED, false);
         (pilot.effort.drive, pilot.stall) = (limit(pilot.effort.drive + velocity, MAX_IMPULSE), 0);
         match pilot.gait {
-            Gait::Walk if velocity.y < TAKE_OFF => pilot.effort.drive.y = 0.0,
+            Gait::Walk if velocity.y < TAKE_OFF || self.level.is_flat() => pilot.effort.drive.y = 0.0,
             Gait::Walk => {
                 // On a slope the feet are a little below the top of their span, which is where the air begins.
-                let top =
-                    self.level.as_ref().and_then(|level| Some(level.top_of(level.cell_at(body.position, pilot.cell)?)));
+                let top = self.level.cell_at(body.position, pilot.cell).map(|cell| self.level.top_of(cell));
                 (body.position.y, pilot.gait) = (top.unwrap_or(body.position.y), Gait::Fall);
             }
             Gait::Climb => pilot.gait = Gait::Fall,

@@ -1,33 +1,44 @@
 //! The world: it owns everything, applies commands and runs the tick.
 
+mod asking;
 mod checksum;
 mod command;
+mod errands;
 mod harm;
 mod orders;
+mod planning;
 mod population;
 mod read;
+mod riding;
+mod sending;
 mod terrain;
 mod tick;
 
+use std::collections::BTreeMap;
+
+pub use asking::Trip;
 pub use checksum::SIMULATION_VERSION;
 pub use command::{Blast, Command, Outcome, Placed, Target};
+use planning::Audit;
 pub use read::{Agent, Stats};
+pub use sending::{Destination, Order};
 use serde::{Deserialize, Serialize};
 pub use tick::Timings;
 
 use crate::agents::Groups;
+use crate::errand::{Errands, Planner, Ride};
 use crate::error::{Error, check};
 use crate::event::Events;
-use crate::level::Level;
-use crate::math::SimdLevel;
+use crate::level::{Fixture, Level};
+use crate::math::{Lookup, SimdLevel};
 use crate::motion::Motion;
-use crate::nav::{Goals, Nav};
+use crate::nav::{Goals, Nav, Scratch};
 use crate::spatial::Store;
 use crate::time::Tick;
-use crate::workers::Workers;
+use crate::workers::{Spares, Workers};
 
 /// The settings of a world that its future depends on.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WorldSettings {
     /// Ticks in a second of game time, from 1 to 480.
     pub tick_rate: u32,
@@ -39,11 +50,26 @@ pub struct WorldSettings {
     pub resting: bool,
     /// The most megabytes that flow fields take. Past it, agents far from their goal steer by the coarse search alone.
     pub field_memory_mb: u32,
+    /// The work of finding routes in one tick, in steps of a search. A route across a large map takes a few thousand.
+    pub route_budget: u32,
+    /// The most megabytes that the route cache takes. At 0 there is none.
+    pub route_memory_mb: u32,
+    /// The seconds that the cache keeps a route which nobody uses.
+    pub route_lifetime: f32,
 }
 
 impl Default for WorldSettings {
     fn default() -> Self {
-        Self { tick_rate: 60, seed: 0, max_agents: 1_000_000, resting: true, field_memory_mb: 256 }
+        Self {
+            tick_rate: 60,
+            seed: 0,
+            max_agents: 1_000_000,
+            resting: true,
+            field_memory_mb: 256,
+            route_budget: 40_000,
+            route_memory_mb: 32,
+            route_lifetime: 60.0,
+        }
     }
 }
 
@@ -52,6 +78,9 @@ impl WorldSettings {
     pub fn validate(&self) -> Result<(), Error> {
         check("tick_rate", self.tick_rate, 1.0, 480.0)?;
         check("max_agents", self.max_agents, 0.0, 16_000_000.0)?;
+        check("route_budget", self.route_budget, 100.0, 1e9)?;
+        check("route_memory_mb", self.route_memory_mb, 0.0, 65_536.0)?;
+        check("route_lifetime", self.route_lifetime, 0.0, 1e6)?;
         check("field_memory_mb", self.field_memory_mb, 1.0, 65_536.0)
     }
 }
@@ -60,11 +89,23 @@ impl WorldSettings {
 pub struct World {
     settings: WorldSettings,
     tick: Tick,
-    pub(crate) level: Option<Level>,
+    /// With none given, the endless plane.
+    pub(crate) level: Level,
+    /// They stay when the level is replaced.
+    fixtures: BTreeMap<u32, Fixture>,
     pub(crate) groups: Groups,
     pub(crate) store: Store,
     pub(crate) goals: Goals,
     pub(crate) nav: Nav,
+    pub(crate) errands: Errands,
+    /// For each place that agents are sent to, its goal or its only agent.
+    meetings: Lookup,
+    /// The number of the next order that sends a group.
+    convoys: u32,
+    planner: Planner,
+    audit: Audit,
+    rides: Vec<Ride>,
+    scratches: Spares<Scratch>,
     motion: Motion,
     /// What has happened since the last tick, and what that tick reported.
     pending: Events,
@@ -87,11 +128,19 @@ impl World {
         Self {
             settings: WorldSettings::default(),
             tick: 0,
-            level: None,
+            level: Level::plane(),
+            fixtures: BTreeMap::new(),
             groups: Groups::default(),
             store: Store::default(),
             goals: Goals::default(),
             nav: Nav::default(),
+            errands: Errands::default(),
+            meetings: Lookup::default(),
+            convoys: 1,
+            planner: Planner::default(),
+            audit: Audit::default(),
+            rides: Vec::new(),
+            scratches: Spares::default(),
             motion: Motion::default(),
             pending: Events::default(),
             events: Events::default(),

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::{Target, World};
-use crate::agents::{Body, Flags};
+use crate::agents::Flags;
 use crate::error::{Error, check, check_position};
 use crate::id::{AgentId, GoalId, TargetId};
 use crate::intent::{Intent, Status};
@@ -23,7 +23,7 @@ impl Target {
 impl World {
     pub(super) fn create_target(&mut self, target: Target) -> Result<TargetId, Error> {
         target.validate()?;
-        let id = TargetId(self.goals.add(Kind::Target, target.position, self.level.as_ref())?);
+        let id = TargetId(self.goals.add(Kind::Target, target.position, target.radius, &self.level)?);
         self.change_target(id, target).map(|()| id)
     }
 
@@ -35,10 +35,11 @@ impl World {
         (goal.enabled, goal.radius) = (target.enabled, target.radius);
         if std::mem::replace(&mut goal.position, target.position) != target.position {
             let floor = goal.floor;
-            goal.locate(self.level.as_ref());
+            goal.locate(&self.level);
             // A small step may still be one to another floor, which changes every route.
             goal.announced = goal.announced.filter(|_| floor.is_some() == goal.floor.is_some());
         }
+        goal.take_aim();
         if changed || (target.enabled && goal.announced.is_none_or(|last| last.distance(target.position) >= NOTICED)) {
             goal.announced = Some(target.position);
             self.goals.outdate(id);
@@ -77,46 +78,26 @@ impl World {
         }
     }
 
-    pub(super) fn move_to(&mut self, ids: &[AgentId], position: Vec3) -> Result<(), Error> {
-        check_position("position", position)?;
-        if ids.iter().any(|&id| self.is_alive(id)) {
-            let point = self.goals.point_at(position, self.level.as_ref())?;
-            self.order(ids, point);
-        }
-        Ok(())
-    }
-
+    /// Makes agents chase a target, or with [`GoalId::ANY`] do as their group does.
     pub(super) fn order(&mut self, ids: &[AgentId], order: GoalId) {
         self.for_living(ids, |world, slot| {
             // Repeating an order changes nothing, so a script may give it every frame.
             if world.store.get(slot).0.order == order {
                 return;
             }
+            world.dismiss(slot);
             let (body, pilot) = world.store.rouse(slot);
-            let before = *body;
             body.order = order;
-            body.flags.set(Flags::ARRIVED | Flags::ASLEEP | Flags::RESIGNED, false);
+            body.flags.set(Flags::ASLEEP | Flags::RESIGNED, false);
+
             (pilot.goal, pilot.intent, pilot.think) = (order, Intent::Hold, 0);
             pilot.recall.forget();
             pilot.status = if order == GoalId::ANY { Status::Idle } else { Status::Moving };
-            world.goals[order].users += u32::from(order != GoalId::ANY);
-            world.leave_order(&before);
+            world.goals.count(order, (order != GoalId::ANY).into(), 0);
         });
     }
 
-    /// Takes `body` off its order's books. A point goes with the last agent that was ordered to it.
-    pub(super) fn leave_order(&mut self, body: &Body) {
-        if body.order != GoalId::ANY {
-            let goal = &mut self.goals[body.order];
-            goal.users -= 1;
-            goal.arrived -= u32::from(body.flags.has(Flags::ARRIVED));
-            if goal.kind == Kind::Point && goal.users == 0 {
-                self.forget(body.order);
-            }
-        }
-    }
-
-    fn forget(&mut self, id: GoalId) {
+    pub(super) fn forget(&mut self, id: GoalId) {
         self.goals.remove(id);
         self.nav.forget(id);
     }

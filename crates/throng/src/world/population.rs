@@ -59,13 +59,13 @@ impl World {
     pub(super) fn spawn_agents(&mut self, group: GroupId, positions: &[Vec3]) -> Result<Placed, Error> {
         self.groups.get(group)?;
         positions.iter().try_for_each(|&position| check_position("a spawn position", position))?;
-        let level = self.level.as_ref().ok_or(Error::NoLevel)?;
+
         let spawn = |&position| {
             let (settings, limit) = (&self.groups[group].settings, self.settings.max_agents);
             if self.store.slots.alive() >= limit as usize {
                 return Err(Error::TooManyAgents { limit });
             }
-            let Placing { position, gait, cell } = motion::place(level, settings, position)?;
+            let Placing { position, gait, cell } = motion::place(&self.level, settings, position)?;
             let id = self.store.slots.allocate(group, settings.max_health);
             let facing = lift(Random::new(self.settings.seed, Purpose::Facing, id.0, 0).heading(), 0.0);
             self.store.insert(Body::new(position, group), Pilot::new(id.slot(), gait, cell, facing), &self.groups);
@@ -76,10 +76,10 @@ impl World {
     }
 
     pub(super) fn despawn(&mut self, slot: u32) {
+        self.dismiss(slot);
         let body = self.lift_out(slot).0;
         self.store.slots.release(slot);
         self.groups[body.group].count -= 1;
-        self.leave_order(&body);
     }
 
     pub(super) fn teleport(&mut self, moves: &[(AgentId, Vec3)]) -> Result<Placed, Error> {
@@ -87,7 +87,7 @@ impl World {
         let teleport = |&(id, position)| {
             let Some(slot) = self.store.slots.find(id) else { return Ok(AgentId::NONE) };
             let settings = &self.groups[self.store.slots.groups[slot as usize]].settings;
-            let placing = motion::place(self.level.as_ref().ok_or(Error::NoLevel)?, settings, position)?;
+            let placing = motion::place(&self.level, settings, position)?;
             self.put(slot, placing);
             Ok(id)
         };
@@ -96,7 +96,7 @@ impl World {
 
     /// Finds an agent a place where it is or as near as can be, after the level or its body has changed.
     pub(super) fn place_again(&mut self, slot: u32) {
-        let (Some(level), (body, pilot)) = (&self.level, self.store.get(slot)) else { return };
+        let (level, (body, pilot)) = (&self.level, self.store.get(slot));
         let (settings, position) = (&self.groups[body.group].settings, body.position);
         let kept = motion::keep_place(level, settings, position, pilot.gait);
         let placing = kept.or_else(|| motion::place_anywhere(level, settings, position));
@@ -111,7 +111,7 @@ impl World {
 
     /// Frees an agent that has fallen out of the level, landed where it cannot stand, or is wedged where it does not fit.
     pub(super) fn rescue(&mut self, slot: u32) {
-        let (Some(level), (body, pilot)) = (&self.level, self.store.get(slot)) else { return };
+        let (level, (body, pilot)) = (&self.level, self.store.get(slot));
         let (group, position) = (&self.groups[body.group], body.position);
         let placing = match pilot.gait {
             Gait::Walk => {
@@ -124,9 +124,10 @@ impl World {
         placing.into_iter().for_each(|placing| self.put(slot, placing));
     }
 
-    fn put(&mut self, slot: u32, Placing { position, gait, cell }: Placing) {
+    /// Puts an agent elsewhere. Its errand starts again from there.
+    pub(super) fn put(&mut self, slot: u32, Placing { position, gait, cell }: Placing) {
         let (mut body, pilot) = self.lift_out(slot);
-        body.flags.set(Flags::KNOCKED | Flags::STRUCK | Flags::ATTACKING | Flags::RESIGNED, false);
+        body.flags.set(Flags::KNOCKED | Flags::STRUCK | Flags::ATTACKING | Flags::RESIGNED | Flags::CARRIED, false);
         let status = if gait == Gait::Fall { Status::Falling } else { pilot.status };
         let pilot = Pilot {
             gait,
@@ -139,6 +140,9 @@ impl World {
             ..pilot
         };
         self.store.insert(Body { position, velocity: Vec3::ZERO, ..body }, pilot, &self.groups);
+        if self.errands.get(slot).is_some() {
+            self.set_out(slot);
+        }
     }
 
     /// Takes an agent out of the index, and wakes those that were queueing behind it.

@@ -4,11 +4,13 @@ use glam::Vec3;
 
 use super::{Timings, World, WorldSettings};
 use crate::agents::{Body, Flags, Gait, GroupSettings, Recall};
+use crate::errand::Means;
 use crate::error::{Error, check, check_position};
+use crate::event::Failure;
 use crate::id::{AgentId, GroupId, TargetId};
 use crate::intent::{Intent, Status};
 use crate::level::Level;
-use crate::nav::Kind;
+use crate::nav::{Bend, Kind};
 use crate::spatial::Store;
 use crate::time::Tick;
 
@@ -32,6 +34,8 @@ pub struct Agent {
     pub target: Option<TargetId>,
     /// Where it is heading: that target's position, or the point it was ordered to.
     pub goal: Option<Vec3>,
+    /// Why it cannot get to that point.
+    pub failure: Option<Failure>,
     /// Why it does what it does.
     pub status: Status,
     /// False while it is held.
@@ -58,6 +62,18 @@ pub struct Stats {
     pub stuck: usize,
     /// The memory that flow fields take.
     pub field_bytes: usize,
+    /// Requests for a route that are not answered yet. A few may have been withdrawn.
+    pub routes_waiting: usize,
+    /// Routes that have been searched for, and routes that the cache has served, since the world began.
+    pub routes_searched: u64,
+    /// See [`Self::routes_searched`].
+    pub routes_shared: u64,
+    /// The routes in the cache.
+    pub routes_cached: usize,
+    /// The memory that they take.
+    pub route_bytes: usize,
+    /// The steps that the last tick spent on routes.
+    pub route_work: usize,
     /// How long the last tick took.
     pub timings: Timings,
 }
@@ -76,9 +92,9 @@ impl World {
         self.tick
     }
 
-    /// Its level, with the doors as they are now.
+    /// Its level, as it has been edited.
     pub fn level(&self) -> Option<&Level> {
-        self.level.as_ref()
+        Some(&self.level).filter(|level| !level.is_endless())
     }
 
     /// A group's settings.
@@ -115,7 +131,7 @@ impl World {
     pub fn agent(&self, id: AgentId) -> Option<Agent> {
         let slot = self.store.slots.find(id)?;
         let (body, pilot) = self.store.get(slot);
-        let goal = Some(&self.goals[pilot.goal]).filter(|goal| goal.enabled);
+        let (goal, errand) = (Some(&self.goals[pilot.goal]).filter(|goal| goal.enabled), self.errands.get(slot));
         Some(Agent {
             group: body.group,
             position: body.position,
@@ -124,11 +140,15 @@ impl World {
             up: pilot.up.get().normalize_or(Vec3::Y),
             health: self.store.slots.healths[slot as usize],
             target: goal.filter(|goal| goal.kind == Kind::Target).map(|_| TargetId(pilot.goal)),
-            goal: goal.map(|goal| goal.position),
+            goal: errand.map(|errand| errand.stop.position).or(goal.map(|goal| goal.position)),
+            failure: errand.and_then(|errand| errand.failure),
             status: match pilot.status {
+                _ if body.flags.has(Flags::CARRIED) => Status::OnLink,
                 Status::Falling => Status::Falling,
                 _ if body.flags.has(Flags::ASLEEP) => Status::Asleep,
                 _ if body.flags.has(Flags::HELD) => Status::Held,
+                _ if errand.is_some_and(|errand| errand.failure.is_some()) => Status::NoRoute,
+                _ if errand.is_some_and(|errand| errand.means == Means::Waiting) => Status::WaitingForRoute,
                 Status::Asleep | Status::Held => Status::Idle,
                 status => status,
             },
@@ -137,6 +157,17 @@ impl World {
             pushed: body.flags.has(Flags::PUSHED),
             climbing: pilot.gait == Gait::Climb,
         })
+    }
+
+    /// The rest of the route that `id` follows, from where it is. Empty if it follows none.
+    pub fn route_of(&self, id: AgentId) -> Vec<Vec3> {
+        let slot = self.store.slots.find(id);
+        let errand = slot.and_then(|slot| self.errands.get(slot)).filter(|errand| errand.means == Means::Route);
+        let (Some(slot), Some(errand)) = (slot, errand) else { return Vec::new() };
+        let corners = &errand.route.corners;
+        let ahead =
+            (errand.corner as usize..corners.len()).flat_map(|index| Bend::at(corners, index).points().to_vec());
+        [self.store.get(slot).0.position].into_iter().chain(ahead.skip(errand.point.into())).collect()
     }
 
     /// The agents of `groups` (of all, if it is empty) whose bodies touch a sphere, ascending.
@@ -164,13 +195,26 @@ impl World {
     pub fn stats(&self) -> Stats {
         let (resting, asleep) = self.store.at_rest();
         let active = self.agent_count() - resting - asleep;
-        Stats { active, resting, asleep, stuck: self.stuck, field_bytes: self.nav.bytes, timings: self.timings }
+        Stats {
+            active,
+            resting,
+            asleep,
+            stuck: self.stuck,
+            field_bytes: self.nav.bytes,
+            routes_waiting: self.planner.queue.len() + self.planner.jobs.len(),
+            routes_searched: self.planner.searched,
+            routes_shared: self.planner.joined,
+            routes_cached: self.nav.cache.len(),
+            route_bytes: self.nav.cache.bytes,
+            route_work: self.planner.work,
+            timings: self.timings,
+        }
     }
 
     /// The age in ticks of the oldest goal position that any agent within `range` of its goal is following a field to.
     /// It looks at every moving agent.
     pub fn field_age(&self, range: f32) -> Tick {
-        let Some(level) = &self.level else { return 0 };
+        let level = &self.level;
         let rows = self.store.movers.bodies.iter().zip(&self.store.movers.pilots);
         let following = rows.filter(|(body, pilot)| pilot.intent == Intent::Field && !body.flags.has(Flags::GONE));
         let ages = following.filter_map(|(body, pilot)| {

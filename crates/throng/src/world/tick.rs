@@ -3,10 +3,10 @@
 use std::time::{Duration, Instant};
 
 use super::World;
-use crate::agents::Flags;
+
 use crate::behavior::{self, Situation};
 use crate::event::Events;
-use crate::intent::Status;
+
 use crate::motion::{self, Surroundings};
 use crate::spatial::ROWS_PER_PIECE;
 use crate::workers::Workers;
@@ -14,6 +14,8 @@ use crate::workers::Workers;
 /// How long each phase of the last tick took. Nothing in the simulation reads these.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Timings {
+    /// Finding routes, and checking them after edits.
+    pub routes: Duration,
     /// Bringing woken agents back among the moving.
     pub wake: Duration,
     /// Choosing goals.
@@ -29,7 +31,7 @@ pub struct Timings {
 impl Timings {
     /// The whole tick.
     pub fn total(&self) -> Duration {
-        self.wake + self.decide + self.navigate + self.movement + self.index
+        self.routes + self.wake + self.decide + self.navigate + self.movement + self.index
     }
 }
 
@@ -38,7 +40,7 @@ impl World {
     pub fn step(&mut self) -> &Events {
         let workers = std::mem::replace(&mut self.workers, Workers::INLINE);
         // A few agents are done sooner than a pool is woken.
-        let many = self.store.movers.bodies.len() > ROWS_PER_PIECE;
+        let many = self.store.movers.bodies.len() > ROWS_PER_PIECE || self.planner.queue.len() > 1;
         if many {
             workers.enter(|| self.run_phases(&workers))
         } else {
@@ -53,21 +55,23 @@ impl World {
         let mut lap = || -> Duration { std::mem::replace(&mut clock, Instant::now()).elapsed() };
         let (tick, tick_rate) = (self.tick, self.settings.tick_rate);
         self.timings = Timings::default();
-        let Some(level) = &self.level else { return };
-        let (groups, goals) = (&self.groups, &self.goals);
+        if tick == 0 {
+            self.nav.prepare(&self.level, false, workers);
+        }
+        self.plan(workers);
+        self.timings.routes = lap();
+        let (level, groups, goals, bearings) = (&self.level, &self.groups, &self.goals, &self.errands.bearings[..]);
 
         self.store.admit();
         self.timings.wake = lap();
 
-        if tick == 0 {
-            self.nav.prepare(level, workers);
-        }
         self.nav.advance(level, goals, (tick, tick_rate), (self.settings.field_memory_mb as usize) << 20, workers);
         self.timings.navigate = lap();
 
         let (nav, resting, simd) = (&self.nav, &self.store.resting, self.simd);
         let (seed, resting_enabled) = (self.settings.seed, self.settings.resting);
-        let around = Surroundings { level, groups, goals, nav, resting, resting_enabled, seed, tick, tick_rate, simd };
+        let around =
+            Surroundings { level, groups, goals, bearings, nav, resting, resting_enabled, seed, tick, tick_rate, simd };
         let situation = Situation { level, groups, goals, nav, tick };
         self.motion.run(&around, &mut self.store.movers, workers, |bodies, pilots| {
             behavior::decide(&situation, bodies, pilots)
@@ -79,6 +83,7 @@ impl World {
 
         self.act_on_reports();
         self.store.admit();
+        self.ride();
         self.store.movers.sort(motion::cell_side(&self.groups), &self.store.slots, workers);
         self.timings.index = lap();
     }
@@ -90,22 +95,22 @@ impl World {
         for report in &mut reports {
             self.stuck += std::mem::take(&mut report.stuck) as usize;
             self.nav.requests.append(&mut report.requests);
-            for slot in report.arrivals.drain(..) {
-                let (body, pilot) = self.store.disturb(slot);
-                body.flags.set(Flags::ARRIVED, true);
-                (pilot.status, pilot.stall) = (Status::Arrived, 0);
-                self.goals[body.order].arrived += 1;
-                self.pending.arrivals.push(self.store.slots.id(slot));
-            }
             report.settled.drain(..).for_each(|(slot, watches)| self.settle(slot, watches));
             report.woken.drain(..).for_each(|slot| _ = self.store.disturb(slot));
+        }
+        // These may end orders, whose requests must be in by then.
+        for report in &mut reports {
+            report.strays.drain(..).for_each(|slot| self.reroute(slot));
+            report.arrivals.drain(..).for_each(|slot| self.arrive(slot));
+            report.passed.drain(..).for_each(|slot| self.pass(slot));
+            report.boarding.drain(..).for_each(|slot| self.board_by_field(slot));
             report.lost.drain(..).for_each(|slot| self.rescue(slot));
         }
         self.motion.reports = reports;
     }
 
     fn settle(&mut self, slot: u32, watches: bool) {
-        let (Some(level), (body, pilot)) = (&self.level, self.store.get(slot)) else { return };
+        let (level, (body, pilot)) = (&self.level, self.store.get(slot));
         let situation = Situation { level, groups: &self.groups, goals: &self.goals, nav: &self.nav, tick: self.tick };
         if behavior::is_decided(&situation, body, pilot) {
             self.store.settle(slot, watches, &self.groups);
@@ -119,6 +124,8 @@ impl World {
         std::mem::swap(&mut self.events, &mut self.pending);
         self.pending.clear();
         self.events.arrivals.sort_unstable();
+        self.events.waypoints.sort_unstable();
+        self.events.failures.sort_by_key(|failed| failed.id);
         &self.events
     }
 }

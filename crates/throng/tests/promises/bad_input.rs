@@ -57,10 +57,10 @@ fn a_dead_id_never_reaches_a_newer_agent() {
 }
 
 #[test]
-fn spawns_need_a_level_and_stop_at_the_limit() {
+fn spawns_stop_at_the_limit() {
     let mut world = World::new();
     let group = world.add_group(walker()).unwrap();
-    assert_eq!(world.spawn(group, [Vec3::ZERO]), Err(Error::NoLevel));
+
     world.set_level(Site::ground(20.0).bake());
     world.apply(Command::Configure(WorldSettings { max_agents: 2, ..WorldSettings::default() })).unwrap();
     let placed = world.spawn(group, [Vec3::ZERO; 3]).unwrap();
@@ -100,7 +100,7 @@ proptest! {
                 8 => Command::SetTarget(target, Target { enabled: dice % 4 > 0, ..Target::at(at) }),
                 9 => Command::RemoveTarget(target),
                 10 => Command::SetLevel(LEVELS.get(dice % 3).cloned().map(Box::new)),
-                11 => Command::SetDoor { door: dice % 3 / 2, open: dice % 2 == 0 },
+                11 => Command::Edit(throng::Edit::Door { door: dice % 3 / 2, open: dice % 2 == 0 }),
                 12 => Command::MoveTo { ids, position: at },
                 13 => Command::Chase { ids, target },
                 14 => Command::Impulse { ids, velocity: at * (dice % 25) as f32 },

@@ -144,7 +144,7 @@ fn a_bake_that_cannot_be_done_is_refused_with_the_remedy() {
 fn a_door_that_opens_leaves_the_cells_of_a_bake_without_it() {
     let site = scenes::door_and_gate();
     let mut world = site.world();
-    world.apply(throng::Command::SetDoor { door: 0, open: true }).unwrap();
+    world.apply(throng::Command::Edit(throng::Edit::Door { door: 0, open: true })).unwrap();
     let without = site
         .triangles
         .chunks(12)

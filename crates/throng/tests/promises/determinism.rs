@@ -32,7 +32,7 @@ fn play(level: &Level, seed: u64, threads: u32, simd: SimdLevel, mut between: im
             1..=4 => Command::Spawn { group: groups[tick as usize - 1], positions: floor.sample(750, tick).unwrap() },
             10 => Command::Spawn { group: groups[0], positions: vec![v(5.0, 0.0, 10.0); 200] },
             40 => Command::MoveTo { ids: some(9), position: v(-22.0, 0.0, 22.0) },
-            60 | 200 => Command::SetDoor { door: 0, open: tick == 60 },
+            60 | 200 => Command::Edit(throng::Edit::Door { door: 0, open: tick == 60 }),
             80 => Command::ImpulseBlast { blast, speed: 20.0, lift: 6.0 },
             90 => Command::DamageBlast { blast, amount: 200.0, source: 1 },
             100 => Command::SetSleeping { ids: some(11), sleeping: true },

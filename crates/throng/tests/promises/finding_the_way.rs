@@ -42,7 +42,7 @@ fn each_body_takes_the_opening_it_fits() {
     assert!(stage.agent(large).position.distance(v(0.0, 0.0, -1.75)) < 1.0, "it gets as near as it can");
     assert_eq!(stage.world.stats().active, 0);
 
-    stage.world.apply(Command::SetDoor { door: 0, open: true }).unwrap();
+    stage.world.apply(Command::Edit(throng::Edit::Door { door: 0, open: true })).unwrap();
     stage.world.apply(Command::Teleport(vec![(small, v(-6.0, 0.0, -8.0))])).unwrap();
     stage.watch.reset();
     let mut crossed = [None; 2];

@@ -1,14 +1,18 @@
 //! One module for each promise. They share a binary so that the scenes are linked once.
 
+mod a_changing_world;
 mod bad_input;
 mod bakes;
 mod crowds;
 mod determinism;
 mod finding_the_way;
 mod only_change_costs;
+mod orders;
 mod queries_are_exact;
 mod real_levels;
+mod routes;
 mod walls_hold;
+mod yard;
 
 use throng::glam::Vec3;
 use throng::{Agent, AgentId, GroupId, GroupSettings, Movement, World};

@@ -95,11 +95,11 @@ fn misplaced_agents_land_are_moved_or_are_refused() {
 #[test]
 fn a_door_that_shuts_on_agents_moves_them_out() {
     let mut stage = Stage::new(&scenes::door_and_gate());
-    stage.world.apply(Command::SetDoor { door: 0, open: true }).unwrap();
+    stage.world.apply(Command::Edit(throng::Edit::Door { door: 0, open: true })).unwrap();
     let mut ids = stage.spawn(walker(), lattice([18.6, 0.0, 0.1], 3, 3, 1.0));
     ids.extend(stage.spawn(moving_by(Movement::Fly), [v(20.0, 1.0, -0.1)]));
     stage.run(1.0);
-    stage.world.apply(Command::SetDoor { door: 0, open: false }).unwrap();
+    stage.world.apply(Command::Edit(throng::Edit::Door { door: 0, open: false })).unwrap();
     assert!(stage.positions(&ids).iter().all(|at| at.z.abs() > 0.25), "{:?}", stage.positions(&ids));
 }
 
@@ -153,7 +153,7 @@ fn a_door_that_moves_nearby_does_not_cut_an_impulse_short() {
         let mut stage = Stage::new(&scenes::door_and_gate());
         let ids = stage.spawn(walker(), [v(20.0, 0.0, -2.0)]);
         stage.world.apply(Command::Impulse { ids: ids.clone(), velocity: v(0.0, 0.0, -15.0) }).unwrap();
-        stage.world.apply(Command::SetDoor { door: 0, open }).unwrap();
+        stage.world.apply(Command::Edit(throng::Edit::Door { door: 0, open })).unwrap();
         stage.run(2.0);
         stage.agent(ids[0]).position
     });

@@ -3,13 +3,13 @@
 use glam::IVec2;
 
 use crate::level::Level;
-use crate::level::chunk::{Cell, Floor, Link, MAX_RUN};
+use crate::level::chunk::{Border, Cell, Floor, MAX_RUN};
 use crate::level::frame::{WAYS, offset};
 
 /// How many columns away a change of spans can change a floor: a run, after a link and the removal of a floor.
 pub(super) const REACH: i32 = MAX_RUN as i32 + 2;
 /// The nearest wall is looked for within this many columns.
-const NEAREST: i32 = 8;
+pub(super) const NEAREST: i32 = 8;
 
 /// For each floor and way, the columns that lie between it and a wall.
 pub(super) fn runs(level: &Level, chunk: u32) -> Vec<Floor> {
@@ -23,7 +23,7 @@ pub(super) fn runs(level: &Level, chunk: u32) -> Vec<Floor> {
         let visit = |(column, index): (usize, usize)| {
             let mut cell = Cell { column: corner + offset(column), chunk, index: index as u32 };
             let mut run = 0;
-            while run < MAX_RUN && level.floor(cell).links[way] != Link::WALL {
+            while run < MAX_RUN && level.floor(cell).links[way] != Border::WALL {
                 match level.step(cell, way) {
                     Some(next) if next.chunk != chunk => (cell, run) = (next, run + 1),
                     Some(next) => {
@@ -47,7 +47,7 @@ pub(super) fn nearest_walls(level: &Level, chunk: u32) -> Vec<Floor> {
     if !near_walls(level, chunk) {
         return floors;
     }
-    for (column, index) in data.spans.places().filter(|&(_, index)| data.floors[index].usable) {
+    for (column, index) in data.spans.places().filter(|&(_, index)| data.floors[index].usable()) {
         let start = Cell { column: corner + offset(column), chunk, index: index as u32 };
         let (mut best, mut least) = (IVec2::ZERO, NEAREST * NEAREST + 1);
         for along in 0..2 {
@@ -73,5 +73,5 @@ fn near_walls(level: &Level, chunk: u32) -> bool {
         .frame
         .chunks_in(level.frame.chunk_area(chunk).grown(1))
         .flat_map(|near| level.chunks[near as usize].floors.iter());
-    floors.any(|floor| floor.usable && floor.links.contains(&Link::WALL))
+    floors.any(|floor| floor.usable() && floor.links.contains(&Border::WALL))
 }

@@ -2,13 +2,13 @@
 
 use super::window::{Mark, Window};
 use crate::level::Level;
-use crate::level::chunk::{Floor, Link};
+use crate::level::chunk::{Border, Floor};
 
 /// Removes floors that cannot be stepped off, such as the top of a post.
 pub(super) fn floors(level: &Level, chunk: u32) -> Vec<Floor> {
     let keep = |floor: &Floor| {
         let joined = floor.links.iter().any(|link| link.as_step().is_some());
-        if joined { *floor } else { Floor { usable: false, links: [Link::WALL; 4], ..*floor } }
+        if joined { *floor } else { Floor { cost: 0, links: [Border::WALL; 4], ..*floor } }
     };
     level.chunks[chunk as usize].floors.iter().map(keep).collect()
 }

@@ -80,7 +80,9 @@ pub(super) fn run<'a>(canvas: &Canvas, triangles: impl Iterator<Item = &'a Trian
         for &(column, y, enters) in line {
             match (enters, depth) {
                 (true, 0) => bottom = y,
-                (false, 1) => canvas.push(column, Span { bottom, top: y, slope: [0; 2], gentle: false }, pieces),
+                (false, 1) => {
+                    canvas.push(column, Span { bottom, top: y, slope: [0; 2], gentle: false, cost: 1 }, pieces)
+                }
                 _ => {}
             }
             depth = if enters { depth + 1 } else { depth.saturating_sub(1) };

@@ -36,7 +36,7 @@ pub(super) fn run(
             }
             // A kerb or a bevel that stands less than a step above a floor is part of that floor.
             match highest_gentle.filter(|floor| span.top - floor.top <= settings.max_step.max(frame.cell * 0.01)) {
-                Some(floor) => spans.push(Span { slope: floor.slope, gentle: true, ..span }),
+                Some(floor) => spans.push(Span { slope: floor.slope, gentle: true, cost: floor.cost, ..span }),
                 None => spans.push(span),
             }
         }

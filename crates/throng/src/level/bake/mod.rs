@@ -1,18 +1,20 @@
 //! The bake: a list of passes, each in a file of its own.
 //!
 //! [`rasterize`] and [`fill`] turn triangles into spans. The other passes derive the rest from the spans of a chunk
-//! and its neighbours, so the same list serves a bake, a load and the few chunks that a door touches.
+//! and its neighbours, so the same list serves a bake, a load and the few chunks that an edit touches.
 
 mod clearance;
 mod coarse;
 mod correction;
 mod dangling;
-mod dynamic;
+
 mod estimate;
 mod fill;
+pub(super) mod flat;
 mod floors;
 mod ledges;
 mod merge;
+mod props;
 mod rasterize;
 mod share;
 mod smoothing;
@@ -22,10 +24,13 @@ mod window;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
-use super::chunk::{Chunk, Span, Stacks, Wall};
+use glam::IVec2;
+pub(super) use props::{Overlay, Prop, Solids};
+
+use super::chunk::{Chunk, Stacks, Wall};
 use super::frame::{Area, Frame};
 use super::geometry::{Geometry, Mesh, Role};
-use super::{BakeSettings, Door, Level};
+use super::{BakeSettings, Door, Layout, Level};
 use crate::error::Error;
 use crate::math::Bounds;
 use crate::workers::Workers;
@@ -34,6 +39,8 @@ use crate::workers::Workers;
 pub(super) const MAX_HEIGHT: u32 = 65_000;
 /// Sweeps over the chunks in a whole bake, for reporting progress: one to rasterize, and those of `Level::derive`.
 const SWEEPS: u32 = 9;
+/// How many columns away a change of spans can add or remove a cell.
+const CELL_REACH: i32 = 5;
 
 /// Lets another thread watch a bake, and stop it.
 #[derive(Debug, Default)]
@@ -78,8 +85,8 @@ impl Level {
     /// Refuses at once what [`Level::bake`] would refuse before starting, and otherwise estimates the bytes it needs.
     pub fn estimate(geometry: &Geometry, settings: &BakeSettings) -> Result<u64, Error> {
         settings.validate()?;
-        let (planes, bounds) = geometry.resolve(settings.cell_size)?;
-        estimate::run(geometry.meshes.iter().chain([&planes]), bounds, settings)
+        let bounds = geometry.extent(settings.cell_size)?;
+        estimate::run(geometry.meshes.iter().chain([&geometry.planes_in(bounds)]), bounds, settings)
     }
 
     /// Bakes `geometry` on `threads` threads (0 is one per core) and reports to `progress`. Blocks.
@@ -90,27 +97,13 @@ impl Level {
         progress: &BakeProgress,
     ) -> Result<Self, Error> {
         Self::estimate(geometry, settings)?;
-        let (planes, bounds) = geometry.resolve(settings.cell_size)?;
+        let bounds = geometry.extent(settings.cell_size)?;
         let frame = Frame::around(bounds, settings.cell_size);
         let workers = Workers::new(threads)?;
         progress.total.store(SWEEPS * frame.chunk_count() as u32, Relaxed);
+        let (fixed, doors) = parts(geometry, &frame, bounds, settings, &workers, progress)?;
+        let mut level = Self::assemble(frame, None, settings.clone(), geometry.fingerprint(settings), fixed, doors)?;
 
-        // The fixed meshes first, then those of each door.
-        let mut parts: Vec<Vec<&Mesh>> = vec![vec![&planes]];
-        for mesh in &geometry.meshes {
-            let part = match mesh.role {
-                Role::Door(door) if settings.passes.dynamic => usize::from(door) + 1,
-                _ => 0,
-            };
-            parts.resize(parts.len().max(part + 1), Vec::new());
-            parts[part].push(mesh);
-        }
-        let spans = |meshes: &[&Mesh]| solidify(meshes, &frame, bounds, settings, &workers, progress);
-        let fixed = spans(&parts[0])?;
-        let doors = parts[1..].iter().map(|meshes| Ok(Door { open: false, spans: spans(meshes)? }));
-        let doors = doors.collect::<Result<_, Error>>()?;
-
-        let mut level = Self::assemble(frame, settings.clone(), geometry.fingerprint(settings), fixed, doors)?;
         level.derive_all(&workers, progress)?;
         if level.chunks.iter().all(|chunk| chunk.spans.items.is_empty()) {
             return Err(Error::NoGeometry);
@@ -122,14 +115,38 @@ impl Level {
         Ok(level)
     }
 
+    /// A level with its spans in place and nothing derived from them yet. With a `grid_size` it is flat.
+    pub(super) fn assemble(
+        frame: Frame,
+        grid_size: Option<IVec2>,
+        settings: BakeSettings,
+        fingerprint: u64,
+        spans: Solids,
+        doors: Vec<Door>,
+    ) -> Result<Self, Error> {
+        let flat = |size| Layout::Flat { size, walls: vec![Default::default(); frame.chunk_count()] };
+        let mut level = Self::bare(frame, grid_size.map_or(Layout::Baked, flat), settings, fingerprint);
+        spans.into_iter().for_each(|(chunk, spans)| level.chunks[chunk as usize].spans = spans);
+        for (index, door) in doors.iter().enumerate().filter(|(_, door)| !door.open) {
+            level.swap_prop(Prop::Door(index), &Solids::new(), &door.spans)?;
+        }
+        Ok(Self { doors, replaced: Solids::new(), ..level })
+    }
+
     pub(super) fn derive_all(&mut self, workers: &Workers, progress: &BakeProgress) -> Result<(), Error> {
+        flat::note_walls(self, &[self.frame.whole()]);
         workers.enter(|| self.derive(self.frame.whole(), workers, progress))?;
         share::run(&mut self.chunks);
         Ok(())
     }
 
-    /// Derives again all that depends on the spans of `changed`. Returns the columns whose cells may differ.
-    fn derive(&mut self, changed: Area, workers: &Workers, progress: &BakeProgress) -> Result<Area, Error> {
+    /// Derives again all that depends on the spans of `changed`. Returns the columns whose cells may differ in more than
+    /// their clearance.
+    pub(super) fn derive(&mut self, changed: Area, workers: &Workers, progress: &BakeProgress) -> Result<Area, Error> {
+        if self.is_flat() {
+            flat::derive(self, changed);
+            return Ok(changed);
+        }
         let passes = self.settings.passes;
         let mut run = Sweeper { level: self, changed, workers, progress };
         let floors = |chunk: &mut Chunk, floors: Vec<_>| chunk.floors = floors.into();
@@ -145,8 +162,18 @@ impl Level {
         run.sweep(reach, clearance::nearest_walls, floors)?;
         run.sweep(reach, climbable, |chunk, walls| chunk.walls = walls)?;
         run.sweep(0, coarse::run, |chunk, grids| [chunk.sight, chunk.flight] = grids)?;
-        Ok(changed.grown(reach))
+        Ok(changed.grown(CELL_REACH))
     }
+}
+
+/// Whether deriving each of `areas` reads nothing of the chunks that hold another.
+pub(super) fn are_apart(areas: &[Area]) -> bool {
+    const MOST: usize = 64;
+    let read = |area: &Area| area.grown(clearance::REACH).whole_chunks().grown(clearance::REACH);
+    let meets = |(at, area): (usize, &Area)| {
+        areas[..at].iter().any(|other| !read(area).intersection(other.whole_chunks()).is_empty())
+    };
+    areas.len() <= MOST && !areas.iter().enumerate().any(meets)
 }
 
 struct Sweeper<'a> {
@@ -174,6 +201,31 @@ impl Sweeper<'_> {
     }
 }
 
+/// The spans of `geometry` within `bounds`: the fixed ones, and its doors.
+pub(super) fn parts(
+    geometry: &Geometry,
+    frame: &Frame,
+    bounds: Bounds,
+    settings: &BakeSettings,
+    workers: &Workers,
+    progress: &BakeProgress,
+) -> Result<(Solids, Vec<Door>), Error> {
+    let planes = geometry.planes_in(bounds);
+    let mut parts: Vec<Vec<&Mesh>> = vec![vec![&planes]];
+    for mesh in &geometry.meshes {
+        let part = match mesh.role {
+            Role::Door(door) if settings.passes.dynamic => usize::from(door) + 1,
+            _ => 0,
+        };
+        parts.resize(parts.len().max(part + 1), Vec::new());
+        parts[part].push(mesh);
+    }
+    let spans = |meshes: &[&Mesh]| solidify(meshes, frame, bounds, settings, workers, progress);
+    let fixed = spans(&parts[0])?;
+    let doors = parts[1..].iter().map(|meshes| Ok(Door { open: false, spans: spans(meshes)? }));
+    Ok((fixed, doors.collect::<Result<_, Error>>()?))
+}
+
 /// The spans of `meshes` within `bounds`, for each chunk that has any.
 fn solidify(
     meshes: &[&Mesh],
@@ -182,7 +234,7 @@ fn solidify(
     settings: &BakeSettings,
     workers: &Workers,
     progress: &BakeProgress,
-) -> Result<BTreeMap<u32, Stacks<Span>>, Error> {
+) -> Result<Solids, Error> {
     let closed = workers.map(meshes, |mesh| fill::closed_triangles(mesh, settings));
     let mut bins: BTreeMap<u32, Vec<(u32, u32)>> = BTreeMap::new();
     for (mesh, source) in (0..).zip(meshes) {

@@ -80,7 +80,7 @@ pub(super) fn run(canvas: &Canvas, triangle: &Triangle, pieces: &mut Vec<Piece>)
         for x in row.cells(0, normal.x, area.min.x..=area.max.x) {
             let [bottom, top] = row.within(0, x).extent(1).map(|y| y as f32);
             if bottom <= top {
-                canvas.push(IVec2::new(x, z), Span { bottom, top, slope, gentle }, pieces);
+                canvas.push(IVec2::new(x, z), Span { bottom, top, slope, gentle, cost: 1 }, pieces);
             }
         }
     }

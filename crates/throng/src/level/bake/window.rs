@@ -70,7 +70,7 @@ impl Window {
             let (start, above) = (self.index(column, layers.start), self.index(column, layers.end));
             self.marks[start..above].fill(Mark::SOLID);
             self.marks[above..end].fill(Mark::AIR);
-            if floor.usable {
+            if floor.usable() {
                 let low = (walkable_height(level, cell) - layers.end).max(0) as usize;
                 self.marks[above..end.min(above + low)].fill(Mark::AIR | Mark::LOW);
                 self.marks[above] = Mark::FLOOR | self.marks[above] & Mark::LOW;

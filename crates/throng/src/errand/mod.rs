@@ -1,0 +1,151 @@
+//! Errands: what each agent that was sent somewhere has yet to do, and its route there.
+//!
+//! These columns lie at the agent's slot, and grow only when an agent is first sent somewhere.
+
+mod follow;
+mod formation;
+mod planner;
+mod queue;
+mod ride;
+
+use std::collections::VecDeque;
+
+pub(crate) use follow::Passing;
+pub(crate) use formation::arrange;
+use glam::Vec3;
+pub(crate) use planner::Planner;
+pub(crate) use queue::{Queue, Ticket, Urgency};
+pub(crate) use ride::Ride;
+
+use crate::event::Failure;
+use crate::intent::Bearing;
+use crate::nav::Route;
+
+/// One place to go to.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Stop {
+    pub position: Vec3,
+    pub radius: f32,
+    /// How many agents were sent to this very place together.
+    pub party: u32,
+    /// The order that sent a group this way, or 0.
+    pub convoy: u32,
+    pub priority: i8,
+    pub nearby: bool,
+}
+
+impl Stop {
+    /// The same for stops that make one goal.
+    pub fn key(&self) -> u64 {
+        let place = (self.position + Vec3::ZERO).extend(self.radius);
+        twox_hash::XxHash3_64::oneshot(place.to_array().map(f32::to_le_bytes).as_flattened())
+    }
+}
+
+/// How an agent gets to its stop.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Means {
+    /// It has no errand.
+    #[default]
+    None,
+    /// It stands until it has a route.
+    Waiting,
+    Route,
+    /// Nothing can be in its way.
+    Straight,
+    Field,
+    /// It stands until the level changes.
+    Halted,
+}
+
+/// The stops after the present one.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Itinerary {
+    pub stops: VecDeque<Stop>,
+    /// How many stops, counted from the end of the list, are a patrol: each goes back there once it is done.
+    pub patrol: usize,
+    /// How many in a row could not be reached.
+    pub misses: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Errand {
+    pub stop: Stop,
+    pub later: Option<Box<Itinerary>>,
+    pub means: Means,
+    /// Why it cannot reach its stop. That has been reported.
+    pub failure: Option<Failure>,
+    /// With no corners too, its revision is the level's when the errand was last checked.
+    pub route: Route,
+    /// The corner that it is heading for, and the point of that corner's curve.
+    pub corner: u32,
+    pub point: u8,
+    /// Its place with the planner.
+    pub ticket: Option<Ticket>,
+}
+
+impl Errand {
+    /// Whether there is a stop to try after this one has failed. A patrol gives up after a whole round of failures.
+    pub fn can_go_on(&self) -> bool {
+        self.later.as_ref().is_some_and(|later| later.patrol == 0 || later.misses < later.stops.len())
+    }
+
+    /// Takes the stop after this one, which was `reached` or not.
+    pub fn next_stop(&mut self, reached: bool) -> Option<Stop> {
+        let goes_on = reached || self.can_go_on();
+        let later = self.later.as_mut().filter(|_| goes_on)?;
+        later.misses = if reached { 0 } else { later.misses + 1 };
+        if later.stops.len() < later.patrol {
+            later.stops.push_back(self.stop);
+        }
+        let next = later.stops.pop_front();
+        self.later.take_if(|later| later.stops.is_empty());
+        next
+    }
+
+    /// Whether it is somewhere on the patrol `round`.
+    pub fn is_on_patrol(&self, round: &[Stop]) -> bool {
+        let Some(later) = self.later.as_ref().filter(|later| later.patrol == round.len()) else { return false };
+        let own = || [&self.stop].into_iter().chain(&later.stops).map(Stop::key);
+        (0..round.len()).any(|first| own().eq(round[first..].iter().chain(&round[..first]).map(Stop::key)))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Errands {
+    pub all: Vec<Errand>,
+    /// What `motion` reads of each.
+    pub bearings: Vec<Bearing>,
+}
+
+impl Errands {
+    /// The errand of `slot`, if it has one.
+    #[inline]
+    pub fn get(&self, slot: u32) -> Option<&Errand> {
+        self.all.get(slot as usize).filter(|errand| errand.means != Means::None)
+    }
+
+    /// Makes room for the first `slots` slots.
+    pub fn reserve(&mut self, slots: usize) {
+        if slots > self.all.len() {
+            self.all.resize_with(slots, Errand::default);
+            self.bearings.resize(slots, Bearing::default());
+        }
+    }
+}
+
+impl std::ops::Index<u32> for Errands {
+    type Output = Errand;
+
+    #[inline]
+    fn index(&self, slot: u32) -> &Errand {
+        &self.all[slot as usize]
+    }
+}
+
+impl std::ops::IndexMut<u32> for Errands {
+    #[inline]
+    fn index_mut(&mut self, slot: u32) -> &mut Errand {
+        &mut self.all[slot as usize]
+    }
+}

@@ -1,0 +1,96 @@
+//! The searches under way. They are advanced in rounds of a fixed size, so the number of threads shows in no result.
+
+use super::{Queue, Ticket};
+use crate::agents::Groups;
+use crate::id::GroupId;
+use crate::level::Level;
+use crate::nav::{Answer, Ground, Nav, Query, RouteRequest, Scratch};
+use crate::workers::Workers;
+
+/// The most searches in a round.
+const ROUND: usize = 16;
+/// How many convoys are remembered to have had their first route.
+const CONVOYS: usize = 64;
+
+pub(crate) struct Job {
+    pub slot: u32,
+    pub ticket: Ticket,
+    pub group: GroupId,
+    pub query: Query,
+    pub answer: Option<Answer>,
+    /// Whether an edit has made it start again. It then runs to its end, or a busy builder could keep it from ever ending.
+    restarted: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Planner {
+    pub queue: Queue,
+    pub jobs: Vec<Job>,
+    spares: Vec<Scratch>,
+    led: Vec<u32>,
+    /// The steps of the last tick, and those that went over its budget and come off the next's.
+    pub work: usize,
+    pub debt: usize,
+    /// How many routes have been searched for, and how many were served by the cache.
+    pub searched: u64,
+    pub joined: u64,
+}
+
+impl Planner {
+    pub fn has_room(&self) -> bool {
+        self.jobs.len() < ROUND
+    }
+
+    /// Whether the first of `convoy` is still searching. The rest wait for its route.
+    pub fn is_leading(&self, convoy: u32) -> bool {
+        convoy != 0 && !self.led.contains(&convoy) && self.jobs.iter().any(|job| job.query.request.convoy == convoy)
+    }
+
+    pub fn add(&mut self, slot: u32, ticket: Ticket, group: GroupId, request: RouteRequest) {
+        let query = Query::new(request, self.spares.pop().unwrap_or_default());
+        self.jobs.push(Job { slot, ticket, group, query, answer: None, restarted: false });
+    }
+
+    /// Shares `budget` steps among the jobs, and returns the steps that they took.
+    pub fn run_round(
+        &mut self,
+        level: &Level,
+        groups: &Groups,
+        nav: &mut Nav,
+        budget: usize,
+        workers: &Workers,
+    ) -> usize {
+        self.jobs.iter_mut().for_each(|job| job.restarted |= job.query.is_spoiled(level.revision()));
+        let (share, unbounded) =
+            (budget.div_ceil(self.jobs.len().max(1)), self.jobs.iter().position(|job| job.restarted));
+        workers.for_each(self.jobs.iter_mut().enumerate(), |(place, job)| {
+            let group = &groups[job.group];
+            let ground = Ground::new(level, &nav.networks[group.graph].graph, group.settings.radius);
+            if Some(place) == unbounded || !job.restarted {
+                job.answer =
+                    job.query.advance(&ground, Some(&nav.cache), if job.restarted { usize::MAX } else { share });
+            }
+        });
+        for job in &mut self.jobs {
+            let graph = &mut nav.networks[groups[job.group].graph].graph;
+            job.query.visited.drain(..).for_each(|chunk| graph.mark_charted(chunk));
+        }
+        self.jobs.iter_mut().map(|job| std::mem::take(&mut job.query.work)).sum()
+    }
+
+    /// Takes out the first job that `is_over`.
+    pub fn take(&mut self, is_over: impl Fn(&Job) -> bool) -> Option<(u32, Option<Answer>)> {
+        let job = self.jobs.remove(self.jobs.iter().position(is_over)?);
+        let convoy = job.query.request.convoy;
+        if let Some(answer) = &job.answer {
+            (self.searched, self.joined) =
+                (self.searched + u64::from(answer.searched), self.joined + u64::from(answer.joined));
+            if convoy != 0 && !self.led.contains(&convoy) {
+                self.led.insert(0, convoy);
+                self.led.truncate(CONVOYS);
+            }
+        }
+        self.spares.push(job.query.scratch);
+        Some((job.slot, job.answer))
+    }
+}

@@ -1,0 +1,64 @@
+//! The agents that wait for the planner, the most urgent first and then in the order they came.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::Errands;
+
+/// An order's priority, or less than any for an agent that has a route and may find a better.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Urgency {
+    Review,
+    Order(i8),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Ticket {
+    urgency: Urgency,
+    number: Reverse<u32>,
+    /// Whether the planner has begun on it.
+    pub taken: bool,
+}
+
+impl Ticket {
+    pub fn take(self) -> Self {
+        Self { taken: true, ..self }
+    }
+}
+
+/// A ticket that is no longer its errand's is passed over.
+#[derive(Default)]
+pub(crate) struct Queue {
+    heap: BinaryHeap<(Ticket, u32)>,
+    issued: u32,
+}
+
+impl Queue {
+    /// An agent that waits already keeps its place, unless this is more urgent.
+    pub fn push(&mut self, errands: &mut Errands, slot: u32, urgency: Urgency) {
+        if errands[slot].ticket.is_some_and(|ticket| ticket.urgency >= urgency) {
+            return;
+        }
+        if self.heap.len() > 2 * errands.all.len() + 1024 {
+            self.heap.retain(|&(ticket, slot)| errands[slot].ticket == Some(ticket));
+        }
+        self.issued = self.issued.wrapping_add(1);
+        let ticket = Ticket { urgency, number: Reverse(self.issued), taken: false };
+        errands[slot].ticket = Some(ticket);
+        self.heap.push((ticket, slot));
+    }
+
+    pub fn pop(&mut self, errands: &Errands) -> Option<(Ticket, u32)> {
+        std::iter::from_fn(|| self.heap.pop()).find(|&(ticket, slot)| errands[slot].ticket == Some(ticket))
+    }
+
+    /// Gives back what [`Self::pop`] took.
+    pub fn put_back(&mut self, entry: (Ticket, u32)) {
+        self.heap.push(entry);
+    }
+
+    /// A few may no longer be waiting.
+    pub fn len(&self) -> usize {
+        self.heap.len()
+    }
+}

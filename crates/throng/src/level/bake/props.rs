@@ -1,0 +1,92 @@
+//! Props: doors and obstacles. Their spans are kept apart from the rest, and merged in while they are in place.
+
+use std::collections::BTreeMap;
+
+use super::{flat, merge};
+use crate::error::Error;
+use crate::level::Level;
+use crate::level::chunk::{Span, Stacks};
+use crate::level::frame::{Area, offset};
+
+/// The spans of something, for each chunk that it has any in.
+pub(in crate::level) type Solids = BTreeMap<u32, Stacks<Span>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::level) enum Prop {
+    Door(usize),
+    Obstacle(u32),
+}
+
+/// What the spans of a chunk with props in it are made of.
+#[derive(Clone, Debug)]
+pub(in crate::level) struct Overlay {
+    pub fixed: Stacks<Span>,
+    props: BTreeMap<Prop, Stacks<Span>>,
+}
+
+impl Level {
+    /// The spans of `chunk` without its props.
+    pub(in crate::level) fn fixed(&self, chunk: u32) -> &Stacks<Span> {
+        self.overlays.get(&chunk).map_or(&self.chunks[chunk as usize].spans, |overlay| &overlay.fixed)
+    }
+
+    /// The spans that shut doors and obstacles have in `chunk`.
+    pub(crate) fn props_in(&self, chunk: u32) -> impl Iterator<Item = &Stacks<Span>> {
+        self.overlays.get(&chunk).into_iter().flat_map(|overlay| overlay.props.values())
+    }
+
+    /// Replaces the fixed spans of some chunks, all or none.
+    pub(in crate::level) fn set_fixed(&mut self, fixed: Solids) -> Result<(), Error> {
+        let overlays = fixed.into_iter().map(|(chunk, fixed)| (chunk, Overlay { fixed, ..self.overlay(chunk) }));
+        self.lay(overlays.collect())
+    }
+
+    /// Takes `prop` out of the chunks of `old`, and puts `new` in for it. Returns the columns of either.
+    pub(in crate::level) fn swap_prop(&mut self, prop: Prop, old: &Solids, new: &Solids) -> Result<[Area; 2], Error> {
+        let mut overlays: BTreeMap<_, _> =
+            old.keys().chain(new.keys()).map(|&chunk| (chunk, self.overlay(chunk))).collect();
+        for (chunk, overlay) in &mut overlays {
+            overlay.props.remove(&prop);
+            overlay.props.extend(new.get(chunk).map(|spans| (prop, spans.clone())));
+        }
+        self.lay(overlays).map(|()| [old, new].map(|solids| self.area_of(solids)))
+    }
+
+    fn area_of(&self, solids: &Solids) -> Area {
+        let columns = solids
+            .iter()
+            .flat_map(|(&chunk, spans)| spans.places().map(move |place| self.frame.corner(chunk) + offset(place.0)));
+        columns.map(Area::at).fold(Area::EMPTY, Area::union)
+    }
+
+    fn overlay(&self, chunk: u32) -> Overlay {
+        let bare = || Overlay { fixed: self.chunks[chunk as usize].spans.clone(), props: BTreeMap::new() };
+        self.overlays.get(&chunk).cloned().unwrap_or_else(bare)
+    }
+
+    fn lay(&mut self, overlays: BTreeMap<u32, Overlay>) -> Result<(), Error> {
+        let merged: Result<Vec<_>, _> = overlays.iter().map(|(&chunk, overlay)| self.merged(chunk, overlay)).collect();
+        for ((chunk, overlay), spans) in overlays.into_iter().zip(merged?) {
+            let before = std::mem::replace(&mut self.chunks[chunk as usize].spans, spans);
+            self.replaced.entry(chunk).or_insert(before);
+            if overlay.props.is_empty() {
+                self.overlays.remove(&chunk);
+            } else {
+                self.overlays.insert(chunk, overlay);
+            }
+        }
+        Ok(())
+    }
+
+    fn merged(&self, chunk: u32, Overlay { fixed, props }: &Overlay) -> Result<Stacks<Span>, Error> {
+        if props.is_empty() {
+            return Ok(fixed.clone());
+        }
+        if self.is_flat() {
+            return Ok(flat::covered(fixed, props.values()));
+        }
+        let all = [fixed].into_iter().chain(props.values());
+        let pieces = all.flat_map(|stacks| stacks.places().map(|(column, index)| (column as u8, stacks.items[index])));
+        merge::run(pieces.collect(), &self.frame, chunk, &self.settings)
+    }
+}

@@ -1,0 +1,115 @@
+//! Bringing a graph up to date with an edit. Only the touched chunks, and those that lead into them, are looked at.
+
+use std::collections::BTreeSet;
+
+use super::class::Airspace;
+use super::graph::{Graph, Parts};
+use super::passages;
+use super::patch::Patch;
+use crate::agents::Movement;
+use crate::level::{Area, Change, Level, SIDE, WAYS};
+use crate::workers::{Spares, Workers};
+
+impl Graph {
+    /// Returns the chunks whose sectors, or the ways out of them, may differ.
+    pub(super) fn repair(
+        &mut self,
+        level: &Level,
+        change: &Change,
+        patches: &Spares<Patch>,
+        workers: &Workers,
+    ) -> BTreeSet<u32> {
+        let air = Airspace::new(level);
+        if self.class.movement == Movement::Fly && self.layers != air.layers {
+            let number = self.number;
+            *self = Self::new(self.class, level);
+            self.number = number;
+            return (0..self.parts.len() as u32).collect();
+        }
+        let blocks = if self.class.movement == Movement::Fly { SIDE / air.across } else { 1 };
+        let mut touched = BTreeSet::new();
+        for area in &change.areas {
+            // Whether a wide body fits depends on cells some way off.
+            let area = area.grown((self.class.reach().min(16) + 1) * blocks);
+            self.history.note(level, area, change.eases);
+            touched.extend(level.frame.chunks_in(area));
+        }
+        let mut touched = self.rebuild(level, &Vec::from_iter(touched), patches, workers);
+        if change.relinked {
+            self.history.note_links(level);
+        }
+        touched.extend(self.relink(level));
+
+        let solved = touched.iter().copied().filter(|&chunk| self.tables[chunk as usize].take().is_some());
+        let solved: Vec<u32> = solved.collect();
+        workers.for_each(solved.iter(), |&chunk| _ = self.table(level, chunk));
+        touched
+    }
+
+    /// Finds the passages again, and returns the chunks in which they have changed.
+    pub(super) fn relink(&mut self, level: &Level) -> Vec<u32> {
+        let found = if self.is_ready() { passages::resolve(level, self) } else { Vec::new() };
+        if found == self.passages {
+            return Vec::new();
+        }
+        let old = std::mem::replace(&mut self.passages, found);
+        let mut chunks = Vec::from_iter(old.iter().chain(&self.passages).map(|passage| passage.cells[0].chunk));
+        chunks.retain(|&chunk| {
+            let before = &old[old.partition_point(|passage| passage.cells[0].chunk < chunk)..];
+            !before.iter().take_while(|passage| passage.cells[0].chunk == chunk).eq(self.passages_from(chunk))
+        });
+        self.arrivals = (0..).zip(&self.passages).map(|(place, passage)| (passage.sectors[1], place)).collect();
+        self.arrivals.sort_unstable();
+        self.islands.take();
+        chunks
+    }
+
+    /// Finds the sectors of `changed` again. They keep their ids where they can, so older searches stay roughly true.
+    fn rebuild(&mut self, level: &Level, changed: &[u32], patches: &Spares<Patch>, workers: &Workers) -> BTreeSet<u32> {
+        let count = self.parts.len();
+        let changed = &changed[..changed.partition_point(|&chunk| (chunk as usize) < self.built)];
+        let old = self.divide(level, changed, patches, workers);
+        let beside = |chunk: u32, way: usize| level.frame.chunk(level.frame.corner(chunk) + WAYS[way] * SIDE);
+
+        // A portal is kept by the sector that it leads to, so a chunk that leads into other sectors is joined again.
+        let mut joined = BTreeSet::from_iter(changed.iter().copied());
+        for (&chunk, old) in changed.iter().zip(&old) {
+            let differs = |&way: &usize| !level.is_flat() || !same_rim(old, &self.parts[chunk as usize], way);
+            joined.extend((0..4).filter(differs).filter_map(|way| beside(chunk, way)));
+        }
+        let due = Vec::from_iter(joined.iter().copied().filter(|&chunk| count + (chunk as usize) < self.built));
+        let around = due.iter().flat_map(|&chunk| (0..4).filter_map(move |way| beside(chunk, way)).chain([chunk]));
+        for chunk in around.collect::<BTreeSet<u32>>() {
+            for &id in &self.parts[chunk as usize].ids {
+                let mut portals = std::mem::take(&mut self.sectors[id as usize].portals);
+                portals.retain(|portal| {
+                    let from = &self.sectors[portal.from as usize];
+                    from.size > 0 && due.binary_search(&from.chunk).is_err()
+                });
+                self.sectors[id as usize].portals = portals;
+            }
+        }
+
+        let shape = |parts: &Parts| {
+            let mut ways = Vec::from_iter(parts.exits.iter().map(|exit| (exit.from, exit.to, exit.one_way)));
+            ways.sort_unstable();
+            (parts.ids.clone(), ways)
+        };
+        let before =
+            |chunk: &u32| changed.binary_search(chunk).map_or(&self.parts[*chunk as usize], |place| &old[place]);
+        let before = Vec::from_iter(due.iter().map(before).map(shape));
+        self.join(level, &due, patches, workers);
+        // Most edits leave every sector joined to the same others.
+        if !due.iter().map(|&chunk| shape(&self.parts[chunk as usize])).eq(before) {
+            self.islands.take();
+        }
+        joined
+    }
+}
+
+/// Whether the cells along one side of a flat chunk are in the sectors that they were in.
+fn same_rim(old: &Parts, new: &Parts, way: usize) -> bool {
+    let (whole, edge) = (Area { min: glam::IVec2::ZERO, max: glam::IVec2::splat(SIDE - 1) }, WAYS[way] * (SIDE - 1));
+    let rim = whole.intersection(Area { min: whole.min + edge, max: whole.max + edge });
+    rim.columns().map(crate::level::local).all(|node| old.sector(node) == new.sector(node))
+}

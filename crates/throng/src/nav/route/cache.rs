@@ -1,0 +1,85 @@
+//! The routes that all agents share, each under the sectors that it starts and ends in.
+
+use std::collections::BTreeMap;
+
+use super::{Corner, Route};
+use crate::time::Tick;
+
+/// What an entry takes besides its corners.
+const OVERHEAD: usize = 160;
+
+/// What a route is kept under.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Key {
+    /// Its graph's number, the bits of its margin, a hash of its imperfection, and its two sectors.
+    Sectors(u32, u32, u64, [u32; 2]),
+    /// The same graph and margin, and the order that sent a group along it.
+    Convoy(u32, u32, u32),
+}
+
+impl Key {
+    pub fn graph(self) -> u32 {
+        let (Self::Sectors(graph, ..) | Self::Convoy(graph, ..)) = self;
+        graph
+    }
+}
+
+struct Entry {
+    route: Route,
+    used: (Tick, u64),
+}
+
+#[derive(Default)]
+pub(crate) struct Cache {
+    entries: BTreeMap<Key, Entry>,
+    /// The same keys, by when they were last used, and in which turn.
+    by_use: BTreeMap<(Tick, u64), Key>,
+    turns: u64,
+    pub bytes: usize,
+}
+
+fn bytes(route: &Route) -> usize {
+    OVERHEAD + route.corners.len() * size_of::<Corner>()
+}
+
+impl Cache {
+    pub fn get(&self, key: Key) -> Option<&Route> {
+        self.entries.get(&key).map(|entry| &entry.route)
+    }
+
+    pub fn insert(&mut self, key: Key, route: Route, tick: Tick) {
+        self.remove(key);
+        (self.turns, self.bytes) = (self.turns + 1, self.bytes + bytes(&route));
+        self.by_use.insert((tick, self.turns), key);
+        self.entries.insert(key, Entry { route, used: (tick, self.turns) });
+    }
+
+    pub fn remove(&mut self, key: Key) -> Option<Route> {
+        let entry = self.entries.remove(&key)?;
+        self.by_use.remove(&entry.used);
+        self.bytes -= bytes(&entry.route);
+        Some(entry.route)
+    }
+
+    /// Drops the routes that have not been used since `oldest`, and more until the rest fit in `limit` bytes.
+    pub fn trim(&mut self, oldest: Tick, limit: usize) {
+        /// The most in one call, unless the memory is needed.
+        const MOST: usize = 1024;
+        for dropped in 0.. {
+            match self.by_use.first_key_value() {
+                Some((&(used, _), &key)) if self.bytes > limit || (used < oldest && dropped < MOST) => self.remove(key),
+                _ => return,
+            };
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// The routes between sectors, the latest used first, each with its graph's number.
+    pub fn routes(&self) -> impl Iterator<Item = (u32, &Route)> {
+        let keys = self.by_use.values().rev().filter(|key| matches!(key, Key::Sectors(..)));
+        keys.filter_map(|&key| Some((key.graph(), self.get(key)?)))
+    }
+}

@@ -1,0 +1,195 @@
+//! The search from gate to gate. It can be stopped after any number of steps and taken up again.
+
+use super::gates::{Gate, Solver, Table, octile};
+use super::{Ground, Leg, Point};
+use crate::level::{Cell, LinkKind};
+use crate::math::{Purpose, Random};
+use crate::nav::frontier::Frontier;
+
+/// The estimate of the way left counts this many times. Ways between gates zigzag by about as much.
+const GREED: f32 = 1.08;
+/// With more teleporters than this, the estimate no longer tells them apart.
+const TELEPORTERS: usize = 8;
+const START: u32 = u32::MAX;
+
+/// What may be left of a way at the least, in cells.
+#[derive(Default)]
+pub(super) struct Estimate {
+    /// The goal and each teleporter's start, with the least that is left from there.
+    beacons: Vec<(Cell, f32)>,
+    most: f32,
+}
+
+impl Estimate {
+    pub fn aim(&mut self, ground: &Ground, goal: Cell) {
+        let teleporters = ground.graph.passages.iter().filter(|passage| passage.kind == LinkKind::Teleport);
+        let last = teleporters.clone().map(|passage| octile(passage.cells[1], goal)).fold(f32::INFINITY, f32::min);
+        self.beacons.clear();
+        self.beacons.push((goal, 0.0));
+        self.beacons
+            .extend(teleporters.map(|passage| (passage.cells[0], last + passage.cost * ground.level.frame.scale)));
+        self.most = f32::INFINITY;
+        if self.beacons.len() > TELEPORTERS + 1 {
+            self.most = self.beacons.drain(1..).map(|beacon| beacon.1).fold(f32::INFINITY, f32::min);
+        }
+    }
+
+    #[inline(always)]
+    pub fn left_from(&self, cell: Cell) -> f32 {
+        self.beacons
+            .iter()
+            .fold(self.most, |least, &(beacon, rest)| crate::math::min(least, octile(cell, beacon) + rest))
+    }
+}
+
+/// Makes some parts of the level seem dearer than they are, by up to `amount` of their cost.
+#[derive(Clone, Copy)]
+pub(super) struct Whim {
+    pub amount: f32,
+    pub seed: u64,
+}
+
+/// The best way found through one gate.
+#[derive(Clone, Copy)]
+struct Record {
+    cost: f32,
+    /// The record of the gate before it.
+    before: u32,
+    chunk: u32,
+    gate: u16,
+    closed: bool,
+}
+
+pub(super) enum Progress {
+    Found,
+    Paused,
+    Failed,
+}
+
+#[derive(Default)]
+pub(super) struct Search {
+    /// For each chunk, the first record of its gates, if it is among `visited`.
+    firsts: Vec<u32>,
+    pub visited: Vec<u32>,
+    /// The first is the goal's.
+    records: Vec<Record>,
+    frontier: Frontier,
+    estimate: Estimate,
+    /// The way to the goal within its sector.
+    last: Table,
+    solver: Solver,
+    ends: Option<[Point; 2]>,
+    whim: Option<Whim>,
+}
+
+impl Search {
+    pub fn start(&mut self, ground: &Ground, from: Point, to: Point, whim: Option<Whim>) {
+        self.visited.drain(..).for_each(|chunk| self.firsts[chunk as usize] = 0);
+        self.firsts.resize(ground.level.chunks.len(), 0);
+        self.records.clear();
+        self.records.push(Record { cost: f32::INFINITY, before: START, chunk: to.cell.chunk, gate: 0, closed: false });
+        self.frontier.clear();
+        self.estimate.aim(ground, to.cell);
+        self.last = Table::towards(ground.level, ground.graph, to.cell, &mut self.solver);
+        (self.ends, self.whim) = (Some([from, to]), whim);
+        self.go_on(ground, from.cell, START, 0.0);
+    }
+
+    /// Goes on until `work` reaches `limit`. A step is 1, and `surcharge` says what a chunk's first visit adds.
+    pub fn advance(
+        &mut self,
+        ground: &Ground,
+        work: &mut usize,
+        limit: usize,
+        surcharge: impl Fn(u32) -> usize,
+    ) -> Progress {
+        while *work < limit {
+            let Some((_, index)) = self.frontier.pop() else { return Progress::Failed };
+            if index == 0 {
+                return Progress::Found;
+            }
+            let record = self.records[index as usize];
+            if !record.closed {
+                self.records[index as usize].closed = true;
+                let to = ground.graph.table(ground.level, record.chunk).gates[usize::from(record.gate)].to;
+                *work += 1 + if self.firsts[to.chunk as usize] == 0 { surcharge(to.chunk) } else { 0 };
+                self.go_on(ground, to, index, record.cost);
+            }
+        }
+        Progress::Paused
+    }
+
+    /// Offers the way from `cell` to each gate of its sector, and to the goal if that is in it.
+    #[inline]
+    fn go_on(&mut self, ground: &Ground, cell: Cell, before: u32, cost: f32) {
+        let (chunk, table) = (cell.chunk, ground.graph.table(ground.level, cell.chunk));
+        if self.firsts[chunk as usize] == 0 {
+            self.firsts[chunk as usize] = self.records.len() as u32;
+            self.visited.push(chunk);
+            let record = |gate| Record { cost: f32::INFINITY, before: START, chunk, gate: gate as u16, closed: false };
+            self.records.extend((0..table.gates.len()).map(record));
+        }
+        let dearer = self.whim.map_or(1.0, |Whim { amount, seed }| {
+            let place = (cell.column >> 5_i32).as_uvec2();
+            1.0 + amount * Random::new(seed, Purpose::Whim, place.x.into(), place.y.into()).signed().abs()
+        });
+        let part = ground.graph.parts[chunk as usize].part(cell.index as usize);
+        let (gates, first) = (table.gates_of(part), self.firsts[chunk as usize] as usize);
+        let records = self.records[first + gates.start..first + gates.end].iter_mut();
+        for (lane, (gate, record)) in table.gates[gates.clone()].iter().zip(records).enumerate() {
+            let cost = cost + (table.distance(cell, gate, lane) + gate.cost) * dearer;
+            if cost < record.cost && !record.closed {
+                (record.cost, record.before) = (cost, before);
+                self.frontier
+                    .push(cost + GREED * self.estimate.left_from(gate.to), (first + gates.start + lane) as u32);
+            }
+        }
+        let goal = &mut self.records[0];
+        if chunk == goal.chunk && !self.last.gates_of(part).is_empty() {
+            let cost = cost + self.last.distance(cell, &self.last.gates[0], 0) * dearer;
+            if cost < goal.cost {
+                (goal.cost, goal.before) = (cost, before);
+                self.frontier.push(cost, 0);
+            }
+        }
+    }
+
+    /// Fills `way` with each floor of the way that was found, between its exact ends.
+    pub fn trace(&self, ground: &Ground, way: &mut Vec<Point>) {
+        let Some([from, to]) = self.ends else { return };
+        let before = |record: &Record| self.records.get(record.before as usize);
+        let passed = Vec::from_iter(std::iter::successors(before(&self.records[0]), |record| before(record)));
+        way.clear();
+        way.push(Point::middle_of(from.cell));
+        let follow = |way: &mut Vec<Point>, table: &Table, gate: &Gate, lane: usize| {
+            while let Some(next) = table.next(ground.level, way[way.len() - 1].cell, gate, lane) {
+                way.push(Point::middle_of(next));
+            }
+        };
+        for record in passed.into_iter().rev() {
+            let (table, number) = (ground.graph.table(ground.level, record.chunk), usize::from(record.gate));
+            let gate = &table.gates[number];
+            let part = ground.graph.parts[record.chunk as usize].part(gate.from.index as usize);
+            follow(way, table, gate, number - table.gates_of(part).start);
+            way.last_mut().into_iter().for_each(|last| last.onward = gate.leg);
+            way.push(Point::middle_of(gate.to));
+        }
+        follow(way, &self.last, &self.last.gates[0], 0);
+        pin(way, from, to);
+    }
+}
+
+/// Puts the exact ends in place of the middles of their cells, or beside them where a drop or a link needs the middle.
+pub(super) fn pin(way: &mut Vec<Point>, from: Point, to: Point) {
+    if way[0].onward == Leg::Walk && way.len() > 1 {
+        way[0] = from;
+    } else if way.len() > 1 {
+        way.insert(0, from);
+    } else {
+        *way = vec![from, to];
+    }
+    if way[way.len() - 2].onward == Leg::Walk {
+        way.pop();
+    }
+    way.push(to);
+}
