@@ -8,24 +8,26 @@ use anyhow::{Result, ensure};
 use crate::godot::{self, Godot};
 use crate::{addon, shell};
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Name {
+#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
+pub enum Name {
     /// A horde chases you through a town.
     #[default]
     Horde,
+    /// Thousands cross a maze while you draw walls.
+    Maze,
 }
 
 #[derive(Default, clap::Args)]
 pub struct Options {
     #[arg(value_enum, default_value_t)]
-    name: Name,
+    pub name: Name,
     /// Plays a scripted run with no window and prints its figures, as it does anyway with no display.
     #[arg(long)]
     pub headless: bool,
     /// Plays the scripted run and saves its last frame, as PNG or JPEG.
     #[arg(long, value_name = "FILE")]
     pub screenshot: Option<PathBuf>,
-    /// How many agents [default: 100000 in the town, 500 in a file's level].
+    /// How many agents. Each demo has its own default.
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=2_000_000))]
     pub agents: Option<u32>,
     /// A .glb, .gltf or .obj file to use in place of the town. Y is up and units are metres.
@@ -41,8 +43,8 @@ impl Options {
             (true, None) => godot.headless(),
             (false, _) => godot.windowed(),
         };
-        let Name::Horde = self.name;
-        command.args(["res://demos/horde/horde.tscn", "--"]);
+        let name = format!("{:?}", self.name).to_lowercase();
+        command.args([&format!("res://demos/{name}/{name}.tscn"), "--"]);
         if let Some(agents) = self.agents {
             command.arg("--agents").arg(agents.to_string());
         }
@@ -57,6 +59,7 @@ impl Options {
 
 pub fn run(options: &Options) -> Result<()> {
     if let Some(level) = &options.level {
+        ensure!(options.name == Name::Horde, "only the horde demo takes --level");
         ensure!(level.is_file(), "there is no file at {}", level.display());
     }
     if let Some(screenshot) = &options.screenshot {

@@ -5,6 +5,7 @@ use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
 
 use crate::godot::{Godot, run_checked};
 use crate::shell::{self, cargo, root};
@@ -20,7 +21,7 @@ enum Stage {
     Rust,
     /// The GDScript tests, headless and with real frames, and the editor's.
     Godot,
-    /// The demo's scripted runs, on the town and on the levels of the test data.
+    /// The demos' scripted runs, and the horde's on the levels of the test data.
     Demo,
 }
 
@@ -107,10 +108,14 @@ fn godot_tests(godot: &Godot) -> Result<()> {
 }
 
 fn demos(godot: &Godot) -> Result<()> {
-    let picture = shell::target().join("demo.png");
-    let _ = std::fs::remove_file(&picture);
-    play(godot, |options| (options.agents, options.screenshot) = (Some(3000), Some(picture.clone())))?;
-    ensure!(picture.is_file(), "the demo saved no screenshot");
+    for &name in demo::Name::value_variants() {
+        let picture = shell::target().join(format!("{name:?}.png"));
+        let _ = std::fs::remove_file(&picture);
+        play(godot, |options| {
+            (options.name, options.agents, options.screenshot) = (name, Some(2000), Some(picture.clone()))
+        })?;
+        ensure!(picture.is_file(), "the demo saved no screenshot");
+    }
 
     let Ok(levels) = shell::files(&root().join("../shared/data/levels/recast"), "obj") else {
         println!("skipped: the demo on ../shared/data/levels/recast, which is not there");
@@ -126,8 +131,7 @@ fn demos(godot: &Godot) -> Result<()> {
 
 /// Plays a scripted run and returns its arrivals.
 fn play(godot: &Godot, change: impl FnOnce(&mut demo::Options)) -> Result<u32> {
-    let mut options = demo::Options::default();
-    options.headless = true;
+    let mut options = demo::Options { headless: true, ..demo::Options::default() };
     change(&mut options);
     let lines = run_checked(options.command(godot)?, true)?;
     let arrivals = lines.iter().find_map(|line| line.strip_prefix("arrivals: ")?.split(' ').next()?.parse().ok());

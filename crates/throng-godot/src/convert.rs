@@ -2,10 +2,9 @@
 
 use std::fmt::Display;
 
-use godot::classes::{Node, Node3D};
 use godot::prelude::*;
 use throng::glam::{Affine3A, Vec3};
-use throng::{AgentId, Bounds, Triangle};
+use throng::{AgentId, Triangle};
 
 pub fn to_vec3(vector: Vector3) -> Vec3 {
     Vec3::new(vector.x, vector.y, vector.z)
@@ -22,10 +21,6 @@ pub fn to_points(points: &PackedVector3Array) -> Vec<Vec3> {
 pub fn to_affine(transform: Transform3D) -> Affine3A {
     let [x, y, z] = transform.basis.to_cols().map(|axis| to_vec3(axis).into());
     Affine3A::from_cols(x, y, z, to_vec3(transform.origin).into())
-}
-
-pub fn to_aabb(bounds: Bounds) -> Aabb {
-    Aabb::new(to_vector3(bounds.min), to_vector3(bounds.max - bounds.min))
 }
 
 /// Godot's front faces are clockwise.
@@ -59,14 +54,14 @@ pub fn to_count(name: &str, value: i64) -> Result<u32, String> {
     u32::try_from(value).map_err(|_| format!("{name} is {value}; use a whole number from 0 to {}", u32::MAX))
 }
 
-/// Works outside the tree too, where the engine's own getter is an error.
-pub fn global_transform(node: &Node3D) -> Transform3D {
-    if node.is_inside_tree() {
-        return node.get_global_transform();
-    }
-    let parent =
-        node.get_parent().and_then(|parent| parent.try_cast::<Node3D>().ok()).filter(|_| !node.is_set_as_top_level());
-    parent.map_or(Transform3D::IDENTITY, |parent| global_transform(&parent)) * node.get_transform()
+/// The one of `choices` that a script's `value` numbers. `family` is how their constants' names begin.
+pub fn to_choice<T: Copy>(name: &str, value: i64, family: &str, choices: &[T]) -> Result<T, String> {
+    let choice = usize::try_from(value).ok().and_then(|index| choices.get(index));
+    choice.copied().ok_or_else(|| format!("{name} is {value}; use one of the {family} constants"))
+}
+
+pub fn to_cost(value: i64) -> Result<u8, String> {
+    u8::try_from(value).map_err(|_| format!("cost is {value}; use a whole number from 0 to 255"))
 }
 
 /// Shows a refusal as an engine error that names `node` and the `call` that was refused.

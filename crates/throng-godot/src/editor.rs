@@ -1,4 +1,4 @@
-//! The Bake Level button in the 3D editor's toolbar.
+//! The Bake Level button in the toolbars of the 2D and 3D editors.
 
 use std::time::{Duration, Instant};
 
@@ -6,18 +6,20 @@ use godot::classes::editor_plugin::CustomControlContainer;
 use godot::classes::editor_toaster::Severity;
 use godot::classes::{Button, EditorInterface, EditorPlugin, HBoxContainer, IEditorPlugin, ProgressBar};
 use godot::global::Error as Code;
-use godot::prelude::*;
 
-use crate::level::{ThrongLevel3D, ThrongLevelData};
-use crate::member::live;
+use crate::level::ThrongLevelData;
+use crate::prelude::*;
 
 /// The selected level is checked against its geometry at most this often, and for at most this share of the time.
 const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 const CHECK_SHARE: u32 = 50;
+const MENU_2D: CustomControlContainer = CustomControlContainer::CANVAS_EDITOR_MENU;
+const MENU_3D: CustomControlContainer = CustomControlContainer::SPATIAL_EDITOR_MENU;
 
+#[twins]
 #[derive(GodotClass)]
 #[class(init, tool, internal, base = EditorPlugin)]
-struct ThrongEditorPlugin {
+struct ThrongEditorPluginND {
     base: Base<EditorPlugin>,
     toolbar: Option<(Gd<HBoxContainer>, Gd<Button>, Gd<ProgressBar>)>,
     selected: Option<InstanceId>,
@@ -26,12 +28,13 @@ struct ThrongEditorPlugin {
     next_check: Option<Instant>,
 }
 
+#[twins]
 #[godot_api]
-impl IEditorPlugin for ThrongEditorPlugin {
+impl IEditorPlugin for ThrongEditorPluginND {
     fn enter_tree(&mut self) {
         let (mut row, mut button, mut bar) =
             (HBoxContainer::new_alloc(), Button::new_alloc(), ProgressBar::new_alloc());
-        button.set_name("ThrongBake");
+        button.set_name("ThrongBakeND");
         button.set_flat(true);
         button.set_tooltip_text("Bakes the selected level's geometry into cells for agents to move on.");
         button.connect("pressed", &self.base().callable("press"));
@@ -40,19 +43,19 @@ impl IEditorPlugin for ThrongEditorPlugin {
         row.add_child(&button);
         row.add_child(&bar);
         row.hide();
-        self.base_mut().add_control_to_container(CustomControlContainer::SPATIAL_EDITOR_MENU, &row);
+        self.base_mut().add_control_to_container(MENU_ND, &row);
         self.toolbar = Some((row, button, bar));
     }
 
     fn exit_tree(&mut self) {
         if let Some((row, ..)) = self.toolbar.take() {
-            self.base_mut().remove_control_from_container(CustomControlContainer::SPATIAL_EDITOR_MENU, &row);
+            self.base_mut().remove_control_from_container(MENU_ND, &row);
             row.free();
         }
     }
 
     fn handles(&self, object: Gd<Object>) -> bool {
-        object.try_cast::<ThrongLevel3D>().is_ok()
+        object.try_cast::<ThrongLevelND>().is_ok()
     }
 
     fn edit(&mut self, object: Option<Gd<Object>>) {
@@ -60,13 +63,13 @@ impl IEditorPlugin for ThrongEditorPlugin {
     }
 
     fn process(&mut self, _seconds: f64) {
-        let baking = live::<ThrongLevel3D>(self.baking.as_ref().map(|baking| baking.0));
+        let baking = live::<ThrongLevelND>(self.baking.as_ref().map(|baking| baking.0));
         let progress =
             baking.as_ref().map(Gd::bind).filter(|level| level.is_baking()).map(|level| level.get_bake_progress());
         if let (Some((_, before)), Some(level)) = (self.baking.take_if(|_| progress.is_none()), baking) {
             self.record(level, before);
         }
-        let selected = live::<ThrongLevel3D>(self.selected).filter(|level| level.is_inside_tree());
+        let selected = live::<ThrongLevelND>(self.selected).filter(|level| level.is_inside_tree());
         if let Some((row, button, bar)) = &mut self.toolbar {
             row.set_visible(selected.is_some() || progress.is_some());
             button.set_text(if progress.is_some() { "Cancel Bake" } else { "Bake Level" });
@@ -81,32 +84,33 @@ impl IEditorPlugin for ThrongEditorPlugin {
     }
 }
 
+#[twins]
 #[godot_api]
-impl ThrongEditorPlugin {
+impl ThrongEditorPluginND {
     #[func]
     fn press(&mut self) {
         if let Some((level, _)) = self.baking.take() {
-            live::<ThrongLevel3D>(Some(level)).into_iter().for_each(|mut level| level.bind_mut().cancel_bake());
-        } else if let Some(level) = live::<ThrongLevel3D>(self.selected) {
+            live::<ThrongLevelND>(Some(level)).into_iter().for_each(|mut level| level.bind_mut().cancel_bake());
+        } else if let Some(level) = live::<ThrongLevelND>(self.selected) {
             let before = level.get("data").try_to().ok();
             // Scripts run in `bake_started`, and may reach this plugin through the editor.
             let unlocked = self.base_mut();
-            let code = ThrongLevel3D::bake_async(level.clone());
+            let code = ThrongLevelND::bake_async(level.clone());
             drop(unlocked);
             if code == Code::OK {
                 self.baking = Some((level.instance_id(), before));
             } else if level.is_instance_valid() {
-                show_failure(&level);
+                show_failure_nd(&level);
             }
         }
     }
 
     /// Makes the bake that has just ended undoable. A bake that had a file of its own keeps that file.
-    fn record(&mut self, mut level: Gd<ThrongLevel3D>, before: Option<Gd<ThrongLevelData>>) {
+    fn record(&mut self, mut level: Gd<ThrongLevelND>, before: Option<Gd<ThrongLevelData>>) {
         let after =
             level.get("data").try_to::<Gd<ThrongLevelData>>().ok().filter(|after| Some(after) != before.as_ref());
         let (Some(after), Some(mut history)) = (after, self.base_mut().get_undo_redo()) else {
-            return show_failure(&level);
+            return show_failure_nd(&level);
         };
         history.create_action_ex("Bake Level").custom_context(&level).done();
         let file = before.clone().filter(|before| !before.get_path().is_empty() && !before.get_path().contains("::"));
@@ -124,7 +128,8 @@ impl ThrongEditorPlugin {
     }
 }
 
-fn show_failure(level: &Gd<ThrongLevel3D>) {
+#[twins]
+fn show_failure_nd(level: &Gd<ThrongLevelND>) {
     if let Some(mut toaster) = EditorInterface::singleton().get_editor_toaster() {
         toaster.push_toast_ex(&format!("The bake failed: {}.", level.bind().failure)).severity(Severity::ERROR).done();
     }

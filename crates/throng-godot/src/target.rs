@@ -1,96 +1,87 @@
-//! `ThrongTarget3D`.
+//! `ThrongTargetND`.
 
-use godot::classes::notify::Node3DNotification;
-use godot::classes::{INode3D, Node3D};
-use godot::prelude::*;
 use throng::Target;
 
-use crate::convert::{describe, global_transform, report, to_vec3};
-use crate::member::{self, Membership};
-use crate::properties::checked_class;
-use crate::world::ThrongWorld3D;
+#[twins]
+use crate::extent::ExtentND;
+use crate::prelude::*;
 
-checked_class! {
+const USUAL_RADIUS: f64 = 0.5;
+
+#[twins]
+member_class_nd! {
     /// Something that agents chase. Add it as a child of the player, or of anything else; it follows its parent.
     ///
-    /// With no other orders, a group chases whichever target is nearest by route. A target may be at the feet of its
-    /// parent or anywhere above them. A world holds up to 1,024.
-    #[derive(GodotClass)]
-    #[class(init, tool, base = Node3D)]
-    pub struct ThrongTarget3D {
-        base: Base<Node3D>,
-        pub(crate) membership: Membership,
-        /// The world that it is a target in. If empty: the world above it, or else the tree's only one.
-        #[export]
-        #[var(get, set)]
-        world: PhantomVar<Option<Gd<ThrongWorld3D>>>,
+    /// With no other orders, a group chases whichever target is nearest by route. A world holds up to 1,024.
+    /// {A target may be at the feet of its parent or anywhere above them.|}
+    pub struct ThrongTargetND {
+        /// The sprite or shape that it takes its size from.
+        measured: Option<InstanceId>,
     }
     properties {
         /// The size of what is chased. Agents stop short of it, and their attack range counts from its edge.
         #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
-        radius, set_radius: f64 = 0.5;
+        radius, set_radius: f64 = USUAL_RADIUS, in metres;
+        /// Whether its radius is half the scaled width of its parent, if that is a sprite or mesh, or a body or
+        /// area with a shape or sprite. Setting [member radius] turns this off.
+        #[export]
+        auto_radius, set_auto_radius: bool = true;
         /// Agents ignore a target that is not enabled.
         #[export]
         enabled, set_enabled: bool = true;
     }
-    impl {
-        #[func]
-        fn get_world(&self) -> Option<Gd<ThrongWorld3D>> {
-            member::live(self.membership.chosen)
-        }
-
-        #[func]
-        fn set_world(&mut self, world: Option<Gd<ThrongWorld3D>>) {
-            self.membership.chosen = world.as_ref().map(Gd::instance_id);
-            self.join();
-        }
-    }
+    impl {    }
 }
 
-impl ThrongTarget3D {
-    fn accept(&mut self, name: &str) -> bool {
-        let radius = Target { radius: self.radius as f32, ..Target::at(Default::default()) };
-        report(&self.base(), name, radius.validate()).is_some()
+#[twins]
+impl ThrongTargetND {
+    fn check(&mut self, name: &str) -> bool {
+        let sized = Target { radius: self.space().metres(self.radius), ..Target::at(Default::default()) };
+        let valid = report(&self.base(), name, self.space().told(sized.validate())).is_some();
+        match name {
+            "radius" if valid => self.auto_radius = false,
+            // A scene that is saved with a radius turns it off again on loading.
+            "auto_radius" if self.auto_radius => self.radius = USUAL_RADIUS * f64::from(self.default_scale),
+            _ => {}
+        }
+        valid
     }
 
     /// Its state now. Outside the tree it counts only for a world that is outside too.
     pub(crate) fn sample(&self, world_in_tree: bool) -> Target {
         let enabled = self.enabled && (self.base().is_inside_tree() || !world_in_tree);
-        Target { position: to_vec3(global_transform(&self.base()).origin), radius: self.radius as f32, enabled }
+        let measured = live(self.measured).filter(|_| self.auto_radius).and_then(|node| ExtentND::radius(&node));
+        let radius = self.space().metres(measured.map_or(self.radius, f64::from)).min(Target::MAX_RADIUS);
+        Target { position: self.space().position_of(&self.base()), radius, enabled }
     }
 
-    pub(crate) fn join(&mut self) -> Option<Gd<ThrongWorld3D>> {
+    pub(crate) fn join(&mut self) -> Option<Gd<ThrongWorldND>> {
         let node = self.base().clone();
-        let mut world = self.membership.join(&node)?;
+        // Under any other node, such as a scene's root, the shapes beside it may be the level's.
+        let parent = node.get_parent();
+        let measured = parent.as_ref().and_then(|parent| {
+            ExtentND::find(parent)
+                .filter(|found| found.instance_id() == parent.instance_id() || parent.is_class("CollisionObjectND"))
+        });
+        self.measured = measured.as_ref().map(Gd::instance_id);
+        let mut world = self.find_world()?;
         let target = self.sample(world.is_inside_tree());
         let added = world.bind_mut().admit_target(node.instance_id(), target);
         report(&node, "joining its world", added).map(|()| world)
     }
 }
 
+#[twins]
 #[godot_api]
-impl INode3D for ThrongTarget3D {
-    fn on_notification(&mut self, what: Node3DNotification) {
+impl INodeND for ThrongTargetND {
+    fn on_notification(&mut self, what: NotificationND) {
         match what {
-            Node3DNotification::ENTER_TREE => {
-                member::enlist(&mut self.base_mut());
-                let several = self.base().get_tree().get_node_count_in_group(member::WORLDS) > 1;
-                if self.membership.find(&self.base()).is_none()
-                    && several
-                    && !godot::classes::Engine::singleton().is_editor_hint()
-                {
-                    godot_warn!(
-                        "{}: the tree has several worlds; set its `world` to one of them.",
-                        describe(&self.base())
-                    );
-                }
+            NotificationND::ENTER_TREE => {
+                self.enlist();
                 self.join();
             }
-            Node3DNotification::PARENTED => drop(self.join()),
-            Node3DNotification::PREDELETE => {
-                let id = self.base().instance_id();
-                self.membership.leave(id);
-            }
+            NotificationND::PARENTED => drop(self.join()),
+            NotificationND::PREDELETE => self.leave(),
             _ => {}
         }
     }

@@ -10,6 +10,7 @@ const LevelFile := preload("level_file.gd")
 const Player := preload("player.gd")
 const Referee := preload("referee.gd")
 const Scenery := preload("scenery.gd")
+const Scripted := preload("../common/scripted.gd")
 const Town := preload("town.gd")
 
 const AGENTS_IN_TOWN := 100_000
@@ -18,7 +19,7 @@ const FLOOR_PER_AGENT := 2.0
 const BLAST_RADIUS := 9.0
 ## An agent has arrived if it stands on this many square metres of floor nearest to the player by route.
 const NEAR_AREA := 500.0
-const VIEWS: PackedStringArray = ["Solids", "Floors", "Walls", "Doors", "Sight grid", "Flight grid", "Field"]
+const VIEWS: PackedStringArray = ["Solids", "Floors", "Walls", "Doors", "Sight grid", "Flight grid", "Field", "Sectors"]
 
 var world := ThrongWorld3D.new()
 var level := ThrongLevel3D.new()
@@ -45,12 +46,12 @@ func _ready() -> void:
 	_debug.hide()
 	world.agents_died.connect(_on_agents_died)
 
-	var file := _option("--level")
-	var count := _option("--agents", str(AGENTS_IN_FILE if file else AGENTS_IN_TOWN)).to_int()
+	var file := Scripted.option("--level")
+	var count := Scripted.option("--agents", str(AGENTS_IN_FILE if file else AGENTS_IN_TOWN)).to_int()
 	world.max_agents = maxi(world.max_agents, count)
 	if not (_load_file(file, count) if file else _build_town(count)):
 		get_tree().quit(1)
-	elif DisplayServer.get_name() == "headless" or _option("--screenshot"):
+	elif Scripted.is_wanted():
 		get_tree().quit(0 if await _play_script() else 1)
 
 
@@ -74,12 +75,6 @@ func blast() -> void:
 	world.damage_radius(player.position, BLAST_RADIUS, 220.0)
 	world.apply_radial_impulse(player.position, BLAST_RADIUS * 1.5, 22.0, 14.0)
 	_scenery.flash(player.position, BLAST_RADIUS)
-
-
-func _option(option: String, otherwise := "") -> String:
-	var arguments := OS.get_cmdline_user_args()
-	var at := arguments.find(option)
-	return arguments[at + 1] if at >= 0 and at + 1 < arguments.size() else otherwise
 
 
 func _build_town(count: int) -> bool:
@@ -138,26 +133,11 @@ func _play_script() -> bool:
 		if world.get_stats().active > 0:
 			times.append(world.get_stats().tick_ms)
 	times.append(world.get_stats().tick_ms)
-	times.sort()
 
 	var arrivals := referee.count_near(world.get_positions(world.get_agents()), player.position, NEAR_AREA)
 	print("agents: %d" % world.get_agent_count())
 	print("arrivals: %d on the %d m² of floor nearest the player by route" % [arrivals, NEAR_AREA])
 	print("killed: %d" % hud.kills if _town else "in a wall or out of the level: %d" % referee.faults)
-	var spread := [times[times.size() >> 1], times[int(times.size() * 0.99)], times[-1], world.get_tick()]
-	print("tick: %.2f ms median, %.2f ms at 99%%, %.2f ms worst, while any moved; %d ticks" % spread)
-	return referee.faults == 0 and await _take_screenshot(_option("--screenshot"))
-
-
-func _take_screenshot(path: String) -> bool:
-	if path.is_empty():
-		return true
+	Scripted.print_times(times)
 	player.distance = 56.0 if _town else 24.0
-	await get_tree().create_timer(0.5).timeout
-	await get_tree().process_frame
-	await RenderingServer.frame_post_draw
-	var image := get_viewport().get_texture().get_image()
-	var saved := image.save_jpg(path, 0.9) if path.get_extension().to_lower() in ["jpg", "jpeg"] else image.save_png(path)
-	if saved != OK:
-		printerr("%s cannot be written: %s" % [path, error_string(saved)])
-	return saved == OK
+	return referee.faults == 0 and await Scripted.take_screenshot(self)

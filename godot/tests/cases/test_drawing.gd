@@ -1,4 +1,4 @@
-extends "../case.gd"
+extends "../flat_case.gd"
 
 var _camera := Camera3D.new()
 
@@ -61,6 +61,7 @@ func test_every_debug_view_shows_something() -> void:
 	add_target(Vector3(0, 0, 15))
 	group.hide()
 	group.spawn(Vector3(0, 0, -6))
+	world.move_to([group.spawn(Vector3(0, 0, -9))], Vector3(0, 0, 9))
 	world.step(20)
 	var seen := {(await _picture()).get_data(): true}
 	var debug := ThrongDebug3D.new()
@@ -68,7 +69,33 @@ func test_every_debug_view_shows_something() -> void:
 	debug.group = group
 	debug.radius = 6.0
 	add_child(debug)
-	for view: int in ThrongDebug3D.VIEW_FIELD + 1:
+	for view: int in ThrongDebug3D.VIEW_ROUTES + 1:
 		debug.view = view
 		seen[(await _picture()).get_data()] = true
 		same(seen.size(), view + 2)
+
+
+func test_in_2d_agents_are_drawn_between_ticks_far_from_the_origin() -> void:
+	var far := Vector2(50_000, -70_000)
+	flat_stage()
+	ground.free()
+	var camera := Camera2D.new()
+	camera.position = far
+	add_child(camera)
+	var sprite := Image.create_empty(16, 16, false, Image.FORMAT_RGB8)
+	sprite.fill(Color.RED)
+	sprite.fill_rect(Rect2i(0, 8, 16, 8), Color.BLUE)
+	folk.texture = ImageTexture.create_from_image(sprite)
+	folk.rotates = false
+	folk.transform = Transform2D(1.0, Vector2(30, 40))
+	var id := folk.spawn(far - Vector2(100, 50))
+	var picture := await _picture()
+	var seen := get_viewport().canvas_transform * place_of(id)
+	check(picture.get_pixelv(seen + Vector2(5, -5)).r > 0.9 and picture.get_pixelv(seen + Vector2(-5, 5)).b > 0.9)
+	flat.tick_rate = 2
+	flat.move_to([id], far + Vector2(900, 0))
+	flat.auto_step = true
+	await frames(62)
+	var before := folk.get_multimesh().buffer[3]
+	await frames(1)
+	check(absf(folk.get_multimesh().buffer[3] - before - folk.speed / 60.0) < 0.5, "it glides at 2 ticks a second")

@@ -30,7 +30,7 @@ func _wait_for(done: Callable) -> bool:
 func _test() -> void:
 	var level: ThrongLevel3D = $Level
 	await get_tree().create_timer(1.0).timeout
-	var button: Button = EditorInterface.get_base_control().find_child("ThrongBake", true, false)
+	var button: Button = EditorInterface.get_base_control().find_child("ThrongBake3D", true, false)
 	var bar: ProgressBar = button.get_parent().get_child(1)
 	EditorInterface.edit_node(level)
 	_check(await _wait_for(button.is_visible_in_tree), "the button shows for a level")

@@ -1,39 +1,42 @@
 //! The one MultiMesh that draws a group.
 
-use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::node::PhysicsInterpolationMode;
-use godot::classes::{CapsuleMesh, Material, Mesh, MultiMesh, MultiMeshInstance3D};
-use godot::prelude::*;
+use godot::classes::{Mesh, MultiMesh, MultiMeshInstance2D, MultiMeshInstance3D, RenderingServer};
 use throng::glam::Affine3A;
-use throng::view::FLOATS_PER_INSTANCE;
+use throng::view::{self, Canvas};
+use throng::{GroupId, World};
 
-use crate::convert::to_affine;
-use crate::member::live;
+use crate::prelude::*;
 
-pub struct Batch {
+#[twins]
+pub struct BatchND {
     node: Option<InstanceId>,
     multimesh: Gd<MultiMesh>,
     buffer: PackedFloat32Array,
     model: Affine3A,
+    turns: bool,
     count: usize,
 }
 
-impl Batch {
+#[twins]
+impl BatchND {
     pub fn new() -> Self {
         let mut multimesh = MultiMesh::new_gd();
-        multimesh.set_transform_format(TransformFormat::TRANSFORM_3D);
-        Self { node: None, multimesh, buffer: PackedFloat32Array::new(), model: Affine3A::IDENTITY, count: 0 }
+        multimesh.set_transform_format(TransformFormat::TRANSFORM_ND);
+        Self { node: None, multimesh, buffer: Default::default(), model: Affine3A::IDENTITY, turns: true, count: 0 }
+    }
+
+    pub fn node(&self) -> Option<Gd<MultiMeshInstanceND>> {
+        live(self.node)
     }
 
     /// A node that draws the batch in global space, for the caller to add to the tree; unless there is one already.
-    pub fn new_node(&mut self) -> Option<Gd<MultiMeshInstance3D>> {
-        if live::<MultiMeshInstance3D>(self.node).is_some() {
-            return None;
-        }
-        let mut node = MultiMeshInstance3D::new_alloc();
+    pub fn new_node(&mut self) -> Option<Gd<MultiMeshInstanceND>> {
+        let mut node = self.node().is_none().then(MultiMeshInstanceND::new_alloc)?;
         node.set_multimesh(&self.multimesh);
-        node.set_as_top_level(true);
+        in_3d! { node.set_as_top_level(true); }
+        in_2d! { node.set_use_parent_material(true); }
         // Rows change owner from frame to frame, so the engine must not blend them.
         node.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
         self.node = Some(node.instance_id());
@@ -44,43 +47,22 @@ impl Batch {
         self.multimesh.clone()
     }
 
-    /// With no `mesh` it draws a capsule of the body's radius and height.
-    pub fn dress(
-        &mut self,
-        mesh: Option<&Gd<Mesh>>,
-        model: Transform3D,
-        [radius, height]: [f32; 2],
-        material: Option<&Gd<Material>>,
-        shadows: bool,
-    ) {
-        let capsule = || {
-            let mut capsule = CapsuleMesh::new_gd();
-            capsule.set_radial_segments(8);
-            capsule.set_rings(1);
-            capsule.set_radius(radius);
-            capsule.set_height(height);
-            (capsule.upcast(), model.translated_local(Vector3::UP * height * 0.5))
-        };
-        let (mesh, model) = mesh.map_or_else(capsule, |mesh| (mesh.clone(), model));
-        self.multimesh.set_mesh(&mesh);
-        self.model = to_affine(model);
-        if let Some(mut node) = live::<MultiMeshInstance3D>(self.node) {
-            node.set_material_override(material);
-            node.set_cast_shadows_setting(if shadows { ShadowCastingSetting::ON } else { ShadowCastingSetting::OFF });
-        }
+    pub fn dress(&mut self, mesh: &Gd<Mesh>, model: TransformND, turns: bool) {
+        self.multimesh.set_mesh(mesh);
+        (self.model, self.turns) = (SpaceND { unit: 1.0 }.affine(model), turns);
     }
 
-    /// Room for `count` transforms, and the model's own transform.
-    pub fn canvas(&mut self, count: usize) -> (&mut [f32], Affine3A) {
+    /// Room for the `count` agents of `group`.
+    pub fn canvas(&mut self, group: GroupId, count: usize) -> Canvas<'_> {
         // The whole buffer is uploaded however much is used, so it is kept close to the count.
-        let capacity = self.buffer.len() / FLOATS_PER_INSTANCE;
+        let capacity = self.buffer.len() / Self::FLOATS;
         if count > capacity || capacity > count + count / 4 + 64 {
             let capacity = count + count / 16 + 16;
             self.multimesh.set_instance_count(capacity as i32);
-            self.buffer.resize(capacity * FLOATS_PER_INSTANCE);
+            self.buffer.resize(capacity * Self::FLOATS);
         }
         self.count = count;
-        (self.buffer.as_mut_slice(), self.model)
+        Canvas { group, floats: self.buffer.as_mut_slice(), model: self.model, turns: self.turns }
     }
 
     /// Draws nothing, until the next upload.
@@ -89,13 +71,53 @@ impl Batch {
     }
 
     /// Hands the transforms to the renderer. Giving it `bounds` spares it a pass over them.
-    pub fn upload(&mut self, bounds: Aabb) {
-        if self.multimesh.get_custom_aabb() != bounds {
-            self.multimesh.set_custom_aabb(bounds);
+    pub fn upload(&mut self, bounds: RegionND) {
+        let aabb = self.confine(bounds);
+        if self.multimesh.get_custom_aabb() != aabb {
+            self.multimesh.set_custom_aabb(aabb);
         }
         if self.count > 0 {
             self.multimesh.set_buffer(&self.buffer);
         }
         self.multimesh.set_visible_instance_count(self.count as i32);
+    }
+}
+
+impl Batch3D {
+    const FLOATS: usize = view::FLOATS_PER_INSTANCE;
+
+    pub fn write(world: &World, blend: f32, _: Space3D, canvases: &mut [Canvas]) {
+        view::write_instances(world, blend, canvases);
+    }
+
+    fn confine(&self, bounds: Aabb) -> Aabb {
+        bounds
+    }
+}
+
+impl Batch2D {
+    const FLOATS: usize = view::FLOATS_PER_FLAT_INSTANCE;
+
+    pub fn write(world: &World, blend: f32, space: Space2D, canvases: &mut [Canvas]) {
+        view::write_flat_instances(world, blend, space.unit, canvases);
+    }
+
+    /// The engine would go on culling by the first rectangle that it found.
+    fn confine(&self, bounds: Rect2) -> Aabb {
+        if let Some(node) = self.node() {
+            RenderingServer::singleton()
+                .canvas_item_set_custom_rect_ex(node.get_canvas_item(), true)
+                .rect(bounds)
+                .done();
+        }
+        let flat = |vector: Vector2| Vector3::new(vector.x, vector.y, 0.0);
+        Aabb::new(flat(bounds.position), flat(bounds.size) + Vector3::BACK)
+    }
+
+    /// Undoes its parent's transform. A top-level node would also escape the parent's place in the drawing order.
+    pub fn stay_in_place(&self, parent: Transform2D) {
+        if let Some(mut node) = self.node().filter(|_| parent.determinant() != 0.0) {
+            node.set_transform(parent.affine_inverse());
+        }
     }
 }

@@ -1,51 +1,42 @@
-//! `ThrongGroup3D`.
+//! `ThrongGroupND`.
 
 mod batch;
+pub(crate) mod looks;
 
-pub(crate) use batch::Batch;
+#[twins]
+pub(crate) use batch::BatchND;
 use godot::classes::node::InternalMode;
-use godot::classes::notify::Node3DNotification;
-use godot::classes::{Engine, INode3D, Material, Mesh, MultiMesh, Node3D};
-use godot::prelude::*;
+use godot::classes::{Engine, Material, Mesh, MultiMesh, Texture2D};
 use throng::{GroupId, GroupSettings, Movement};
 
-use crate::convert::{from_ids, report, to_points, to_vec3};
-use crate::member::{self, Membership, NO_WORLD};
-use crate::properties::{checked_class, decimal};
-use crate::world::ThrongWorld3D;
+use crate::member::Host;
+use crate::prelude::*;
 
 fn usual() -> GroupSettings {
     GroupSettings::default()
 }
 
-checked_class! {
+#[twins]
+member_class_nd! {
     /// One kind of agent: its body, how it moves and how it is drawn. Every property can be changed during play.
     ///
-    /// Put it under a [ThrongWorld3D], and call [method spawn] or [method spawn_many]. Positions are global and are the
-    /// agents' feet; the group's own transform has no effect. Freeing a group despawns its agents.
-    #[derive(GodotClass)]
-    #[class(init, tool, base = Node3D)]
-    pub struct ThrongGroup3D {
-        base: Base<Node3D>,
-        pub(crate) membership: Membership,
-        batch: Option<Batch>,
-        /// The world that its agents live in. If empty: the world above it, or else the tree's only one.
-        #[export]
-        #[var(get, set)]
-        world: PhantomVar<Option<Gd<ThrongWorld3D>>>,
+    /// Put it under a [ThrongWorldND], and call [method spawn] or [method spawn_many]. Positions are global and are the
+    /// agents' {feet|centres}; the group's own transform has no effect. Freeing a group despawns its agents.
+    pub struct ThrongGroupND {
+        batch: Option<BatchND>,
     }
     properties {
         /// How its agents get about: [constant MOVEMENT_WALK], [constant MOVEMENT_CLIMB] or [constant MOVEMENT_FLY].
         #[export(enum = (Walk, Climb, Fly))]
         movement, set_movement: i64 = Self::MOVEMENT_WALK;
 
-        /// The radius of the body, an upright cylinder. At most 16 m.
+        /// The radius of the body, {an upright cylinder. At most 16 m.|a disc. At most 16 units.}
         #[export_group(name = "Body")]
         #[export(range = (0.01, 16.0, 0.01, suffix = "m"))]
-        radius, set_radius: f64 = decimal(usual().radius);
-        /// The height of the body. An agent does not go where it has no headroom.
+        radius, set_radius: f64 = decimal(usual().radius), in metres;
+        /// The height of the body. {An agent does not go where it has no headroom.|It has no effect in 2D.}
         #[export(range = (0.01, 100.0, 0.01, suffix = "m"))]
-        height, set_height: f64 = decimal(usual().height);
+        height, set_height: f64 = decimal(usual().height), in metres;
         /// The lighter of two agents gives way more. One of twice the mass walks on regardless, and parts the others.
         #[export(range = (0.001, 1000.0, 0.001, or_greater, exp, suffix = "kg"))]
         mass, set_mass: f64 = decimal(usual().mass);
@@ -56,22 +47,22 @@ checked_class! {
         /// Top speed straight ahead.
         #[export_group(name = "Speeds")]
         #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m/s"))]
-        speed, set_speed: f64 = decimal(usual().speed);
+        speed, set_speed: f64 = decimal(usual().speed), in metres;
         /// Top speed sideways and backwards, as while it turns or faces its target.
         #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m/s"))]
-        strafe_speed, set_strafe_speed: f64 = decimal(usual().strafe_speed);
+        strafe_speed, set_strafe_speed: f64 = decimal(usual().strafe_speed), in metres;
         /// Top speed of its own while a heavier agent shoves it.
         #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m/s"))]
-        pushed_speed, set_pushed_speed: f64 = decimal(usual().pushed_speed);
+        pushed_speed, set_pushed_speed: f64 = decimal(usual().pushed_speed), in metres;
         /// Top speed on a wall.
         #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m/s"))]
-        climb_speed, set_climb_speed: f64 = decimal(usual().climb_speed);
+        climb_speed, set_climb_speed: f64 = decimal(usual().climb_speed), in metres;
         /// Top speed of a fall.
         #[export(range = (0.1, 100.0, 0.1, or_greater, suffix = "m/s"))]
-        fall_speed, set_fall_speed: f64 = decimal(usual().fall_speed);
+        fall_speed, set_fall_speed: f64 = decimal(usual().fall_speed), in metres;
         /// How fast it gains speed, and how fast an impulse wears off. It brakes three times as fast.
         #[export(range = (0.01, 200.0, 0.01, or_greater, suffix = "m/s²"))]
-        acceleration, set_acceleration: f64 = decimal(usual().acceleration);
+        acceleration, set_acceleration: f64 = decimal(usual().acceleration), in metres;
         /// How fast it turns.
         #[export(range = (1.0, 3600.0, 1.0, or_greater, suffix = "°/s"))]
         turn_rate, set_turn_rate: f64 = decimal(usual().turn_rate);
@@ -79,7 +70,7 @@ checked_class! {
         /// How far it notices other agents. Bodies that touch always notice each other. A longer range costs time.
         #[export_group(name = "Flocking")]
         #[export(range = (0.0, 32.0, 0.01, suffix = "m"))]
-        neighbor_radius, set_neighbor_radius: f64 = decimal(usual().neighbor_radius);
+        neighbor_radius, set_neighbor_radius: f64 = decimal(usual().neighbor_radius), in metres;
         /// How firmly it keeps out of other bodies. At 0 it walks through them.
         #[export(range = (0.0, 2.0, 0.01))]
         separation, set_separation: f64 = decimal(usual().separation);
@@ -96,76 +87,80 @@ checked_class! {
         chases, set_chases: bool = usual().chases;
         /// Targets farther than this in a straight line are ignored. 0 is no limit.
         #[export(range = (0.0, 500.0, 0.1, or_greater, suffix = "m"))]
-        target_range, set_target_range: f64 = decimal(usual().target_range);
+        target_range, set_target_range: f64 = decimal(usual().target_range), in metres;
         /// The time between choosing a target, and between checks of the line to it.
         #[export(range = (0.0, 60.0, 0.01, suffix = "s"))]
         target_interval, set_target_interval: f64 = decimal(usual().target_interval);
         /// Within this distance it steers at its goal's live position, if it sees it and can get there that way.
         #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
-        direct_range, set_direct_range: f64 = decimal(usual().direct_range);
+        direct_range, set_direct_range: f64 = decimal(usual().direct_range), in metres;
         /// Within this distance of a target's edge it faces the target and not its travel.
         #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
-        face_range, set_face_range: f64 = decimal(usual().face_range);
+        face_range, set_face_range: f64 = decimal(usual().face_range), in metres;
         /// Within this distance from its own edge to its target's, it stops and is attacking.
         #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
-        attack_range, set_attack_range: f64 = decimal(usual().attack_range);
+        attack_range, set_attack_range: f64 = decimal(usual().attack_range), in metres;
         /// The most that it aims to one side of a far goal, so that a horde does not form a line.
         #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
-        aim_spread, set_aim_spread: f64 = decimal(usual().aim_spread);
+        aim_spread, set_aim_spread: f64 = decimal(usual().aim_spread), in metres;
+        /// The share by which its routes may be longer than they need be, so that agents do not all choose alike.
+        #[export(range = (0.0, 1.0, 0.01))]
+        imperfection, set_imperfection: f64 = decimal(usual().imperfection);
 
-        /// What each agent looks like, standing on the origin and facing -Z. If empty, a capsule of the body's size.
+        /// What each agent looks like, {standing on the origin and facing -Z|centred on the origin and facing +X}.
+        /// If empty, {|its texture, or else }a {capsule|disc} of the body's size.
         #[export_group(name = "Drawing")]
         #[export]
         mesh, set_mesh: Option<Gd<Mesh>> = None;
         /// Moves [member mesh] before it is drawn, for one that is centred or faces another way.
         #[export]
-        mesh_transform, set_mesh_transform: Transform3D = Transform3D::IDENTITY;
-        /// Replaces the mesh's own materials.
-        #[export]
-        material, set_material: Option<Gd<Material>> = None;
-        /// Whether its agents cast shadows, which draws them all again for each light.
-        #[export]
-        cast_shadow, set_cast_shadow: bool = true;
+        mesh_transform, set_mesh_transform: TransformND = TransformND::IDENTITY;
+        in_3d! {
+            /// Replaces the mesh's own materials.
+            #[export]
+            material, set_material: Option<Gd<Material>> = None;
+            /// Whether its agents cast shadows, which draws them all again for each light.
+            #[export]
+            cast_shadow, set_cast_shadow: bool = true;
+        }
+        in_2d! {
+            /// Each agent's picture. The group's [member CanvasItem.material] and [member CanvasItem.modulate] apply.
+            #[export]
+            texture, set_texture: Option<Gd<Texture2D>> = None;
+            /// Whether each agent is drawn turned the way that it faces. Otherwise it stays upright.
+            #[export]
+            rotates, set_rotates: bool = true;
+        }
     }
     impl {
         /// On floors, up steps and down drops.
         #[constant]
         const MOVEMENT_WALK: i64 = 0;
-        /// On floors, walls and ceilings.
+        /// {On floors, walls and ceilings.|In 2D, the same as walking.}
         #[constant]
         const MOVEMENT_CLIMB: i64 = 1;
-        /// Through the air.
+        /// {Through the air.|Straight over walls.}
         #[constant]
         const MOVEMENT_FLY: i64 = 2;
-
-        #[func]
-        fn get_world(&self) -> Option<Gd<ThrongWorld3D>> {
-            member::live(self.membership.chosen)
-        }
-
-        #[func]
-        fn set_world(&mut self, world: Option<Gd<ThrongWorld3D>>) {
-            self.membership.chosen = world.as_ref().map(Gd::instance_id);
-            self.join();
-        }
     }
 }
 
+#[twins]
 #[godot_api(secondary)]
-impl ThrongGroup3D {
+impl ThrongGroupND {
     /// Spawns an agent and returns its id, or reports why not and returns 0.
     ///
-    /// It snaps to a floor within 2 m, or else falls if there is a floor below. A flyer stays where it is put.
+    /// It snaps to a floor within 2 {m, or else falls if there is a floor below|units}. A flyer stays where it is put.
     #[func]
-    fn spawn(&mut self, position: Vector3) -> i64 {
-        self.spawn_at("spawn", vec![to_vec3(position)])[0]
+    fn spawn(&mut self, position: VectorN) -> i64 {
+        self.spawn_at("spawn", &[position].into())[0]
     }
 
     /// Spawns an agent at each position, like [method spawn]. The ids line up with the positions, with 0 for each that
     /// was refused. One position that is not finite refuses them all.
     #[func]
-    fn spawn_many(&mut self, positions: PackedVector3Array) -> PackedInt64Array {
-        self.spawn_at("spawn_many", to_points(&positions))
+    fn spawn_many(&mut self, positions: PackedVectorNArray) -> PackedInt64Array {
+        self.spawn_at("spawn_many", &positions)
     }
 
     /// The ids of its living agents, ascending.
@@ -180,21 +175,33 @@ impl ThrongGroup3D {
         self.join().map_or(0, |(world, id)| world.bind().sim().group_count(id) as i64)
     }
 
-    /// Like [method ThrongWorld3D.query_radius], among its own agents.
+    /// Like [method ThrongWorldND.query_radius], among its own agents.
     #[func]
-    fn query_radius(&mut self, center: Vector3, radius: f32) -> PackedInt64Array {
+    fn query_radius(&mut self, center: VectorN, radius: f32) -> PackedInt64Array {
         self.join().map(|(world, id)| world.bind().find_within(center, radius, &[id])).unwrap_or_default()
     }
 
-    /// Like [method ThrongWorld3D.query_nearest], among its own agents.
+    /// Like [method ThrongWorldND.query_nearest], among its own agents.
     #[func]
     fn query_nearest(
         &mut self,
-        center: Vector3,
+        center: VectorN,
         #[opt(default = 1)] count: i64,
         #[opt(default = 0.0)] max_distance: f32,
     ) -> PackedInt64Array {
         self.join().map(|(world, id)| world.bind().find_nearest(center, count, max_distance, &[id])).unwrap_or_default()
+    }
+
+    /// Like [method ThrongWorldND.find_route], for a walker with its body.
+    #[func]
+    fn find_route(&mut self, from: VectorN, to: VectorN, #[opt(default = false)] shortest: bool) -> PackedVectorNArray {
+        let joined = self.join().ok_or(ThrongWorldND::MISSING);
+        let Some((world, _)) = report(&self.base(), "find_route", joined) else { return Default::default() };
+        let world = world.bind();
+        world.route_for(
+            &throng::Trip { height: self.space().metres(self.height), ..world.trip(from, to, self.radius) },
+            shortest,
+        )
     }
 
     /// The [MultiMesh] that draws its agents, in no fixed order. The world writes it every frame.
@@ -204,72 +211,77 @@ impl ThrongGroup3D {
     }
 }
 
-impl ThrongGroup3D {
+#[twins]
+impl ThrongGroupND {
     fn settings(&self) -> Result<GroupSettings, String> {
-        let kinds = [Movement::Walk, Movement::Climb, Movement::Fly];
-        let movement = usize::try_from(self.movement).ok().and_then(|index| kinds.get(index));
+        let (space, kinds) = (self.space(), [Movement::Walk, Movement::Climb, Movement::Fly]);
         let settings = GroupSettings {
-            movement: *movement
-                .ok_or_else(|| format!("movement is {}; use one of the MOVEMENT constants", self.movement))?,
-            radius: self.radius as f32,
-            height: self.height as f32,
+            movement: to_choice("movement", self.movement, "MOVEMENT", &kinds)?,
+            radius: space.metres(self.radius),
+            height: space.metres(self.height),
             mass: self.mass as f32,
             max_health: self.max_health as f32,
-            speed: self.speed as f32,
-            strafe_speed: self.strafe_speed as f32,
-            pushed_speed: self.pushed_speed as f32,
-            climb_speed: self.climb_speed as f32,
-            fall_speed: self.fall_speed as f32,
-            acceleration: self.acceleration as f32,
+            speed: space.metres(self.speed),
+            strafe_speed: space.metres(self.strafe_speed),
+            pushed_speed: space.metres(self.pushed_speed),
+            climb_speed: space.metres(self.climb_speed),
+            fall_speed: space.metres(self.fall_speed),
+            acceleration: space.metres(self.acceleration),
             turn_rate: self.turn_rate as f32,
-            neighbor_radius: self.neighbor_radius as f32,
+            neighbor_radius: space.metres(self.neighbor_radius),
             separation: self.separation as f32,
             alignment: self.alignment as f32,
             cohesion: self.cohesion as f32,
             chases: self.chases,
-            target_range: self.target_range as f32,
+            target_range: space.metres(self.target_range),
             target_interval: self.target_interval as f32,
-            direct_range: self.direct_range as f32,
-            face_range: self.face_range as f32,
-            attack_range: self.attack_range as f32,
-            aim_spread: self.aim_spread as f32,
+            direct_range: space.metres(self.direct_range),
+            face_range: space.metres(self.face_range),
+            attack_range: space.metres(self.attack_range),
+            aim_spread: space.metres(self.aim_spread),
+            imperfection: self.imperfection as f32,
         };
         if !self.mesh_transform.is_finite() {
             return Err("mesh_transform is not finite; use finite numbers".into());
         }
-        settings.validate().map(|()| settings).map_err(|error| error.to_string())
+        space.told(settings.validate().map(|()| settings))
     }
 
-    fn accept(&mut self, name: &str) -> bool {
+    fn check(&mut self, name: &str) -> bool {
+        let joined = self.join();
         let Some(settings) = report(&self.base(), name, self.settings()) else { return false };
-        if self.batch.is_some() {
-            self.dress();
-        }
-        if let Some((mut world, id)) = self.join() {
+        self.dress();
+        if let Some((mut world, id)) = joined {
             world.bind_mut().send(name, throng::Command::SetGroup(id, settings));
         }
         true
     }
 
     /// Its world and its id there.
-    pub(crate) fn join(&mut self) -> Option<(Gd<ThrongWorld3D>, GroupId)> {
-        let node = self.base().clone();
-        let mut world = self.membership.join(&node)?;
-        let added = world.bind_mut().admit_group(node.instance_id(), || self.settings().unwrap_or_default());
-        report(&node, "joining its world", added).map(|id| (world, id))
+    pub(crate) fn join(&mut self) -> Option<(Gd<ThrongWorldND>, GroupId)> {
+        let (node, mut world) = (self.base().clone(), self.find_world()?);
+        let added = world.bind_mut().admit_group(node.instance_id(), || self.settings());
+        let id = report(&node, "joining its world", added)?;
+        if std::mem::take(&mut self.rescaled) {
+            self.check("pixels_per_unit");
+        }
+        Some((world, id))
     }
 
-    fn spawn_at(&mut self, call: &str, positions: Vec<throng::glam::Vec3>) -> PackedInt64Array {
-        let (count, joined) = (positions.len(), self.join());
-        let placed = report(&self.base(), call, joined.ok_or(NO_WORLD)).and_then(|(mut world, group)| {
+    fn spawn_at(&mut self, call: &str, positions: &PackedVectorNArray) -> PackedInt64Array {
+        let (count, unbaked) = (positions.len(), "the world has no level yet; bake its level first");
+        let joined = self.join().ok_or(ThrongWorldND::MISSING);
+        let joined = joined.and_then(|joined| if joined.0.bind().awaits_a_bake() { Err(unbaked) } else { Ok(joined) });
+        let placed = report(&self.base(), call, joined).and_then(|(mut world, group)| {
+            let positions = self.space().points(positions);
             world.bind_mut().place(&self.base(), call, throng::Command::Spawn { group, positions })
         });
         from_ids(&placed.unwrap_or_else(|| vec![throng::AgentId::NONE; count]))
     }
 
-    pub(crate) fn batch(&mut self) -> &mut Batch {
+    pub(crate) fn batch(&mut self) -> &mut BatchND {
         if self.batch.is_none() {
-            self.batch = Some(Batch::new());
+            self.batch = Some(BatchND::new());
             self.dress();
         }
         self.batch.as_mut().expect("it was just made")
@@ -282,29 +294,26 @@ impl ThrongGroup3D {
             self.base_mut().add_child_ex(&node).internal(InternalMode::BACK).done();
         }
     }
-
-    fn dress(&mut self) {
-        let body = [self.radius as f32, self.height as f32];
-        if let Some(batch) = &mut self.batch {
-            batch.dress(self.mesh.as_ref(), self.mesh_transform, body, self.material.as_ref(), self.cast_shadow);
-        }
-    }
 }
 
+#[twins]
 #[godot_api]
-impl INode3D for ThrongGroup3D {
-    fn on_notification(&mut self, what: Node3DNotification) {
+impl INodeND for ThrongGroupND {
+    fn on_notification(&mut self, what: NotificationND) {
         match what {
-            Node3DNotification::ENTER_TREE => {
-                member::enlist(&mut self.base_mut());
-                self.show_batch();
+            NotificationND::ENTER_TREE => {
+                self.enlist();
                 self.join();
+                self.show_batch();
+                in_2d! { self.base_mut().set_notify_transform(true); }
             }
-            Node3DNotification::PREDELETE => {
-                let id = self.base().instance_id();
-                self.membership.leave(id);
-            }
+            NotificationND::PREDELETE => self.leave(),
             _ => {}
+        }
+        in_2d! {
+            if matches!(what, Notification2D::ENTER_TREE | Notification2D::TRANSFORM_CHANGED) {
+                self.batch.iter().for_each(|batch| batch.stay_in_place(Space2D::global_transform(&self.base())));
+            }
         }
     }
 }

@@ -5,21 +5,28 @@ use std::thread::JoinHandle;
 
 use godot::classes::{Engine, Node};
 use godot::global::Error as Code;
-use godot::prelude::*;
-use throng::glam::Affine3A;
-use throng::{BakeProgress, BakeSettings, Bounds, Geometry, Level, Role};
 
-use super::sources::{Filter, Sources};
-use super::{ThrongLevel3D, ThrongLevelData};
-use crate::convert::{global_transform, report, to_affine, to_triangles, to_vec3};
+use throng::{BakeProgress, BakeSettings, Geometry, Grid, Level};
+
+use super::ThrongLevelData;
+use super::sources::Filter;
+#[twins]
+use super::sources::SourcesND;
+
+use crate::prelude::*;
 
 /// All that a bake needs, read from the scene. It holds nothing of the engine's, so any thread may bake it.
-struct Order {
-    geometry: Geometry,
-    settings: BakeSettings,
-    doors: Vec<String>,
+pub(super) struct Order {
+    pub geometry: Geometry,
+    pub recipe: Recipe,
+    pub doors: Vec<String>,
     /// The fingerprint without the triangles from scripts, which a saved scene does not have.
-    source_hash: u64,
+    pub source_hash: u64,
+}
+
+pub(super) enum Recipe {
+    Solid(BakeSettings),
+    Flat(Grid),
 }
 
 struct Baked {
@@ -30,12 +37,18 @@ struct Baked {
 }
 
 /// A refusal, as a code for the script and words for its author.
-struct Failure(Code, String);
+pub(super) struct Failure(Code, pub String);
+
+impl Failure {
+    pub fn invalid(reason: String) -> Self {
+        Self(Code::ERR_INVALID_DATA, reason)
+    }
+}
 
 impl From<throng::Error> for Failure {
     fn from(error: throng::Error) -> Self {
         let code = match error {
-            throng::Error::BakeTooLarge { .. } => Code::ERR_OUT_OF_MEMORY,
+            throng::Error::BakeTooLarge { .. } | throng::Error::GridTooLarge { .. } => Code::ERR_OUT_OF_MEMORY,
             throng::Error::NoGeometry | throng::Error::NoFloor => Code::ERR_UNCONFIGURED,
             _ => Code::ERR_INVALID_DATA,
         };
@@ -45,8 +58,19 @@ impl From<throng::Error> for Failure {
 
 impl Order {
     fn bake(self, threads: u32, progress: &BakeProgress) -> Result<Baked, Failure> {
-        let level = Level::bake_with(&self.geometry, &self.settings, threads, progress)?;
+        let level = match &self.recipe {
+            Recipe::Solid(settings) => Level::bake_with(&self.geometry, settings, threads, progress)?,
+            Recipe::Flat(grid) => Level::flat(grid, &self.geometry)?,
+        };
         Ok(Baked { bytes: level.to_bytes(), level, doors: self.doors, source_hash: self.source_hash })
+    }
+
+    /// What the level's own would be.
+    fn fingerprint(&self) -> u64 {
+        match &self.recipe {
+            Recipe::Solid(settings) => self.geometry.fingerprint(settings),
+            Recipe::Flat(grid) => grid.fingerprint(&self.geometry),
+        }
     }
 }
 
@@ -70,19 +94,17 @@ impl Drop for Job {
     }
 }
 
+#[twins]
 #[godot_api(secondary)]
-impl ThrongLevel3D {
+impl ThrongLevelND {
     /// Bakes now, and returns when the level is ready. Agents already in the world move to its nearest floor.
     ///
     /// On failure it reports why, keeps the old bake, and returns [constant ERR_UNCONFIGURED] if there is no geometry
-    /// or no floor, [constant ERR_OUT_OF_MEMORY] if it is over [member memory_limit], [constant ERR_BUSY] if another
+    /// or no floor, [constant ERR_OUT_OF_MEMORY] if it is {over [member memory_limit]|too large}, [constant ERR_BUSY] if another
     /// bake is under way, or [constant ERR_INVALID_DATA].
     #[func(gd_self)]
     fn bake(this: Gd<Self>) -> Code {
-        Self::begin(this, "bake", |level, order| {
-            level.finish(order.bake(0, &BakeProgress::default())?, true);
-            Ok(())
-        })
+        Self::begin(this, "bake", |level, order| level.finish(order.bake(0, &BakeProgress::default())?, true))
     }
 
     /// Reads the scene now and bakes it in the background. The old bake stays in use until [signal bake_finished].
@@ -90,7 +112,9 @@ impl ThrongLevel3D {
     #[func(gd_self)]
     pub(crate) fn bake_async(this: Gd<Self>) -> Code {
         Self::begin(this, "bake_async", |level, order| {
-            Level::estimate(&order.geometry, &order.settings)?;
+            if let Recipe::Solid(settings) = &order.recipe {
+                Level::estimate(&order.geometry, settings)?;
+            }
             let unable = |reason: String| Failure(Code::ERR_CANT_CREATE, format!("{reason}; use bake()"));
             let tree = Engine::singleton().get_main_loop().and_then(|tree| tree.try_cast::<SceneTree>().ok());
             let mut tree = tree.ok_or_else(|| unable("there is no scene tree yet".into()))?;
@@ -131,34 +155,12 @@ impl ThrongLevel3D {
     /// The editor shows this as a warning, and a debug build prints it when the level is loaded.
     #[func]
     pub(super) fn is_bake_stale(&self) -> bool {
-        let (Some(level), Some(data), Ok(order)) = (&self.level, &self.data, self.read_scene()) else { return true };
+        let (Some(level), Some(data)) = (&self.level, &self.data) else { return self.level.is_none() };
+        let Ok(order) = self.read_scene() else { return true };
+        // A scene that was loaded has none of the triangles that scripts gave to its bake.
+        let whole = order.fingerprint();
         data.bind().source_hash != order.source_hash as i64
-            || (!self.extra.is_empty() && level.fingerprint() != order.geometry.fingerprint(&order.settings))
-    }
-
-    /// Adds triangles to every later bake, for ground that has no collision nodes, such as Terrain3D's. [param faces]
-    /// holds three corners for each, clockwise from outside, and [param transform] takes them to global space. They
-    /// are not saved with the scene, but the bake is.
-    #[func]
-    fn add_triangles(
-        &mut self,
-        faces: PackedVector3Array,
-        #[opt(default = Transform3D::IDENTITY)] transform: Transform3D,
-    ) {
-        let added = match faces.len() {
-            count if count % 3 != 0 => Err(format!("there are {count} corners; give three for each triangle")),
-            _ => self
-                .extra
-                .add(&to_triangles(&faces), to_affine(transform), Role::Solid)
-                .map_err(|error| error.to_string()),
-        };
-        report(&self.base(), "add_triangles", added);
-    }
-
-    /// Forgets the triangles of [method add_triangles].
-    #[func]
-    fn clear_triangles(&mut self) {
-        self.extra = Geometry::default();
+            || (whole != order.source_hash && whole != level.fingerprint())
     }
 
     #[func(gd_self)]
@@ -169,14 +171,15 @@ impl ThrongLevel3D {
         };
         let crashed = || Err(Failure(Code::ERR_BUG, "the bake crashed; please report it".into()));
         let result = job.thread.take().and_then(|thread| thread.join().ok()).unwrap_or_else(crashed);
-        let result = result.map(|baked| level.finish(baked, false));
+        let result = result.and_then(|baked| level.finish(baked, false));
         let code = level.conclude("bake_async", result);
         drop((level, job));
         this.emit_signal("bake_finished", &[code.to_variant()]);
     }
 }
 
-impl ThrongLevel3D {
+#[twins]
+impl ThrongLevelND {
     fn begin(mut this: Gd<Self>, call: &str, start: impl FnOnce(&mut Self, Order) -> Result<(), Failure>) -> Code {
         if this.bind().job.is_some() || this.bind().starting {
             let busy = Failure(
@@ -203,35 +206,21 @@ impl ThrongLevel3D {
         code
     }
 
-    fn read_scene(&self) -> Result<Order, Failure> {
-        let (node, invalid) = (self.base(), |reason| Failure(Code::ERR_INVALID_DATA, reason));
-        let root = if self.source_root.is_empty() {
-            Some(node.clone().upcast::<Node>())
-        } else {
-            node.get_node_or_null(&self.source_root)
-        };
+    pub(super) fn gather(&self, filter: Filter) -> Result<SourcesND, Failure> {
+        let (node, path) = (self.base(), &self.source_root);
+        let root = if path.is_empty() { Some(node.clone().upcast()) } else { node.get_node_or_null(path) };
         let missing = || {
-            Failure(
-                Code::ERR_UNCONFIGURED,
-                format!("there is no node at source_root \"{}\"; correct or clear it", self.source_root),
-            )
+            Failure(Code::ERR_UNCONFIGURED, format!("there is no node at source_root \"{path}\"; correct or clear it"))
         };
-        let (layers, door_layers) = (self.collision_mask as u32, self.dynamic_mask as u32);
-        let filter = Filter { collision: self.use_collision, meshes: self.use_meshes, layers, door_layers };
-        let Sources { mut geometry, doors } = Sources::gather(root.ok_or_else(missing)?, filter).map_err(invalid)?;
-        if self.bounds.size != Vector3::ZERO {
-            let placed: Affine3A = to_affine(global_transform(&node));
-            let corners = (0..8).map(|corner| placed.transform_point3(to_vec3(self.bounds.get_corner(corner))));
-            geometry.clip = Some(Bounds::of(corners));
-        }
-        let settings = self.settings().map_err(invalid)?;
-        let source_hash = geometry.fingerprint(&settings);
-        geometry.extend(&self.extra);
-        let doors = doors.iter().map(|door| node.get_path_to(door).to_string()).collect();
-        Ok(Order { geometry, settings, doors, source_hash })
+        SourcesND::gather(root.ok_or_else(missing)?, filter).map_err(Failure::invalid)
     }
 
-    fn finish(&mut self, baked: Baked, prepare: bool) {
+    pub(super) fn paths_to(&self, doors: &[Gd<Node>]) -> Vec<String> {
+        doors.iter().map(|door| self.base().get_path_to(door).to_string()).collect()
+    }
+
+    fn finish(&mut self, baked: Baked, prepare: bool) -> Result<(), Failure> {
+        self.install(Some(baked.level), prepare).map_err(Failure::invalid)?;
         let mut data = ThrongLevelData::new_gd();
         {
             let mut data = data.bind_mut();
@@ -240,6 +229,6 @@ impl ThrongLevel3D {
             data.source_hash = baked.source_hash as i64;
         }
         (self.data, self.loaded) = (Some(data), false);
-        self.install(Some(baked.level), prepare);
+        Ok(())
     }
 }

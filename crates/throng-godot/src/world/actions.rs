@@ -1,28 +1,22 @@
 //! What scripts can do to agents.
 
-use godot::prelude::*;
 use throng::{Blast, Command};
 
-use super::ThrongWorld3D;
-use crate::convert::{report, to_ids, to_points, to_vec3};
-use crate::target::ThrongTarget3D;
+use crate::prelude::*;
 
-fn blast(center: Vector3, radius: f32, falloff: f32) -> Blast {
-    Blast { center: to_vec3(center), radius, falloff }
-}
-
+#[twins]
 #[godot_api(secondary)]
-impl ThrongWorld3D {
+impl ThrongWorldND {
     /// Removes agents, without a signal.
     #[func]
     fn despawn(&mut self, ids: PackedInt64Array) {
         self.send("despawn", Command::Despawn(to_ids(&ids)));
     }
 
-    /// Puts each agent at its own position, by the rules of [method ThrongGroup3D.spawn]. One that cannot go there
+    /// Puts each agent at its own position, by the rules of [method ThrongGroupND.spawn]. One that cannot go there
     /// stays, and is reported.
     #[func]
-    fn teleport(&mut self, ids: PackedInt64Array, positions: PackedVector3Array) {
+    fn teleport(&mut self, ids: PackedInt64Array, positions: PackedVectorNArray) {
         let node = self.base().clone();
         let unequal =
             || format!("there are {} ids and {} positions; give one position for each id", ids.len(), positions.len());
@@ -30,7 +24,7 @@ impl ThrongWorld3D {
             self.place(
                 &node,
                 "teleport",
-                Command::Teleport(to_ids(&ids).into_iter().zip(to_points(&positions)).collect()),
+                Command::Teleport(to_ids(&ids).into_iter().zip(self.space().points(&positions)).collect()),
             );
         }
     }
@@ -42,51 +36,48 @@ impl ThrongWorld3D {
         self.send("damage", Command::Damage { ids: to_ids(&ids), amount, source });
     }
 
-    /// Damages every agent whose body touches a sphere, through walls too. By the rim, the share [param falloff] of
+    /// Damages every agent whose body touches a {sphere|circle}, through walls too. By the rim, the share [param falloff] of
     /// [param amount] is lost: 0 is even, and 1 fades to nothing.
     #[func]
     fn damage_radius(
         &mut self,
-        center: Vector3,
+        center: VectorN,
         radius: f32,
         amount: f32,
         #[opt(default = 1.0)] falloff: f32,
         #[opt(default = 0)] source: i64,
     ) {
-        self.send("damage_radius", Command::DamageBlast { blast: blast(center, radius, falloff), amount, source });
+        self.send("damage_radius", Command::DamageBlast { blast: self.blast(center, radius, falloff), amount, source });
     }
 
-    /// Adds [param velocity] to each agent's, whatever its mass, up to 1,000 m/s. It can throw a walker into the air or
-    /// over an edge, and knocks a climber off its wall.
+    /// Adds [param velocity] to each agent's, whatever its mass, up to 1,000 m/s.
+    /// {It can throw a walker into the air or over an edge, and knocks a climber off its wall.|}
     #[func]
-    fn apply_impulse(&mut self, ids: PackedInt64Array, velocity: Vector3) {
-        self.send("apply_impulse", Command::Impulse { ids: to_ids(&ids), velocity: to_vec3(velocity) });
+    fn apply_impulse(&mut self, ids: PackedInt64Array, velocity: VectorN) {
+        self.send("apply_impulse", Command::Impulse { ids: to_ids(&ids), velocity: self.space().point(velocity) });
     }
 
-    /// Throws every agent whose body touches a sphere away from its centre at [param speed], and upwards at
-    /// [param lift]. A negative speed pulls. [param falloff] is as in [method damage_radius].
+    /// Throws every agent whose body touches a {sphere|circle} away from its centre at [param speed]. A negative speed pulls.
+    /// {[param lift] throws them upwards too.|[param lift] has no effect in 2D.} [param falloff] is as in [method damage_radius].
     #[func]
     fn apply_radial_impulse(
         &mut self,
-        center: Vector3,
+        center: VectorN,
         radius: f32,
         speed: f32,
         #[opt(default = 0.0)] lift: f32,
         #[opt(default = 1.0)] falloff: f32,
     ) {
-        self.send("apply_radial_impulse", Command::ImpulseBlast { blast: blast(center, radius, falloff), speed, lift });
-    }
-
-    /// Sends agents to a point, and keeps them there until [method release]. Each comes in [signal agents_arrived]
-    /// once. Agents sent to one point share a flow field, so prefer few points to many.
-    #[func]
-    fn move_to(&mut self, ids: PackedInt64Array, position: Vector3) {
-        self.send("move_to", Command::MoveTo { ids: to_ids(&ids), position: to_vec3(position) });
+        let [speed, lift] = [speed, lift].map(|speed| speed / self.space.unit);
+        self.send(
+            "apply_radial_impulse",
+            Command::ImpulseBlast { blast: self.blast(center, radius, falloff), speed, lift },
+        );
     }
 
     /// Makes agents chase one target, however far it is, until [method release] or until the target is removed.
     #[func]
-    fn chase(&mut self, ids: PackedInt64Array, target: Option<Gd<ThrongTarget3D>>) {
+    fn chase(&mut self, ids: PackedInt64Array, target: Option<Gd<ThrongTargetND>>) {
         let target = target.filter(Gd::is_instance_valid).and_then(|target| self.target_id(target.instance_id()));
         let missing = "that target is not in this world; add it to the tree, or set its `world`";
         if let Some(target) = report(&self.base(), "chase", target.ok_or(missing)) {
@@ -94,7 +85,7 @@ impl ThrongWorld3D {
         }
     }
 
-    /// Ends the orders of [method move_to] and [method chase], so that agents do as their group does.
+    /// Ends orders such as [method move_to] and [method chase], so that agents do as their group does.
     #[func]
     fn release(&mut self, ids: PackedInt64Array) {
         self.send("release", Command::Release(to_ids(&ids)));
@@ -112,5 +103,12 @@ impl ThrongWorld3D {
     #[func]
     fn set_sleeping(&mut self, ids: PackedInt64Array, sleeping: bool) {
         self.send("set_sleeping", Command::SetSleeping { ids: to_ids(&ids), sleeping });
+    }
+}
+
+#[twins]
+impl ThrongWorldND {
+    fn blast(&self, center: VectorN, radius: f32, falloff: f32) -> Blast {
+        Blast { center: self.space.point(center), radius: radius / self.space.unit, falloff }
     }
 }

@@ -2,22 +2,21 @@
 
 use std::time::Instant;
 
-use godot::prelude::*;
+use throng::Bounds;
 use throng::glam::Vec3;
-use throng::view::{Canvas, write_instances};
 
-use super::ThrongWorld3D;
-use crate::convert::{from_ids, packed, report, to_aabb, to_vector3};
-use crate::group::ThrongGroup3D;
-use crate::member::live;
+#[twins]
+use crate::group::BatchND;
+use crate::prelude::*;
 
 /// The most ticks in one call of `step`: over four hours at the default rate.
 const MAX_STEPS: i64 = 1_000_000;
 /// Agents are drawn up to this many metres outside the level's bounds.
 const DRAW_MARGIN: f32 = 500.0;
 
+#[twins]
 #[godot_api(secondary)]
-impl ThrongWorld3D {
+impl ThrongWorldND {
     /// Runs [param ticks] ticks now, paused or not, and returns when they are done. Each takes the targets' positions
     /// first and emits its signals afterwards. Inside a handler of those signals it is refused.
     #[func(gd_self)]
@@ -41,22 +40,23 @@ impl ThrongWorld3D {
         self.start_threads();
         let blend = if self.auto_step { self.clock.blend() } else { 1.0 };
         let members =
-            self.roster.groups.iter().filter_map(|&(node, id)| Some((live::<ThrongGroup3D>(Some(node))?, id)));
+            self.roster.groups.iter().filter_map(|&(node, id)| Some((live::<ThrongGroupND>(Some(node))?, id)));
         let mut members: Vec<_> = members.collect();
         let mut groups: Vec<_> = members.iter_mut().map(|(node, id)| (node.bind_mut(), *id)).collect();
-        let mut canvases = Vec::from_iter(groups.iter_mut().map(|(node, group)| {
-            let (floats, model) = node.batch().canvas(self.sim.group_count(*group));
-            Canvas { group: *group, floats, model }
-        }));
-        write_instances(&self.sim, blend, &mut canvases);
-        let bounds = self.sim.level().map(|level| to_aabb(level.bounds().grown(Vec3::splat(DRAW_MARGIN))));
-        groups.iter_mut().for_each(|(node, _)| node.batch().upload(bounds.unwrap_or_default()));
+        let mut canvases = Vec::from_iter(
+            groups.iter_mut().map(|(node, group)| node.batch().canvas(*group, self.sim.group_count(*group))),
+        );
+        BatchND::write(&self.sim, blend, self.space, &mut canvases);
+        let everywhere = Bounds::of([Vec3::ZERO]).grown(Vec3::splat(throng::MAX_COORDINATE));
+        let bounds = self.sim.level().map_or(everywhere, |level| level.bounds().grown(Vec3::splat(DRAW_MARGIN)));
+        groups.iter_mut().for_each(|(node, _)| node.batch().upload(self.space.region(bounds)));
         self.changed = self.sim.stats().active > 0 && self.auto_step && !self.paused;
         self.draw_time = start.elapsed();
     }
 }
 
-impl ThrongWorld3D {
+#[twins]
+impl ThrongWorldND {
     /// The world follows the tree's signal and not `_process`, which a script that extends it would replace, and during
     /// which it would be borrowed.
     pub(super) fn follow_frames(&mut self) {
@@ -94,7 +94,7 @@ impl ThrongWorld3D {
         }
     }
 
-    fn start_threads(&mut self) {
+    pub(super) fn start_threads(&mut self) {
         if self.running_threads.replace(self.threads) != Some(self.threads) {
             let started = self.sim.set_threads(self.threads as u32);
             report(&self.base(), "threads", started);
@@ -124,12 +124,17 @@ impl ThrongWorld3D {
         let (events, mut signals) = (self.sim.step(), Vec::new());
         if !events.deaths.is_empty() {
             let ids = packed(events.deaths.iter().map(|death| death.id.0 as i64));
-            let positions = packed(events.deaths.iter().map(|death| to_vector3(death.position)));
+            let positions = packed(events.deaths.iter().map(|death| self.space.vector(death.position)));
             let sources = packed(events.deaths.iter().map(|death| death.source));
             signals.push(("agents_died", vec![ids.to_variant(), positions.to_variant(), sources.to_variant()]));
         }
-        if !events.arrivals.is_empty() {
-            signals.push(("agents_arrived", vec![from_ids(&events.arrivals).to_variant()]));
+        if !events.failures.is_empty() {
+            let ids = packed(events.failures.iter().map(|failed| failed.id.0 as i64));
+            let reasons = packed(events.failures.iter().map(|failed| failed.reason as i32));
+            signals.push(("agents_failed", vec![ids.to_variant(), reasons.to_variant()]));
+        }
+        for (signal, ids) in [("waypoints_reached", &events.waypoints), ("agents_arrived", &events.arrivals)] {
+            signals.extend((!ids.is_empty()).then(|| (signal, vec![from_ids(ids).to_variant()])));
         }
         signals
     }

@@ -1,34 +1,35 @@
-//! `ThrongWorld3D`: its properties, and its tie to the simulation.
+//! `ThrongWorldND`: its properties, and its tie to the simulation.
 
 mod actions;
 mod frame;
 mod monitors;
 mod reads;
 mod roster;
+mod routes;
 
-use godot::classes::notify::Node3DNotification;
-use godot::classes::{Engine, INode3D, Node, Node3D};
-use godot::prelude::*;
+use godot::classes::Engine;
 use roster::Roster;
-use throng::{AgentId, Command, FrameClock, Outcome, Status, World, WorldSettings};
+use throng::{AgentId, Command, Failure, FrameClock, Outcome, Status, World, WorldSettings};
 
-use crate::convert::{report, to_count};
-use crate::group::ThrongGroup3D;
-use crate::member;
-use crate::properties::checked_class;
+use crate::member::Host;
+use crate::prelude::*;
 
+#[twins]
 checked_class! {
-    /// A crowd simulation. It holds one [ThrongLevel3D] and any number of [ThrongGroup3D] and [ThrongTarget3D].
+    /// A crowd simulation. It holds one [ThrongLevelND] and any number of [ThrongGroupND] and [ThrongTargetND].
+    /// With no level it is an endless open plane{ at height 0|}.
     ///
     /// Agents are ids and not nodes. Queries return ids and actions take them, so one call serves one agent
     /// ([code][id][/code]), a list, a group or an area. A dead id is ignored and never names a newer agent. Bulk results
     /// line up with their input. Bad input is reported as an error and changes nothing. The same calls give the same
     /// results on any machine, at any thread count and frame rate.
     #[derive(GodotClass)]
-    #[class(init, tool, base = Node3D)]
-    pub struct ThrongWorld3D {
-        base: Base<Node3D>,
+    #[class(init, tool, base = NodeND)]
+    pub struct ThrongWorldND {
+        base: Base<NodeND>,
         sim: World,
+        #[init(val = SpaceND::USUAL)]
+        space: SpaceND,
         roster: Roster,
         clock: FrameClock,
         /// The `threads` that the simulation was last given. They start at the first tick, and so never in the editor.
@@ -62,6 +63,12 @@ checked_class! {
         /// Where all its randomness starts from.
         #[export]
         seed, set_seed: i64 = 0;
+        in_2d! {
+            /// How many pixels make a metre of the simulation. Every length that has not been set, in its groups and
+            /// other nodes, follows it. It cannot change while there are agents.
+            #[export(range = (0.1, 256.0, 0.1, or_greater, suffix = "px"))]
+            pixels_per_unit, set_pixels_per_unit: f64 = Space2D::USUAL.unit.into();
+        }
 
         /// How many threads a tick uses. 0 is one for each core, up to 16. No result depends on it.
         #[export_group(name = "Limits")]
@@ -76,15 +83,57 @@ checked_class! {
         /// Whether agents that have stopped come to rest, and cost nothing until they are disturbed.
         #[export]
         allow_resting, set_allow_resting: bool = WorldSettings::default().resting;
+
+        /// The work of finding routes in one tick, in steps of a search. A route across a large map takes a few
+        /// thousand. Requests beyond it wait.
+        #[export_group(name = "Routes", prefix = "route_")]
+        #[export(range = (100.0, 1_000_000.0, 1.0, or_greater))]
+        route_budget, set_route_budget: i64 = WorldSettings::default().route_budget.into();
+        /// The most memory that the cache of routes takes. At 0 there is no cache.
+        #[export(range = (0.0, 65_536.0, suffix = "MB"))]
+        route_memory_limit, set_route_memory_limit: i64 = WorldSettings::default().route_memory_mb.into();
+        /// How long the cache keeps a route that nobody uses.
+        #[export(range = (0.0, 3600.0, 0.1, or_greater, suffix = "s"))]
+        route_lifetime, set_route_lifetime: f64 = WorldSettings::default().route_lifetime.into();
     }
     impl {
         /// Agents ran out of health since the last tick. They are gone already; [param positions] says where they were
         /// and [param sources] what was given with the last blow. Despawning is silent.
         #[signal]
-        fn agents_died(ids: PackedInt64Array, positions: PackedVector3Array, sources: PackedInt64Array);
-        /// Agents reached the point that [method move_to] sent them to. Each arrives once.
+        fn agents_died(ids: PackedInt64Array, positions: PackedVectorNArray, sources: PackedInt64Array);
+        /// Agents reached the last point that they were sent to. Each arrives once.
         #[signal]
         fn agents_arrived(ids: PackedInt64Array);
+        /// Agents reached a point of a queue or a patrol, and go on to the next.
+        #[signal]
+        fn waypoints_reached(ids: PackedInt64Array);
+        /// Agents cannot reach a point that they were sent to, each for one of the [code]FAILURE[/code] reasons. One
+        /// with more points goes on to the next. Any other keeps its order, and sets out if an edit opens a way.
+        #[signal]
+        fn agents_failed(ids: PackedInt64Array, reasons: PackedInt32Array);
+
+        /// The point comes after those that an agent has yet to go to, and not instead of them.
+        #[constant]
+        const MOVE_QUEUED: i64 = 1;
+        /// An agent that cannot get there goes as near as it can. Without it, it stays where it is.
+        #[constant]
+        const MOVE_NEARBY: i64 = 2;
+
+        /// Nothing has failed.
+        #[constant]
+        const FAILURE_NONE: i32 = 0;
+        /// No way there is open to its body.
+        #[constant]
+        const FAILURE_NO_ROUTE: i32 = Failure::NoRoute as i32;
+        /// The point is inside a wall.
+        #[constant]
+        const FAILURE_INSIDE_WALL: i32 = Failure::InsideWall as i32;
+        /// The point is beyond the level, or over nothing.
+        #[constant]
+        const FAILURE_OUTSIDE_LEVEL: i32 = Failure::OutsideLevel as i32;
+        /// In 3D, climbers and flyers have been sent to more than 60,000 different points.
+        #[constant]
+        const FAILURE_TOO_MANY_GOALS: i32 = Failure::TooManyGoals as i32;
 
         /// The id names no living agent.
         #[constant]
@@ -95,10 +144,10 @@ checked_class! {
         /// It is on its way.
         #[constant]
         const STATUS_MOVING: i32 = Status::Moving as i32;
-        /// Its part of the flow field is not built yet. Meanwhile it heads roughly for its goal.
+        /// Its route is not found yet, and it stands; or its part of a flow field is not built, and it heads for its goal.
         #[constant]
         const STATUS_WAITING_FOR_ROUTE: i32 = Status::WaitingForRoute as i32;
-        /// Its body cannot reach its goal, so it gets as near as it can.
+        /// Its body cannot reach its goal. It stands, or gets as near as it can.
         #[constant]
         const STATUS_NO_ROUTE: i32 = Status::NoRoute as i32;
         /// Other agents stand in its way.
@@ -119,10 +168,14 @@ checked_class! {
         /// It was put to sleep by [method set_sleeping].
         #[constant]
         const STATUS_ASLEEP: i32 = Status::Asleep as i32;
+        /// It is on a [ThrongLinkND].
+        #[constant]
+        const STATUS_ON_LINK: i32 = Status::OnLink as i32;
     }
 }
 
-impl ThrongWorld3D {
+#[twins]
+impl ThrongWorldND {
     fn settings(&self) -> Result<WorldSettings, String> {
         let ranges = [
             ("threads", self.threads as f64, 0.0, 256.0),
@@ -139,12 +192,25 @@ impl ThrongWorld3D {
             max_agents: to_count("max_agents", self.max_agents)?,
             resting: self.allow_resting,
             field_memory_mb: to_count("field_memory_limit", self.field_memory_limit)?,
+            route_budget: to_count("route_budget", self.route_budget)?,
+            route_memory_mb: to_count("route_memory_limit", self.route_memory_limit)?,
+            route_lifetime: self.route_lifetime as f32,
         })
     }
 
     fn accept(&mut self, name: &str) -> bool {
+        in_2d! {
+            if name == "pixels_per_unit" {
+                let rescaled = self.rescale(self.pixels_per_unit as f32);
+                return report(&self.base(), name, rescaled).is_some();
+            }
+        }
         let settings = report(&self.base(), name, self.settings());
         settings.is_some_and(|settings| self.send(name, Command::Configure(settings)).is_some())
+    }
+
+    pub(crate) fn space(&self) -> SpaceND {
+        self.space
     }
 
     pub(crate) fn sim(&self) -> &World {
@@ -152,9 +218,9 @@ impl ThrongWorld3D {
     }
 
     /// The one way in to the simulation.
-    pub(crate) fn apply(&mut self, command: Command) -> Result<Outcome, throng::Error> {
+    pub(crate) fn apply(&mut self, command: Command) -> Result<Outcome, String> {
         self.changed |= !matches!(command, Command::SetTarget(..));
-        self.sim.apply(command)
+        self.space.told(self.sim.apply(command))
     }
 
     /// Applies `command`, or reports why the script's `call` was refused.
@@ -166,8 +232,8 @@ impl ThrongWorld3D {
     /// Applies a spawn or a teleport for `caller`, with one error for all that it refuses.
     pub(crate) fn place(&mut self, caller: &Node, call: &str, command: Command) -> Option<Vec<AgentId>> {
         let Outcome::Placed(placed) = report(caller, call, self.apply(command))? else { return None };
-        let reason = placed.reason.map(|reason| match placed.ids.len() {
-            1 => reason.to_string(),
+        let reason = placed.reason.map(|reason| self.space.explain(&reason)).map(|reason| match placed.ids.len() {
+            1 => reason,
             all => format!("{} of {all} were refused, the first because {reason}", placed.refused),
         });
         report(caller, call, reason.map_or(Ok(()), Err));
@@ -175,27 +241,39 @@ impl ThrongWorld3D {
     }
 }
 
+#[twins]
 #[godot_api]
-impl INode3D for ThrongWorld3D {
-    fn on_notification(&mut self, what: Node3DNotification) {
-        if what == Node3DNotification::PREDELETE {
-            let groups = self.roster.groups.iter().filter_map(|member| member::live::<ThrongGroup3D>(Some(member.0)));
+impl INodeND for ThrongWorldND {
+    fn on_notification(&mut self, what: NotificationND) {
+        if what == NotificationND::PREDELETE {
+            let groups = self.roster.groups.iter().filter_map(|member| member::live::<ThrongGroupND>(Some(member.0)));
             groups.for_each(|mut group| group.bind_mut().batch().clear());
         }
-        if !matches!(what, Node3DNotification::ENTER_TREE | Node3DNotification::EXIT_TREE)
+        if !matches!(what, NotificationND::ENTER_TREE | NotificationND::EXIT_TREE)
             || Engine::singleton().is_editor_hint()
         {
             return;
         }
-        if what == Node3DNotification::ENTER_TREE {
+        if what == NotificationND::ENTER_TREE {
             self.follow_frames();
             self.add_monitors();
             let mut node = self.base_mut();
-            node.add_to_group(member::WORLDS);
-            member::rally(&node.get_tree());
+            node.add_to_group(Self::WORLDS);
+            member::rally(member::all(&node.get_tree()));
         } else {
             self.stop_following_frames();
             self.remove_monitors();
         }
+    }
+}
+
+#[twins]
+impl Host for ThrongWorldND {
+    const WORLDS: &str = "_throng_worlds_nd";
+    const MISSING: &str =
+        "it has no world; put it under a ThrongWorldND, or set its `world`, or have just one world in the tree";
+
+    fn dismiss(&mut self, node: InstanceId) {
+        self.strike_off(node);
     }
 }

@@ -3,17 +3,18 @@
 use std::time::Duration;
 
 use godot::classes::Performance;
-use godot::prelude::*;
 
-use super::ThrongWorld3D;
-use crate::member::live;
+use crate::prelude::*;
 
+#[twins]
 #[godot_api(secondary)]
-impl ThrongWorld3D {
+impl ThrongWorldND {
     /// Counts of agents that are [code]active[/code], [code]resting[/code], [code]asleep[/code] and [code]stuck[/code];
     /// the last tick's time as [code]tick_ms[/code], and its phases as [code]wake_ms[/code], [code]decide_ms[/code],
     /// [code]field_build_ms[/code], [code]move_ms[/code] and [code]index_ms[/code]; [code]draw_ms[/code] for the
-    /// instance buffers; and [code]field_mb[/code]. The debugger's Monitors tab shows the same under "Throng".
+    /// instance buffers; and [code]field_mb[/code]. For routes: [code]route_ms[/code], [code]routes_waiting[/code],
+    /// [code]routes_cached[/code], [code]route_mb[/code], and the totals [code]routes_searched[/code] and
+    /// [code]routes_shared[/code]. The debugger's Monitors tab shows the same under "Throng".
     #[func]
     fn get_stats(&self) -> VarDictionary {
         let mut stats = VarDictionary::new();
@@ -24,17 +25,19 @@ impl ThrongWorld3D {
     }
 }
 
-impl ThrongWorld3D {
-    fn figures(&self) -> [(&'static str, Variant); 12] {
+#[twins]
+impl ThrongWorldND {
+    fn figures(&self) -> Vec<(&'static str, Variant)> {
         let stats = self.sim.stats();
         let (count, ms) =
             (|count: usize| (count as i64).to_variant(), |time: Duration| (time.as_secs_f64() * 1e3).to_variant());
-        [
+        vec![
             ("active", count(stats.active)),
             ("resting", count(stats.resting)),
             ("asleep", count(stats.asleep)),
             ("stuck", count(stats.stuck)),
             ("tick_ms", ms(stats.timings.total())),
+            ("route_ms", ms(stats.timings.routes)),
             ("wake_ms", ms(stats.timings.wake)),
             ("decide_ms", ms(stats.timings.decide)),
             ("field_build_ms", ms(stats.timings.navigate)),
@@ -42,6 +45,11 @@ impl ThrongWorld3D {
             ("index_ms", ms(stats.timings.index)),
             ("draw_ms", ms(self.draw_time)),
             ("field_mb", (stats.field_bytes as f64 / 1_048_576.0).to_variant()),
+            ("routes_waiting", count(stats.routes_waiting)),
+            ("routes_searched", count(stats.routes_searched as usize)),
+            ("routes_shared", count(stats.routes_shared as usize)),
+            ("routes_cached", count(stats.routes_cached)),
+            ("route_mb", (stats.route_bytes as f64 / 1_048_576.0).to_variant()),
         ]
     }
 

@@ -1,19 +1,13 @@
 //! What scripts can ask. None of it changes the simulation's future.
 
 use godot::meta::PackedElement;
-use godot::prelude::*;
 use throng::{Agent, GroupId};
 
-use super::ThrongWorld3D;
-use crate::convert::{from_ids, packed, report, to_count, to_id, to_vec3, to_vector3};
-use crate::group::ThrongGroup3D;
-use crate::member::live;
-use crate::target::ThrongTarget3D;
+use crate::prelude::*;
 
-const NOWHERE: Vector3 = Vector3::new(f32::NAN, f32::NAN, f32::NAN);
-
+#[twins]
 #[godot_api(secondary)]
-impl ThrongWorld3D {
+impl ThrongWorldND {
     /// How many ticks have run.
     #[func]
     fn get_tick(&self) -> i64 {
@@ -44,47 +38,47 @@ impl ThrongWorld3D {
         self.sim.is_alive(to_id(id))
     }
 
-    /// The agents whose bodies touch a sphere, ascending by id. [method ThrongGroup3D.query_radius] finds one group's.
+    /// The agents whose bodies touch a {sphere|circle}, ascending by id. [method ThrongGroupND.query_radius] finds one group's.
     #[func]
-    fn query_radius(&self, center: Vector3, radius: f32) -> PackedInt64Array {
+    fn query_radius(&self, center: VectorN, radius: f32) -> PackedInt64Array {
         self.find_within(center, radius, &[])
     }
 
-    /// The [param count] agents whose feet are nearest to [param center], nearest first and then by id; only those
-    /// within [param max_distance], unless that is 0. [method ThrongGroup3D.query_nearest] finds one group's.
+    /// The [param count] agents whose {feet|centres} are nearest to [param center], nearest first and then by id; only those
+    /// within [param max_distance], unless that is 0. [method ThrongGroupND.query_nearest] finds one group's.
     #[func]
     fn query_nearest(
         &self,
-        center: Vector3,
+        center: VectorN,
         #[opt(default = 1)] count: i64,
         #[opt(default = 0.0)] max_distance: f32,
     ) -> PackedInt64Array {
         self.find_nearest(center, count, max_distance, &[])
     }
 
-    /// Where each agent's feet are. A dead id reads as NaN.
+    /// Where each agent's {feet are|centre is}. A dead id reads as NaN.
     #[func]
-    fn get_positions(&self, ids: PackedInt64Array) -> PackedVector3Array {
-        self.read(&ids, NOWHERE, |agent| to_vector3(agent.position))
+    fn get_positions(&self, ids: PackedInt64Array) -> PackedVectorNArray {
+        self.read(&ids, SpaceND::NOWHERE, |agent| self.space().vector(agent.position))
     }
 
     /// Each agent's velocity. A dead id reads as zero.
     #[func]
-    fn get_velocities(&self, ids: PackedInt64Array) -> PackedVector3Array {
-        self.read(&ids, Vector3::ZERO, |agent| to_vector3(agent.velocity))
+    fn get_velocities(&self, ids: PackedInt64Array) -> PackedVectorNArray {
+        self.read(&ids, VectorN::ZERO, |agent| self.space().vector(agent.velocity))
     }
 
     /// The unit direction that each agent faces. A dead id reads as zero.
     #[func]
-    fn get_facings(&self, ids: PackedInt64Array) -> PackedVector3Array {
-        self.read(&ids, Vector3::ZERO, |agent| to_vector3(agent.facing))
+    fn get_facings(&self, ids: PackedInt64Array) -> PackedVectorNArray {
+        self.read(&ids, VectorN::ZERO, |agent| SpaceND::direction(agent.facing))
     }
 
     /// The unit direction from each agent's feet to its head: up, or out from the wall that it climbs. A dead id reads
-    /// as zero.
+    /// as zero. {|In 2D it is always zero.}
     #[func]
-    fn get_up_directions(&self, ids: PackedInt64Array) -> PackedVector3Array {
-        self.read(&ids, Vector3::ZERO, |agent| to_vector3(agent.up))
+    fn get_up_directions(&self, ids: PackedInt64Array) -> PackedVectorNArray {
+        self.read(&ids, VectorN::ZERO, |agent| SpaceND::direction(agent.up))
     }
 
     /// Each agent's health. A dead id reads as 0.
@@ -95,7 +89,7 @@ impl ThrongWorld3D {
 
     /// The target that each agent chases, or null.
     #[func]
-    fn get_targets(&self, ids: PackedInt64Array) -> Array<Option<Gd<ThrongTarget3D>>> {
+    fn get_targets(&self, ids: PackedInt64Array) -> Array<Option<Gd<ThrongTargetND>>> {
         let node = |agent: Agent| {
             self.roster.targets.iter().find(|member| Some(member.1) == agent.target).map(|member| member.0)
         };
@@ -104,13 +98,13 @@ impl ThrongWorld3D {
 
     /// Where each agent is heading: its target's position, or the point that it was sent to. NaN if nowhere.
     #[func]
-    fn get_target_positions(&self, ids: PackedInt64Array) -> PackedVector3Array {
-        self.read(&ids, NOWHERE, |agent| agent.goal.map_or(NOWHERE, to_vector3))
+    fn get_target_positions(&self, ids: PackedInt64Array) -> PackedVectorNArray {
+        self.read(&ids, SpaceND::NOWHERE, |agent| agent.goal.map_or(SpaceND::NOWHERE, |goal| self.space.vector(goal)))
     }
 
     /// Each agent's group, or null for a dead id.
     #[func]
-    fn get_agent_groups(&self, ids: PackedInt64Array) -> Array<Option<Gd<ThrongGroup3D>>> {
+    fn get_agent_groups(&self, ids: PackedInt64Array) -> Array<Option<Gd<ThrongGroupND>>> {
         let node =
             |agent: Agent| self.roster.groups.iter().find(|member| member.1 == agent.group).map(|member| member.0);
         ids.as_slice().iter().map(|&id| live(self.sim.agent(to_id(id)).and_then(node))).collect()
@@ -150,12 +144,13 @@ impl ThrongWorld3D {
     /// flow field to. It looks at every moving agent.
     #[func]
     fn get_field_age(&self, distance: f32) -> i64 {
-        self.sim.field_age(distance) as i64
+        self.sim.field_age(distance / self.space.unit) as i64
     }
 }
 
-impl ThrongWorld3D {
-    fn read<T: PackedElement + Copy>(
+#[twins]
+impl ThrongWorldND {
+    pub(super) fn read<T: PackedElement + Copy>(
         &self,
         ids: &PackedInt64Array,
         dead: T,
@@ -164,22 +159,21 @@ impl ThrongWorld3D {
         packed(ids.as_slice().iter().map(|&id| self.sim.agent(to_id(id)).map_or(dead, &get)))
     }
 
-    pub(crate) fn find_within(&self, center: Vector3, radius: f32, groups: &[GroupId]) -> PackedInt64Array {
-        let found = self.sim.query_radius(to_vec3(center), radius, groups);
-        from_ids(&report(&self.base(), "query_radius", found).unwrap_or_default())
+    pub(crate) fn find_within(&self, center: VectorN, radius: f32, groups: &[GroupId]) -> PackedInt64Array {
+        let found = self.sim.query_radius(self.space.point(center), radius / self.space.unit, groups);
+        from_ids(&report(&self.base(), "query_radius", self.space.told(found)).unwrap_or_default())
     }
 
     pub(crate) fn find_nearest(
         &self,
-        center: Vector3,
+        center: VectorN,
         count: i64,
         max_distance: f32,
         groups: &[GroupId],
     ) -> PackedInt64Array {
-        let range = if max_distance == 0.0 { f32::MAX } else { max_distance };
-        let find = |count| {
-            self.sim.query_nearest(to_vec3(center), count as usize, range, groups).map_err(|error| error.to_string())
-        };
+        let range = if max_distance == 0.0 { f32::MAX } else { max_distance / self.space.unit };
+        let find =
+            |count| self.space.told(self.sim.query_nearest(self.space.point(center), count as usize, range, groups));
         from_ids(&report(&self.base(), "query_nearest", to_count("count", count).and_then(find)).unwrap_or_default())
     }
 }

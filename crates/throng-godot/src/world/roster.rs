@@ -1,13 +1,10 @@
 //! Which nodes belong to a world, and their ids in its simulation.
 
-use godot::prelude::*;
-use throng::{Command, Error, GroupId, GroupSettings, Level, Outcome, Target, TargetId};
+use std::collections::HashMap;
 
-use super::ThrongWorld3D;
-use crate::convert::report;
-use crate::group::ThrongGroup3D;
-use crate::member::{self, live};
-use crate::target::ThrongTarget3D;
+use throng::{Command, Edit, Fixture, GroupId, GroupSettings, Level, Outcome, Target, TargetId};
+
+use crate::prelude::*;
 
 #[derive(Default)]
 pub(super) struct Roster {
@@ -18,13 +15,27 @@ pub(super) struct Roster {
     pub targets: Vec<(InstanceId, TargetId)>,
     /// Targets whose position was refused at the last tick, so that it is reported once.
     astray: Vec<InstanceId>,
+    /// Levels that have no bake yet.
+    unbaked: Vec<InstanceId>,
+    /// The key of each obstacle, link and zone, and how many keys have been given out.
+    fixtures: HashMap<InstanceId, u32>,
+    keys: u32,
+}
+
+impl Roster {
+    /// All but the fixtures, which say for themselves when they leave.
+    fn members(&self) -> impl Iterator<Item = InstanceId> {
+        let (groups, targets) = (self.groups.iter().map(|member| member.0), self.targets.iter().map(|member| member.0));
+        groups.chain(targets).chain(self.level).chain(self.unbaked.iter().copied())
+    }
 }
 
 fn id_of<T: Copy>(members: &[(InstanceId, T)], node: InstanceId) -> Option<T> {
     members.iter().find(|member| member.0 == node).map(|member| member.1)
 }
 
-impl ThrongWorld3D {
+#[twins]
+impl ThrongWorldND {
     pub(crate) fn group_id(&self, node: InstanceId) -> Option<GroupId> {
         id_of(&self.roster.groups, node)
     }
@@ -40,17 +51,17 @@ impl ThrongWorld3D {
     pub(crate) fn admit_group(
         &mut self,
         node: InstanceId,
-        settings: impl FnOnce() -> GroupSettings,
-    ) -> Result<GroupId, Error> {
+        settings: impl FnOnce() -> Result<GroupSettings, String>,
+    ) -> Result<GroupId, String> {
         if let Some(id) = self.group_id(node) {
             return Ok(id);
         }
-        let Outcome::Group(id) = self.apply(Command::AddGroup(settings()))? else { unreachable!() };
+        let Outcome::Group(id) = self.apply(Command::AddGroup(settings()?))? else { unreachable!() };
         self.roster.groups.push((node, id));
         Ok(id)
     }
 
-    pub(crate) fn admit_target(&mut self, node: InstanceId, target: Target) -> Result<(), Error> {
+    pub(crate) fn admit_target(&mut self, node: InstanceId, target: Target) -> Result<(), String> {
         if self.target_id(node).is_none() {
             let Outcome::Target(id) = self.apply(Command::AddTarget(target))? else { unreachable!() };
             self.roster.targets.push((node, id));
@@ -59,18 +70,41 @@ impl ThrongWorld3D {
     }
 
     /// Makes `level` the world's level. Unless it is to `prepare`, navigation is built over the coming ticks.
-    pub(crate) fn admit_level(&mut self, node: InstanceId, level: Level, prepare: bool) {
+    pub(crate) fn admit_level(&mut self, node: InstanceId, level: &Level, prepare: bool) -> Result<(), String> {
+        let level = self.space.told(level.scaled(1.0 / self.space.unit))?;
+        self.roster.unbaked.retain(|&level| level != node);
         self.roster.understudies.retain(|member| member.0 != node);
         let replaced = self.roster.level.replace(node).filter(|&replaced| replaced != node);
         self.roster.understudies.extend(replaced.zip(self.sim.level().cloned()));
-        self.send("setting the level", Command::SetLevel(Some(Box::new(level))));
-        if prepare {
-            self.send("setting the level", Command::Prepare);
-        }
+        self.apply(Command::SetLevel(Some(Box::new(level))))?;
+        prepare.then(|| self.apply(Command::Prepare)).transpose().map(drop)
     }
 
-    /// Takes a member out of the world.
-    pub(crate) fn dismiss(&mut self, node: InstanceId) {
+    pub(crate) fn expect_level(&mut self, node: InstanceId) {
+        self.strike_off(node);
+        self.roster.unbaked.push(node);
+    }
+
+    /// Whether it has a level node but no bake, and so is not meant to be an endless plane.
+    pub(crate) fn awaits_a_bake(&self) -> bool {
+        self.roster.level.is_none() && !self.roster.unbaked.is_empty()
+    }
+
+    /// The edit that puts `node`'s fixture in place of the one that it has.
+    pub(crate) fn placing(&self, node: InstanceId, fixture: Option<Fixture>) -> Edit {
+        Edit::Fixture { key: self.roster.fixtures.get(&node).copied().unwrap_or(self.roster.keys), fixture }
+    }
+
+    pub(crate) fn admit_fixture(&mut self, node: InstanceId, fixture: Fixture) -> Result<(), String> {
+        self.apply(Command::Edit(self.placing(node, Some(fixture))))?;
+        let Roster { fixtures, keys, .. } = &mut self.roster;
+        fixtures.entry(node).or_insert_with(|| std::mem::replace(keys, keys.wrapping_add(1)));
+        Ok(())
+    }
+
+    pub(super) fn strike_off(&mut self, node: InstanceId) {
+        self.roster.unbaked.retain(|&level| level != node);
+        let fixture = self.roster.fixtures.remove(&node).map(|key| Command::Edit(Edit::Fixture { key, fixture: None }));
         self.roster.understudies.retain(|member| member.0 != node);
         let level = self.roster.level.take_if(|level| *level == node).map(|_| {
             let (node, level) = self.roster.understudies.pop().unzip();
@@ -81,29 +115,56 @@ impl ThrongWorld3D {
             (self.group_id(node).map(Command::RemoveGroup), self.target_id(node).map(Command::RemoveTarget));
         self.roster.groups.retain(|member| member.0 != node);
         self.roster.targets.retain(|member| member.0 != node);
-        if let Some(command) = level.or(group).or(target) {
+        if let Some(command) = level.or(group).or(target).or(fixture) {
             self.send("removing a node", command);
         }
     }
 
     /// Dismisses the members that have been moved out of the world, and takes every target's position.
     pub(super) fn call_the_roll(&mut self) {
-        let (Roster { level, groups, targets, .. }, own) = (&self.roster, self.base().instance_id());
-        let members = groups.iter().map(|member| member.0).chain(targets.iter().map(|member| member.0)).chain(*level);
-        for gone in members.filter(|&node| !member::belongs(node, own)).collect::<Vec<_>>() {
-            self.dismiss(gone);
-            if let Some(mut group) = live::<ThrongGroup3D>(Some(gone)) {
+        let own = self.base().instance_id();
+        for gone in self.roster.members().filter(|&node| !member::belongs(node, own)).collect::<Vec<_>>() {
+            self.strike_off(gone);
+            if let Some(mut group) = live::<ThrongGroupND>(Some(gone)) {
                 group.bind_mut().batch().clear();
             }
         }
         let (in_tree, was_astray) = (self.base().is_inside_tree(), std::mem::take(&mut self.roster.astray));
         for (node, id) in self.roster.targets.clone() {
-            let Some(target) = live::<ThrongTarget3D>(Some(node)) else { continue };
+            let Some(target) = live::<ThrongTargetND>(Some(node)) else { continue };
             let moved = self.apply(Command::SetTarget(id, target.bind().sample(in_tree)));
             self.roster.astray.extend(moved.is_err().then_some(node));
             if !was_astray.contains(&node) {
                 report(&target, "following its parent", moved);
             }
         }
+    }
+}
+
+impl ThrongWorld2D {
+    /// Changes the pixels in a metre, with everything staying where it is in pixels.
+    pub(super) fn rescale(&mut self, unit: f32) -> Result<(), String> {
+        if !(0.1..=10_000.0).contains(&unit) {
+            return Err(format!("pixels_per_unit is {unit}; use a number from 0.1 to 10000"));
+        }
+        if unit == self.space.unit {
+            return Ok(());
+        }
+        if self.sim.agent_count() > 0 {
+            return Err("the world has agents; set it before spawning any".into());
+        }
+        let (space, factor) = (Space2D { unit }, self.space.unit / unit);
+        let level = space.told(self.sim.level().map(|level| level.scaled(factor).map(Box::new)).transpose())?;
+        let scaled = self.roster.understudies.iter().map(|(node, level)| Ok((*node, level.scaled(factor)?)));
+        (self.roster.understudies, self.space) = (space.told(scaled.collect())?, space);
+        self.apply(Command::SetLevel(level))?;
+        let mut fixtures = Vec::from_iter(self.roster.fixtures.iter().map(|(&node, &key)| (key, node)));
+        fixtures.sort_by_key(|fixture| fixture.0);
+        let mut members = Vec::from_iter(self.roster.members().chain(fixtures.into_iter().map(|fixture| fixture.1)));
+        let node = self.base_mut();
+        members.extend(node.is_inside_tree().then(|| member::all(&node.get_tree())).unwrap_or_default());
+        member::rally(members);
+        drop(node);
+        self.apply(Command::Prepare).map(drop)
     }
 }

@@ -115,12 +115,13 @@ impl Geometry {
         }
     }
 
-    pub(crate) fn without_doors(&self) -> Self {
+    /// All of it but its doors.
+    pub fn without_doors(&self) -> Self {
         self.keeping(|mesh| !matches!(mesh.role, Role::Door(_)))
     }
 
     /// Its planes, and the meshes that reach into `space`.
-    pub(crate) fn near(&self, space: Bounds) -> Self {
+    pub fn near(&self, space: Bounds) -> Self {
         self.keeping(|mesh| !Bounds::of(mesh.triangles.as_flattened().iter().copied()).intersection(space).is_empty())
     }
 

@@ -30,6 +30,14 @@ impl Grid {
     /// See [`Self::MAX_SIDE`].
     pub const MAX_CELLS: usize = 1 << 24;
 
+    /// Changes whenever [`Level::flat`] of this grid and `walls` could give a different level.
+    pub fn fingerprint(&self, walls: &Geometry) -> u64 {
+        let corners = [self.origin, self.origin + self.size.as_vec2() * self.cell_size].map(|corner| lift(corner, 0.0));
+        let mut walls = walls.clone();
+        walls.clip = Some(Bounds::of(corners));
+        twox_hash::XxHash3_64::oneshot_with_seed(walls.fingerprint(&settings_of(self.cell_size)), &self.costs)
+    }
+
     /// The number of cells in a grid of `size`, unless that is over the limits.
     pub fn cells_in(size: IVec2) -> Result<usize, Error> {
         check("the grid's width", size.x, 1.0, Self::MAX_SIDE.into())?;
@@ -73,7 +81,7 @@ impl Level {
             let spans = Stacks::build(|column, spans| spans.push(flat::span(cost(corner + offset(column)))));
             (chunk, solid.get(&chunk).map_or_else(|| spans.clone(), |walls| flat::covered(&spans, [walls].into_iter())))
         });
-        let fingerprint = twox_hash::XxHash3_64::oneshot_with_seed(walls.fingerprint(&settings), costs);
+        let fingerprint = grid.fingerprint(walls);
         let mut level = Self::assemble(frame, Some(size), settings, fingerprint, chunks.collect(), doors)?;
         level.derive_all(&Workers::INLINE, &progress)?;
         Ok(level)

@@ -4,4 +4,4 @@ mod debug;
 mod instances;
 
 pub use debug::{Arrow, SectorCell, Voxel, VoxelKind, cached_routes, field_arrows, sectors, voxels};
-pub use instances::{Canvas, FLOATS_PER_INSTANCE, write_instances};
+pub use instances::{Canvas, FLOATS_PER_FLAT_INSTANCE, FLOATS_PER_INSTANCE, write_flat_instances, write_instances};

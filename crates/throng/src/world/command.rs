@@ -22,6 +22,9 @@ pub struct Target {
 }
 
 impl Target {
+    /// The largest radius.
+    pub const MAX_RADIUS: f32 = 1000.0;
+
     /// An enabled target of the default size.
     pub fn at(position: Vec3) -> Self {
         Self { position, radius: 0.5, enabled: true }

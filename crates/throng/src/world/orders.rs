@@ -16,7 +16,7 @@ impl Target {
     /// Refuses a position or a radius outside its range.
     pub fn validate(&self) -> Result<(), Error> {
         check_position("a target's position", self.position)?;
-        check("a target's radius", self.radius, 0.0, 1000.0)
+        check("a target's radius", self.radius, 0.0, Self::MAX_RADIUS.into())
     }
 }
 

@@ -2,7 +2,10 @@
 
 use throng::glam::{Affine3A, Vec3};
 use throng::view::{self, Canvas};
-use throng::{Blast, Command, FloorPoints, GroupSettings, Level, Movement, SimdLevel, Target, World, WorldSettings};
+use throng::{
+    Blast, Command, Destination, FloorPoints, GroupSettings, Level, Movement, Order, SimdLevel, Target, World,
+    WorldSettings,
+};
 use throng_bench::scenes;
 
 use crate::{moving_by, v, walker};
@@ -33,6 +36,20 @@ fn play(level: &Level, seed: u64, threads: u32, simd: SimdLevel, mut between: im
             10 => Command::Spawn { group: groups[0], positions: vec![v(5.0, 0.0, 10.0); 200] },
             40 => Command::MoveTo { ids: some(9), position: v(-22.0, 0.0, 22.0) },
             60 | 200 => Command::Edit(throng::Edit::Door { door: 0, open: tick == 60 }),
+            50 => Command::Send {
+                destination: Destination::Each(floor.sample(some(5).len(), 3).unwrap()),
+                ids: some(5),
+                order: Order::default(),
+            },
+            55 => Command::Send {
+                ids: some(70),
+                destination: Destination::Formation { center: v(9.0, 0.0, -9.0), columns: 0, spacing: 0.0 },
+                order: Order::default(),
+            },
+            70 => Command::Edit(throng::Edit::Costs(vec![(
+                throng::Bounds::of([v(-9.0, -1.0, 4.0), v(9.0, 1.0, 5.0)]),
+                0,
+            )])),
             80 => Command::ImpulseBlast { blast, speed: 20.0, lift: 6.0 },
             90 => Command::DamageBlast { blast, amount: 200.0, source: 1 },
             100 => Command::SetSleeping { ids: some(11), sleeping: true },
@@ -76,10 +93,11 @@ fn reading_and_saving_the_level_change_nothing() {
             view::write_instances(
                 world,
                 0.5,
-                &mut [Canvas { group: agent.group, floats: &mut floats, model: Affine3A::IDENTITY }],
+                &mut [Canvas { group: agent.group, floats: &mut floats, model: Affine3A::IDENTITY, turns: true }],
             );
         }
         world.field_age(30.0);
+        world.find_route(&crate::yard::trip(center, v(-20.0, 0.0, 20.0)), false).unwrap();
     };
     assert_eq!(play(&level, 1, 2, SimdLevel::best(), read), CHECKSUM);
 }

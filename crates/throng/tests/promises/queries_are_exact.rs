@@ -100,8 +100,12 @@ fn every_agent_is_drawn_once_between_its_last_two_positions() {
     assert!(world.stats().resting > 5000);
 
     let mut buffers = [vec![f32::NAN; 12 * 6000], vec![f32::NAN; 12 * 6000]];
-    let canvases =
-        buffers.iter_mut().zip(groups).map(|(floats, group)| Canvas { group, floats, model: Affine3A::IDENTITY });
+    let canvases = buffers.iter_mut().zip(groups).map(|(floats, group)| Canvas {
+        group,
+        floats,
+        model: Affine3A::IDENTITY,
+        turns: true,
+    });
     write_instances(&world, 0.25, &mut Vec::from_iter(canvases));
     for ((buffer, group), before) in buffers.iter().zip(groups).zip(before) {
         let rows = buffer.as_chunks::<12>().0;

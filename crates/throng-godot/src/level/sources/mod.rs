@@ -1,0 +1,84 @@
+//! Gathers what a bake reads from a branch of the scene tree. It is all in the scene's own units.
+
+mod flat;
+mod spatial;
+
+use godot::classes::{CollisionObject2D, CollisionObject3D, TileMapLayer};
+use throng::{Error, Geometry, Role};
+
+use crate::prelude::*;
+
+/// The most doors in a level.
+const MAX_DOORS: usize = u16::MAX as usize;
+
+/// What to gather.
+#[derive(Clone, Copy, Default)]
+pub struct Filter {
+    pub collision: bool,
+    pub meshes: bool,
+    /// Collision on any of these layers is part of the level, and on any of those is a door.
+    pub layers: u32,
+    pub door_layers: u32,
+    /// Tiles that are far from this may be left out.
+    pub tiles_near: Option<Rect2>,
+}
+
+#[derive(Default)]
+pub struct Sources3D {
+    pub geometry: Geometry,
+    pub doors: Vec<Gd<Node>>,
+}
+
+#[derive(Default)]
+pub struct Sources2D {
+    pub geometry: Geometry,
+    pub doors: Vec<Gd<Node>>,
+    pub tile_maps: Vec<Gd<TileMapLayer>>,
+}
+
+#[twins]
+impl SourcesND {
+    /// Gathers `root` and everything under it, in tree order.
+    pub fn gather(root: Gd<Node>, filter: Filter) -> Result<Self, String> {
+        let (mut sources, mut stack) = (Self::default(), vec![(root, None)]);
+        while let Some((node, door)) = stack.pop() {
+            if node.is_queued_for_deletion() {
+                continue;
+            }
+            let door = SpaceND { unit: 1.0 }.told(sources.add_node(&node, door, filter));
+            let (door, first) = (door.map_err(|error| format!("{}: {error}", describe(&node)))?, stack.len());
+            stack.extend(node.get_children().iter_shared().map(|child| (child, door)));
+            stack[first..].reverse();
+        }
+        Ok(sources)
+    }
+
+    /// Makes `node` a door if its collision `layers` say so.
+    fn door_for(&mut self, node: &Gd<Node>, layers: u32, filter: Filter) -> Result<Option<Role>, Error> {
+        if layers & filter.door_layers == 0 {
+            return Ok(None);
+        }
+        if self.doors.len() == MAX_DOORS {
+            return Err(Error::TooMany { what: "doors", limit: MAX_DOORS });
+        }
+        self.doors.push(node.clone());
+        Ok(Some(Role::Door(self.doors.len() as u16 - 1)))
+    }
+
+    fn add_body(&mut self, body: &Gd<CollisionObjectND>, transform: TransformND, role: Role) -> Result<(), Error> {
+        let owners = body.clone().get_shape_owners();
+        for owner in
+            owners.as_slice().iter().map(|&owner| owner as u32).filter(|&owner| !body.is_shape_owner_disabled(owner))
+        {
+            // A shape node tells its body that it has moved only at the end of the frame.
+            let node = body.shape_owner_get_owner(owner).and_then(|node| node.try_cast::<NodeND>().ok());
+            let node =
+                node.filter(|node| node.get_parent().is_some_and(|parent| parent.instance_id() == body.instance_id()));
+            let local = node.map_or_else(|| body.shape_owner_get_transform(owner), |node| node.get_transform());
+            for index in 0..body.shape_owner_get_shape_count(owner) {
+                self.add_shape(body.shape_owner_get_shape(owner, index), transform * local, role)?;
+            }
+        }
+        Ok(())
+    }
+}

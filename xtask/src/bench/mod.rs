@@ -1,0 +1,103 @@
+//! `cargo xtask bench`. Every contender is a process that prints its figures as a last line of JSON.
+
+mod crowds;
+mod routes;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use crowds::Contenders;
+use serde_json::{Map, Value};
+
+use crate::godot::{Godot, run_checked};
+use crate::{addon, shell};
+
+type Figures = Map<String, Value>;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Name {
+    /// The cost of an agent on flat ground, beside DetourCrowd, GDScript and Godot's nodes.
+    Peers,
+    /// 100,000 agents in a town inside Godot, and how cost and memory grow.
+    Horde,
+    /// Routes and edits on five published maps, beside AStarGrid2D.
+    Routes,
+}
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[arg(value_enum)]
+    name: Name,
+    /// Ends with one line of JSON that holds every figure.
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let godot = Godot::find()?;
+    addon::build()?;
+    shell::run(&mut shell::cargo("build --release --package throng-bench"))?;
+    let mut figures = Figures::from_iter([("hardware".into(), hardware().into())]);
+    figures.extend(match options.name {
+        Name::Peers => Contenders::prepare(godot)?.peers()?,
+        Name::Horde => Contenders::prepare(godot)?.horde()?,
+        Name::Routes => routes::run(&godot)?,
+    });
+    for (name, value) in &figures {
+        match value {
+            Value::String(text) => println!("{name:<32} {text}"),
+            Value::Number(number) if number.is_f64() => {
+                println!("{name:<32} {:.3}", number.as_f64().unwrap_or_default())
+            }
+            Value::Object(rows) => rows.iter().for_each(|(row, figures)| println!("{row:<32} {figures}")),
+            other => println!("{name:<32} {other}"),
+        }
+    }
+    if options.json {
+        println!("{}", Value::Object(figures));
+    }
+    Ok(())
+}
+
+/// Runs the benchmarks' own program.
+fn throng(arguments: &str) -> Result<Figures> {
+    let printed = shell::read(Command::new(shell::target().join("release/throng-bench")).args(arguments.split(' ')))?;
+    last_json(printed.lines())
+}
+
+/// Runs one of the scripts in godot/bench.
+fn script(godot: &Godot, name: &str, arguments: &[&Path]) -> Result<Figures> {
+    let mut command = godot.headless();
+    command.args(["--script", &format!("res://bench/{name}.gd"), "--"]).args(arguments);
+    last_json(run_checked(command, false)?.iter().map(String::as_str))
+}
+
+fn number(figures: &Figures, name: &str) -> f64 {
+    figures.get(name).and_then(Value::as_f64).unwrap_or(f64::NAN)
+}
+
+/// A file of the test data.
+fn data(relative: &str) -> Result<PathBuf> {
+    let path = shell::root().join("../shared/data").join(relative);
+    ensure!(
+        path.is_file(),
+        "this benchmark needs ../shared/data/{relative}; docs/development.md says where it is from"
+    );
+    Ok(path)
+}
+
+fn object(value: Value) -> Result<Figures> {
+    Ok(serde_json::from_value(value)?)
+}
+
+fn last_json<'a>(mut lines: impl DoubleEndedIterator<Item = &'a str>) -> Result<Figures> {
+    Ok(serde_json::from_str(lines.rfind(|line| line.starts_with('{')).context("a contender printed no figures")?)?)
+}
+
+fn hardware() -> String {
+    let info = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let model = info.lines().find_map(|line| Some(line.strip_prefix("model name")?.split_once(':')?.1.trim()));
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    format!("{}, {cores} cores, {}", model.unwrap_or(std::env::consts::ARCH), std::env::consts::OS)
+}
