@@ -3,7 +3,8 @@
 use std::time::Instant;
 
 use serde_json::{Value, json};
-use throng::{SimdLevel, World};
+use throng::{Bounds, Command, Destination, Edit, FloorPoints, Order, SimdLevel, World};
+use throng_bench::map::Map;
 use throng_bench::{heap, scenes};
 
 #[global_allocator]
@@ -78,13 +79,49 @@ fn resting() -> Value {
     json!({ "alone_us": alone / 1e3, "among_us": among / 1e3, "resting_cost": among / alone })
 }
 
+/// 100,000 agents on a map are each sent somewhere else, and walls are then built under them, on two threads.
+fn errands(path: &str) -> Value {
+    const COUNT: usize = 100_000;
+    let map = Map::parse(&std::fs::read_to_string(path).expect("the map is there"));
+    let mut world = World::new();
+    world.set_threads(2).expect("two threads start");
+    let group = world.add_group(throng::GroupSettings::default()).expect("valid settings");
+    world.set_level(map.level());
+    let floor = FloorPoints::new(world.level().expect("it was just set")).expect("the map has a floor");
+    let points = |seed| floor.sample(COUNT, seed).expect("the count is within the limit");
+    let ids = world.spawn(group, points(1)).expect("valid points").ids;
+    median_tick(&mut world, 120);
+    let (order, start) =
+        (Command::Send { ids, destination: Destination::Each(points(2)), order: Order::default() }, Instant::now());
+    world.apply(order).expect("valid points");
+    let (order_ms, mut times) = (start.elapsed().as_secs_f64() * 1e3, Vec::new());
+    times.extend((0..1200).map(|_| time_tick(&mut world) / 1e6));
+    let routed = world.stats().routes_searched + world.stats().routes_shared;
+    let mut edited = Vec::from_iter(points(3)[..600].iter().map(|&point| {
+        let start = Instant::now();
+        world.apply(Command::Edit(Edit::Costs(vec![(Bounds::of([point]), 0)]))).expect("it is on the map");
+        world.step();
+        start.elapsed().as_secs_f64() * 1e3
+    }));
+    json!({
+        "order_ms": order_ms,
+        "routes_per_second": routed / 20,
+        "routing_tick_ms": median(&mut times),
+        "routing_tick_p99_ms": times[times.len() * 99 / 100],
+        "edited_tick_ms": median(&mut edited),
+        "edited_tick_p99_ms": edited[edited.len() * 99 / 100],
+
+    })
+}
+
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let result = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["peers", count] => peers(count.parse().expect("the count is a number")),
         ["memory"] => memory(),
         ["resting"] => resting(),
-        _ => panic!("usage: throng-bench peers COUNT | memory | resting"),
+        ["errands", path] => errands(path),
+        _ => panic!("usage: throng-bench peers COUNT | memory | resting | errands MAP"),
     };
     println!("{result}");
 }

@@ -87,7 +87,9 @@ func _measure(route: PackedVector2Array, scenario: int) -> float:
 			var at := route[index - 1].lerp(route[index], float(step) / steps) / CELL
 			for corner: Vector2 in CORNERS:
 				sound = sound and _map.is_free(Vector2i((at + corner).floor()))
-	_wrong += int(not sound)
+	if not sound:
+		_wrong += 1
+		print("wrong: scenario %d, %s" % [scenario, route])
 	return length
 
 

@@ -45,7 +45,7 @@ impl Contenders {
 
     pub fn peers(&self) -> Result<Figures> {
         let [ours, detour, arrays, nodes] = best_of([
-            &|| throng("peers 10000"),
+            &|| throng(&["peers", "10000"]),
             &|| self.detour(),
             &|| script(&self.godot, "peer_arrays", &[]),
             &|| script(&self.godot, "peer_nodes", &[]),
@@ -65,7 +65,7 @@ impl Contenders {
 
     pub fn horde(&self) -> Result<Figures> {
         let [detour, small, large] =
-            best_of([&|| self.detour(), &|| throng("peers 100000"), &|| throng("peers 1000000")])?;
+            best_of([&|| self.detour(), &|| throng(&["peers", "100000"]), &|| throng(&["peers", "1000000"])])?;
         let mut figures = script(&self.godot, "horde", &[])?;
         ensure!(figures["hash"] == figures["hash_on_one_thread"], "one thread and two disagree: {figures:?}");
 
@@ -79,8 +79,8 @@ impl Contenders {
             "ns_at_1_000_000": cost(&large),
             "growth_10x": cost(&large) / cost(&small),
         }))?);
-        figures.extend(throng("resting")?);
-        figures.extend(throng("memory")?);
+        figures.extend(throng(&["resting"])?);
+        figures.extend(throng(&["memory"])?);
         Ok(figures)
     }
 }

@@ -3,6 +3,7 @@
 mod crowds;
 mod routes;
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -61,8 +62,8 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 /// Runs the benchmarks' own program.
-fn throng(arguments: &str) -> Result<Figures> {
-    let printed = shell::read(Command::new(shell::target().join("release/throng-bench")).args(arguments.split(' ')))?;
+fn throng(arguments: &[impl AsRef<OsStr>]) -> Result<Figures> {
+    let printed = shell::read(Command::new(shell::target().join("release/throng-bench")).args(arguments))?;
     last_json(printed.lines())
 }
 

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Figures, data, number, object, script};
+use super::{Figures, data, number, object, script, throng};
 use crate::godot::Godot;
 
 const MAPS: [&str; 5] = ["8room_000", "Berlin_0_512", "Paris_0_1024", "maze512-8-0", "random512-10-0"];
@@ -34,6 +34,7 @@ pub fn run(godot: &Godot) -> Result<Figures> {
         let worst = maps.iter().max_by(|a, b| number(a, key).total_cmp(&number(b, key)));
         all.extend(worst.map(|map| (key.into(), map[key].clone())));
     }
+    all.extend(throng(&["errands".as_ref(), data("maps/Paris_0_1024.map")?.as_os_str()])?);
     all.insert("maps".into(), MAPS.into_iter().zip(maps).collect());
     Ok(all)
 }

@@ -4,7 +4,7 @@ use super::{Queue, Ticket};
 use crate::agents::Groups;
 use crate::id::GroupId;
 use crate::level::Level;
-use crate::nav::{Answer, Ground, Nav, Query, RouteRequest, Scratch};
+use crate::nav::{Answer, Ground, Nav, Query, RouteRequest, Scratch, TABLE_WORK};
 use crate::workers::Workers;
 
 /// The most searches in a round.
@@ -71,11 +71,16 @@ impl Planner {
                     job.query.advance(&ground, Some(&nav.cache), if job.restarted { usize::MAX } else { share });
             }
         });
+        let mut work = 0;
         for job in &mut self.jobs {
+            // Each has counted every table that was new to it, but a table is solved only once.
             let graph = &mut nav.networks[groups[job.group].graph].graph;
-            job.query.visited.drain(..).for_each(|chunk| graph.mark_charted(chunk));
+            job.query.visited.sort_unstable();
+            job.query.visited.dedup();
+            let shared = job.query.visited.drain(..).filter(|&chunk| !graph.mark_charted(chunk)).count();
+            work += std::mem::take(&mut job.query.work).saturating_sub(shared * TABLE_WORK);
         }
-        self.jobs.iter_mut().map(|job| std::mem::take(&mut job.query.work)).sum()
+        work.max(1)
     }
 
     /// Takes out the first job that `is_over`.

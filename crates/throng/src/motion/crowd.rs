@@ -22,6 +22,10 @@ const GLANCING: f32 = 0.2;
 const PASSING: f32 = 0.4;
 /// The cosine and sine of the angle at which an agent tries to slip past: 70°.
 pub(super) const SLIP: [f32; 2] = [0.342, 0.94];
+/// Two whose wishes have a cosine under this pass shoulder to shoulder, at this share of their usual distance.
+/// Otherwise two streams lock each other in a doorway.
+const ONCOMING: f32 = -0.3;
+const SHOULDERS: f32 = 0.55;
 /// One agent is heavy to another from this ratio of masses on.
 const HEAVY: f32 = 1.9;
 /// Bodies meet if their middles are closer in height than this share of their mean height.
@@ -74,6 +78,7 @@ impl Subjects {
             speed: block.speed,
             waits_for: (u32x8::load_array_ref(simd, &block.state) & u32::from(Flags::ARRIVED) | u32::from(Flags::HELD))
                 .to_array(),
+
             shove: shove.to_array(),
             shove_stranded: block.is(simd, State::flow(Flow::NO_ROUTE)).select(zero + f32::MAX, shove).to_array(),
         }
@@ -140,7 +145,10 @@ impl<S: Simd> Crowd<S> {
         self.stacked |= met & !apart;
 
         let distance = squared.sqrt();
+        let (wish_x, wish_z) = (load(simd, &us.wish[0]), load(simd, &us.wish[1]));
+        let agreement = wish_x * their_x + wish_z * their_z;
         let contact = load(simd, &us.radius) + load(simd, &radius);
+        let contact = agreement.simd_lt(ONCOMING).select(contact * SHOULDERS, contact);
         let depth = contact - distance;
         let touches = met & apart & depth.simd_gt(zero);
         let near = met & apart & squared.simd_lt(load(simd, &us.range));
@@ -159,8 +167,7 @@ impl<S: Simd> Crowd<S> {
         self.offset[1] += near.select(dz, zero);
 
         // Everything from here on is times `distance`, which saves dividing by it.
-        let (wish_x, wish_z, pace) =
-            (load(simd, &us.wish[0]), load(simd, &us.wish[1]), load(simd, &us.speed) * distance);
+        let pace = load(simd, &us.speed) * distance;
         let leaving = (dx * velocity_x + dz * velocity_z - pace * SHIVER).max(zero);
         let room = leaving * contact - pace * depth * CLOSING;
         let heeded = (near | touches) & own_mass.simd_lt(mass * HEAVY);
@@ -170,7 +177,7 @@ impl<S: Simd> Crowd<S> {
         // a queue cannot lock. But it does not shove sideways at those that go its way.
         let behind = (dx * their_x + dz * their_z).simd_gt(zero);
         let follows = behind | (tags & u32x8::load_array_ref(simd, &us.waits_for)).simd_ne(0);
-        let abreast = (wish_x * their_x + wish_z * their_z).simd_gt(zero);
+        let abreast = agreement.simd_gt(zero);
         // One that it only meets, squarely ahead, does not keep it from stepping aside.
         let passing = (held | !follows & !abreast).select(distance * PASSING, glancing);
         let (slip_along, slip_across) = (along * SLIP[0] - passing, across * SLIP[1]);
@@ -199,10 +206,11 @@ mod tests {
         let (mut overlap, mut allowed) = (Vec2::ZERO, f32::INFINITY);
         for other in others.iter().filter(|other| other.position.y.abs() < 1.8 * STACKED) {
             let (distance, towards) = (other.position.xz().length(), other.position.xz().normalize());
-            overlap -= towards * (0.8 - distance).max(0.0) / 2.0;
+            let contact = 0.8 * if wish.dot(other.wish) < ONCOMING { SHOULDERS } else { 1.0 };
+            overlap -= towards * (contact - distance).max(0.0) / 2.0;
             if distance < 1.0 && towards.dot(wish) > GLANCING {
-                let closing =
-                    (other.velocity.xz().dot(towards) - 4.0 * SHIVER).max(0.0) + 4.0 * CLOSING * (distance / 0.8 - 1.0);
+                let closing = (other.velocity.xz().dot(towards) - 4.0 * SHIVER).max(0.0)
+                    + 4.0 * CLOSING * (distance / contact - 1.0);
                 let least = 4.0 * if other.wish.dot(towards) > 0.0 { 0.0 } else { SHOVE };
                 allowed = allowed.min((closing / (towards.dot(wish) - GLANCING)).max(least));
             }

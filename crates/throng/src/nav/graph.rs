@@ -157,8 +157,9 @@ impl Graph {
         self.charted[chunk as usize]
     }
 
-    pub fn mark_charted(&mut self, chunk: u32) {
-        self.charted[chunk as usize] = true;
+    /// Returns whether that is news.
+    pub fn mark_charted(&mut self, chunk: u32) -> bool {
+        !std::mem::replace(&mut self.charted[chunk as usize], true)
     }
 
     /// Works out now all that routes need.

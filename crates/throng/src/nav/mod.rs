@@ -30,7 +30,9 @@ pub(crate) use graph::Graph;
 pub(crate) use history::Revision;
 pub(crate) use passages::Passage;
 use patch::Patch;
-pub(crate) use route::{Answer, Bend, Cache, Ends, Ground, Leg, Query, Request as RouteRequest, Route, Scratch};
+pub(crate) use route::{
+    Answer, Bend, Cache, Ends, Ground, Leg, Query, Request as RouteRequest, Route, Scratch, TABLE_WORK,
+};
 use surveys::Surveys;
 use tile::Solver;
 pub(crate) use tile::{Flow, Flows};

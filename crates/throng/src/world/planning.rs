@@ -10,9 +10,10 @@ use crate::nav::{Answer, Ends, Ground, Node, Revision, RouteRequest};
 use crate::time::ticks;
 use crate::workers::Workers;
 
-/// The errands that are checked in a tick after an edit, in pieces of this many.
+/// The most errands that are checked in a tick after an edit, and the most cells of route; in pieces of this many.
 const AUDITS: usize = 2048;
-const PIECE: usize = 256;
+const AUDITED_CELLS: f32 = 150_000.0;
+const PIECE: usize = 64;
 /// The most requests that are passed over in one round, for a graph that is not built or a convoy's first route.
 const PASSED_OVER: usize = 64;
 /// The steps that a request counts as when it needs no search, and when a goal's node must be found for it.
@@ -167,9 +168,16 @@ impl World {
         if self.audit.slot >= count && self.audit.revision != revision {
             self.audit = Audit { slot: 0, revision };
         }
-        let due = (self.audit.slot..count).filter(|&slot| self.errands.get(slot as u32).is_some());
-        let due = Vec::from_iter(due.take(AUDITS).map(|slot| slot as u32));
-        self.audit.slot = if due.len() < AUDITS { usize::MAX } else { due[AUDITS - 1] as usize + 1 };
+        let (mut due, mut cells) = (Vec::new(), 0.0);
+        while self.audit.slot < count && due.len() < AUDITS && cells < AUDITED_CELLS {
+            if let Some(errand) = self.errands.get(self.audit.slot as u32) {
+                cells += errand.route.length_from(0) * self.level.frame.scale;
+                due.push(self.audit.slot as u32);
+            }
+            self.audit.slot += 1;
+        }
+        // Slots that are first used after a sweep has ended need no check.
+        self.audit.slot = if self.audit.slot < count { self.audit.slot } else { usize::MAX };
         let verdicts = workers.map(&Vec::from_iter(due.chunks(PIECE)), |piece| {
             Vec::from_iter(piece.iter().map(|&slot| self.judge(slot)))
         });

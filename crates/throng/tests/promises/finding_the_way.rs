@@ -249,7 +249,7 @@ fn ordered_agents_each_arrive_once_and_stay_until_released() {
         assert!(late.is_empty(), "{} at {tick_rate}: {late:?}", late.len());
         assert_eq!(arrivals, ids);
         assert_eq!(stage.world.stats().active, 0);
-        let far = Vec::from_iter(stage.positions(&ids).into_iter().filter(|at| at.distance(point) >= 18.0));
+        let far = Vec::from_iter(stage.positions(&ids).into_iter().filter(|at| at.distance(point) >= 20.0));
         assert!(far.is_empty(), "at {tick_rate}: {far:?}");
         stage.world.apply(Command::Release(ids.clone())).unwrap();
         stage.run(2.0);

@@ -69,10 +69,25 @@ fn a_door_is_passed_through_idlers_and_from_both_sides() {
         let ids = yard.spawn(walker(), [west(50), east(50)].concat());
         yard.send(&ids[..50], to(east(50)), Order::default());
         yard.send(&ids[50..], to(west(50)), Order::default());
-        yard.expect_arrivals(&ids, 120.0);
-        eprintln!("two ways: {}", yard.world.tick() / 60);
+        yard.expect_arrivals(&ids, 70.0);
         assert!(ids.iter().enumerate().all(|(index, &id)| (yard.agent(id).position.x > 30.0) == (index < 50)));
     }
+}
+
+#[test]
+fn a_hundred_thousand_with_goals_of_their_own_get_routes_a_budget_at_a_time() {
+    let mut world =
+        (0..20).fold(Map::open(700, 700), |map, wall| map.with([350, wall * 35], [350, wall * 35 + 30], 0)).world();
+    let group = world.add_group(walker()).unwrap();
+    let ids = world.spawn(group, lattice([1.5, 0.0, 1.5], 230, 100_000, 1.5)).unwrap().ids;
+    let destination = Destination::Each(lattice([352.5, 0.0, 1.5], 230, 100_000, 1.5));
+    world.apply(Command::Send { ids: ids.clone(), destination, order: Order::default() }).unwrap();
+    for _ in 0..30 {
+        world.step();
+        assert!(world.stats().route_work < 2 * world.settings().route_budget as usize);
+    }
+    let (stats, routed) = (world.stats(), ids.iter().filter(|&&id| !world.route_of(id).is_empty()).count());
+    assert!(routed > 1000 && routed + stats.routes_waiting == 100_000, "{routed}: {stats:?}");
 }
 
 #[test]

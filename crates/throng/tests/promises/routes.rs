@@ -43,6 +43,24 @@ fn routes_on_published_maps_are_near_their_optimum_and_clip_nothing() {
 }
 
 #[test]
+fn shared_routes_keep_the_body_clear_where_they_are_joined() {
+    let dice = |index: usize| (index as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(23).wrapping_mul(31) >> 40;
+    let mut map = Map::open(200, 64);
+    (0..1400).for_each(|index| map.costs[dice(index) as usize % (200 * 64)] = 0);
+    let (floors, mut yard) = (map.floors(), Yard::new(map));
+    let side =
+        |from: f32| Vec::from_iter(floors.iter().copied().filter(|at| (from..from + 16.0).contains(&at.x)).step_by(3));
+    let (starts, goals) = (side(0.0), side(176.0));
+    let ids = yard.spawn(walker(), &starts[..200]);
+    yard.send(&ids, Destination::Each(goals[..200].to_vec()), Order::default());
+    yard.run(0.5);
+    assert!(yard.world.stats().routes_shared > 150);
+    for (from, to) in starts.into_iter().zip(goals) {
+        assert!(!yard.map.clips(&yard.world.find_route(&trip(from, to), false).unwrap(), 0.39), "{from} to {to}");
+    }
+}
+
+#[test]
 fn the_published_pairs_are_walked_or_have_no_route() {
     let Some(path) = data::find("levels/recast/nav_mesh_test.txt") else { return };
     let site =

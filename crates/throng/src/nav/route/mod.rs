@@ -21,7 +21,7 @@ pub(crate) use ends::Ends;
 pub(super) use gates::Table;
 use glam::{Vec2, Vec3};
 pub(crate) use line::Ground;
-pub(crate) use query::{Answer, Query, Request, Scratch};
+pub(crate) use query::{Answer, Query, Request, Scratch, TABLE as TABLE_WORK};
 
 use super::history::Revision;
 use crate::level::Cell;

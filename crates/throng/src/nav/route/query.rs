@@ -16,7 +16,7 @@ use crate::time::Tick;
 /// search, solving a chunk's table, straightening one cell of a way, and finding the nearest floor that can be reached.
 const REQUEST: usize = 10;
 const SEARCH: usize = 120;
-const TABLE: usize = 200;
+pub(crate) const TABLE: usize = 200;
 const CELL: usize = 2;
 const NEAREST: usize = 600;
 /// The most steps of a search that joins or leaves a known route.

@@ -179,17 +179,12 @@ impl Search {
     }
 }
 
-/// Puts the exact ends in place of the middles of their cells, or beside them where a drop or a link needs the middle.
+/// Adds the exact ends to a way. The middles of their cells stay: a line straight to the next may graze a corner.
 pub(super) fn pin(way: &mut Vec<Point>, from: Point, to: Point) {
-    if way[0].onward == Leg::Walk && way.len() > 1 {
-        way[0] = from;
-    } else if way.len() > 1 {
+    if way[0].at != from.at || way[0].onward != Leg::Walk {
         way.insert(0, from);
-    } else {
-        *way = vec![from, to];
     }
-    if way[way.len() - 2].onward == Leg::Walk {
-        way.pop();
+    if way[way.len() - 1].at != to.at || way.len() == 1 || way[way.len() - 2].onward != Leg::Walk {
+        way.push(to);
     }
-    way.push(to);
 }

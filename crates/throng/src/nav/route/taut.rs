@@ -8,6 +8,9 @@ use crate::level::Crossing;
 /// cells, so even a straight way is not measured exactly.
 const SLACK: f32 = 0.75;
 
+/// What a step that leaves too little margin counts as, when the two passes are compared.
+const GRAZE: f32 = 1000.0;
+
 /// A cell of a way, with the way's cost and squeezes up to and including it.
 #[derive(Clone, Copy)]
 struct Mark {
@@ -99,7 +102,7 @@ fn shortcut(ground: &Ground, marks: &[Mark], longest: usize, corners: &mut Vec<P
         };
         // In strides that grow until one fails, and then by halves.
         let (mut good, mut bad, mut stride) = (from + 1, last + 1, 3);
-        let mut cost = ground.measure(&start.point, &marks[good].point).cost;
+        let mut cost = ground.between(&start.point, &marks[good].point).map_or(GRAZE, |walk| walk.cost);
         while good + 1 < bad {
             let next = if bad > last { last.min(good + stride) } else { (good + bad) / 2 };
             match cost_to(next) {
