@@ -22,10 +22,10 @@ const GLANCING: f32 = 0.2;
 const PASSING: f32 = 0.4;
 /// The cosine and sine of the angle at which an agent tries to slip past: 70°.
 pub(super) const SLIP: [f32; 2] = [0.342, 0.94];
-/// Two whose wishes have a cosine under this pass shoulder to shoulder, at this share of their usual distance.
-/// Otherwise two streams lock each other in a doorway.
-const ONCOMING: f32 = -0.3;
-const SHOULDERS: f32 = 0.55;
+/// Two whose wishes have a cosine under this pass shoulder to shoulder, at a share of their usual distance that goes
+/// from the first at a standstill to the second at full speed. Otherwise two streams lock each other in a doorway.
+const ONCOMING: f32 = -0.1;
+const SHOULDERS: [f32; 2] = [0.15, 0.75];
 /// One agent is heavy to another from this ratio of masses on.
 const HEAVY: f32 = 1.9;
 /// Bodies meet if their middles are closer in height than this share of their mean height.
@@ -53,6 +53,7 @@ pub(super) struct Subjects {
     /// Its wish on the ground plane, as x and z, and its speed.
     wish: [Row; 2],
     speed: Row,
+    shoulders: Row,
     /// The inverse of the speed at which it shoves.
     shove: Row,
     /// The same for neighbours that have no route, whom it waits for only if it has none either.
@@ -79,6 +80,9 @@ impl Subjects {
             waits_for: (u32x8::load_array_ref(simd, &block.state) & u32::from(Flags::ARRIVED) | u32::from(Flags::HELD))
                 .to_array(),
 
+            shoulders: ((block.velocity.load(simd).length() * shove * SHOVE).min(1.0) * (SHOULDERS[1] - SHOULDERS[0])
+                + SHOULDERS[0])
+                .to_array(),
             shove: shove.to_array(),
             shove_stranded: block.is(simd, State::flow(Flow::NO_ROUTE)).select(zero + f32::MAX, shove).to_array(),
         }
@@ -148,7 +152,7 @@ impl<S: Simd> Crowd<S> {
         let (wish_x, wish_z) = (load(simd, &us.wish[0]), load(simd, &us.wish[1]));
         let agreement = wish_x * their_x + wish_z * their_z;
         let contact = load(simd, &us.radius) + load(simd, &radius);
-        let contact = agreement.simd_lt(ONCOMING).select(contact * SHOULDERS, contact);
+        let contact = agreement.simd_lt(ONCOMING).select(contact * load(simd, &us.shoulders), contact);
         let depth = contact - distance;
         let touches = met & apart & depth.simd_gt(zero);
         let near = met & apart & squared.simd_lt(load(simd, &us.range));
@@ -206,7 +210,7 @@ mod tests {
         let (mut overlap, mut allowed) = (Vec2::ZERO, f32::INFINITY);
         for other in others.iter().filter(|other| other.position.y.abs() < 1.8 * STACKED) {
             let (distance, towards) = (other.position.xz().length(), other.position.xz().normalize());
-            let contact = 0.8 * if wish.dot(other.wish) < ONCOMING { SHOULDERS } else { 1.0 };
+            let contact = 0.8 * if wish.dot(other.wish) < ONCOMING { 0.5 } else { 1.0 };
             overlap -= towards * (contact - distance).max(0.0) / 2.0;
             if distance < 1.0 && towards.dot(wish) > GLANCING {
                 let closing = (other.velocity.xz().dot(towards) - 4.0 * SHIVER).max(0.0)
@@ -232,6 +236,7 @@ mod tests {
             shove: [1.0 / (4.0 * SHOVE); 8],
             shove_stranded: [f32::MAX; 8],
             waits_for: [0; 8],
+            shoulders: [0.5; 8],
         };
         let (mut crowd, build) = (Crowd::new(simd), Traits::new(&Default::default(), Default::default(), 0.0));
         for other in others {

@@ -101,6 +101,8 @@ pub(crate) struct Report {
     pub passed: Vec<u32>,
     pub strays: Vec<u32>,
     pub boarding: Vec<u32>,
+    /// Agents whom a crowd slows on their way to a corner.
+    pub crowded: Vec<u32>,
     /// Agents that are where they cannot get on from.
     pub lost: Vec<u32>,
     pub stuck: u32,

@@ -59,6 +59,8 @@ impl Outcome<'_> {
         } else if pilot.intent == Intent::Route && pilot.gait == Gait::Walk && self.is_astray(scene, group, body, pilot)
         {
             report.strays.push(pilot.slot);
+        } else if self.reviews && block.unmet[lane] > 0.0 && block.goal.pace()[lane] > 0.0 {
+            report.crowded.push(pilot.slot);
         }
 
         self.check_headway(scene, group, body, pilot, report);

@@ -6,10 +6,12 @@ use crate::errand::{Errand, Means, Passing, Stop, Urgency};
 use crate::event::{Failed, Failure};
 use crate::id::GoalId;
 use crate::intent::{Aim, Bearing, Intent, Status, crowd};
-use crate::nav::{Kind, Route};
+use crate::nav::{Ground, Kind, Route};
 
 /// Walkers share a field when this many are sent to one point. Fewer have a route each.
 const FIELD_FROM: u32 = 64;
+/// A crowded corner is moved out by this many radii each time, to the right and to the left.
+const WIDENING: [f32; 2] = [2.5, 0.5];
 /// Marks an entry of `World::meetings` as a goal, and not the slot of the only agent that is sent there.
 const SHARED: u32 = 1 << 31;
 
@@ -175,6 +177,20 @@ impl World {
                 }
             }
             Passing::Astray => self.set_out(slot),
+        }
+    }
+
+    /// A crowd slows an agent on its way to a corner.
+    pub(super) fn widen(&mut self, slot: u32) {
+        let (body, errand) = (self.store.get(slot).0, &mut self.errands.all[slot as usize]);
+        let group = &self.groups[body.group];
+        let (graph, radius) = (&self.nav.networks[group.graph].graph, group.settings.radius);
+        if errand.means == Means::Route && graph.is_ready() {
+            let (ground, steps) = (Ground::new(&self.level, graph, radius), WIDENING.map(|radii| radii * radius));
+            if ground.widen(&mut errand.route.corners, errand.corner as usize, body.position, steps).is_some() {
+                errand.point = 0;
+                self.steer(slot);
+            }
         }
     }
 

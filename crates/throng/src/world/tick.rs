@@ -11,6 +11,9 @@ use crate::motion::{self, Surroundings};
 use crate::spatial::ROWS_PER_PIECE;
 use crate::workers::Workers;
 
+/// The most agents in a tick that look for a wider way round a crowded corner.
+const MOST_WIDENED: usize = 256;
+
 /// How long each phase of the last tick took. Nothing in the simulation reads these.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Timings {
@@ -98,6 +101,10 @@ impl World {
             report.settled.drain(..).for_each(|(slot, watches)| self.settle(slot, watches));
             report.woken.drain(..).for_each(|slot| _ = self.store.disturb(slot));
         }
+        let crowded = reports.iter().map(|report| report.crowded.len()).sum::<usize>();
+        let stride = crowded.div_ceil(MOST_WIDENED).max(1);
+        let chosen = reports.iter_mut().flat_map(|report| report.crowded.drain(..)).zip(self.tick as usize..);
+        chosen.filter(|(_, turn)| turn % stride == 0).for_each(|(slot, _)| self.widen(slot));
         // These may end orders, whose requests must be in by then.
         for report in &mut reports {
             report.strays.drain(..).for_each(|slot| self.reroute(slot));

@@ -11,7 +11,7 @@ use throng_bench::scenes;
 use crate::{moving_by, v, walker};
 
 /// The checksum at the end of [`play`]. Changing it means raising `SIMULATION_VERSION` once there has been a release.
-const CHECKSUM: u64 = 0xef58_22d2_1cc1_c1f2;
+const CHECKSUM: u64 = 0x93a8_f21a_46d5_80fe;
 
 /// Four seconds of everything, among 3,000 agents. Each command goes through its serialised form.
 fn play(level: &Level, seed: u64, threads: u32, simd: SimdLevel, mut between: impl FnMut(&World)) -> u64 {

@@ -75,6 +75,15 @@ fn a_door_is_passed_through_idlers_and_from_both_sides() {
 }
 
 #[test]
+fn two_streams_round_the_end_of_one_wall_do_not_lock() {
+    let mut yard = Yard::new(Map::open(100, 70).with([49, 0], [50, 45], 0));
+    let [west, east] = [4.5, 60.5].map(|x| lattice([x, 0.0, 2.5], 20, 400, 1.8));
+    let ids = yard.spawn(walker(), [&west[..], &east].concat());
+    yard.send(&ids, Destination::Each([east, west].concat()), Order { radius: 1.0, ..Order::default() });
+    yard.expect_arrivals(&ids, 130.0);
+}
+
+#[test]
 fn a_hundred_thousand_with_goals_of_their_own_get_routes_a_budget_at_a_time() {
     let mut world =
         (0..20).fold(Map::open(700, 700), |map, wall| map.with([350, wall * 35], [350, wall * 35 + 30], 0)).world();

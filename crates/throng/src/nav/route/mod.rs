@@ -14,6 +14,7 @@ mod query;
 mod search;
 mod shortest;
 mod taut;
+mod widen;
 
 pub(crate) use cache::Cache;
 pub(crate) use curve::Bend;

@@ -328,7 +328,7 @@ impl Query {
 }
 
 impl Ground<'_> {
-    fn corner(&self, point: &Point) -> Corner {
+    pub(super) fn corner(&self, point: &Point) -> Corner {
         Corner { position: self.position(point.cell, point.at), round: 0, onward: point.onward }
     }
 
