@@ -57,13 +57,18 @@ func _time_astar(jumping: bool) -> float:
 	return float(Time.get_ticks_usec() - start) / SCENARIOS
 
 
-## Asks for each scenario once. That never fills the cache.
+## Takes the median of five passes over the scenarios, each of which is over in a moment. Asking never fills the cache.
 func _time_routes(prefix: String) -> Dictionary:
 	var routes: Array[PackedVector2Array] = []
-	var start := Time.get_ticks_usec()
-	for index: int in SCENARIOS:
-		routes.append(_world.find_route(_middle(_map.starts[index]), _middle(_map.goals[index]), RADIUS))
-	var time := float(Time.get_ticks_usec() - start) / SCENARIOS
+	var times: Array[float] = []
+	for turn: int in 5:
+		routes.clear()
+		var start := Time.get_ticks_usec()
+		for index: int in SCENARIOS:
+			routes.append(_world.find_route(_middle(_map.starts[index]), _middle(_map.goals[index]), RADIUS))
+		times.append(float(Time.get_ticks_usec() - start) / SCENARIOS)
+	times.sort()
+	var time := times[2]
 	var ratios: Array[float] = []
 	var sum := 0.0
 	for index: int in SCENARIOS:

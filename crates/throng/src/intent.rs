@@ -7,6 +7,9 @@ const PACKING: f32 = 1.15;
 /// A point of a route is passed when the agent is less than this many radii short of being level with it.
 pub(crate) const PASSED: f32 = 0.25;
 
+/// An agent that is held up takes a link from within this many radii of its start.
+pub(crate) const BOARDING: f32 = 3.0;
+
 /// The radius of the disc that `count` agents fill, in their radii.
 pub(crate) fn crowd(count: u32) -> f32 {
     PACKING * (count.max(1) as f32).sqrt()

@@ -6,7 +6,7 @@ use super::block::{Block, State};
 use super::{Report, Scene, travel};
 use crate::agents::{Body, Flags, Gait, GroupSettings, Pilot};
 use crate::id::GoalId;
-use crate::intent::{Intent, Status, crowd};
+use crate::intent::{BOARDING, Intent, Status, crowd};
 use crate::level::Crossing;
 use crate::math::{Direction, clamp, floor, max};
 use crate::nav::{Flow, Goal, Kind};
@@ -63,6 +63,13 @@ impl Outcome<'_> {
             report.crowded.push(pilot.slot);
         }
 
+        // A crowd cannot all reach the one cell at which a link starts.
+        if self.held_up && pilot.intent == Intent::Field {
+            let graph = &scene.nav.networks[scene.groups[body.group].graph].graph;
+            report.boarding.extend(
+                graph.has_passage_near(scene.level, body.position, BOARDING * group.radius).then_some(pilot.slot),
+            );
+        }
         self.check_headway(scene, group, body, pilot, report);
 
         let flags = body.flags;

@@ -162,6 +162,17 @@ impl Graph {
         !std::mem::replace(&mut self.charted[chunk as usize], true)
     }
 
+    pub fn has_passage_near(&self, level: &Level, point: Vec3, reach: f32) -> bool {
+        let area =
+            || crate::level::Area { min: level.frame.column(point - reach), max: level.frame.column(point + reach) };
+        !self.passages.is_empty()
+            && level
+                .frame
+                .chunks_in(area())
+                .flat_map(|chunk| self.passages_from(chunk))
+                .any(|passage| passage.ends[0].distance(point) <= reach)
+    }
+
     /// Works out now all that routes need.
     pub(super) fn chart(&mut self, level: &Level, workers: &Workers) {
         workers.for_each(0..self.parts.len() as u32, |chunk| _ = self.table(level, chunk));

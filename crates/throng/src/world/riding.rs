@@ -5,10 +5,10 @@ use glam::Vec3;
 use super::World;
 use crate::agents::{Flags, Gait};
 use crate::errand::{Means, Ride};
-use crate::intent::Status;
+use crate::intent::{BOARDING, Status};
 use crate::level::LinkKind;
 use crate::motion;
-use crate::nav::Passage;
+use crate::nav::{Passage, way_to};
 
 impl World {
     /// An agent's field leads on by a link from where it stands.
@@ -17,7 +17,10 @@ impl World {
         let network = &self.nav.networks[self.groups[body.group].graph];
         let cell =
             self.level.cell_at(body.position, pilot.cell).filter(|_| matches!(pilot.gait, Gait::Walk | Gait::Climb));
-        let passage = cell.zip(network.field(body.order)).and_then(|(cell, field)| field.passage(&network.graph, cell));
+        let steps = (BOARDING * self.groups[body.group].settings.radius * self.level.frame.scale) as usize + 1;
+        let leads_on = |cell| network.field(body.order)?.passage(&network.graph, cell);
+        let way = cell.and_then(|cell| way_to(&self.level, cell, steps, |cell| leads_on(cell).is_some()));
+        let passage = way.and_then(|mut way| leads_on(way.pop()?));
         passage.copied().into_iter().for_each(|passage| self.board(slot, passage));
     }
 

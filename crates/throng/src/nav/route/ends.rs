@@ -17,6 +17,8 @@ pub(crate) struct Ends {
     pub(super) positions: [Vec3; 2],
     /// Why `to` is only as near to the goal as the body can get.
     pub failure: Option<Failure>,
+    /// Whether `to` had to be looked for.
+    pub searched: bool,
 }
 
 impl Ends {
@@ -45,7 +47,8 @@ impl Ends {
             let cell = level.nearest_floor(facing, 2.0 * most, accept)?.0;
             Some((cell, level.position(cell)))
         };
-        let end = exact.filter(|&(cell, _)| is_reached(cell)).or_else(|| (reach > 0.0).then(edge).flatten());
+        let exact = exact.filter(|&(cell, _)| is_reached(cell));
+        let end = exact.or_else(|| (reach > 0.0).then(edge).flatten());
         let failure =
             end.is_none().then(|| if floor.is_some() { Failure::NoRoute } else { Failure::of_point(level, goal) });
         let nearest =
@@ -54,7 +57,14 @@ impl Ends {
 
         let positions = [if first == own { spot } else { level.position(first) }, end];
         let point = |cell, position| Point { at: level.frame.flat(position), ..Point::middle_of(cell) };
-        Ok(Self { way_in, from: point(first, positions[0]), to: point(last, end), positions, failure })
+        Ok(Self {
+            way_in,
+            from: point(first, positions[0]),
+            to: point(last, end),
+            positions,
+            failure,
+            searched: exact.is_none(),
+        })
     }
 }
 

@@ -151,7 +151,7 @@ impl Query {
         let Request { start, goal, reach, nearby, afresh, .. } = self.request;
         self.work += REQUEST;
         let ends = Ends::new(ground, start, goal, reach, nearby);
-        self.work += if ends.as_ref().is_ok_and(|ends| ends.failure.is_some()) || reach > 0.0 { NEAREST } else { 0 };
+        self.work += if ends.as_ref().map_or(reach > 0.0, |ends| ends.searched) { NEAREST } else { 0 };
         let ends = ends.map_err(|failure| Answer { failure: Some(failure), ..Answer::default() })?;
         if let Some(line) = self.straight(ground, &ends) {
             return Err(self.answer(ground, &ends, line));
