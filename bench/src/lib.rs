@@ -5,3 +5,4 @@ pub mod heap;
 pub mod map;
 pub mod oracle;
 pub mod scenes;
+pub mod sites;

@@ -1,5 +1,7 @@
 //! Measures Throng's side of the benchmarks. `cargo xtask bench` runs it, and each run prints one line of JSON.
 
+mod colony;
+
 use std::time::Instant;
 
 use serde_json::{Value, json};
@@ -64,9 +66,9 @@ fn memory() -> Value {
     })
 }
 
-/// The two worlds take turns of ten ticks, so that a noisy moment falls on both.
-fn resting() -> Value {
-    let mut worlds = [scenes::among_resting(0), scenes::among_resting(1_000_000)];
+/// The median tick of each world, with 1,000 agents active in both. They take turns of ten ticks, so that a noisy moment
+/// falls on both.
+fn alone_and_among(mut worlds: [World; 2]) -> [f64; 2] {
     let mut times = [Vec::new(), Vec::new()];
     worlds.iter_mut().for_each(|world| _ = median_tick(world, 60));
     for _ in 0..60 {
@@ -75,7 +77,11 @@ fn resting() -> Value {
             assert_eq!(world.stats().active, 1000);
         }
     }
-    let [alone, among] = times.map(|mut times| median(&mut times));
+    times.map(|mut times| median(&mut times))
+}
+
+fn resting() -> Value {
+    let [alone, among] = alone_and_among([0, 1_000_000].map(scenes::among_resting));
     json!({ "alone_us": alone / 1e3, "among_us": among / 1e3, "resting_cost": among / alone })
 }
 
@@ -121,7 +127,10 @@ fn main() {
         ["memory"] => memory(),
         ["resting"] => resting(),
         ["errands", path] => errands(path),
-        _ => panic!("usage: throng-bench peers COUNT | memory | resting | errands MAP"),
+        ["sites"] => colony::sites(),
+        ["colony", path] => colony::day(path),
+        ["sleepers"] => colony::sleepers(),
+        _ => panic!("usage: throng-bench peers COUNT | memory | resting | errands MAP | sites | colony MAP | sleepers"),
     };
     println!("{result}");
 }

@@ -15,6 +15,8 @@ pub enum Name {
     Horde,
     /// Thousands cross a maze while you draw walls.
     Maze,
+    /// Farmers, woodcutters and scholars live their days.
+    Colony,
 }
 
 #[derive(Default, clap::Args)]

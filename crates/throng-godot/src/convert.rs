@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use godot::prelude::*;
 use throng::glam::{Affine3A, Vec3};
-use throng::{AgentId, Triangle};
+use throng::{AgentId, SiteId, Triangle};
 
 pub fn to_vec3(vector: Vector3) -> Vec3 {
     Vec3::new(vector.x, vector.y, vector.z)
@@ -74,4 +74,66 @@ pub fn describe(node: &Node) -> String {
         name if name.is_empty() || name.starts_with('@') => node.get_class().to_string(),
         name => format!("{} \"{name}\"", node.get_class()),
     }
+}
+
+/// A dictionary that a script may leave out.
+#[derive(Clone, Debug, Default)]
+pub struct Options(pub VarDictionary);
+
+impl GodotConvert for Options {
+    type Via = VarDictionary;
+
+    fn godot_shape() -> godot::meta::shape::GodotShape {
+        VarDictionary::godot_shape()
+    }
+}
+
+impl ToGodot for Options {
+    type Pass = godot::meta::conv::ByValue;
+
+    fn to_godot(&self) -> VarDictionary {
+        self.0.clone()
+    }
+}
+
+impl FromGodot for Options {
+    fn try_from_godot(options: VarDictionary) -> Result<Self, ConvertError> {
+        Ok(Self(options))
+    }
+}
+
+// SAFETY: no function that takes `Options` changes them or hands them on, so every call sees the same empty default.
+unsafe impl godot::meta::GodotImmutable for Options {}
+
+pub fn to_number(name: &str, value: &Variant) -> Result<f64, String> {
+    let number = value.try_to::<f64>().or_else(|_| value.try_to::<i64>().map(|whole| whole as f64));
+    number.map_err(|_| format!("{name} is {value:?}; use a number"))
+}
+
+pub fn to_text(name: &str, value: &Variant) -> Result<String, String> {
+    let is_text = matches!(value.get_type(), VariantType::STRING | VariantType::STRING_NAME);
+    is_text.then(|| value.to_string()).ok_or_else(|| format!("{name} is {value:?}; use a string"))
+}
+
+/// A dictionary of names and numbers, in its own order.
+pub fn to_pairs(name: &str, pairs: &VarDictionary) -> Result<Vec<(String, f64)>, String> {
+    let pair = |(key, value): (Variant, Variant)| {
+        let key = to_text(&format!("a key of {name}"), &key)?;
+        to_number(&format!("\"{key}\" in {name}"), &value).map(|number| (key, number))
+    };
+    pairs.iter_shared().map(pair).collect()
+}
+
+pub fn from_pairs<'a>(pairs: impl IntoIterator<Item = (&'a str, f64)>) -> VarDictionary {
+    let mut all = VarDictionary::new();
+    pairs.into_iter().for_each(|(name, number)| all.set(name, number));
+    all
+}
+
+pub fn to_site(id: i64) -> SiteId {
+    SiteId(id as u64)
+}
+
+pub fn from_sites(ids: &[SiteId]) -> PackedInt64Array {
+    packed(ids.iter().map(|id| id.0 as i64))
 }

@@ -96,6 +96,12 @@ member_class_nd! {
 
 #[twins]
 impl ThrongObstacleND {
+    pub(crate) fn width(&self) -> Option<f32> {
+        let Some(shape) = &self.shape else { return Some(self.size.x) };
+        let bounds = throng::Bounds::of(triangles_nd(shape)?.into_flattened());
+        Some(bounds.max.x - bounds.min.x)
+    }
+
     pub(crate) fn fixture(&self) -> Result<Fixture, String> {
         let (space, mut geometry) = (self.space(), Geometry::default());
         let (triangles, transform) = match &self.shape {

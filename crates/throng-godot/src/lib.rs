@@ -4,6 +4,7 @@
 //!
 //! No signal is emitted while a node is borrowed, which is what makes every call safe inside a handler.
 
+mod behavior;
 mod convert;
 mod debug;
 mod editor;
@@ -13,6 +14,7 @@ mod group;
 mod level;
 mod member;
 mod properties;
+mod site;
 mod space;
 mod target;
 mod world;

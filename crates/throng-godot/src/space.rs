@@ -74,6 +74,13 @@ impl SpaceND {
 
 impl Space3D {
     pub const USUAL: Self = Self { unit: 1.0 };
+    /// What turns a rotation in the scene into one about the simulation's y.
+    pub const TURN: f32 = 1.0;
+
+    pub fn heading(transform: Transform3D) -> f32 {
+        let right = transform.basis.col_a();
+        (-right.z).atan2(right.x)
+    }
 
     pub fn point(self, vector: Vector3) -> Vec3 {
         to_vec3(vector)
@@ -94,6 +101,11 @@ impl Space3D {
 
 impl Space2D {
     pub const USUAL: Self = Self { unit: 32.0 };
+    pub const TURN: f32 = -1.0;
+
+    pub fn heading(transform: Transform2D) -> f32 {
+        transform.rotation()
+    }
 
     pub fn point(self, vector: Vector2) -> Vec3 {
         Vec3::new(vector.x, 0.0, vector.y) / self.unit

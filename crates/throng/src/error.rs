@@ -59,6 +59,16 @@ pub enum Error {
     TooMany { what: &'static str, limit: usize },
     #[error("that {what} is not in this world; it may have been removed")]
     Unknown { what: &'static str },
+    #[error("there is no {what} named \"{name}\"{}", if known.is_empty() { "; declare it first".into() } else { format!("; use one of: {}", known.join(", ")) })]
+    UnknownName { what: &'static str, name: String, known: Vec<String> },
+    #[error("{context}: {reason}")]
+    BadBehavior { context: String, reason: String },
+    #[error("there are {ids} ids and {values} values; give one value for each id, or one for all")]
+    UnequalValues { ids: usize, values: usize },
+    #[error("that site has room for {capacity} claims; raise its capacity, or choose another")]
+    SiteFull { capacity: u32 },
+    #[error("{reason}")]
+    BadSite { reason: &'static str },
     #[error("could not start {threads} threads ({reason}); ask for fewer")]
     Threads { threads: u32, reason: String },
 }

@@ -24,6 +24,28 @@ impl AgentId {
     }
 }
 
+/// Names one site for ever. Ids ascend in the order that sites were added, and fit a positive `i64`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct SiteId(pub u64);
+
+impl SiteId {
+    /// Names no site.
+    pub const NONE: Self = Self(0);
+    pub(crate) const SLOTS: usize = 1 << 22;
+
+    pub(crate) fn new(slot: usize, serial: u64) -> Self {
+        Self(serial * Self::SLOTS as u64 + slot as u64)
+    }
+
+    pub(crate) fn slot(self) -> usize {
+        self.0 as usize % Self::SLOTS
+    }
+}
+
+/// Names a pipe between two sites for ever.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct PipeId(pub u64);
+
 /// Names a group until it is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Pod, Zeroable)]
 #[repr(transparent)]

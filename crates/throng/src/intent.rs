@@ -111,4 +111,8 @@ pub enum Status {
     Asleep,
     /// It is on a ladder or in a jump.
     OnLink,
+    /// Its state needs a site or goods that it cannot have yet.
+    WaitingForSite,
+    /// It is working, eating, taking or delivering.
+    Busy,
 }

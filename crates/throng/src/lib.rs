@@ -36,7 +36,9 @@ mod intent;
 mod level;
 mod math;
 mod motion;
+mod names;
 mod nav;
+mod sites;
 mod spatial;
 mod time;
 pub mod view;
@@ -44,10 +46,11 @@ mod workers;
 mod world;
 
 pub use agents::{GroupSettings, Movement};
+pub use behavior::{Action, Behavior, Character, Need, Place, State, Transition};
 pub use error::{Error, MAX_COORDINATE};
-pub use event::{Death, Events, Failed, Failure};
+pub use event::{Death, Dropped, Entered, Events, Failed, Failure};
 pub use glam;
-pub use id::{AgentId, GroupId, TargetId};
+pub use id::{AgentId, GroupId, PipeId, SiteId, TargetId};
 pub use intent::Status;
 pub use level::{
     BakeProgress, BakeSettings, Edit, Fixture, Geometry, Grid, Level, LevelStats, Link, LinkKind, Passes, Role,
@@ -55,8 +58,9 @@ pub use level::{
 };
 pub use math::{Bounds, SimdLevel};
 pub use nav::FloorPoints;
-pub use time::{FrameClock, Tick};
+pub use sites::{Good, Pipe, SiteSettings, Weights};
+pub use time::{Date, FrameClock, Tick, hours_between};
 pub use world::{
-    Agent, Blast, Command, Destination, Order, Outcome, Placed, SIMULATION_VERSION, Stats, Target, Timings, Trip,
-    World, WorldSettings,
+    Agent, Blast, Census, Command, Destination, Found, Life, Order, Outcome, Placed, SIMULATION_VERSION, SiteView,
+    Stats, Target, Timings, Traced, Trip, World, WorldSettings,
 };

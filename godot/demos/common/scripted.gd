@@ -18,7 +18,7 @@ static func is_wanted() -> bool:
 static func print_times(times: PackedFloat64Array) -> void:
 	times.sort()
 	var spread := [times[times.size() >> 1], times[int(times.size() * 0.99)], times[-1], times.size()]
-	print("tick: %.2f ms median, %.2f ms at 99%%, %.2f ms worst, of %d in which any moved" % spread)
+	print("tick: %.2f ms median, %.2f ms at 99%%, %.2f ms worst, of %d ticks" % spread)
 
 
 ## Saves what [param node] sees if `--screenshot FILE` was given. Returns false if that failed.

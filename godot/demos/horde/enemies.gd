@@ -35,6 +35,8 @@ static func make_groups() -> Array[ThrongGroup3D]:
 		],
 		[Color(0.3, 0.12, 0.45), Color(0.65, 0.35, 0.95)]
 	)
+	for group: ThrongGroup3D in [shambler, crawler, bat]:
+		group.behavior = ThrongBehavior.chase()
 	return [shambler, crawler, bat]
 
 

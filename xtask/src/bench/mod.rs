@@ -1,5 +1,6 @@
 //! `cargo xtask bench`. Every contender is a process that prints its figures as a last line of JSON.
 
+mod colony;
 mod crowds;
 mod routes;
 
@@ -24,6 +25,10 @@ enum Name {
     Horde,
     /// Routes and edits on five published maps, beside AStarGrid2D.
     Routes,
+    /// Finding the best of up to 180,000 sites, beside a linear scan.
+    Sites,
+    /// A day of 100,000 farmers, beside GDScript.
+    Colony,
 }
 
 #[derive(clap::Args)]
@@ -44,6 +49,8 @@ pub fn run(options: &Options) -> Result<()> {
         Name::Peers => Contenders::prepare(godot)?.peers()?,
         Name::Horde => Contenders::prepare(godot)?.horde()?,
         Name::Routes => routes::run(&godot)?,
+        Name::Sites => throng(&["sites"])?,
+        Name::Colony => colony::run(&godot)?,
     });
     for (name, value) in &figures {
         match value {

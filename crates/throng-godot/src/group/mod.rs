@@ -1,6 +1,7 @@
 //! `ThrongGroupND`.
 
 mod batch;
+mod character;
 pub(crate) mod looks;
 
 #[twins]
@@ -9,6 +10,7 @@ use godot::classes::node::InternalMode;
 use godot::classes::{Engine, Material, Mesh, MultiMesh, Texture2D};
 use throng::{GroupId, GroupSettings, Movement};
 
+use crate::behavior::{self, ThrongBehavior};
 use crate::member::Host;
 use crate::prelude::*;
 
@@ -24,11 +26,24 @@ member_class_nd! {
     /// agents' {feet|centres}; the group's own transform has no effect. Freeing a group despawns its agents.
     pub struct ThrongGroupND {
         batch: Option<BatchND>,
+        /// The count of all behaviours' edits when it last read its own, and the id that it had in its world then.
+        edits: u64,
+        sent_to: Option<(InstanceId, GroupId)>,
     }
     properties {
         /// How its agents get about: [constant MOVEMENT_WALK], [constant MOVEMENT_CLIMB] or [constant MOVEMENT_FLY].
         #[export(enum = (Walk, Climb, Fly))]
         movement, set_movement: i64 = Self::MOVEMENT_WALK;
+        /// Numbers of your own for each agent, with their first values: [code]{"gold": 0}[/code]. Up to 64. Conditions can
+        /// name them, so set this before [member behavior]. See [method ThrongWorldND.get_values].
+        #[export]
+        fields, set_fields: VarDictionary = VarDictionary::new();
+        /// What its agents do when they have no order. With none, they chase or wait, as [member chases] says.
+        #[export]
+        behavior, set_behavior: Option<Gd<ThrongBehavior>> = None;
+        /// The states whose entering comes in [signal ThrongWorldND.agents_entered_state].
+        #[export]
+        reported_states, set_reported_states: PackedStringArray = PackedStringArray::new();
 
         /// The radius of the body, {an upright cylinder. At most 16 m.|a disc. At most 16 units.}
         #[export_group(name = "Body")]
@@ -81,7 +96,7 @@ member_class_nd! {
         #[export(range = (0.0, 1.0, 0.01))]
         cohesion, set_cohesion: f64 = decimal(usual().cohesion);
 
-        /// Whether it chases the nearest target when it has no order. Otherwise it idles.
+        /// Whether it chases the nearest target when it has no order and no behaviour. Otherwise it idles.
         #[export_group(name = "Targeting")]
         #[export]
         chases, set_chases: bool = usual().chases;
@@ -248,6 +263,9 @@ impl ThrongGroupND {
     }
 
     fn check(&mut self, name: &str) -> bool {
+        if ["fields", "behavior", "reported_states"].contains(&name) {
+            return self.check_character(name);
+        }
         let joined = self.join();
         let Some(settings) = report(&self.base(), name, self.settings()) else { return false };
         self.dress();
@@ -265,6 +283,7 @@ impl ThrongGroupND {
         if std::mem::take(&mut self.rescaled) {
             self.check("pixels_per_unit");
         }
+        self.send_character(&mut world.bind_mut(), id);
         Some((world, id))
     }
 
@@ -299,6 +318,14 @@ impl ThrongGroupND {
 #[twins]
 #[godot_api]
 impl INodeND for ThrongGroupND {
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.character()
+            .err()
+            .map(|error| GString::from(&format!("Its behaviour cannot be used: {error}.")))
+            .into_iter()
+            .collect()
+    }
+
     fn on_notification(&mut self, what: NotificationND) {
         match what {
             NotificationND::ENTER_TREE => {
@@ -306,6 +333,12 @@ impl INodeND for ThrongGroupND {
                 self.join();
                 self.show_batch();
                 in_2d! { self.base_mut().set_notify_transform(true); }
+            }
+            NotificationND::READY if Engine::singleton().is_editor_hint() => self.base_mut().set_process_internal(true),
+            NotificationND::INTERNAL_PROCESS
+                if std::mem::replace(&mut self.edits, behavior::edits()) != behavior::edits() =>
+            {
+                self.base_mut().update_configuration_warnings();
             }
             NotificationND::PREDELETE => self.leave(),
             _ => {}

@@ -5,6 +5,7 @@ use std::time::Instant;
 use throng::Bounds;
 use throng::glam::Vec3;
 
+use super::signals::Emission;
 #[twins]
 use crate::group::BatchND;
 use crate::prelude::*;
@@ -29,6 +30,7 @@ impl ThrongWorldND {
             () => Ok(()),
         };
         if report(&this, "step", refusal).is_some() {
+            Self::follow_carriers(&this);
             Self::run(this, ticks as u32);
         }
     }
@@ -44,7 +46,7 @@ impl ThrongWorldND {
         let mut members: Vec<_> = members.collect();
         let mut groups: Vec<_> = members.iter_mut().map(|(node, id)| (node.bind_mut(), *id)).collect();
         let mut canvases = Vec::from_iter(
-            groups.iter_mut().map(|(node, group)| node.batch().canvas(*group, self.sim.group_count(*group))),
+            groups.iter_mut().map(|(node, group)| node.batch().canvas(*group, self.sim.drawn_count(*group))),
         );
         BatchND::write(&self.sim, blend, self.space, &mut canvases);
         let everywhere = Bounds::of([Vec3::ZERO]).grown(Vec3::splat(throng::MAX_COORDINATE));
@@ -105,8 +107,8 @@ impl ThrongWorldND {
     fn run(mut this: Gd<Self>, ticks: u32) {
         for _ in 0..ticks {
             let signals = this.bind_mut().tick();
-            for (signal, arguments) in signals {
-                this.emit_signal(signal, &arguments);
+            for Emission { node, signal, arguments } in signals {
+                live::<Node>(Some(node)).into_iter().for_each(|mut node| _ = node.emit_signal(signal, &arguments));
                 if !this.is_instance_valid() {
                     return;
                 }
@@ -116,26 +118,13 @@ impl ThrongWorldND {
     }
 
     /// Runs one tick and returns the signals to emit.
-    fn tick(&mut self) -> Vec<(&'static str, Vec<Variant>)> {
+    fn tick(&mut self) -> Vec<Emission> {
         self.start_threads();
         self.call_the_roll();
         self.changed |= self.sim.stats().active > 0;
         self.emitting = true;
-        let (events, mut signals) = (self.sim.step(), Vec::new());
-        if !events.deaths.is_empty() {
-            let ids = packed(events.deaths.iter().map(|death| death.id.0 as i64));
-            let positions = packed(events.deaths.iter().map(|death| self.space.vector(death.position)));
-            let sources = packed(events.deaths.iter().map(|death| death.source));
-            signals.push(("agents_died", vec![ids.to_variant(), positions.to_variant(), sources.to_variant()]));
-        }
-        if !events.failures.is_empty() {
-            let ids = packed(events.failures.iter().map(|failed| failed.id.0 as i64));
-            let reasons = packed(events.failures.iter().map(|failed| failed.reason as i32));
-            signals.push(("agents_failed", vec![ids.to_variant(), reasons.to_variant()]));
-        }
-        for (signal, ids) in [("waypoints_reached", &events.waypoints), ("agents_arrived", &events.arrivals)] {
-            signals.extend((!ids.is_empty()).then(|| (signal, vec![from_ids(ids).to_variant()])));
-        }
-        signals
+        self.sim.step();
+        self.changed |= self.sim.stats().thoughts > 0;
+        self.emissions()
     }
 }

@@ -1,15 +1,19 @@
 //! `ThrongWorldND`: its properties, and its tie to the simulation.
 
 mod actions;
+mod clock;
 mod frame;
+mod lives;
 mod monitors;
 mod reads;
 mod roster;
 mod routes;
+mod signals;
+mod sites;
 
 use godot::classes::Engine;
 use roster::Roster;
-use throng::{AgentId, Command, Failure, FrameClock, Outcome, Status, World, WorldSettings};
+use throng::{AgentId, Command, Failure, FrameClock, Outcome, Status, Weights, World, WorldSettings};
 
 use crate::member::Host;
 use crate::prelude::*;
@@ -32,6 +36,9 @@ checked_class! {
         space: SpaceND,
         roster: Roster,
         clock: FrameClock,
+        /// The time that the clock's signals have got to.
+        #[init(val = World::new().date())]
+        announced: throng::Date,
         /// The `threads` that the simulation was last given. They start at the first tick, and so never in the editor.
         running_threads: Option<i64>,
         /// Whether a tick's signals are going out.
@@ -39,6 +46,11 @@ checked_class! {
         /// Whether what was last drawn may be out of date.
         changed: bool,
         draw_time: std::time::Duration,
+        /// The hours since midnight on the game's clock. Setting it turns the hands within the present day, and no time
+        /// passes; see [method skip_time]. That makes every agent with a behaviour think again.
+        #[export(range = (0.0, 24.0, 0.01, suffix = "h"))]
+        #[var(get, set)]
+        time_of_day: PhantomVar<f64>,
         /// What is connected to the tree's frames, and the names of its monitors.
         on_frame: Option<Callable>,
         monitors: Vec<StringName>,
@@ -65,7 +77,7 @@ checked_class! {
         seed, set_seed: i64 = 0;
         in_2d! {
             /// How many pixels make a metre of the simulation. Every length that has not been set, in its groups and
-            /// other nodes, follows it. It cannot change while there are agents.
+            /// other nodes, follows it. It cannot change while there are agents, or sites that are not nodes.
             #[export(range = (0.1, 256.0, 0.1, or_greater, suffix = "px"))]
             pixels_per_unit, set_pixels_per_unit: f64 = Space2D::USUAL.unit.into();
         }
@@ -95,6 +107,40 @@ checked_class! {
         /// How long the cache keeps a route that nobody uses.
         #[export(range = (0.0, 3600.0, 0.1, or_greater, suffix = "s"))]
         route_lifetime, set_route_lifetime: f64 = WorldSettings::default().route_lifetime.into();
+
+        /// The seconds of game time in a day of the game's clock. Needs, work, regrowth and pipes go by that clock.
+        #[export_group(name = "Clock")]
+        #[export(range = (1.0, 86_400.0, 1.0, or_greater, suffix = "s"))]
+        day_length, set_day_length: f64 = WorldSettings::default().day_length;
+        /// How many times as fast as that the clock runs. Agents walk no faster; [member time_scale] speeds up all.
+        #[export(range = (0.0, 100.0, 0.01, or_greater))]
+        clock_speed, set_clock_speed: f64 = 1.0;
+        /// Stops the clock, while agents go on moving.
+        #[export]
+        clock_paused, set_clock_paused: bool = false;
+
+        /// The metres that a site seems farther for each point of its risk. See [method find_site].
+        #[export_group(name = "Discovery")]
+        #[export(range = (0.0, 100.0, 0.01, or_less, or_greater))]
+        risk_weight, set_risk_weight: f64 = Weights::default().risk.into();
+        /// How many more times the distance beyond a site's comfort distance counts.
+        #[export(range = (0.0, 100.0, 0.01, or_greater))]
+        comfort_weight, set_comfort_weight: f64 = Weights::default().comfort.into();
+        /// The metres that a site seems nearer for each point of its priority.
+        #[export(range = (0.0, 100.0, 0.01, or_less, or_greater))]
+        priority_weight, set_priority_weight: f64 = Weights::default().priority.into();
+
+        /// The most agents that think in a tick. The rest wait for the next.
+        #[export_group(name = "Savings")]
+        #[export(range = (1.0, 100_000.0, 1.0, or_greater))]
+        think_budget, set_think_budget: i64 = WorldSettings::default().think_budget.into();
+        /// Agents farther than this from every target steer on one tick in four, and keep their course on the rest.
+        /// They jostle more and turn later, but walls hold. At 0 none do.
+        #[export(range = (0.0, 500.0, 0.1, or_greater, suffix = "m"))]
+        slow_range, set_slow_range: f64 = 0.0;
+        /// Whether agents that are held up deep in a crowd do so too.
+        #[export]
+        slow_crowds, set_slow_crowds: bool = false;
     }
     impl {
         /// Agents ran out of health since the last tick. They are gone already; [param positions] says where they were
@@ -111,6 +157,44 @@ checked_class! {
         /// with more points goes on to the next. Any other keeps its order, and sets out if an edit opens a way.
         #[signal]
         fn agents_failed(ids: PackedInt64Array, reasons: PackedInt32Array);
+
+        /// Agents of one group entered one of its [member ThrongGroupND.reported_states], or a state that hands over to
+        /// scripts.
+        #[signal]
+        fn agents_entered_state(ids: PackedInt64Array, state: GString);
+        /// Agents died or were despawned with goods on them, which have left the world.
+        #[signal]
+        fn goods_dropped(positions: PackedVectorNArray, goods: PackedStringArray, amounts: PackedFloat64Array);
+        /// Sites' stocks were added to or taken from, or have regrown to one unit or to their limit.
+        #[signal]
+        fn stocks_changed(sites: PackedInt64Array);
+        /// Sites ran out of a good.
+        #[signal]
+        fn sites_depleted(sites: PackedInt64Array);
+        /// Work was completed at sites. One that was completed twice is listed twice.
+        #[signal]
+        fn work_completed(sites: PackedInt64Array);
+        /// The clock passed midnight.
+        #[signal]
+        fn day_started(day: i64);
+        /// The clock passed a whole hour. None is left out when time is skipped.
+        #[signal]
+        fn hour_started(hour: i64);
+        /// The clock shows another minute. It comes once a tick at most.
+        #[signal]
+        fn minute_started(hour: i64, minute: i64);
+
+        #[func]
+        fn get_time_of_day(&self) -> f64 {
+            self.sim.date().time_of_day()
+        }
+
+        #[func]
+        fn set_time_of_day(&mut self, hours: f64) {
+            if self.send("time_of_day", Command::SetTimeOfDay(hours)).is_some() {
+                self.announced = self.sim.date();
+            }
+        }
 
         /// The point comes after those that an agent has yet to go to, and not instead of them.
         #[constant]
@@ -134,6 +218,28 @@ checked_class! {
         /// In 3D, climbers and flyers have been sent to more than 60,000 different points.
         #[constant]
         const FAILURE_TOO_MANY_GOALS: i32 = Failure::TooManyGoals as i32;
+        /// No site of the kind that its state needs is available to it.
+        #[constant]
+        const FAILURE_NO_SITE_FREE: i32 = Failure::NoSiteFree as i32;
+        /// It has no home, workplace or other site for its state.
+        #[constant]
+        const FAILURE_NO_SITE: i32 = Failure::NoSite as i32;
+        /// Its site was removed, disabled or unloaded.
+        #[constant]
+        const FAILURE_SITE_GONE: i32 = Failure::SiteGone as i32;
+        /// The goods that it needs are not there.
+        #[constant]
+        const FAILURE_EMPTY: i32 = Failure::Empty as i32;
+        /// There is no room for its goods.
+        #[constant]
+        const FAILURE_FULL: i32 = Failure::Full as i32;
+        /// The work at its site is finished.
+        #[constant]
+        const FAILURE_FINISHED: i32 = Failure::Finished as i32;
+        /// It was hurt, thrown, woken or put elsewhere.
+        #[constant]
+        const FAILURE_DISTURBED: i32 = Failure::Disturbed as i32;
+
 
         /// The id names no living agent.
         #[constant]
@@ -165,12 +271,18 @@ checked_class! {
         /// It is in the air and cannot fly.
         #[constant]
         const STATUS_FALLING: i32 = Status::Falling as i32;
-        /// It was put to sleep by [method set_sleeping].
+        /// It sleeps, or is inside a site.
         #[constant]
         const STATUS_ASLEEP: i32 = Status::Asleep as i32;
         /// It is on a [ThrongLinkND].
         #[constant]
         const STATUS_ON_LINK: i32 = Status::OnLink as i32;
+        /// Its state has failed and will be tried again. [method get_failures] says why.
+        #[constant]
+        const STATUS_WAITING_FOR_SITE: i32 = Status::WaitingForSite as i32;
+        /// It is working, eating, taking or delivering at a site.
+        #[constant]
+        const STATUS_BUSY: i32 = Status::Busy as i32;
     }
 }
 
@@ -180,6 +292,7 @@ impl ThrongWorldND {
         let ranges = [
             ("threads", self.threads as f64, 0.0, 256.0),
             ("time_scale", self.time_scale, 0.0, 100.0),
+            ("clock_speed", self.clock_speed, 0.0, 10_000.0),
             ("max_ticks_per_frame", self.max_ticks_per_frame as f64, 1.0, 64.0),
         ];
         if let Some(&(name, value, min, max)) = ranges.iter().find(|(_, value, min, max)| !(min..=max).contains(&value))
@@ -195,6 +308,16 @@ impl ThrongWorldND {
             route_budget: to_count("route_budget", self.route_budget)?,
             route_memory_mb: to_count("route_memory_limit", self.route_memory_limit)?,
             route_lifetime: self.route_lifetime as f32,
+            day_length: self.day_length,
+            clock_speed: if self.clock_paused { 0.0 } else { self.clock_speed },
+            think_budget: to_count("think_budget", self.think_budget)?,
+            weights: Weights {
+                risk: self.risk_weight as f32,
+                comfort: self.comfort_weight as f32,
+                priority: self.priority_weight as f32,
+            },
+            slow_range: self.space.metres(self.slow_range),
+            slow_crowds: self.slow_crowds,
         })
     }
 

@@ -14,7 +14,8 @@ impl ThrongWorldND {
     /// [code]field_build_ms[/code], [code]move_ms[/code] and [code]index_ms[/code]; [code]draw_ms[/code] for the
     /// instance buffers; and [code]field_mb[/code]. For routes: [code]route_ms[/code], [code]routes_waiting[/code],
     /// [code]routes_cached[/code], [code]route_mb[/code], and the totals [code]routes_searched[/code] and
-    /// [code]routes_shared[/code]. The debugger's Monitors tab shows the same under "Throng".
+    /// [code]routes_shared[/code]. For behaviours: [code]think_ms[/code], [code]thoughts[/code] and
+    /// [code]pipes_flowing[/code]. The debugger's Monitors tab shows the same under "Throng".
     #[func]
     fn get_stats(&self) -> VarDictionary {
         let mut stats = VarDictionary::new();
@@ -37,6 +38,9 @@ impl ThrongWorldND {
             ("asleep", count(stats.asleep)),
             ("stuck", count(stats.stuck)),
             ("tick_ms", ms(stats.timings.total())),
+            ("think_ms", ms(stats.timings.think)),
+            ("thoughts", count(stats.thoughts)),
+            ("pipes_flowing", count(stats.pipes_flowing)),
             ("route_ms", ms(stats.timings.routes)),
             ("wake_ms", ms(stats.timings.wake)),
             ("decide_ms", ms(stats.timings.decide)),

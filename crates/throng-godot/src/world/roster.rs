@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use throng::{Command, Edit, Fixture, GroupId, GroupSettings, Level, Outcome, Target, TargetId};
+use throng::{Command, Edit, Fixture, GroupId, GroupSettings, Level, Outcome, SiteId, Target, TargetId};
 
 use crate::prelude::*;
+use crate::site::Carriers;
 
 #[derive(Default)]
 pub(super) struct Roster {
@@ -20,6 +21,10 @@ pub(super) struct Roster {
     /// The key of each obstacle, link and zone, and how many keys have been given out.
     fixtures: HashMap<InstanceId, u32>,
     keys: u32,
+    /// Each site that is a node.
+    pub sites: HashMap<SiteId, InstanceId>,
+    /// Those nodes by their parent, with where that was when they last moved.
+    pub carriers: Carriers,
 }
 
 impl Roster {
@@ -126,8 +131,13 @@ impl ThrongWorldND {
         for gone in self.roster.members().filter(|&node| !member::belongs(node, own)).collect::<Vec<_>>() {
             self.strike_off(gone);
             if let Some(mut group) = live::<ThrongGroupND>(Some(gone)) {
-                group.bind_mut().batch().clear();
+                group.bind_mut().be_dismissed();
             }
+        }
+        for (node, id) in self.roster.groups.clone() {
+            live::<ThrongGroupND>(Some(node))
+                .into_iter()
+                .for_each(|mut group| group.bind_mut().send_character(self, id));
         }
         let (in_tree, was_astray) = (self.base().is_inside_tree(), std::mem::take(&mut self.roster.astray));
         for (node, id) in self.roster.targets.clone() {
@@ -150,8 +160,8 @@ impl ThrongWorld2D {
         if unit == self.space.unit {
             return Ok(());
         }
-        if self.sim.agent_count() > 0 {
-            return Err("the world has agents; set it before spawning any".into());
+        if self.sim.agent_count() > 0 || self.sim.sites("").len() > self.roster.sites.len() {
+            return Err("the world has agents or sites; set it before spawning or adding any".into());
         }
         let (space, factor) = (Space2D { unit }, self.space.unit / unit);
         let level = space.told(self.sim.level().map(|level| level.scaled(factor).map(Box::new)).transpose())?;
@@ -161,6 +171,9 @@ impl ThrongWorld2D {
         let mut fixtures = Vec::from_iter(self.roster.fixtures.iter().map(|(&node, &key)| (key, node)));
         fixtures.sort_by_key(|fixture| fixture.0);
         let mut members = Vec::from_iter(self.roster.members().chain(fixtures.into_iter().map(|fixture| fixture.1)));
+        members.extend(self.sim.sites("").iter().filter_map(|site| self.roster.sites.get(site)));
+        self.slow_range = self.slow_range.min(1e6 * f64::from(unit));
+        self.accept("slow_range");
         let node = self.base_mut();
         members.extend(node.is_inside_tree().then(|| member::all(&node.get_tree())).unwrap_or_default());
         member::rally(members);

@@ -149,7 +149,7 @@ impl ThrongWorldND {
         self.space.vectors(&self.sim.route_of(to_id(id)))
     }
 
-    /// Why each agent cannot reach the point that it was sent to, as one of the [code]FAILURE[/code] constants.
+    /// Why each agent cannot reach its point or do what its state asks, as one of the [code]FAILURE[/code] constants.
     #[func]
     fn get_failures(&self, ids: PackedInt64Array) -> PackedInt32Array {
         self.read(&ids, Self::FAILURE_NONE, |agent| agent.failure.map_or(Self::FAILURE_NONE, |reason| reason as i32))

@@ -23,7 +23,8 @@ pub(crate) struct Body {
     pub flags: Flags,
     /// Ticks since it, or any agent that it has heard of through a chain of touching bodies, last stirred. A packed
     /// crowd therefore rests and wakes as a whole.
-    pub quiet: u16,
+    pub quiet: u8,
+    pub marks: u8,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -142,6 +143,10 @@ impl Flags {
 }
 
 impl Body {
+    /// Of its marks: it is inside a site, and not drawn; it is deep in a crowd.
+    pub const HIDDEN: u8 = 1;
+    pub const BURIED: u8 = 1 << 1;
+
     /// A row that is empty.
     pub const NOBODY: Self = Self { flags: Flags(Flags::GONE), ..Self::new(Vec3::ZERO, GroupId(0)) };
 
@@ -157,7 +162,16 @@ impl Body {
     }
 
     pub const fn new(position: Vec3, group: GroupId) -> Self {
-        Self { position, velocity: Vec3::ZERO, wish: Vec2::ZERO, group, order: GoalId::ANY, flags: Flags(0), quiet: 0 }
+        Self {
+            position,
+            velocity: Vec3::ZERO,
+            wish: Vec2::ZERO,
+            group,
+            order: GoalId::ANY,
+            flags: Flags(0),
+            quiet: 0,
+            marks: 0,
+        }
     }
 }
 

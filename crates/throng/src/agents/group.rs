@@ -58,7 +58,7 @@ pub struct GroupSettings {
     pub alignment: f32,
     /// How far it turns towards the middle of its neighbours, from 0 to 1.
     pub cohesion: f32,
-    /// Whether it chases the nearest target when it has no order.
+    /// Whether it chases the nearest target when it has no order and no behaviour.
     pub chases: bool,
     /// Targets farther than this are ignored. 0 is no limit.
     pub target_range: f32,
@@ -150,6 +150,10 @@ pub(crate) struct Group {
     /// False once removed, until the id is used again.
     pub exists: bool,
     pub count: u32,
+    /// How many of those are inside sites.
+    pub hidden: u32,
+    /// Whether its behaviour has any agent chase.
+    pub chases: bool,
     /// Which of navigation's graphs fits its body.
     pub graph: usize,
     pub think_ticks: u16,

@@ -25,7 +25,7 @@ pub(super) fn choose(situation: &Situation, body: &Body, pilot: &Pilot) -> (Goal
     let unordered = body.order == GoalId::ANY;
     let out_of_range = |distance| unordered && settings.target_range > 0.0 && distance > settings.target_range;
     let nearest = match goals.nearest(body.order, body.position) {
-        _ if body.flags.has(Flags::GONE | Flags::ASLEEP) || (unordered && !settings.chases) => None,
+        _ if body.flags.has(Flags::GONE | Flags::ASLEEP) || (unordered && !group.chases) => None,
         nearest => nearest.filter(|&(_, distance)| !out_of_range(distance)),
     };
     let Some((nearest, _)) = nearest else { return (GoalId::ANY, Intent::Hold) };

@@ -1,7 +1,17 @@
-//! Deciding: each agent, at its group's interval, chooses a goal and how to get there. It writes an intent and moves
-//! nothing.
+//! Behaviour as data: its definition, its compiled tables and each agent's mind. And deciding: each moving agent, at its
+//! group's interval, chooses a goal and how to get there. That writes an intent and moves nothing.
 
 mod chase;
+mod condition;
+mod definition;
+mod mind;
+mod presets;
+mod program;
+
+pub(crate) use condition::{Span, Term, Test};
+pub use definition::{Action, Behavior, Character, Need, Place, State, Transition};
+pub(crate) use mind::{Cause, Hold, Mind, Minds, Stage, Troupe};
+pub(crate) use program::{Program, Step, position};
 
 use crate::agents::{Body, Flags, Groups, Pilot};
 use crate::intent::Intent;

@@ -30,6 +30,8 @@ pub(crate) struct Stop {
     pub party: u32,
     /// The order that sent a group this way, or 0.
     pub convoy: u32,
+    /// A hash of the formation that this is a place in, or 0.
+    pub formation: u32,
     pub priority: i8,
     pub nearby: bool,
 }
@@ -64,7 +66,7 @@ pub(crate) struct Itinerary {
     pub stops: VecDeque<Stop>,
     /// How many stops, counted from the end of the list, are a patrol: each goes back there once it is done.
     pub patrol: usize,
-    /// How many in a row could not be reached.
+    /// How many in a row lead nowhere: those that could not be reached, and the one that it stands at.
     pub misses: usize,
 }
 
@@ -94,7 +96,7 @@ impl Errand {
     pub fn next_stop(&mut self, reached: bool) -> Option<Stop> {
         let goes_on = reached || self.can_go_on();
         let later = self.later.as_mut().filter(|_| goes_on)?;
-        later.misses = if reached { 0 } else { later.misses + 1 };
+        later.misses = if reached { 1 } else { later.misses + 1 };
         if later.stops.len() < later.patrol {
             later.stops.push_back(self.stop);
         }

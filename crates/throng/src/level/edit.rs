@@ -61,11 +61,18 @@ impl Level {
         Ok(self.settle(change, workers))
     }
 
-    /// Places many fixtures, and derives what they touch once. One that does not fit this level is left out.
-    pub(crate) fn furnish(&mut self, fixtures: &BTreeMap<u32, Fixture>, workers: &Workers) {
-        let placed = fixtures.iter().filter_map(|(&key, fixture)| self.set_fixture(key, Some(fixture), workers).ok());
-        let areas = placed.flat_map(|change| change.areas).collect();
-        self.settle(Change { areas, ..Change::default() }, workers);
+    /// Places or removes many fixtures, and derives what they touch once. One that does not fit this level is left out.
+    pub(crate) fn furnish<'a>(
+        &mut self,
+        fixtures: impl Iterator<Item = (u32, Option<&'a Fixture>)>,
+        workers: &Workers,
+    ) -> Change {
+        let mut all = Change::default();
+        for change in fixtures.filter_map(|(key, fixture)| self.set_fixture(key, fixture, workers).ok()) {
+            all.areas.extend(change.areas);
+            (all.eases, all.relinked) = (all.eases || change.eases, all.relinked || change.relinked);
+        }
+        self.settle(all, workers)
     }
 
     fn settle(&mut self, mut change: Change, workers: &Workers) -> Change {

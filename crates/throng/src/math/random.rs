@@ -9,6 +9,10 @@ pub(crate) enum Purpose {
     FloorPoint,
     Whim,
     Review,
+    Need,
+    Chance,
+    Duration,
+    Spot,
 }
 
 /// 64 random bits.
@@ -35,6 +39,11 @@ impl Random {
     #[inline]
     pub fn signed(self) -> f32 {
         (self.0 >> 40) as i32 as f32 / (1 << 23) as f32 - 1.0
+    }
+
+    /// From 0 up to 1.
+    pub fn share(self) -> f32 {
+        0.5 * self.signed() + 0.5
     }
 
     /// From 0 up to `count`.

@@ -62,16 +62,23 @@ impl Batch {
             self.blocks[row / LANES].read_again(scene, row % LANES, reading, (&bodies[row], &mut pilots[row]), report);
         }
         let blocks = &mut self.blocks[..bodies.len().div_ceil(LANES)];
-        for block in blocks.iter_mut() {
+        let mut coasts = [false; BLOCKS];
+        for ((block, bodies), coasts) in blocks.iter_mut().zip(bodies.chunks(LANES)).zip(&mut coasts) {
             block.wish(simd, scene);
+            *coasts = block.may_coast(scene, bodies, first / ROWS_PER_BATCH);
         }
 
         let mut crowds = [Crowd::new(simd); BLOCKS];
         let (mut shortlist, mut resting) = (Shortlist::new(), recycle(std::mem::take(&mut self.resting)));
         for (number, (block, bodies)) in blocks.iter_mut().zip(bodies.chunks(LANES)).enumerate() {
             let rows = first + number * LANES..first + number * LANES + bodies.len();
-            block.find_resting(simd, scene, bodies, &mut resting, report);
+
             let own = pairs.split_off(..pairs.iter().take_while(|pair| (pair.0 as usize) < rows.end).count());
+            if coasts[number] {
+                block.coast(simd, scene, bodies);
+                continue;
+            }
+            block.find_resting(simd, scene, bodies, &mut resting, report);
             let outsized =
                 own.into_iter().flatten().map(|pair| (pair.0 as usize % LANES, &scene.bodies[pair.1 as usize]));
             crowds[number] =
@@ -80,13 +87,13 @@ impl Batch {
         self.resting = recycle(resting);
 
         // Each of these is a long chain of roots and divisions. In a short loop, the chains of several blocks overlap.
-        for (block, crowd) in blocks.iter_mut().zip(&crowds) {
+        for ((block, crowd), _) in blocks.iter_mut().zip(&crowds).zip(coasts).filter(|block| !block.1) {
             block.accelerate(simd, scene, crowd);
         }
-        for block in blocks.iter_mut() {
+        for (block, _) in blocks.iter_mut().zip(coasts).filter(|block| !block.1) {
             block.turn(simd);
         }
-        for (block, crowd) in blocks.iter_mut().zip(&crowds) {
+        for ((block, crowd), _) in blocks.iter_mut().zip(&crowds).zip(coasts).filter(|block| !block.1) {
             block.give_way(simd, scene, crowd);
         }
         let mut travels = 0;

@@ -180,6 +180,7 @@ pub(super) struct Block {
     pub pushed: Lanes,
     pub turning: Lanes,
     pub near_resting: Lanes,
+    pub buried: Lanes,
 
     /// Whose numbers `traits` and `goal` hold.
     pub groups: Option<[u16; LANES]>,

@@ -120,6 +120,7 @@ impl Block {
             let word = words[lane];
             *body.floats_mut() = floats[lane];
             (body.group, body.order, body.flags, body.quiet) = (before.group, before.order, Flags(word as u16), 0);
+            body.marks = before.marks & !Body::BURIED | ((self.buried >> lane & 1) * Body::BURIED);
             let [x, y, z, _] = last_facings[lane].to_le_bytes();
             (pilot.effort, pilot.last_facing) = (bytemuck::cast(efforts[lane]), Direction([x as i8, y as i8, z as i8]));
             pilot.status = STATUSES[(word >> 16) as usize % STATUSES.len()];
@@ -148,7 +149,7 @@ impl Block {
             let outcome = Outcome {
                 block: self,
                 lane,
-                quiet: bodies[lane].quiet.min(self.quiet[lane] as u16),
+                quiet: u32::from(bodies[lane].quiet).min(self.quiet[lane]) as u8,
                 blocked: has(blocked),
                 held_up: has(held_up),
                 still: has(still),

@@ -7,6 +7,7 @@ mod air;
 mod batch;
 mod block;
 mod climb;
+mod coast;
 mod conclude;
 mod crowd;
 mod guide;
@@ -25,6 +26,7 @@ use std::time::{Duration, Instant};
 
 use batch::{Batch, ROWS_PER_BATCH, Rows};
 use block::Traits;
+pub(crate) use coast::Slack;
 use fearless_simd::{Simd, dispatch};
 pub(crate) use outsized::cell_side;
 pub(crate) use place::{Placing, keep_place, nearest_floor, place, place_anywhere, step_aside, way_out};
@@ -52,6 +54,7 @@ pub(crate) struct Surroundings<'a> {
     pub nav: &'a Nav,
     pub resting: &'a Resting,
     pub resting_enabled: bool,
+    pub slack: Slack,
     pub seed: u64,
     pub tick: Tick,
     pub tick_rate: u32,
@@ -66,6 +69,7 @@ struct Scene<'a> {
     nav: &'a Nav,
     resting: &'a Resting,
     resting_enabled: bool,
+    slack: Slack,
     grid: &'a Grid,
     bodies: &'a [Body],
     /// For each group, and for each slot that has had an errand.
@@ -82,7 +86,7 @@ struct Scene<'a> {
 }
 
 struct Timing {
-    rest: u16,
+    rest: u8,
     /// The stall counts at which an agent is stuck, and at which its escape ends.
     stall: [u16; 2],
 }
@@ -143,13 +147,14 @@ impl Motion {
             nav,
             resting,
             resting_enabled,
+            slack,
             seed,
             tick,
             tick_rate,
             simd,
         } = around;
         let stall = [STUCK_AFTER, STUCK_AFTER + ESCAPE_FOR].map(|seconds| ticks(seconds, tick_rate) as u16);
-        let timing = Timing { rest: ticks(REST_AFTER, tick_rate) as u16, stall };
+        let timing = Timing { rest: ticks(REST_AFTER, tick_rate) as u8, stall };
         let (grid, bodies, rate) = (&movers.grid, &movers.bodies[..], tick_rate as f32);
         let opening = |group: &Group| {
             nav.networks
@@ -169,6 +174,7 @@ impl Motion {
             nav,
             resting,
             resting_enabled,
+            slack,
             grid,
             bodies,
             seed,

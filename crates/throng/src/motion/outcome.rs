@@ -24,7 +24,7 @@ pub(super) struct Outcome<'a> {
     pub block: &'a Block,
     pub lane: usize,
     /// The least [`Body::quiet`] of itself and those that it touches, before this step.
-    pub quiet: u16,
+    pub quiet: u8,
     /// The crowd left it next to no room.
     pub blocked: bool,
     /// It made no headway, for whatever reason.
@@ -52,10 +52,14 @@ impl Outcome<'_> {
         }
         body.flags.set(Flags::ATTACKING, self.in_reach && can_attack(scene, group, body.position, pilot.gait, goal));
         let on_errand = (pilot.goal == GoalId::OWN || (goal.kind == Kind::Point && body.order == pilot.goal))
-            && matches!(pilot.status, Status::Moving | Status::Blocked)
+            && (matches!(pilot.status, Status::Moving | Status::Blocked)
+                || (pilot.status == Status::NoRoute && goal.radius > 0.0))
             && !body.flags.has(Flags::ARRIVED);
         if on_errand && !falls && self.has_arrived(scene, group, body, pilot) {
             report.arrivals.push(pilot.slot);
+        } else if on_errand && pilot.status == Status::NoRoute && self.quiet + 1 >= scene.timing.rest {
+            // Its field has brought it as near as it can, and that is short of the goal's edge.
+            report.strays.push(pilot.slot);
         } else if pilot.intent == Intent::Route && pilot.gait == Gait::Walk && self.is_astray(scene, group, body, pilot)
         {
             report.strays.push(pilot.slot);
@@ -94,7 +98,7 @@ impl Outcome<'_> {
         let may_rest = scene.resting_enabled && !(on_errand && scene.goals[body.order].arrived > 0);
         if (flags.has(Flags::ASLEEP) && !falls) || (may_rest && body.quiet >= scene.timing.rest) {
             // One that is out of every target's range is woken by the target coming near, and needs no watching.
-            let seeks = body.order != GoalId::ANY || (group.chases && group.target_range == 0.0);
+            let seeks = body.order != GoalId::ANY || (scene.groups[body.group].chases && group.target_range == 0.0);
             let done = flags.has(Flags::ASLEEP | Flags::ROUTED)
                 || (flags.has(Flags::ARRIVED) && pilot.status == Status::Arrived);
             let watches = !done && (seeks || pilot.goal != GoalId::ANY);
@@ -174,7 +178,15 @@ impl Outcome<'_> {
         };
         // A point beside a wall is as near as the body can come to it.
         let disc = group.radius * radii
-            + if self.held_up { group.radius + scene.level.frame.cell.min(group.radius) } else { 0.0 };
+            + match () {
+                () if body.flags.has(Flags::STRANDED) => {
+                    group.radius
+                        + 0.5 * aim.radius()
+                        + scene.level.frame.cell * scene.level.settings.flight_factor as f32
+                }
+                () if self.held_up => group.radius + scene.level.frame.cell.min(group.radius),
+                () => 0.0,
+            };
         let waist = Vec3::Y * 0.5 * scene.level.settings.min_headroom;
         let flies_over = pilot.gait == Gait::Fly && !scene.level.has_height();
         let in_solid = *aim.radius() > 0.0 && goal.floor.is_none();

@@ -21,6 +21,8 @@ const KEEP_RIGHT: f32 = 1.15;
 
 /// Slipping past is not worth it below this share of the agent's speed, which keeps a hemmed-in agent from dithering.
 const LEAST_SLIP: f32 = 0.3;
+/// An agent is deep in a crowd if it has this many neighbours, and no room for half its speed.
+const BURIED: f32 = 5.0;
 /// The share of a push that is kept as drift.
 const CARRY: f32 = 0.4;
 /// The share of drift that is lost each tick, in a crowd and out of it.
@@ -69,6 +71,7 @@ impl Block {
         let brakes = change.dot(drive).simd_lt(zero) & !self.is(simd, Flags::KNOCKED);
         let changed = drive + change.limit(brakes.select(gain * BRAKING, gain));
         self.drive = Wide3::select(self.is(simd, State::FALLS), drive, changed).store();
+        self.buried = (crowd.count.simd_ge(BURIED) & allowed.simd_lt(speed * 0.5)).to_bitmask() as Lanes;
         (self.allowed, self.unmet) = (allowed.to_array(), (speed - allowed).to_array());
     }
 

@@ -26,7 +26,8 @@ pub struct Canvas<'a> {
     pub turns: bool,
 }
 
-/// Writes every agent of each canvas's group, in no fixed order. `blend` is how far to draw between the last two ticks.
+/// Writes each canvas's group in no fixed order, but for those inside sites.
+/// `blend` is how far to draw between the last two ticks.
 pub fn write_instances(world: &World, blend: f32, canvases: &mut [Canvas]) {
     let lag = (1.0 - blend) / world.settings().tick_rate as f32;
     write(world, canvases, |body, pilot, model, _| transform(body, pilot, blend, lag, model));
@@ -54,7 +55,13 @@ fn write<const FLOATS: usize>(
     for (index, canvas) in canvases.iter().enumerate() {
         canvas_of.get_mut(canvas.group.index()).into_iter().for_each(|place| *place = index);
     }
-    let canvas_of = |body: &Body| if body.flags.has(Flags::GONE) { usize::MAX } else { canvas_of[body.group.index()] };
+    let canvas_of = |body: &Body| {
+        if body.flags.has(Flags::GONE) || body.marks & Body::HIDDEN != 0 {
+            usize::MAX
+        } else {
+            canvas_of[body.group.index()]
+        }
+    };
     let models: Vec<_> = canvases
         .iter()
         .map(|canvas| (Some(canvas.model).filter(|&model| model != Affine3A::IDENTITY), canvas.turns))

@@ -8,7 +8,7 @@ use super::World;
 pub const SIMULATION_VERSION: u32 = 1;
 
 impl World {
-    /// A hash of the tick, the goals and every agent. Two worlds that have had the same commands between the same ticks
+    /// A hash of the tick, the clock, the goals, the sites and every agent. Two worlds that have had the same commands between the same ticks
     /// agree on it, on any machine.
     pub fn checksum(&self) -> u64 {
         let mut hash = XxHash3_64::oneshot(&self.tick.to_le_bytes());
@@ -22,6 +22,16 @@ impl World {
         absorb(&[], &[self.level.revision() as u32, self.nav.cache.len() as u32, self.planner.debt as u32]);
         for goal in self.goals.all() {
             absorb(&goal.position.extend(goal.radius).to_array(), &[goal.enabled.into(), goal.users, goal.arrived]);
+        }
+        let halves = |number: u64| [number as u32, (number >> 32) as u32];
+        let now = self.clock.now;
+        absorb(&[], [now, self.date().0].map(halves).as_flattened());
+        for site in self.sites.iter() {
+            absorb(
+                &site.position.to_array(),
+                [site.id.0, site.holders.len() as u64, site.progress(now).to_bits()].map(halves).as_flattened(),
+            );
+            site.stocks.iter().for_each(|stock| absorb(&[], &halves(stock.at(now) as u64)));
         }
         for slot in self.store.slots.used() {
             let (body, pilot) = self.store.get(slot);
@@ -37,10 +47,15 @@ impl World {
             .map(|vector| vector.to_array());
             let counters =
                 [body.group.0, body.order.0, body.flags.0, pilot.goal.0, pilot.think, pilot.stall].map(u32::from);
-            let states =
-                u32::from_le_bytes([body.quiet as u8, pilot.gait as u8, pilot.intent as u8, pilot.status as u8]);
+            let states = u32::from_le_bytes([body.quiet, pilot.gait as u8, pilot.intent as u8, pilot.status as u8]);
             let [a, b, c, d, e, f] = counters;
             absorb(floats.as_flattened(), &[slot, self.store.slots.id(slot).generation(), a, b, c, d, e, f, states]);
+            if let Some((mind, troupe)) = self.minds.get(slot).zip(self.minds.troupe(body.group)) {
+                let own = [mind.state.into(), mind.stage as u64, mind.site.0, mind.cargo.1 as u64, mind.job.0.into()];
+                absorb(&[], own.map(halves).as_flattened());
+                (0..troupe.program.values.len())
+                    .for_each(|value| absorb(&[], &halves((troupe.value(mind, value, now) + 0.0).to_bits())));
+            }
             if let Some(errand) = self.errands.get(slot) {
                 let later = errand.later.as_ref().map_or(0, |later| later.stops.len());
                 let words = [errand.means as u32, errand.corner, errand.route.corners.len() as u32, later as u32];

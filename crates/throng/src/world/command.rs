@@ -6,9 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Destination, Order, World, WorldSettings};
 use crate::agents::{Flags, GroupSettings};
-use crate::error::Error;
-use crate::id::{AgentId, GoalId, GroupId, TargetId};
+use crate::behavior::{Character, Hold};
+use crate::error::{Error, check};
+use crate::id::{AgentId, GroupId, PipeId, SiteId, TargetId};
 use crate::level::{Edit, Level};
+use crate::sites::{Pipe, SiteSettings};
+use crate::time::millis;
 
 /// The state of a target.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -90,12 +93,52 @@ pub enum Command {
     Send { ids: Vec<AgentId>, destination: Destination, order: Order },
     /// Makes agents chase one target at any range, until released.
     Chase { ids: Vec<AgentId>, target: TargetId },
-    /// Ends agents' orders.
+    /// Ends agents' orders, and gives them back to their behaviour.
     Release(Vec<AgentId>),
     /// Clearing `moving` holds agents where they are, as obstacles.
     SetMoving { ids: Vec<AgentId>, moving: bool },
     /// Sleeping agents cost nothing and are in nobody's way. Queries find them, and damage and impulses wake them.
     SetSleeping { ids: Vec<AgentId>, sleeping: bool },
+    /// Gives a group a behaviour and fields. Its agents keep the state, needs and fields whose names stay.
+    SetCharacter(GroupId, Box<Character>),
+    /// Takes agents from their behaviour until they are released, as an order does. Their needs go on.
+    Interrupt(Vec<AgentId>),
+    /// Makes agents enter a state with their next thought, whatever the cooldown.
+    SetState { ids: Vec<AgentId>, state: String },
+    /// Makes `told WORD` hold for agents until they next choose.
+    Tell { ids: Vec<AgentId>, word: String },
+    /// Sets a need or a field, or if it is to `add`, adds to it. There is a value for each id, or one for all.
+    SetValues { ids: Vec<AgentId>, name: String, values: Vec<f64>, add: bool },
+    /// Changes agents' job. They give up a workplace that they chose themselves.
+    SetJob { ids: Vec<AgentId>, job: String },
+    /// Gives each agent a home, or none. That is a claim, and one too many for a site refuses them all.
+    SetHomes(Vec<(AgentId, SiteId)>),
+    /// The same for workplaces.
+    SetWorkplaces(Vec<(AgentId, SiteId)>),
+    /// Replaces what agents carry.
+    SetCargo { ids: Vec<AgentId>, good: String, amount: f64 },
+    /// Turns the clock's hands within the present day. No time passes.
+    SetTimeOfDay(f64),
+    /// Lets up to a year's hours pass on the clock at once, for needs, work, regrowth and pipes.
+    SkipTime(f64),
+    /// Adds a site at each position.
+    AddSites { settings: Box<SiteSettings>, positions: Vec<Vec3> },
+    /// Moves sites, and with settings changes them. They keep their stocks, claims and progress.
+    SetSites(Vec<(SiteId, Vec3, Option<SiteSettings>)>),
+    /// Removes sites, with their stocks, claims and pipes.
+    RemoveSites(Vec<SiteId>),
+    /// Adds to a stock as far as there is room, or with a negative amount takes as far as there is any.
+    AddStock { site: SiteId, good: String, amount: f64 },
+    /// Sets the hours of work that a site has had, and starts finished work again.
+    SetProgress(SiteId, f64),
+    /// Claims a site for an agent, in place of any other that a script has claimed for it; or for nobody.
+    Claim(SiteId, AgentId),
+    /// Ends such a claim.
+    Unclaim(SiteId, AgentId),
+    /// Joins two sites.
+    AddPipe(Pipe),
+    /// Removes a pipe.
+    RemovePipe(PipeId),
 }
 
 /// What a command gives back.
@@ -110,6 +153,14 @@ pub enum Outcome {
     Target(TargetId),
     /// The result of a spawn or a teleport.
     Placed(Placed),
+    /// The new sites.
+    Sites(Vec<SiteId>),
+    /// How much a stock has changed.
+    Amount(f64),
+    /// Whether the site had room for the claim.
+    Claimed(bool),
+    /// The new pipe.
+    Pipe(PipeId),
 }
 
 /// The result of a spawn or a teleport, which may be refused for some positions and not others.
@@ -160,10 +211,44 @@ impl World {
             Command::ImpulseBlast { blast, speed, lift } => self.impulse_blast(blast, speed, lift)?,
             Command::MoveTo { ids, position } => self.send(&ids, &Destination::Point(position), Order::default())?,
             Command::Send { ids, destination, order } => self.send(&ids, &destination, order)?,
-            Command::Chase { ids, target } => self.order(&ids, self.goals.target(target)?),
-            Command::Release(ids) => self.order(&ids, GoalId::ANY),
-            Command::SetMoving { ids, moving } => self.set_flag(&ids, Flags::HELD, !moving),
-            Command::SetSleeping { ids, sleeping } => self.set_flag(&ids, Flags::ASLEEP, sleeping),
+            Command::Chase { ids, target } => {
+                let target = self.goals.target(target)?;
+                self.for_living(&ids, |world, slot| world.order(slot, target));
+            }
+            Command::Release(ids) => self.for_living(&ids, Self::release),
+            Command::SetMoving { ids, moving } => {
+                self.for_living(&ids, |world, slot| world.set_flag(slot, Flags::HELD, !moving))
+            }
+            Command::SetSleeping { ids, sleeping: true } => {
+                self.for_living(&ids, |world, slot| world.set_flag(slot, Flags::ASLEEP, true))
+            }
+            Command::SetSleeping { ids, sleeping: false } => {
+                self.for_living(&ids, |world, slot| world.disturb(slot, false))
+            }
+            Command::SetCharacter(group, character) => self.set_character(group, *character)?,
+            Command::Interrupt(ids) => self.for_living(&ids, |world, slot| world.interrupt(slot, false)),
+            Command::SetState { ids, state } => self.set_state(&ids, &state)?,
+            Command::Tell { ids, word } => self.tell(&ids, &word)?,
+            Command::SetValues { ids, name, values, add } => self.set_values(&ids, &name, &values, add)?,
+            Command::SetJob { ids, job } => self.set_job(&ids, &job)?,
+            Command::SetHomes(homes) => self.assign(Hold::Home, &homes)?,
+            Command::SetWorkplaces(workplaces) => self.assign(Hold::Workplace, &workplaces)?,
+            Command::SetCargo { ids, good, amount } => self.set_cargo(&ids, &good, amount)?,
+            Command::SetTimeOfDay(hours) => self.set_time_of_day(hours)?,
+            Command::SkipTime(hours) => check("hours", hours, 0.0, 8760.0).map(|()| self.clock.skip(millis(hours)))?,
+            Command::AddSites { settings, positions } => {
+                return self.create_sites(*settings, &positions).map(Outcome::Sites);
+            }
+            Command::SetSites(changes) => self.change_sites(changes)?,
+            Command::RemoveSites(ids) => self.remove_sites(&ids),
+            Command::AddStock { site, good, amount } => {
+                return self.change_stock(site, &good, amount).map(Outcome::Amount);
+            }
+            Command::SetProgress(site, hours) => self.set_progress(site, hours)?,
+            Command::Claim(site, holder) => return self.claim_for_script(site, holder).map(Outcome::Claimed),
+            Command::Unclaim(site, holder) => self.release_for_script(site, holder),
+            Command::AddPipe(pipe) => return self.lay_pipe(&pipe).map(Outcome::Pipe),
+            Command::RemovePipe(pipe) => self.sites.remove_pipe(pipe).ok_or(Error::Unknown { what: "pipe" })?,
         }
         Ok(Outcome::Done)
     }
@@ -193,6 +278,13 @@ impl World {
             unreachable!()
         };
         Ok(placed)
+    }
+
+    /// Applies [`Command::AddSites`].
+    pub fn add_sites(&mut self, settings: SiteSettings, positions: impl Into<Vec<Vec3>>) -> Result<Vec<SiteId>, Error> {
+        let command = Command::AddSites { settings: Box::new(settings), positions: positions.into() };
+        let Outcome::Sites(ids) = self.apply(command)? else { unreachable!() };
+        Ok(ids)
     }
 
     /// Calls `action` with the slot of each of `ids` that is alive when its turn comes.

@@ -200,7 +200,9 @@ impl World {
             self.pending.waypoints.extend(reached.then_some(id));
             return self.begin(slot, next);
         }
-        self.pending.arrivals.extend(reached.then_some(id));
+        if reached && self.end_walk(slot, Ok(())) {
+            self.pending.arrivals.push(id);
+        }
         let (body, pilot) = self.store.disturb(slot);
         body.flags.set(Flags::ARRIVED, true);
         body.flags.set(Flags::ONWARD, false);
@@ -214,6 +216,14 @@ impl World {
         if errand.means == Means::Route && bearing.aim.is_on_the_way() {
             *bearing = Bearing { aim: Aim::at_stop(position, position.y, 0.0, crowd(1)), ..Bearing::default() };
         }
+        // One that others have kept from its own spot does not fight them for it.
+        let radius = self.groups[body.group].settings.radius;
+        if body.order == GoalId::OWN && position.distance(bearing.aim.spot()) > 0.5 * radius + bearing.aim.radius() {
+            *bearing = Bearing {
+                aim: Aim::at_stop(bearing.aim.spot(), *bearing.aim.air(), *bearing.aim.radius(), crowd(12)),
+                ..*bearing
+            };
+        }
         errand.route.corners = Vec::new();
         if errand.means == Means::Route {
             (errand.means, errand.ticket) = (Means::Straight, None);
@@ -222,7 +232,7 @@ impl World {
 
     /// Reports, once, that an agent cannot reach its stop. Unless it `goes_near`, it goes on to its next stop or halts.
     pub(super) fn fail(&mut self, slot: u32, reason: Failure, goes_near: bool) {
-        if self.errands[slot].failure.replace(reason).is_none() {
+        if self.errands[slot].failure.replace(reason).is_none() && self.end_walk(slot, Err(reason)) {
             self.pending.failures.push(Failed { id: self.store.slots.id(slot), reason });
         }
         if !goes_near {

@@ -68,12 +68,12 @@ impl World {
             self.pending.deaths.push(Death { id, position: self.store.get(slot).0.position, source });
             self.despawn(slot);
         } else {
-            self.set_flag(&[id], Flags::ASLEEP, false);
+            self.disturb(slot, false);
         }
     }
 
     fn knock(&mut self, slot: u32, velocity: Vec3) {
-        self.set_flag(&[self.store.slots.id(slot)], Flags::ASLEEP, false);
+        self.disturb(slot, true);
         let (body, pilot) = self.store.rouse(slot);
         body.flags.set(Flags::KNOCKED | Flags::STRUCK, true);
         body.flags.set(Flags::RESIGNED, false);

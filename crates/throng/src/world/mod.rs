@@ -1,7 +1,11 @@
 //! The world: it owns everything, applies commands and runs the tick.
 
+mod acting;
 mod asking;
+mod census;
+mod characters;
 mod checksum;
+mod claims;
 mod command;
 mod errands;
 mod harm;
@@ -11,12 +15,16 @@ mod population;
 mod read;
 mod riding;
 mod sending;
+mod siting;
 mod terrain;
+mod thinking;
 mod tick;
 
 use std::collections::BTreeMap;
 
 pub use asking::Trip;
+use census::Trace;
+pub use census::{Census, Found, Life, SiteView, Traced};
 pub use checksum::SIMULATION_VERSION;
 pub use command::{Blast, Command, Outcome, Placed, Target};
 use planning::Audit;
@@ -26,15 +34,18 @@ use serde::{Deserialize, Serialize};
 pub use tick::Timings;
 
 use crate::agents::Groups;
+use crate::behavior::Minds;
 use crate::errand::{Errands, Planner, Ride};
 use crate::error::{Error, check};
 use crate::event::Events;
 use crate::level::{Fixture, Level};
 use crate::math::{Lookup, SimdLevel};
 use crate::motion::Motion;
+use crate::names::Names;
 use crate::nav::{Goals, Nav, Scratch};
+use crate::sites::{Sites, Weights};
 use crate::spatial::Store;
-use crate::time::Tick;
+use crate::time::{Clock, Tick};
 use crate::workers::{Spares, Workers};
 
 /// The settings of a world that its future depends on.
@@ -56,6 +67,18 @@ pub struct WorldSettings {
     pub route_memory_mb: u32,
     /// The seconds that the cache keeps a route which nobody uses.
     pub route_lifetime: f32,
+    /// The seconds of game time in a day of the game's clock.
+    pub day_length: f64,
+    /// How many times as fast as that the clock runs. At 0 it stands, and so do needs, work, regrowth and pipes.
+    pub clock_speed: f64,
+    /// The most agents that think in a tick. The rest wait for the next.
+    pub think_budget: u32,
+    /// How discovery weighs sites.
+    pub weights: Weights,
+    /// Agents farther than this from every target steer on one tick in four. At 0 none do.
+    pub slow_range: f32,
+    /// Whether agents deep in a crowd do so too.
+    pub slow_crowds: bool,
 }
 
 impl Default for WorldSettings {
@@ -69,6 +92,12 @@ impl Default for WorldSettings {
             route_budget: 40_000,
             route_memory_mb: 32,
             route_lifetime: 60.0,
+            day_length: 1200.0,
+            clock_speed: 1.0,
+            think_budget: 2048,
+            weights: Weights::default(),
+            slow_range: 0.0,
+            slow_crowds: false,
         }
     }
 }
@@ -81,6 +110,13 @@ impl WorldSettings {
         check("route_budget", self.route_budget, 100.0, 1e9)?;
         check("route_memory_mb", self.route_memory_mb, 0.0, 65_536.0)?;
         check("route_lifetime", self.route_lifetime, 0.0, 1e6)?;
+        check("day_length", self.day_length, 1.0, 1e9)?;
+        check("clock_speed", self.clock_speed, 0.0, 10_000.0)?;
+        check("think_budget", self.think_budget, 1.0, 1e9)?;
+        check("the weight of risk", self.weights.risk, -1e6, 1e6)?;
+        check("the weight of comfort", self.weights.comfort, 0.0, 1e6)?;
+        check("the weight of priority", self.weights.priority, -1e6, 1e6)?;
+        check("slow_range", self.slow_range, 0.0, 1e6)?;
         check("field_memory_mb", self.field_memory_mb, 1.0, 65_536.0)
     }
 }
@@ -98,6 +134,11 @@ pub struct World {
     pub(crate) goals: Goals,
     pub(crate) nav: Nav,
     pub(crate) errands: Errands,
+    clock: Clock,
+    names: Names,
+    sites: Sites,
+    minds: Minds,
+    trace: Trace,
     /// For each place that agents are sent to, its goal or its only agent.
     meetings: Lookup,
     /// The number of the next order that sends a group.
@@ -135,6 +176,11 @@ impl World {
             goals: Goals::default(),
             nav: Nav::default(),
             errands: Errands::default(),
+            clock: Clock::new(),
+            names: Names::default(),
+            sites: Sites::default(),
+            minds: Minds::default(),
+            trace: Trace::default(),
             meetings: Lookup::default(),
             convoys: 1,
             planner: Planner::default(),
@@ -168,6 +214,7 @@ impl World {
         if self.settings.resting && !settings.resting {
             self.store.wake_near(glam::Vec3::ZERO, f32::MAX, |_| true);
         }
+        self.sites.set_weights(settings.weights);
         self.settings = settings;
         Ok(())
     }

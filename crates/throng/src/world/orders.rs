@@ -3,9 +3,9 @@
 use glam::Vec3;
 
 use super::{Target, World};
-use crate::agents::Flags;
+use crate::agents::{Flags, Gait};
 use crate::error::{Error, check, check_position};
-use crate::id::{AgentId, GoalId, TargetId};
+use crate::id::{GoalId, TargetId};
 use crate::intent::{Intent, Status};
 use crate::nav::Kind;
 
@@ -32,6 +32,7 @@ impl World {
         let id = self.goals.target(id)?;
         let goal = &mut self.goals[id];
         let changed = (goal.enabled, goal.radius) != (target.enabled, target.radius);
+        let is_new = !goal.enabled || goal.announced.is_none();
         (goal.enabled, goal.radius) = (target.enabled, target.radius);
         if std::mem::replace(&mut goal.position, target.position) != target.position {
             let floor = goal.floor;
@@ -44,6 +45,9 @@ impl World {
             goal.announced = Some(target.position);
             self.goals.outdate(id);
             self.announce(id, target.position);
+            if target.enabled {
+                self.alarm(target.position, is_new);
+            }
         }
         Ok(())
     }
@@ -52,7 +56,7 @@ impl World {
         let id = self.goals.target(id)?;
         if self.goals[id].users > 0 {
             let ordered = self.store.slots.used().filter(|&slot| self.store.get(slot).0.order == id);
-            self.order(&ordered.map(|slot| self.store.slots.id(slot)).collect::<Vec<_>>(), GoalId::ANY);
+            Vec::from_iter(ordered).into_iter().for_each(|slot| self.release(slot));
         }
         self.announce(id, self.goals[id].position);
         // The id may soon name something else.
@@ -66,35 +70,34 @@ impl World {
     /// Wakes the resting agents that a change of the target `id` concerns.
     fn announce(&mut self, id: GoalId, position: Vec3) {
         self.store.wake_watchers(|body| body.order == id || body.order == GoalId::ANY);
-        let chasers = self.groups.peopled().filter(|group| group.settings.chases);
+        let chasers = self.groups.peopled().filter(|group| group.chases);
         let range = chasers.fold(0.0, |range, group| group.settings.target_range.max(range));
         if range > 0.0 {
             self.store.wake_near(position, range, |body| {
                 let settings = &self.groups[body.group].settings;
-                settings.chases
+                self.groups[body.group].chases
+                    && !body.flags.has(Flags::ROUTED)
                     && body.order == GoalId::ANY
                     && body.position.distance(position) <= settings.target_range
             });
         }
     }
 
-    /// Makes agents chase a target, or with [`GoalId::ANY`] do as their group does.
-    pub(super) fn order(&mut self, ids: &[AgentId], order: GoalId) {
-        self.for_living(ids, |world, slot| {
-            // Repeating an order changes nothing, so a script may give it every frame.
-            if world.store.get(slot).0.order == order {
-                return;
-            }
-            world.dismiss(slot);
-            let (body, pilot) = world.store.rouse(slot);
-            body.order = order;
-            body.flags.set(Flags::ASLEEP | Flags::RESIGNED, false);
-
-            (pilot.goal, pilot.intent, pilot.think) = (order, Intent::Hold, 0);
-            pilot.recall.forget();
-            pilot.status = if order == GoalId::ANY { Status::Idle } else { Status::Moving };
-            world.goals.count(order, (order != GoalId::ANY).into(), 0);
-        });
+    /// Makes an agent chase a target, or with [`GoalId::ANY`] do as its group does.
+    pub(super) fn order(&mut self, slot: u32, order: GoalId) {
+        self.interrupt(slot, true);
+        // Repeating an order changes nothing, so a script may give it every frame.
+        if self.store.get(slot).0.order == order {
+            return;
+        }
+        self.dismiss(slot);
+        let (body, pilot) = self.store.rouse(slot);
+        body.order = order;
+        body.flags.set(Flags::ASLEEP | Flags::RESIGNED, false);
+        (pilot.goal, pilot.intent, pilot.think) = (order, Intent::Hold, 0);
+        pilot.recall.forget();
+        pilot.status = if order == GoalId::ANY { Status::Idle } else { Status::Moving };
+        self.goals.count(order, (order != GoalId::ANY).into(), 0);
     }
 
     pub(super) fn forget(&mut self, id: GoalId) {
@@ -102,19 +105,16 @@ impl World {
         self.nav.forget(id);
     }
 
-    pub(super) fn set_flag(&mut self, ids: &[AgentId], flag: u16, on: bool) {
-        self.for_living(ids, |world, slot| {
-            let before = *world.store.get(slot).0;
-            if before.flags.has(flag) != on {
-                world.wake_behind(&before);
-                let (body, pilot) = world.store.rouse(slot);
-                body.flags.set(flag, on);
-                pilot.think = 0;
-                if on && !body.flags.has(Flags::KNOCKED) {
-                    pilot.effort.drive =
-                        Vec3::Y * pilot.effort.drive.y.min(0.0) * f32::from(pilot.gait == crate::agents::Gait::Fall);
-                }
+    pub(super) fn set_flag(&mut self, slot: u32, flag: u16, on: bool) {
+        let before = *self.store.get(slot).0;
+        if before.flags.has(flag) != on {
+            self.wake_behind(&before);
+            let (body, pilot) = self.store.rouse(slot);
+            body.flags.set(flag, on);
+            pilot.think = 0;
+            if on && !body.flags.has(Flags::KNOCKED) {
+                pilot.effort.drive = Vec3::Y * pilot.effort.drive.y.min(0.0) * f32::from(pilot.gait == Gait::Fall);
             }
-        });
+        }
     }
 }

@@ -121,11 +121,10 @@ impl World {
         let reachable = end.map_or(Some(false), |end| network.graph.joins(start?, end));
         let off_the_floor = goal.floor.is_none() && group.settings.movement != Movement::Fly;
         let reason = if off_the_floor { Failure::of_point(&self.level, stop.position) } else { Failure::NoRoute };
-        // An agent that is off the graph, a flyer beyond it or a goal with an edge to reach may yet get there.
-        let unknown = stop.radius > 0.0
-            || (end.is_none()
-                && !self.level.frame.whole().contains(self.level.frame.column(stop.position))
-                && !off_the_floor);
+        // An agent that is off the graph, or whose goal has an edge to reach, may yet get there.
+        let unknown = stop.radius > self.level.bounds().nearest(stop.position).distance(stop.position);
+        let beyond = !self.level.frame.whole().contains(self.level.frame.column(stop.position));
+        let reason = if beyond { Failure::OutsideLevel } else { reason };
         match reachable.filter(|&reachable| reachable || !unknown) {
             Some(false) => self.fail(slot, reason, stop.nearby),
             Some(true) if self.errands[slot].means == Means::Halted => self.set_out(slot),
@@ -157,6 +156,7 @@ impl World {
             Some((Means::Route, priority)) => {
                 self.planner.queue.push(&mut self.errands, slot, Urgency::Order(priority))
             }
+            Some((Means::Field, _)) if self.errands[slot].failure.is_none() => self.fail(slot, Failure::NoRoute, true),
             Some((Means::Straight, _)) if !self.level.is_endless() => self.set_out(slot),
             _ => {}
         }

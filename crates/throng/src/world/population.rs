@@ -15,6 +15,7 @@ impl World {
         settings.validate()?;
         let id = self.groups.add(settings)?;
         self.groups[id].tune(self.settings.tick_rate);
+        self.groups[id].chases = self.groups[id].settings.chases;
         self.assign_graphs();
         Ok(id)
     }
@@ -27,6 +28,8 @@ impl World {
         let old = std::mem::replace(&mut self.groups[id].settings, settings.clone());
         self.groups[id].tune(self.settings.tick_rate);
         self.assign_graphs();
+        let character = self.minds.troupe(id).map(|troupe| troupe.program.source.clone());
+        self.set_character(id, character.unwrap_or_default())?;
         let reshaped = (old.movement, old.height, old.radius) != (settings.movement, settings.height, settings.radius);
         for slot in self.slots_of(id) {
             let health = &mut self.store.slots.healths[slot as usize];
@@ -43,6 +46,7 @@ impl World {
         self.groups.get(id)?;
         self.slots_of(id).into_iter().for_each(|slot| self.despawn(slot));
         self.groups[id].exists = false;
+        self.minds.troupes.get_mut(id.index()).map(Option::take);
         self.assign_graphs();
         Ok(())
     }
@@ -70,12 +74,14 @@ impl World {
             let facing = lift(Random::new(self.settings.seed, Purpose::Facing, id.0, 0).heading(), 0.0);
             self.store.insert(Body::new(position, group), Pilot::new(id.slot(), gait, cell, facing), &self.groups);
             self.groups[group].count += 1;
+            self.give_mind(id.slot(), None, false);
             Ok(id)
         };
         Ok(positions.iter().map(spawn).collect())
     }
 
     pub(super) fn despawn(&mut self, slot: u32) {
+        self.take_mind(slot);
         self.dismiss(slot);
         let body = self.lift_out(slot).0;
         self.store.slots.release(slot);
@@ -88,6 +94,9 @@ impl World {
             let Some(slot) = self.store.slots.find(id) else { return Ok(AgentId::NONE) };
             let settings = &self.groups[self.store.slots.groups[slot as usize]].settings;
             let placing = motion::place(&self.level, settings, position)?;
+            if self.minds.get(slot).is_some() {
+                self.disturb(slot, true);
+            }
             self.put(slot, placing);
             Ok(id)
         };

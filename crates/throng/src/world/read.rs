@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::{Timings, World, WorldSettings};
 use crate::agents::{Body, Flags, Gait, GroupSettings, Recall};
+use crate::behavior::{Mind, Stage};
 use crate::errand::Means;
 use crate::error::{Error, check, check_position};
 use crate::event::Failure;
@@ -34,7 +35,7 @@ pub struct Agent {
     pub target: Option<TargetId>,
     /// Where it is heading: that target's position, or the point it was ordered to.
     pub goal: Option<Vec3>,
-    /// Why it cannot get to that point.
+    /// Why it cannot get to that point, or do what its state asks.
     pub failure: Option<Failure>,
     /// Why it does what it does.
     pub status: Status,
@@ -74,6 +75,10 @@ pub struct Stats {
     pub route_bytes: usize,
     /// The steps that the last tick spent on routes.
     pub route_work: usize,
+    /// The agents that thought in the last tick. A long search for a site counts as several.
+    pub thoughts: usize,
+    /// The pipes in which something flows.
+    pub pipes_flowing: usize,
     /// How long the last tick took.
     pub timings: Timings,
 }
@@ -85,6 +90,11 @@ impl World {
     /// Its settings.
     pub fn settings(&self) -> &WorldSettings {
         &self.settings
+    }
+
+    /// What the last tick reported.
+    pub fn events(&self) -> &crate::Events {
+        &self.events
     }
 
     /// How many ticks have run.
@@ -112,6 +122,11 @@ impl World {
         self.groups.get(group).map_or(0, |group| group.count as usize)
     }
 
+    /// How many of those are drawn: all that are not inside sites.
+    pub fn drawn_count(&self, group: GroupId) -> usize {
+        self.groups.get(group).map_or(0, |group| (group.count - group.hidden) as usize)
+    }
+
     /// Whether `id` names a living agent.
     pub fn is_alive(&self, id: AgentId) -> bool {
         self.store.slots.find(id).is_some()
@@ -132,6 +147,8 @@ impl World {
         let slot = self.store.slots.find(id)?;
         let (body, pilot) = self.store.get(slot);
         let (goal, errand) = (Some(&self.goals[pilot.goal]).filter(|goal| goal.enabled), self.errands.get(slot));
+        let mind = self.minds.get(slot);
+        let is_busy = |mind: &Mind| mind.stage == Stage::Doing && mind.present;
         Some(Agent {
             group: body.group,
             position: body.position,
@@ -141,7 +158,7 @@ impl World {
             health: self.store.slots.healths[slot as usize],
             target: goal.filter(|goal| goal.kind == Kind::Target).map(|_| TargetId(pilot.goal)),
             goal: errand.map(|errand| errand.stop.position).or(goal.map(|goal| goal.position)),
-            failure: errand.and_then(|errand| errand.failure),
+            failure: errand.and_then(|errand| errand.failure).or(mind.and_then(|mind| mind.failure)),
             status: match pilot.status {
                 _ if body.flags.has(Flags::CARRIED) => Status::OnLink,
                 Status::Falling => Status::Falling,
@@ -149,6 +166,9 @@ impl World {
                 _ if body.flags.has(Flags::HELD) => Status::Held,
                 _ if errand.is_some_and(|errand| errand.failure.is_some()) => Status::NoRoute,
                 _ if errand.is_some_and(|errand| errand.means == Means::Waiting) => Status::WaitingForRoute,
+                _ if mind.is_some_and(|mind| mind.failure == Some(Failure::NoRoute)) => Status::NoRoute,
+                _ if mind.is_some_and(|mind| mind.stage == Stage::Failed) => Status::WaitingForSite,
+                _ if mind.is_some_and(is_busy) => Status::Busy,
                 Status::Asleep | Status::Held => Status::Idle,
                 status => status,
             },
@@ -207,6 +227,8 @@ impl World {
             routes_cached: self.nav.cache.len(),
             route_bytes: self.nav.cache.bytes,
             route_work: self.planner.work,
+            thoughts: self.minds.thoughts,
+            pipes_flowing: self.sites.pipes_flowing(),
             timings: self.timings,
         }
     }

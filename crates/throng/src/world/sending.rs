@@ -72,6 +72,19 @@ impl World {
 
         let together = living.len() > 1 && !matches!(destination, Destination::Each(_));
         let party = if together { living.len() as u32 } else { 1 };
+        let formation = match destination {
+            Destination::Formation { .. } => {
+                let bytes = postcard::to_stdvec(&(destination, party, order.nearby)).expect("these are plain numbers");
+                twox_hash::XxHash3_64::oneshot(&bytes) as u32 | 1
+            }
+            _ => 0,
+        };
+        let is_in_it = |&(_, slot): &(usize, u32)| {
+            self.errands.get(slot).is_some_and(|errand| errand.stop.formation == formation && errand.later.is_none())
+        };
+        if formation != 0 && living.iter().all(is_in_it) {
+            return Ok(());
+        }
         let places = match *destination {
             Destination::Formation { center, columns, spacing } => {
                 check("spacing", spacing, 0.0, 1000.0)?;
@@ -82,10 +95,11 @@ impl World {
         let Order { radius, priority, nearby, queued } = order;
         let stop = |position, number: usize, world: &Self| {
             let convoy = if together { (world.convoys.wrapping_add(number as u32)).max(1) } else { 0 };
-            Stop { position, radius, party, convoy, priority, nearby }
+            Stop { position, radius, party, convoy, formation, priority, nearby }
         };
         self.errands.reserve(self.store.slots.len());
         for (number, &(at, slot)) in living.iter().enumerate() {
+            self.interrupt(slot, true);
             match destination {
                 Destination::Point(point) => self.give(slot, stop(*point, 0, self), queued),
                 Destination::Each(points) => self.give(slot, stop(points[at], 0, self), queued),

@@ -5,15 +5,19 @@ use glam::Vec3Swizzles;
 use super::World;
 use super::planning::Audit;
 use crate::agents::{Flags, Gait};
-use crate::error::Error;
-use crate::level::{Area, Change, Edit, Level};
+use crate::error::{Error, check};
+use crate::id::SiteId;
+use crate::level::{Area, Change, Edit, Fixture, Level};
 use crate::motion;
 use crate::nav::Nav;
+
+/// Fixtures with keys from this on are sites' footprints.
+const FOOTPRINTS: u32 = 1 << 31;
 
 impl World {
     pub(super) fn replace_level(&mut self, level: Option<Level>) {
         self.level = level.unwrap_or_else(Level::plane);
-        self.level.furnish(&self.fixtures, &self.workers);
+        self.level.furnish(self.fixtures.iter().map(|(&key, fixture)| (key, Some(fixture))), &self.workers);
         (self.nav, self.audit) = (Nav::default(), Audit::default());
         self.assign_graphs();
         self.goals.relocate(&self.level, None);
@@ -28,17 +32,38 @@ impl World {
         if self.level.is_endless() && !matches!(edit, Edit::Fixture { .. }) {
             return Err(Error::NoLevel);
         }
+        if let Edit::Fixture { key, .. } = edit {
+            check("a fixture's key", key, 0.0, (FOOTPRINTS - 1024).into())?;
+        }
         let change = self.level.apply(&edit, &self.workers)?;
-        if let Edit::Fixture { key, fixture } = edit {
+        self.follow_edit(
+            &change,
+            if let Edit::Fixture { key, fixture } = edit { vec![(key, fixture)] } else { Vec::new() },
+        );
+        Ok(())
+    }
+
+    /// Places or removes sites' footprints, in one edit.
+    pub(super) fn set_footprints(&mut self, footprints: Vec<(SiteId, Option<Fixture>)>) {
+        let fixtures =
+            Vec::from_iter(footprints.into_iter().map(|(id, fixture)| (FOOTPRINTS + id.slot() as u32, fixture)));
+        if !fixtures.is_empty() {
+            let change =
+                self.level.furnish(fixtures.iter().map(|(key, fixture)| (*key, fixture.as_ref())), &self.workers);
+            self.follow_edit(&change, fixtures);
+        }
+    }
+
+    fn follow_edit(&mut self, change: &Change, fixtures: Vec<(u32, Option<Fixture>)>) {
+        for (key, fixture) in fixtures {
             self.fixtures.remove(&key);
             self.fixtures.extend(fixture.map(|fixture| (key, fixture)));
         }
         if !change.areas.is_empty() || change.relinked {
-            self.nav.repair(&self.level, &change, self.tick, &self.workers);
-            change.areas.iter().for_each(|&area| self.follow_change(area, &change));
+            self.nav.repair(&self.level, change, self.tick, &self.workers);
+            change.areas.iter().for_each(|&area| self.follow_change(area, change));
             self.store.wake_watchers(|_| true);
         }
-        Ok(())
     }
 
     /// Brings goals and agents up to date with the cells of `area`.

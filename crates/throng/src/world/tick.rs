@@ -17,6 +17,8 @@ const MOST_WIDENED: usize = 256;
 /// How long each phase of the last tick took. Nothing in the simulation reads these.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Timings {
+    /// The clock, sites and changes of state.
+    pub think: Duration,
     /// Finding routes, and checking them after edits.
     pub routes: Duration,
     /// Bringing woken agents back among the moving.
@@ -34,7 +36,7 @@ pub struct Timings {
 impl Timings {
     /// The whole tick.
     pub fn total(&self) -> Duration {
-        self.routes + self.wake + self.decide + self.navigate + self.movement + self.index
+        self.think + self.routes + self.wake + self.decide + self.navigate + self.movement + self.index
     }
 }
 
@@ -61,6 +63,8 @@ impl World {
         if tick == 0 {
             self.nav.prepare(&self.level, false, workers);
         }
+        self.think();
+        self.timings.think = lap();
         self.plan(workers);
         self.timings.routes = lap();
         let (level, groups, goals, bearings) = (&self.level, &self.groups, &self.goals, &self.errands.bearings[..]);
@@ -73,8 +77,21 @@ impl World {
 
         let (nav, resting, simd) = (&self.nav, &self.store.resting, self.simd);
         let (seed, resting_enabled) = (self.settings.seed, self.settings.resting);
-        let around =
-            Surroundings { level, groups, goals, bearings, nav, resting, resting_enabled, seed, tick, tick_rate, simd };
+        let slack = motion::Slack { range: self.settings.slow_range, crowds: self.settings.slow_crowds };
+        let around = Surroundings {
+            level,
+            groups,
+            goals,
+            bearings,
+            nav,
+            resting,
+            resting_enabled,
+            slack,
+            seed,
+            tick,
+            tick_rate,
+            simd,
+        };
         let situation = Situation { level, groups, goals, nav, tick };
         self.motion.run(&around, &mut self.store.movers, workers, |bodies, pilots| {
             behavior::decide(&situation, bodies, pilots)

@@ -3,6 +3,8 @@
 mod a_changing_world;
 mod bad_input;
 mod bakes;
+mod behaviours;
+mod claims;
 mod crowds;
 mod determinism;
 mod finding_the_way;
@@ -11,6 +13,7 @@ mod orders;
 mod queries_are_exact;
 mod real_levels;
 mod routes;
+mod sites;
 mod walls_hold;
 mod yard;
 

@@ -2,8 +2,8 @@
 
 use throng::glam::{Vec3, Vec3Swizzles};
 use throng::{
-    Command, Destination, Edit, Error, Failure, Fixture, GroupSettings, Link, LinkKind, Order, Status, Target, World,
-    WorldSettings,
+    Command, Destination, Edit, Error, Failure, Fixture, GroupSettings, Link, LinkKind, Movement, Order, Status,
+    Target, World, WorldSettings,
 };
 use throng_bench::map::{Map, middle};
 use throng_bench::scenes::{Site, lattice};
@@ -228,4 +228,65 @@ fn with_no_level_the_ground_has_no_end() {
     let near = |ids: &[_], goal: Vec3| ids.iter().all(|&id| world.agent(id).unwrap().position.distance(goal) < 6.0);
     assert!(near(&ids[..50], point) && near(&ids[50..], target));
     assert_eq!(world.find_route(&throng::Trip::new(point, target), false).unwrap(), [point, target]);
+}
+
+#[test]
+fn a_building_of_any_size_is_reached_at_its_edge_by_any_movement_and_a_roof_is_not() {
+    for (side, movement) in [2.1, 2.6, 3.1, 6.0]
+        .into_iter()
+        .zip([Movement::Walk, Movement::Walk, Movement::Fly, Movement::Climb])
+        .chain([(6.0, Movement::Fly)])
+    {
+        let site = Site::ground(40.0)
+            .block([-side / 2.0, 0.0, -side / 2.0], [side / 2.0, 6.0, side / 2.0])
+            .block([8.0, 3.0, 8.0], [14.0, 3.3, 14.0]);
+        let (mut world, order) = (site.world(), Order { radius: side / 2.0, ..Order::default() });
+        let group = world.add_group(crate::moving_by(movement)).unwrap();
+        let ids = world.spawn(group, [v(-15.0, 0.0, 3.0), v(-15.0, 0.0, -9.0)]).unwrap().ids;
+        world
+            .apply(Command::Send { ids: ids.clone(), destination: Destination::Point(v(0.0, 3.0, 0.0)), order })
+            .unwrap();
+        assert_eq!(
+            (0..900).map(|_| world.step().arrivals.len()).sum::<usize>(),
+            2,
+            "{side}, {movement:?}: {:?}",
+            world.agent(ids[0])
+        );
+        let beyond = if movement == Movement::Walk { v(11.0, 3.3, 11.0) } else { v(90.0, 2.0, 0.0) };
+        world.apply(Command::Send { ids, destination: Destination::Point(beyond), order }).unwrap();
+        assert_eq!((0..900).map(|_| world.step().failures.len()).sum::<usize>(), 2, "{side}, {movement:?}");
+    }
+}
+
+#[test]
+fn a_hundred_who_share_a_field_get_up_one_ladder() {
+    let mut world = Site::ground(40.0).block([5.0, 0.0, -8.0], [20.0, 4.0, 8.0]).world();
+    let link =
+        Link { start: v(4.2, 0.0, 0.0), end: v(6.0, 4.0, 0.0), kind: LinkKind::Ladder, both_ways: true, cost: 0.0 };
+    world.apply(Command::Edit(Edit::Fixture { key: 0, fixture: Some(Fixture::Link(link)) })).unwrap();
+    let group = world.add_group(walker()).unwrap();
+    let ids = world.spawn(group, lattice([-15.0, 0.0, -5.0], 10, 100, 1.0)).unwrap().ids;
+    world.apply(Command::MoveTo { ids, position: v(14.0, 4.0, 0.0) }).unwrap();
+    assert_eq!((0..45 * 60).map(|_| world.step().arrivals.len()).sum::<usize>(), 100);
+}
+
+#[test]
+fn repeated_hopeless_and_crossed_orders_all_fall_quiet() {
+    let mut yard = Yard::new(Map::open(60, 30).with([0, 1], [20, 1], 0).with([40, 10], [44, 14], 0));
+    let ids = yard.spawn(
+        walker(),
+        [lattice([5.0, 0.0, 10.0], 4, 16, 1.0), [[30, 25], [0, 0], [12, 0]].map(middle).to_vec()].concat(),
+    );
+    yard.send(&ids[16..17], Destination::Patrol([[32, 25], [42, 12]].map(middle).to_vec()), Order::default());
+    yard.send(&ids[17..], Destination::Each(vec![v(6.75, 0.0, 0.5), v(6.25, 0.0, 0.5)]), Order::default());
+    for _ in 0..1200 {
+        yard.send(
+            &ids[..16],
+            Destination::Formation { center: middle([25, 15]), columns: 0, spacing: 0.0 },
+            Order::default(),
+        );
+        yard.step();
+    }
+    let throng::Events { arrivals, waypoints, failures, .. } = &yard.events;
+    assert_eq!((arrivals.len(), waypoints.len(), failures.len(), yard.world.stats().active), (18, 1, 1, 0));
 }

@@ -1,7 +1,10 @@
 //! A world on a grid map, which checks its agents against that map on every tick and keeps their events.
 
 use throng::glam::Vec3;
-use throng::{Agent, AgentId, Command, Destination, Events, GroupSettings, Order, Status, Trip, World, WorldSettings};
+use throng::{
+    Agent, AgentId, Behavior, Character, Command, Destination, Events, GroupSettings, Life, Order, Outcome, SiteId,
+    SiteSettings, State, Status, Transition, Trip, World, WorldSettings,
+};
 use throng_bench::map::Map;
 
 pub struct Yard {
@@ -13,6 +16,12 @@ pub struct Yard {
 /// A trip for the default body.
 pub fn trip(from: Vec3, to: Vec3) -> Trip {
     Trip { from, to, radius: 0.4, height: 1.8 }
+}
+
+/// Each transition is its states, where it leads, and when; the first has the highest priority.
+pub fn behavior(states: Vec<State>, transitions: &[(&str, &str, &str)]) -> Behavior {
+    let transitions = transitions.iter().map(|&(from, to, when)| Transition::new(from, to, when, 0)).collect();
+    Behavior { states, transitions, ..Behavior::default() }
 }
 
 impl Yard {
@@ -30,6 +39,35 @@ impl Yard {
         let placed = self.world.spawn(group, positions).unwrap();
         assert_eq!(placed.reason, None);
         placed.ids
+    }
+
+    /// An open or walled map at 20 ticks a second, on which an hour takes ten seconds.
+    pub fn colony(map: Map) -> Self {
+        let mut yard = Self::new(map);
+        yard.configure(WorldSettings { tick_rate: 20, day_length: 240.0, ..WorldSettings::default() });
+        yard
+    }
+
+    pub fn settle(&mut self, character: impl Into<Character>, positions: impl Into<Vec<Vec3>>) -> Vec<AgentId> {
+        let group = self.world.add_group(GroupSettings::default()).unwrap();
+        self.apply(Command::SetCharacter(group, Box::new(character.into())));
+        self.world.spawn(group, positions).unwrap().ids
+    }
+
+    pub fn apply(&mut self, command: Command) -> Outcome {
+        self.world.apply(command).unwrap()
+    }
+
+    pub fn site(&mut self, settings: SiteSettings, cell: [i32; 2]) -> SiteId {
+        self.world.add_sites(settings, [throng_bench::map::middle(cell)]).unwrap()[0]
+    }
+
+    pub fn stock(&self, site: SiteId, good: &str) -> f64 {
+        self.world.site(site).unwrap().stock(good)
+    }
+
+    pub fn life(&self, id: AgentId) -> Life<'_> {
+        self.world.life(id).unwrap()
     }
 
     pub fn send(&mut self, ids: &[AgentId], destination: Destination, order: Order) {
@@ -53,6 +91,11 @@ impl Yard {
         self.events.arrivals.extend(&events.arrivals);
         self.events.waypoints.extend(&events.waypoints);
         self.events.failures.extend(&events.failures);
+        self.events.entered.extend_from_slice(&events.entered);
+        self.events.dropped.extend_from_slice(&events.dropped);
+        self.events.completed.extend(&events.completed);
+        self.events.depleted.extend(&events.depleted);
+        self.events.stocks.extend(&events.stocks);
         for agent in self.world.agents(&[]).into_iter().map(|id| self.agent(id)) {
             let walled = self.map.cost_at(agent.position) == 0;
             assert!(!walled || agent.status == Status::OnLink, "tick {}: in a wall: {agent:?}", self.world.tick());

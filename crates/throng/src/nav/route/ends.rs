@@ -8,6 +8,9 @@ use crate::level::Cell;
 use crate::nav::footing;
 use crate::nav::goals::floor_of;
 
+/// A floor this many metres above or below a goal's own, beyond what a slope explains, is not at its edge.
+const STOREY: f32 = 1.0;
+
 pub(crate) struct Ends {
     /// The floors from the start to the first that the body fits on. Mostly those are one.
     pub(super) way_in: Vec<Cell>,
@@ -41,9 +44,17 @@ impl Ends {
         });
         // A building is reached at the side that faces the start.
         let edge = || {
-            let (center, most) = (floor.map_or(goal, |floor| floor.1), reach + level.frame.cell);
+            // Walls are rounded outwards to whole cells, and the body stands clear of them.
+            let (center, most) = (
+                floor.map_or(goal, |floor| floor.1),
+                reach + level.frame.cell * (1.5 + 0.5 * f32::from(graph.class.width)),
+            );
             let facing = center + (start - center).with_y(0.0).normalize_or_zero() * reach;
-            let accept = |cell| level.position(cell).xz().distance(center.xz()) <= most && is_reached(cell);
+            let accept = |cell| {
+                let apart = level.position(cell) - center;
+                let same_storey = floor.is_none() || apart.y.abs() <= STOREY + 0.5 * apart.xz().length();
+                apart.xz().length() <= most && same_storey && is_reached(cell)
+            };
             let cell = level.nearest_floor(facing, 2.0 * most, accept)?.0;
             Some((cell, level.position(cell)))
         };

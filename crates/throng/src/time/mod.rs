@@ -1,4 +1,11 @@
-//! Ticks, and the clock that turns frames into ticks.
+//! Ticks and the frames that they are drawn in, the game's clock, and timers on either.
+
+mod clock;
+mod wheel;
+
+pub(crate) use clock::{Clock, DAY, HOUR, Millis, hours, millis};
+pub use clock::{Date, hours_between};
+pub(crate) use wheel::Wheel;
 
 /// A count of simulation steps.
 pub type Tick = u64;

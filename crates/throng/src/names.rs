@@ -1,0 +1,55 @@
+//! The names that a game gives to kinds of site, goods and jobs, each stored once.
+
+use std::collections::BTreeMap;
+
+use crate::error::Error;
+
+const MAX_NAMES: usize = 16_384;
+const MAX_BYTES: usize = 256;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Name(pub u16);
+
+impl Name {
+    /// The empty name.
+    pub const NONE: Self = Self(0);
+}
+
+pub(crate) struct Names {
+    texts: Vec<String>,
+    numbers: BTreeMap<String, Name>,
+}
+
+impl Default for Names {
+    fn default() -> Self {
+        Self { texts: vec![String::new()], numbers: BTreeMap::from([(String::new(), Name::NONE)]) }
+    }
+}
+
+pub(crate) fn check_name(text: &str) -> Result<(), Error> {
+    crate::error::check("the length of a name", text.len() as f64, 0.0, MAX_BYTES as f64)
+}
+
+impl Names {
+    pub fn find(&self, text: &str) -> Option<Name> {
+        self.numbers.get(text).copied()
+    }
+
+    pub fn add(&mut self, text: &str) -> Result<Name, Error> {
+        if let Some(name) = self.find(text) {
+            return Ok(name);
+        }
+        check_name(text)?;
+        if self.texts.len() == MAX_NAMES {
+            return Err(Error::TooMany { what: "names of kinds, goods and jobs", limit: MAX_NAMES });
+        }
+        let name = Name(self.texts.len() as u16);
+        self.texts.push(text.to_owned());
+        self.numbers.insert(text.to_owned(), name);
+        Ok(name)
+    }
+
+    pub fn text(&self, name: Name) -> &str {
+        &self.texts[usize::from(name.0)]
+    }
+}

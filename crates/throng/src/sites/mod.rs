@@ -1,0 +1,291 @@
+//! Sites: places with stocks, claims and work, and the pipes between them. They know nothing of how agents get there.
+
+mod index;
+mod pipes;
+mod settings;
+mod site;
+mod stock;
+mod work;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::Vec3;
+use index::{Index, Search};
+pub use pipes::Pipe;
+use pipes::Pipes;
+pub use settings::{Good, SiteSettings, Weights};
+pub(crate) use site::{Site, Terms};
+pub(crate) use stock::{Amount, MAX_AMOUNT, UNIT, amount, units};
+
+use crate::event::Events;
+use crate::id::{AgentId, SiteId};
+use crate::names::Name;
+use crate::time::{Millis, Wheel};
+
+/// The bits that a search can ask for.
+pub(crate) struct Offer;
+
+impl Offer {
+    /// Loaded and enabled.
+    pub const PRESENT: u32 = 1 << 31;
+    /// Not fully claimed.
+    pub const VACANT: u32 = 1 << 30;
+
+    /// It may have some of `good`. Goods share bits, so the search must still look.
+    pub fn good(good: Name) -> u32 {
+        if good == Name::NONE { 0 } else { 1 << (good.0 % 30) }
+    }
+}
+
+/// What a site has to tell agents.
+#[derive(Clone, Copy)]
+pub(crate) enum News {
+    /// Its stock has changed.
+    Stock,
+    /// It may serve one that it could not before.
+    Eased,
+    Completed,
+    /// Its work cannot go on.
+    Stalled,
+}
+
+#[derive(Default)]
+pub(crate) struct Sites {
+    all: Vec<Option<Site>>,
+    free: Vec<usize>,
+    /// How many have ever been added.
+    added: u64,
+    by_key: BTreeMap<String, SiteId>,
+    /// For each kind.
+    indices: Vec<Index>,
+    weights: Weights,
+    pipes: Pipes,
+    timers: Wheel,
+    fired: Vec<(u64, u32)>,
+    /// The sites that have changed since they were last looked at.
+    stirred: Vec<SiteId>,
+    pub news: Vec<(SiteId, News)>,
+}
+
+impl Sites {
+    #[inline]
+    pub fn get(&self, id: SiteId) -> Option<&Site> {
+        self.all.get(id.slot())?.as_ref().filter(|site| site.id == id)
+    }
+
+    /// For a change that nothing else need hear of.
+    pub fn get_mut(&mut self, id: SiteId) -> Option<&mut Site> {
+        self.all.get_mut(id.slot())?.as_mut().filter(|site| site.id == id)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Site> {
+        self.all.iter().flatten()
+    }
+
+    pub fn len(&self) -> usize {
+        self.all.len() - self.free.len()
+    }
+
+    pub fn keyed(&self, key: &str) -> Option<SiteId> {
+        self.by_key.get(key).copied()
+    }
+
+    pub fn add(&mut self, terms: Arc<Terms>, position: Vec3, now: Millis) -> SiteId {
+        let slot = self.free.pop().unwrap_or_else(|| {
+            self.all.push(None);
+            self.all.len() - 1
+        });
+        self.added += 1;
+        let (id, (stocks, holders, watchers, work, pipes)) = (SiteId::new(slot, self.added), Default::default());
+        let (listed, able, armed, stirred, restocked) = Default::default();
+        let site = Site {
+            id,
+            position,
+            terms: terms.clone(),
+            stocks,
+            holders,
+            watchers,
+            work,
+            pipes,
+            listed,
+            able,
+            armed,
+            stirred,
+            restocked,
+        };
+        self.all[slot] = Some(site);
+        self.set(id, terms, position, now);
+        id
+    }
+
+    /// Gives a site new terms and a new place. It keeps its state, and gains the goods that it never had.
+    pub fn set(&mut self, id: SiteId, terms: Arc<Terms>, position: Vec3, now: Millis) {
+        self.unlist(id);
+        self.by_key.extend((!terms.settings.key.is_empty()).then(|| (terms.settings.key.clone(), id)));
+        self.indices.resize_with(self.indices.len().max(usize::from(terms.kind.0) + 1), Index::default);
+        self.change(id, |site| {
+            for stock in &mut site.stocks {
+                stock.add(0, now);
+                (stock.limit, stock.regrowth) = (amount(MAX_AMOUNT), 0);
+            }
+            for (&name, good) in terms.goods.iter().zip(&terms.settings.goods) {
+                let first = if site.stock(name).is_none() { amount(good.amount) } else { 0 };
+                let stock = site.stock_mut(name);
+                stock.add(first, now);
+                (stock.limit, stock.regrowth) = (amount(good.limit), amount(good.regrowth));
+            }
+            site.work.finished &= !terms.settings.repeats && terms.settings.work <= site.terms.settings.work;
+            (site.terms, site.position) = (terms, position);
+        });
+        self.news.push((id, News::Eased));
+    }
+
+    /// Its claims must have been ended.
+    pub fn remove(&mut self, id: SiteId) {
+        self.get(id).map(|site| site.pipes.clone()).into_iter().flatten().for_each(|pipe| _ = self.remove_pipe(pipe));
+        if self.unlist(id).is_some() {
+            self.all[id.slot()] = None;
+            self.free.push(id.slot());
+        }
+    }
+
+    fn unlist(&mut self, id: SiteId) -> Option<()> {
+        let site = self.all.get_mut(id.slot())?.as_mut().filter(|site| site.id == id)?;
+        if std::mem::take(&mut site.listed) != 0 {
+            self.indices[usize::from(site.terms.kind.0)].set(id, site.position, None, self.weights);
+        }
+        self.by_key.remove(&site.terms.settings.key);
+        Some(())
+    }
+
+    /// Changes a site, and keeps the index true. It is looked at with the next tick.
+    fn change<R>(&mut self, id: SiteId, change: impl FnOnce(&mut Site) -> R) -> Option<R> {
+        let site = self.all.get_mut(id.slot())?.as_mut().filter(|site| site.id == id)?;
+        let (result, entry) = (change(site), site.entry());
+        let offers = entry.map_or(0, |entry| entry.offers);
+        if std::mem::replace(&mut site.listed, offers) != offers {
+            self.indices[usize::from(site.terms.kind.0)].set(id, site.position, entry, self.weights);
+        }
+        if !std::mem::replace(&mut site.stirred, true) {
+            self.stirred.push(id);
+        }
+        Some(result)
+    }
+
+    pub fn set_weights(&mut self, weights: Weights) {
+        if std::mem::replace(&mut self.weights, weights) != weights {
+            self.indices.fill(Index::default());
+            for site in self.all.iter().flatten() {
+                self.indices[usize::from(site.terms.kind.0)].set(site.id, site.position, site.entry(), weights);
+            }
+        }
+    }
+
+    /// The site of `kind` with the lowest score among those that offer `wants` and that `accept` takes; and how many
+    /// were scored.
+    #[inline]
+    pub fn find(
+        &self,
+        kind: Name,
+        from: Vec3,
+        wants: u32,
+        mut accept: impl FnMut(&Site) -> bool,
+    ) -> (Option<SiteId>, usize) {
+        let (accept, wants) = (|id| self.get(id).is_some_and(&mut accept), wants | Offer::PRESENT);
+        let mut search =
+            Search { from, weights: self.weights, wants, accept, best: (f64::INFINITY, SiteId::NONE), scored: 0 };
+        self.indices.get(usize::from(kind.0)).into_iter().for_each(|index| index.search(&mut search));
+        (Some(search.best.1).filter(|&id| id != SiteId::NONE), search.scored)
+    }
+
+    /// The caller has seen to it that there is room.
+    pub fn claim(&mut self, id: SiteId, holder: AgentId) {
+        self.change(id, |site| site.holders.push(holder));
+    }
+
+    /// Returns whether there was such a claim.
+    pub fn release(&mut self, id: SiteId, holder: AgentId) -> bool {
+        let released = self.change(id, |site| {
+            site.holders.iter().rposition(|&own| own == holder).map(|place| site.holders.remove(place))
+        });
+        released.flatten().is_some()
+    }
+
+    /// Changes what is claimed of a good, and of the room for it.
+    pub fn reserve(&mut self, id: SiteId, good: Name, outgoing: Amount, incoming: Amount) {
+        self.change(id, |site| {
+            let stock = site.stock_mut(good);
+            (stock.outgoing, stock.incoming) = (stock.outgoing + outgoing, stock.incoming + incoming);
+        });
+    }
+
+    /// Adds as much of `wanted` as there is room for, or if it is negative takes as much as there is, and returns that.
+    pub fn stock(&mut self, id: SiteId, good: Name, wanted: Amount, now: Millis) -> Amount {
+        let add = |site: &mut Site| {
+            let (there, limit) = site.stock(good).map_or((0, amount(MAX_AMOUNT)), |stock| (stock.at(now), stock.limit));
+            let change = wanted.clamp(-there, (limit - there).max(0));
+            if change != 0 {
+                site.stock_mut(good).add(change, now);
+                site.restocked = true;
+            }
+            change
+        };
+        self.change(id, add).unwrap_or(0)
+    }
+
+    /// One tick: timers, pipes, and a look at every site that has changed. It leaves [`Self::news`] for the caller.
+    pub fn advance(&mut self, now: Millis, events: &mut Events) {
+        let mut fired = std::mem::take(&mut self.fired);
+        self.timers.advance(now, &mut fired);
+        for (at, slot) in fired.drain(..) {
+            let id = self.all[slot as usize].as_ref().filter(|site| site.armed == at).map(|site| site.id);
+            id.into_iter().for_each(|id| _ = self.change(id, |site| site.regrow(now)));
+        }
+        self.fired = fired;
+        self.run_pipes(now);
+        // A completion stirs the site that gets its outputs, which is then looked at too.
+        let mut next = 0;
+        while let Some(&id) = self.stirred.get(next) {
+            self.complete(id, now, events);
+            self.look_at(id, now, events);
+            next += 1;
+        }
+        self.stirred.clear();
+        [&mut events.stocks, &mut events.depleted, &mut events.completed]
+            .into_iter()
+            .for_each(|ids| ids.sort_unstable());
+        events.stocks.dedup();
+    }
+
+    fn look_at(&mut self, id: SiteId, now: Millis, events: &mut Events) {
+        let Some(obstacle) = self.get(id).map(|site| self.obstacle_to_work(site, now)) else { return };
+        let Some(site) = &mut self.all[id.slot()] else { return };
+        // For each good, whether there is any, any spare, and room; and then whether it has room for a claim or work.
+        let has = |stock: &stock::Stock| [stock.at(now) >= stock.least(), stock.spare(now) > 0, stock.room(now) > 0];
+        let goods = site
+            .stocks
+            .iter()
+            .zip((0..60).step_by(3).cycle())
+            .flat_map(|(stock, bit)| has(stock).into_iter().zip(bit..));
+        let able = goods
+            .chain([(site.vacancies() > 0, 62), (obstacle.is_none(), 63)])
+            .fold(0, |bits, (has, bit)| bits | u64::from(has) << bit);
+        let before = std::mem::replace(&mut site.able, able);
+        if std::mem::take(&mut site.restocked) {
+            events.stocks.push(id);
+            events.depleted.extend((before & !able & HAS_ANY != 0).then_some(id));
+            self.news.push((id, News::Stock));
+        }
+        self.news.extend((able & !before != 0).then_some((id, News::Eased)));
+        self.news.extend((obstacle.is_some() && site.work.hands > 0).then_some((id, News::Stalled)));
+        site.stirred = false;
+        self.pipes.wake(&site.pipes);
+        if let Some(at) = site.next_moment(now, obstacle.is_none()) {
+            self.timers.arm(&mut site.armed, at, id.slot() as u32);
+        }
+    }
+}
+
+/// Every third bit of the lowest sixty.
+const HAS_ANY: u64 = ((1 << 60) - 1) / 7;

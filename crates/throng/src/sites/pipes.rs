@@ -1,0 +1,113 @@
+//! Pipes, along which a good levels out or is pumped. Only those in which something flows are looked at.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::stock::flow;
+use super::{Amount, Sites, amount};
+use crate::id::{PipeId, SiteId};
+use crate::names::Name;
+use crate::time::Millis;
+
+/// Levels that differ by no more than this are equal: a thousandth of a unit.
+const LEVEL: Amount = 1000;
+
+/// A pipe between two sites. It flows while they are unloaded too, but not while either is disabled.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pipe {
+    /// Its two sites.
+    pub ends: [SiteId; 2],
+    /// What flows.
+    pub good: String,
+    /// The most that flows in an hour.
+    pub rate: f64,
+    /// Whether it fills the second site from the first. Otherwise the two amounts level out.
+    pub pump: bool,
+}
+
+struct Laid {
+    ends: [SiteId; 2],
+    good: Name,
+    rate: Amount,
+    pump: bool,
+    flowing: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Pipes {
+    all: BTreeMap<PipeId, Laid>,
+    laid: u64,
+    flowing: Vec<PipeId>,
+    /// When they last ran.
+    ran: Millis,
+}
+
+impl Pipes {
+    pub fn wake(&mut self, pipes: &[PipeId]) {
+        let woken = pipes
+            .iter()
+            .filter(|id| self.all.get_mut(id).is_some_and(|pipe| !std::mem::replace(&mut pipe.flowing, true)));
+        self.flowing.extend(woken);
+    }
+}
+
+impl Sites {
+    pub fn add_pipe(&mut self, pipe: &Pipe, good: Name) -> PipeId {
+        self.pipes.laid += 1;
+        let (id, &Pipe { ends, pump, .. }) = (PipeId(self.pipes.laid), pipe);
+        self.pipes.all.insert(id, Laid { ends, good, rate: amount(pipe.rate), pump, flowing: false });
+        ends.into_iter().for_each(|end| self.get_mut(end).into_iter().for_each(|site| site.pipes.push(id)));
+        self.pipes.wake(&[id]);
+        id
+    }
+
+    pub fn remove_pipe(&mut self, id: PipeId) -> Option<()> {
+        let ends = self.pipes.all.remove(&id)?.ends;
+        ends.into_iter()
+            .for_each(|end| self.get_mut(end).into_iter().for_each(|site| site.pipes.retain(|&own| own != id)));
+        Some(())
+    }
+
+    pub fn pipes_flowing(&self) -> usize {
+        self.pipes.flowing.len()
+    }
+
+    pub(super) fn run_pipes(&mut self, now: Millis) {
+        let ran = std::mem::replace(&mut self.pipes.ran, now);
+        if ran < now {
+            let mut flowing = std::mem::take(&mut self.pipes.flowing);
+            flowing.retain(|&id| {
+                let flows = self.run_pipe(id, ran, now).unwrap_or(false);
+                self.pipes.all.get_mut(&id).into_iter().for_each(|pipe| pipe.flowing = flows);
+                flows
+            });
+            self.pipes.flowing = flowing;
+        }
+    }
+
+    /// Returns whether anything may flow in the next tick too.
+    fn run_pipe(&mut self, id: PipeId, ran: Millis, now: Millis) -> Option<bool> {
+        let &Laid { ends, good, rate, pump, .. } = self.pipes.all.get(&id)?;
+        let sites = [self.get(ends[0])?, self.get(ends[1])?];
+        let [first, second] = sites.map(|site| site.amount(good, now));
+        let [from, to] = if pump || first > second { sites } else { [sites[1], sites[0]] };
+        let wanted = if pump {
+            first
+        } else {
+            Some(first.abs_diff(second) as Amount).filter(|&apart| apart > LEVEL).unwrap_or(0) / 2
+        };
+        let enabled = sites.iter().all(|site| site.terms.settings.enabled) && rate > 0;
+        let possible =
+            wanted.min(to.room(good, now)).min(from.stock(good).map_or(0, |stock| stock.at(now) - stock.outgoing));
+        let grows = sites
+            .iter()
+            .any(|site| site.stock(good).is_some_and(|stock| stock.regrowth > 0 && stock.at(now) < stock.limit));
+        let (from, to, moved) = (from.id, to.id, possible.min(flow(rate, ran, now)));
+        if enabled && moved > 0 {
+            self.stock(from, good, -moved, now);
+            self.stock(to, good, moved, now);
+        }
+        Some(enabled && (possible > 0 || grows))
+    }
+}

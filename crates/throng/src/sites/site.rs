@@ -1,0 +1,120 @@
+//! One site's state: its stocks, its claims and its work.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::index::Entry;
+use super::stock::{Amount, Stock, amount};
+use super::{Offer, SiteSettings};
+use crate::id::{AgentId, PipeId, SiteId};
+use crate::names::{Name, Names};
+use crate::time::Millis;
+
+/// Settings with their names looked up. Sites that were added together share one.
+#[derive(Debug)]
+pub(crate) struct Terms {
+    pub settings: SiteSettings,
+    pub kind: Name,
+    pub output_kind: Name,
+    pub goods: Vec<Name>,
+    pub inputs: Vec<(Name, Amount)>,
+    pub outputs: Vec<(Name, Amount)>,
+}
+
+impl Terms {
+    pub fn new(settings: SiteSettings, names: &mut Names) -> Result<Arc<Self>, crate::Error> {
+        settings.validate()?;
+        settings.names().try_for_each(|name| names.add(name).map(drop))?;
+        let name = |text: &str| names.find(text).unwrap_or_default();
+        let [inputs, outputs] = [&settings.inputs, &settings.outputs]
+            .map(|parts| parts.iter().map(|part| (name(&part.0), amount(part.1))).collect());
+        let goods = settings.goods.iter().map(|good| name(&good.name)).collect();
+        Ok(Arc::new(Self {
+            kind: name(&settings.kind),
+            output_kind: name(&settings.output_kind),
+            goods,
+            inputs,
+            outputs,
+            settings,
+        }))
+    }
+}
+
+/// Progress is a value, a rate and a start time, like a need.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Work {
+    /// In thousandths of a worker's millisecond, at `since`.
+    pub(super) done: u128,
+    pub(super) since: Millis,
+    /// In thousandths of a worker.
+    pub(super) hands: u64,
+    pub finished: bool,
+}
+
+pub(crate) struct Site {
+    pub id: SiteId,
+    pub position: Vec3,
+    pub terms: Arc<Terms>,
+    pub stocks: Vec<Stock>,
+    /// One for each claim. A script's own is [`AgentId::NONE`].
+    pub holders: Vec<AgentId>,
+    /// Agents that think again when its stock changes.
+    pub watchers: Vec<AgentId>,
+    pub work: Work,
+    pub(super) pipes: Vec<PipeId>,
+    /// What it last offered, in the index and when its stock was last looked at.
+    pub(super) listed: u32,
+    pub(super) able: u64,
+    pub(super) armed: Millis,
+    /// Whether it is on the list of those to look at, and whether that is for a change of stock.
+    pub(super) stirred: bool,
+    pub(super) restocked: bool,
+}
+
+impl Site {
+    pub fn is_present(&self) -> bool {
+        self.terms.settings.enabled && self.terms.settings.loaded
+    }
+
+    /// How many more claims it takes.
+    pub fn vacancies(&self) -> usize {
+        if self.is_present() { (self.terms.settings.capacity as usize).saturating_sub(self.holders.len()) } else { 0 }
+    }
+
+    pub fn stock(&self, good: Name) -> Option<&Stock> {
+        self.stocks.iter().find(|stock| stock.good == good)
+    }
+
+    pub(super) fn stock_mut(&mut self, good: Name) -> &mut Stock {
+        let place = self.stocks.iter().position(|stock| stock.good == good).unwrap_or_else(|| {
+            self.stocks.push(Stock::new(good));
+            self.stocks.len() - 1
+        });
+        &mut self.stocks[place]
+    }
+
+    pub fn amount(&self, good: Name, now: Millis) -> Amount {
+        self.stock(good).map_or(0, |stock| stock.at(now))
+    }
+
+    /// See [`Stock::spare`].
+    pub fn spare(&self, good: Name, now: Millis) -> Amount {
+        self.stock(good).map_or(0, |stock| stock.spare(now))
+    }
+
+    /// See [`Stock::room`].
+    pub fn room(&self, good: Name, now: Millis) -> Amount {
+        self.stock(good).map_or_else(|| Stock::new(good).limit, |stock| stock.room(now))
+    }
+
+    /// What the index is to hold of it.
+    pub(super) fn entry(&self) -> Option<Entry> {
+        let SiteSettings { risk, comfort, priority, .. } = self.terms.settings;
+        let goods = self.stocks.iter().filter(|stock| stock.is_growing() || stock.at(0) > 0);
+        let offers = goods.fold(Offer::PRESENT | (Offer::VACANT * u32::from(self.vacancies() > 0)), |bits, stock| {
+            bits | Offer::good(stock.good)
+        });
+        self.is_present().then_some(Entry { id: self.id, position: self.position, risk, comfort, priority, offers })
+    }
+}

@@ -1,0 +1,70 @@
+extends Node2D
+## Shows what one agent is doing and why: its route and its sites on the map, and the rest as text.
+
+const FAILURES: PackedStringArray = [
+	"",
+	"there is no route",
+	"its goal is in a wall",
+	"its goal is off the map",
+	"there are too many goals",
+	"no site is free",
+	"it has no site",
+	"its site is gone",
+	"the goods are not there",
+	"there is no room",
+	"the work is finished",
+	"it was disturbed",
+]
+
+var agent := 0
+
+var _world: ThrongWorld2D
+
+
+func _init(world: ThrongWorld2D) -> void:
+	_world = world
+
+
+func _process(_delta: float) -> void:
+	queue_redraw()
+
+
+func _draw() -> void:
+	var info := _world.get_agent_info(agent)
+	if info.is_empty():
+		return
+	draw_arc(_world.get_positions([agent])[0], 8.0, 0.0, TAU, 24, Color.WHITE, 1.5)
+	var route := _world.get_route(agent)
+	if route.size() > 1:
+		draw_polyline(route, Color.WHITE, 1.5)
+	for site: int in [info.home, info.workplace, info.destination, info.claim]:
+		if site:
+			var corner := _world.get_site_positions([site])[0] - Vector2(14, 14)
+			draw_rect(Rect2(corner, Vector2(28, 28)), Color.YELLOW if site == info.claim else Color.SKY_BLUE, false, 1.5)
+
+
+func select_at(point: Vector2) -> void:
+	var found := _world.query_nearest(point, 1, 40.0)
+	agent = found[0] if found else 0
+	_world.trace_agent(agent)
+
+
+func describe() -> String:
+	var info := _world.get_agent_info(agent)
+	if info.is_empty():
+		return "Click on anyone."
+	var claim := _world.get_site_info(info.claim)
+	var lines: PackedStringArray = [
+		"A %s, %s for %d min" % [info.job, info.state.replace("_", " "), info.hours * 60.0],
+		"Because: %s" % info.reason,
+		"Food: %d, %s" % [info.values.food, info.bands.food],
+		"Claim: %s" % ("a %s, %d of %d places" % [claim.kind, claim.holders.size(), claim.capacity] if claim else "none"),
+	]
+	if info.good:
+		lines.append("Carries %.1f %s" % [info.amount, info.good])
+	if info.failure:
+		lines.append("Held up: " + FAILURES[info.failure])
+	for change: Dictionary in _world.get_trace().slice(-4):
+		var time := [change.time_of_day, fmod(change.time_of_day, 1.0) * 60.0]
+		lines.append("%02d:%02d %s, food %+d" % (time + [change.to.replace("_", " "), change.gains.food]))
+	return "\n".join(lines)
