@@ -7,7 +7,7 @@ use std::time::Instant;
 use serde_json::{Value, json};
 use throng::glam::{Vec2, Vec3};
 use throng::{
-    AgentId, Behavior, Character, Command, FloorPoints, Geometry, Good, Grid, GroupSettings, Level, SiteId,
+    AgentId, Behavior, Character, Command, FloorPoints, Found, Geometry, Good, Grid, GroupSettings, Level, SiteId,
     SiteSettings, Trip, World, WorldSettings,
 };
 use throng_bench::map::{self, Map};
@@ -56,40 +56,53 @@ fn scatter(count: usize, outlier: bool, dice: &mut Dice) -> (World, Vec<SiteId>,
     (world, ids, 20.0 * columns as f32)
 }
 
-/// The sizes take turns, each round with new points, and the median round counts.
+/// Finds, claims and releases a site from each point. Returns the nanoseconds for each, and what was found.
+fn ask(world: &mut World, points: &[Vec3]) -> (f64, Vec<Found>) {
+    let start = Instant::now();
+    let found = Vec::from_iter(points.iter().map(|&point| {
+        let found = world.find_site("tree", point, "", None).expect("a valid point");
+        let site = found.site.expect("some site is available");
+        apply(world, Command::Claim(site, AgentId::NONE));
+        apply(world, Command::Unclaim(site, AgentId::NONE));
+        found
+    }));
+    (start.elapsed().as_nanos() as f64 / points.len() as f64, found)
+}
+
+/// The sizes take turns, and the median round counts. Each round has new points, which are asked for twice: first when
+/// the other sizes have emptied the processor's caches, and then again.
 pub fn sites() -> Value {
     let mut dice = Dice(1);
     let cases = [(18, false), (180, false), (1800, false), (180_000, false), (180, true), (180_000, true)];
-    let mut scenes = cases.map(|(count, outlier)| (scatter(count, outlier, &mut dice), Vec::new(), 0));
-    let mut asked = cases.map(|_| Vec::new());
+    let mut scenes = cases.map(|(count, outlier)| (scatter(count, outlier, &mut dice), [(); 4].map(|()| Vec::new())));
+    let mut mismatches = 0;
     for _ in 0..ROUNDS {
-        for (((world, _, side), times, scored), asked) in scenes.iter_mut().zip(&mut asked) {
+        for ((world, ids, side), figures) in &mut scenes {
             let points = Vec::from_iter((0..QUERIES).map(|_| Vec3::new(dice.roll() * *side, 0.0, dice.roll() * *side)));
-            asked.clear();
-            asked.reserve(QUERIES);
-            let start = Instant::now();
-            for point in points {
-                let found = world.find_site("tree", point, "", None).expect("a valid point");
-                let site = found.site.expect("some site is available");
-                apply(world, Command::Claim(site, AgentId::NONE));
-                apply(world, Command::Unclaim(site, AgentId::NONE));
-                *scored += found.scored;
-                asked.push((point, site));
-            }
-            times.push(start.elapsed().as_nanos() as f64 / QUERIES as f64);
+            let ((cold, _), (warm, found)) = (ask(world, &points), ask(world, &points));
+            let (scan, start) = (Scan::new(world, ids, ""), Instant::now());
+            mismatches +=
+                points.iter().zip(&found).filter(|(point, found)| black_box(scan.find(**point)) != found.site).count();
+            let [scan, scored] =
+                [start.elapsed().as_nanos() as f64, found.iter().map(|found| found.scored as f64).sum()]
+                    .map(|all| all / QUERIES as f64);
+            figures.iter_mut().zip([warm, cold, scan, scored]).for_each(|(figures, figure)| figures.push(figure));
         }
     }
-    let (mut mismatches, mut rows, mut costs) = (0, serde_json::Map::new(), Vec::new());
-    for ((((world, ids, _), mut times, scored), asked), (count, outlier)) in scenes.into_iter().zip(asked).zip(cases) {
-        let (scan, start) = (Scan::new(&world, &ids, ""), Instant::now());
-        mismatches += asked.iter().filter(|&&(point, site)| black_box(scan.find(point)) != Some(site)).count();
-        let (scan_ns, query_ns) = (start.elapsed().as_nanos() as f64 / QUERIES as f64, median(&mut times));
-        let row = json!({ "query_ns": query_ns, "scan_ns": scan_ns, "sites_scored": scored as f64 / (QUERIES * ROUNDS) as f64 });
-        rows.insert(format!("{count}{}", if outlier { " and an outlier" } else { "" }), row);
-        costs.push(query_ns);
-    }
-    let (plain, with_outlier) = (costs[3] / costs[1], costs[5] / costs[4]);
-    json!({ "mismatches": mismatches, "growth": plain.max(with_outlier), "growth_plain": plain, "growth_with_outlier": with_outlier, "sites": rows })
+    let medians = scenes.map(|(_, figures)| figures.map(|mut figures| median(&mut figures)));
+    let rows = cases.iter().zip(medians).map(|((count, outlier), [warm, cold, scan, scored])| {
+        let row = json!({ "query_ns": warm, "uncached_query_ns": cold, "scan_ns": scan, "sites_scored": scored });
+        (format!("{count}{}", if *outlier { " and an outlier" } else { "" }), row)
+    });
+    let growth = |figure: usize| [(3, 1), (5, 4)].map(|(large, small)| medians[large][figure] / medians[small][figure]);
+    let ([plain, with_outlier], uncached) = (growth(0), growth(1));
+    json!({
+        "mismatches": mismatches,
+        "growth": plain.max(with_outlier),
+        "growth_with_outlier": with_outlier,
+        "uncached_growth": uncached[0].max(uncached[1]),
+        "sites": Value::Object(rows.collect()),
+    })
 }
 
 /// Two fields near each other, and five homes from which each is 50 to 200 m by route.

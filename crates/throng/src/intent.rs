@@ -63,8 +63,9 @@ impl Aim<f32> {
     }
 }
 
-/// Where an agent's own errand leads it next.
+/// Where an agent's own errand leads it next. These are read in no order, so each has a cache line to itself.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(align(64))]
 pub(crate) struct Bearing {
     pub aim: Aim<f32>,
     /// The unit direction of the leg that leads there, and whether that is over an edge.

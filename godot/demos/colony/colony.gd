@@ -91,7 +91,7 @@ func build_wall(cell: Vector2i, solid: bool) -> void:
 		_walls.set_cell(cell, 0 if solid else -1, Vector2i.ZERO)
 
 
-## Nobody is given a home or a workplace. Each takes the best that is free when it first needs one.
+## Farmers are given a field of their own village. Everyone takes the best free home when it first needs one.
 func _found(farmers: int) -> void:
 	var count := ceili(float(farmers) / Villages.FARMERS)
 	var columns := ceili(sqrt(count))
@@ -109,6 +109,11 @@ func _found(farmers: int) -> void:
 				var place := Vector2(-10.0 - 0.17 * person - trade, person % 7 - 3.0)
 				points.append(_villages.squares[index] + place * Villages.METRE)
 			_groups[trade].spawn_many(points)
+	var ids := _groups[0].get_agents()
+	var fields := PackedInt64Array()
+	for index: int in ids.size():
+		fields.append(_villages.field_of(index))
+	world.set_workplaces(ids, fields)
 
 
 ## Each discovery makes every field yield more.
@@ -133,8 +138,8 @@ func _add_labels() -> void:
 	for label: Label in [_summary, _details]:
 		label.add_theme_stylebox_override("normal", backing)
 		layer.add_child(label)
-	_summary.set_anchors_preset(Control.PRESET_TOP_WIDE)
-	_details.set_anchors_preset(Control.PRESET_BOTTOM_RIGHT)
+	_summary.set_anchors_and_offsets_preset(Control.PRESET_TOP_WIDE)
+	_details.set_anchors_and_offsets_preset(Control.PRESET_BOTTOM_RIGHT)
 	_details.grow_horizontal = Control.GROW_DIRECTION_BEGIN
 	_details.grow_vertical = Control.GROW_DIRECTION_BEGIN
 

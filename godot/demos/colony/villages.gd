@@ -19,6 +19,7 @@ var desk := ThrongSite2D.new()
 var _world: ThrongWorld2D
 ## For each field and tree, its batch and its place there.
 var _pictures: Dictionary[int, Array] = {}
+var _field_rows: Array[PackedInt64Array] = []
 var _pipes := PackedVector2Array()
 
 
@@ -59,6 +60,11 @@ func build(count: int, columns: int) -> void:
 	queue_redraw()
 
 
+## The field of a [param farmer], where they are counted village by village.
+func field_of(farmer: int) -> int:
+	return _field_rows[farmer % 4][floori(float(farmer) / FARMERS) * 5 + farmer % 5]
+
+
 ## A well pumps water into the first field of each row, from where it levels out along the row.
 func _irrigate() -> void:
 	var crop := {"capacity": 10, "radius": 2.8 * METRE, "work": 20, "output_kind": "store"}
@@ -67,6 +73,7 @@ func _irrigate() -> void:
 	for row: float in [-20.0, -10.0, 10.0, 20.0]:
 		var fields := _add("field", Art.FURROWS, Vector2(6, 7.5), _rows(Vector2(15, row), 5, 5, Vector2(7, 0)), crop)
 		var wells := _add("well", Art.WELL, Vector2(2, 2), _rows(Vector2(9.5, row), 1, 1, Vector2.ZERO), spring)
+		_field_rows.append(fields)
 		for index: int in fields.size():
 			var pumped := index % 5 == 0
 			var source := wells[floori(index / 5.0)] if pumped else fields[index - 1]

@@ -9,6 +9,7 @@ var _failed := 0
 func _ready() -> void:
 	if Engine.is_editor_hint() and "--test" in OS.get_cmdline_user_args():
 		await _test()
+		await _test_warning()
 		print("%d passed, %d failed" % [_passed, _failed])
 		get_tree().quit(int(_failed > 0))
 
@@ -59,3 +60,19 @@ func _test() -> void:
 	history.undo()
 	_check(level.data == data and level.get_floor_area() == 8100.0, "and undo restores it")
 	DirAccess.remove_absolute("user://bake.res")
+
+
+## The editor takes a behaviour that a game would refuse, and warns until it is mended.
+func _test_warning() -> void:
+	var group := ThrongGroup3D.new()
+	add_child(group)
+	group.owner = self
+	group.behavior = ThrongBehavior.farmer()
+	var dock := EditorInterface.get_base_control().find_children("*", "SceneTreeDock", true, false)[0]
+	var warns := func() -> bool:
+		var row: TreeItem = dock.find_children("*", "Tree", true, false)[0].get_root().get_child(-1)
+		return row.get_button_count(0) > 0 and row.get_button_tooltip_text(0, 0).contains("barn")
+	group.behavior.states[1].kind = "barn"
+	_check(await _wait_for(warns), "an unknown kind of site is a warning that names it")
+	group.behavior.site_kinds += PackedStringArray(["barn"])
+	_check(await _wait_for(func() -> bool: return not warns.call()), "which goes once the kind is declared")

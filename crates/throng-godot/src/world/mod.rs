@@ -130,7 +130,7 @@ checked_class! {
         #[export(range = (0.0, 100.0, 0.01, or_less, or_greater))]
         priority_weight, set_priority_weight: f64 = Weights::default().priority.into();
 
-        /// The most agents that think in a tick. The rest wait for the next.
+        /// The thoughts in a tick, of which a change of state counts as eight. The rest wait for the next.
         #[export_group(name = "Savings")]
         #[export(range = (1.0, 100_000.0, 1.0, or_greater))]
         think_budget, set_think_budget: i64 = WorldSettings::default().think_budget.into();

@@ -198,13 +198,15 @@ pub(crate) struct Minds {
     pub ticks: Wheel,
     pub times: Wheel,
     pub fired: Vec<(u64, u32)>,
+    /// The clock's timers that have gone off. A whole town's may do so at once, and they are taken a budget at a time.
+    pub overdue: VecDeque<(u64, u32)>,
     /// Those whose turn to think has come.
     pub ready: VecDeque<AgentId>,
     /// For each kind of site, those who found none.
     pub waiting: Vec<VecDeque<AgentId>>,
     /// The agents that entered a reported state in this tick.
     pub entered: Vec<(GroupId, u8, AgentId)>,
-    /// How many thought in the last tick.
+    /// The work of the last tick, in thoughts.
     pub thoughts: usize,
 }
 

@@ -127,6 +127,14 @@ impl Errands {
         self.all.get(slot as usize).filter(|errand| errand.means != Means::None)
     }
 
+    /// Brings the next corners of `slots` into the cache, with their misses overlapping.
+    pub fn touch(&self, slots: &[u32]) {
+        let corner = |&slot: &u32| {
+            self.all.get(slot as usize).and_then(|errand| errand.route.corners.get(errand.corner as usize))
+        };
+        std::hint::black_box(slots.iter().filter_map(corner).map(|corner| corner.position.x).sum::<f32>());
+    }
+
     /// Makes room for the first `slots` slots.
     pub fn reserve(&mut self, slots: usize) {
         if slots > self.all.len() {

@@ -12,6 +12,7 @@ use super::guide::Reading;
 use super::neighbors::Shortlist;
 use super::{Report, Scene};
 use crate::agents::{Body, Pilot};
+use crate::id::GoalId;
 use crate::math::lanes::LANES;
 
 const BLOCKS: usize = 8;
@@ -44,6 +45,16 @@ impl Batch {
     pub fn step<S: Simd>(&mut self, simd: S, scene: &Scene, rows: Rows, report: &mut Report) {
         let Rows { first, next, pilots, mut pairs } = rows;
         let bodies = &scene.bodies[first..first + next.len()];
+        if !scene.bearings.is_empty() {
+            // Loaded in a loop with nothing else in it, their cache misses overlap.
+            let drops = |pilot: &Pilot| {
+                scene
+                    .bearings
+                    .get(pilot.slot as usize * usize::from(pilot.goal == GoalId::OWN))
+                    .is_some_and(|own| own.drops)
+            };
+            black_box(pilots.iter().fold(false, |any, pilot| any ^ drops(pilot)));
+        }
 
         for (block, (bodies, pilots)) in self.blocks.iter_mut().zip(bodies.chunks(LANES).zip(pilots.chunks(LANES))) {
             block.load(simd, scene, bodies, pilots);

@@ -77,7 +77,7 @@ impl<'a> Shortlist<'a> {
         }
     }
 
-    /// Adds up to 32 rows, each for the lanes that it is within a cell's side of.
+    /// Adds up to 32 rows, each for the lanes that it is within reach of.
     #[inline(always)]
     fn sift<S: Simd>(&mut self, simd: S, scene: &Scene<'a>, block: &Block, own: &Range<usize>, run: Range<usize>) {
         let (position, lanes) = (block.position.load(simd), u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]));
@@ -86,7 +86,7 @@ impl<'a> Shortlist<'a> {
             let (dx, dy, dz) =
                 (position.x - other.position.x, position.y - other.position.y, position.z - other.position.z);
             let within =
-                (dx * dx + dz * dz).simd_lt(scene.grid.cell * scene.grid.cell) & dy.abs().simd_lt(scene.tallest);
+                (dx * dx + dz * dz).simd_lt(scene.grid.reach * scene.grid.reach) & dy.abs().simd_lt(scene.tallest);
             (near, bit, *listed) = (within.select(near | bit, near), bit + bit, other);
         }
         let place = lanes + own.start.wrapping_sub(run.start) as u32;

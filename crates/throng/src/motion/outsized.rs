@@ -25,7 +25,7 @@ pub(crate) fn cell_side(groups: &Groups) -> f32 {
 /// Fills `pairs` with (row, neighbour's row) for those that matter to each other from more than a cell apart, sorted.
 pub(super) fn find_pairs(movers: &Movers, groups: &Groups, pairs: &mut Vec<(u32, u32)>) {
     pairs.clear();
-    let side = movers.grid.cell;
+    let side = movers.grid.reach;
     if groups.peopled().all(|group| group.settings.reach() <= side) {
         return;
     }

@@ -98,13 +98,14 @@ impl Sites {
         });
         self.added += 1;
         let (id, (stocks, holders, watchers, work, pipes)) = (SiteId::new(slot, self.added), Default::default());
-        let (listed, able, armed, stirred, restocked) = Default::default();
+        let (brief, listed, able, armed, stirred, restocked) = Default::default();
         let site = Site {
             id,
             position,
             terms: terms.clone(),
             stocks,
             holders,
+            brief,
             watchers,
             work,
             pipes,
@@ -136,7 +137,7 @@ impl Sites {
                 (stock.limit, stock.regrowth) = (amount(good.limit), amount(good.regrowth));
             }
             site.work.finished &= !terms.settings.repeats && terms.settings.work <= site.terms.settings.work;
-            (site.terms, site.position) = (terms, position);
+            (site.brief, site.terms, site.position) = (site::Brief::of(&terms), terms, position);
         });
         self.news.push((id, News::Eased));
     }
@@ -153,7 +154,7 @@ impl Sites {
     fn unlist(&mut self, id: SiteId) -> Option<()> {
         let site = self.all.get_mut(id.slot())?.as_mut().filter(|site| site.id == id)?;
         if std::mem::take(&mut site.listed) != 0 {
-            self.indices[usize::from(site.terms.kind.0)].set(id, site.position, None, self.weights);
+            self.indices[usize::from(site.brief.kind.0)].set(id, site.position, None, self.weights);
         }
         self.by_key.remove(&site.terms.settings.key);
         Some(())
@@ -165,7 +166,7 @@ impl Sites {
         let (result, entry) = (change(site), site.entry());
         let offers = entry.map_or(0, |entry| entry.offers);
         if std::mem::replace(&mut site.listed, offers) != offers {
-            self.indices[usize::from(site.terms.kind.0)].set(id, site.position, entry, self.weights);
+            self.indices[usize::from(site.brief.kind.0)].set(id, site.position, entry, self.weights);
         }
         if !std::mem::replace(&mut site.stirred, true) {
             self.stirred.push(id);
@@ -177,7 +178,7 @@ impl Sites {
         if std::mem::replace(&mut self.weights, weights) != weights {
             self.indices.fill(Index::default());
             for site in self.all.iter().flatten() {
-                self.indices[usize::from(site.terms.kind.0)].set(site.id, site.position, site.entry(), weights);
+                self.indices[usize::from(site.brief.kind.0)].set(site.id, site.position, site.entry(), weights);
             }
         }
     }
@@ -192,7 +193,19 @@ impl Sites {
         wants: u32,
         mut accept: impl FnMut(&Site) -> bool,
     ) -> (Option<SiteId>, usize) {
-        let (accept, wants) = (|id| self.get(id).is_some_and(&mut accept), wants | Offer::PRESENT);
+        self.find_by_id(kind, from, wants, |id| self.get(id).is_some_and(&mut accept))
+    }
+
+    /// Like [`Self::find`], for a caller that may not need to look at the sites themselves.
+    #[inline]
+    pub fn find_by_id(
+        &self,
+        kind: Name,
+        from: Vec3,
+        wants: u32,
+        accept: impl FnMut(SiteId) -> bool,
+    ) -> (Option<SiteId>, usize) {
+        let wants = wants | Offer::PRESENT;
         let mut search =
             Search { from, weights: self.weights, wants, accept, best: (f64::INFINITY, SiteId::NONE), scored: 0 };
         self.indices.get(usize::from(kind.0)).into_iter().for_each(|index| index.search(&mut search));

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use smallvec::SmallVec;
 
 use super::index::Entry;
 use super::stock::{Amount, Stock, amount};
@@ -52,13 +53,32 @@ pub(crate) struct Work {
     pub finished: bool,
 }
 
+#[derive(Clone, Copy, Default)]
+pub(super) struct Brief {
+    pub kind: Name,
+    present: bool,
+    capacity: u32,
+    risk: f32,
+    comfort: f32,
+    priority: f32,
+}
+
+impl Brief {
+    pub fn of(terms: &Terms) -> Self {
+        let SiteSettings { enabled, loaded, capacity, risk, comfort, priority, .. } = terms.settings;
+        Self { kind: terms.kind, present: enabled && loaded, capacity, risk, comfort, priority }
+    }
+}
+
 pub(crate) struct Site {
     pub id: SiteId,
     pub position: Vec3,
     pub terms: Arc<Terms>,
     pub stocks: Vec<Stock>,
     /// One for each claim. A script's own is [`AgentId::NONE`].
-    pub holders: Vec<AgentId>,
+    pub holders: SmallVec<[AgentId; 2]>,
+    /// Copied from its terms, so that a claim reads nothing but the site.
+    pub(super) brief: Brief,
     /// Agents that think again when its stock changes.
     pub watchers: Vec<AgentId>,
     pub work: Work,
@@ -74,12 +94,12 @@ pub(crate) struct Site {
 
 impl Site {
     pub fn is_present(&self) -> bool {
-        self.terms.settings.enabled && self.terms.settings.loaded
+        self.brief.present
     }
 
     /// How many more claims it takes.
     pub fn vacancies(&self) -> usize {
-        if self.is_present() { (self.terms.settings.capacity as usize).saturating_sub(self.holders.len()) } else { 0 }
+        if self.is_present() { (self.brief.capacity as usize).saturating_sub(self.holders.len()) } else { 0 }
     }
 
     pub fn stock(&self, good: Name) -> Option<&Stock> {
@@ -110,7 +130,7 @@ impl Site {
 
     /// What the index is to hold of it.
     pub(super) fn entry(&self) -> Option<Entry> {
-        let SiteSettings { risk, comfort, priority, .. } = self.terms.settings;
+        let Brief { risk, comfort, priority, .. } = self.brief;
         let goods = self.stocks.iter().filter(|stock| stock.is_growing() || stock.at(0) > 0);
         let offers = goods.fold(Offer::PRESENT | (Offer::VACANT * u32::from(self.vacancies() > 0)), |bits, stock| {
             bits | Offer::good(stock.good)

@@ -17,6 +17,10 @@ const CELL_SAMPLE: usize = 24;
 pub(crate) struct Grid {
     /// The side of a cell: every agent within this distance is in one of the nine cells round a position.
     pub cell: f32,
+    /// The distance within which agents matter to each other, which is no more than that.
+    pub reach: f32,
+    /// Whether each cell has a key of its own.
+    pub(super) fits: bool,
     scale: f32,
     first: IVec2,
     stride: u32,
@@ -27,7 +31,16 @@ pub(crate) struct Grid {
 
 impl Default for Grid {
     fn default() -> Self {
-        let mut grid = Self { cell: 1.0, scale: 1.0, first: IVec2::ZERO, stride: 0, mask: 0, starts: Vec::new() };
+        let mut grid = Self {
+            cell: 1.0,
+            reach: 1.0,
+            fits: true,
+            scale: 1.0,
+            first: IVec2::ZERO,
+            stride: 0,
+            mask: 0,
+            starts: Vec::new(),
+        };
         grid.reshape(1.0, 0, [Vec2::ZERO; 2]);
         grid
     }
@@ -45,7 +58,7 @@ impl Grid {
         let keys = if fits { area } else { 2 * count }.next_power_of_two().max(64) as u32;
         // A stride of the table's golden section spreads a crowd of any shape evenly over it.
         self.stride = if fits { size.x as u32 } else { (f64::from(keys) * 0.381_966_011) as u32 };
-        (self.first, self.mask) = ((low - 1) * 8, keys - 1);
+        (self.first, self.mask, self.fits) = ((low - 1) * 8, keys - 1, fits);
         self.starts.clear();
         self.starts.resize(keys as usize + 2, 0);
     }

@@ -10,6 +10,11 @@ use crate::workers::Workers;
 /// Rows in one piece of parallel work.
 pub(crate) const ROWS_PER_PIECE: usize = 1024;
 
+/// Cells grow while an agent shares one with fewer than the first on average, and shrink past the second.
+const LONELY: f32 = 2.6;
+const CROWDED: f32 = 10.5;
+const MOST_DOUBLINGS: u32 = 2;
+
 #[derive(Default)]
 pub(crate) struct Movers {
     pub bodies: Vec<Body>,
@@ -22,6 +27,9 @@ pub(crate) struct Movers {
     order: Vec<u32>,
     /// The corners of each piece's extent at the last sort.
     extents: Vec<[Vec2; 2]>,
+    /// How often the cells' side is doubled. Where agents are few and far between, large cells keep neighbouring rows in
+    /// the same part of the level, and fewer rows change places in each sort.
+    doublings: u32,
 }
 
 impl Movers {
@@ -39,11 +47,12 @@ impl Movers {
         }
     }
 
-    /// Sorts the rows into cells of side `cell`, keeping their order within a cell, and drops the empty ones.
+    /// Sorts the rows into cells at least `cell` wide, keeping their order within a cell, and drops the empty ones.
     pub fn sort(&mut self, cell: f32, slots: &Slots, workers: &Workers) {
         let count = self.bodies.len();
         let whole = self.extents.iter().copied().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-        self.grid.reshape(cell, count, whole.unwrap_or_default());
+        self.grid.reshape(cell * (1 << self.doublings) as f32, count, whole.unwrap_or_default());
+        self.grid.reach = cell;
         self.extents.resize(count.div_ceil(ROWS_PER_PIECE), [Vec2::ZERO; 2]);
         self.keys.resize(count, 0);
         self.order.resize(count, 0);
@@ -66,9 +75,10 @@ impl Movers {
         // Count, sum to the end of each key's rows, then fill backwards, which leaves each key's start behind.
         let starts = &mut self.grid.starts[..];
         self.keys.iter().for_each(|&key| starts[key as usize] += 1);
-        let mut sum = 0;
+        let (mut sum, mut pairs) = (0, 0);
+        let gone = u64::from(starts[starts.len() - 2]);
         for start in &mut *starts {
-            sum += *start;
+            (sum, pairs) = (sum + *start, pairs + u64::from(*start) * u64::from(*start));
             *start = sum;
         }
         for (row, &key) in self.keys.iter().enumerate().rev() {
@@ -77,6 +87,12 @@ impl Movers {
         }
 
         let kept = self.grid.sorted();
+        // How many an agent shares its key with, itself included.
+        self.doublings = match (pairs - gone * gone) as f32 / kept.max(1) as f32 {
+            company if company > CROWDED => self.doublings.saturating_sub(1),
+            company if company < LONELY && !self.grid.fits => MOST_DOUBLINGS.min(self.doublings + 1),
+            _ => self.doublings,
+        };
         self.spare_bodies.resize(kept, self.bodies[0]);
         self.spare_pilots.resize(kept, self.pilots[0]);
         let (bodies, pilots) = (&self.bodies[..], &self.pilots[..]);

@@ -44,7 +44,7 @@ impl Wheel {
     }
 
     /// Adds each timer up to and including `to` to `fired`, as its time and owner.
-    pub fn advance(&mut self, to: u64, fired: &mut Vec<(u64, u32)>) {
+    pub fn advance(&mut self, to: u64, fired: &mut impl Extend<(u64, u32)>) {
         while let Some(level) = self.occupied.iter().position(|&slots| slots != 0) {
             let (slot, shift) = (self.occupied[level].trailing_zeros() as usize, level as u32 * BITS);
             let start = (self.now >> shift & !(SLOTS as u64 - 1) | slot as u64) << shift;
@@ -54,7 +54,7 @@ impl Wheel {
             (self.now, self.occupied[level]) = (start, self.occupied[level] & !(1 << slot));
             let mut timers = std::mem::take(&mut self.slots[level * SLOTS + slot]);
             for (at, owner) in timers.drain(..) {
-                if at <= to { fired.push((at, owner)) } else { self.insert(at, owner) }
+                if at <= to { fired.extend([(at, owner)]) } else { self.insert(at, owner) }
             }
             // A rush passes through many slots, which must not each keep room for it.
             self.slots[level * SLOTS + slot] = if timers.capacity() <= 4096 { timers } else { Vec::new() };

@@ -16,6 +16,8 @@ use crate::time::{millis, ticks};
 
 /// A failed state waits 1 s before it is tried again, and twice as long each time up to this many doublings.
 const DOUBLINGS: u8 = 5;
+/// Beginning an action counts as this many more thoughts.
+const START: usize = 7;
 /// How many points a wanderer or a fugitive tries.
 const TRIES: u64 = 8;
 /// An agent is still at its site within this many metres of where it would go to.
@@ -113,6 +115,7 @@ impl World {
 
     /// Begins an action, in place of whatever the agent was doing.
     pub(super) fn start(&mut self, slot: u32, step: &Step, destination: SiteId) -> Acted {
+        self.minds.thoughts += START;
         let mind = &mut self.minds[slot];
         let (before, was_there) = (std::mem::take(&mut mind.site), std::mem::take(&mut mind.present));
         (mind.arrived, mind.done, mind.failure) = (false, false, None);

@@ -276,7 +276,8 @@ impl World {
             (good == Name::NONE || site.spare(good, self.clock.now) > 0)
                 && slot.flatten().is_none_or(|slot| self.approach(slot, site).is_some())
         };
-        let (site, scored) = self.sites.find(kind, from, Offer::VACANT | Offer::good(good), serves);
+        let accept = |id| (good == Name::NONE && slot.is_none()) || self.sites.get(id).is_some_and(serves);
+        let (site, scored) = self.sites.find_by_id(kind, from, Offer::VACANT | Offer::good(good), accept);
         Ok(Found { site, scored })
     }
 

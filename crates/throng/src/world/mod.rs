@@ -71,7 +71,7 @@ pub struct WorldSettings {
     pub day_length: f64,
     /// How many times as fast as that the clock runs. At 0 it stands, and so do needs, work, regrowth and pipes.
     pub clock_speed: f64,
-    /// The most agents that think in a tick. The rest wait for the next.
+    /// The thoughts in a tick, of which a change of state counts as eight. The rest wait for the next.
     pub think_budget: u32,
     /// How discovery weighs sites.
     pub weights: Weights,
@@ -94,7 +94,7 @@ impl Default for WorldSettings {
             route_lifetime: 60.0,
             day_length: 1200.0,
             clock_speed: 1.0,
-            think_budget: 2048,
+            think_budget: 6000,
             weights: Weights::default(),
             slow_range: 0.0,
             slow_crowds: false,

@@ -75,7 +75,7 @@ pub struct Stats {
     pub route_bytes: usize,
     /// The steps that the last tick spent on routes.
     pub route_work: usize,
-    /// The agents that thought in the last tick. A long search for a site counts as several.
+    /// The thoughts of the last tick. A change of state, or a long search for a site, counts as several.
     pub thoughts: usize,
     /// The pipes in which something flows.
     pub pipes_flowing: usize,

@@ -60,13 +60,14 @@ impl World {
         self.clock.tick();
         self.sites.advance(self.clock.now, &mut self.pending);
         self.spread_news();
-        let mut fired = std::mem::take(&mut self.minds.fired);
-        self.minds.times.advance(self.clock.now, &mut fired);
-        for (at, slot) in fired.drain(..) {
+        self.minds.times.advance(self.clock.now, &mut self.minds.overdue);
+        for _ in 0..self.settings.think_budget.saturating_mul(2) {
+            let Some((at, slot)) = self.minds.overdue.pop_front() else { break };
             if self.minds[slot].armed[1] == at {
                 self.prod(slot);
             }
         }
+        let mut fired = std::mem::take(&mut self.minds.fired);
         self.minds.ticks.advance(self.tick + 1, &mut fired);
         for (at, slot) in fired.drain(..) {
             let mind = &mut self.minds.all[slot as usize];

@@ -12,7 +12,7 @@ use crate::spatial::ROWS_PER_PIECE;
 use crate::workers::Workers;
 
 /// The most agents in a tick that look for a wider way round a crowded corner.
-const MOST_WIDENED: usize = 256;
+const MOST_WIDENED: usize = 96;
 
 /// How long each phase of the last tick took. Nothing in the simulation reads these.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -126,6 +126,7 @@ impl World {
         for report in &mut reports {
             report.strays.drain(..).for_each(|slot| self.reroute(slot));
             report.arrivals.drain(..).for_each(|slot| self.arrive(slot));
+            self.errands.touch(&report.passed);
             report.passed.drain(..).for_each(|slot| self.pass(slot));
             report.boarding.drain(..).for_each(|slot| self.board_by_field(slot));
             report.lost.drain(..).for_each(|slot| self.rescue(slot));

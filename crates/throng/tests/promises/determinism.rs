@@ -3,8 +3,8 @@
 use throng::glam::{Affine3A, Vec3};
 use throng::view::{self, Canvas};
 use throng::{
-    Blast, Command, Destination, FloorPoints, GroupSettings, Level, Movement, Order, SimdLevel, Target, World,
-    WorldSettings,
+    Behavior, Blast, Command, Destination, FloorPoints, GroupSettings, Level, Movement, Order, SimdLevel, SiteSettings,
+    Target, World, WorldSettings,
 };
 use throng_bench::scenes;
 
@@ -55,6 +55,12 @@ fn play(level: &Level, seed: u64, threads: u32, simd: SimdLevel, mut between: im
             100 => Command::SetSleeping { ids: some(11), sleeping: true },
             110 => Command::SetMoving { ids: some(13), moving: false },
             120 => Command::Teleport(some(50).into_iter().zip(floor.sample(99, 5).unwrap()).collect()),
+            20 => Command::AddSites {
+                settings: Box::new(SiteSettings { capacity: 9, hides: true, ..SiteSettings::of_kind("home") }),
+                positions: floor.sample(60, 7).unwrap(),
+            },
+            21 => Command::SetCharacter(groups[3], Box::new(Behavior::farmer().into())),
+            22 => Command::SetTimeOfDay(23.0),
             130 => Command::SetGroup(groups[0], GroupSettings { radius: 0.55, ..walker() }),
             _ => Command::SetTarget(targets[0], Target::at(v(tick as f32 * 0.04, 3.0, 0.0))),
         };
