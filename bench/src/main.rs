@@ -66,8 +66,8 @@ fn memory() -> Value {
     })
 }
 
-/// The median tick of each world, with 1,000 agents active in both. They take turns of ten ticks, so that a noisy moment
-/// falls on both.
+/// The median tick of each world, with 1,000 agents active in both. They take turns of ten ticks, so that a noisy
+/// moment falls on both.
 fn alone_and_among(mut worlds: [World; 2]) -> [f64; 2] {
     let mut times = [Vec::new(), Vec::new()];
     worlds.iter_mut().for_each(|world| _ = median_tick(world, 60));

@@ -27,7 +27,8 @@ impl Triangles {
         Self(filed)
     }
 
-    /// Whether the segment passes through a triangle: its ends are on opposite sides, and it goes round none of the edges.
+    /// Whether the segment passes through a triangle: its ends are on opposite sides, and it goes round none of the
+    /// edges.
     pub fn cross(&self, from: Vec3, to: Vec3) -> bool {
         let (p, q) = (from.as_dvec3(), to.as_dvec3());
         let volume = |a: DVec3, b: DVec3, c: DVec3, d: DVec3| (b - a).cross(c - a).dot(d - a);

@@ -1,5 +1,5 @@
 extends SceneTree
-## The `colony` farmer's morning in typed GDScript over packed arrays with a grid, on a tenth of the map that follows `--`.
+## The `colony` farmer's morning in typed GDScript over packed arrays with a grid, on a tenth of the map after `--`.
 ## Each has a need, a state, a route and separation, and walls stop it. The routes are searched beforehand, untimed.
 
 enum State { IDLE, SLEEPING, WAKING_UP, EATING, WORKING, WALKING_HOME, WALKING_TO_FIELD, GOING_TO_BED }

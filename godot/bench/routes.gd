@@ -1,5 +1,5 @@
 extends SceneTree
-## Routes on one Moving AI map, whose path follows `--`, beside AStarGrid2D. Both are called from GDScript on one thread.
+## Routes on one Moving AI map, whose path follows `--`, beside AStarGrid2D. Both run on one thread.
 
 const GridMapFile := preload("grid_map.gd")
 
@@ -98,7 +98,7 @@ func _measure(route: PackedVector2Array, scenario: int) -> float:
 	return length
 
 
-## Sends an agent for each scenario, between other cells of the same two sectors, and removes them once they have routes.
+## Sends an agent for each scenario, between other cells of the same two sectors, until each has its route.
 func _warm_the_cache() -> void:
 	seed(1)
 	var starts := PackedVector2Array()

@@ -33,7 +33,10 @@ macro_rules! fixture_nd {
                 self.space().told(fixture.validate())?;
                 match world.filter(|world| self.enabled && (node.is_inside_tree() || !world.is_inside_tree())) {
                     Some(mut world) => world.bind_mut().admit_fixture(node.instance_id(), fixture),
-                    None => Ok(self.leave()),
+                    None => {
+                        self.leave();
+                        Ok(())
+                    }
                 }
             }
         }

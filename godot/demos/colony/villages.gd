@@ -91,7 +91,9 @@ func _rows(first: Vector2, columns: int, count: int, apart: Vector2, scatter := 
 	return points
 
 
-func _add(kind: String, rows: String, size: Vector2, points: PackedVector2Array, options: Dictionary) -> PackedInt64Array:
+func _add(
+	kind: String, rows: String, size: Vector2, points: PackedVector2Array, options: Dictionary
+) -> PackedInt64Array:
 	var sites := _world.add_sites(kind, points, options)
 	var batch := Art.batch(rows, size * METRE, points)
 	add_child(batch)
@@ -109,4 +111,6 @@ func _on_stocks_changed(sites: PackedInt64Array) -> void:
 		var picture: Array = _pictures.get(sites[index], [])
 		if picture:
 			var tree := Color(1, 1, 1, 0.25 + 0.75 * wood[index] / WOOD)
-			(picture[0] as MultiMesh).set_instance_color(picture[1], tree if picture[2] else DRY.lerp(WET, water[index] / WATER))
+			(picture[0] as MultiMesh).set_instance_color(
+				picture[1], tree if picture[2] else DRY.lerp(WET, water[index] / WATER)
+			)

@@ -52,7 +52,9 @@ func test_every_tile_shape_gives_the_walls_of_physics_and_its_costs() -> void:
 		for y: int in range(-10, 40):
 			for x: int in range(-40, 40):
 				var walled := ground.get_cell_cost(Vector2i(x, y)) == 0 and y < 10
-				counts += Vector3i(int(_is_solid(at(x, y))), int(_is_solid(at(x, y)) and ground.get_cost(at(x, y)) > 0), int(walled))
+				counts += Vector3i(
+					int(_is_solid(at(x, y))), int(_is_solid(at(x, y)) and ground.get_cost(at(x, y)) > 0), int(walled)
+				)
 		check(counts.x > 60 and counts.y == 0 and counts.z < 2 * counts.x, "shape %d: %s" % [shape, counts])
 		same(ground.get_cost(map.to_global(map.map_to_local(Vector2i(-3, -4)))), 5)
 		same(ground.get_cost(map.to_global(map.map_to_local(Vector2i(-2, -4)))), 1)
@@ -71,7 +73,13 @@ func test_a_tile_map_is_saved_with_its_scene_and_rebaked_by_region() -> void:
 	var scene := PackedScene.new()
 	scene.pack(ground)
 	var copy: ThrongLevel2D = scene.instantiate()
-	check(copy.get_cell_cost(Vector2i(-1, -1)) == 0 and copy.get_cell_cost(Vector2i.ZERO) == 1 and not copy.is_bake_stale())
+	check(
+		(
+			copy.get_cell_cost(Vector2i(-1, -1)) == 0
+			and copy.get_cell_cost(Vector2i.ZERO) == 1
+			and not copy.is_bake_stale()
+		)
+	)
 	copy.free()
 	map.set_cell(Vector2i(-1, -1), 0, Vector2i(2, 0))
 	map.set_cell(Vector2i(0, 0), 0, Vector2i(1, 0))
@@ -91,7 +99,9 @@ func test_static_bodies_are_walls_and_doors() -> void:
 	door.collision_layer = 2
 	var pillar := slab(Vector2.ONE, Vector2(64, 64))
 	pillar.get_child(0).shape = CircleShape2D.new()
-	for body: Node in [slab(Vector2(32, 128), Vector2(176, 64)), slab(Vector2(32, 128), Vector2(176, 256)), door, pillar]:
+	for body: Node in [
+		slab(Vector2(32, 128), Vector2(176, 64)), slab(Vector2(32, 128), Vector2(176, 256)), door, pillar
+	]:
 		ground.add_child(body)
 	ground.bounds = Rect2(0, 0, 320, 320)
 	ground.dynamic_mask = 2
@@ -147,7 +157,9 @@ func test_with_no_level_a_horde_chases_over_an_endless_plane() -> void:
 	var id := folk.spawn(Vector2(-90_300, 0))
 	flat.step(300)
 	same(flat.get_attacking([id])[0], 1)
-	check(absf(place_of(id).distance_to(player.position) - 60.0 - folk.radius - 8.0) < 8.0, "it stops at the shape's edge")
+	check(
+		absf(place_of(id).distance_to(player.position) - 60.0 - folk.radius - 8.0) < 8.0, "it stops at the shape's edge"
+	)
 
 
 func test_bad_grids_and_cells_are_refused_in_pixels() -> void:
@@ -173,7 +185,9 @@ func test_bad_grids_and_cells_are_refused_in_pixels() -> void:
 func test_the_twins_have_the_same_members() -> void:
 	for kind: String in ["World", "Group", "Target", "Obstacle", "Link", "Zone", "Site", "Debug"]:
 		var names := ["2D", "3D"].map(func(axes: String) -> Array: return _members("Throng" + kind + axes))
-		var differing: Array = (names[0] + names[1]).filter(func(name: String) -> bool: return (name in names[0]) != (name in names[1]))
+		var differing: Array = (names[0] + names[1]).filter(
+			func(name: String) -> bool: return (name in names[0]) != (name in names[1])
+		)
 		var pattern := RegEx.create_from_string("pixels_per_unit|texture|rotates|material|cast_shadow|default_scale")
 		same(differing.filter(func(name: String) -> bool: return not pattern.search(name)), [])
 

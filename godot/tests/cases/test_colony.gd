@@ -27,7 +27,9 @@ func test_a_farmer_lives_its_day_in_3d() -> void:
 	house.door = Vector3(0, 0, 2.6)
 	house.hides_occupants = true
 	add_child(house)
-	var field := world.add_sites("field", [Vector3(10, 0, 0)], {"work": 2, "outputs": {"food": 1}, "output_kind": "store"})
+	var field := world.add_sites(
+		"field", [Vector3(10, 0, 0)], {"work": 2, "outputs": {"food": 1}, "output_kind": "store"}
+	)
 	var store := world.add_sites("store", [Vector3(0, 0, 9)], {"stocks": {"food": 9}})
 	group.behavior = ThrongBehavior.farmer()
 	group.reported_states = ["eating", "sleeping"]
@@ -60,8 +62,14 @@ func test_goods_are_hauled_between_nodes_which_say_so() -> void:
 	folk.behavior = _cutter()
 	var ids := folk.spawn_many([at(10, 10)])
 	flat.step(20 * 50)
-	same([flat.get_stocks([store, tree.get_site_id()], "wood"), news], [PackedFloat64Array([3, 0]), ["changed", "changed", "changed", "depleted"]])
-	same([flat.get_statuses(ids)[0], flat.get_failures(ids)[0]], [flat.STATUS_WAITING_FOR_SITE, flat.FAILURE_NO_SITE_FREE])
+	same(
+		[flat.get_stocks([store, tree.get_site_id()], "wood"), news],
+		[PackedFloat64Array([3, 0]), ["changed", "changed", "changed", "depleted"]]
+	)
+	same(
+		[flat.get_statuses(ids)[0], flat.get_failures(ids)[0]],
+		[flat.STATUS_WAITING_FOR_SITE, flat.FAILURE_NO_SITE_FREE]
+	)
 	var dropped := listen(flat.goods_dropped)
 	flat.set_carried(ids, "gold", 2.5)
 	same([flat.get_carried_goods(ids)[0], flat.get_carried_amounts(ids)[0]], ["gold", 2.5])
@@ -76,7 +84,7 @@ func test_a_site_outlives_its_node_by_key_and_is_found_where_it_is_now() -> void
 	var make := func() -> ThrongSite2D:
 		var site := ThrongSite2D.new()
 		site.kind = "store"
-		site.key = "cart \"é\""
+		site.key = 'cart "é"'
 		site.stocks = {"ale": 5}
 		cart.add_child(site)
 		return site
@@ -92,12 +100,33 @@ func test_a_site_outlives_its_node_by_key_and_is_found_where_it_is_now() -> void
 	first.free()
 	same([flat.find_site("store", at(20, 10)), flat.get_site_info(id).loaded], [other, false])
 	var second: ThrongSite2D = make.call()
-	same([second.get_site_id(), flat.get_site_info(id).stocks, flat.find_site("store", at(20, 10))], [id, {"ale": 3.0}, id])
+	same(
+		[second.get_site_id(), flat.get_site_info(id).stocks, flat.find_site("store", at(20, 10))],
+		[id, {"ale": 3.0}, id]
+	)
 	flat.configure_sites([other], {"priority": 100})
 	same(flat.find_site("store", at(20, 10)), other)
 	second.key = ""
 	second.free()
 	same(flat.get_sites(), PackedInt64Array([other]))
+
+
+func test_a_node_keeps_what_was_set_by_its_id_and_gets_its_key_back() -> void:
+	_colony()
+	var site := ThrongSite2D.new()
+	site.key = "mill"
+	flat.add_child(site)
+	site.limits = {"flour": 10}
+	site.stocks = {"flour": 5}
+	flat.configure_sites([site.get_site_id()], {"capacity": 5})
+	site.position = at(3, 3)
+	var info := flat.get_site_info(site.get_site_id())
+	same([info.capacity, info.stocks, info.position], [5, {"flour": 5.0}, at(3, 3)])
+	var copy := site.duplicate()
+	flat.add_child(copy)
+	copy.free()
+	site.position = at(4, 4)
+	same([flat.find_site("home", at(0, 0)), flat.get_sites().size()], [site.get_site_id(), 1])
 
 
 func test_the_clock_signals_pauses_and_skips_across_midnight() -> void:

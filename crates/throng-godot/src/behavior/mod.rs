@@ -32,8 +32,9 @@ checked_class! {
     /// cutter.add_transition("hauling", "cutting", "done")
     /// group.behavior = cutter
     /// [/codeblock]
-    /// A group refuses a behaviour that names an unknown state, need or kind of site, and in the editor shows a warning.
-    /// Changes during play take effect with the next tick. After changing an array or dictionary in place, assign it again.
+    /// A group refuses a behaviour that names an unknown state, need or kind of site, and in the editor shows a
+    /// warning. Changes during play take effect with the next tick. After changing an array or dictionary in place,
+    /// assign it again.
     #[derive(GodotClass)]
     #[class(init, tool, base = Resource)]
     pub struct ThrongBehavior {
@@ -76,15 +77,26 @@ checked_class! {
 
         /// Adds a need that gains [param rate] in an hour. [param options] sets its other properties by name.
         #[func]
-        fn add_need(&mut self, name: GString, rate: f64, #[opt(default = Options::default())] options: Options) -> Option<Gd<ThrongNeed>> {
-            let need = self.with_options("add_need", ThrongNeed::of(&throng::Need::new(&name.to_string(), rate)), &options)?;
+        fn add_need(
+            &mut self,
+            name: GString,
+            rate: f64,
+            #[opt(default = Options::default())] options: Options,
+        ) -> Option<Gd<ThrongNeed>> {
+            let need =
+                self.with_options("add_need", ThrongNeed::of(&throng::Need::new(&name.to_string(), rate)), &options)?;
             self.needs.push(Some(&need));
             Some(need)
         }
 
         /// Adds a state with one of [ThrongState]'s actions. [param options] sets its other properties by name.
         #[func]
-        fn add_state(&mut self, name: GString, action: i64, #[opt(default = Options::default())] options: Options) -> Option<Gd<ThrongState>> {
+        fn add_state(
+            &mut self,
+            name: GString,
+            action: i64,
+            #[opt(default = Options::default())] options: Options,
+        ) -> Option<Gd<ThrongState>> {
             let mut state = ThrongState::new_gd();
             state.set("name", &name.to_variant());
             state.set("action", &action.to_variant());
@@ -95,8 +107,19 @@ checked_class! {
 
         /// Adds a [ThrongTransition].
         #[func]
-        fn add_transition(&mut self, from: GString, to: GString, #[opt(default = "")] condition: GString, #[opt(default = 0)] priority: i32) -> Gd<ThrongTransition> {
-            let transition = ThrongTransition::of(&Transition::new(&from.to_string(), &to.to_string(), &condition.to_string(), priority));
+        fn add_transition(
+            &mut self,
+            from: GString,
+            to: GString,
+            #[opt(default = "")] condition: GString,
+            #[opt(default = 0)] priority: i32,
+        ) -> Gd<ThrongTransition> {
+            let transition = ThrongTransition::of(&Transition::new(
+                &from.to_string(),
+                &to.to_string(),
+                &condition.to_string(),
+                priority,
+            ));
             self.transitions.push(Some(&transition));
             note_edit();
             transition

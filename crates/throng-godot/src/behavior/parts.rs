@@ -1,4 +1,5 @@
-//! The parts of a behaviour: needs, states and transitions. They hold anything, and the behaviour is checked as a whole.
+//! The parts of a behaviour: needs, states and transitions. They hold anything, and the behaviour is checked as a
+//! whole.
 
 use throng::{Action, Need, Place, State, Transition};
 
@@ -100,7 +101,8 @@ checked_class! {
         /// How far it wanders or flees.
         #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
         range, set_range: f64 = decimal(usual().range);
-        /// It thinks at most once in this many ticks. 0 is 1 for chasing and fleeing, 5 while walking, and otherwise 20.
+        /// It thinks at most once in this many ticks. 0 is 1 for chasing and fleeing, 5 while walking, and otherwise
+        /// 20.
         #[export(range = (0.0, 600.0, 1.0, or_greater))]
         think_interval, set_think_interval: i64 = 0;
 
@@ -247,7 +249,8 @@ checked_class! {
         /// The state that it leads to.
         #[export]
         to, set_to: GString = GString::new();
-        /// Terms joined by [code]and[/code] and [code]or[/code], each perhaps after [code]not[/code]. If empty, it holds.
+        /// Terms joined by [code]and[/code] and [code]or[/code], each perhaps after [code]not[/code]. If empty, it
+        /// holds.
         /// [codeblock lang=text]
         /// food < 30      food is hungry      health <= 20      time 22:00-07:00
         /// after 5s       after 30min         after 2h          chance 0.25

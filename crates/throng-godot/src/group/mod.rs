@@ -34,8 +34,8 @@ member_class_nd! {
         /// How its agents get about: [constant MOVEMENT_WALK], [constant MOVEMENT_CLIMB] or [constant MOVEMENT_FLY].
         #[export(enum = (Walk, Climb, Fly))]
         movement, set_movement: i64 = Self::MOVEMENT_WALK;
-        /// Numbers of your own for each agent, with their first values: [code]{"gold": 0}[/code]. Up to 64. Conditions can
-        /// name them, so set this before [member behavior]. See [method ThrongWorldND.get_values].
+        /// Numbers of your own for each agent, with their first values: [code]{"gold": 0}[/code]. Up to 64. Conditions
+        /// can name them, so set this before [member behavior]. See [method ThrongWorldND.get_values].
         #[export]
         fields, set_fields: VarDictionary = VarDictionary::new();
         /// What its agents do when they have no order. With none, they chase or wait, as [member chases] says.

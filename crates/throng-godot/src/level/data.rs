@@ -3,7 +3,8 @@
 use godot::classes::Resource;
 use godot::prelude::*;
 
-/// A baked level, as [ThrongLevel2D] or [ThrongLevel3D] saves it. It holds the level's place in the world, so it fits one scene.
+/// A baked level, as [ThrongLevel2D] or [ThrongLevel3D] saves it. It holds the level's place in the world, so it fits
+/// one scene.
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct ThrongLevelData {

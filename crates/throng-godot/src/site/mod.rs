@@ -19,8 +19,8 @@ member_class_nd! {
     /// A home, a field, a tree, a store or a desk: a place that agents claim and use.
     ///
     /// Out of the tree it is unloaded: nobody finds it, but it keeps its stocks and progress. Freeing it removes it,
-    /// unless it has a [member key]. For thousands of sites, [method ThrongWorldND.add_sites] needs no nodes. Hours are on
-    /// the game's clock.
+    /// unless it has a [member key]. For thousands of sites, [method ThrongWorldND.add_sites] needs no nodes. Hours are
+    /// on the game's clock.
     pub struct ThrongSiteND {
         /// Its world, its id there, and its parent then.
         site: Option<(InstanceId, SiteId, Option<InstanceId>)>,
@@ -114,7 +114,7 @@ member_class_nd! {
 #[twins]
 impl ThrongSiteND {
     fn check(&mut self, name: &str) -> bool {
-        let placed = self.place(true);
+        let placed = self.place(true, name);
         report(&self.base(), name, placed).is_some()
     }
 
@@ -122,62 +122,58 @@ impl ThrongSiteND {
         self.check("placing it");
     }
 
-    fn options(&self) -> VarDictionary {
+    /// Those of its options that are `wanted`.
+    fn options(&self, wanted: impl Fn(&str) -> bool) -> VarDictionary {
         let Self { kind, key, stocks, limits, regrowth, inputs, outputs, output_kind, .. } = self;
-        let &Self {
-            capacity,
-            radius,
-            footprint,
-            door,
-            hides_occupants,
-            risk,
-            comfort_distance,
-            priority,
-            enabled,
-            work,
-            repeats,
-            ..
-        } = self;
         let values = vslice![
             *kind,
             *key,
-            capacity,
-            radius,
-            footprint,
-            door,
-            hides_occupants,
-            risk,
-            comfort_distance,
-            priority,
-            enabled,
+            self.capacity,
+            self.radius,
+            self.footprint,
+            self.door,
+            self.hides_occupants,
+            self.risk,
+            self.comfort_distance,
+            self.priority,
+            self.enabled,
             *stocks,
             *limits,
             *regrowth,
-            work,
-            repeats,
+            self.work,
+            self.repeats,
             *inputs,
             *outputs,
             *output_kind
         ]
         .to_vec();
         let mut options = VarDictionary::new();
-        OPTIONS.into_iter().zip(values).for_each(|(name, value)| options.set(name, &value));
+        OPTIONS
+            .into_iter()
+            .zip(values)
+            .filter(|option| wanted(option.0))
+            .for_each(|(name, value)| options.set(name, &value));
         options
     }
 
-    /// Brings its site up to date. Unless it `stays`, it is about to leave the tree.
-    fn place(&mut self, stays: bool) -> Result<(), String> {
+    /// Brings its site's place up to date, and the property that has `changed`. What scripts have set by its id stays.
+    /// Unless it `stays`, it is about to leave the tree.
+    fn place(&mut self, stays: bool, changed: &str) -> Result<(), String> {
         let (world, node, space) = (self.find_world(), self.base().clone(), self.space());
-        let placed = SpaceND::global_transform(&node);
-        let loaded = stays && world.as_ref().is_some_and(|world| node.is_inside_tree() || !world.is_inside_tree());
-        let rotation = SpaceND::heading(placed) * SpaceND::TURN;
-        let settings =
-            space.read_site(SiteSettings { loaded, rotation, ..SiteSettings::of_kind("") }, &self.options())?;
         if world.as_ref().zip(self.site).is_some_and(|(world, site)| world.instance_id() != site.0) {
             self.withdraw();
         }
+        let (placed, home) = (SpaceND::global_transform(&node), live::<ThrongWorldND>(self.site.map(|site| site.0)));
+        let loaded = stays && world.as_ref().is_some_and(|world| node.is_inside_tree() || !world.is_inside_tree());
+        let present =
+            home.as_ref().zip(self.site).and_then(|(world, site)| world.bind().settings_of(node.instance_id(), site.1));
+        let present = present.filter(|_| !std::mem::take(&mut self.rescaled));
+        let options = self.options(|name| present.is_none() || name == changed);
+        let rotation = SpaceND::heading(placed) * SpaceND::TURN;
+        let settings = space
+            .read_site(SiteSettings { loaded, rotation, ..present.unwrap_or(SiteSettings::of_kind("")) }, &options)?;
         // It is added only once it is in use, so that a scene can set its key first.
-        let Some(mut world) = live(self.site.map(|site| site.0)).or(world.filter(|_| loaded)) else { return Ok(()) };
+        let Some(mut world) = home.or(world.filter(|_| loaded)) else { return Ok(()) };
         let parent = node.get_parent().as_ref().map(Gd::instance_id);
         let id = world.bind_mut().admit_site(
             node.instance_id(),
@@ -215,7 +211,7 @@ impl INodeND for ThrongSiteND {
             NotificationND::PARENTED | NotificationND::TRANSFORM_CHANGED | NotificationND::LOCAL_TRANSFORM_CHANGED => {
                 self.join()
             }
-            NotificationND::EXIT_TREE => drop(self.place(false)),
+            NotificationND::EXIT_TREE => drop(self.place(false, "")),
             NotificationND::PREDELETE => {
                 self.withdraw();
                 self.leave();

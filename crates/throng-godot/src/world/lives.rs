@@ -26,8 +26,8 @@ impl ThrongWorldND {
         self.send("tell", Command::Tell { ids: to_ids(&ids), word: word.to_string() });
     }
 
-    /// Takes agents from their behaviour until [method release], as any order does. They stand and give up their claims,
-    /// but keep their home, workplace and cargo. Their needs go on.
+    /// Takes agents from their behaviour until [method release], as any order does. They stand and give up their
+    /// claims, but keep their home, workplace and cargo. Their needs go on.
     #[func]
     fn interrupt(&mut self, ids: PackedInt64Array) {
         self.send("interrupt", Command::Interrupt(to_ids(&ids)));
@@ -119,11 +119,12 @@ impl ThrongWorldND {
         self.send("set_carried", Command::SetCargo { ids: to_ids(&ids), good: good.to_string(), amount });
     }
 
-    /// All about one agent, or nothing if it is dead: its [code]state[/code], the [code]reason[/code] that it entered it
-    /// and the [code]hours[/code] since; its [code]status[/code] and last [code]failure[/code]; whether it is
-    /// [code]interrupted[/code] or [code]hidden[/code]; its [code]job[/code], [code]home[/code], [code]workplace[/code],
-    /// [code]claim[/code] and [code]destination[/code]; the [code]good[/code] and [code]amount[/code] that it carries; and
-    /// dictionaries of its [code]values[/code] and its needs' [code]bands[/code].
+    /// All about one agent, or nothing if it is dead: its [code]state[/code], the [code]reason[/code] that it entered
+    /// it and the [code]hours[/code] since; its [code]status[/code] and last [code]failure[/code]; whether it is
+    /// [code]interrupted[/code] or [code]hidden[/code]; its [code]job[/code], [code]home[/code],
+    /// [code]workplace[/code], [code]claim[/code] and [code]destination[/code]; the [code]good[/code] and
+    /// [code]amount[/code] that it carries; and dictionaries of its [code]values[/code] and its needs'
+    /// [code]bands[/code].
     #[func]
     fn get_agent_info(&self, id: i64) -> VarDictionary {
         let Some((life, agent)) = self.sim.life(to_id(id)).zip(self.sim.agent(to_id(id))) else {

@@ -24,9 +24,9 @@ checked_class! {
     /// With no level it is an endless open plane{ at height 0|}.
     ///
     /// Agents are ids and not nodes. Queries return ids and actions take them, so one call serves one agent
-    /// ([code][id][/code]), a list, a group or an area. A dead id is ignored and never names a newer agent. Bulk results
-    /// line up with their input. Bad input is reported as an error and changes nothing. The same calls give the same
-    /// results on any machine, at any thread count and frame rate.
+    /// ([code][id][/code]), a list, a group or an area. A dead id is ignored and never names a newer agent. Bulk
+    /// results line up with their input. Bad input is reported as an error and changes nothing. The same calls give the
+    /// same results on any machine, at any thread count and frame rate.
     #[derive(GodotClass)]
     #[class(init, tool, base = NodeND)]
     pub struct ThrongWorldND {
@@ -250,7 +250,8 @@ checked_class! {
         /// It is on its way.
         #[constant]
         const STATUS_MOVING: i32 = Status::Moving as i32;
-        /// Its route is not found yet, and it stands; or its part of a flow field is not built, and it heads for its goal.
+        /// Its route is not found yet, and it stands; or its part of a flow field is not built, and it heads for its
+        /// goal.
         #[constant]
         const STATUS_WAITING_FOR_ROUTE: i32 = Status::WaitingForRoute as i32;
         /// Its body cannot reach its goal. It stands, or gets as near as it can.

@@ -172,10 +172,12 @@ impl ThrongWorld2D {
         fixtures.sort_by_key(|fixture| fixture.0);
         let mut members = Vec::from_iter(self.roster.members().chain(fixtures.into_iter().map(|fixture| fixture.1)));
         members.extend(self.sim.sites("").iter().filter_map(|site| self.roster.sites.get(site)));
-        self.slow_range = self.slow_range.min(1e6 * f64::from(unit));
+
         self.accept("slow_range");
         let node = self.base_mut();
-        members.extend(node.is_inside_tree().then(|| member::all(&node.get_tree())).unwrap_or_default());
+        if node.is_inside_tree() {
+            members.extend(member::all(&node.get_tree()));
+        }
         member::rally(members);
         drop(node);
         self.apply(Command::Prepare).map(drop)

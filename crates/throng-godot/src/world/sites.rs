@@ -9,8 +9,9 @@ use crate::prelude::*;
 #[godot_api(secondary)]
 impl ThrongWorldND {
     /// Adds a site of [param kind] at each position, with no nodes, and returns their ids; or 0 for each if it refuses.
-    /// [param options] sets the properties of [ThrongSiteND] by name, and [code]loaded[/code] and [code]rotation[/code].
-    /// A world holds up to 4,194,304. With a footprint it edits the level, and blocks while it does.
+    /// [param options] sets the properties of [ThrongSiteND] by name, and [code]loaded[/code] and
+    /// [code]rotation[/code]. A world holds up to 4,194,304. With a footprint it edits the level, and blocks while it
+    /// does.
     #[func]
     fn add_sites(
         &mut self,
@@ -83,9 +84,9 @@ impl ThrongWorldND {
         packed(sites.as_slice().iter().map(position))
     }
 
-    /// A site's options, with its [code]stocks[/code] as they are now, its [code]position[/code], its [code]progress[/code]
-    /// in hours, the [code]failure[/code] that stops its work, its [code]node[/code] if it has one, and the
-    /// [code]holders[/code] of its claims, where 0 is a script's own. Empty if it was removed.
+    /// A site's options, with its [code]stocks[/code] as they are now, its [code]position[/code], its
+    /// [code]progress[/code] in hours, the [code]failure[/code] that stops its work, its [code]node[/code] if it has
+    /// one, and the [code]holders[/code] of its claims, where 0 is a script's own. Empty if it was removed.
     #[func]
     fn get_site_info(&self, site: i64) -> VarDictionary {
         let Some(view) = self.sim.site(to_site(site)) else { return VarDictionary::new() };
@@ -195,6 +196,11 @@ impl ThrongWorldND {
         if let Some(Outcome::Amount(change)) = report(&self.base(), call, changed) { change.abs() } else { 0.0 }
     }
 
+    /// The settings of the site `id`, if it is `node`'s.
+    pub(crate) fn settings_of(&self, node: InstanceId, id: SiteId) -> Option<SiteSettings> {
+        self.sim.site(id).filter(|_| self.roster.sites.get(&id) == Some(&node)).map(|site| site.settings().clone())
+    }
+
     /// Adds or changes the site of `node`, and returns its id.
     pub(crate) fn admit_site(
         &mut self,
@@ -203,13 +209,15 @@ impl ThrongWorldND {
         settings: SiteSettings,
         position: Vec3,
     ) -> Result<SiteId, String> {
-        // A site that a script has removed, or that another node has taken over by its key, is no longer this node's.
         if let Some(id) = id {
-            let is_its_own = self.roster.sites.get(&id) == Some(&node);
-            return is_its_own
-                .then(|| self.apply(Command::SetSites(vec![(id, position, Some(settings))])))
-                .transpose()
-                .map(|_| id);
+            let owner = self.roster.sites.get(&id);
+            if owner == Some(&node) {
+                return self.apply(Command::SetSites(vec![(id, position, Some(settings))])).map(|_| id);
+            }
+            // Another node has taken the site over by its key. This one has a site again once the key is free.
+            if !settings.loaded || (owner.is_some() && self.sim.site_with_key(&settings.key) == Some(id)) {
+                return Ok(id);
+            }
         }
         let Outcome::Sites(ids) =
             self.apply(Command::AddSites { settings: Box::new(settings), positions: vec![position] })?

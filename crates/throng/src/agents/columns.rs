@@ -38,8 +38,8 @@ pub(crate) struct Pilot {
     pub goal: GoalId,
     /// Ticks until it next chooses a goal and an intent.
     pub think: u16,
-    /// Ticks for which it has tried to move, with no agent blocking it, since it was at `mark`. Past a limit it is stuck,
-    /// and this times its escape.
+    /// Ticks for which it has tried to move, with no agent blocking it, since it was at `mark`. Past a limit it is
+    /// stuck, and this times its escape.
     pub stall: u16,
     /// A position, coarsely, and wrapped to a byte along each axis.
     pub mark: [u8; 3],

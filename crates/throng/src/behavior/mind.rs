@@ -1,4 +1,5 @@
-//! What each agent with a behaviour remembers. Minds lie at the agent's slot, and exist only once some group needs them.
+//! What each agent with a behaviour remembers. Minds lie at the agent's slot, and exist only once some group needs
+//! them.
 
 use std::collections::VecDeque;
 use std::sync::Arc;

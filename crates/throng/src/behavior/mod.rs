@@ -1,5 +1,5 @@
-//! Behaviour as data: its definition, its compiled tables and each agent's mind. And deciding: each moving agent, at its
-//! group's interval, chooses a goal and how to get there. That writes an intent and moves nothing.
+//! Behaviour as data: its definition, its compiled tables and each agent's mind. And deciding: each moving agent, at
+//! its group's interval, chooses a goal and how to get there. That writes an intent and moves nothing.
 
 mod chase;
 mod condition;

@@ -41,11 +41,12 @@ impl Behavior {
             at_home("going_to_bed", Action::Go),
         ];
         let transitions = [
-            ("*, !eating", "walking_home", "food is starving and stock food in store > 0", 50),
+            ("*, !eating", "walking_home", "food is starving and has home and stock food in store > 0", 50),
             ("walking_home, going_to_bed", "eating", "arrived and food < 30 and stock food in store > 0", 40),
             ("idle, working, walking_to_field", "going_to_bed", "time 22:00-07:00", 30),
-            ("idle, walking_to_field", "walking_home", "food < 30 and stock food in store > 0", 20),
-            ("working", "walking_home", "done and food < 30 and stock food in store > 0", 20),
+            ("idle, walking_to_field", "walking_home", "food < 30 and has home and stock food in store > 0", 20),
+            ("idle", "walking_home", "not has home", 20),
+            ("working", "walking_home", "done and food < 30 and has home and stock food in store > 0", 20),
             ("going_to_bed", "sleeping", "arrived", 10),
             ("walking_to_field", "working", "arrived", 10),
             ("sleeping", "waking_up", "time 07:00-22:00 or failed", 10),

@@ -68,6 +68,11 @@ fn check_names<'a>(what: &str, names: impl Iterator<Item = &'a String>) -> Resul
 }
 
 impl Step {
+    /// Whether a change in an agent's values or health may concern it.
+    pub fn is_attentive(&self) -> bool {
+        !self.rules.is_empty() || self.state.action == Action::Eat
+    }
+
     /// Whether walking is its action, and not just the way there.
     pub fn is_a_walk(&self) -> bool {
         matches!(self.state.action, Action::Go | Action::Wander | Action::Flee)

@@ -18,7 +18,8 @@ pub(crate) struct Job {
     pub group: GroupId,
     pub query: Query,
     pub answer: Option<Answer>,
-    /// Whether an edit has made it start again. It then runs to its end, or a busy builder could keep it from ever ending.
+    /// Whether an edit has made it start again. It then runs to its end, or a busy builder could keep it from ever
+    /// ending.
     restarted: bool,
 }
 

@@ -32,7 +32,8 @@ pub enum Edit {
     /// Gives a cost to the floors in each box: those of every cell that it reaches into. At 0 they cannot be stood on,
     /// and on a flat level become walls. A box that lies wholly outside the level is refused.
     Costs(Vec<(Bounds, u8)>),
-    /// Bakes the columns over `region` again, from all of the `geometry` that reaches into them. Doors stay as they are.
+    /// Bakes the columns over `region` again, from all of the `geometry` that reaches into them. Doors stay as they
+    /// are.
     Rebake { region: Bounds, geometry: Geometry },
     /// Places a fixture, in place of any other with this `key`, or takes that away.
     Fixture { key: u32, fixture: Option<Fixture> },

@@ -64,7 +64,8 @@ fn settings_of(cell_size: f32) -> BakeSettings {
 }
 
 impl Level {
-    /// A flat level. Each cell that a triangle of `walls` lies over is a wall too, or a door if that is its role. Blocks.
+    /// A flat level. Each cell that a triangle of `walls` lies over is a wall too, or a door if that is its role.
+    /// Blocks.
     pub fn flat(grid: &Grid, walls: &Geometry) -> Result<Self, Error> {
         let &Grid { origin, cell_size, size, ref costs } = grid;
         if Grid::cells_in(size)? != costs.len() {

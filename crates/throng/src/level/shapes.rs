@@ -43,7 +43,8 @@ pub fn height_map(width: usize, heights: &[f32]) -> Vec<Triangle> {
     triangles.filter(|triangle| triangle.iter().all(|corner| !corner.is_nan())).collect()
 }
 
-/// The convex hull of `points`, built by adding one point at a time. Points in one plane give a slab a millimetre thick.
+/// The convex hull of `points`, built by adding one point at a time. Points in one plane give a slab a millimetre
+/// thick.
 pub fn convex_hull(points: &[Vec3]) -> Vec<Triangle> {
     let mut points: Vec<DVec3> = points.iter().map(|point| point.as_dvec3()).collect();
     let farthest =

@@ -43,7 +43,8 @@ impl Block {
         let braked = most.min((brakes * left + pace * pace).sqrt());
         let (direct, routed) = (self.is(simd, State::DIRECT), !self.is(simd, State::flow(Flow::NO_ROUTE)));
         let beside = direct & routed & is_target & left.simd_le(attack_range * (1.0 - STOP_RANGE) + radius * 0.1);
-        // Those that have arrived at a point make room for more by closing up to a disc, and stay wherever in it they are.
+        // Those that have arrived at a point make room for more by closing up to a disc, and stay wherever in it they
+        // are.
         let placed = self.is(simd, Flags::ARRIVED) & left.simd_le(radius * load(simd, goal.crowd()));
         let resigned = self.is(simd, Flags::RESIGNED)
             & (self.is(simd, Flags::ARRIVED) | !routed & !self.is(simd, Flags::UNSETTLED));
@@ -53,7 +54,8 @@ impl Block {
         let top = climbs.select(load(simd, traits.climb_speed()), load(simd, traits.speed()));
         let speed = goes.select(direct.select(routed.select(top.min(braked), zero), top), zero);
 
-        // Each agent aims to its own side of a far goal, in the open, so that a horde arrives as a front and not a line.
+        // Each agent aims to its own side of a far goal, in the open, so that a horde arrives as a front and not a
+        // line.
         let slot = u32x8::load_array_ref(simd, &self.slot) * 0x9e37_79b1 + (scene.seed ^ scene.seed >> 32) as u32;
         let side =
             ((slot ^ slot >> 15) * 0x85eb_ca6b).bitcast::<i32x8<S>>().to_float::<f32x8<S>>() * (1.0 / 2_147_483_648.0);

@@ -39,7 +39,8 @@ pub(super) fn beside(level: &Level, graph: &Graph, point: Vec3, reach: f32) -> O
     clear.or_else(|| way_to(level, own, steps, fits))?.pop()
 }
 
-/// The floor nearest to `goal` that can be reached from `sector`, which `start` is in. Of equals, the nearer to `start`.
+/// The floor nearest to `goal` that can be reached from `sector`, which `start` is in. Of equals, the nearer to
+/// `start`.
 pub(super) fn nearest_reachable(level: &Level, graph: &Graph, sector: u32, start: Vec3, goal: Vec3) -> Option<Cell> {
     let (islands, mut frontier) = (graph.islands(), Frontier::default());
     let reached = islands.beyond(sector);

@@ -120,7 +120,7 @@ impl Sites {
         id
     }
 
-    /// Gives a site new terms and a new place. It keeps its state, and gains the goods that it never had.
+    /// Gives a site new terms and a new place. It keeps its state, and gains the goods that it was never given.
     pub fn set(&mut self, id: SiteId, terms: Arc<Terms>, position: Vec3, now: Millis) {
         self.unlist(id);
         self.by_key.extend((!terms.settings.key.is_empty()).then(|| (terms.settings.key.clone(), id)));
@@ -131,7 +131,9 @@ impl Sites {
                 (stock.limit, stock.regrowth) = (amount(MAX_AMOUNT), 0);
             }
             for (&name, good) in terms.goods.iter().zip(&terms.settings.goods) {
-                let first = if site.stock(name).is_none() { amount(good.amount) } else { 0 };
+                let was_given = site.terms.settings.goods.iter().any(|old| old.name == good.name && old.amount > 0.0);
+                let is_new = site.stock(name).is_none_or(|stock| !was_given && stock.at(now) == 0);
+                let first = if is_new { amount(good.amount) } else { 0 };
                 let stock = site.stock_mut(name);
                 stock.add(first, now);
                 (stock.limit, stock.regrowth) = (amount(good.limit), amount(good.regrowth));
@@ -249,6 +251,7 @@ impl Sites {
 
     /// One tick: timers, pipes, and a look at every site that has changed. It leaves [`Self::news`] for the caller.
     pub fn advance(&mut self, now: Millis, events: &mut Events) {
+        self.run_pipes(now);
         let mut fired = std::mem::take(&mut self.fired);
         self.timers.advance(now, &mut fired);
         for (at, slot) in fired.drain(..) {
@@ -256,7 +259,6 @@ impl Sites {
             id.into_iter().for_each(|id| _ = self.change(id, |site| site.regrow(now)));
         }
         self.fired = fired;
-        self.run_pipes(now);
         // A completion stirs the site that gets its outputs, which is then looked at too.
         let mut next = 0;
         while let Some(&id) = self.stirred.get(next) {

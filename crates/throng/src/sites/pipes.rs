@@ -13,6 +13,10 @@ use crate::time::Millis;
 /// Levels that differ by no more than this are equal: a thousandth of a unit.
 const LEVEL: Amount = 1000;
 
+/// A long tick, or skipped time, is run in slices of this length; or in this many, if that makes them longer.
+const SLICE: Millis = 15_000;
+const MOST_SLICES: u64 = 2048;
+
 /// A pipe between two sites. It flows while they are unloaded too, but not while either is disabled.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pipe {
@@ -75,14 +79,19 @@ impl Sites {
 
     pub(super) fn run_pipes(&mut self, now: Millis) {
         let ran = std::mem::replace(&mut self.pipes.ran, now);
-        if ran < now {
-            let mut flowing = std::mem::take(&mut self.pipes.flowing);
-            flowing.retain(|&id| {
-                let flows = self.run_pipe(id, ran, now).unwrap_or(false);
+        let slices = (now - ran).div_ceil(SLICE).min(MOST_SLICES);
+        for slice in 0..slices {
+            let [from, to] = [slice, slice + 1].map(|slice| ran + (now - ran) * slice / slices);
+            // One that another's flow wakes is added behind these.
+            let count = self.pipes.flowing.len();
+            let mut kept = 0;
+            for place in 0..count {
+                let id = self.pipes.flowing[place];
+                let flows = self.run_pipe(id, from, to).unwrap_or(false);
                 self.pipes.all.get_mut(&id).into_iter().for_each(|pipe| pipe.flowing = flows);
-                flows
-            });
-            self.pipes.flowing = flowing;
+                (self.pipes.flowing[kept], kept) = (id, kept + usize::from(flows));
+            }
+            self.pipes.flowing.drain(kept..count);
         }
     }
 
@@ -105,8 +114,10 @@ impl Sites {
             .any(|site| site.stock(good).is_some_and(|stock| stock.regrowth > 0 && stock.at(now) < stock.limit));
         let (from, to, moved) = (from.id, to.id, possible.min(flow(rate, ran, now)));
         if enabled && moved > 0 {
-            self.stock(from, good, -moved, now);
-            self.stock(to, good, moved, now);
+            for (end, change) in [(from, -moved), (to, moved)] {
+                self.stock(end, good, change, now);
+                self.all[end.slot()].iter().for_each(|site| self.pipes.wake(&site.pipes));
+            }
         }
         Some(enabled && (possible > 0 || grows))
     }

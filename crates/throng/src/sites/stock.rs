@@ -43,7 +43,11 @@ impl Stock {
 
     #[inline]
     pub fn at(&self, now: Millis) -> Amount {
-        if self.is_growing() { (self.base + flow(self.regrowth, self.since, now)).min(self.limit) } else { self.base }
+        if self.is_growing() {
+            (self.base + flow(self.regrowth, self.since, now.max(self.since))).min(self.limit)
+        } else {
+            self.base
+        }
     }
 
     /// Whether it had room to grow when it last changed.
@@ -52,7 +56,7 @@ impl Stock {
     }
 
     pub fn add(&mut self, change: Amount, now: Millis) {
-        (self.base, self.since) = (self.at(now) + change, now);
+        (self.base, self.since) = (self.at(now) + change, now.max(self.since));
     }
 
     /// The least that is worth coming for: a whole unit of what grows back, and any of what does not.

@@ -27,8 +27,8 @@ pub(crate) struct Movers {
     order: Vec<u32>,
     /// The corners of each piece's extent at the last sort.
     extents: Vec<[Vec2; 2]>,
-    /// How often the cells' side is doubled. Where agents are few and far between, large cells keep neighbouring rows in
-    /// the same part of the level, and fewer rows change places in each sort.
+    /// How often the cells' side is doubled. Where agents are few and far between, large cells keep neighbouring rows
+    /// in the same part of the level, and fewer rows change places in each sort.
     doublings: u32,
 }
 

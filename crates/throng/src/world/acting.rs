@@ -4,7 +4,7 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::World;
 use crate::agents::{Body, Flags};
-use crate::behavior::{Action, Hold, Place, Stage, Step};
+use crate::behavior::{Action, Hold, Place, Span, Stage, Step};
 use crate::errand::Stop;
 use crate::event::Failure;
 use crate::id::{GoalId, SiteId};
@@ -121,9 +121,15 @@ impl World {
         (mind.arrived, mind.done, mind.failure) = (false, false, None);
         let cargo = mind.cargo;
         match step.state.action {
-            Action::Deliver if cargo.1 == 0 => return Ok(self.finish(slot)),
+            Action::Deliver if cargo.1 == 0 => {
+                self.finish(slot);
+                return Ok(());
+            }
             Action::Take if cargo.1 > 0 && cargo.0 != step.good => return Err(Failure::Full),
-            Action::Take if cargo.1 >= step.amount => return Ok(self.finish(slot)),
+            Action::Take if cargo.1 >= step.amount => {
+                self.finish(slot);
+                return Ok(());
+            }
             Action::Wander | Action::Flee => return self.roam(slot, step),
             _ if !step.needs_a_site() => {
                 (mind.site, mind.present) = (SiteId::NONE, false);
@@ -147,7 +153,8 @@ impl World {
         {
             return self.begin_doing(slot, step);
         }
-        Ok(self.walk_to(slot, spot, near))
+        self.walk_to(slot, spot, near);
+        Ok(())
     }
 
     /// How far the other users of a site may keep an agent from its spot.
@@ -195,7 +202,8 @@ impl World {
             .map(|threat| self.goals[threat.0].position);
         let flees = step.state.action == Action::Flee;
         if flees && threat.is_none() {
-            return Ok(self.finish(slot));
+            self.finish(slot);
+            return Ok(());
         }
         let own =
             self.sites.get(self.minds[slot].site_at(step.state.place)).filter(|_| step.state.place != Place::Nearest);
@@ -221,7 +229,8 @@ impl World {
         };
         let spots = (0..TRIES).map(point).filter(|point| point.abs().max_element() < crate::MAX_COORDINATE);
         let spot = spots.filter_map(|point| self.footing_near(slot, point)).next().ok_or(Failure::NoRoute)?;
-        Ok(self.walk_to(slot, spot, 0.5))
+        self.walk_to(slot, spot, 0.5);
+        Ok(())
     }
 
     /// The floor at `point`, if the agent can get there.
@@ -337,21 +346,31 @@ impl World {
                 mind.done = false;
                 self.roam(slot, step)
             }
-            Action::Wait | Action::Sleep | Action::Chase | Action::Script => Ok(self.finish(slot)),
+            Action::Wait | Action::Sleep | Action::Chase | Action::Script => {
+                self.finish(slot);
+                Ok(())
+            }
             Action::Wander | Action::Go | Action::Work | Action::Eat => Ok(()),
         }
     }
 
     /// No transition has taken an agent away after a round, so it does another.
     pub(super) fn repeat(&mut self, slot: u32, step: &Step) -> Acted {
-        let (troupe, mind) = (self.minds.troupe(self.store.slots.groups[slot as usize]), &self.minds[slot]);
-        let is_full = |troupe: &crate::behavior::Troupe| {
-            troupe.value(mind, step.need, self.clock.now) + 0.25 * step.state.gain > troupe.program.needs[step.need].max
-        };
-        if step.state.action == Action::Eat && troupe.is_some_and(is_full) {
-            return Ok(self.finish(slot));
+        let (now, mind) = (self.clock.now, &mut self.minds.all[slot as usize]);
+        let troupe = self.minds.troupes[self.store.slots.groups[slot as usize].index()].as_ref();
+        if let Some(troupe) = troupe.filter(|_| step.state.action == Action::Eat) {
+            // One that is full stays done, and takes its next bite when there is room for a quarter of it.
+            let max = troupe.program.needs[step.need].max;
+            let room = Span(f64::MIN, (max - 0.25 * step.state.gain).max(0.5 * max));
+            let is_full = !room.holds(troupe.value(mind, step.need, now));
+            mind.until =
+                troupe.crosses(mind, step.need, room, now).filter(|_| is_full).map_or(0, |at| at.saturating_add(2));
+            if is_full {
+                return Ok(());
+            }
         }
-        self.minds[slot].done = false;
+        mind.done = false;
+        self.prod(slot);
         match step.state.action {
             Action::Wander => self.roam(slot, step),
             _ if self.minds[slot].until == 0 => self.begin_round(slot, step),

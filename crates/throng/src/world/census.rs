@@ -170,7 +170,7 @@ impl World {
             job: self.names.text(mind.job),
             home: mind.site_at(Place::Home),
             workplace: mind.site_at(Place::Workplace),
-            site: mind.site,
+            site: if mind.claims.contains(&mind.site) { mind.site } else { SiteId::NONE },
             destination: mind.claims[Hold::Destination as usize],
             hidden: body.marks & crate::agents::Body::HIDDEN != 0,
             cargo: (if mind.cargo.1 > 0 { self.names.text(mind.cargo.0) } else { "" }, units(mind.cargo.1)),

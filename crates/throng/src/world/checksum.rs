@@ -8,12 +8,13 @@ use super::World;
 pub const SIMULATION_VERSION: u32 = 1;
 
 impl World {
-    /// A hash of the tick, the clock, the goals, the sites and every agent. Two worlds that have had the same commands between the same ticks
-    /// agree on it, on any machine.
+    /// A hash of the tick, the clock, the goals, the sites and every agent. Two worlds that have had the same commands
+    /// between the same ticks agree on it, on any machine.
     pub fn checksum(&self) -> u64 {
         let mut hash = XxHash3_64::oneshot(&self.tick.to_le_bytes());
         let mut absorb = |floats: &[f32], words: &[u32]| {
-            // Adding zero makes the two zeros one; which of them a minimum or maximum gives is left open by the hardware.
+            // Adding zero makes the two zeros one; which of them a minimum or maximum gives is left open by the
+            // hardware.
             let words = floats.iter().map(|float| (float + 0.0).to_bits()).chain(words.iter().copied());
             let mut bytes = [0; 128];
             bytes.chunks_exact_mut(4).zip(words).for_each(|(bytes, word)| bytes.copy_from_slice(&word.to_le_bytes()));

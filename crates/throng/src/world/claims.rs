@@ -149,9 +149,10 @@ impl World {
         }
         let hold = if place == Place::Home { Hold::Home } else { Hold::Workplace };
         let own = self.sites.get(self.minds[slot].site_at(place));
-        // It gives up a place of its own choosing that it can no longer get to or that has no more work.
+        // It gives up a place of its own choosing that is no more use to it.
         let is_lost = |site: &Site| {
-            site.work.finished && step.state.action == Action::Work || self.approach(slot, site).is_none()
+            let is_other = !site.terms.settings.enabled || (step.kind != Name::NONE && site.terms.kind != step.kind);
+            is_other || (site.work.finished && step.state.action == Action::Work) || self.approach(slot, site).is_none()
         };
         if own.is_none_or(|site| self.minds[slot].adopted[hold as usize] && is_lost(site)) {
             self.hold(slot, hold, SiteId::NONE);

@@ -7,6 +7,7 @@ mod characters;
 mod checksum;
 mod claims;
 mod command;
+mod directing;
 mod errands;
 mod harm;
 mod orders;
@@ -213,6 +214,9 @@ impl World {
         self.groups.iter_mut().for_each(|group| group.tune(settings.tick_rate));
         if self.settings.resting && !settings.resting {
             self.store.wake_near(glam::Vec3::ZERO, f32::MAX, |_| true);
+        }
+        if settings.tick_rate != self.settings.tick_rate {
+            self.retime_minds(f64::from(settings.tick_rate) / f64::from(self.settings.tick_rate));
         }
         self.sites.set_weights(settings.weights);
         self.settings = settings;

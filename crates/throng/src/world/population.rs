@@ -74,7 +74,7 @@ impl World {
             let facing = lift(Random::new(self.settings.seed, Purpose::Facing, id.0, 0).heading(), 0.0);
             self.store.insert(Body::new(position, group), Pilot::new(id.slot(), gait, cell, facing), &self.groups);
             self.groups[group].count += 1;
-            self.give_mind(id.slot(), None, false);
+            self.give_mind(id.slot());
             Ok(id)
         };
         Ok(positions.iter().map(spawn).collect())
@@ -118,7 +118,8 @@ impl World {
         }
     }
 
-    /// Frees an agent that has fallen out of the level, landed where it cannot stand, or is wedged where it does not fit.
+    /// Frees an agent that has fallen out of the level, landed where it cannot stand, or is wedged where it does not
+    /// fit.
     pub(super) fn rescue(&mut self, slot: u32) {
         let (level, (body, pilot)) = (&self.level, self.store.get(slot));
         let (group, position) = (&self.groups[body.group], body.position);

@@ -69,7 +69,8 @@ impl World {
     /// Brings goals and agents up to date with the cells of `area`.
     fn follow_change(&mut self, area: Area, change: &Change) {
         let frame = self.level.frame;
-        // Where cells are stacked they are numbered by chunk, so every agent in a changed chunk must find its own again.
+        // Where cells are stacked they are numbered by chunk, so every agent in a changed chunk must find its own
+        // again.
         let touched = area.grown((self.groups.max_radius() * frame.scale) as i32 + 1);
         let concerned = if self.level.is_flat() { touched } else { touched.union(area.whole_chunks()) };
         self.goals.relocate(&self.level, Some(concerned));

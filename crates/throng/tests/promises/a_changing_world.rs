@@ -172,7 +172,10 @@ proptest! {
                 prop_assert_eq!(yard.world.is_reachable(&trip(agent.position, to)).unwrap(), reachable);
                 prop_assert_eq!(!route.is_empty(), reachable);
                 prop_assert!(agent.failure.is_none() == reachable || yard.events.arrivals.contains(&id), "{agent:?}");
-                prop_assert!(!yard.map.clips(&route, 0.0) && !yard.map.clips(yard.world.route_of(id).get(1..).unwrap_or(&[]), 0.0));
+                prop_assert!(
+                    !yard.map.clips(&route, 0.0)
+                        && !yard.map.clips(yard.world.route_of(id).get(1..).unwrap_or(&[]), 0.0)
+                );
             }
         }
     }

@@ -80,8 +80,11 @@ proptest! {
     #![proptest_config(cases(48))]
 
     #[test]
-    fn no_run_of_commands_panics(steps in prop::collection::vec((0..20_u8, 0..1000_usize, -40.0..40.0_f32, -3.0..9.0_f32, -40.0..40.0_f32), 60)) {
-        static LEVELS: std::sync::LazyLock<[Level; 2]> = std::sync::LazyLock::new(|| [scenes::courtyard().bake(), scenes::door_and_gate().bake()]);
+    fn no_run_of_commands_panics(
+        steps in prop::collection::vec((0..20_u8, 0..1000_usize, -40.0..40.0_f32, -3.0..9.0_f32, -40.0..40.0_f32), 60),
+    ) {
+        static LEVELS: std::sync::LazyLock<[Level; 2]> =
+            std::sync::LazyLock::new(|| [scenes::courtyard().bake(), scenes::door_and_gate().bake()]);
         let mut world = World::new();
         world.set_level(LEVELS[0].clone());
         let mut groups = vec![world.add_group(walker()).unwrap()];
@@ -90,7 +93,12 @@ proptest! {
             let (at, group, target) = (v(x, y, z), groups[dice % groups.len()], targets[dice % targets.len()]);
             let ids: Vec<_> = world.agents(&[]).into_iter().step_by(1 + dice % 3).collect();
             let kind = moving_by([Movement::Walk, Movement::Climb, Movement::Fly][dice % 3]);
-            let kind = GroupSettings { radius: [0.01, 0.4, 1.3, 16.0][dice % 4], speed: [0.0, 4.0, 4.0, 60.0, 1000.0][dice % 5], height: y.abs() + 0.01, ..kind };
+            let kind = GroupSettings {
+                radius: [0.01, 0.4, 1.3, 16.0][dice % 4],
+                speed: [0.0, 4.0, 4.0, 60.0, 1000.0][dice % 5],
+                height: y.abs() + 0.01,
+                ..kind
+            };
             let command = match action {
                 0..=3 => Command::Spawn { group, positions: scenes::lattice(at.to_array(), 4, 20, 0.3) },
                 4 => Command::AddGroup(kind),
@@ -107,7 +115,11 @@ proptest! {
                 15 => Command::Teleport(ids.into_iter().map(|id| (id, at)).collect()),
                 16 => Command::SetSleeping { ids, sleeping: dice % 2 == 0 },
                 17 => Command::Damage { ids, amount: 60.0, source: 0 },
-                18 => Command::Configure(WorldSettings { tick_rate: [1, 30, 480][dice % 3], resting: dice % 2 == 0, ..WorldSettings::default() }),
+                18 => Command::Configure(WorldSettings {
+                    tick_rate: [1, 30, 480][dice % 3],
+                    resting: dice % 2 == 0,
+                    ..WorldSettings::default()
+                }),
                 _ => Command::Release(ids),
             };
             match world.apply(command) {

@@ -172,10 +172,14 @@ proptest! {
     #![proptest_config(cases(32))]
 
     #[test]
-    fn a_hull_bakes_like_the_box_whose_corners_it_is_given(size in (1.0..6.0_f32, 1.0..6.0_f32), turn in (0.0..6.3_f32, 0.0..0.6_f32)) {
+    fn a_hull_bakes_like_the_box_whose_corners_it_is_given(
+        size in (1.0..6.0_f32, 1.0..6.0_f32),
+        turn in (0.0..6.3_f32, 0.0..0.6_f32),
+    ) {
         let cube = shapes::cuboid(v(size.0, 3.0, size.1));
         let points: Vec<_> = cube.as_flattened().iter().flat_map(|&corner| [corner * 0.5, corner]).collect();
-        let place = Affine3A::from_rotation_translation(Quat::from_rotation_y(turn.0) * Quat::from_rotation_x(turn.1), Vec3::Y);
+        let place =
+            Affine3A::from_rotation_translation(Quat::from_rotation_y(turn.0) * Quat::from_rotation_x(turn.1), Vec3::Y);
         let [boxed, hull] = [cube, shapes::convex_hull(&points)].map(|mesh| {
             voxels(&Site::ground(16.0).mesh(&mesh, place, Role::Solid).bake(), VoxelKind::Solid, Vec3::ZERO, 8.0)
         });

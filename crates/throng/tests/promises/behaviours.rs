@@ -173,7 +173,7 @@ fn chance_picks_its_share_and_the_cooldown_stops_flapping() {
         behavior(["start", "left", "ping", "pong"].map(quick).to_vec(), &rules),
         lattice([1.0, 0.0, 1.0], 50, 2000, 1.2),
     );
-    yard.step();
+    yard.run(0.2);
     let lefts = ids.iter().filter(|&&id| yard.life(id).state == "left").count();
     yard.world.trace(*ids.iter().find(|&&id| yard.life(id).state == "ping").unwrap());
     yard.run(10.0);
@@ -263,6 +263,50 @@ fn a_new_behaviour_keeps_what_has_the_same_name() {
 }
 
 #[test]
+fn changing_one_state_disturbs_no_other_and_timers_keep_their_seconds() {
+    let mut yard = Yard::colony(Map::open(40, 10));
+    let mut own = behavior(
+        vec![State::new("yours", Action::Script), wait("mine"), wait("later")],
+        &[("yours", "mine", "arrived or told go"), ("mine", "later", "after 10s")],
+    );
+    let ids = yard.settle(own.clone(), [[1, 1], [1, 5]].map(middle));
+    yard.move_to(&ids[..1], middle([20, 1]));
+    yard.run(1.0);
+    yard.apply(Command::Tell { ids: ids[1..].to_vec(), word: "go".into() });
+    for range in 0..8 {
+        own.states[2].range = range as f32;
+        yard.apply(Command::SetCharacter(yard.agent(ids[0]).group, Box::new(own.clone().into())));
+        yard.run(1.0);
+    }
+    yard.configure(WorldSettings { tick_rate: 10, ..yard.world.settings().clone() });
+    assert_eq!((yard.life(ids[0]).state, yard.life(ids[1]).state), ("mine", "mine"));
+    assert!(yard.run_until(5.0, |yard| yard.life(ids[1]).state == "later") && yard.life(ids[0]).state == "mine");
+}
+
+#[test]
+fn farmers_eat_large_bites_leave_a_closed_field_and_work_on_with_no_home() {
+    let (mut yard, ids) = village();
+    let (mut glutton, homes, fields) = (Behavior::farmer(), yard.world.sites("home"), yard.world.sites("field"));
+    glutton.states[3].gain = 60.0;
+    yard.apply(Command::SetCharacter(yard.agent(ids[0]).group, Box::new(glutton.into())));
+    yard.run(60.0);
+    let tramp = yard.world.site(homes[0]).unwrap().holders()[0];
+    let field = |enabled, capacity| {
+        Some(SiteSettings { enabled, capacity, ..yard.world.site(fields[0]).unwrap().settings().clone() })
+    };
+    let changes = vec![(fields[0], middle([30, 10]), field(false, 10)), (fields[1], middle([30, 30]), field(true, 20))];
+    yard.apply(Command::SetSites(changes));
+    yard.apply(Command::RemoveSites(homes[..1].to_vec()));
+    yard.world.trace(tramp);
+    yard.run(490.0);
+    assert!(ids.iter().map(|&id| (id, yard.life(id))).all(|(id, life)| {
+        life.workplace == fields[1]
+            && (life.home == throng::SiteId::NONE || yard.world.values(&[id], "food").unwrap()[0] > 10.0)
+    }));
+    assert!(yard.world.traced().len() < 40, "{}", yard.world.traced().len());
+}
+
+#[test]
 fn a_bad_behaviour_is_refused_with_the_name_at_fault() {
     let with = |from, to, when| behavior(vec![wait("idle")], &[(from, to, when)]);
     let state = |state| behavior(vec![state], &[]);
@@ -313,11 +357,29 @@ proptest! {
         changes in prop::collection::vec((0..600_u64, -50.0..150.0_f64, 0.0..3.0_f64), 0..6),
     ) {
         let name = |state: usize| format!("s{}", state % 3);
-        let states = (0..3).map(|state| State { rates: vec![("n".into(), rates[state])], think_interval: 1, ..wait(&name(state)) });
-        let rule = |state: usize| Transition::new(&name(state), &name(state + 1), &format!("n {} {}", if limits[state].1 { ">" } else { "<" }, limits[state].0), 0);
+        let states = (0..3).map(|state| State {
+            rates: vec![("n".into(), rates[state])],
+            think_interval: 1,
+            ..wait(&name(state))
+        });
+        let rule = |state: usize| {
+            Transition::new(
+                &name(state),
+                &name(state + 1),
+                &format!("n {} {}", if limits[state].1 { ">" } else { "<" }, limits[state].0),
+                0,
+            )
+        };
         let need = Need { initial: [50.0; 2], ..Need::new("n", 0.0) };
-        let behavior = Behavior { needs: vec![need], states: states.collect(), transitions: (0..3).map(rule).collect(), cooldown: 0.25, ..Behavior::default() };
-        let (mut world, settings) = (World::new(), WorldSettings { tick_rate: 20, day_length: 240.0, ..WorldSettings::default() });
+        let behavior = Behavior {
+            needs: vec![need],
+            states: states.collect(),
+            transitions: (0..3).map(rule).collect(),
+            cooldown: 0.25,
+            ..Behavior::default()
+        };
+        let (mut world, settings) =
+            (World::new(), WorldSettings { tick_rate: 20, day_length: 240.0, ..WorldSettings::default() });
         world.apply(Command::Configure(settings.clone())).unwrap();
         let group = world.add_group(walker()).unwrap();
         world.apply(Command::SetCharacter(group, Box::new(behavior.into()))).unwrap();
@@ -325,13 +387,16 @@ proptest! {
         let (mut state, mut value, mut cooled) = (0, 50.0_f64, 0);
         for tick in 0..600 {
             for &(_, to, clock_speed) in changes.iter().filter(|change| change.0 == tick) {
-                world.apply(Command::SetValues { ids: ids.clone(), name: "n".into(), values: vec![to], add: false }).unwrap();
+                world
+                    .apply(Command::SetValues { ids: ids.clone(), name: "n".into(), values: vec![to], add: false })
+                    .unwrap();
                 world.apply(Command::Configure(WorldSettings { clock_speed, ..settings.clone() })).unwrap();
                 value = to.clamp(0.0, 100.0);
             }
             let before = world.date().hours();
             world.step();
-            value = (value + if tick == 0 { 0.0 } else { rates[state] } * (world.date().hours() - before)).clamp(0.0, 100.0);
+            value = (value + if tick == 0 { 0.0 } else { rates[state] } * (world.date().hours() - before))
+                .clamp(0.0, 100.0);
             if tick >= cooled && (value > limits[state].0) == limits[state].1 {
                 (state, cooled) = ((state + 1) % 3, tick + 5);
             }

@@ -150,7 +150,12 @@ proptest! {
     fn goods_are_conserved_whatever_happens(mishaps in prop::collection::vec((0..9, 0..1000_usize), 40)) {
         let mut yard = Yard::colony(Map::open(30, 30));
         let spot = |dice: usize| [(dice % 27) as i32 + 1, (dice / 37) as i32 + 1];
-        let mut sites = Vec::from_iter((0..10).map(|index| yard.site(if index < 6 { holding("tree", 20.5, 30.0) } else { holding("store", 0.0, 17.0) }, spot(index * 97))));
+        let mut sites = Vec::from_iter((0..10).map(|index| {
+            yard.site(
+                if index < 6 { holding("tree", 20.5, 30.0) } else { holding("store", 0.0, 17.0) },
+                spot(index * 97),
+            )
+        }));
         let (ids, mut gone) = (yard.settle(hauler(), lattice([10.0, 0.0, 10.0], 4, 12, 1.0)), 0.0);
         for (mishap, dice) in mishaps {
             let (one, site) = (vec![ids[dice % ids.len()]], sites[dice % sites.len()]);
@@ -160,13 +165,22 @@ proptest! {
                 1 => Command::Interrupt(one),
                 2 => Command::Release(ids.clone()),
                 3 => Command::SetSites(vec![(site, middle(spot(dice)), None)]),
-                4 => Command::SetSites(vec![(site, view.position(), Some(SiteSettings { loaded: dice % 3 > 0, ..view.settings().clone() }))]),
+                4 => Command::SetSites(vec![(
+                    site,
+                    view.position(),
+                    Some(SiteSettings { loaded: dice % 3 > 0, ..view.settings().clone() }),
+                )]),
                 5 if sites.len() > 6 => {
                     gone += view.stock("wood");
                     sites.retain(|&other| other != site);
                     Command::RemoveSites(vec![site])
                 }
-                6 if site != sites[0] => Command::AddPipe(Pipe { ends: [sites[0], site], good: "wood".into(), rate: 7.3, pump: dice % 2 == 0 }),
+                6 if site != sites[0] => Command::AddPipe(Pipe {
+                    ends: [sites[0], site],
+                    good: "wood".into(),
+                    rate: 7.3,
+                    pump: dice % 2 == 0,
+                }),
                 7 => Command::SetState { ids: one, state: "taking".into() },
                 _ => Command::AddStock { site, good: "wood".into(), amount: -2.0 },
             };
@@ -177,9 +191,105 @@ proptest! {
             let views = || sites.iter().map(|&site| yard.world.site(site).unwrap());
             let carried: f64 = ids.iter().filter_map(|&id| yard.world.life(id)).map(|life| life.cargo.1).sum();
             let dropped: f64 = yard.events.dropped.iter().map(|dropped| dropped.amount).sum();
-            prop_assert!((views().map(|site| site.stock("wood")).sum::<f64>() + carried + dropped + gone - 123.0).abs() < 1e-9);
-            prop_assert!(views().all(|site| (0.0..=site.settings().goods[0].limit).contains(&site.stock("wood")) && site.holders().len() <= 3));
-            prop_assert!(views().flat_map(|site| site.holders()).all(|&holder| yard.world.life(holder).is_some_and(|life| !life.interrupted)));
+            prop_assert!(
+                (views().map(|site| site.stock("wood")).sum::<f64>() + carried + dropped + gone - 123.0).abs() < 1e-9
+            );
+            prop_assert!(views().all(|site| (0.0..=site.settings().goods[0].limit).contains(&site.stock("wood"))
+                && site.holders().len() <= 3));
+            prop_assert!(
+                views()
+                    .flat_map(|site| site.holders())
+                    .all(|&holder| yard.world.life(holder).is_some_and(|life| !life.interrupted))
+            );
         }
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(40))]
+
+    #[test]
+    fn no_mix_of_calls_leaves_a_claim_a_worker_or_a_hidden_agent_behind(
+        calls in prop::collection::vec((0..22, 0..1000_usize), 120),
+    ) {
+        let mut yard = Yard::colony(Map::open(30, 30));
+        let (spot, kinds) = (
+            |dice: usize| middle([(dice % 27) as i32 + 1, (dice / 37) as i32 + 1]),
+            ["home", "field", "tree", "store"],
+        );
+        let group = yard.world.add_group(throng::GroupSettings::default()).unwrap();
+        for (call, dice) in calls {
+            let (ids, sites) = (
+                Vec::from_iter(yard.world.agents(&[]).into_iter().skip(dice % 3).step_by(dice % 4 + 1)),
+                yard.world.sites(""),
+            );
+            let site = sites.get(dice % sites.len().max(1)).copied().unwrap_or_default();
+            let settings = SiteSettings {
+                hides: dice % 3 == 0,
+                capacity: dice as u32 % 5,
+                work: 0.2,
+                repeats: dice % 7 > 0,
+                enabled: dice % 9 > 0,
+                ..holding(kinds[dice % 4], 5.0, 9.0)
+            };
+            let character = [
+                Behavior::farmer().into(),
+                hauler().into(),
+                Behavior::farmer().into(),
+                Behavior::chase().into(),
+                throng::Character::default(),
+            ];
+            let command = match call {
+                0 | 1 => Command::Spawn { group, positions: vec![spot(dice); 4] },
+                2..=4 => Command::AddSites { settings: Box::new(settings), positions: vec![spot(dice)] },
+                5 => Command::SetSites(vec![(site, spot(dice), Some(settings))]),
+                6 => Command::RemoveSites(vec![site]),
+                7 => Command::SetCharacter(group, Box::new(character[dice % 5].clone())),
+                8 => Command::Damage { ids, amount: 40.0, source: 0 },
+                9 => Command::MoveTo { ids, position: spot(dice) },
+                10 | 11 => Command::Release(ids),
+                12 => Command::SetHomes(ids.into_iter().take(2).map(|id| (id, site)).collect()),
+                13 => Command::SetWorkplaces(ids.into_iter().take(2).map(|id| (id, site)).collect()),
+                14 => Command::Claim(site, ids.first().copied().unwrap_or(AgentId(1))),
+                15 => Command::SkipTime(dice as f64 / 60.0),
+                16 => {
+                    Command::SetState { ids, state: ["working", "sleeping", "taking", "delivering"][dice % 4].into() }
+                }
+                17 => Command::Teleport(ids.into_iter().map(|id| (id, spot(dice))).collect()),
+                18 => Command::SetCargo { ids, good: "wood".into(), amount: 2.0 },
+                19 => Command::SetSleeping { ids, sleeping: dice % 2 == 0 },
+                20 => Command::SetJob { ids, job: kinds[dice % 4].into() },
+                _ => yard.map.paint([dice as i32 % 28, 3], [dice as i32 % 28, 20], dice as u8 % 2),
+            };
+            let before = yard.world.checksum();
+            prop_assert!(yard.world.apply(command).is_ok() || yard.world.checksum() == before);
+            yard.run(0.8);
+            let lives = Vec::from_iter(yard.world.agents(&[]).into_iter().map(|id| (id, yard.life(id))));
+            prop_assert_eq!(yard.world.drawn_count(group), lives.iter().filter(|life| !life.1.hidden).count());
+            for (id, life) in &lives {
+                let held = [life.home, life.workplace, life.site, life.destination]
+                    .into_iter()
+                    .filter(|&site| site != SiteId::NONE);
+                prop_assert!(
+                    held.into_iter().all(|site| yard.world.site(site).is_some_and(|site| site.holders().contains(id))),
+                    "{life:?}"
+                );
+            }
+            let views = yard.world.sites("").into_iter().filter_map(|site| yard.world.site(site));
+            prop_assert!(views.into_iter().all(|site| site.holders().len() <= site.settings().capacity as usize));
+        }
+        yard.apply(Command::RemoveGroup(group));
+        let progress = |yard: &Yard| {
+            Vec::from_iter(
+                yard.world
+                    .sites("")
+                    .into_iter()
+                    .map(|site| yard.world.site(site).map(|site| (site.progress(), site.holders().len()))),
+            )
+        };
+        yard.run(0.2);
+        let before = progress(&yard);
+        yard.run(3.0);
+        prop_assert!(progress(&yard) == before && before.iter().flatten().all(|site| site.1 == 0));
     }
 }

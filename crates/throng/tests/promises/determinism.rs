@@ -11,7 +11,7 @@ use throng_bench::scenes;
 use crate::{moving_by, v, walker};
 
 /// The checksum at the end of [`play`]. Changing it means raising `SIMULATION_VERSION` once there has been a release.
-const CHECKSUM: u64 = 0x93a8_f21a_46d5_80fe;
+const CHECKSUM: u64 = 0xe0a7_f386_6428_1d22;
 
 /// Four seconds of everything, among 3,000 agents. Each command goes through its serialised form.
 fn play(level: &Level, seed: u64, threads: u32, simd: SimdLevel, mut between: impl FnMut(&World)) -> u64 {

@@ -33,9 +33,12 @@ proptest! {
     #![proptest_config(cases(32))]
 
     #[test]
-    fn queries_equal_a_scan(steps in prop::collection::vec((0..9_u8, point(), point(), 0.001..30.0_f32, 0..60_usize), 30)) {
+    fn queries_equal_a_scan(
+        steps in prop::collection::vec((0..9_u8, point(), point(), 0.001..30.0_f32, 0..60_usize), 30),
+    ) {
         let mut world = Site::ground(40.0).world();
-        let kinds = [walker(), moving_by(Movement::Fly), GroupSettings { radius: 2.5, height: 6.0, chases: false, ..walker() }];
+        let kinds =
+            [walker(), moving_by(Movement::Fly), GroupSettings { radius: 2.5, height: 6.0, chases: false, ..walker() }];
         let groups = kinds.map(|settings| world.add_group(settings).unwrap());
         world.add_target(Target::at(v(3.0, 0.0, 3.0))).unwrap();
         for (action, at, center, radius, count) in steps {
@@ -53,10 +56,18 @@ proptest! {
             world.apply(command).unwrap();
             for ticks in [0, count] {
                 (0..ticks).for_each(|_| _ = world.step());
-                for (filter, radius) in [(&[][..], radius), (&groups[..1], radius / 10.0), (&groups[1..], radius * 400.0)] {
-                    prop_assert_eq!(world.query_radius(center, radius, filter).unwrap(), scan_radius(&world, center, radius, filter));
+                for (filter, radius) in
+                    [(&[][..], radius), (&groups[..1], radius / 10.0), (&groups[1..], radius * 400.0)]
+                {
+                    prop_assert_eq!(
+                        world.query_radius(center, radius, filter).unwrap(),
+                        scan_radius(&world, center, radius, filter)
+                    );
                     for range in [radius, f32::MAX] {
-                        prop_assert_eq!(world.query_nearest(center, count, range, filter).unwrap(), scan_nearest(&world, center, count, range, filter));
+                        prop_assert_eq!(
+                            world.query_nearest(center, count, range, filter).unwrap(),
+                            scan_nearest(&world, center, count, range, filter)
+                        );
                     }
                 }
             }

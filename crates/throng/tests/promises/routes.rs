@@ -228,15 +228,25 @@ proptest! {
     #![proptest_config(cases(48))]
 
     #[test]
-    fn on_any_costs_a_route_is_near_the_cheapest(patches in prop::collection::vec((0..70, 0..50, 0..20, 0..20, 0..6_u8), 0..24), ends in prop::array::uniform2((0..70, 0..50))) {
-        let map = patches.into_iter().fold(Map::open(70, 50), |map, (x, y, width, height, cost)| map.with([x, y], [69.min(x + width), 49.min(y + height)], cost));
+    fn on_any_costs_a_route_is_near_the_cheapest(
+        patches in prop::collection::vec((0..70, 0..50, 0..20, 0..20, 0..6_u8), 0..24),
+        ends in prop::array::uniform2((0..70, 0..50)),
+    ) {
+        let map = patches.into_iter().fold(Map::open(70, 50), |map, (x, y, width, height, cost)| {
+            map.with([x, y], [69.min(x + width), 49.min(y + height)], cost)
+        });
         let ([from, to], world) = (ends.map(middle), map.world());
         prop_assume!(map.cost_at(from) > 0);
         for (shortest, bound) in [(false, 1.35), (true, 1.1)] {
             let route = world.find_route(&trip(from, to), shortest).unwrap();
             prop_assert_eq!(route.is_empty(), map.cheapest(from, to).is_none());
             prop_assert!(!map.clips(&route, 0.39));
-            prop_assert!(map.cost_along(&route) <= bound * map.cheapest(from, to).unwrap_or(0.0) + 3.0, "{} against {:?}", map.cost_along(&route), map.cheapest(from, to));
+            prop_assert!(
+                map.cost_along(&route) <= bound * map.cheapest(from, to).unwrap_or(0.0) + 3.0,
+                "{} against {:?}",
+                map.cost_along(&route),
+                map.cheapest(from, to)
+            );
         }
     }
 }

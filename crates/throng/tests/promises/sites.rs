@@ -46,6 +46,29 @@ fn pipes_level_and_pump_at_one_pace_at_any_tick_rate_and_then_cost_nothing() {
 }
 
 #[test]
+fn skipped_time_pumps_and_levels_as_lived_time_does() {
+    let [lived, skipped] = [(80.0, 0.0), (0.05, 7.995)].map(|(seconds, hours)| {
+        let mut yard = Yard::colony(Map::open(8, 8));
+        let mut well = tank(0.0, 10.0);
+        well.goods[0].regrowth = 5.0;
+        let sites = [well, tank(0.0, 2.0), tank(0.0, 90.0), tank(90.0, 90.0), tank(0.0, 90.0), tank(0.0, 90.0)]
+            .map(|tank| yard.site(tank, [1, 1]));
+        for (ends, pump) in [([1, 2], true), ([0, 1], true), ([4, 5], false), ([3, 4], false)] {
+            yard.apply(Command::AddPipe(Pipe {
+                ends: ends.map(|end| sites[end]),
+                good: "water".into(),
+                rate: 20.0,
+                pump,
+            }));
+        }
+        yard.apply(Command::SkipTime(hours));
+        yard.run(seconds);
+        sites.map(|site| yard.stock(site, "water").round())
+    });
+    assert_eq!([lived, skipped], [[0.0, 0.0, 40.0, 30.0, 30.0, 30.0]; 2]);
+}
+
+#[test]
 fn a_stock_regrows_while_it_is_streamed_out_and_says_when_it_is_back() {
     let mut yard = Yard::colony(Map::open(8, 8));
     let bush = SiteSettings {
@@ -123,26 +146,49 @@ proptest! {
         let (mut world, mut ids) = (World::new(), Vec::new());
         for (change, dice, place, values) in changes {
             // Whole numbers make many ties.
-            let position = throng::glam::IVec3::from(place).as_vec3() * v(spread, 0.0, spread) + Vec3::Y * f32::from(dice % 2);
+            let position =
+                throng::glam::IVec3::from(place).as_vec3() * v(spread, 0.0, spread) + Vec3::Y * f32::from(dice % 2);
             let [risk, comfort, priority] = values.map(|value| f32::from(value) * spread.max(1.0));
             let goods = vec![Good::new("ore", f64::from(dice % 3))];
-            let settings = SiteSettings { risk, comfort, priority: if dice % 97 == 0 { 1e7 } else { priority }, capacity: 2, goods, ..SiteSettings::of_kind("mine") };
-            let site = ids.get(usize::from(dice) % ids.len().max(1)).copied().filter(|&site| world.site(site).is_some());
+            let settings = SiteSettings {
+                risk,
+                comfort,
+                priority: if dice % 97 == 0 { 1e7 } else { priority },
+                capacity: 2,
+                goods,
+                ..SiteSettings::of_kind("mine")
+            };
+            let site =
+                ids.get(usize::from(dice) % ids.len().max(1)).copied().filter(|&site| world.site(site).is_some());
             let command = match (change, site) {
                 (6, Some(site)) => Command::SetSites(vec![(site, position, None)]),
-                (7, Some(site)) => Command::SetSites(vec![(site, position, Some(SiteSettings { loaded: dice % 4 > 0, enabled: dice % 5 > 0, ..settings }))]),
+                (7, Some(site)) => Command::SetSites(vec![(
+                    site,
+                    position,
+                    Some(SiteSettings { loaded: dice % 4 > 0, enabled: dice % 5 > 0, ..settings }),
+                )]),
                 (8 | 9, Some(site)) => Command::Claim(site, AgentId::NONE),
                 (10, Some(site)) => Command::Unclaim(site, AgentId::NONE),
                 (11, Some(site)) => Command::RemoveSites(vec![site]),
                 (12, Some(site)) => Command::AddStock { site, good: "ore".into(), amount: f64::from(dice % 5) - 3.0 },
-                (13, _) => Command::Configure(WorldSettings { weights: Weights { risk: f32::from(values[0]) - 1.3, comfort: values[1].into(), priority: values[2].into() }, ..WorldSettings::default() }),
+                (13, _) => Command::Configure(WorldSettings {
+                    weights: Weights {
+                        risk: f32::from(values[0]) - 1.3,
+                        comfort: values[1].into(),
+                        priority: values[2].into(),
+                    },
+                    ..WorldSettings::default()
+                }),
                 _ => Command::AddSites { settings: Box::new(settings), positions: vec![position] },
             };
             if let Outcome::Sites(new) = world.apply(command).unwrap() {
                 ids.extend(new);
             }
             for (good, from) in [("", position), ("ore", position * -0.37)] {
-                prop_assert_eq!(world.find_site("mine", from, good, None).unwrap().site, Scan::new(&world, &ids, good).find(from));
+                prop_assert_eq!(
+                    world.find_site("mine", from, good, None).unwrap().site,
+                    Scan::new(&world, &ids, good).find(from)
+                );
             }
         }
     }

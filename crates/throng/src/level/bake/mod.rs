@@ -140,8 +140,8 @@ impl Level {
         Ok(())
     }
 
-    /// Derives again all that depends on the spans of `changed`. Returns the columns whose cells may differ in more than
-    /// their clearance.
+    /// Derives again all that depends on the spans of `changed`. Returns the columns whose cells may differ in more
+    /// than their clearance.
     pub(super) fn derive(&mut self, changed: Area, workers: &Workers, progress: &BakeProgress) -> Result<Area, Error> {
         if self.is_flat() {
             flat::derive(self, changed);

@@ -235,7 +235,8 @@ impl Solver {
     }
 }
 
-/// Lowers `distances` to the true ones, notes the first way of each in `chosen`, and returns the greatest that is finite.
+/// Lowers `distances` to the true ones, notes the first way of each in `chosen`, and returns the greatest that is
+/// finite.
 #[inline(always)]
 fn sweep<S: Simd>(
     simd: S,

@@ -170,7 +170,8 @@ impl<'a> Ground<'a> {
     }
 }
 
-/// Adds the last of `samples` to `kept`, after those that lie over `tolerance` from the line that would do without them.
+/// Adds the last of `samples` to `kept`, after those that lie over `tolerance` from the line that would do without
+/// them.
 fn thin_out(samples: &[Vec3], tolerance: f32, kept: &mut Vec<Vec3>) {
     let (first, last) = (samples[0], samples[samples.len() - 1]);
     let direction = (last - first).normalize_or_zero();

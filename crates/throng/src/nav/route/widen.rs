@@ -1,4 +1,5 @@
-//! Giving a crowded corner a wider berth. All routes round one wall share its corner, and would queue there in single file.
+//! Giving a crowded corner a wider berth. All routes round one wall share its corner, and would queue there in single
+//! file.
 
 use glam::Vec3;
 
@@ -10,8 +11,8 @@ const NEAR: f32 = 14.0;
 const REJOIN: f32 = 16.0;
 
 impl Ground<'_> {
-    /// For a body at `position` that heads for corner `index`: drops that corner if it can see past it, or else moves it
-    /// away from its wall, by the first of `steps` if that is to the right and the second if not. Streams that meet
+    /// For a body at `position` that heads for corner `index`: drops that corner if it can see past it, or else moves
+    /// it away from its wall, by the first of `steps` if that is to the right and the second if not. Streams that meet
     /// then keep to their own sides. Returns whether the route has changed; it then leads from `position` to `index`.
     pub fn widen(&self, corners: &mut Vec<Corner>, index: usize, position: Vec3, steps: [f32; 2]) -> Option<()> {
         let &[before, own, after] = corners.get(index.checked_sub(1)?..index + 2)? else { return None };
