@@ -1,9 +1,10 @@
 extends "../flat_case.gd"
 
-var _camera := Camera3D.new()
+var _camera: Camera3D
 
 
 func _look_down_at(center: Vector3) -> void:
+	_camera = Camera3D.new()
 	_camera.projection = Camera3D.PROJECTION_ORTHOGONAL
 	_camera.size = 20.0
 	_camera.transform = Transform3D(Basis.from_euler(Vector3(-PI / 2, 0, 0)), center + Vector3.UP * 30)
