@@ -41,6 +41,8 @@ pub enum Error {
     FlatLevel,
     #[error("there are {ids} ids and {positions} positions; give one position for each id")]
     Unequal { ids: usize, positions: usize },
+    #[error("the direction has no length; give one that points somewhere")]
+    NoDirection,
     #[error("the bake was cancelled")]
     Cancelled,
     #[error("the baked level cannot be read: {reason}; bake it again")]

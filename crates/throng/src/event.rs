@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::id::{AgentId, GroupId, SiteId};
+use crate::id::{AgentId, GroupId, ProjectileId, SiteId, TargetId, TowerId};
 
 /// An agent whose health ran out.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,8 +11,101 @@ pub struct Death {
     pub id: AgentId,
     /// Where its feet were.
     pub position: Vec3,
-    /// The `source` given with the last blow.
+    /// The source of the last blow.
     pub source: i64,
+}
+
+/// What can still be read of an agent that has died or was collected.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Remains {
+    /// The agent.
+    pub id: AgentId,
+    /// Its group.
+    pub group: GroupId,
+    /// Its level.
+    pub level: u32,
+    /// Its needs and fields.
+    pub values: Vec<(String, f64)>,
+    /// Where its feet were.
+    pub position: Vec3,
+    /// The way that it faced.
+    pub facing: Vec3,
+}
+
+/// Health that an agent lost.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Damage {
+    /// The agent, which may have died of it.
+    pub id: AgentId,
+    /// How much, which is never more than it had.
+    pub amount: f32,
+    /// An agent's id, the negative number of a target or a tower, or a number of the game's own.
+    pub source: i64,
+}
+
+/// Something whose health the game keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Victim {
+    /// A target.
+    Target(TargetId),
+    /// A breakable obstacle, by its fixture's key.
+    Obstacle(u32),
+}
+
+/// A hit on a target or an obstacle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Attacked {
+    /// What was hit.
+    pub victim: Victim,
+    /// The damage.
+    pub amount: f32,
+    /// As in [`Damage`].
+    pub source: i64,
+}
+
+/// An attack that the game is to carry out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cast {
+    /// The caster.
+    pub id: AgentId,
+    /// Its foe, numbered like a source. An obstacle is 0.
+    pub victim: i64,
+    /// Where that stands.
+    pub position: Vec3,
+}
+
+/// A pickup that has reached a target, and is gone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Collected {
+    /// The pickup.
+    pub id: AgentId,
+    /// The target.
+    pub target: TargetId,
+    /// What it is worth.
+    pub experience: f64,
+}
+
+/// A projectile's hit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Impact {
+    /// Its kind.
+    pub projectile: ProjectileId,
+    /// Where it was.
+    pub position: Vec3,
+    /// What it hit, numbered like a source. A wall is 0, and so is the end of a flight.
+    pub victim: i64,
+}
+
+/// A tower's shot.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fired {
+    /// The tower.
+    pub tower: TowerId,
+    /// What it fired at, numbered like a source.
+    pub victim: i64,
+    /// The middle of that.
+    pub position: Vec3,
 }
 
 /// Why an agent cannot get to where it was sent, or do what its state asks.
@@ -79,6 +172,26 @@ pub struct Failed {
 pub struct Events {
     /// Deaths, in the order they happened.
     pub deaths: Vec<Death>,
+    /// Of the dead and the collected, ascending by id.
+    pub remains: Vec<Remains>,
+    /// Damage to agents, in the order that it was dealt.
+    pub damage: Vec<Damage>,
+    /// Hits on targets and obstacles, victim by victim.
+    pub attacks: Vec<Attacked>,
+    /// Agents that began an attack.
+    pub swings: Vec<AgentId>,
+    /// Casts whose wind-up is over.
+    pub casts: Vec<Cast>,
+    /// Pickups, target by target.
+    pub collected: Vec<Collected>,
+    /// Agents that bought levels, with their new level.
+    pub promotions: Vec<(AgentId, u32)>,
+    /// Projectiles' hits, kind by kind and for each projectile in order.
+    pub impacts: Vec<Impact>,
+    /// How many projectiles of each kind were not fired because too many were in flight.
+    pub overflows: Vec<(ProjectileId, u32)>,
+    /// Towers' shots.
+    pub fired: Vec<Fired>,
     /// Agents that reached the last point that they were sent to, ascending.
     pub arrivals: Vec<AgentId>,
     /// Agents that reached a point with more to follow, ascending.
@@ -98,8 +211,24 @@ pub struct Events {
 }
 
 impl Events {
+    /// What is left of `id`, if it died or was collected in this tick.
+    pub fn remains_of(&self, id: AgentId) -> Option<&Remains> {
+        self.remains.binary_search_by_key(&id, |remains| remains.id).ok().map(|place| &self.remains[place])
+    }
+
     pub(crate) fn clear(&mut self) {
         self.deaths.clear();
+        self.remains.clear();
+        self.damage.clear();
+        self.attacks.clear();
+        self.swings.clear();
+        self.casts.clear();
+        self.collected.clear();
+        self.promotions.clear();
+        self.impacts.clear();
+        self.overflows.clear();
+        self.fired.clear();
+
         self.arrivals.clear();
         self.waypoints.clear();
         self.failures.clear();

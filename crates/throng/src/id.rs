@@ -46,6 +46,14 @@ impl SiteId {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PipeId(pub u64);
 
+/// Names a kind of projectile until it is removed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ProjectileId(pub(crate) u16);
+
+/// Names a tower for ever. The number is negative, and is the source of its damage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct TowerId(pub i64);
+
 /// Names a group until it is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Pod, Zeroable)]
 #[repr(transparent)]
@@ -62,7 +70,7 @@ impl GroupId {
 pub struct TargetId(pub(crate) GoalId);
 
 /// Names something to head for: a target, a point that agents were ordered to, or whichever target is nearest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Pod, Zeroable)]
 #[repr(transparent)]
 pub(crate) struct GoalId(pub u16);
 
@@ -71,6 +79,24 @@ impl GoalId {
     pub const ANY: Self = Self(0);
     /// The agent's own errand says where. As an order, no other agent shares that place.
     pub const OWN: Self = Self(1);
+    /// The foe that it is fighting.
+    pub const FOE: Self = Self(2);
+    /// How many priorities a target can have.
+    pub const PRIORITIES: u8 = 8;
+    /// The ids below this name no one place.
+    pub const FIRST: usize = 3 + 32 * Self::PRIORITIES as usize;
+
+    /// Whichever is nearest of the targets of one priority that `team` is hostile to.
+    #[inline(always)]
+    pub fn hunt(team: u8, priority: u8) -> Self {
+        Self(3 + u16::from(team) * u16::from(Self::PRIORITIES) + u16::from(priority))
+    }
+
+    /// The team and the priority that [`Self::hunt`] was given.
+    pub fn as_hunt(self) -> Option<(u8, u8)> {
+        let number = u8::try_from(self.0.checked_sub(3)?).ok()?;
+        Some((number / Self::PRIORITIES, number % Self::PRIORITIES))
+    }
 
     pub fn index(self) -> usize {
         usize::from(self.0)

@@ -27,7 +27,7 @@ macro_rules! named {
 pub(crate) use named;
 
 /// What is headed for, as a step needs it: `T` is one number for one goal, and a row for eight.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Aim<T>(pub [T; 8]);
 
 named!(Aim {
@@ -37,13 +37,17 @@ named!(Aim {
     3 /** The height that flyers make for. */ air,
     4 radius,
     5 /** 1 for an enabled target, -1 for a point, and 0 for no goal. */ kind,
-    6 /** The radius of the disc that those who have arrived fill, in their radii. */ crowd,
+    6 /** The radius of the disc that those who have arrived fill, in their radii; or the speed of circling a foe. */ crowd,
     7 /** The speed at which a point of a route is passed; 0 for a place to stop at. */ pace,
 });
 
 impl Aim<f32> {
     pub fn at_target(spot: Vec3, air: f32, radius: f32) -> Self {
         Self([spot.x, spot.y, spot.z, air, radius, 1.0, 0.0, 0.0])
+    }
+
+    pub fn at_foe(spot: Vec3, radius: f32, sidestep: f32) -> Self {
+        Self([spot.x, spot.y, spot.z, spot.y, radius, 1.0, sidestep, 0.0])
     }
 
     pub fn at_stop(spot: Vec3, air: f32, radius: f32, crowd: f32) -> Self {
@@ -86,6 +90,19 @@ pub(crate) enum Intent {
     Route,
 }
 
+/// How far an agent's orders and state let it fight.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Stance {
+    #[default]
+    Passive,
+    /// It attacks what comes in range.
+    Stand,
+    /// It goes for what it notices.
+    Free,
+    /// It attacks the target that it was told to chase.
+    Only(crate::id::GoalId),
+}
+
 /// Why an agent is doing what it does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
@@ -116,4 +133,10 @@ pub enum Status {
     WaitingForSite,
     /// It is working, eating, taking or delivering.
     Busy,
+    /// It is attacking a foe, or going for one.
+    Fighting,
+    /// It is stunned.
+    Stunned,
+    /// A scene of the game's stands in for it.
+    Swapped,
 }

@@ -28,6 +28,7 @@
 
 mod agents;
 mod behavior;
+mod combat;
 mod errand;
 mod error;
 mod event;
@@ -45,12 +46,15 @@ pub mod view;
 mod workers;
 mod world;
 
-pub use agents::{GroupSettings, Movement};
+pub use agents::{Attack, AttackKind, Blow, Choice, Effects, GroupSettings, Growth, MAX_LEVEL, Movement, Stat, TEAMS};
 pub use behavior::{Action, Behavior, Character, Need, Place, State, Transition};
+pub use combat::{Launch, ProjectileSettings, TowerSettings};
 pub use error::{Error, MAX_COORDINATE};
-pub use event::{Death, Dropped, Entered, Events, Failed, Failure};
+pub use event::{
+    Attacked, Cast, Collected, Damage, Death, Dropped, Entered, Events, Failed, Failure, Fired, Impact, Remains, Victim,
+};
 pub use glam;
-pub use id::{AgentId, GroupId, PipeId, SiteId, TargetId};
+pub use id::{AgentId, GroupId, PipeId, ProjectileId, SiteId, TargetId, TowerId};
 pub use intent::Status;
 pub use level::{
     BakeProgress, BakeSettings, Edit, Fixture, Geometry, Grid, Level, LevelStats, Link, LinkKind, Passes, Role,
@@ -59,8 +63,9 @@ pub use level::{
 pub use math::{Bounds, SimdLevel};
 pub use nav::FloorPoints;
 pub use sites::{Good, Pipe, SiteSettings, Weights};
+pub use spatial::{Frustum, Shape};
 pub use time::{Date, FrameClock, Tick, hours_between};
 pub use world::{
-    Agent, Blast, Census, Command, Destination, Found, Life, Order, Outcome, Placed, SIMULATION_VERSION, SiteView,
-    Stats, Target, Timings, Traced, Trip, World, WorldSettings,
+    Agent, Blast, Census, Command, Destination, Filter, Found, Life, Order, Outcome, Placed, Prop, Ring,
+    SIMULATION_VERSION, SiteView, Standing, Stats, Sweep, Target, Timings, Traced, Trip, World, WorldSettings,
 };

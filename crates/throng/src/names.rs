@@ -7,7 +7,7 @@ use crate::error::Error;
 const MAX_NAMES: usize = 16_384;
 const MAX_BYTES: usize = 256;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Name(pub u16);
 
 impl Name {

@@ -146,9 +146,18 @@ impl Body {
     /// Of its marks: it is inside a site, and not drawn; it is deep in a crowd.
     pub const HIDDEN: u8 = 1;
     pub const BURIED: u8 = 1 << 1;
+    /// It heads for its foe; its speed is not its group's; a scene stands in for it.
+    pub const ENGAGED: u8 = 1 << 2;
+    pub const PACED: u8 = 1 << 3;
+    pub const PUPPET: u8 = 1 << 4;
 
     /// A row that is empty.
     pub const NOBODY: Self = Self { flags: Flags(Flags::GONE), ..Self::new(Vec3::ZERO, GroupId(0)) };
+
+    #[inline(always)]
+    pub fn is_drawn(&self) -> bool {
+        !self.flags.has(Flags::GONE) && self.marks & (Self::HIDDEN | Self::PUPPET) == 0
+    }
 
     /// Its position, velocity and wish.
     #[inline(always)]

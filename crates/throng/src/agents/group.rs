@@ -5,6 +5,7 @@ use std::ops::{Index, IndexMut};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
+use super::{Attack, AttackKind, Growth};
 use crate::error::{Error, check};
 use crate::id::GroupId;
 use crate::time::ticks;
@@ -74,6 +75,16 @@ pub struct GroupSettings {
     pub aim_spread: f32,
     /// The share by which its routes may be longer than they need be, from 0 to 1. Its agents then choose differently.
     pub imperfection: f32,
+    /// Its team, from 0 to 31. Targets are in team 0 unless they say otherwise.
+    pub team: u8,
+    /// How it attacks.
+    pub attack: Attack,
+    /// How it gains levels.
+    pub growth: Growth,
+    /// Whether its agents are collected by the target that they reach. Nobody attacks them or makes way for them.
+    pub pickup: bool,
+    /// The group in which an agent is spawned wherever one of these dies. It is given that one's experience value.
+    pub drops: Option<GroupId>,
 }
 
 impl Default for GroupSettings {
@@ -103,6 +114,11 @@ impl Default for GroupSettings {
             attack_range: 0.5,
             aim_spread: 4.0,
             imperfection: 0.0,
+            team: 1,
+            attack: Attack::default(),
+            growth: Growth::default(),
+            pickup: false,
+            drops: None,
         }
     }
 }
@@ -110,6 +126,7 @@ impl Default for GroupSettings {
 impl GroupSettings {
     /// Refuses a setting outside its range.
     pub fn validate(&self) -> Result<(), Error> {
+        super::check_team(self.team).and(self.attack.validate()).and(self.growth.validate())?;
         [
             ("radius", self.radius, 0.01, 16.0),
             ("height", self.height, 0.01, 100.0),
@@ -150,10 +167,12 @@ pub(crate) struct Group {
     /// False once removed, until the id is used again.
     pub exists: bool,
     pub count: u32,
-    /// How many of those are inside sites.
+    /// How many of those are not drawn.
     pub hidden: u32,
     /// Whether its behaviour has any agent chase.
     pub chases: bool,
+    /// The farthest that its behaviour looks for enemy agents.
+    pub wary: f32,
     /// Which of navigation's graphs fits its body.
     pub graph: usize,
     pub think_ticks: u16,
@@ -162,6 +181,18 @@ pub(crate) struct Group {
 }
 
 impl Group {
+    #[inline]
+    pub fn is_armed(&self) -> bool {
+        self.settings.attack.kind != AttackKind::None && !self.settings.pickup
+    }
+
+    /// How far from its feet an enemy's body may matter to one of its agents.
+    #[inline]
+    pub fn sight(&self) -> f32 {
+        let GroupSettings { attack, attack_range, radius, .. } = &self.settings;
+        self.wary.max(if self.is_armed() { attack.aggro_range.max(*attack_range) + radius } else { 0.0 })
+    }
+
     /// Works out what follows from the settings at `tick_rate`.
     pub fn tune(&mut self, tick_rate: u32) {
         self.think_ticks = ticks(self.settings.target_interval, tick_rate) as u16;
@@ -208,6 +239,11 @@ impl Groups {
     /// The groups that have agents.
     pub fn peopled(&self) -> impl Iterator<Item = &Group> + Clone {
         self.0.iter().filter(|group| group.count > 0)
+    }
+
+    /// The teams that have agents to attack, a bit for each.
+    pub fn prey(&self) -> u32 {
+        self.peopled().filter(|group| !group.settings.pickup).fold(0, |teams, group| teams | 1 << group.settings.team)
     }
 
     /// The largest radius of any agent.

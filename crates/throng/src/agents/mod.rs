@@ -1,9 +1,12 @@
 //! What is stored for each agent, and once for each group.
 
+mod arms;
 mod columns;
 mod group;
 mod slots;
 
+pub use arms::{Attack, AttackKind, Blow, Choice, Effects, Growth, MAX_LEVEL, Stat, TEAMS};
+pub(crate) use arms::{check_damage, check_team};
 pub(crate) use columns::{Body, Effort, Flags, Gait, Pilot, Recall};
 pub(crate) use group::{Group, Groups};
 pub use group::{GroupSettings, Movement};

@@ -18,17 +18,25 @@ pub(super) fn choose(situation: &Situation, body: &Body, pilot: &Pilot) -> (Goal
     let Situation { level, goals, .. } = situation;
     let group = &situation.groups[body.group];
     let settings = &group.settings;
+    let stays = body.flags.has(Flags::HELD | Flags::ASLEEP | Flags::GONE);
+    if body.marks & Body::ENGAGED != 0 {
+        return (GoalId::FOE, if pilot.intent == Intent::Direct && !stays { Intent::Direct } else { Intent::Hold });
+    }
+    if goals[pilot.goal].kind == Kind::Breach && !stays {
+        return (pilot.goal, Intent::Field);
+    }
     if body.flags.has(Flags::ROUTED) {
-        let goes = pilot.goal == GoalId::OWN && !body.flags.has(Flags::HELD | Flags::ASLEEP | Flags::GONE);
+        let goes = pilot.goal == GoalId::OWN && !stays;
         return (pilot.goal, if goes { Intent::Route } else { Intent::Hold });
     }
     let unordered = body.order == GoalId::ANY;
-    let out_of_range = |distance| unordered && settings.target_range > 0.0 && distance > settings.target_range;
-    let nearest = match goals.nearest(body.order, body.position) {
-        _ if body.flags.has(Flags::GONE | Flags::ASLEEP) || (unordered && !group.chases) => None,
-        nearest => nearest.filter(|&(_, distance)| !out_of_range(distance)),
+    let range = if settings.target_range > 0.0 { settings.target_range } else { f32::MAX };
+    let nearest = match () {
+        () if body.flags.has(Flags::GONE | Flags::ASLEEP) || (unordered && !group.chases) => None,
+        () if unordered => goals.best_hunted(settings.team, body.position, range),
+        () => Some(body.order).filter(|&order| goals[order].enabled),
     };
-    let Some((nearest, _)) = nearest else { return (GoalId::ANY, Intent::Hold) };
+    let Some(nearest) = nearest else { return (GoalId::ANY, Intent::Hold) };
     if body.flags.has(Flags::HELD) {
         return (nearest, Intent::Hold);
     }
@@ -40,8 +48,8 @@ pub(super) fn choose(situation: &Situation, body: &Body, pilot: &Pilot) -> (Goal
     }
     // The field that it follows knows which target is nearest by route, and has told it.
     let told = pilot.intent == Intent::Field && pilot.recall.bits & Flow::KNOWN != 0;
-    let by_route =
-        Some(pilot.goal).filter(|&goal| unordered && told && goals[goal].kind == Kind::Target && goals[goal].enabled);
+    let is_peer = |goal: &Goal| goals.is_hunted(goal, settings.team) && goal.priority == goals[nearest].priority;
+    let by_route = Some(pilot.goal).filter(|&goal| unordered && told && is_peer(&goals[goal]));
     match by_route.filter(|&goal| goal != nearest) {
         Some(goal) => (goal, if is_direct(goal) { Intent::Direct } else { Intent::Field }),
         None => (nearest, Intent::Field),

@@ -8,9 +8,9 @@ use crate::time::{DAY, Millis, millis};
 const MAX_LENGTH: usize = 1024;
 const MAX_WORDS: usize = 64;
 /// The words that start a term, or join terms. No need or field can have one as its name.
-pub(super) const RESERVED: [&str; 18] = [
+pub(super) const RESERVED: [&str; 21] = [
     "and", "or", "not", "time", "after", "arrived", "done", "failed", "health", "target", "job", "carrying", "carried",
-    "stock", "chance", "told", "at", "has",
+    "stock", "chance", "told", "at", "has", "enemy", "fighting", "attacked",
 ];
 
 /// The numbers from one to another, both included.
@@ -38,6 +38,11 @@ pub(crate) enum Test {
     Done,
     Failed,
     TargetWithin(f32),
+    /// A hostile target or agent.
+    EnemyWithin(f32),
+    Fighting,
+    /// It has been hit in the last few seconds.
+    Attacked,
     Job(Name),
     /// This good, or with none any.
     Carrying(Name),
@@ -168,6 +173,9 @@ impl<'a> Reader<'a> {
             "at" => Test::At(self.place().ok_or(own)?),
             "has" => Test::Has(self.place().ok_or(own)?),
             "target" => self.expect("within").and_then(|()| Ok(Test::TargetWithin(self.number(1e6)? as f32)))?,
+            "enemy" => self.expect("within").and_then(|()| Ok(Test::EnemyWithin(self.number(1000.0)? as f32)))?,
+            "fighting" => Test::Fighting,
+            "attacked" => Test::Attacked,
             "job" => self.expect("is").and_then(|()| self.name("a job")).map(Test::Job)?,
             "carrying" if matches!(self.words.last(), None | Some(&"and" | &"or")) => Test::Carrying(Name::NONE),
             "carrying" => Test::Carrying(self.name("a good")?),

@@ -75,12 +75,14 @@ pub enum Action {
     Take,
     /// Puts down what it carries.
     Deliver,
-    /// Chases the nearest target.
+    /// Chases the nearest target. If its group has an attack, it fights that and any enemy that it notices on the way.
     Chase,
-    /// Runs from the nearest target. It is done when that is out of range.
+    /// Runs from the nearest enemy, target or agent. It is done when that is out of range.
     Flee,
     /// Does nothing but what scripts order. It is done when they release it.
     Script,
+    /// Stands guard: it fights the enemies that it notices, and comes back. It is done after the duration, if any.
+    Attack,
 }
 
 /// Which site a state uses.

@@ -13,6 +13,11 @@ impl Behavior {
         Self { states: vec![State::new("idle", Action::Wait)], ..Self::default() }
     }
 
+    /// Stands guard, and fights the enemies that it notices.
+    pub fn guard() -> Self {
+        Self { states: vec![State::new("guarding", Action::Attack)], job: "guard".into(), ..Self::default() }
+    }
+
     /// Sleeps at a "home" from 22:00 to 07:00, works in a "field", and eats "food" from a "store" at home.
     pub fn farmer() -> Self {
         let bands = [("starving", 0.0), ("hungry", 10.0), ("satisfied", 30.0), ("full", 90.0)];

@@ -21,6 +21,8 @@ pub(crate) struct Step {
     pub reported: bool,
     /// The longest range at which it looks for targets, if it does.
     pub senses: Option<f32>,
+    /// The same for enemy agents.
+    pub wary: Option<f32>,
 }
 
 /// One alternative of one transition.
@@ -84,7 +86,7 @@ impl Step {
             Action::Go | Action::Work | Action::Take | Action::Deliver => true,
             Action::Eat if self.good != Name::NONE && self.other_kind == Name::NONE => true,
             Action::Eat | Action::Sleep => self.state.place != Place::Nearest || self.kind != Name::NONE,
-            Action::Wait | Action::Wander | Action::Chase | Action::Flee | Action::Script => false,
+            Action::Wait | Action::Wander | Action::Chase | Action::Flee | Action::Script | Action::Attack => false,
         }
     }
 }
@@ -182,6 +184,7 @@ impl Program {
             rules: Vec::new(),
             reported: state.action == Action::Script,
             senses: (state.action == Action::Flee).then_some(state.range),
+            wary: (state.action == Action::Flee).then_some(state.range),
             state: state.clone(),
         })
     }
@@ -201,7 +204,10 @@ impl Program {
                 transition: number as u16,
             }));
             for term in alternatives.iter().flatten() {
-                if let Test::TargetWithin(range) = term.test {
+                if let Test::EnemyWithin(range) = term.test {
+                    step.wary = Some(step.wary.map_or(range, |most| most.max(range)));
+                }
+                if let Test::TargetWithin(range) | Test::EnemyWithin(range) = term.test {
                     step.senses = Some(step.senses.map_or(range, |most| most.max(range)));
                 }
             }

@@ -34,6 +34,9 @@ pub(crate) struct Stop {
     pub formation: u32,
     pub priority: i8,
     pub nearby: bool,
+    /// Whether it fights on the way; and whether it only goes back to where it stood guard, of which nobody hears.
+    pub fights: bool,
+    pub is_post: bool,
 }
 
 impl Stop {

@@ -15,6 +15,7 @@ mod grid;
 mod probe;
 mod settings;
 pub mod shapes;
+mod sight;
 
 use std::collections::BTreeMap;
 

@@ -24,8 +24,26 @@ impl Lookup {
         self.0.insert(key, value);
     }
 
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
     pub fn remove(&mut self, key: u64) {
         self.0.remove(&key);
+    }
+}
+
+impl serde::Serialize for Lookup {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut entries = Vec::from_iter(&self.0);
+        entries.sort_unstable();
+        entries.serialize(serializer)
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for Lookup {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self(Vec::<(u64, u32)>::deserialize(deserializer)?.into_iter().collect()))
     }
 }
 

@@ -13,6 +13,7 @@ pub(crate) enum Purpose {
     Chance,
     Duration,
     Spot,
+    Strafe,
 }
 
 /// 64 random bits.

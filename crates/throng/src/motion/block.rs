@@ -80,7 +80,7 @@ impl Traits<f32> {
         Self([
             own.radius,
             own.height * 0.5,
-            own.mass,
+            if own.pickup { 1e-6 } else { own.mass },
             own.neighbor_radius * own.neighbor_radius,
             2.0 * own.radius / own.height,
             own.speed,
@@ -91,14 +91,14 @@ impl Traits<f32> {
             own.acceleration,
             own.alignment / max(own.speed, 0.01),
             own.cohesion / max(own.neighbor_radius, 0.01),
-            own.separation * STIFFNESS,
+            if own.pickup { 0.0 } else { own.separation * STIFFNESS },
             (own.speed + 5.0 * own.radius) * dt,
             group.turn.x,
             group.turn.y,
             own.direct_range,
             own.aim_spread,
             own.attack_range,
-            own.face_range,
+            if group.is_armed() { own.face_range.max(own.attack_range + 0.5) } else { own.face_range },
             f32::from(opening) * 0.5,
             f32::from(movement == Movement::Climb),
             0.0,
@@ -132,6 +132,8 @@ pub(super) struct Block {
     pub facing: Rows,
     pub traits: Traits<Row>,
     pub goal: Aim<Row>,
+    /// What its speed is multiplied by.
+    pub pace: Row,
     /// The direction of the leg that leads to the next point of its route.
     pub heading: [Row; 2],
     pub column: [[i32; LANES]; 2],
@@ -202,10 +204,17 @@ impl Block {
         (self.drive, self.drift, self.facing) = (Rows(drive), [drift_x, drift_z], Rows([facing_x, facing_y, facing_z]));
         // Most blocks have the groups and goals of the one that was here before.
         let goals = pilot.map(|pilot| pilot.goal.0);
-        if goals.contains(&GoalId::OWN.0) {
-            let own = |pilot: &Pilot| scene.bearings.get(pilot.slot as usize).filter(|_| pilot.goal == GoalId::OWN);
-            let bearings = pilot.map(|pilot| {
-                own(pilot).map_or((&scene.goals[pilot.goal].aim, Vec2::ZERO), |own| (&own.aim, own.heading))
+        self.pace = [1.0; LANES];
+        if body.iter().fold(0, |marks, body| marks | body.marks) & Body::PACED != 0 {
+            for lane in (0..LANES).filter(|&lane| body[lane].marks & Body::PACED != 0) {
+                self.pace[lane] = scene.paces[pilot[lane].slot as usize];
+            }
+        }
+        if goals.iter().fold(false, |any, goal| any | (GoalId::OWN.0..=GoalId::FOE.0).contains(goal)) {
+            let bearings = pilot.map(|pilot| match (pilot.goal, pilot.slot as usize) {
+                (GoalId::OWN, slot) => (&scene.bearings[slot].aim, scene.bearings[slot].heading),
+                (GoalId::FOE, slot) => (&scene.foes[slot], Vec2::ZERO),
+                (goal, _) => (&scene.goals[goal].aim, Vec2::ZERO),
             });
             (self.goal.0, self.goals) = (transpose(simd, bearings.map(|(aim, _)| &aim.0)), None);
             self.heading = [bearings.map(|(_, heading)| heading.x), bearings.map(|(_, heading)| heading.y)];

@@ -50,9 +50,10 @@ impl Block {
         let cell = self.cell(lane, pilot);
         let floor = cell.and_then(|cell| scene.level.chunks[cell.chunk as usize].floors.get(cell.index as usize));
         let network = &scene.nav.networks[scene.groups[body.group].graph];
-        let flow = network.field(body.order).filter(|_| pilot.intent == Intent::Field).and_then(|field| {
-            field.follow(cell.map(Node::from).or_else(|| flyer_node(scene, network, body, pilot))?, scene.tick)
-        });
+        let flow =
+            network.field(field_of(scene, body, pilot)).filter(|_| pilot.intent == Intent::Field).and_then(|field| {
+                field.follow(cell.map(Node::from).or_else(|| flyer_node(scene, network, body, pilot))?, scene.tick)
+            });
         Reading { floor: floor.unwrap_or(&Floor::NONE), flow }
     }
 
@@ -114,11 +115,12 @@ impl Block {
     ) -> (Direction, bool) {
         let group = &scene.groups[body.group];
         let network = &scene.nav.networks[group.graph];
-        let (straight, field) = (scene.goals[pilot.goal].ground - body.position, network.field(body.order));
+        let order = field_of(scene, body, pilot);
+        let (straight, field) = (scene.goals[pilot.goal].ground - body.position, network.field(order));
         let awaited = network.graph.node_of(scene.level, &group.settings, body.position, pilot).filter(|_| unbuilt);
         let mut guess = straight;
         if let Some(node) = awaited {
-            let request = Request { graph: group.graph as u16, order: body.order, chunk: node.chunk };
+            let request = Request { graph: group.graph as u16, order, chunk: node.chunk };
             if field.is_none_or(|field| !field.has_asked(node.chunk)) && report.requests.last() != Some(&request) {
                 report.requests.push(request);
             }
@@ -129,7 +131,7 @@ impl Block {
         let direction = match (pilot.gait, self.cell(lane, pilot)) {
             (Gait::Fly, _) if unbuilt => guess,
             (Gait::Fly, _) => {
-                nearest_block(scene, network, body.order, body.position + Vec3::Y * group.settings.height * 0.5)
+                nearest_block(scene, network, order, body.position + Vec3::Y * group.settings.height * 0.5)
                     .unwrap_or(straight)
             }
             (Gait::Walk, Some(cell)) => {
@@ -140,6 +142,11 @@ impl Block {
         };
         (Direction::new(unit(direction)), awaited.is_some())
     }
+}
+
+#[inline(always)]
+fn field_of(scene: &Scene, body: &Body, pilot: &Pilot) -> GoalId {
+    scene.goals.field_for(body.order, scene.groups[body.group].settings.team, pilot.goal)
 }
 
 /// Where an agent's floor and flow are.

@@ -32,7 +32,7 @@ pub(crate) use outsized::cell_side;
 pub(crate) use place::{Placing, keep_place, nearest_floor, place, place_anywhere, step_aside, way_out};
 
 use crate::agents::{Body, Group, Groups, Pilot};
-use crate::intent::Bearing;
+use crate::intent::{Aim, Bearing};
 use crate::level::Level;
 use crate::math::SimdLevel;
 use crate::nav::{Goals, Nav, Request};
@@ -51,6 +51,9 @@ pub(crate) struct Surroundings<'a> {
     pub groups: &'a Groups,
     pub goals: &'a Goals,
     pub bearings: &'a [Bearing],
+    /// For each slot whose body is marked so, its foe and its share of its group's speed.
+    pub foes: &'a [Aim<f32>],
+    pub paces: &'a [f32],
     pub nav: &'a Nav,
     pub resting: &'a Resting,
     pub resting_enabled: bool,
@@ -75,6 +78,8 @@ struct Scene<'a> {
     /// For each group, and for each slot that has had an errand.
     traits: &'a [Traits<f32>],
     bearings: &'a [Bearing],
+    foes: &'a [Aim<f32>],
+    paces: &'a [f32],
     /// The greatest height of any agent.
     tallest: f32,
     seed: u64,
@@ -100,6 +105,8 @@ pub(crate) struct Report {
     /// Resting agents that were disturbed.
     pub woken: Vec<u32>,
     pub arrivals: Vec<u32>,
+    /// Those with an attack, and pickups, that have the target which they chase in range.
+    pub attackers: Vec<u32>,
     /// Agents that have reached a point of their route, that cannot get on along it, and that stand where their field
     /// leads on by a link.
     pub passed: Vec<u32>,
@@ -144,6 +151,8 @@ impl Motion {
             groups,
             goals,
             bearings,
+            foes,
+            paces,
             nav,
             resting,
             resting_enabled,
@@ -167,6 +176,8 @@ impl Motion {
         let scene = Scene {
             traits: &self.traits,
             bearings,
+            foes,
+            paces,
             tallest: groups.peopled().fold(0.0, |most, group| group.settings.height.max(most)),
             level,
             groups,

@@ -149,7 +149,7 @@ fn look_round<'a>(
                 continue;
             }
             let (theirs, rise) = (&scene.groups[other.group].settings, other.position.y - body.position.y);
-            let level = rise <= own.height && -rise <= theirs.height;
+            let level = rise <= own.height && -rise <= theirs.height && !theirs.pickup && !own.pickup;
             near |= level;
             let distance = other.position.xz().distance(center);
             if level && distance < reach + theirs.radius {

@@ -50,7 +50,12 @@ impl Outcome<'_> {
             let carried = pilot.effort.drive.length() > block.speed[lane] + block.traits.still_speed()[lane];
             body.flags.set(Flags::KNOCKED, carried || falls);
         }
-        body.flags.set(Flags::ATTACKING, self.in_reach && can_attack(scene, group, body.position, pilot.gait, goal));
+        let reaches =
+            self.in_reach && goal.kind == Kind::Target && can_attack(scene, group, body.position, pilot.gait, goal);
+        body.flags.set(Flags::ATTACKING, reaches || (pilot.goal == GoalId::FOE && block.has(lane, Flags::ATTACKING)));
+        report
+            .attackers
+            .extend((reaches && (group.pickup || scene.groups[body.group].is_armed())).then_some(pilot.slot));
         let on_errand = (pilot.goal == GoalId::OWN || (goal.kind == Kind::Point && body.order == pilot.goal))
             && (matches!(pilot.status, Status::Moving | Status::Blocked)
                 || (pilot.status == Status::NoRoute && goal.radius > 0.0))
@@ -217,5 +222,6 @@ impl Outcome<'_> {
 fn can_attack(scene: &Scene, group: &GroupSettings, feet: Vec3, gait: Gait, goal: &Goal) -> bool {
     let from = if gait == Gait::Climb { feet } else { feet + Vec3::Y * group.height * 0.5 };
     let to = goal.position.with_y(max(goal.position.y, goal.ground.y + 0.5 * scene.level.settings.min_headroom));
-    distance_to_body(goal.position, feet, group) <= goal.radius + group.attack_range && scene.level.is_clear(from, to)
+    distance_to_body(goal.position, feet, group) <= goal.radius + group.attack_range
+        && scene.level.can_hit(from, to, goal.radius)
 }

@@ -45,14 +45,14 @@ impl Block {
         let beside = direct & routed & is_target & left.simd_le(attack_range * (1.0 - STOP_RANGE) + radius * 0.1);
         // Those that have arrived at a point make room for more by closing up to a disc, and stay wherever in it they
         // are.
-        let placed = self.is(simd, Flags::ARRIVED) & left.simd_le(radius * load(simd, goal.crowd()));
+        let placed = self.is(simd, Flags::ARRIVED) & !is_target & left.simd_le(radius * load(simd, goal.crowd()));
         let resigned = self.is(simd, Flags::RESIGNED)
             & (self.is(simd, Flags::ARRIVED) | !routed & !self.is(simd, Flags::UNSETTLED));
         let placed = placed | resigned;
         self.resigned = resigned.to_bitmask() as Lanes;
         let goes = self.is(simd, State::GUIDED | State::DIRECT) & has_goal & !placed;
-        let top = climbs.select(load(simd, traits.climb_speed()), load(simd, traits.speed()));
-        let speed = goes.select(direct.select(routed.select(top.min(braked), zero), top), zero);
+        let top = climbs.select(load(simd, traits.climb_speed()), load(simd, traits.speed())) * load(simd, &self.pace);
+        let mut speed = goes.select(direct.select(routed.select(top.min(braked), zero), top), zero);
 
         // Each agent aims to its own side of a far goal, in the open, so that a horde arrives as a front and not a
         // line.
@@ -68,7 +68,16 @@ impl Block {
         let flow = u32x8::load_array_ref(simd, &self.flow);
         let flow = Wide3 { x: byte(flow, 0), y: byte(flow, 1), z: byte(flow, 2) };
         let way = Wide3::select(direct, Wide3 { y: flies.select(to_goal.y, zero), ..to_goal }, flow);
-        let way = Wide3 { x: way.x - way.z * aim, y: way.y, z: way.z + way.x * aim };
+        let mut way = Wide3 { x: way.x - way.z * aim, y: way.y, z: way.z + way.x * aim };
+        // Within its range it circles its foe, and bears a little inwards so as to stay there.
+        let sidestep = load(simd, goal.crowd());
+        let circles = beside & goes & sidestep.simd_ne(zero);
+        if circles.any_true() {
+            let inwards = (left - radius * 0.1).simd_gt(zero).select(sidestep.abs() * 0.5, zero);
+            let round = Wide3 { x: way.x * inwards - way.z * sidestep, y: zero, z: way.z * inwards + way.x * sidestep };
+            (way, speed) =
+                (Wide3::select(circles, round, way), circles.select(sidestep.abs() * load(simd, &self.pace), speed));
+        }
         let flat = way.x * way.x + way.z * way.z;
         let whole = flat + way.y * way.y;
         let direction = way * goes.select(whole.sqrt().max(1e-6).recip(), zero);

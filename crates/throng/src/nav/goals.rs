@@ -4,6 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use glam::Vec3;
 
+use crate::agents::TEAMS;
 use crate::error::Error;
 use crate::id::{GoalId, TargetId};
 use crate::intent::{Aim, crowd};
@@ -20,12 +21,18 @@ pub(crate) enum Kind {
     Free,
     Target,
     Point,
+    /// A spot beside an obstacle that is to be broken.
+    Breach,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Goal {
     pub kind: Kind,
     pub enabled: bool,
+    /// A target's team and priority, and what its damage is credited to.
+    pub team: u8,
+    pub priority: u8,
+    pub source: i64,
     pub position: Vec3,
     pub radius: f32,
     /// The floor that it stands on or hovers over, and the spot on that floor, or else its position.
@@ -64,34 +71,40 @@ impl Goal {
         let air = self.position.y.max(self.ground.y);
         self.aim = match self.kind {
             Kind::Target if self.enabled => Aim::at_target(self.ground, air, self.radius),
+            Kind::Breach => Aim::at_target(self.ground, air, 0.0),
             Kind::Point => Aim::at_stop(self.ground, air, self.radius, crowd(self.arrived + 1)),
             _ => Aim::default(),
         };
     }
 }
 
-/// The first two entries stand for [`GoalId::ANY`], of which only the version counts, and for [`GoalId::OWN`].
+/// Of the entries below [`GoalId::FIRST`] only the versions count.
 pub(crate) struct Goals {
     goals: Vec<Goal>,
     free: Vec<GoalId>,
     /// Every target, enabled or not, ascending.
     targets: Vec<GoalId>,
+    /// For each team, those that it is hostile to.
+    hostility: [u32; TEAMS as usize],
 }
 
 impl Default for Goals {
     fn default() -> Self {
-        Self { goals: vec![Goal::default(); 2], free: Vec::new(), targets: Vec::new() }
+        let hostility = std::array::from_fn(|team| !(1 << team));
+        Self { goals: vec![Goal::default(); GoalId::FIRST], free: Vec::new(), targets: Vec::new(), hostility }
     }
 }
 
 impl Goals {
     pub fn add(&mut self, kind: Kind, position: Vec3, radius: f32, level: &Level) -> Result<GoalId, Error> {
-        let points = self.goals.len() - 2 - self.free.len() - self.targets.len();
+        let points = self.goals.len() - GoalId::FIRST - self.free.len() - self.targets.len();
         match kind {
             Kind::Target if self.targets.len() == MAX_TARGETS => {
                 Err(Error::TooMany { what: "targets", limit: MAX_TARGETS })
             }
-            Kind::Point if points == MAX_POINTS => Err(Error::TooMany { what: "ordered points", limit: MAX_POINTS }),
+            Kind::Point | Kind::Breach if points >= MAX_POINTS => {
+                Err(Error::TooMany { what: "ordered points", limit: MAX_POINTS })
+            }
             _ => Ok(()),
         }?;
         let id = self.free.pop().unwrap_or_else(|| {
@@ -124,8 +137,40 @@ impl Goals {
     /// Says that the fields which lead to `id` must be searched again.
     pub fn outdate(&mut self, id: GoalId) {
         self[id].version = self[id].version.wrapping_add(1);
-        if self[id].kind == Kind::Target {
-            self.goals[0].version = self.goals[0].version.wrapping_add(1);
+        if let Goal { kind: Kind::Target, team, priority, .. } = self[id] {
+            let foes = self.foes(team);
+            (0..TEAMS)
+                .filter(|hunter| foes >> hunter & 1 != 0)
+                .for_each(|team| self.outdate(GoalId::hunt(team, priority)));
+        }
+    }
+
+    /// The teams that `team` is hostile to, a bit for each.
+    #[inline]
+    pub fn foes(&self, team: u8) -> u32 {
+        self.hostility[usize::from(team % TEAMS)]
+    }
+
+    pub fn set_hostile(&mut self, teams: [u8; 2], hostile: bool) {
+        for (own, other) in [(teams[0], teams[1]), (teams[1], teams[0])] {
+            self.hostility[usize::from(own)] = self.foes(own) & !(1 << other) | u32::from(hostile) << other;
+            (0..GoalId::PRIORITIES).for_each(|priority| self.outdate(GoalId::hunt(own, priority)));
+        }
+    }
+
+    /// Whether `goal` is an enabled target that `team` is hostile to.
+    #[inline]
+    pub fn is_hunted(&self, goal: &Goal, team: u8) -> bool {
+        goal.kind == Kind::Target && goal.enabled && self.foes(team) >> goal.team & 1 != 0
+    }
+
+    /// The field that an agent of `team` with `order` follows to the goal that it has `chosen`.
+    #[inline(always)]
+    pub fn field_for(&self, order: GoalId, team: u8, chosen: GoalId) -> GoalId {
+        match &self[chosen] {
+            Goal { kind: Kind::Breach, .. } => chosen,
+            goal if order == GoalId::ANY => GoalId::hunt(team, goal.priority),
+            _ => order,
         }
     }
 
@@ -135,7 +180,7 @@ impl Goals {
         let concerned = |goal: &&mut Goal| {
             goal.kind != Kind::Free && area.is_none_or(|area| area.contains(level.frame.column(goal.position)))
         };
-        self.goals.iter_mut().filter(concerned).for_each(|goal| goal.locate(level));
+        self.goals[GoalId::FIRST..].iter_mut().filter(concerned).for_each(|goal| goal.locate(level));
     }
 
     pub fn target(&self, id: TargetId) -> Result<GoalId, Error> {
@@ -145,8 +190,35 @@ impl Goals {
     /// The enabled goals that `order` may lead to.
     #[inline]
     pub fn of(&self, order: GoalId) -> impl Iterator<Item = (GoalId, &Goal)> {
-        let (targets, one) = if order == GoalId::ANY { (&self.targets[..], None) } else { (&[][..], Some(order)) };
-        targets.iter().copied().chain(one).map(|id| (id, &self[id])).filter(|(_, goal)| goal.enabled)
+        let (hunt, any) = (order.as_hunt(), order.index() < GoalId::FIRST);
+        let (targets, one) = if any { (&self.targets[..], None) } else { (&[][..], Some(order)) };
+        let is_meant =
+            move |goal: &Goal| hunt.is_none_or(|hunt| goal.priority == hunt.1 && self.is_hunted(goal, hunt.0));
+        targets
+            .iter()
+            .copied()
+            .chain(one)
+            .map(|id| (id, &self[id]))
+            .filter(move |(_, goal)| goal.enabled && is_meant(goal))
+    }
+
+    #[inline]
+    fn hunted(&self, team: u8, position: Vec3) -> impl Iterator<Item = (GoalId, f32)> {
+        let hunted = self.targets.iter().filter(move |&&id| self.is_hunted(&self[id], team));
+        hunted.map(move |&id| (id, self[id].position.distance_squared(position)))
+    }
+
+    /// The target hostile to `team` that is nearest to `position`, and the distance to it.
+    pub fn nearest_hunted(&self, team: u8, position: Vec3) -> Option<(GoalId, f32)> {
+        self.hunted(team, position).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(id, squared)| (id, squared.sqrt()))
+    }
+
+    /// Of those within `range`, the nearest of the highest priority.
+    #[inline]
+    pub fn best_hunted(&self, team: u8, position: Vec3, range: f32) -> Option<GoalId> {
+        let near = self.hunted(team, position).filter(|target| target.1.sqrt() <= range);
+        let rank = |target: (GoalId, f32)| (!self[target.0].priority, target.1);
+        near.reduce(|best, next| if rank(next) < rank(best) { next } else { best }).map(|best| best.0)
     }
 
     /// The one of those nearest to `position`, and the distance to it.
@@ -157,7 +229,7 @@ impl Goals {
     }
 
     pub fn all(&self) -> &[Goal] {
-        &self.goals
+        &self.goals[GoalId::FIRST..]
     }
 }
 

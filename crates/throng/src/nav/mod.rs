@@ -224,7 +224,7 @@ impl Nav {
                 // Half the memory is kept for tiles, without which a field is no use.
                 let bytes = Field::least_bytes(level, &network.graph);
                 if !network.graph.is_ready()
-                    || (order != GoalId::ANY && self.bytes + bytes > limit / 2 && self.bytes > 0)
+                    || (order.as_hunt().is_none() && self.bytes + bytes > limit / 2 && self.bytes > 0)
                 {
                     continue;
                 }

@@ -7,10 +7,13 @@ mod grid;
 mod movers;
 mod query;
 mod resting;
+mod shapes;
 mod store;
 
 pub(crate) use grid::Grid;
 pub(crate) use movers::{Movers, ROWS_PER_PIECE};
 pub(crate) use query::distance_to_body;
 pub(crate) use resting::Resting;
+pub(crate) use shapes::Cylinder;
+pub use shapes::{Frustum, Shape};
 pub(crate) use store::Store;

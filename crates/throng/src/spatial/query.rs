@@ -3,15 +3,13 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{Movers, Store};
-use crate::agents::{Body, Flags, GroupSettings, Groups, Pilot};
+use crate::agents::{Body, Flags, GroupSettings, Pilot};
 use crate::id::AgentId;
 
 /// The distance from `point` to the upright cylinder of an agent with its feet at `feet`.
 #[inline]
 pub(crate) fn distance_to_body(point: Vec3, feet: Vec3, group: &GroupSettings) -> f32 {
-    let beside = (point.xz().distance(feet.xz()) - group.radius).max(0.0);
-    let above = (feet.y - point.y).max(point.y - feet.y - group.height).max(0.0);
-    Vec2::new(beside, above).length()
+    super::Cylinder::of(feet, group).distance(point)
 }
 
 /// `reach`, and enough more that rounding cannot lose an agent at its very edge.
@@ -52,16 +50,23 @@ impl Store {
         });
     }
 
-    /// The agents that `accept` takes and whose bodies touch a sphere, ascending.
-    pub fn within(&self, center: Vec3, radius: f32, groups: &Groups, accept: impl Fn(&Body) -> bool) -> Vec<AgentId> {
-        let mut found = Vec::new();
-        self.near(center.xz(), radius + groups.max_radius(), |body, pilot| {
-            if accept(body) && distance_to_body(center, body.position, &groups[body.group].settings) <= radius {
-                found.push(self.slots.id(pilot.slot));
-            }
-        });
-        found.sort_unstable();
-        found
+    /// Visits each agent whose feet may be within `reach` of the line from `from` along `way`, on the ground plane, once.
+    #[inline]
+    pub fn along(&self, from: Vec3, way: Vec3, reach: f32, mut visit: impl FnMut(&Body, &Pilot)) {
+        let (from, way, length) = (from.xz(), way.xz(), way.xz().length());
+        let pieces = (length / (4.0 + 2.0 * reach)) as usize + 1;
+        if pieces == 1 || pieces > self.slots.alive() / 8 {
+            return self.near(from + 0.5 * way, reach + 0.5 * way.abs().max_element(), visit);
+        }
+        let (step, half) = (way / pieces as f32, 0.55 * length / pieces as f32 + length * 1e-6);
+        for piece in 0..pieces {
+            self.near(from + step * (piece as f32 + 0.5), reach + half, |body, pilot| {
+                let beside = ((body.position.xz() - from).dot(step) / step.length_squared()) as usize;
+                if beside.min(pieces - 1) == piece {
+                    visit(body, pilot);
+                }
+            });
+        }
     }
 
     /// The `count` agents that `accept` takes with feet nearest to `center` and within `range`; nearest first, and

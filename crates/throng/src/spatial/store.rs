@@ -32,6 +32,11 @@ impl Store {
         }
     }
 
+    #[inline]
+    pub fn body(&self, slot: u32) -> &Body {
+        self.get(slot).0
+    }
+
     /// Wakes an agent and lends it out to be changed, in all but its place on the ground plane.
     pub fn rouse(&mut self, slot: u32) -> (&mut Body, &mut Pilot) {
         let (body, pilot) = self.disturb(slot);

@@ -100,7 +100,8 @@ pub fn voxels(level: &Level, kind: VoxelKind, center: Vec3, radius: f32) -> Vec<
 pub fn field_arrows(world: &World, group: GroupId, center: Vec3, radius: f32) -> Vec<Arrow> {
     let (level, Ok(group)) = (&world.level, world.groups.get(group)) else { return Vec::new() };
     let network = &world.nav.networks[group.graph];
-    let Some(field) = network.field(GoalId::ANY) else { return Vec::new() };
+    let mut hunts = (0..GoalId::PRIORITIES).rev().map(|priority| GoalId::hunt(group.settings.team, priority));
+    let Some(field) = hunts.find_map(|hunt| network.field(hunt)) else { return Vec::new() };
     let mut arrows = Vec::new();
     for chunk in level.frame.chunks_in(columns_round(level, center, radius)) {
         network.graph.for_nodes(level, chunk, |node, position, spacing| {

@@ -2,7 +2,7 @@
 
 use glam::{Affine2, Affine3A, Vec2, Vec3, Vec3Swizzles};
 
-use crate::agents::{Body, Flags, Pilot};
+use crate::agents::{Body, Pilot};
 use crate::id::GroupId;
 use crate::math::{Direction, max, unit};
 use crate::world::World;
@@ -56,11 +56,7 @@ fn write<const FLOATS: usize>(
         canvas_of.get_mut(canvas.group.index()).into_iter().for_each(|place| *place = index);
     }
     let canvas_of = |body: &Body| {
-        if body.flags.has(Flags::GONE) || body.marks & Body::HIDDEN != 0 {
-            usize::MAX
-        } else {
-            canvas_of[body.group.index()]
-        }
+        if !body.is_drawn() { usize::MAX } else { canvas_of[body.group.index()] }
     };
     let models: Vec<_> = canvases
         .iter()

@@ -45,10 +45,15 @@ impl World {
     /// Takes an agent out of steering, and perhaps out of sight; or brings it back.
     fn withdraw(&mut self, slot: u32, asleep: bool, hidden: bool) {
         self.set_flag(slot, Flags::ASLEEP, asleep);
+        self.mark(slot, Body::HIDDEN, hidden);
+    }
+
+    /// Sets or clears one of the marks that keep an agent from being drawn.
+    pub(super) fn mark(&mut self, slot: u32, mark: u8, on: bool) {
         let body = self.store.peek(slot).0;
-        let count = &mut self.groups[body.group].hidden;
-        *count = *count + u32::from(hidden) - u32::from(body.marks & Body::HIDDEN != 0);
-        body.marks = body.marks & !Body::HIDDEN | (Body::HIDDEN * u8::from(hidden));
+        let (count, was_drawn) = (&mut self.groups[body.group].hidden, body.is_drawn());
+        body.marks = body.marks & !mark | (mark * u8::from(on));
+        *count = *count + u32::from(was_drawn) - u32::from(body.is_drawn());
     }
 
     /// Undoes all that an action has set going, and ends its claims. It remembers its site.
@@ -192,15 +197,11 @@ impl World {
         self.begin(slot, Stop { position, radius, party: 1, ..Stop::default() });
     }
 
-    /// Sets out for a random point, or for one away from the nearest target.
+    /// Sets out for a random point, or for one away from the nearest enemy.
     fn roam(&mut self, slot: u32, step: &Step) -> Acted {
         let (position, range) = (self.store.get(slot).0.position, step.state.range);
-        let threat = self
-            .goals
-            .nearest(GoalId::ANY, position)
-            .filter(|threat| threat.1 <= range)
-            .map(|threat| self.goals[threat.0].position);
         let flees = step.state.action == Action::Flee;
+        let threat = flees.then(|| self.threat(slot, range)).flatten();
         if flees && threat.is_none() {
             self.finish(slot);
             return Ok(());
@@ -214,7 +215,7 @@ impl World {
                 self.store.slots.id(slot).0,
                 self.tick * TRIES + attempt,
             );
-            match threat.filter(|_| flees) {
+            match threat {
                 // Each try turns farther aside, and goes less far.
                 Some(threat) => {
                     let way =
@@ -346,7 +347,7 @@ impl World {
                 mind.done = false;
                 self.roam(slot, step)
             }
-            Action::Wait | Action::Sleep | Action::Chase | Action::Script => {
+            Action::Wait | Action::Sleep | Action::Chase | Action::Script | Action::Attack => {
                 self.finish(slot);
                 Ok(())
             }

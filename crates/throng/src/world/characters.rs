@@ -22,6 +22,7 @@ impl World {
             return Ok(());
         }
         self.groups[group].chases = program.steps.iter().any(|step| step.state.action == Action::Chase);
+        self.groups[group].wary = program.steps.iter().filter_map(|step| step.wary).fold(0.0, f32::max);
         self.minds.troupes.resize_with(self.minds.troupes.len().max(self.groups.len()), || None);
         if is_plain && self.minds.troupe(group).is_none() {
             return Ok(());

@@ -34,6 +34,10 @@ impl World {
             );
             site.stocks.iter().for_each(|stock| absorb(&[], &halves(stock.at(now) as u64)));
         }
+        for shot in self.combat.pools.iter().flatten().flat_map(|pool| &pool.shots) {
+            absorb([shot.position, shot.velocity].map(|vector| vector.to_array()).as_flattened(), &[shot.age]);
+        }
+        self.combat.towers.values().for_each(|tower| absorb(&[], &halves(tower.ready)));
         for slot in self.store.slots.used() {
             let (body, pilot) = self.store.get(slot);
             let rest = body.wish.extend(self.store.slots.healths[slot as usize]);
@@ -56,6 +60,18 @@ impl World {
                 absorb(&[], own.map(halves).as_flattened());
                 (0..troupe.program.values.len())
                     .for_each(|value| absorb(&[], &halves((troupe.value(mind, value, now) + 0.0).to_bits())));
+            }
+            if let Some(record) = self.combat.records.get(slot as usize).filter(|&record| *record != Default::default())
+            {
+                let own =
+                    [record.level.into(), record.experience.to_bits(), record.slow.1, record.stun.1, record.burn.1];
+                absorb(&record.multipliers, own.map(halves).as_flattened());
+            }
+            if let Some(fighter) = self.combat.fighters.get(slot as usize).filter(|fighter| fighter.listed) {
+                absorb(
+                    &[],
+                    [self.source_of(fighter.foe) as u64, fighter.lands, fighter.ready].map(halves).as_flattened(),
+                );
             }
             if let Some(errand) = self.errands.get(slot) {
                 let later = errand.later.as_ref().map_or(0, |later| later.stops.len());

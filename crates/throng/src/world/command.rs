@@ -4,11 +4,12 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Destination, Order, World, WorldSettings};
-use crate::agents::{Flags, GroupSettings};
+use super::{Destination, Order, Prop, World, WorldSettings};
+use crate::agents::{Effects, Flags, GroupSettings, Stat};
 use crate::behavior::{Character, Hold};
+use crate::combat::{Launch, ProjectileSettings, TowerSettings};
 use crate::error::{Error, check};
-use crate::id::{AgentId, GroupId, PipeId, SiteId, TargetId};
+use crate::id::{AgentId, GroupId, PipeId, ProjectileId, SiteId, TargetId, TowerId};
 use crate::level::{Edit, Level};
 use crate::sites::{Pipe, SiteSettings};
 use crate::time::millis;
@@ -22,6 +23,10 @@ pub struct Target {
     pub radius: f32,
     /// A disabled target is ignored.
     pub enabled: bool,
+    /// Groups of hostile teams chase and attack it.
+    pub team: u8,
+    /// From 0 to 7. Of the targets in range, agents go for one of the highest.
+    pub priority: u8,
 }
 
 impl Target {
@@ -30,7 +35,7 @@ impl Target {
 
     /// An enabled target of the default size.
     pub fn at(position: Vec3) -> Self {
-        Self { position, radius: 0.5, enabled: true }
+        Self { position, radius: 0.5, enabled: true, team: 0, priority: 0 }
     }
 }
 
@@ -43,6 +48,8 @@ pub struct Blast {
     pub radius: f32,
     /// The share of the effect that is lost by the rim, from 0 to 1.
     pub falloff: f32,
+    /// Whether walls and floors shield from it.
+    pub walls: bool,
 }
 
 /// A change to a world. Dead and unknown agent ids are ignored, and an id that is listed twice counts twice.
@@ -139,6 +146,46 @@ pub enum Command {
     AddPipe(Pipe),
     /// Removes a pipe.
     RemovePipe(PipeId),
+    /// Makes two teams enemies or friends. At first every team is hostile to every other, and none to itself.
+    SetHostile { teams: [u8; 2], hostile: bool },
+    /// Makes agents stay where they are and attack what comes in range, until released.
+    Hold(Vec<AgentId>),
+    /// Damages those agents that `weapon` has not hit in the last `delay` seconds.
+    Hit { ids: Vec<AgentId>, amount: f32, source: i64, weapon: String, delay: f32 },
+    /// Damages all in a blast, and throws them outwards and upwards at those speeds over their mass.
+    Explode { blast: Blast, amount: f32, speed: f32, lift: f32, source: i64 },
+    /// Gives health back, up to each agent's most.
+    Heal { ids: Vec<AgentId>, amount: f32 },
+    /// Slows, stuns or burns.
+    Afflict { ids: Vec<AgentId>, effects: Effects, source: i64 },
+    /// Gives experience.
+    AddExperience { ids: Vec<AgentId>, amount: f64 },
+    /// Makes each agent buy one level, if it can.
+    Upgrade(Vec<AgentId>),
+    /// Sets agents' level. They keep their share of their health.
+    SetLevels { ids: Vec<AgentId>, level: u32 },
+    /// Multiplies one stat, on top of what the level does.
+    SetMultiplier { ids: Vec<AgentId>, stat: Stat, factor: f32 },
+    /// Adds a kind of projectile.
+    AddProjectiles(ProjectileSettings),
+    /// Replaces its settings, for those in flight too.
+    SetProjectiles(ProjectileId, ProjectileSettings),
+    /// Removes it, with those in flight.
+    RemoveProjectiles(ProjectileId),
+    /// Fires as many as there is room for.
+    Fire(ProjectileId, Launch),
+    /// Adds a tower.
+    AddTower(TowerSettings),
+    /// Moves or changes a tower.
+    SetTower(TowerId, TowerSettings),
+    /// Removes a tower.
+    RemoveTower(TowerId),
+    /// Says whether agents may attack the obstacle with this key.
+    SetBreakable(u32, bool),
+    /// Has rigid bodies and characters push the agents that they touch, for one tick.
+    Shove(Vec<Prop>),
+    /// Takes an agent out of sight and holds it, so that a scene can stand in for it; or brings it back.
+    SetPuppet(AgentId, bool),
 }
 
 /// What a command gives back.
@@ -161,6 +208,14 @@ pub enum Outcome {
     Claimed(bool),
     /// The new pipe.
     Pipe(PipeId),
+    /// The agents that were hit.
+    Hit(Vec<AgentId>),
+    /// The new kind of projectile.
+    Projectiles(ProjectileId),
+    /// How many were fired.
+    Fired(usize),
+    /// The new tower.
+    Tower(TowerId),
 }
 
 /// The result of a spawn or a teleport, which may be refused for some positions and not others.
@@ -249,6 +304,42 @@ impl World {
             Command::Unclaim(site, holder) => self.release_for_script(site, holder),
             Command::AddPipe(pipe) => return self.lay_pipe(&pipe).map(Outcome::Pipe),
             Command::RemovePipe(pipe) => self.sites.remove_pipe(pipe).ok_or(Error::Unknown { what: "pipe" })?,
+            Command::SetHostile { teams, hostile } => self.set_hostile(teams, hostile)?,
+            Command::Hold(ids) => self.for_living(&ids, Self::hold_ground),
+            Command::Hit { ids, amount, source, weapon, delay } => {
+                return self.hit(&ids, amount, source, &weapon, delay).map(Outcome::Hit);
+            }
+            Command::Explode { blast, amount, speed, lift, source } => {
+                self.explode(blast, amount, [speed, lift], source)?
+            }
+            Command::Heal { ids, amount } => self.heal(&ids, amount)?,
+            Command::Afflict { ids, effects, source } => {
+                effects.validate()?;
+                self.for_living(&ids, |world, slot| world.afflict(slot, &effects, source));
+            }
+            Command::AddExperience { ids, amount } => {
+                check("the amount of experience", amount, 0.0, 1e15)?;
+                self.for_living(&ids, |world, slot| world.earn(slot, amount));
+            }
+            Command::Upgrade(ids) => self.for_living(&ids, |world, slot| world.upgrade(slot, 1)),
+            Command::SetLevels { ids, level } => self.set_levels(&ids, level)?,
+            Command::SetMultiplier { ids, stat, factor } => self.set_multiplier(&ids, stat, factor)?,
+            Command::AddProjectiles(settings) => return self.add_pool(settings).map(Outcome::Projectiles),
+            Command::SetProjectiles(id, settings) => {
+                settings.validate()?;
+                self.pool(id)?.settings = settings;
+            }
+            Command::RemoveProjectiles(id) => self.remove_pool(id)?,
+            Command::Fire(id, launch) => return self.launch(id, &launch).map(Outcome::Fired),
+            Command::AddTower(settings) => return self.build_tower(settings).map(Outcome::Tower),
+            Command::SetTower(id, settings) => {
+                settings.validate()?;
+                self.tower(id)?.settings = settings;
+            }
+            Command::RemoveTower(id) => self.tower(id).map(drop).map(|()| _ = self.combat.towers.remove(&id))?,
+            Command::SetBreakable(key, breakable) => self.set_breakable(key, breakable)?,
+            Command::Shove(props) => self.shove(&props)?,
+            Command::SetPuppet(id, puppet) => self.for_living(&[id], |world, slot| world.set_puppet(slot, puppet)),
         }
         Ok(Outcome::Done)
     }
@@ -278,6 +369,18 @@ impl World {
             unreachable!()
         };
         Ok(placed)
+    }
+
+    /// Applies [`Command::AddProjectiles`].
+    pub fn add_projectiles(&mut self, settings: ProjectileSettings) -> Result<ProjectileId, Error> {
+        let Outcome::Projectiles(id) = self.apply(Command::AddProjectiles(settings))? else { unreachable!() };
+        Ok(id)
+    }
+
+    /// Applies [`Command::AddTower`].
+    pub fn add_tower(&mut self, settings: TowerSettings) -> Result<TowerId, Error> {
+        let Outcome::Tower(id) = self.apply(Command::AddTower(settings))? else { unreachable!() };
+        Ok(id)
     }
 
     /// Applies [`Command::AddSites`].

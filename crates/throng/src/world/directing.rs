@@ -15,6 +15,9 @@ impl World {
 
     /// Tells an agent's behaviour how its walk has ended. Returns whether scripts are to hear of it too.
     pub(super) fn end_walk(&mut self, slot: u32, result: Result<(), Failure>) -> bool {
+        if self.errands[slot].stop.is_post {
+            return false;
+        }
         let Some(stage) = self.minds.get(slot).map(|mind| mind.stage).filter(|&stage| stage != Stage::Interrupted)
         else {
             return true;
@@ -62,6 +65,13 @@ impl World {
             let mind = &mut self.minds[slot];
             (mind.site, mind.present, mind.failure) = (SiteId::NONE, false, None);
         }
+    }
+
+    /// Makes an agent stay where it is, and attack what comes in range.
+    pub(super) fn hold_ground(&mut self, slot: u32) {
+        self.interrupt(slot, true);
+        self.stand(slot);
+        self.set_flag(slot, Flags::ASLEEP, false);
     }
 
     /// Ends an agent's order, and gives it back to its behaviour.

@@ -1,7 +1,7 @@
 //! An errand's life: from one stop to the next, by route or by field, until it arrives or fails.
 
 use super::World;
-use crate::agents::{Flags, Gait, Movement};
+use crate::agents::{Body, Flags, Gait, Movement};
 use crate::errand::{Errand, Means, Passing, Stop, Urgency};
 use crate::event::{Failed, Failure};
 use crate::id::GoalId;
@@ -51,7 +51,11 @@ impl World {
 
     /// Takes an agent off its order's books. A point goes with the last agent that was sent to it.
     pub(super) fn leave_order(&mut self, slot: u32) {
-        let body = self.store.peek(slot).0;
+        let (body, pilot) = self.store.peek(slot);
+        if body.marks & Body::ENGAGED != 0 {
+            (body.marks, pilot.goal, pilot.intent, pilot.think) =
+                (body.marks & !Body::ENGAGED, GoalId::ANY, Intent::Hold, 0);
+        }
         let (order, arrived) = (std::mem::replace(&mut body.order, GoalId::ANY), body.flags.has(Flags::ARRIVED));
         body.flags.set(Flags::ARRIVED, false);
         if order == GoalId::OWN {
@@ -143,6 +147,9 @@ impl World {
         let steered = matches!(errand.means, Means::Route | Means::Straight);
         let goes = steered && !body.flags.has(Flags::HELD | Flags::ASLEEP);
         body.flags.set(Flags::ROUTED, errand.means != Means::Field);
+        if body.marks & Body::ENGAGED != 0 {
+            return;
+        }
         pilot.intent = if goes { Intent::Route } else { Intent::Hold };
         pilot.goal = if steered {
             GoalId::OWN

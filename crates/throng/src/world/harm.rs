@@ -2,33 +2,82 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use super::{Blast, World};
-use crate::agents::{Flags, Gait};
+use super::{Blast, Filter, World};
+use crate::agents::{Flags, Gait, check_damage};
+use crate::combat::entry;
 use crate::error::{Error, check, check_position, check_vector};
-use crate::event::Death;
+use crate::event::{Damage, Death, Remains};
 use crate::id::AgentId;
 use crate::math::{lift, limit};
-use crate::spatial::distance_to_body;
+use crate::spatial::{Shape, distance_to_body};
 
 /// The highest speed that impulses add up to, in metres a second.
 const MAX_IMPULSE: f32 = 1000.0;
 /// An upward impulse of this many metres a second lifts a walker off the floor.
 const TAKE_OFF: f32 = 0.5;
 
-fn check_amount(amount: f32) -> Result<(), Error> {
-    check("the amount of damage", amount, 0.0, 1e38)
-}
-
 impl World {
     pub(super) fn damage(&mut self, ids: &[AgentId], amount: f32, source: i64) -> Result<(), Error> {
-        check_amount(amount)?;
+        check_damage(amount)?;
         self.for_living(ids, |world, slot| world.hurt(slot, amount, source));
         Ok(())
     }
 
     pub(super) fn damage_blast(&mut self, blast: Blast, amount: f32, source: i64) -> Result<(), Error> {
-        check_amount(amount)?;
+        check_damage(amount)?;
         self.for_blast(blast, |world, slot, strength| world.hurt(slot, amount * strength, source))
+    }
+
+    pub(super) fn explode(
+        &mut self,
+        blast: Blast,
+        amount: f32,
+        [speed, upwards]: [f32; 2],
+        source: i64,
+    ) -> Result<(), Error> {
+        check_damage(amount).and(check("speed", speed, 0.0, MAX_IMPULSE.into()))?;
+        check("lift", upwards, 0.0, MAX_IMPULSE.into())?;
+        self.for_blast(blast, |world, slot, strength| {
+            let (body, pilot) = world.store.get(slot);
+            let away = (body.position - blast.center).xz().normalize_or(-pilot.effort.facing.xz());
+            let thrown = lift(away * speed, upwards) * strength / world.groups[body.group].settings.mass.max(0.1);
+            if thrown != Vec3::ZERO {
+                world.knock(slot, thrown);
+            }
+            world.hurt(slot, amount * strength, source);
+        })
+    }
+
+    /// Damages those of `ids` that `weapon` has not hit in the last `delay` seconds, and returns them.
+    pub(super) fn hit(
+        &mut self,
+        ids: &[AgentId],
+        amount: f32,
+        source: i64,
+        weapon: &str,
+        delay: f32,
+    ) -> Result<Vec<AgentId>, Error> {
+        check_damage(amount).and(check("delay", delay, 0.0, 3600.0))?;
+        let (weapon, again, mut hit) = (self.names.add(weapon)?, self.after(delay), Vec::new());
+        self.for_living(ids, |world, slot| {
+            let until = world.combat.rehits.entry((weapon, world.store.slots.id(slot))).or_default();
+            if *until <= world.tick {
+                *until = again;
+                hit.push(world.store.slots.id(slot));
+                world.hurt(slot, amount, source);
+            }
+        });
+        Ok(hit)
+    }
+
+    pub(super) fn heal(&mut self, ids: &[AgentId], amount: f32) -> Result<(), Error> {
+        check("the amount of healing", amount, 0.0, 1e38)?;
+        self.for_living(ids, |world, slot| {
+            let (most, health) = (world.max_health(slot), &mut world.store.slots.healths[slot as usize]);
+            *health = most.min(*health + amount);
+            world.prod(slot);
+        });
+        Ok(())
     }
 
     pub(super) fn impulse(&mut self, ids: &[AgentId], velocity: Vec3) -> Result<(), Error> {
@@ -51,7 +100,8 @@ impl World {
     fn for_blast(&mut self, blast: Blast, mut action: impl FnMut(&mut Self, u32, f32)) -> Result<(), Error> {
         check_position("center", blast.center)?;
         check("falloff", blast.falloff, 0.0, 1.0)?;
-        let ids = self.query_radius(blast.center, blast.radius, &[])?;
+        let filter = Filter { walls: blast.walls, ..Filter::default() };
+        let ids = self.query(&Shape::Sphere { center: blast.center, radius: blast.radius }, &filter)?;
         self.for_living(&ids, |world, slot| {
             let body = world.store.get(slot).0;
             let distance = distance_to_body(blast.center, body.position, &world.groups[body.group].settings);
@@ -60,19 +110,42 @@ impl World {
         Ok(())
     }
 
-    fn hurt(&mut self, slot: u32, amount: f32, source: i64) {
-        let id = self.store.slots.id(slot);
-        let health = &mut self.store.slots.healths[slot as usize];
-        *health -= amount;
-        if *health <= 0.0 {
-            self.pending.deaths.push(Death { id, position: self.store.get(slot).0.position, source });
-            self.despawn(slot);
-        } else {
-            self.disturb(slot, false);
+    /// The slot may hold another agent afterwards.
+    pub(super) fn hurt(&mut self, slot: u32, amount: f32, source: i64) {
+        let (id, health) = (self.store.slots.id(slot), &mut self.store.slots.healths[slot as usize]);
+        let before = std::mem::replace(health, (*health - amount).max(0.0));
+        let (left, attacker) = (*health, AgentId(source as u64));
+        self.pending.damage.extend((left < before).then_some(Damage { id, amount: before - left, source }));
+        if left == 0.0 {
+            return self.kill(slot, source);
+        }
+        let last_hit = &mut entry(&mut self.combat.records, slot).last_hit;
+        *last_hit = (source, self.tick + 1);
+        self.disturb(slot, false);
+        if self.is_alive(attacker) {
+            self.provoke(slot, attacker);
         }
     }
 
-    fn knock(&mut self, slot: u32, velocity: Vec3) {
+    fn kill(&mut self, slot: u32, source: i64) {
+        let (id, body) = (self.store.slots.id(slot), *self.store.body(slot));
+        let (value, drops) = (self.groups[body.group].settings.growth.value, self.groups[body.group].settings.drops);
+        self.pending.deaths.push(Death { id, position: body.position, source });
+        self.leave_remains(slot);
+        self.despawn(slot);
+        self.for_living(&[AgentId(source as u64)], |world, killer| world.earn(killer, value));
+        let dropped = drops.and_then(|group| self.spawn_agents(group, &[body.position]).ok());
+        self.for_living(&dropped.unwrap_or_default().ids, |world, slot| world.earn(slot, value));
+    }
+
+    pub(super) fn leave_remains(&mut self, slot: u32) {
+        let (id, (body, pilot)) = (self.store.slots.id(slot), self.store.get(slot));
+        let values = self.values_of(id).into_iter().map(|value| (value.0.to_owned(), value.1)).collect();
+        let (level, facing) = (self.combat.record(slot).level, pilot.effort.facing);
+        self.pending.remains.push(Remains { id, group: body.group, level, values, position: body.position, facing });
+    }
+
+    pub(super) fn knock(&mut self, slot: u32, velocity: Vec3) {
         self.disturb(slot, true);
         let (body, pilot) = self.store.rouse(slot);
         body.flags.set(Flags::KNOCKED | Flags::STRUCK, true);

@@ -7,8 +7,12 @@ mod characters;
 mod checksum;
 mod claims;
 mod command;
+mod contact;
 mod directing;
 mod errands;
+mod fighting;
+mod finding;
+mod growing;
 mod harm;
 mod orders;
 mod planning;
@@ -16,7 +20,10 @@ mod population;
 mod read;
 mod riding;
 mod sending;
+mod shooting;
+mod sieges;
 mod siting;
+mod striking;
 mod terrain;
 mod thinking;
 mod tick;
@@ -28,14 +35,17 @@ use census::Trace;
 pub use census::{Census, Found, Life, SiteView, Traced};
 pub use checksum::SIMULATION_VERSION;
 pub use command::{Blast, Command, Outcome, Placed, Target};
+pub use contact::Prop;
+pub use finding::{Filter, Ring, Sweep};
 use planning::Audit;
-pub use read::{Agent, Stats};
+pub use read::{Agent, Standing, Stats};
 pub use sending::{Destination, Order};
 use serde::{Deserialize, Serialize};
 pub use tick::Timings;
 
 use crate::agents::Groups;
 use crate::behavior::Minds;
+use crate::combat::Combat;
 use crate::errand::{Errands, Planner, Ride};
 use crate::error::{Error, check};
 use crate::event::Events;
@@ -135,6 +145,7 @@ pub struct World {
     pub(crate) goals: Goals,
     pub(crate) nav: Nav,
     pub(crate) errands: Errands,
+    pub(crate) combat: Combat,
     clock: Clock,
     names: Names,
     sites: Sites,
@@ -177,6 +188,7 @@ impl World {
             goals: Goals::default(),
             nav: Nav::default(),
             errands: Errands::default(),
+            combat: Combat::default(),
             clock: Clock::new(),
             names: Names::default(),
             sites: Sites::default(),

@@ -16,6 +16,8 @@ impl Target {
     /// Refuses a position or a radius outside its range.
     pub fn validate(&self) -> Result<(), Error> {
         check_position("a target's position", self.position)?;
+        crate::agents::check_team(self.team)?;
+        check("priority", self.priority, 0.0, (GoalId::PRIORITIES - 1).into())?;
         check("a target's radius", self.radius, 0.0, Self::MAX_RADIUS.into())
     }
 }
@@ -24,14 +26,20 @@ impl World {
     pub(super) fn create_target(&mut self, target: Target) -> Result<TargetId, Error> {
         target.validate()?;
         let id = TargetId(self.goals.add(Kind::Target, target.position, target.radius, &self.level)?);
+        self.goals[id.0].source = self.new_source();
         self.change_target(id, target).map(|()| id)
     }
 
     pub(super) fn change_target(&mut self, id: TargetId, target: Target) -> Result<(), Error> {
         target.validate()?;
         let id = self.goals.target(id)?;
+        let regrouped = (self.goals[id].team, self.goals[id].priority) != (target.team, target.priority);
+        if regrouped {
+            self.goals.outdate(id);
+        }
         let goal = &mut self.goals[id];
-        let changed = (goal.enabled, goal.radius) != (target.enabled, target.radius);
+        let changed = regrouped || (goal.enabled, goal.radius) != (target.enabled, target.radius);
+        (goal.team, goal.priority) = (target.team, target.priority);
         let is_new = !goal.enabled || goal.announced.is_none();
         (goal.enabled, goal.radius) = (target.enabled, target.radius);
         if std::mem::replace(&mut goal.position, target.position) != target.position {
@@ -67,6 +75,16 @@ impl World {
         Ok(())
     }
 
+    pub(super) fn set_hostile(&mut self, teams: [u8; 2], hostile: bool) -> Result<(), Error> {
+        teams.into_iter().try_for_each(crate::agents::check_team)?;
+        self.goals.set_hostile(teams, hostile);
+        for (id, position) in Vec::from_iter(self.goals.of(GoalId::ANY).map(|(id, goal)| (id, goal.position))) {
+            self.announce(id, position);
+            self.alarm(position, true);
+        }
+        Ok(())
+    }
+
     /// Wakes the resting agents that a change of the target `id` concerns.
     fn announce(&mut self, id: GoalId, position: Vec3) {
         self.store.wake_watchers(|body| body.order == id || body.order == GoalId::ANY);
@@ -87,7 +105,7 @@ impl World {
     pub(super) fn order(&mut self, slot: u32, order: GoalId) {
         self.interrupt(slot, true);
         // Repeating an order changes nothing, so a script may give it every frame.
-        if self.store.get(slot).0.order == order {
+        if self.store.body(slot).order == order && !self.store.body(slot).flags.has(Flags::ROUTED) {
             return;
         }
         self.dismiss(slot);

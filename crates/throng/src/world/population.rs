@@ -32,8 +32,9 @@ impl World {
         self.set_character(id, character.unwrap_or_default())?;
         let reshaped = (old.movement, old.height, old.radius) != (settings.movement, settings.height, settings.radius);
         for slot in self.slots_of(id) {
-            let health = &mut self.store.slots.healths[slot as usize];
-            *health = health.min(settings.max_health);
+            let (most, health) = (self.max_health(slot), &mut self.store.slots.healths[slot as usize]);
+            *health = health.min(most);
+            self.repace(slot);
             if reshaped {
                 self.place_again(slot);
             }
@@ -46,6 +47,7 @@ impl World {
         self.groups.get(id)?;
         self.slots_of(id).into_iter().for_each(|slot| self.despawn(slot));
         self.groups[id].exists = false;
+        self.groups.iter_mut().for_each(|group| _ = group.settings.drops.take_if(|drops| *drops == id));
         self.minds.troupes.get_mut(id.index()).map(Option::take);
         self.assign_graphs();
         Ok(())
@@ -83,6 +85,8 @@ impl World {
     pub(super) fn despawn(&mut self, slot: u32) {
         self.take_mind(slot);
         self.dismiss(slot);
+        self.mark(slot, Body::PUPPET, false);
+        self.combat.vacate(slot);
         let body = self.lift_out(slot).0;
         self.store.slots.release(slot);
         self.groups[body.group].count -= 1;

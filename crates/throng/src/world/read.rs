@@ -2,17 +2,20 @@
 
 use glam::Vec3;
 
-use super::{Timings, World, WorldSettings};
+use super::{Filter, Timings, World, WorldSettings};
+use crate::agents::Stat;
 use crate::agents::{Body, Flags, Gait, GroupSettings, Recall};
 use crate::behavior::{Mind, Stage};
+use crate::combat::Foe;
 use crate::errand::Means;
-use crate::error::{Error, check, check_position};
+use crate::error::Error;
 use crate::event::Failure;
+use crate::id::ProjectileId;
 use crate::id::{AgentId, GroupId, TargetId};
 use crate::intent::{Intent, Status};
 use crate::level::Level;
 use crate::nav::{Bend, Kind};
-use crate::spatial::Store;
+use crate::spatial::{Shape, Store};
 use crate::time::Tick;
 
 /// One agent, as it is now.
@@ -49,6 +52,28 @@ pub struct Agent {
     pub climbing: bool,
 }
 
+/// An agent's standing in a fight.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Standing {
+    /// Its level.
+    pub level: u32,
+    /// The experience that it has not spent.
+    pub experience: f64,
+    /// What its next level costs.
+    pub upgrade_cost: f64,
+    /// The most health that it can have.
+    pub max_health: f32,
+    /// For each [`Stat`], what its level and its own multiplier come to.
+    pub factors: [f32; 4],
+    /// The source of the last hit on it.
+    pub last_hit: i64,
+    /// Whom it is fighting, numbered like a source; or 0.
+    pub foe: i64,
+    /// Whether it is slowed, stunned and burning.
+    pub effects: [bool; 3],
+}
+
 /// Counts and costs, as of now and of the last tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -79,6 +104,10 @@ pub struct Stats {
     pub thoughts: usize,
     /// The pipes in which something flows.
     pub pipes_flowing: usize,
+    /// The projectiles in flight.
+    pub projectiles: usize,
+    /// Agents that have a foe, or are looking for one.
+    pub fighting: usize,
     /// How long the last tick took.
     pub timings: Timings,
 }
@@ -146,7 +175,12 @@ impl World {
     pub fn agent(&self, id: AgentId) -> Option<Agent> {
         let slot = self.store.slots.find(id)?;
         let (body, pilot) = self.store.get(slot);
-        let (goal, errand) = (Some(&self.goals[pilot.goal]).filter(|goal| goal.enabled), self.errands.get(slot));
+        let engaged = body.marks & Body::ENGAGED != 0;
+        let chosen = match engaged.then(|| self.combat.fighters[slot as usize].foe) {
+            Some(Foe::Target(target)) => target,
+            _ => pilot.goal,
+        };
+        let (goal, errand) = (Some(&self.goals[chosen]).filter(|goal| goal.enabled), self.errands.get(slot));
         let mind = self.minds.get(slot);
         let is_busy = |mind: &Mind| mind.stage == Stage::Doing && mind.present;
         Some(Agent {
@@ -156,14 +190,20 @@ impl World {
             facing: pilot.effort.facing,
             up: pilot.up.get().normalize_or(Vec3::Y),
             health: self.store.slots.healths[slot as usize],
-            target: goal.filter(|goal| goal.kind == Kind::Target).map(|_| TargetId(pilot.goal)),
+            target: goal.filter(|goal| goal.kind == Kind::Target).map(|_| TargetId(chosen)),
             goal: errand.map(|errand| errand.stop.position).or(goal.map(|goal| goal.position)),
             failure: errand.and_then(|errand| errand.failure).or(mind.and_then(|mind| mind.failure)),
             status: match pilot.status {
+                _ if body.marks & Body::PUPPET != 0 => Status::Swapped,
                 _ if body.flags.has(Flags::CARRIED) => Status::OnLink,
                 Status::Falling => Status::Falling,
                 _ if body.flags.has(Flags::ASLEEP) => Status::Asleep,
+                _ if body.marks & Body::PACED != 0 && self.combat.record(slot).stun.at(self.tick) > 0.0 => {
+                    Status::Stunned
+                }
+                _ if engaged => Status::Fighting,
                 _ if body.flags.has(Flags::HELD) => Status::Held,
+                _ if self.goals[pilot.goal].kind == Kind::Breach => Status::NoRoute,
                 _ if errand.is_some_and(|errand| errand.failure.is_some()) => Status::NoRoute,
                 _ if errand.is_some_and(|errand| errand.means == Means::Waiting) => Status::WaitingForRoute,
                 _ if mind.is_some_and(|mind| mind.failure == Some(Failure::NoRoute)) => Status::NoRoute,
@@ -173,10 +213,51 @@ impl World {
                 status => status,
             },
             moving: !body.flags.has(Flags::HELD),
-            attacking: body.flags.has(Flags::ATTACKING) && goal.is_some(),
+            attacking: body.flags.has(Flags::ATTACKING) && (engaged || goal.is_some()),
             pushed: body.flags.has(Flags::PUSHED),
             climbing: pilot.gait == Gait::Climb,
         })
+    }
+
+    /// The level, stats and foe of `id`, if it is alive.
+    pub fn standing(&self, id: AgentId) -> Option<Standing> {
+        let slot = self.store.slots.find(id)?;
+        let (body, record) = (self.store.body(slot), self.combat.record(slot));
+        let growth = &self.groups[body.group].settings.growth;
+        let foe = (body.marks & Body::ENGAGED != 0).then(|| self.combat.fighters[slot as usize].foe);
+        Some(Standing {
+            level: record.level,
+            experience: record.experience,
+            upgrade_cost: growth.cost_at(record.level),
+            max_health: self.max_health(slot),
+            factors: [Stat::Health, Stat::Damage, Stat::Speed, Stat::AttackRate]
+                .map(|stat| record.factor(stat, growth)),
+            last_hit: record.last_hit.0,
+            foe: foe.map_or(0, |foe| self.source_of(foe)),
+            effects: [record.slow, record.stun, record.burn].map(|effect| effect.at(self.tick) > 0.0),
+        })
+    }
+
+    /// Whether two teams are enemies.
+    pub fn is_hostile(&self, teams: [u8; 2]) -> Result<bool, Error> {
+        teams.into_iter().try_for_each(crate::agents::check_team)?;
+        Ok(self.goals.foes(teams[0]) >> teams[1] & 1 != 0)
+    }
+
+    /// The negative number that stands for a target wherever a source does.
+    pub fn target_source(&self, id: TargetId) -> Result<i64, Error> {
+        Ok(self.goals[self.goals.target(id)?].source)
+    }
+
+    /// How many projectiles are in flight.
+    pub fn projectile_count(&self) -> usize {
+        self.combat.pools.iter().flatten().map(|pool| pool.shots.len()).sum()
+    }
+
+    /// The position and velocity of each projectile of one kind, the oldest first.
+    pub fn projectiles(&self, id: ProjectileId) -> impl ExactSizeIterator<Item = (Vec3, Vec3)> {
+        let pool = self.combat.pools.get(usize::from(id.0)).and_then(Option::as_ref);
+        pool.map_or(&[][..], |pool| &pool.shots).iter().map(|shot| (shot.position, shot.velocity))
     }
 
     /// The rest of the route that `id` follows, from where it is. Empty if it follows none.
@@ -192,9 +273,7 @@ impl World {
 
     /// The agents of `groups` (of all, if it is empty) whose bodies touch a sphere, ascending.
     pub fn query_radius(&self, center: Vec3, radius: f32, groups: &[GroupId]) -> Result<Vec<AgentId>, Error> {
-        check_position("center", center)?;
-        check("radius", radius, 0.0, 1e30)?;
-        Ok(self.store.within(center, radius, &self.groups, among(groups)))
+        self.query(&Shape::Sphere { center, radius }, &among(groups))
     }
 
     /// The `count` agents of `groups` (of all, if it is empty) whose feet are nearest to `center` and within `range` of
@@ -206,9 +285,7 @@ impl World {
         range: f32,
         groups: &[GroupId],
     ) -> Result<Vec<AgentId>, Error> {
-        check_position("center", center)?;
-        check("max_distance", range, 0.0, f32::MAX.into())?;
-        Ok(self.store.nearest(center, count, range, among(groups)))
+        self.query_nearest_by(center, count, range, &among(groups))
     }
 
     /// Counts and costs.
@@ -229,6 +306,8 @@ impl World {
             route_work: self.planner.work,
             thoughts: self.minds.thoughts,
             pipes_flowing: self.sites.pipes_flowing(),
+            projectiles: self.projectile_count(),
+            fighting: self.combat.engaged.len(),
             timings: self.timings,
         }
     }
@@ -245,13 +324,13 @@ impl World {
             let network = &self.nav.networks[group.graph];
             let node = network.graph.node_of(level, &group.settings, body.position, pilot)?;
             // It may still be steering by what it read before the tile was last built.
-            let field = network.field(body.order)?;
+            let field = network.field(self.goals.field_for(body.order, group.settings.team, pilot.goal))?;
             Some(field.age(node.chunk, self.tick, (Recall::TICKS - pilot.recall.bits / Recall::ONE_TICK).into()))
         });
         ages.max().unwrap_or(0)
     }
 }
 
-fn among(groups: &[GroupId]) -> impl Fn(&Body) -> bool {
-    move |body| groups.is_empty() || groups.contains(&body.group)
+fn among(groups: &[GroupId]) -> Filter {
+    Filter { groups: (!groups.is_empty()).then(|| groups.to_vec()), ..Filter::default() }
 }

@@ -18,7 +18,8 @@ impl World {
         let cell =
             self.level.cell_at(body.position, pilot.cell).filter(|_| matches!(pilot.gait, Gait::Walk | Gait::Climb));
         let steps = (BOARDING * self.groups[body.group].settings.radius * self.level.frame.scale) as usize + 1;
-        let leads_on = |cell| network.field(body.order)?.passage(&network.graph, cell);
+        let field = self.goals.field_for(body.order, self.groups[body.group].settings.team, pilot.goal);
+        let leads_on = |cell| network.field(field)?.passage(&network.graph, cell);
         let way = cell.and_then(|cell| way_to(&self.level, cell, steps, |cell| leads_on(cell).is_some()));
         let passage = way.and_then(|mut way| leads_on(way.pop()?));
         passage.copied().into_iter().for_each(|passage| self.board(slot, passage));

@@ -47,6 +47,8 @@ pub struct Order {
     pub queued: bool,
     /// Whether an agent that cannot get there goes as near as it can. Otherwise it stays where it is.
     pub nearby: bool,
+    /// Whether an agent with an attack fights the enemies that it notices on the way, and then goes on.
+    pub fights: bool,
 }
 
 impl World {
@@ -74,7 +76,8 @@ impl World {
         let party = if together { living.len() as u32 } else { 1 };
         let formation = match destination {
             Destination::Formation { .. } => {
-                let bytes = postcard::to_stdvec(&(destination, party, order.nearby)).expect("these are plain numbers");
+                let bytes = postcard::to_stdvec(&(destination, party, order.nearby, order.fights))
+                    .expect("these are plain numbers");
                 twox_hash::XxHash3_64::oneshot(&bytes) as u32 | 1
             }
             _ => 0,
@@ -92,10 +95,10 @@ impl World {
             }
             _ => Vec::new(),
         };
-        let Order { radius, priority, nearby, queued } = order;
+        let Order { radius, priority, nearby, queued, fights } = order;
         let stop = |position, number: usize, world: &Self| {
             let convoy = if together { (world.convoys.wrapping_add(number as u32)).max(1) } else { 0 };
-            Stop { position, radius, party, convoy, formation, priority, nearby }
+            Stop { position, radius, party, convoy, formation, priority, nearby, fights, is_post: false }
         };
         self.errands.reserve(self.store.slots.len());
         for (number, &(at, slot)) in living.iter().enumerate() {
@@ -150,7 +153,7 @@ impl World {
     fn give(&mut self, slot: u32, stop: Stop, queued: bool) {
         let arrived = self.store.get(slot).0.flags.has(Flags::ARRIVED);
         let errand = self.errands.get(slot);
-        if queued && errand.is_some_and(|errand| !arrived && errand.failure.is_none()) {
+        if queued && errand.is_some_and(|errand| !arrived && errand.failure.is_none() && !errand.stop.is_post) {
             let later = self.errands[slot].later.get_or_insert_default();
             // On a patrol it becomes one more point of the round.
             later.patrol += usize::from(later.patrol > 0);
@@ -159,7 +162,7 @@ impl World {
             return self.steer(slot);
         }
         // Repeating an order changes nothing, so a script may give it every frame.
-        let aim = |stop: &Stop| (stop.position, stop.radius, stop.nearby);
+        let aim = |stop: &Stop| (stop.position, stop.radius, stop.nearby, stop.fights, stop.is_post);
         if errand.is_none_or(|errand| errand.later.is_some() || aim(&errand.stop) != aim(&stop)) {
             self.errands[slot].later = None;
             self.begin(slot, stop);
@@ -167,7 +170,12 @@ impl World {
     }
 
     fn patrol(&mut self, slot: u32, round: &[Stop], queued: bool) {
-        if !queued && self.errands.get(slot).is_some_and(|errand| errand.is_on_patrol(round)) {
+        if !queued
+            && self
+                .errands
+                .get(slot)
+                .is_some_and(|errand| errand.is_on_patrol(round) && errand.stop.fights == round[0].fights)
+        {
             return;
         }
         let errand = self.errands.get(slot).filter(|errand| errand.failure.is_none());

@@ -58,6 +58,9 @@ impl World {
         for (key, fixture) in fixtures {
             self.fixtures.remove(&key);
             self.fixtures.extend(fixture.map(|fixture| (key, fixture)));
+            if self.combat.barriers.remove(&key).is_some() {
+                self.set_breakable(key, true).ok();
+            }
         }
         if !change.areas.is_empty() || change.relinked {
             self.nav.repair(&self.level, change, self.tick, &self.workers);

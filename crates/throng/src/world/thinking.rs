@@ -19,6 +19,8 @@ use crate::time::{DAY, Millis, Tick, ticks};
 const INTERVALS: [u64; 3] = [1, 5, 20];
 /// The seconds after which a condition on the stock of a whole kind of site is looked at again.
 const RECOUNT: f32 = 10.0;
+/// The seconds for which an agent counts as attacked after a hit.
+const SMARTS: f32 = 3.0;
 
 /// What could change a thought.
 #[derive(Default)]
@@ -45,7 +47,7 @@ impl World {
         let state = &troupe.step(mind).state;
         let interval = match state.action {
             _ if state.think_interval > 0 => state.think_interval.into(),
-            Action::Chase | Action::Flee => INTERVALS[0],
+            Action::Chase | Action::Flee | Action::Attack => INTERVALS[0],
             _ => INTERVALS[if mind.stage == Stage::Walking { 1 } else { 2 }],
         };
         let earliest = tick.max(self.minds.ticks.next() - 1);
@@ -136,7 +138,7 @@ impl World {
             acted = self.end_round(slot, step);
         } else if step.state.action == Action::Flee && matches!(mind.stage, Stage::Walking | Stage::Over) {
             // It stops running once it is safe, and starts again when it is not.
-            if self.is_near_a_target(slot, step.state.range) == (mind.stage == Stage::Over) {
+            if self.threat(slot, step.state.range).is_some() == (mind.stage == Stage::Over) {
                 self.stop_acting(slot, Stage::Fresh);
                 acted = self.start(slot, step, SiteId::NONE);
             }
@@ -235,6 +237,13 @@ impl World {
                     < chance
             }
             Test::TargetWithin(range) => self.is_near_a_target(slot, range),
+            Test::EnemyWithin(range) => self.threat(slot, range).is_some(),
+            Test::Fighting => self.store.body(slot).marks & Body::ENGAGED != 0,
+            Test::Attacked => {
+                let (hit, smarts) = (self.combat.record(slot).last_hit.1, self.after(SMARTS) - self.tick);
+                watch.tick = Some(hit + smarts).filter(|&end| hit > 0 && end > self.tick);
+                watch.tick.is_some()
+            }
             Test::Health(span) => span.holds(self.store.slots.healths[slot as usize].into()),
             Test::Carried(span) => span.holds(units(mind.cargo.1)),
             Test::Carrying(good) => mind.cargo.1 > 0 && [Name::NONE, mind.cargo.0].contains(&good),
@@ -249,7 +258,10 @@ impl World {
     }
 
     fn is_near_a_target(&self, slot: u32, range: f32) -> bool {
-        self.goals.nearest(GoalId::ANY, self.store.get(slot).0.position).is_some_and(|nearest| nearest.1 <= range)
+        let body = self.store.body(slot);
+        self.goals
+            .nearest_hunted(self.groups[body.group].settings.team, body.position)
+            .is_some_and(|nearest| nearest.1 <= range)
     }
 
     /// Sets the timers for an agent's next thought.
@@ -262,11 +274,16 @@ impl World {
             end => lower(&mut watch.time, end),
         }
         // A target that moves prods those who stand near it. One who moves, or has one near, must look for itself.
-        let moves = mind.stage == Stage::Walking || matches!(step.state.action, Action::Chase | Action::Script);
+        let moves = mind.stage == Stage::Walking
+            || matches!(step.state.action, Action::Chase | Action::Script | Action::Attack);
         if step.senses.is_some_and(|range| {
             self.goals.of(GoalId::ANY).next().is_some() && (moves || self.is_near_a_target(slot, range))
         }) {
             watch.tick = Some(0);
+        }
+        // Enemies that come near prod it, and those that die do not.
+        if step.wary.is_some_and(|range| self.threat(slot, range).is_some()) {
+            lower(&mut watch.tick, Some(self.tick + self.survey_period()));
         }
         let mind = &mut self.minds.all[slot as usize];
         watch.time.into_iter().for_each(|time| self.minds.times.arm(&mut mind.armed[1], time, slot));

@@ -31,12 +31,14 @@ pub struct Timings {
     pub movement: Duration,
     /// Sorting the moving agents, and putting others to rest.
     pub index: Duration,
+    /// Choosing foes, attacks, towers and projectiles.
+    pub fight: Duration,
 }
 
 impl Timings {
     /// The whole tick.
     pub fn total(&self) -> Duration {
-        self.think + self.routes + self.wake + self.decide + self.navigate + self.movement + self.index
+        self.think + self.routes + self.wake + self.decide + self.navigate + self.movement + self.index + self.fight
     }
 }
 
@@ -45,7 +47,9 @@ impl World {
     pub fn step(&mut self) -> &Events {
         let workers = std::mem::replace(&mut self.workers, Workers::INLINE);
         // A few agents are done sooner than a pool is woken.
-        let many = self.store.movers.bodies.len() > ROWS_PER_PIECE || self.planner.queue.len() > 1;
+        let many = self.store.movers.bodies.len() > ROWS_PER_PIECE
+            || self.planner.queue.len() > 1
+            || self.projectile_count() > ROWS_PER_PIECE;
         if many {
             workers.enter(|| self.run_phases(&workers))
         } else {
@@ -83,6 +87,8 @@ impl World {
             groups,
             goals,
             bearings,
+            foes: &self.combat.aims,
+            paces: &self.combat.paces,
             nav,
             resting,
             resting_enabled,
@@ -106,6 +112,9 @@ impl World {
         self.ride();
         self.store.movers.sort(motion::cell_side(&self.groups), &self.store.slots, workers);
         self.timings.index = lap();
+
+        self.fight(workers);
+        self.timings.fight = lap();
     }
 
     /// Does, in row order, what the move phase could not do from many threads.
@@ -131,6 +140,7 @@ impl World {
             report.boarding.drain(..).for_each(|slot| self.board_by_field(slot));
             report.lost.drain(..).for_each(|slot| self.rescue(slot));
         }
+        reports.iter_mut().flat_map(|report| report.attackers.drain(..)).for_each(|slot| self.reach_target(slot));
         self.motion.reports = reports;
     }
 
@@ -148,6 +158,12 @@ impl World {
         self.tick += 1;
         std::mem::swap(&mut self.events, &mut self.pending);
         self.pending.clear();
+        self.events.remains.sort_unstable_by_key(|remains| remains.id);
+        self.events.attacks.sort_by_key(|attack| attack.victim);
+        self.events.collected.sort_by_key(|collected| collected.target);
+        if self.tick.is_multiple_of(64) {
+            self.combat.rehits.retain(|_, until| *until > self.tick);
+        }
         self.events.arrivals.sort_unstable();
         self.events.waypoints.sort_unstable();
         self.events.failures.sort_by_key(|failed| failed.id);

@@ -1,0 +1,189 @@
+//! An agent's turn: it makes sure of its foe, or chooses another.
+
+use glam::{Vec3, Vec3Swizzles};
+
+use super::{Arena, Fighter, Foe, body_of};
+use crate::agents::{Body, Choice, Gait, GroupSettings, Pilot};
+use crate::id::GoalId;
+use crate::intent::Stance;
+use crate::nav::Kind;
+use crate::spatial::Cylinder;
+
+/// It keeps a foe until that is this many times as far as it would notice it.
+const KEEPS: f32 = 1.5;
+/// The most enemies that it tries the line to in one turn.
+const TRIES: u32 = 12;
+/// It leaves its way for an obstacle that it besieges within this many metres of its range.
+const CLOSES: f32 = 3.0;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sighting {
+    pub foe: Foe,
+    pub body: Cylinder,
+    pub velocity: Vec3,
+    pub in_range: bool,
+}
+
+/// What one agent's turn came to.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Plan {
+    /// Its place on the list of the engaged.
+    pub place: u32,
+    pub sighting: Option<Sighting>,
+    pub stance: Stance,
+    /// Whether the line to its foe was tried.
+    pub thorough: bool,
+}
+
+/// The least is the best: a target's priority, what the choice goes by, and the distance.
+type Rank = (i16, f32, f32);
+
+pub(super) fn rank(choice: Choice, priority: u8, health: Option<f32>, distance: f32) -> Rank {
+    let key = match choice {
+        Choice::Nearest => 0.0,
+        Choice::Weakest => health.unwrap_or(f32::MAX),
+        Choice::Strongest => -health.unwrap_or(0.0),
+    };
+    (-i16::from(priority), key, distance)
+}
+
+struct Seeker<'a> {
+    arena: &'a Arena<'a>,
+    body: &'a Body,
+    pilot: &'a Pilot,
+    fighter: &'a Fighter,
+    group: &'a GroupSettings,
+    stance: Stance,
+    /// What it is chasing, or would be if it were not fighting.
+    chased: GoalId,
+    anchor: Vec3,
+}
+
+impl Arena<'_> {
+    /// The turn of the agent in `slot`, which keeps to a `post` if it has one.
+    pub fn plan(&self, slot: u32, stance: Stance, post: Option<Vec3>) -> Plan {
+        let ((body, pilot), fighter) = (self.store.get(slot), &self.combat.fighters[slot as usize]);
+        let engaged = body.marks & Body::ENGAGED != 0;
+        let stance = if stance == Stance::Free && self.tick < fighter.leashed { Stance::Passive } else { stance };
+        let seeker = Seeker {
+            arena: self,
+            body,
+            pilot,
+            fighter,
+            group: &self.groups[body.group].settings,
+            stance,
+            chased: if engaged { fighter.chased } else { pilot.goal },
+            anchor: post.unwrap_or(if engaged { fighter.anchor } else { body.position }),
+        };
+        let kept = seeker.sight(fighter.foe, KEEPS).filter(|_| stance != Stance::Passive);
+        let acts = kept.is_some_and(|kept| kept.in_range && self.tick >= fighter.ready.max(fighter.lands));
+        let thorough = acts || !engaged || self.tick >= fighter.checks;
+        let kept = kept.filter(|kept| !thorough || seeker.is_open(kept));
+        let content = kept.is_some_and(|kept| kept.in_range || !thorough || fighter.lands != 0);
+        let sighting = if content || stance == Stance::Passive { kept } else { seeker.choose().or(kept) };
+        Plan { place: 0, sighting, stance, thorough }
+    }
+
+    /// The nearest target or agent within `range` of `position` that is hostile to `team`, but for the agent in `own`.
+    pub fn threat(&self, position: Vec3, range: f32, team: u8, own: u32) -> Option<Vec3> {
+        let target = self.goals.nearest_hunted(team, position).filter(|nearest| nearest.1 <= range);
+        let mut best = target.map(|(id, _)| self.goals[id].position);
+        let foes = self.goals.foes(team);
+        self.combat.survey.each(position, target.map_or(range, |nearest| nearest.1), foes, |seen, distance| {
+            let is_there = self.store.slots.is_used(seen.slot) && self.is_prey(self.store.body(seen.slot), foes);
+            if is_there && seen.slot != own { (best = Some(seen.position), distance).1 } else { range }
+        });
+        best
+    }
+}
+
+impl Seeker<'_> {
+    fn own(&self) -> Cylinder {
+        Cylinder::of(self.body.position, self.group)
+    }
+
+    /// `foe`, if it may be fought, walls aside, from up to `slack` times as far as it would be noticed.
+    fn sight(&self, foe: Foe, slack: f32) -> Option<Sighting> {
+        let (attack, range) = (&self.group.attack, self.group.attack_range);
+        let (body, velocity) = self.arena.find(foe, self.group.team, self.own().middle())?;
+        let (gap, is_current) = (self.own().gap(body), foe == self.fighter.foe);
+        let follows = match (self.stance, foe) {
+            (Stance::Only(goal), Foe::Target(own)) if goal != own => return None,
+            (Stance::Only(_), Foe::Agent(_)) => return None,
+            _ if is_current && self.fighter.lands != 0 => true,
+            (Stance::Stand | Stance::Passive, _) => false,
+            (_, Foe::Barrier(_)) => gap <= (range + CLOSES) * slack,
+            // A field leads there better than a straight line.
+            (_, Foe::Target(own)) if own == self.chased => false,
+            _ => {
+                let noticed =
+                    gap <= attack.aggro_range * slack || (is_current && self.arena.tick < self.fighter.provoked);
+                let tether = Cylinder { feet: self.anchor, ..self.own() }.gap(body);
+                noticed && (attack.leash == 0.0 || tether <= attack.leash + range)
+            }
+        };
+        (gap <= range || follows).then_some(Sighting { foe, body, velocity, in_range: gap <= range })
+    }
+
+    /// Whether it can hit what it has sighted from here, or go straight to where it can.
+    fn is_open(&self, sighting: &Sighting) -> bool {
+        let (level, own, body) = (self.arena.level, self.own(), sighting.body);
+        let from = if self.pilot.gait == Gait::Climb { own.feet } else { own.middle() };
+        let short = (body.radius + self.group.attack_range).min(own.feet.xz().distance(body.feet.xz()));
+        let stop = body.feet + (own.feet - body.feet).normalize_or_zero() * short;
+        let can_go = || match self.pilot.gait {
+            Gait::Walk => level.leads_straight(own.feet, self.pilot.cell, stop),
+            gait => gait == Gait::Fly,
+        };
+        self.arena.is_exposed(from, sighting.foe, body) && (sighting.in_range || can_go())
+    }
+
+    fn choose(&self) -> Option<Sighting> {
+        let Arena { goals, combat, .. } = self.arena;
+        // The best is nearly always in the open, so no line is tried until that has failed.
+        let best = self.best(false).and_then(|best| if self.is_open(&best) { Some(best) } else { self.best(true) });
+        let breach = || combat.breaches.iter().find(|breach| breach.goal == self.chased);
+        let barrier = || self.sight(Foe::Barrier(breach()?.key), 1.0).filter(|barrier| self.is_open(barrier));
+        best.or_else(|| (goals[self.chased].kind == Kind::Breach).then(barrier).flatten())
+    }
+
+    fn best(&self, tries_lines: bool) -> Option<Sighting> {
+        let (Arena { goals, store, combat, groups, .. }, group, own) = (self.arena, self.group, self.own());
+        let (choice, mut best, mut least, mut tries) = (group.attack.choice, None, (i16::MAX, 0.0, 0.0), TRIES);
+        let noticed = if self.stance == Stance::Free { group.attack.aggro_range } else { 0.0 };
+        let reach = noticed.max(group.attack_range) + group.radius;
+        // It does not turn aside for a lesser enemy than the one that it chases.
+        if let Some(chased) = Some(&goals[self.chased]).filter(|goal| goals.is_hunted(goal, group.team)) {
+            least = rank(choice, chased.priority, None, own.gap(body_of(chased)).next_up());
+            least = if own.gap(body_of(chased)) <= reach { least } else { (i16::MAX, 0.0, 0.0) };
+        }
+        let mut offer = |foe: Foe, priority: u8, health: Option<f32>| {
+            let sighting = self.sight(foe, 1.0).filter(|_| tries > 0)?;
+            let rank = rank(choice, priority, health, own.gap(sighting.body));
+            (rank < least).then_some(())?;
+            if tries_lines && !self.is_open(&sighting) {
+                tries -= 1;
+                return None;
+            }
+            (best, least) = (Some(sighting), rank);
+            Some(rank)
+        };
+        self.arena.targets_near(own.feet, reach, group.team, |foe, _| {
+            if let Foe::Target(id) = foe {
+                offer(foe, goals[id].priority, None);
+            }
+        });
+        let (reach, mut bar) = (reach + groups.max_radius() + group.height, f32::MAX);
+        combat.survey.each(own.feet, reach, goals.foes(group.team), |seen, distance| {
+            let health = || store.slots.healths[seen.slot as usize];
+            let beaten = choice != Choice::Nearest && rank(choice, 0, Some(health()), 0.0).1 > bar;
+            if seen.slot == self.pilot.slot || beaten {
+                return reach;
+            }
+            let taken = offer(Foe::Agent(store.slots.id(seen.slot)), 0, (choice != Choice::Nearest).then(health));
+            bar = taken.map_or(bar, |rank| rank.1);
+            if choice == Choice::Nearest && taken.is_some() { distance } else { reach }
+        });
+        best
+    }
+}

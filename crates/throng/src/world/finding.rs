@@ -1,0 +1,162 @@
+//! Finding agents by shape, and places to spawn them. Nothing here changes the world's future.
+
+use glam::{Vec3, Vec3Swizzles};
+
+use super::World;
+use crate::agents::{Body, GroupSettings};
+use crate::error::{Error, check, check_position};
+use crate::id::{AgentId, GroupId};
+use crate::level::Cell;
+use crate::math::{Purpose, Random, lift};
+use crate::nav::{Class, floor_of};
+use crate::spatial::{Cylinder, Shape};
+
+/// How many points are tried for each that is asked for, and besides those.
+const TRIES: [usize; 2] = [16, 256];
+
+/// Which agents a query finds. The default finds all.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Filter {
+    /// Only those of these groups.
+    pub groups: Option<Vec<GroupId>>,
+    /// Only those of this team.
+    pub team: Option<u8>,
+    /// Only those that this team would attack: no friends, no pickups, and none inside a site.
+    pub hostile_to: Option<u8>,
+    /// Only those that no wall or floor hides.
+    pub walls: bool,
+}
+
+/// What a ray or a swept sphere meets.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sweep {
+    /// The agents in the order that they are met and then by id, each with the share of the way at which it is.
+    pub hits: Vec<(AgentId, f32)>,
+    /// The share at which a wall ends it, if the filter asks for walls.
+    pub wall: Option<f32>,
+}
+
+/// A ring to spawn in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ring {
+    /// Its middle, which a walker must be able to reach from each point.
+    pub center: Vec3,
+    /// Its inner and outer radius.
+    pub radii: [f32; 2],
+    /// Where the randomness starts from.
+    pub seed: u64,
+}
+
+impl World {
+    fn sieve(&self, filter: &Filter) -> Result<impl Fn(&Body) -> bool, Error> {
+        filter.team.into_iter().chain(filter.hostile_to).try_for_each(crate::agents::check_team)?;
+        Ok(|body: &Body| {
+            filter.groups.as_ref().is_none_or(|groups| groups.contains(&body.group))
+                && filter.team.is_none_or(|team| self.groups[body.group].settings.team == team)
+                && filter.hostile_to.is_none_or(|team| self.arena().is_prey(body, self.goals.foes(team)))
+        })
+    }
+
+    /// The agents in `shape`, ascending. Walls hide those whose middles cannot be seen from its centre or apex.
+    pub fn query(&self, shape: &Shape, filter: &Filter) -> Result<Vec<AgentId>, Error> {
+        shape.validate()?;
+        let (takes, touches, (middle, reach), mut found) =
+            (self.sieve(filter)?, shape.test(), shape.square(), Vec::new());
+        let eye = self.eye_at(shape.origin());
+        self.store.near(middle, reach + self.groups.max_radius(), |body, pilot| {
+            let own = Cylinder::of(body.position, &self.groups[body.group].settings);
+            if touches(own) && takes(body) && !(filter.walls && self.level.cast(eye, own.middle()).is_some()) {
+                found.push(self.store.slots.id(pilot.slot));
+            }
+        });
+        found.sort_unstable();
+        Ok(found)
+    }
+
+    /// The `count` agents whose feet are nearest to `center` and within `range` of it; nearest first, and then by id.
+    pub fn query_nearest_by(
+        &self,
+        center: Vec3,
+        count: usize,
+        range: f32,
+        filter: &Filter,
+    ) -> Result<Vec<AgentId>, Error> {
+        check_position("center", center)?;
+        check("max_distance", range, 0.0, f32::MAX.into())?;
+        let (takes, eye) = (self.sieve(filter)?, self.eye_at(center));
+        let middle = |body: &Body| Cylinder::of(body.position, &self.groups[body.group].settings).middle();
+        let accept = |body: &Body| takes(body) && !(filter.walls && self.level.cast(eye, middle(body)).is_some());
+        Ok(self.store.nearest(center, count, range, accept))
+    }
+
+    /// `point`, or if that is on a floor, far enough above it that the floor hides nothing.
+    pub(super) fn eye_at(&self, point: Vec3) -> Vec3 {
+        let floor = self.level.floor_under(point).map(|cell| self.level.top_of(cell));
+        let floor = floor.or(self.level.is_endless().then_some(0.0));
+        point.with_y(floor.map_or(point.y, |floor| point.y.max(floor + 0.25)))
+    }
+
+    /// What a ball meets on its way from `from` to `to`. With no radius it is a ray.
+    pub fn sweep(&self, from: Vec3, to: Vec3, radius: f32, filter: &Filter) -> Result<Sweep, Error> {
+        check_position("from", from).and(check_position("to", to)).and(check("radius", radius, 0.0, 1000.0))?;
+        let (takes, wall) = (self.sieve(filter)?, filter.walls.then(|| self.level.cast(from, to)).flatten());
+        let (way, mut hits) = (to - from, Vec::new());
+        self.store.along(from, way * wall.unwrap_or(1.0), radius + self.groups.max_radius(), |body, pilot| {
+            let own = Cylinder::of(body.position, &self.groups[body.group].settings);
+            let met = own.meets(from, way, radius).filter(|&share| takes(body) && wall.is_none_or(|wall| share < wall));
+            let hidden = |&share: &f32| filter.walls && self.level.cast(from + way * share, own.middle()).is_some();
+            hits.extend(met.filter(|share| !hidden(share)).map(|share| (self.store.slots.id(pilot.slot), share)));
+        });
+        hits.sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
+        Ok(Sweep { hits, wall })
+    }
+
+    /// Up to `count` random points in `ring` that `accept` takes, on floors from which a walker with the body of `group`
+    /// can reach its middle. There are fewer if most of the ring is no use.
+    pub fn spawn_points(
+        &self,
+        group: GroupId,
+        ring: Ring,
+        count: usize,
+        accept: impl Fn(Vec3) -> bool,
+    ) -> Result<Vec<Vec3>, Error> {
+        let Ring { center, radii: [inner, outer], seed } = ring;
+        check_position("center", center).and(check("count", count as f64, 0.0, 1e6))?;
+        check("min_distance", inner, 0.0, 1e5).and(check("max_distance", outer, inner.into(), 1e5))?;
+        let dice = (0..(count * TRIES[0] + TRIES[1]) as u64).map(|number| Random::new(seed, Purpose::Spot, number, 0));
+        let points = dice.map(|dice| {
+            let distance = (inner * inner + (outer * outer - inner * inner) * dice.next().share()).sqrt();
+            lift(center.xz() + dice.heading() * distance, 0.0)
+        });
+        let points = points.filter(|point| point.abs().max_element() <= crate::MAX_COORDINATE);
+        let walker = GroupSettings { movement: crate::Movement::Walk, ..self.groups.get(group)?.settings.clone() };
+        if self.level.is_endless() {
+            return Ok(points.filter(|&point| accept(point)).take(count).collect());
+        }
+        self.nav.survey(&self.level, Class::new(&walker, &self.level), &self.workers, |graph, _| {
+            let fits = |cell: Cell| graph.has(cell.into());
+            let ground = floor_of(&self.level, center).map_or(center, |floor| floor.1);
+            let (goal, _) = self
+                .level
+                .nearest_floor(ground, 2.0 + walker.radius, fits)
+                .ok_or(Error::NoFloorNear { position: center })?;
+            let on_floor = |point: Vec3| {
+                let floors = self.level.floors_in(self.level.frame.column(point)).map(|floor| floor.0);
+                let joined = floors.filter(|&cell| fits(cell) && graph.joins(cell.into(), goal.into()) == Some(true));
+                joined.map(|cell| self.level.on_floor(cell, point)).find(|&spot| accept(spot))
+            };
+            Ok(points.filter_map(on_floor).take(count).collect())
+        })
+    }
+
+    /// The agents of `group` that are farther than `distance` from `center`, ascending. It looks at every agent.
+    pub fn stragglers(&self, group: GroupId, center: Vec3, distance: f32) -> Result<Vec<AgentId>, Error> {
+        check_position("center", center).and(check("distance", distance, 0.0, 1e7))?;
+        let rows = self.store.runs(usize::MAX).flat_map(|run| run.0.iter().zip(run.1));
+        let far = rows
+            .filter(|(body, _)| body.group == group && body.is_drawn() && body.position.distance(center) > distance);
+        let mut ids = Vec::from_iter(far.map(|(_, pilot)| self.store.slots.id(pilot.slot)));
+        ids.sort_unstable();
+        Ok(ids)
+    }
+}
