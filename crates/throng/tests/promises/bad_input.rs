@@ -15,7 +15,7 @@ fn a_number_that_is_not_finite_refuses_the_whole_call() {
     let ids = world.spawn(group, [Vec3::X, Vec3::Z]).unwrap().ids;
     let before = world.checksum();
     for bad in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {
-        let (at, fine) = (v(0.0, bad, 0.0), Blast { center: Vec3::ZERO, radius: 5.0, falloff: 1.0 });
+        let (at, fine) = (v(0.0, bad, 0.0), Blast { center: Vec3::ZERO, radius: 5.0, falloff: 1.0, walls: false });
         let commands = [
             Command::Spawn { group, positions: vec![Vec3::ZERO, at] },
             Command::Teleport(vec![(ids[0], Vec3::ZERO), (ids[1], at)]),

@@ -29,7 +29,7 @@ fn play(level: &Level, seed: u64, threads: u32, simd: SimdLevel, mut between: im
     for tick in 0..240_u64 {
         let some =
             |step: usize| world.agents(&[]).into_iter().skip(tick as usize % 7).step_by(step).collect::<Vec<_>>();
-        let blast = Blast { center: v(-8.0, 0.0, 8.0), radius: 9.0, falloff: 1.0 };
+        let blast = Blast { center: v(-8.0, 0.0, 8.0), radius: 9.0, falloff: 1.0, walls: false };
         let command = match tick {
             0 => Command::Configure(WorldSettings { seed, ..WorldSettings::default() }),
             1..=4 => Command::Spawn { group: groups[tick as usize - 1], positions: floor.sample(750, tick).unwrap() },

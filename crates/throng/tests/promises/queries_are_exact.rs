@@ -80,7 +80,7 @@ fn a_blast_falls_off_and_each_death_is_reported_once_with_the_next_tick() {
     let mut world = Site::ground(40.0).world();
     let group = world.add_group(walker()).unwrap();
     let ids = world.spawn(group, [0.0, 5.4, 8.4, 11.0].map(|x| v(x, 0.0, 0.0))).unwrap().ids;
-    let blast = Blast { center: Vec3::ZERO, radius: 10.0, falloff: 1.0 };
+    let blast = Blast { center: Vec3::ZERO, radius: 10.0, falloff: 1.0, walls: false };
     world.apply(Command::DamageBlast { blast, amount: 150.0, source: 7 }).unwrap();
     world.apply(Command::Damage { ids: vec![ids[0], ids[0]], amount: 500.0, source: 8 }).unwrap();
     let healths: Vec<_> = ids.iter().map(|&id| world.agent(id).map_or(0.0, |agent| agent.health.round())).collect();

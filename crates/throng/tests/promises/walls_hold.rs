@@ -17,7 +17,7 @@ fn a_crowd_rounds_a_thin_bend_through_a_blast() {
     let inside = |at: Vec3| at.x < 16.0 && at.z > 0.0 && at.z < 60.0 && at.x > -100.0 && (at.z < 16.0 || at.x > 0.0);
     for second in 0..60 {
         if second % 5 == 4 && second < 20 {
-            let blast = Blast { center: v(1.0, 0.0, 13.0), radius: 25.0, falloff: 0.5 };
+            let blast = Blast { center: v(1.0, 0.0, 13.0), radius: 25.0, falloff: 0.5, walls: false };
             let speed = if second == 9 { 300.0 } else { 30.0 };
             stage.world.apply(Command::ImpulseBlast { blast, speed, lift: (second % 2) as f32 * 8.0 }).unwrap();
         }
@@ -133,7 +133,7 @@ proptest! {
         for (center, (_, place)) in floor.sample(4, seed + 9).unwrap().into_iter().zip(&boxes) {
             stage.world.apply(Command::SetTarget(target, Target::at(place.transform_point3(Vec3::Y * 3.0)))).unwrap();
             stage.run(1.4);
-            let blast = Blast { center, radius: 12.0, falloff: 1.0 };
+            let blast = Blast { center, radius: 12.0, falloff: 1.0, walls: false };
             stage.world.apply(Command::ImpulseBlast { blast, speed: 7.0, lift: 0.0 }).unwrap();
         }
     }
