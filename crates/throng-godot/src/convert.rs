@@ -137,3 +137,8 @@ pub fn to_site(id: i64) -> SiteId {
 pub fn from_sites(ids: &[SiteId]) -> PackedInt64Array {
     packed(ids.iter().map(|id| id.0 as i64))
 }
+
+pub fn to_team(team: i64) -> Result<u8, String> {
+    let known = u8::try_from(team).ok().filter(|&team| team < throng::TEAMS);
+    known.ok_or_else(|| format!("team is {team}; use a whole number from 0 to {}", throng::TEAMS - 1))
+}

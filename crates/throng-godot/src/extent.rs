@@ -65,3 +65,14 @@ impl Extent3D {
                 }
     }
 }
+
+#[twins]
+impl ExtentND {
+    /// What gives the parent of `node` its size. Under any node but a body, a sprite or a mesh, such as a scene's root,
+    /// the shapes beside it may be the level's.
+    pub fn of_parent(node: &Node) -> Option<InstanceId> {
+        let parent = node.get_parent()?;
+        let found = Self::find(&parent)?.instance_id();
+        (found == parent.instance_id() || parent.is_class("CollisionObjectND")).then_some(found)
+    }
+}

@@ -13,34 +13,10 @@ use crate::prelude::*;
 /// A 2D box is this many metres tall, which holds the floor.
 const FLAT_HEIGHT: f32 = 2.0;
 
-/// Keeps a class's `fixture()` in its world while it is `enabled` and in the tree.
+/// Has a class `join` whenever it enters the tree or moves, and `leave` when it exits.
 #[twins]
-macro_rules! fixture_nd {
+macro_rules! placed_nd {
     ($class:ident) => {
-        impl $class {
-            fn check(&mut self, name: &str) -> bool {
-                let placed = self.place();
-                report(&self.base(), name, placed).is_some()
-            }
-
-            fn join(&mut self) {
-                self.check("placing it");
-            }
-
-            fn place(&mut self) -> Result<(), String> {
-                let (world, node) = (self.find_world(), self.base().clone());
-                let fixture = self.fixture()?;
-                self.space().told(fixture.validate())?;
-                match world.filter(|world| self.enabled && (node.is_inside_tree() || !world.is_inside_tree())) {
-                    Some(mut world) => world.bind_mut().admit_fixture(node.instance_id(), fixture),
-                    None => {
-                        self.leave();
-                        Ok(())
-                    }
-                }
-            }
-        }
-
         #[godot_api]
         impl INodeND for $class {
             fn on_notification(&mut self, what: NotificationND) {
@@ -60,6 +36,45 @@ macro_rules! fixture_nd {
                 }
             }
         }
+    };
+}
+
+#[twins]
+pub(crate) use placed_nd;
+
+/// Keeps a class's `fixture()` in its world while it is `enabled` and in the tree.
+#[twins]
+macro_rules! fixture_nd {
+    ($class:ident $(, $breakable:ident)?) => {
+        impl $class {
+            fn check(&mut self, name: &str) -> bool {
+                let placed = self.place();
+                report(&self.base(), name, placed).is_some()
+            }
+
+            fn join(&mut self) {
+                self.check("placing it");
+            }
+
+            fn place(&mut self) -> Result<(), String> {
+                let (world, node) = (self.find_world(), self.base().clone());
+                let fixture = self.fixture()?;
+                self.space().told(fixture.validate())?;
+                match world.filter(|world| self.enabled && (node.is_inside_tree() || !world.is_inside_tree())) {
+                    Some(mut world) => {
+                        world.bind_mut().admit_fixture(node.instance_id(), fixture)?;
+                        $(world.bind_mut().set_breakable(node.instance_id(), self.$breakable);)?
+                        Ok(())
+                    }
+                    None => {
+                        self.leave();
+                        Ok(())
+                    }
+                }
+            }
+        }
+
+        placed_nd!($class);
     };
 }
 
@@ -93,8 +108,15 @@ member_class_nd! {
         /// Whether it is in the level.
         #[export]
         enabled, set_enabled: bool = true;
+        /// Whether agents that it leaves with no route attack it.
+        #[export]
+        breakable, set_breakable: bool = false;
     }
-    impl {}
+    impl {
+        /// It was hit, as in [signal ThrongTargetND.attacked]. Free it once it has had enough.
+        #[signal]
+        fn attacked(damage: f64, sources: PackedInt64Array, amounts: PackedFloat32Array);
+    }
 }
 
 #[twins]
@@ -197,7 +219,7 @@ impl ThrongZoneND {
 }
 
 #[twins]
-fixture_nd!(ThrongObstacleND);
+fixture_nd!(ThrongObstacleND, breakable);
 #[twins]
 fixture_nd!(ThrongLinkND);
 #[twins]

@@ -4,7 +4,9 @@
 //!
 //! No signal is emitted while a node is borrowed, which is what makes every call safe inside a handler.
 
+mod arms;
 mod behavior;
+mod bodies;
 mod convert;
 mod debug;
 mod editor;
@@ -14,6 +16,7 @@ mod group;
 mod level;
 mod member;
 mod properties;
+mod screen;
 mod site;
 mod space;
 mod target;

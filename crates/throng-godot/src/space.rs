@@ -31,6 +31,11 @@ impl SpaceND {
         length as f32 / self.unit
     }
 
+    /// Like `point`, but in 2D half way up the bodies, where rays and projectiles pass.
+    pub fn aloft(self, point: VectorN) -> Vec3 {
+        self.point(point) + Vec3::Y * Self::ALOFT
+    }
+
     pub fn points(self, points: &PackedVectorNArray) -> Vec<Vec3> {
         points.as_slice().iter().map(|&point| self.point(point)).collect()
     }
@@ -76,6 +81,12 @@ impl Space3D {
     pub const USUAL: Self = Self { unit: 1.0 };
     /// What turns a rotation in the scene into one about the simulation's y.
     pub const TURN: f32 = 1.0;
+    const ALOFT: f32 = 0.0;
+
+    /// The height in metres of a body whose `height` property is that.
+    pub fn tall(self, height: f64) -> f32 {
+        self.metres(height)
+    }
 
     pub fn heading(transform: Transform3D) -> f32 {
         let right = transform.basis.col_a();
@@ -102,6 +113,11 @@ impl Space3D {
 impl Space2D {
     pub const USUAL: Self = Self { unit: 32.0 };
     pub const TURN: f32 = -1.0;
+    const ALOFT: f32 = 0.9;
+
+    pub fn tall(self, _: f64) -> f32 {
+        2.0 * Self::ALOFT
+    }
 
     pub fn heading(transform: Transform2D) -> f32 {
         transform.rotation()

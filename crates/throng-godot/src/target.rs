@@ -29,15 +29,42 @@ member_class_nd! {
         /// Agents ignore a target that is not enabled.
         #[export]
         enabled, set_enabled: bool = true;
+        /// Only agents whose team is hostile to this one chase and attack it.
+        #[export(range = (0.0, 31.0))]
+        team, set_team: i64 = 0;
+        /// Of the enemies that an agent notices, it attacks one of the highest priority. Agents count as 0.
+        #[export(range = (0.0, 7.0))]
+        priority, set_priority: i64 = 0;
     }
-    impl {    }
+    impl {
+        /// It was hit in this tick, for [param damage] in all. Each hit is listed with its source, as in
+        /// [signal ThrongWorldND.agents_damaged]. Its health is yours to keep.
+        #[signal]
+        fn attacked(damage: f64, sources: PackedInt64Array, amounts: PackedFloat32Array);
+        /// It collected pickups, which were worth [param experience] in all. They are gone, but are readable as the dead
+        /// are during [signal ThrongWorldND.agents_died].
+        #[signal]
+        fn collected(experience: f64, ids: PackedInt64Array);
+
+        /// The negative number that stands for it as a source of damage, or 0 if it is in no world.
+        #[func]
+        fn get_source(&mut self) -> i64 {
+            let node = self.base().instance_id();
+            let source = |world: &ThrongWorldND| world.sim().target_source(world.target_id(node)?).ok();
+            self.join().and_then(|world| source(&world.bind())).unwrap_or(0)
+        }
+    }
 }
 
 #[twins]
 impl ThrongTargetND {
     fn check(&mut self, name: &str) -> bool {
         let sized = Target { radius: self.space().metres(self.radius), ..Target::at(Default::default()) };
-        let valid = report(&self.base(), name, self.space().told(sized.validate())).is_some();
+        let ranked = to_team(self.team).and(match self.priority {
+            0..=7 => self.space().told(sized.validate()),
+            priority => Err(format!("priority is {priority}; use a whole number from 0 to 7")),
+        });
+        let valid = report(&self.base(), name, ranked).is_some();
         match name {
             "radius" if valid => self.auto_radius = false,
             // A scene that is saved with a radius turns it off again on loading.
@@ -52,18 +79,18 @@ impl ThrongTargetND {
         let enabled = self.enabled && (self.base().is_inside_tree() || !world_in_tree);
         let measured = live(self.measured).filter(|_| self.auto_radius).and_then(|node| ExtentND::radius(&node));
         let radius = self.space().metres(measured.map_or(self.radius, f64::from)).min(Target::MAX_RADIUS);
-        Target { position: self.space().position_of(&self.base()), radius, enabled }
+        Target {
+            position: self.space().position_of(&self.base()),
+            radius,
+            enabled,
+            team: self.team as u8,
+            priority: self.priority as u8,
+        }
     }
 
     pub(crate) fn join(&mut self) -> Option<Gd<ThrongWorldND>> {
         let node = self.base().clone();
-        // Under any other node, such as a scene's root, the shapes beside it may be the level's.
-        let parent = node.get_parent();
-        let measured = parent.as_ref().and_then(|parent| {
-            ExtentND::find(parent)
-                .filter(|found| found.instance_id() == parent.instance_id() || parent.is_class("CollisionObjectND"))
-        });
-        self.measured = measured.as_ref().map(Gd::instance_id);
+        self.measured = ExtentND::of_parent(&node);
         let mut world = self.find_world()?;
         let target = self.sample(world.is_inside_tree());
         let added = world.bind_mut().admit_target(node.instance_id(), target);

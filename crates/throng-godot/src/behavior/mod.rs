@@ -17,7 +17,7 @@ pub fn edits() -> u64 {
     EDITS.load(Relaxed)
 }
 
-fn note_edit() -> bool {
+pub fn note_edit() -> bool {
     EDITS.fetch_add(1, Relaxed);
     true
 }
@@ -73,6 +73,12 @@ checked_class! {
         #[func]
         fn farmer() -> Gd<Self> {
             Self::of(&Behavior::farmer())
+        }
+
+        /// A new behaviour that wanders near its post, and attacks the enemies that it notices or that hit it.
+        #[func]
+        fn guard() -> Gd<Self> {
+            Self::of(&Behavior::guard())
         }
 
         /// Adds a need that gains [param rate] in an hour. [param options] sets its other properties by name.

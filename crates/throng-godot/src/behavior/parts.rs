@@ -6,9 +6,9 @@ use throng::{Action, Need, Place, State, Transition};
 use super::note_edit;
 use crate::prelude::*;
 
-const ACTIONS: [Action; 11] = {
-    use Action::{Chase, Deliver, Eat, Flee, Go, Script, Sleep, Take, Wait, Wander, Work};
-    [Wait, Wander, Go, Work, Eat, Sleep, Take, Deliver, Chase, Flee, Script]
+const ACTIONS: [Action; 12] = {
+    use Action::{Attack, Chase, Deliver, Eat, Flee, Go, Script, Sleep, Take, Wait, Wander, Work};
+    [Wait, Wander, Go, Work, Eat, Sleep, Take, Deliver, Chase, Flee, Script, Attack]
 };
 const PLACES: [Place; 3] = [Place::Nearest, Place::Home, Place::Workplace];
 
@@ -84,7 +84,7 @@ checked_class! {
         #[export]
         name, set_state_name: GString = GString::new();
         /// What it does, as one of the [code]ACTION[/code] constants.
-        #[export(enum = (Wait, Wander, Go, Work, Eat, Sleep, Take, Deliver, Chase, Flee, Script))]
+        #[export(enum = (Wait, Wander, Go, Work, Eat, Sleep, Take, Deliver, Chase, Flee, Script, Attack))]
         action, set_action: i64 = Self::ACTION_WAIT;
         /// Which site it uses, as one of the [code]PLACE[/code] constants.
         #[export(enum = (Nearest, Home, Workplace))]
@@ -162,6 +162,9 @@ checked_class! {
         /// Does only what scripts order. Entering it is always reported, and releasing it makes it [code]done[/code].
         #[constant]
         const ACTION_SCRIPT: i64 = 10;
+        /// Fights the enemies that it notices, with its group's attack.
+        #[constant]
+        const ACTION_ATTACK: i64 = 11;
 
         /// The site that it has just used if that suits, or else the best available one of [member kind].
         #[constant]
@@ -257,6 +260,7 @@ checked_class! {
         /// arrived        done                failed            told alarm
         /// job is guard   carrying wood       carried >= 5      target within 10
         /// at home        has workplace       stock wood in site > 0
+        /// fighting       attacked            enemy within 10
         /// [/codeblock]
         #[export]
         condition, set_condition: GString = GString::new();

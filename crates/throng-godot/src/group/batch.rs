@@ -1,11 +1,11 @@
-//! The one MultiMesh that draws a group.
+//! The one MultiMesh that draws a group, or a kind of projectile.
 
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::{Mesh, MultiMesh, MultiMeshInstance2D, MultiMeshInstance3D, RenderingServer};
 use throng::glam::Affine3A;
 use throng::view::{self, Canvas};
-use throng::{GroupId, World};
+use throng::{GroupId, ProjectileId, World};
 
 use crate::prelude::*;
 
@@ -54,6 +54,18 @@ impl BatchND {
 
     /// Room for the `count` agents of `group`.
     pub fn canvas(&mut self, group: GroupId, count: usize) -> Canvas<'_> {
+        self.make_room(count);
+        Canvas { group, floats: self.buffer.as_mut_slice(), model: self.model, turns: self.turns }
+    }
+
+    #[allow(unused_variables, reason = "only 2D has a unit")]
+    pub fn write_projectiles(&mut self, world: &World, id: ProjectileId, blend: f32, space: SpaceND) {
+        self.make_room(world.projectiles(id).len());
+        in_3d! { view::write_projectiles(world, id, blend, self.model, self.buffer.as_mut_slice()); }
+        in_2d! { view::write_flat_projectiles(world, id, blend, space.unit, self.model, self.buffer.as_mut_slice()); }
+    }
+
+    fn make_room(&mut self, count: usize) {
         // The whole buffer is uploaded however much is used, so it is kept close to the count.
         let capacity = self.buffer.len() / Self::FLOATS;
         if count > capacity || capacity > count + count / 4 + 64 {
@@ -62,7 +74,6 @@ impl BatchND {
             self.buffer.resize(capacity * Self::FLOATS);
         }
         self.count = count;
-        Canvas { group, floats: self.buffer.as_mut_slice(), model: self.model, turns: self.turns }
     }
 
     /// Draws nothing, until the next upload.

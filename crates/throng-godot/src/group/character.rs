@@ -58,13 +58,14 @@ impl ThrongGroupND {
         true
     }
 
-    /// Gives `world` its behaviour, if that may have changed. One that has gone wrong is reported, and the last stays.
+    /// Gives `world` its behaviour and arms, if those may have changed. One that has gone wrong is reported, and the last stays.
     pub(crate) fn send_character(&mut self, world: &mut ThrongWorldND, id: GroupId) {
         let (edits, home) = (behavior::edits(), Some((world.base().instance_id(), id)));
         if (std::mem::replace(&mut self.edits, edits), std::mem::replace(&mut self.sent_to, home)) != (edits, home) {
             let sent =
                 self.character().and_then(|character| world.apply(Command::SetCharacter(id, Box::new(character))));
             report(&self.base(), "behavior", sent);
+            self.settings().into_iter().for_each(|settings| self.send_settings(world, id, settings));
         }
     }
 

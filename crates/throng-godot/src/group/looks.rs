@@ -2,7 +2,7 @@
 
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::mesh::{ArrayType, PrimitiveType};
-use godot::classes::{ArrayMesh, CapsuleMesh, Mesh};
+use godot::classes::{ArrayMesh, CapsuleMesh, Mesh, Texture2D};
 
 use crate::prelude::*;
 
@@ -36,22 +36,23 @@ impl ThrongGroup3D {
 impl ThrongGroup2D {
     pub(super) fn dress(&mut self) {
         let Some(batch) = &mut self.batch else { return };
-        let plain = || match &self.texture {
-            Some(texture) => {
-                let corners = [Vector2::ZERO, Vector2::RIGHT, Vector2::ONE, Vector2::DOWN];
-                fan(&corners.map(|corner| corner - Vector2::splat(0.5)), texture.get_size())
-            }
-            None => {
-                let corner = |index| Vector2::from_angle(index as f32 * std::f32::consts::TAU / CORNERS as f32) * 0.5;
-                let mut corners: [Vector2; CORNERS] = std::array::from_fn(corner);
-                // A nose shows which way it faces.
-                corners[0] *= 1.3;
-                fan(&corners, Vector2::splat(2.0 * self.radius as f32))
-            }
-        };
+        let plain = || flat_mesh(self.texture.as_ref(), self.radius as f32);
         batch.dress(&self.mesh.clone().unwrap_or_else(plain), self.mesh_transform, self.rotates);
         batch.node().into_iter().for_each(|mut node| node.set_texture(self.texture.as_ref()));
     }
+}
+
+/// A rectangle of the size of `texture`, or else a disc.
+pub(crate) fn flat_mesh(texture: Option<&Gd<Texture2D>>, radius: f32) -> Gd<Mesh> {
+    if let Some(texture) = texture {
+        let corners = [Vector2::ZERO, Vector2::RIGHT, Vector2::ONE, Vector2::DOWN];
+        return fan(&corners.map(|corner| corner - Vector2::splat(0.5)), texture.get_size());
+    }
+    let corner = |index| Vector2::from_angle(index as f32 * std::f32::consts::TAU / CORNERS as f32) * 0.5;
+    let mut corners: [Vector2; CORNERS] = std::array::from_fn(corner);
+    // A nose shows which way it faces.
+    corners[0] *= 1.3;
+    fan(&corners, Vector2::splat(2.0 * radius))
 }
 
 /// A convex polygon whose `corners` are shares of `size`, and of its texture, from the middle.

@@ -1,8 +1,10 @@
 //! `ThrongGroupND`.
 
+mod arms;
 mod batch;
 mod character;
 pub(crate) mod looks;
+mod spawning;
 
 #[twins]
 pub(crate) use batch::BatchND;
@@ -10,9 +12,13 @@ use godot::classes::node::InternalMode;
 use godot::classes::{Engine, Material, Mesh, MultiMesh, Texture2D};
 use throng::{GroupId, GroupSettings, Movement};
 
+use crate::arms::ThrongEffects;
+#[twins]
+use crate::arms::ThrongProjectilesND;
 use crate::behavior::{self, ThrongBehavior};
 use crate::member::Host;
 use crate::prelude::*;
+use crate::world::finding::only;
 
 fn usual() -> GroupSettings {
     GroupSettings::default()
@@ -29,6 +35,16 @@ member_class_nd! {
         /// The count of all behaviours' edits when it last read its own, and the id that it had in its world then.
         edits: u64,
         sent_to: Option<(InstanceId, GroupId)>,
+        /// What its agents fire, if [member attack_kind] is [constant ATTACK_PROJECTILE]. They carry their own damage.
+        #[export]
+        #[var(get, set)]
+        projectiles: PhantomVar<Option<Gd<ThrongProjectilesND>>>,
+        /// The group of which each agent leaves one where it dies, such as a [member pickup].
+        #[export]
+        #[var(get, set)]
+        drops: PhantomVar<Option<Gd<ThrongGroupND>>>,
+        projectiles_node: Option<InstanceId>,
+        drops_node: Option<InstanceId>,
     }
     properties {
         /// How its agents get about: [constant MOVEMENT_WALK], [constant MOVEMENT_CLIMB] or [constant MOVEMENT_FLY].
@@ -44,6 +60,14 @@ member_class_nd! {
         /// The states whose entering comes in [signal ThrongWorldND.agents_entered_state].
         #[export]
         reported_states, set_reported_states: PackedStringArray = PackedStringArray::new();
+
+        /// Its side, from 0 to 31. Targets and towers start in team 0. See [method ThrongWorldND.set_hostile].
+        #[export(range = (0.0, 31.0))]
+        team, set_team: i64 = usual().team.into();
+        /// Whether its agents are things to collect. One that comes within [member attack_range] of a target is gone, and
+        /// comes in [signal ThrongTargetND.collected]. Nothing attacks them. [member target_range] is the magnet's reach.
+        #[export]
+        pickup, set_pickup: bool = false;
 
         /// The radius of the body, {an upright cylinder. At most 16 m.|a disc. At most 16 units.}
         #[export_group(name = "Body")]
@@ -122,6 +146,64 @@ member_class_nd! {
         #[export(range = (0.0, 1.0, 0.01))]
         imperfection, set_imperfection: f64 = decimal(usual().imperfection);
 
+        /// What its agents do to an enemy within [member attack_range], as one of the [code]ATTACK[/code] constants.
+        #[export_group(name = "Attack", prefix = "attack_")]
+        #[export(enum = (None, Melee, Contact, Projectile, Cast))]
+        attack_kind, set_attack_kind: i64 = Self::ATTACK_NONE;
+        /// The health that melee or contact takes.
+        #[export(range = (0.0, 1000.0, 0.1, or_greater))]
+        attack_damage, set_attack_damage: f64 = decimal(usual().attack.blow.damage);
+        /// The speed at which they throw a body of mass 1.
+        #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m/s"))]
+        attack_knockback, set_attack_knockback: f64 = 0.0;
+        /// The slow, stun and burn that they leave.
+        #[export]
+        attack_effects, set_attack_effects: Option<Gd<ThrongEffects>> = None;
+        /// The time from the start of an attack until it lands.
+        #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
+        attack_wind_up, set_attack_wind_up: f64 = decimal(usual().attack.wind_up);
+        /// The time from then until the next can start.
+        #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
+        attack_cooldown, set_attack_cooldown: f64 = decimal(usual().attack.cooldown);
+        /// The whole width of a melee attack.
+        #[export(range = (1.0, 360.0, 1.0, suffix = "°"))]
+        attack_arc, set_attack_arc: f64 = decimal(usual().attack.arc);
+        /// The share of [member strafe_speed] at which an agent circles its enemy between attacks.
+        #[export(range = (0.0, 1.0, 0.01))]
+        attack_strafe, set_attack_strafe: f64 = decimal(usual().attack.strafe);
+        /// Which enemy it attacks, as one of the [code]CHOICE[/code] constants.
+        #[export(enum = (Nearest, Weakest, Strongest))]
+        attack_choice, set_attack_choice: i64 = Self::CHOICE_NEAREST;
+        /// How far it notices enemies and goes for them. One that hits it is noticed at any distance.
+        #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
+        aggro_range, set_aggro_range: f64 = decimal(usual().attack.aggro_range), in metres;
+        /// How far it follows an enemy from where the fight began. 0 is no limit.
+        #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
+        leash_range, set_leash_range: f64 = decimal(usual().attack.leash), in metres;
+        /// Whether a walker with no route attacks a [member ThrongObstacleND.breakable] obstacle in its way.
+        #[export]
+        attacks_obstacles, set_attacks_obstacles: bool = usual().attack.obstacles;
+
+        /// The experience that killing one of its agents gives, or collecting one.
+        #[export_group(name = "Levels")]
+        #[export(range = (0.0, 1000.0, 0.1, or_greater))]
+        experience_value, set_experience_value: f64 = usual().growth.value;
+        /// Stats scale by [code]pow(level + 1, level_exponent)[/code].
+        #[export(range = (0.0, 2.0, 0.01))]
+        level_exponent, set_level_exponent: f64 = decimal(usual().growth.exponent);
+        /// The stats that do, with the bit [code]1 << stat[/code] for each of the world's [code]STAT[/code] constants.
+        #[export(flags = (Health = 1, Damage = 2, Speed = 4, AttackRate = 8))]
+        scaled_stats, set_scaled_stats: i64 = 3;
+        /// The next level costs [code]int(upgrade_cost * pow(upgrade_cost_growth, level))[/code] experience.
+        #[export(range = (1.0, 1000.0, 1.0, or_greater))]
+        upgrade_cost, set_upgrade_cost: f64 = usual().growth.cost;
+        /// See [member upgrade_cost].
+        #[export(range = (1.0, 2.0, 0.001, or_greater))]
+        upgrade_cost_growth, set_upgrade_cost_growth: f64 = usual().growth.cost_growth;
+        /// Whether an agent buys each level as soon as it can. Otherwise call [method ThrongWorldND.upgrade].
+        #[export]
+        auto_upgrade, set_auto_upgrade: bool = usual().growth.automatic;
+
         /// What each agent looks like, {standing on the origin and facing -Z|centred on the origin and facing +X}.
         /// If empty, {|its texture, or else }a {capsule|disc} of the body's size.
         #[export_group(name = "Drawing")]
@@ -157,6 +239,56 @@ member_class_nd! {
         /// {Through the air.|Straight over walls.}
         #[constant]
         const MOVEMENT_FLY: i64 = 2;
+
+        /// They do not attack.
+        #[constant]
+        const ATTACK_NONE: i64 = 0;
+        /// It hits every enemy in range, within [member attack_arc] in front.
+        #[constant]
+        const ATTACK_MELEE: i64 = 1;
+        /// It hits every enemy in range, on any side and with no wind-up.
+        #[constant]
+        const ATTACK_CONTACT: i64 = 2;
+        /// It fires one of [member projectiles].
+        #[constant]
+        const ATTACK_PROJECTILE: i64 = 3;
+        /// It comes in [signal ThrongWorldND.agents_cast], and the game does the rest.
+        #[constant]
+        const ATTACK_CAST: i64 = 4;
+
+        /// The nearest enemy.
+        #[constant]
+        const CHOICE_NEAREST: i64 = 0;
+        /// The one with the least health.
+        #[constant]
+        const CHOICE_WEAKEST: i64 = 1;
+        /// The one with the most.
+        #[constant]
+        const CHOICE_STRONGEST: i64 = 2;
+
+        #[func]
+        fn get_projectiles(&self) -> Option<Gd<ThrongProjectilesND>> {
+            live(self.projectiles_node)
+        }
+
+        #[func]
+        fn set_projectiles(&mut self, projectiles: Option<Gd<ThrongProjectilesND>>) {
+            self.projectiles_node = projectiles.as_ref().map(Gd::instance_id);
+            self.check("projectiles");
+        }
+
+        #[func]
+        fn get_drops(&self) -> Option<Gd<ThrongGroupND>> {
+            live(self.drops_node)
+        }
+
+        #[func]
+        fn set_drops(&mut self, drops: Option<Gd<ThrongGroupND>>) {
+            self.drops_node = drops.as_ref().map(Gd::instance_id);
+            let other = drops.filter(|drops| drops.instance_id() != self.base().instance_id());
+            other.into_iter().for_each(|mut drops| drop(drops.bind_mut().join()));
+            self.check("drops");
+        }
     }
 }
 
@@ -193,7 +325,7 @@ impl ThrongGroupND {
     /// Like [method ThrongWorldND.query_radius], among its own agents.
     #[func]
     fn query_radius(&mut self, center: VectorN, radius: f32) -> PackedInt64Array {
-        self.join().map(|(world, id)| world.bind().find_within(center, radius, &[id])).unwrap_or_default()
+        self.join().map(|(world, id)| world.bind().find_within(center, radius, only(id))).unwrap_or_default()
     }
 
     /// Like [method ThrongWorldND.query_nearest], among its own agents.
@@ -204,7 +336,9 @@ impl ThrongGroupND {
         #[opt(default = 1)] count: i64,
         #[opt(default = 0.0)] max_distance: f32,
     ) -> PackedInt64Array {
-        self.join().map(|(world, id)| world.bind().find_nearest(center, count, max_distance, &[id])).unwrap_or_default()
+        self.join()
+            .map(|(world, id)| world.bind().find_nearest(center, count, max_distance, only(id)))
+            .unwrap_or_default()
     }
 
     /// Like [method ThrongWorldND.find_route], for a walker with its body.
@@ -214,7 +348,7 @@ impl ThrongGroupND {
         let Some((world, _)) = report(&self.base(), "find_route", joined) else { return Default::default() };
         let world = world.bind();
         world.route_for(
-            &throng::Trip { height: self.space().metres(self.height), ..world.trip(from, to, self.radius) },
+            &throng::Trip { height: self.space().tall(self.height), ..world.trip(from, to, self.radius) },
             shortest,
         )
     }
@@ -233,7 +367,7 @@ impl ThrongGroupND {
         let settings = GroupSettings {
             movement: to_choice("movement", self.movement, "MOVEMENT", &kinds)?,
             radius: space.metres(self.radius),
-            height: space.metres(self.height),
+            height: space.tall(self.height),
             mass: self.mass as f32,
             max_health: self.max_health as f32,
             speed: space.metres(self.speed),
@@ -255,6 +389,11 @@ impl ThrongGroupND {
             attack_range: space.metres(self.attack_range),
             aim_spread: space.metres(self.aim_spread),
             imperfection: self.imperfection as f32,
+            team: to_team(self.team)?,
+            attack: self.attack()?,
+            growth: self.growth()?,
+            pickup: self.pickup,
+            drops: None,
         };
         if !self.mesh_transform.is_finite() {
             return Err("mesh_transform is not finite; use finite numbers".into());
@@ -270,7 +409,7 @@ impl ThrongGroupND {
         let Some(settings) = report(&self.base(), name, self.settings()) else { return false };
         self.dress();
         if let Some((mut world, id)) = joined {
-            world.bind_mut().send(name, throng::Command::SetGroup(id, settings));
+            self.send_settings(&mut world.bind_mut(), id, settings);
         }
         true
     }

@@ -30,7 +30,8 @@ impl ThrongWorldND {
     }
 
     /// Takes [param amount] from each agent's health at once, and wakes sleepers. Those that die are gone at once, and
-    /// come in [signal agents_died] with the next tick, along with [param source], which is any number of yours.
+    /// come in [signal agents_died] with the next tick, along with [param source]. An agent's id as the source
+    /// gives it the kill and draws the victim's anger. It may also be the [code]get_source()[/code] of a target or a tower.
     #[func]
     fn damage(&mut self, ids: PackedInt64Array, amount: f32, #[opt(default = 0)] source: i64) {
         self.send("damage", Command::Damage { ids: to_ids(&ids), amount, source });
@@ -108,7 +109,7 @@ impl ThrongWorldND {
 
 #[twins]
 impl ThrongWorldND {
-    fn blast(&self, center: VectorN, radius: f32, falloff: f32) -> Blast {
-        Blast { center: self.space.point(center), radius: radius / self.space.unit, falloff }
+    pub(super) fn blast(&self, center: VectorN, radius: f32, falloff: f32) -> Blast {
+        Blast { center: self.space.point(center), radius: radius / self.space.unit, falloff, walls: false }
     }
 }

@@ -35,7 +35,7 @@ impl ThrongWorldND {
         }
     }
 
-    /// Writes every group's [MultiMesh] now. The world does so by itself at the start of each frame.
+    /// Writes the [MultiMesh] of every group and kind of projectile now. The world does so by itself at the start of each frame.
     #[func]
     fn update_drawing(&mut self) {
         let start = Instant::now();
@@ -52,7 +52,12 @@ impl ThrongWorldND {
         let everywhere = Bounds::of([Vec3::ZERO]).grown(Vec3::splat(throng::MAX_COORDINATE));
         let bounds = self.sim.level().map_or(everywhere, |level| level.bounds().grown(Vec3::splat(DRAW_MARGIN)));
         groups.iter_mut().for_each(|(node, _)| node.batch().upload(self.space.region(bounds)));
-        self.changed = self.sim.stats().active > 0 && self.auto_step && !self.paused;
+        for (mut node, id) in self.projectile_nodes() {
+            let mut node = node.bind_mut();
+            node.batch().write_projectiles(&self.sim, id, blend, self.space);
+            node.batch().upload(self.space.region(bounds));
+        }
+        self.changed = self.is_lively() && self.auto_step && !self.paused;
         self.draw_time = start.elapsed();
     }
 }
@@ -117,14 +122,19 @@ impl ThrongWorldND {
         }
     }
 
+    fn is_lively(&self) -> bool {
+        self.sim.stats().active > 0 || self.sim.projectile_count() > 0
+    }
+
     /// Runs one tick and returns the signals to emit.
     fn tick(&mut self) -> Vec<Emission> {
         self.start_threads();
         self.call_the_roll();
-        self.changed |= self.sim.stats().active > 0;
+        self.changed |= self.is_lively();
         self.emitting = true;
         self.sim.step();
-        self.changed |= self.sim.stats().thoughts > 0;
+        self.bury_puppets();
+        self.changed |= self.sim.stats().thoughts > 0 || self.is_lively() || !self.sim.events().remains.is_empty();
         self.emissions()
     }
 }

@@ -36,8 +36,11 @@ impl ThrongWorldND {
     /// One need, or one of [member ThrongGroupND.fields], of each agent. NaN for one that is dead or has no such value.
     #[func]
     fn get_values(&self, ids: PackedInt64Array, name: GString) -> PackedFloat64Array {
-        let values = report(&self.base(), "get_values", self.sim.values(&to_ids(&ids), &name.to_string()));
-        values.unwrap_or_else(|| vec![f64::NAN; ids.len()]).into()
+        let name = name.to_string();
+        let values = report(&self.base(), "get_values", self.sim.values(&to_ids(&ids), &name));
+        let last = |id| Some(self.remains(id)?.values.iter().find(|value| value.0 == name)?.1);
+        let values = values.unwrap_or_else(|| vec![f64::NAN; ids.len()]).into_iter().zip(ids.as_slice());
+        packed(values.map(|(value, &id)| if value.is_nan() { last(id).unwrap_or(value) } else { value }))
     }
 
     /// Sets one need or field. [param values] holds one for each id, or one for all. A need keeps to its range.

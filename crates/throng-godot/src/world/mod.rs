@@ -1,10 +1,15 @@
 //! `ThrongWorldND`: its properties, and its tie to the simulation.
 
 mod actions;
+mod arsenal;
 mod clock;
+mod combat;
+pub(crate) mod finding;
 mod frame;
+mod growth;
 mod lives;
 mod monitors;
+mod puppets;
 mod reads;
 mod roster;
 mod routes;
@@ -35,6 +40,7 @@ checked_class! {
         #[init(val = SpaceND::USUAL)]
         space: SpaceND,
         roster: Roster,
+arsenal: arsenal::Arsenal,
         clock: FrameClock,
         /// The time that the clock's signals have got to.
         #[init(val = World::new().date())]
@@ -144,9 +150,24 @@ checked_class! {
     }
     impl {
         /// Agents ran out of health since the last tick. They are gone already; [param positions] says where they were
-        /// and [param sources] what was given with the last blow. Despawning is silent.
+        /// and [param sources] who dealt the last blow. During the signal [method get_agent_groups], [method get_levels]
+        /// and [method get_values] still answer for them. Despawning is silent.
         #[signal]
         fn agents_died(ids: PackedInt64Array, positions: PackedVectorNArray, sources: PackedInt64Array);
+        /// Agents lost health since the last tick. Each hit is listed, with the health that it took and its source:
+        /// an agent's id, the [code]get_source()[/code] of a target or a tower, or what a script gave.
+        #[signal]
+        fn agents_damaged(ids: PackedInt64Array, amounts: PackedFloat32Array, sources: PackedInt64Array);
+        /// Agents began an attack. It lands after their group's [member ThrongGroupND.attack_wind_up].
+        #[signal]
+        fn agents_attacked(ids: PackedInt64Array);
+        /// The attacks of agents with [constant ThrongGroupND.ATTACK_CAST] are due. [param victims] are sources, as in
+        /// [signal agents_damaged], and [param positions] their middles.
+        #[signal]
+        fn agents_cast(ids: PackedInt64Array, victims: PackedInt64Array, positions: PackedVectorNArray);
+        /// Agents bought their way up to [param levels].
+        #[signal]
+        fn agents_leveled(ids: PackedInt64Array, levels: PackedInt32Array);
         /// Agents reached the last point that they were sent to. Each arrives once.
         #[signal]
         fn agents_arrived(ids: PackedInt64Array);
@@ -202,6 +223,32 @@ checked_class! {
         /// An agent that cannot get there goes as near as it can. Without it, it stays where it is.
         #[constant]
         const MOVE_NEARBY: i64 = 2;
+        /// An agent fights the enemies that it notices on the way and once there. Without it, it walks past them.
+        #[constant]
+        const MOVE_ATTACKING: i64 = 4;
+
+        /// The most health.
+        #[constant]
+        const STAT_HEALTH: i64 = 0;
+        /// The damage of attacks.
+        #[constant]
+        const STAT_DAMAGE: i64 = 1;
+        /// The top speed.
+        #[constant]
+        const STAT_SPEED: i64 = 2;
+        /// How fast wind-ups and cooldowns pass.
+        #[constant]
+        const STAT_ATTACK_RATE: i64 = 3;
+
+        /// It is slowed.
+        #[constant]
+        const EFFECT_SLOW: i32 = 1;
+        /// It is stunned.
+        #[constant]
+        const EFFECT_STUN: i32 = 2;
+        /// It burns.
+        #[constant]
+        const EFFECT_BURN: i32 = 4;
 
         /// Nothing has failed.
         #[constant]
@@ -284,6 +331,15 @@ checked_class! {
         /// It is working, eating, taking or delivering at a site.
         #[constant]
         const STATUS_BUSY: i32 = Status::Busy as i32;
+        /// It goes for an enemy, or attacks one. [method get_enemies] says which.
+        #[constant]
+        const STATUS_FIGHTING: i32 = Status::Fighting as i32;
+        /// It is stunned.
+        #[constant]
+        const STATUS_STUNNED: i32 = Status::Stunned as i32;
+        /// A node stands in for it. See [method swap_to_scene].
+        #[constant]
+        const STATUS_SWAPPED: i32 = Status::Swapped as i32;
     }
 }
 
@@ -343,7 +399,7 @@ impl ThrongWorldND {
 
     /// The one way in to the simulation.
     pub(crate) fn apply(&mut self, command: Command) -> Result<Outcome, String> {
-        self.changed |= !matches!(command, Command::SetTarget(..));
+        self.changed |= !matches!(command, Command::SetTarget(..) | Command::SetTower(..));
         self.space.told(self.sim.apply(command))
     }
 
@@ -372,6 +428,7 @@ impl INodeND for ThrongWorldND {
         if what == NotificationND::PREDELETE {
             let groups = self.roster.groups.iter().filter_map(|member| member::live::<ThrongGroupND>(Some(member.0)));
             groups.for_each(|mut group| group.bind_mut().batch().clear());
+            self.projectile_nodes().for_each(|(mut node, _)| node.bind_mut().batch().clear());
         }
         if !matches!(what, NotificationND::ENTER_TREE | NotificationND::EXIT_TREE)
             || Engine::singleton().is_editor_hint()

@@ -15,7 +15,8 @@ impl ThrongWorldND {
     /// instance buffers; and [code]field_mb[/code]. For routes: [code]route_ms[/code], [code]routes_waiting[/code],
     /// [code]routes_cached[/code], [code]route_mb[/code], and the totals [code]routes_searched[/code] and
     /// [code]routes_shared[/code]. For behaviours: [code]think_ms[/code], [code]thoughts[/code] and
-    /// [code]pipes_flowing[/code]. The debugger's Monitors tab shows the same under "Throng".
+    /// [code]pipes_flowing[/code]. For combat: [code]fight_ms[/code], [code]fighting[/code] and
+    /// [code]projectiles[/code]. The debugger's Monitors tab shows the same under "Throng".
     #[func]
     fn get_stats(&self) -> VarDictionary {
         let mut stats = VarDictionary::new();
@@ -41,6 +42,9 @@ impl ThrongWorldND {
             ("think_ms", ms(stats.timings.think)),
             ("thoughts", count(stats.thoughts)),
             ("pipes_flowing", count(stats.pipes_flowing)),
+            ("fight_ms", ms(stats.timings.fight)),
+            ("fighting", count(stats.fighting)),
+            ("projectiles", count(stats.projectiles)),
             ("route_ms", ms(stats.timings.routes)),
             ("wake_ms", ms(stats.timings.wake)),
             ("decide_ms", ms(stats.timings.decide)),

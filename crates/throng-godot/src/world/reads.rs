@@ -1,7 +1,9 @@
 //! What scripts can ask. None of it changes the simulation's future.
 
 use godot::meta::PackedElement;
-use throng::{Agent, GroupId};
+use throng::Agent;
+
+use super::roster::node_of;
 
 use crate::prelude::*;
 
@@ -38,24 +40,6 @@ impl ThrongWorldND {
         self.sim.is_alive(to_id(id))
     }
 
-    /// The agents whose bodies touch a {sphere|circle}, ascending by id. [method ThrongGroupND.query_radius] finds one group's.
-    #[func]
-    fn query_radius(&self, center: VectorN, radius: f32) -> PackedInt64Array {
-        self.find_within(center, radius, &[])
-    }
-
-    /// The [param count] agents whose {feet|centres} are nearest to [param center], nearest first and then by id; only those
-    /// within [param max_distance], unless that is 0. [method ThrongGroupND.query_nearest] finds one group's.
-    #[func]
-    fn query_nearest(
-        &self,
-        center: VectorN,
-        #[opt(default = 1)] count: i64,
-        #[opt(default = 0.0)] max_distance: f32,
-    ) -> PackedInt64Array {
-        self.find_nearest(center, count, max_distance, &[])
-    }
-
     /// Where each agent's {feet are|centre is}. A dead id reads as NaN.
     #[func]
     fn get_positions(&self, ids: PackedInt64Array) -> PackedVectorNArray {
@@ -90,10 +74,10 @@ impl ThrongWorldND {
     /// The target that each agent chases, or null.
     #[func]
     fn get_targets(&self, ids: PackedInt64Array) -> Array<Option<Gd<ThrongTargetND>>> {
-        let node = |agent: Agent| {
-            self.roster.targets.iter().find(|member| Some(member.1) == agent.target).map(|member| member.0)
-        };
-        ids.as_slice().iter().map(|&id| live(self.sim.agent(to_id(id)).and_then(node))).collect()
+        ids.as_slice()
+            .iter()
+            .map(|&id| live(node_of(&self.roster.targets, self.sim.agent(to_id(id))?.target?)))
+            .collect()
     }
 
     /// Where each agent is heading: its target's position, or the point that it was sent to. NaN if nowhere.
@@ -105,9 +89,8 @@ impl ThrongWorldND {
     /// Each agent's group, or null for a dead id.
     #[func]
     fn get_agent_groups(&self, ids: PackedInt64Array) -> Array<Option<Gd<ThrongGroupND>>> {
-        let node =
-            |agent: Agent| self.roster.groups.iter().find(|member| member.1 == agent.group).map(|member| member.0);
-        ids.as_slice().iter().map(|&id| live(self.sim.agent(to_id(id)).and_then(node))).collect()
+        let group = |id| self.sim.agent(to_id(id)).map(|agent| agent.group).or_else(|| Some(self.remains(id)?.group));
+        ids.as_slice().iter().map(|&id| live(node_of(&self.roster.groups, group(id)?))).collect()
     }
 
     /// Why each agent does what it does, as one of the [code]STATUS[/code] constants.
@@ -159,21 +142,8 @@ impl ThrongWorldND {
         packed(ids.as_slice().iter().map(|&id| self.sim.agent(to_id(id)).map_or(dead, &get)))
     }
 
-    pub(crate) fn find_within(&self, center: VectorN, radius: f32, groups: &[GroupId]) -> PackedInt64Array {
-        let found = self.sim.query_radius(self.space.point(center), radius / self.space.unit, groups);
-        from_ids(&report(&self.base(), "query_radius", self.space.told(found)).unwrap_or_default())
-    }
-
-    pub(crate) fn find_nearest(
-        &self,
-        center: VectorN,
-        count: i64,
-        max_distance: f32,
-        groups: &[GroupId],
-    ) -> PackedInt64Array {
-        let range = if max_distance == 0.0 { f32::MAX } else { max_distance / self.space.unit };
-        let find =
-            |count| self.space.told(self.sim.query_nearest(self.space.point(center), count as usize, range, groups));
-        from_ids(&report(&self.base(), "query_nearest", to_count("count", count).and_then(find)).unwrap_or_default())
+    /// What is left of an agent that died or was collected, while the tick's signals go out.
+    pub(super) fn remains(&self, id: i64) -> Option<&throng::Remains> {
+        self.sim.events().remains_of(to_id(id)).filter(|_| self.emitting)
     }
 }

@@ -20,6 +20,8 @@ pub(super) struct Roster {
     unbaked: Vec<InstanceId>,
     /// The key of each obstacle, link and zone, and how many keys have been given out.
     fixtures: HashMap<InstanceId, u32>,
+    /// The obstacles that agents may attack, by their keys.
+    pub breakable: HashMap<u32, InstanceId>,
     keys: u32,
     /// Each site that is a node.
     pub sites: HashMap<SiteId, InstanceId>,
@@ -35,8 +37,12 @@ impl Roster {
     }
 }
 
-fn id_of<T: Copy>(members: &[(InstanceId, T)], node: InstanceId) -> Option<T> {
+pub(super) fn id_of<T: Copy>(members: &[(InstanceId, T)], node: InstanceId) -> Option<T> {
     members.iter().find(|member| member.0 == node).map(|member| member.1)
+}
+
+pub(super) fn node_of<T: PartialEq>(members: &[(InstanceId, T)], id: T) -> Option<InstanceId> {
+    members.iter().find(|member| member.1 == id).map(|member| member.0)
 }
 
 #[twins]
@@ -45,7 +51,7 @@ impl ThrongWorldND {
         id_of(&self.roster.groups, node)
     }
 
-    pub(super) fn target_id(&self, node: InstanceId) -> Option<TargetId> {
+    pub(crate) fn target_id(&self, node: InstanceId) -> Option<TargetId> {
         id_of(&self.roster.targets, node)
     }
 
@@ -63,6 +69,8 @@ impl ThrongWorldND {
         }
         let Outcome::Group(id) = self.apply(Command::AddGroup(settings()?))? else { unreachable!() };
         self.roster.groups.push((node, id));
+        // Another group may drop its agents.
+        crate::behavior::note_edit();
         Ok(id)
     }
 
@@ -70,6 +78,7 @@ impl ThrongWorldND {
         if self.target_id(node).is_none() {
             let Outcome::Target(id) = self.apply(Command::AddTarget(target))? else { unreachable!() };
             self.roster.targets.push((node, id));
+            self.arsenal.sources.extend(self.sim.target_source(id).map(|source| (source, node)));
         }
         Ok(())
     }
@@ -107,7 +116,20 @@ impl ThrongWorldND {
         Ok(())
     }
 
+    /// Says whether agents may attack the obstacle `node`, if that is in the level.
+    pub(crate) fn set_breakable(&mut self, node: InstanceId, breakable: bool) {
+        let Some(&key) = self.roster.fixtures.get(&node) else { return };
+        let known = &mut self.roster.breakable;
+        if breakable != if breakable { known.insert(key, node) } else { known.remove(&key) }.is_some() {
+            self.send("breakable", Command::SetBreakable(key, breakable));
+        }
+    }
+
     pub(super) fn strike_off(&mut self, node: InstanceId) {
+        self.set_breakable(node, false);
+        if let Some(source) = self.target_id(node).and_then(|id| self.sim.target_source(id).ok()) {
+            self.arsenal.sources.remove(&source);
+        }
         self.roster.unbaked.retain(|&level| level != node);
         let fixture = self.roster.fixtures.remove(&node).map(|key| Command::Edit(Edit::Fixture { key, fixture: None }));
         self.roster.understudies.retain(|member| member.0 != node);
@@ -120,7 +142,7 @@ impl ThrongWorldND {
             (self.group_id(node).map(Command::RemoveGroup), self.target_id(node).map(Command::RemoveTarget));
         self.roster.groups.retain(|member| member.0 != node);
         self.roster.targets.retain(|member| member.0 != node);
-        if let Some(command) = level.or(group).or(target).or(fixture) {
+        if let Some(command) = level.or(group).or(target).or(fixture).or(self.arsenal.strike_off(node)) {
             self.send("removing a node", command);
         }
     }
@@ -128,10 +150,14 @@ impl ThrongWorldND {
     /// Dismisses the members that have been moved out of the world, and takes every target's position.
     pub(super) fn call_the_roll(&mut self) {
         let own = self.base().instance_id();
-        for gone in self.roster.members().filter(|&node| !member::belongs(node, own)).collect::<Vec<_>>() {
+        let members = self.roster.members().chain(self.arsenal.members());
+        for gone in members.filter(|&node| !member::belongs(node, own)).collect::<Vec<_>>() {
             self.strike_off(gone);
             if let Some(mut group) = live::<ThrongGroupND>(Some(gone)) {
                 group.bind_mut().be_dismissed();
+            }
+            if let Some(mut projectiles) = live::<crate::arms::ThrongProjectilesND>(Some(gone)) {
+                projectiles.bind_mut().batch().clear();
             }
         }
         for (node, id) in self.roster.groups.clone() {
@@ -148,6 +174,9 @@ impl ThrongWorldND {
                 report(&target, "following its parent", moved);
             }
         }
+        self.rearm();
+        self.follow_puppets();
+        self.shove();
     }
 }
 
@@ -171,6 +200,7 @@ impl ThrongWorld2D {
         let mut fixtures = Vec::from_iter(self.roster.fixtures.iter().map(|(&node, &key)| (key, node)));
         fixtures.sort_by_key(|fixture| fixture.0);
         let mut members = Vec::from_iter(self.roster.members().chain(fixtures.into_iter().map(|fixture| fixture.1)));
+        members.extend(self.arsenal.members().chain(self.arsenal.towers()));
         members.extend(self.sim.sites("").iter().filter_map(|site| self.roster.sites.get(site)));
 
         self.accept("slow_range");

@@ -13,7 +13,7 @@ impl ThrongWorldND {
     /// [signal agents_arrived] or [signal agents_failed].
     ///
     /// [param radius] is the size of the goal: an agent has arrived when it touches that edge. [param flags] combines
-    /// [constant MOVE_QUEUED] and [constant MOVE_NEARBY]. While routes are waited for, a higher [param priority] (from
+    /// the [code]MOVE[/code] constants. While routes are waited for, a higher [param priority] (from
     /// -128 to 127) goes first.
     #[func]
     fn move_to(
@@ -25,6 +25,13 @@ impl ThrongWorldND {
         #[opt(default = 0)] priority: i64,
     ) {
         self.dispatch("move_to", &ids, Ok(Destination::Point(self.space.point(position))), (radius, flags, priority));
+    }
+
+    /// Like [method move_to] with [constant MOVE_ATTACKING] and [constant MOVE_NEARBY]: they fight whom they meet, and then go on.
+    #[func]
+    fn attack_move(&mut self, ids: PackedInt64Array, position: VectorN, #[opt(default = 0.0)] radius: f64) {
+        let flags = Self::MOVE_ATTACKING | Self::MOVE_NEARBY;
+        self.dispatch("attack_move", &ids, Ok(Destination::Point(self.space.point(position))), (radius, flags, 0));
     }
 
     /// Like [method move_to], with a point for each id.
@@ -169,13 +176,14 @@ impl ThrongWorldND {
     fn dispatch(&mut self, call: &str, ids: &PackedInt64Array, to: Result<Destination, String>, how: (f64, i64, i64)) {
         let (radius, flags, priority) = how;
         let sent = to.and_then(|destination| {
-            if flags & !(Self::MOVE_QUEUED | Self::MOVE_NEARBY) != 0 {
+            if flags & !(Self::MOVE_QUEUED | Self::MOVE_NEARBY | Self::MOVE_ATTACKING) != 0 {
                 return Err(format!("flags is {flags}; combine the MOVE constants"));
             }
             let priority =
                 i8::try_from(priority).map_err(|_| format!("priority is {priority}; use a number from -128 to 127"))?;
-            let [queued, nearby] = [Self::MOVE_QUEUED, Self::MOVE_NEARBY].map(|flag| flags & flag != 0);
-            let order = Order { radius: self.space.metres(radius), priority, queued, nearby };
+            let [queued, nearby, fights] =
+                [Self::MOVE_QUEUED, Self::MOVE_NEARBY, Self::MOVE_ATTACKING].map(|flag| flags & flag != 0);
+            let order = Order { radius: self.space.metres(radius), priority, queued, nearby, fights };
             self.apply(Command::Send { ids: to_ids(ids), destination, order })
         });
         report(&self.base(), call, sent);

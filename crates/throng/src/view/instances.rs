@@ -39,10 +39,7 @@ pub fn write_flat_instances(world: &World, blend: f32, unit: f32, canvases: &mut
     write(world, canvases, |body, pilot, model, turns| {
         let facing = pilot.last_facing.get().lerp(pilot.effort.facing, blend).xz();
         let x = if turns { facing.normalize_or(Vec2::X) } else { Vec2::X };
-        let placed = Affine2::from_cols(x, x.perp(), (body.position - body.velocity * lag).xz() * unit);
-        let flat = |model: &Affine3A| Affine2::from_cols(model.x_axis.xz(), model.z_axis.xz(), model.w_axis.xz());
-        let [x, y, w] = model.map_or(placed, |model| placed * flat(model)).to_cols_array_2d();
-        [x[0], y[0], 0.0, w[0], x[1], y[1], 0.0, w[1]]
+        flat_row(x, (body.position - body.velocity * lag).xz() * unit, model)
     });
 }
 
@@ -108,6 +105,19 @@ fn transform(body: &Body, pilot: &Pilot, blend: f32, lag: f32, model: Option<&Af
         let right = up.cross(back).try_normalize().unwrap_or_else(|| up.any_orthonormal_vector());
         [right, up, right.cross(up)]
     };
+    row([x, y, z, position], model)
+}
+
+#[inline(always)]
+pub(super) fn flat_row(x: Vec2, position: Vec2, model: Option<&Affine3A>) -> [f32; FLOATS_PER_FLAT_INSTANCE] {
+    let placed = Affine2::from_cols(x, x.perp(), position);
+    let flat = |model: &Affine3A| Affine2::from_cols(model.x_axis.xz(), model.z_axis.xz(), model.w_axis.xz());
+    let [x, y, w] = model.map_or(placed, |model| placed * flat(model)).to_cols_array_2d();
+    [x[0], y[0], 0.0, w[0], x[1], y[1], 0.0, w[1]]
+}
+
+#[inline(always)]
+pub(super) fn row([x, y, z, position]: [Vec3; 4], model: Option<&Affine3A>) -> [f32; FLOATS_PER_INSTANCE] {
     let [x, y, z, w] = match model {
         None => [x, y, z, position],
         Some(model) => {

@@ -256,8 +256,11 @@ impl World {
 
     /// The position and velocity of each projectile of one kind, the oldest first.
     pub fn projectiles(&self, id: ProjectileId) -> impl ExactSizeIterator<Item = (Vec3, Vec3)> {
-        let pool = self.combat.pools.get(usize::from(id.0)).and_then(Option::as_ref);
-        pool.map_or(&[][..], |pool| &pool.shots).iter().map(|shot| (shot.position, shot.velocity))
+        self.shots(id).iter().map(|shot| (shot.position, shot.velocity))
+    }
+
+    pub(crate) fn shots(&self, id: ProjectileId) -> &[crate::combat::Shot] {
+        self.combat.pools.get(usize::from(id.0)).and_then(Option::as_ref).map_or(&[], |pool| &pool.shots)
     }
 
     /// The rest of the route that `id` follows, from where it is. Empty if it follows none.

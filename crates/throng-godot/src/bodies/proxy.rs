@@ -1,0 +1,111 @@
+//! One physics body that follows an agent.
+//!
+//! It is a rigid body that is steered by its velocity. A kinematic one could not be resisted, and a crowd of those
+//! squeezes a player through a wall.
+
+#[twins]
+use godot::classes::PhysicsServerND;
+use godot::classes::{physics_server_2d as server_2d, physics_server_3d as server_3d};
+use throng::{Agent, GroupSettings};
+
+use crate::prelude::*;
+
+/// Its share of the agent's size, which keeps it clear of floors and of its neighbours.
+const SIZE: f32 = 0.9;
+/// The share of the way to its agent that it makes up in a physics step.
+const CATCH_UP: f32 = 0.5;
+/// The most metres a second that it adds to its agent's speed for that.
+const HASTE: f32 = 3.0;
+/// It is put straight back once it is this many metres, and a body's width, from its agent.
+const ASTRAY: f32 = 1.0;
+
+/// What all the bodies of a pool share.
+#[derive(Clone, Copy)]
+pub struct Setting {
+    pub owner: InstanceId,
+    pub space: Rid,
+    pub layer: u32,
+    pub mask: u32,
+}
+
+#[twins]
+pub struct ProxyND {
+    pub body: Rid,
+    shape: Rid,
+    /// The radius, height and mass that it has been given.
+    build: [f32; 3],
+    /// Whether it is in the physics space.
+    is_placed: bool,
+}
+
+#[twins]
+impl ProxyND {
+    pub fn new() -> Self {
+        let mut server = PhysicsServerND::singleton();
+        let body = server.body_create();
+        in_3d! { let shape = server.capsule_shape_create(); }
+        in_2d! { let shape = server.circle_shape_create(); }
+        server.body_set_mode(body, server_nd::BodyMode::RIGID_LINEAR);
+        server.body_set_state(body, server_nd::BodyState::CAN_SLEEP, &false.to_variant());
+        for parameter in [server_nd::BodyParameter::GRAVITY_SCALE, server_nd::BodyParameter::FRICTION] {
+            server.body_set_param(body, parameter, &0.0.to_variant());
+        }
+        Self { body, shape, build: [0.0; 3], is_placed: false }
+    }
+
+    /// Takes it out of the physics space until it next follows.
+    pub fn withdraw(&mut self) {
+        if std::mem::take(&mut self.is_placed) {
+            PhysicsServerND::singleton().body_set_space(self.body, Rid::Invalid);
+        }
+    }
+
+    /// Steers it after `agent`, for a step of `seconds`.
+    pub fn follow(&mut self, agent: &Agent, group: &GroupSettings, space: SpaceND, setting: Setting, seconds: f32) {
+        let (mut server, body) = (PhysicsServerND::singleton(), self.body);
+        self.fit(group, space);
+        let goal = space.vector(agent.position + agent.up * 0.5 * group.height);
+        let placed = self.is_placed.then(|| server.body_get_state(body, server_nd::BodyState::TRANSFORM));
+        let way = placed.map(|placed| goal - placed.to::<TransformND>().origin);
+        let way = way.filter(|way| way.length() <= (ASTRAY + 2.0 * group.radius) * space.unit).unwrap_or_else(|| {
+            server.body_set_state(
+                body,
+                server_nd::BodyState::TRANSFORM,
+                &TransformND::IDENTITY.translated(goal).to_variant(),
+            );
+            VectorN::ZERO
+        });
+        if !std::mem::replace(&mut self.is_placed, true) {
+            server.body_attach_object_instance_id(body, setting.owner.to_i64() as u64);
+            server.body_set_collision_layer(body, setting.layer);
+            server.body_set_collision_mask(body, setting.mask);
+            server.body_set_space(body, setting.space);
+        }
+        let most = (agent.velocity.length() + HASTE) * space.unit;
+        let velocity = (way * (CATCH_UP / seconds)).limit_length(Some(most));
+        server.body_set_state(body, server_nd::BodyState::LINEAR_VELOCITY, &velocity.to_variant());
+    }
+
+    fn fit(&mut self, group: &GroupSettings, space: SpaceND) {
+        let build = [SIZE * space.unit * group.radius, SIZE * space.unit * group.height, group.mass];
+        let before = std::mem::replace(&mut self.build, build);
+        if before == build {
+            return;
+        }
+        let mut server = PhysicsServerND::singleton();
+        in_3d! { let data = vdict! { "radius" => build[0], "height" => build[1].max(2.0 * build[0] + 0.001) }; }
+        in_2d! { let data = build[0]; }
+        server.shape_set_data(self.shape, &data.to_variant());
+        server.body_set_param(self.body, server_nd::BodyParameter::MASS, &group.mass.to_variant());
+        if before == [0.0; 3] {
+            server.body_add_shape(self.body, self.shape);
+        }
+    }
+}
+
+#[twins]
+impl Drop for ProxyND {
+    fn drop(&mut self) {
+        [self.body, self.shape].into_iter().for_each(|rid| PhysicsServerND::singleton().free_rid(rid));
+    }
+}

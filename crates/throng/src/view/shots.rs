@@ -1,0 +1,37 @@
+//! Instance buffers for projectiles.
+
+use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
+
+use super::instances::{flat_row, row};
+use crate::id::ProjectileId;
+use crate::world::World;
+
+/// Writes a transform for each projectile of one kind, with -z the way that it flies. `model` is applied first.
+pub fn write_projectiles(world: &World, id: ProjectileId, blend: f32, model: Affine3A, floats: &mut [f32]) {
+    for ((position, velocity), instance) in between(world, id, blend).zip(floats.as_chunks_mut().0) {
+        let back = -velocity.normalize_or(Vec3::X);
+        let right = Vec3::Y.cross(back).normalize_or(Vec3::X);
+        *instance = row([right, back.cross(right), back, position], Some(&model));
+    }
+}
+
+/// Like [`write_projectiles`], seen from above with `unit` pixels to the metre, and with +x the way that it flies.
+pub fn write_flat_projectiles(
+    world: &World,
+    id: ProjectileId,
+    blend: f32,
+    unit: f32,
+    model: Affine3A,
+    floats: &mut [f32],
+) {
+    for ((position, velocity), instance) in between(world, id, blend).zip(floats.as_chunks_mut().0) {
+        *instance = flat_row(velocity.xz().normalize_or(Vec2::X), position.xz() * unit, Some(&model));
+    }
+}
+
+/// Each one's position between the last two ticks, and its velocity.
+fn between(world: &World, id: ProjectileId, blend: f32) -> impl Iterator<Item = (Vec3, Vec3)> {
+    let lag = (1.0 - blend) / world.settings().tick_rate as f32;
+    let shots = world.shots(id).iter();
+    shots.map(move |shot| (shot.position - shot.velocity * if shot.age == 0 { 0.0 } else { lag }, shot.velocity))
+}
