@@ -162,7 +162,7 @@ arsenal: arsenal::Arsenal,
         #[signal]
         fn agents_attacked(ids: PackedInt64Array);
         /// The attacks of agents with [constant ThrongGroupND.ATTACK_CAST] are due. [param victims] are sources, as in
-        /// [signal agents_damaged], and [param positions] their middles.
+        /// [signal agents_damaged], and [param positions] where they stand.
         #[signal]
         fn agents_cast(ids: PackedInt64Array, victims: PackedInt64Array, positions: PackedVectorNArray);
         /// Agents bought their way up to [param levels].

@@ -3,17 +3,18 @@
 use throng::glam::{Affine3A, Vec3};
 use throng::view::{self, Canvas};
 use throng::{
-    Behavior, Blast, Command, Destination, FloorPoints, GroupSettings, Level, Movement, Order, SimdLevel, SiteSettings,
-    Target, World, WorldSettings,
+    AttackKind, Behavior, Blast, Command, Destination, Effects, FloorPoints, GroupSettings, Level, Movement, Order,
+    ProjectileSettings, SimdLevel, SiteSettings, Target, TowerSettings, World, WorldSettings,
 };
 use throng_bench::scenes;
 
+use crate::combat::armed;
 use crate::{moving_by, v, walker};
 
 /// The checksum at the end of [`play`]. Changing it means raising `SIMULATION_VERSION` once there has been a release.
 const CHECKSUM: u64 = 0xe0a7_f386_6428_1d22;
 
-/// Four seconds of everything, among 3,000 agents. Each command goes through its serialised form.
+/// Four seconds of everything, among 4,400 agents. Each command goes through its serialised form.
 fn play(level: &Level, seed: u64, threads: u32, simd: SimdLevel, mut between: impl FnMut(&World)) -> u64 {
     let mut world = World::new();
     world.set_threads(threads).unwrap();
@@ -25,6 +26,11 @@ fn play(level: &Level, seed: u64, threads: u32, simd: SimdLevel, mut between: im
     let groups = kinds.map(|settings| world.add_group(settings).unwrap());
     let giants = world.add_group(GroupSettings { radius: 2.0, mass: 30.0, ..walker() }).unwrap();
     world.spawn(giants, floor.sample(3, 9).unwrap()).unwrap();
+    let bolts = ProjectileSettings { homing: 90.0, area: 1.0, gravity: Vec3::NEG_Y, ..ProjectileSettings::default() };
+    let projectile = Some(world.add_projectiles(bolts).unwrap());
+    let mut archer = GroupSettings { attack_range: 8.0, ..armed(2, AttackKind::Projectile) };
+    (archer.attack.projectile, archer.attack.strafe, archer.drops) = (projectile, 0.5, Some(groups[3]));
+    let armies = [archer, armed(3, AttackKind::Melee)].map(|settings| world.add_group(settings).unwrap());
     let targets = [v(0.0, 3.0, 0.0), v(22.0, 0.0, 22.0)].map(|at| world.add_target(Target::at(at)).unwrap());
     for tick in 0..240_u64 {
         let some =
@@ -61,6 +67,16 @@ fn play(level: &Level, seed: u64, threads: u32, simd: SimdLevel, mut between: im
             },
             21 => Command::SetCharacter(groups[3], Box::new(Behavior::farmer().into())),
             22 => Command::SetTimeOfDay(23.0),
+            140 | 141 => {
+                Command::Spawn { group: armies[tick as usize % 2], positions: floor.sample(600, tick).unwrap() }
+            }
+            142 => {
+                Command::AddTower(TowerSettings { projectile, cooldown: 0.1, ..TowerSettings::at(v(9.0, 3.0, 9.0)) })
+            }
+            150 => {
+                let effects = Effects { slow: 0.5, slow_time: 1.0, stun_time: 0.2, burn: 90.0, burn_time: 1.2 };
+                Command::Afflict { ids: some(9), effects, source: 0 }
+            }
             130 => Command::SetGroup(groups[0], GroupSettings { radius: 0.55, ..walker() }),
             _ => Command::SetTarget(targets[0], Target::at(v(tick as f32 * 0.04, 3.0, 0.0))),
         };
