@@ -183,7 +183,7 @@ func test_bad_grids_and_cells_are_refused_in_pixels() -> void:
 
 
 func test_the_twins_have_the_same_members() -> void:
-	for kind: String in ["World", "Group", "Target", "Obstacle", "Link", "Zone", "Site", "Debug"]:
+	for kind: String in "World Group Target Obstacle Link Zone Site Debug Projectiles Tower Bodies Prop".split(" "):
 		var names := ["2D", "3D"].map(func(axes: String) -> Array: return _members("Throng" + kind + axes))
 		var differing: Array = (names[0] + names[1]).filter(
 			func(name: String) -> bool: return (name in names[0]) != (name in names[1])
