@@ -5,6 +5,7 @@ mod colony;
 use std::time::Instant;
 
 use serde_json::{Value, json};
+use throng::glam::Vec3;
 use throng::{Bounds, Command, Destination, Edit, FloorPoints, Order, SimdLevel, World};
 use throng_bench::map::Map;
 use throng_bench::{heap, scenes};
@@ -120,6 +121,40 @@ fn errands(path: &str) -> Value {
     })
 }
 
+/// The time of a query of 5 m at random points, among 10,000 agents and among 1,000,000, at one to a square metre.
+fn queries() -> Value {
+    const POINTS: usize = 2000;
+    let crowd = |side: usize| {
+        let mut world = World::new();
+        let group = world.add_group(throng::GroupSettings::default()).expect("valid settings");
+        world.spawn(group, scenes::lattice([0.0; 3], side, side * side, 1.0)).expect("valid points");
+        world.add_target(throng::Target::at(Vec3::X * -9e3)).expect("a valid target");
+        (world, side as f32)
+    };
+    let (mut worlds, mut times, mut found) = ([100, 1000].map(crowd), [Vec::new(), Vec::new()], [0; 2]);
+    for round in 0..31 {
+        for (((world, side), times), found) in worlds.iter_mut().zip(&mut times).zip(&mut found) {
+            // As in a game, a tick comes between one frame's queries and the next's, and the points are new.
+            world.step();
+            let share = |number: usize, step: f64| ((round * POINTS + number) as f64 * step).fract() as f32;
+            let points =
+                (0..POINTS).map(|number| Vec3::new(share(number, 0.754_877_67), 0.0, share(number, 0.569_840_29)));
+            let (points, start) =
+                (Vec::from_iter(points.map(|point| (point * (*side - 14.0) + 7.0).with_y(0.0))), Instant::now());
+            *found += points.iter().map(|&at| world.query_radius(at, 5.0, &[]).expect("valid").len()).sum::<usize>();
+            times.push(start.elapsed().as_secs_f64() * 1e6 / POINTS as f64);
+        }
+    }
+    let [few, many] = times.map(|mut times| median(&mut times));
+    json!({
+        "query_us_at_10k": few,
+        "query_us_at_1m": many,
+        "found_at_10k": found[0] / (31 * POINTS),
+        "found_at_1m": found[1] / (31 * POINTS),
+        "query_growth": many / few,
+    })
+}
+
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let result = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
@@ -129,8 +164,11 @@ fn main() {
         ["errands", path] => errands(path),
         ["sites"] => colony::sites(),
         ["colony", path] => colony::day(path),
+        ["queries"] => queries(),
         ["sleepers"] => colony::sleepers(),
-        _ => panic!("usage: throng-bench peers COUNT | memory | resting | errands MAP | sites | colony MAP | sleepers"),
+        _ => panic!(
+            "usage: throng-bench peers COUNT | memory | resting | errands MAP | sites | colony MAP | sleepers | queries"
+        ),
     };
     println!("{result}");
 }

@@ -21,6 +21,7 @@ class Run:
 	var ids: Array[PackedInt64Array] = []
 	var spawn_points: PackedVector3Array
 	var frames := PackedFloat64Array()
+	var ticks := PackedFloat64Array()
 	var phases: Dictionary[String, float] = {}
 	var moving := PackedFloat64Array()
 	var field_age := 0
@@ -61,6 +62,7 @@ class Run:
 		if tick >= WARM_UP:
 			frames.append(elapsed)
 			var stats := world.get_stats()
+			ticks.append(stats.tick_ms)
 			for phase: String in ["wake_ms", "decide_ms", "field_build_ms", "move_ms", "index_ms", "draw_ms"]:
 				phases[phase] = phases.get(phase, 0.0) + stats[phase] / FRAMES
 

@@ -17,6 +17,8 @@ pub enum Name {
     Maze,
     /// Farmers, woodcutters and scholars live their days.
     Colony,
+    /// In 2D, you hold out against 20,000 with ever more weapons.
+    Survivors,
 }
 
 #[derive(Default, clap::Args)]

@@ -92,8 +92,13 @@ fn gdlint() -> Result<PathBuf> {
 
 fn godot_tests(godot: &Godot) -> Result<()> {
     let mut headless = godot.headless();
-    headless.args(["--script", "res://tests/run.gd"]);
+    headless.args(["--fixed-fps", "60", "--script", "res://tests/run.gd"]);
     run_checked(headless, true)?;
+    // With this feature, the project's settings choose the other physics engine.
+    let mut jolt = godot.headless();
+    jolt.env("GODOT_EDITOR_CUSTOM_FEATURES", "jolt");
+    jolt.args(["--fixed-fps", "60", "--script", "res://tests/run.gd", "--", "physics"]);
+    run_checked(jolt, true)?;
     for renderer in ["gl_compatibility", "forward_plus"] {
         let mut drawn = godot.offscreen()?;
         drawn.args(["--rendering-method", renderer, "--resolution", "480x360", "--fixed-fps", "60"]);

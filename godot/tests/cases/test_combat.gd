@@ -56,6 +56,9 @@ func test_upgrades_by_hand_and_multipliers() -> void:
 
 func test_a_death_handler_can_damage_spawn_query_and_free_the_world() -> void:
 	stage()
+	var scene := Node.new()
+	add_child(scene)
+	world.reparent(scene)
 	var ids := group.spawn_many([Vector3.ZERO, Vector3(2, 0, 0), Vector3(9, 0, 0)])
 	var dead := []
 	world.agents_died.connect(
@@ -64,7 +67,8 @@ func test_a_death_handler_can_damage_spawn_query_and_free_the_world() -> void:
 			world.damage(world.query_radius(positions[0], 3), 1000)
 			check(group.spawn(Vector3(-9, 0, 0)) != 0)
 			if dead.size() == 2:
-				world.free()
+				world.queue_free()
+				scene.free()
 	)
 	world.damage([ids[0]], 1000)
 	world.auto_step = true
@@ -102,6 +106,7 @@ func test_bad_amounts_are_refused_and_change_nothing() -> void:
 	stage()
 	var ids := [group.spawn(Vector3.ZERO)]
 	var before := world.get_checksum()
+	var effects := ThrongEffects.new()
 	for bad: float in [-1.0, NAN]:
 		for call: Callable in [
 			world.damage.bind(ids, bad),
@@ -113,7 +118,7 @@ func test_bad_amounts_are_refused_and_change_nothing() -> void:
 			world.stun.bind(ids, bad),
 			world.add_experience.bind(ids, bad),
 			group.set_attack_damage.bind(bad),
-			ThrongEffects.new().set_burn.bind(bad),
+			effects.set_burn.bind(bad),
 		]:
 			call.call()
 			expect_error("use a")

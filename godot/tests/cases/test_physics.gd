@@ -50,6 +50,11 @@ func _ray_at(point: Vector3) -> Dictionary:
 	return world.get_world_3d().direct_space_state.intersect_ray(query)
 
 
+func test_the_engine_is_the_one_that_was_asked_for() -> void:
+	stage()
+	same("Jolt" in world.get_world_3d().direct_space_state.get_class(), OS.has_feature("jolt"))
+
+
 func test_a_ray_finds_a_lent_body_until_it_is_recalled_or_dies() -> void:
 	_arena()
 	_bodies.size = 2
@@ -192,4 +197,4 @@ func test_an_agent_is_swapped_for_a_scene_and_back() -> void:
 	world.agents_died.connect(func(ids: Variant, _at: Variant, _by: Variant) -> void: left.append(world.get_agent_node(ids[0])))
 	world.damage([id], 1000)
 	world.step(2)
-	same([left, world.get_agent_node(id), ragdoll.is_queued_for_deletion()], [[ragdoll], null, false])
+	same([left, world.get_agent_node(id) == null, ragdoll.is_queued_for_deletion()], [[ragdoll], true, false])

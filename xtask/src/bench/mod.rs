@@ -29,6 +29,8 @@ enum Name {
     Sites,
     /// A day of 100,000 farmers, beside GDScript.
     Colony,
+    /// Two armies of 50,000 under 20,000 arrows, beside the horde; and how a query's time grows.
+    Combat,
 }
 
 #[derive(clap::Args)]
@@ -51,6 +53,7 @@ pub fn run(options: &Options) -> Result<()> {
         Name::Routes => routes::run(&godot)?,
         Name::Sites => throng(&["sites"])?,
         Name::Colony => colony::run(&godot)?,
+        Name::Combat => script(&godot, "combat", &[])?.into_iter().chain(throng(&["queries"])?).collect(),
     });
     for (name, value) in &figures {
         match value {

@@ -75,7 +75,8 @@ checked_class! {
             Self::of(&Behavior::farmer())
         }
 
-        /// A new behaviour that wanders near its post, and attacks the enemies that it notices or that hit it.
+        /// A new behaviour that stands guard, and attacks the enemies that it notices or that hit it. Its one state is
+/// guarding.
         #[func]
         fn guard() -> Gd<Self> {
             Self::of(&Behavior::guard())

@@ -8,10 +8,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use godot::classes::Engine;
 #[twins]
 pub(crate) use prop::ThrongPropND;
+pub(crate) use proxy::Mover;
 #[twins]
 use proxy::ProxyND;
 use proxy::Setting;
-use throng::glam::Vec3;
+
 use throng::{Agent, AgentId, Status, World};
 
 use crate::member::Host;
@@ -148,10 +149,10 @@ impl ThrongBodiesND {
         report(&self.base(), call, world)
     }
 
-    /// The agents near `anchors`, each a middle and a radius, with those who most need a body first.
-    fn nearest(&self, sim: &World, anchors: &[(Vec3, f32)]) -> Vec<AgentId> {
+    /// The agents near `movers`, with those who most need a body first.
+    fn nearest(&self, sim: &World, movers: &[Mover]) -> Vec<AgentId> {
         let (range, mut ranked) = (self.space().metres(self.auto_range), Vec::new());
-        for &(center, radius) in anchors.iter().filter(|_| range > 0.0) {
+        for &Mover { center, radius, .. } in movers.iter().filter(|_| range > 0.0) {
             for id in sim.query_radius(center, radius + range + LOYALTY, &[]).unwrap_or_default() {
                 let Some(agent) = solid(sim, id) else { continue };
                 let edges = radius + sim.group(agent.group).map_or(0.0, |group| group.radius);
@@ -191,11 +192,16 @@ impl ThrongBodiesND {
         {
             self.share_out(&world);
         }
-        let (layer, mask) = (self.collision_layer, self.collision_mask);
-        let setting = Setting { owner: node.instance_id(), space: physics.get_space(), layer, mask };
-        let seconds = (node.get_physics_process_delta_time() as f32).max(1e-4);
+        let setting = Setting {
+            owner: node.instance_id(),
+            space: physics.get_space(),
+            layer: self.collision_layer,
+            mask: self.collision_mask,
+            movers: &world.movers(),
+            seconds: (node.get_physics_process_delta_time() as f32).max(1e-4),
+        };
         for (agent, proxy) in self.lent.iter_mut().filter_map(|(&id, proxy)| Some((sim.agent(id)?, proxy))) {
-            sim.group(agent.group).into_iter().for_each(|group| proxy.follow(&agent, group, space, setting, seconds));
+            sim.group(agent.group).into_iter().for_each(|group| proxy.follow(&agent, group, space, setting));
         }
     }
 }

@@ -45,20 +45,22 @@ impl ThrongPropND {
         report(&self.base(), name, self.space().told(valid)).is_some()
     }
 
-    /// Its state now, unless it does not count or physics has flung it out of all bounds.
-    pub(crate) fn sample(&self) -> Option<Prop> {
+    /// Its state now and whether its parent is a rigid body; unless it does not count or physics has flung it out of all bounds.
+    pub(crate) fn sample(&self) -> Option<(Prop, bool)> {
         let (node, space) = (self.base(), self.space());
         let parent = node.get_parent().filter(|_| self.enabled && node.is_inside_tree())?;
         let shape = live::<NodeND>(self.measured).filter(|_| self.radius == 0.0);
         let measured = shape.as_ref().and_then(|shape| ExtentND::radius(&shape.clone().upcast()));
         let radius = space.metres(measured.map_or(self.radius, f64::from));
+        let is_rigid = parent.is_class("RigidBodyND");
         let (velocity, mass) = match parent.try_cast::<RigidBodyND>().map_err(Gd::try_cast::<CharacterBodyND>) {
             Ok(body) => (body.get_linear_velocity(), body.get_mass()),
             Err(body) => (body.map_or(VectorN::ZERO, |body| body.get_real_velocity()), self.mass as f32),
         };
         let center = space.aloft(SpaceND::global_transform(shape.as_deref().unwrap_or(&node)).origin);
         let velocity = space.point(velocity).clamp_length_max(MAX_SPEED);
-        Some(Prop { center, radius, height: 2.0 * radius, velocity, mass }).filter(|prop| prop.validate().is_ok())
+        let prop = Prop { center, radius, height: 2.0 * radius, velocity, mass };
+        prop.validate().is_ok().then_some((prop, is_rigid))
     }
 
     fn join(&mut self) {

@@ -174,7 +174,7 @@ member_class_nd! {
         /// Which enemy it attacks, as one of the [code]CHOICE[/code] constants.
         #[export(enum = (Nearest, Weakest, Strongest))]
         attack_choice, set_attack_choice: i64 = Self::CHOICE_NEAREST;
-        /// How far it notices enemies and goes for them. One that hits it is noticed at any distance.
+        /// How far it notices enemies and goes for them. An agent that hits it is noticed at any distance that its leash allows.
         #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
         aggro_range, set_aggro_range: f64 = decimal(usual().attack.aggro_range), in metres;
         /// How far it follows an enemy from where the fight began. 0 is no limit.
@@ -184,7 +184,8 @@ member_class_nd! {
         #[export]
         attacks_obstacles, set_attacks_obstacles: bool = usual().attack.obstacles;
 
-        /// The experience that killing one of its agents gives, or collecting one.
+        /// The experience that killing one of its agents gives. A pickup is worth that of the agent that dropped it, or
+/// else its own.
         #[export_group(name = "Levels")]
         #[export(range = (0.0, 1000.0, 0.1, or_greater))]
         experience_value, set_experience_value: f64 = usual().growth.value;

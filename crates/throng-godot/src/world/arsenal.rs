@@ -9,6 +9,7 @@ use super::roster::id_of;
 #[twins]
 use crate::arms::{ThrongProjectilesND, ThrongTowerND};
 use crate::behavior;
+use crate::bodies::Mover;
 #[twins]
 use crate::bodies::ThrongPropND;
 use crate::prelude::*;
@@ -104,24 +105,30 @@ impl ThrongWorldND {
         }
     }
 
-    /// The props that count now.
-    fn props(&self) -> Vec<throng::Prop> {
+    /// The props that count now, each with whether it is a rigid body.
+    fn props(&self) -> impl Iterator<Item = (throng::Prop, bool)> {
         let nodes = self.arsenal.props.iter().filter_map(|&node| live::<ThrongPropND>(Some(node)));
-        nodes.filter_map(|node| node.bind().sample()).collect()
+        nodes.filter_map(|node| node.bind().sample())
     }
 
-    /// The middle and radius of each prop, and of each target that physics moves.
-    pub(crate) fn movers(&self) -> Vec<(throng::glam::Vec3, f32)> {
+    /// Each prop, and each target that physics moves.
+    pub(crate) fn movers(&self) -> Vec<Mover> {
         let is_moved = |node: Gd<Node>| node.is_class("CharacterBodyND") || node.is_class("RigidBodyND");
         let targets = self.roster.targets.iter().filter_map(|member| live::<ThrongTargetND>(Some(member.0)));
         let players = targets.filter(|node| node.is_inside_tree() && node.get_parent().is_some_and(is_moved));
-        let players = players.map(|node| node.bind().sample(true)).map(|target| (target.position, target.radius));
-        players.chain(self.props().iter().map(|prop| (prop.center, prop.radius))).collect()
+        let players = players.map(|node| node.bind().sample(true));
+        let players = players.map(|target| Mover { center: target.position, radius: target.radius, mass: None });
+        let props = self.props().map(|(prop, is_rigid)| Mover {
+            center: prop.center,
+            radius: prop.radius,
+            mass: is_rigid.then_some(prop.mass),
+        });
+        players.chain(props).collect()
     }
 
     /// Has the props push the agents that they touch. One that is near nobody sends nothing.
     pub(super) fn shove(&mut self) {
-        let mut props = self.props();
+        let mut props = Vec::from_iter(self.props().map(|prop| prop.0));
         props.retain(|prop| {
             let near = self.sim.query_radius(prop.center, prop.radius + prop.height, &[]);
             near.is_ok_and(|near| !near.is_empty())

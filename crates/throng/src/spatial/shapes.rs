@@ -71,6 +71,9 @@ impl Cylinder {
     #[cold]
     fn meets_rim(self, from: Vec3, way: Vec3, radius: f32, [first, last]: [f32; 2]) -> Option<f32> {
         let (distance, mut low, mut high) = (|share: f32| self.distance(from + way * share), first, last);
+        if distance(first) <= radius {
+            return Some(first);
+        }
         for _ in 0..32 {
             let (a, b) = (low + (high - low) / 3.0, high - (high - low) / 3.0);
             if distance(a) <= distance(b) { high = b } else { low = a }

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use proptest::prelude::*;
 use throng::glam::{Affine3A, Vec3};
 use throng::{
-    AgentId, Attack, AttackKind, Behavior, Blast, Blow, Choice, Command, Destination, Edit, Effects, Events, Fixture,
-    Geometry, GroupSettings, Growth, Order, Outcome, ProjectileSettings, Prop, Role, Stat, Status, Target,
-    TowerSettings, Victim, World,
+    Action, AgentId, Attack, AttackKind, Behavior, Blast, Blow, Choice, Command, Destination, Edit, Effects, Events,
+    Fixture, Geometry, GroupSettings, Growth, Order, Outcome, ProjectileSettings, Prop, Role, Stat, State, Status,
+    Target, TowerSettings, Transition, Victim, World,
 };
 use throng_bench::scenes::{Site, lattice};
 
@@ -150,15 +150,17 @@ fn only_an_agent_draws_anger_and_the_leash_ends_it() {
     let mut stage = field();
     let guard = with(armed(1, AttackKind::Melee), |own| (own.attack.aggro_range, own.attack.leash) = (2.0, 10.0));
     let guard = stage.spawn(guard, [Vec3::ZERO])[0];
-    let sniper = stage.spawn(dummy(2), [v(25.0, 0.0, 0.0)])[0];
+    let sniper = stage.spawn(dummy(2), [v(8.0, 0.0, 0.0)])[0];
     let tower = stage.world.add_tower(TowerSettings { enabled: false, ..TowerSettings::at(v(9.0, 1.0, 0.0)) }).unwrap();
     stage.hurt(guard, 1.0, tower.0);
     stage.run(2.0);
     assert!(stage.agent(guard).position.length() < 0.1);
     assert_eq!(stage.world.standing(guard).unwrap().last_hit, tower.0);
     stage.hurt(guard, 1.0, sniper.0 as i64);
+    stage.apply(Command::MoveTo { ids: vec![sniper], position: v(35.0, 0.0, 0.0) });
+    stage.apply(Command::SetMultiplier { ids: vec![sniper], stat: Stat::Speed, factor: 0.3 });
     let mut farthest = 0.0_f32;
-    stage.run_until(15.0, |world| {
+    stage.run_until(25.0, |world| {
         farthest = farthest.max(world.agent(guard).unwrap().position.x);
         false
     });
@@ -228,7 +230,12 @@ fn a_horde_with_no_route_attacks_the_gate_and_goes_through_once_it_falls() {
 fn a_guard_fights_in_its_attacking_state_and_then_leaves_it() {
     let mut stage = field();
     let group = stage.group(with(armed(1, AttackKind::Melee), |own| own.attack.blow.damage = 50.0));
-    stage.apply(Command::SetCharacter(group, Box::new(Behavior::guard().into())));
+    let states = vec![State::new("idle", Action::Wait), State::new("fighting", Action::Attack)];
+    let transitions = vec![
+        Transition::new("idle", "fighting", "enemy within 7", 0),
+        Transition::new("fighting", "idle", "not fighting and not enemy within 7", 0),
+    ];
+    stage.apply(Command::SetCharacter(group, Box::new(Behavior { states, transitions, ..Behavior::default() }.into())));
     let guard = stage.world.spawn(group, [Vec3::ZERO]).unwrap().ids[0];
     stage.run(0.5);
     let state = |world: &World| world.life(guard).unwrap().state.to_owned();
@@ -295,8 +302,9 @@ fn a_weapon_waits_its_delay_for_each_agent() {
 fn the_dead_drop_pickups_which_a_near_target_collects() {
     let mut stage = field();
     let growth = Growth { value: 3.0, ..Growth::default() };
-    let gems = stage.group(GroupSettings { pickup: true, target_range: 6.0, growth, ..walker() });
-    let ids = stage.spawn(GroupSettings { drops: Some(gems), ..dummy(1) }, [v(4.0, 0.0, 0.0), v(20.0, 0.0, 0.0)]);
+    let gems = stage.group(GroupSettings { pickup: true, target_range: 6.0, ..walker() });
+    let ids =
+        stage.spawn(GroupSettings { drops: Some(gems), growth, ..dummy(1) }, [v(4.0, 0.0, 0.0), v(20.0, 0.0, 0.0)]);
     let player = stage.world.add_target(Target::at(Vec3::ZERO)).unwrap();
     stage.apply(Command::Damage { ids, amount: 1e3, source: 0 });
     let taken = stage.gather(4.0, |events| events.collected.iter().map(|gem| (gem.target, gem.experience)).collect());
@@ -329,7 +337,7 @@ proptest! {
         armies in prop::collection::vec((0..3_usize, 1.0..60.0_f32, 0.0..9.0_f32, 5..40_usize), 3..6),
         blasts in prop::collection::vec((-9.0..9.0_f32, 0.0..80.0_f32), 8),
     ) {
-        let mut stage = Stage::new(&Site::ground(40.0).block([-1.0, 0.0, -3.0], [0.0, 3.0, 3.0]));
+        let mut stage = Stage::new(&Site::ground(90.0).block([-1.0, 0.0, -3.0], [0.0, 3.0, 3.0]));
         for (number, &(kind, damage, burn, count)) in armies.iter().enumerate() {
             let blow = Blow { damage, knockback: burn, effects: Effects { burn, burn_time: 1.0, ..Effects::default() } };
             let arrows = ProjectileSettings { blow, pierce: kind as u32, area: burn / 4.0, ..ProjectileSettings::default() };
