@@ -1,0 +1,120 @@
+extends Node2D
+## The enemies and the gems that they drop. It keeps their number up from off screen, and makes them stronger.
+
+const Art := preload("art.gd")
+
+const TEAM := 1
+## Ghouls, skeletons, bats, warlocks and brutes, as shares of the swarm.
+const SHARES: Array[float] = [0.66, 0.27, 0.055, 0.005, 0.01]
+const SECONDS_PER_LEVEL := 15.0
+## Enemies spawn beyond this distance, in a ring with this many square pixels for each.
+const NEAREST := 700.0
+const ROOM := 2200.0
+## When this many gems lie about, they all fly to the player.
+const MAX_GEMS := 2500
+
+var groups: Array[ThrongGroup2D] = []
+var gems := ThrongGroup2D.new()
+## The level of the enemies that spawn now.
+var strength := 0
+
+var _world: ThrongWorld2D
+var _target: ThrongTarget2D
+var _count: int
+var _seconds := 0.0
+var _turn := 0
+
+
+func _init(world: ThrongWorld2D, target: ThrongTarget2D, count: int) -> void:
+	_world = world
+	_target = target
+	_count = count
+
+
+func _ready() -> void:
+	gems.pickup = true
+	gems.movement = ThrongGroup2D.MOVEMENT_FLY
+	gems.texture = Art.texture(Art.GEM)
+	gems.rotates = false
+	gems.radius = 5.0
+	gems.separation = 0.0
+	gems.speed = 520.0
+	gems.strafe_speed = 520.0
+	gems.acceleration = 2400.0
+	gems.target_range = 170.0
+	add_child(gems)
+
+	_add_kind(Art.GHOUL, 12.0, 14.0, 56.0, 2.0)
+	_add_kind(Art.SKELETON, 12.0, 24.0, 68.0, 3.0)
+	_add_kind(Art.BAT, 11.0, 10.0, 105.0, 1.0).movement = ThrongGroup2D.MOVEMENT_FLY
+	var warlocks := _add_kind(Art.WARLOCK, 12.0, 25.0, 52.0, 0.0)
+	warlocks.projectiles = _add_hexes()
+	warlocks.attack_kind = ThrongGroup2D.ATTACK_PROJECTILE
+	warlocks.attack_range = 380.0
+	warlocks.aggro_range = 420.0
+	warlocks.attack_cooldown = 4.0
+	var brutes := _add_kind(Art.BRUTE, 22.0, 200.0, 74.0, 10.0)
+	brutes.attack_kind = ThrongGroup2D.ATTACK_MELEE
+	brutes.attack_range = 24.0
+	brutes.mass = 5.0
+	brutes.mesh_transform = Transform2D.IDENTITY.scaled(Vector2(1.5, 1.5))
+
+
+## Spawns the whole swarm.
+func start() -> void:
+	for kind: int in groups.size():
+		_refill(kind)
+
+
+## The kinds take turns to be refilled, so that each is once a second.
+func advance(delta: float) -> void:
+	_seconds += delta
+	strength = int(_seconds / SECONDS_PER_LEVEL)
+	if _turn < _seconds * groups.size():
+		_refill(_turn % groups.size())
+		_turn += 1
+		if gems.get_agent_count() > MAX_GEMS:
+			_world.chase(gems.get_agents(), _target)
+
+
+func get_enemy_count() -> int:
+	return _world.get_agent_count() - gems.get_agent_count()
+
+
+## Brings back those that the player has outrun, and replaces the dead.
+func _refill(kind: int) -> void:
+	var group := groups[kind]
+	var center := _target.global_position
+	var farthest := sqrt(pow(2.0 * NEAREST, 2.0) + _count * ROOM / PI)
+	group.recycle(center, 1.2 * farthest, NEAREST, farthest)
+	var missing := roundi(_count * SHARES[kind]) - group.get_agent_count()
+	_world.set_levels(group.spawn_many(group.get_spawn_points(center, missing, NEAREST, farthest)), strength)
+
+
+func _add_kind(picture: String, radius: float, health: float, speed: float, damage: float) -> ThrongGroup2D:
+	var group := ThrongGroup2D.new()
+	group.team = TEAM
+	group.texture = Art.texture(picture)
+	group.rotates = false
+	group.radius = radius
+	group.max_health = health
+	group.level_exponent = 0.7
+	group.speed = speed
+	group.strafe_speed = speed
+	group.attack_kind = ThrongGroup2D.ATTACK_CONTACT
+	group.attack_damage = damage
+	group.attack_range = 6.0
+	add_child(group)
+	group.drops = gems
+	groups.append(group)
+	return group
+
+
+func _add_hexes() -> ThrongProjectiles2D:
+	var hexes := ThrongProjectiles2D.new()
+	hexes.texture = Art.texture(Art.HEX)
+	hexes.speed = 190.0
+	hexes.damage = 3.0
+	hexes.z_index = 1
+	add_child(hexes)
+	return hexes
