@@ -15,6 +15,8 @@ const PALETTE := {
 	"f": Color("f2c49b"),
 	"o": Color.WHITE,
 	"O": Color("b0b0b0"),
+	"k": Color("221c26"),
+	"p": Color("c23bd6"),
 }
 const HOUSE := "...rR.../..rrRR../.rrrRRR./rrrrRRRR/.wwwwww./.wywddw./.wwwddw./.wwwddw."
 const STORE := "..SSSSSS../.ssssssss./SSSSSSSSSS/.rrrrrrrr./.rwrddrwr./.rrrddrrr./.rrrddrrr."
@@ -23,6 +25,11 @@ const WELL := ".ssss./sbbbbs/sbbbbs/sbbbbs/SbbbbS/.SSSS."
 const DESK := ".oo..y/dddddd/d....d"
 const FURROWS := "oooooooo/OOOOOOOO/oooooooo/OOOOOOOO/oooooooo/OOOOOOOO/oooooooo/OOOOOOOO"
 const WALL := "ssS/sSS/SSS"
+const TOWER := "..dbb./..db../s.ds.S/ssssSS/.sssS./.skkS./.sssS./.sssS./.sddS./ssddSS"
+const SWORDSMAN := "..ss.o/.ssSSo/..ff.o/bbssSy/bbsS../..dd.."
+const ARCHER := "..GG../.GGGw./..ff.w/.GGGGw/..GGw./..dd.."
+const RAIDER := "o....o/.kkkk./..pp.s/.kkkks/..kk.d/..kk.."
+const ARROW := "w...../.yyyyo/w....."
 
 
 static func texture(rows: String) -> ImageTexture:

@@ -1,11 +1,14 @@
 extends Node2D
-## Villages of farmers, woodcutters and scholars live their days, with no script running for any of them.
+## Villages of farmers, woodcutters and scholars live their days, and guards and towers fight off raiders, with no
+## script running for any of them.
 ##
 ## After `--` it takes `--agents N` and `--screenshot FILE`. With no display, or for a screenshot, it plays a scripted
 ## run and quits.
 
 const Art := preload("art.gd")
+const Defences := preload("defences.gd")
 const Inspector := preload("inspector.gd")
+const Raids := preload("raids.gd")
 const Scripted := preload("../common/scripted.gd")
 const Trades := preload("trades.gd")
 const Villages := preload("villages.gd")
@@ -14,13 +17,16 @@ const FARMERS := 10_000
 const WOODCUTTERS := 12
 const SPEEDS := {KEY_0: 0.0, KEY_1: 1.0, KEY_2: 3.0, KEY_3: 10.0}
 const NIGHT := Color(0.3, 0.35, 0.6)
-const KEYS := "Click: inspect   Right drag: walls (Shift: erase)   WASD, wheel: look   0 to 3: speed   N: next morning"
+const KEYS := "Click: inspect   Right drag: walls (Shift: erase)   WASD, wheel: look   "
+const TIME_KEYS := "0 to 3: speed   N: next morning   R: raid"
 
 var world := ThrongWorld2D.new()
 var level := ThrongLevel2D.new()
 
 var _groups: Array[ThrongGroup2D] = [Trades.farmers(), Trades.woodcutters(), Trades.scholars()]
 var _villages := Villages.new(world)
+var _defences := Defences.new(world)
+var _raids := Raids.new(world)
 var _inspector := Inspector.new(world)
 var _camera := Camera2D.new()
 var _daylight := CanvasModulate.new()
@@ -37,13 +43,15 @@ func _ready() -> void:
 	world.tick_rate = 20
 	world.day_length = 480.0
 	level.cell_size = Villages.METRE
-	for node: Node in [level, _villages, _walls] + _groups + [_inspector]:
+	for node: Node in [level, _villages, _walls] + _groups + [_raids, _defences, _inspector]:
 		world.add_child(node)
 	for node: Node in [world, _camera, _daylight]:
 		add_child(node)
 	var farmers := Scripted.option("--agents", str(FARMERS)).to_int()
-	world.max_agents = maxi(world.max_agents, 2 * farmers)
+	world.max_agents = maxi(world.max_agents, 2 * farmers + 1000)
 	_found(farmers)
+	_defences.build(_villages.squares)
+	_raids.squares = _villages.squares
 	_villages.desk.work_completed.connect(_on_discovery)
 	_camera.position = _villages.squares[0] + Vector2(120, 10)
 	_camera.zoom = Vector2.ONE * 1.25
@@ -66,7 +74,7 @@ func _process(delta: float) -> void:
 		"Day %d, %02d:%02d at %d×. " % clock + "%d people: %d moving, %d indoors. Tick %.1f ms." % people,
 		"Food %d, wood %d, discoveries %d." % [_in_stores("food"), _in_stores("wood"), _discoveries],
 	]
-	_summary.text = " ".join(lines) + "\n" + KEYS
+	_summary.text = " ".join(lines) + "\n" + _raids.describe() + "\n" + KEYS + TIME_KEYS
 
 
 func _unhandled_input(event: InputEvent) -> void:
@@ -81,6 +89,8 @@ func _unhandled_input(event: InputEvent) -> void:
 		_camera.zoom = (_camera.zoom * (1.15 if button.button_index == MOUSE_BUTTON_WHEEL_UP else 0.87)).clampf(0.12, 6.0)
 	elif key and key.pressed and key.physical_keycode == KEY_N:
 		world.skip_time(world.get_hours_until(6.5))
+	elif key and key.pressed and not key.echo and key.physical_keycode == KEY_R:
+		_raids.raid_near(_camera.position)
 	elif key and key.pressed:
 		world.time_scale = SPEEDS.get(key.physical_keycode, world.time_scale)
 
@@ -155,15 +165,21 @@ func _make_wall_tiles() -> void:
 	_walls.scale = Vector2.ONE * Villages.METRE / 3.0
 
 
-## Builds a wall across a road, plays until the next morning's walk, and clicks on someone who is on the way.
-## Returns whether every trade did its work.
+## Builds a wall across a road, plays until the next morning's walk, and clicks on someone who is on the way. Raids
+## come by the clock in the afternoon and by the key in the morning. Returns whether every trade did its work.
 func _play_script() -> bool:
 	world.auto_step = false
 	for step: int in 14:
 		build_wall(level.get_cell_at(_villages.squares[0]) + Vector2i(-8, step - 5), true)
 	var times := PackedFloat64Array()
 	var worked := 0
+	var raid := InputEventKey.new()
+	raid.physical_keycode = KEY_R
+	raid.pressed = true
 	while world.get_total_hours() < 24.0 + 7.45:
+		if raid.pressed and world.get_total_hours() > 24.0 + 7.1:
+			get_viewport().push_input(raid)
+			raid.pressed = false
 		world.step()
 		times.append(world.get_stats().tick_ms)
 		if world.get_tick() % 400 == 0:
@@ -178,6 +194,7 @@ func _play_script() -> bool:
 	print("agents: %d" % world.get_agent_count())
 	print("arrivals: %d farmers in their fields at once" % worked)
 	print("in store: %d food, %d wood; discoveries: %d" % [_in_stores("food"), _in_stores("wood"), _discoveries])
+	print("killed: %d raiders, %d of them by towers; lost: %d people" % [_raids.kills, _raids.tower_kills, _raids.losses])
 	Scripted.print_times(times)
-	var sound := _in_stores("wood") > 0.0 and _discoveries > 0 and _inspector.agent != 0
+	var sound := _in_stores("wood") > 0.0 and _discoveries > 0 and _raids.kills > 0 and _inspector.agent != 0
 	return sound and await Scripted.take_screenshot(self)

@@ -53,6 +53,8 @@ func describe() -> String:
 	var info := _world.get_agent_info(agent)
 	if info.is_empty():
 		return "Click on anyone."
+	if not info.values.has("food"):
+		return _describe_fighter(info)
 	var claim := _world.get_site_info(info.claim)
 	var lines: PackedStringArray = [
 		"A %s, %s for %d min" % [info.job, info.state.replace("_", " "), info.hours * 60.0],
@@ -67,4 +69,15 @@ func describe() -> String:
 	for change: Dictionary in _world.get_trace().slice(-4):
 		var time := [change.time_of_day, fmod(change.time_of_day, 1.0) * 60.0]
 		lines.append("%02d:%02d %s, food %+d" % (time + [change.to.replace("_", " "), change.gains.food]))
+	return "\n".join(lines)
+
+
+func _describe_fighter(info: Dictionary) -> String:
+	var ids := PackedInt64Array([agent])
+	var fights: bool = info.status == ThrongWorld2D.STATUS_FIGHTING
+	var lines: PackedStringArray = [
+		"A %s of level %d%s" % [info.job, _world.get_levels(ids)[0], ", fighting" if fights else ""],
+		"Health: %d of %d" % [_world.get_healths(ids)[0], _world.get_max_healths(ids)[0]],
+		"Experience: %d of %d" % [_world.get_experience(ids)[0], _world.get_upgrade_costs(ids)[0]],
+	]
 	return "\n".join(lines)

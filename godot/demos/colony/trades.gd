@@ -3,9 +3,12 @@ extends RefCounted
 
 const Art := preload("art.gd")
 
+## The team of all who live in the colony, and of its towers.
+const TEAM := 0
+
 
 static func farmers() -> ThrongGroup2D:
-	return _group(ThrongBehavior.farmer(), Art.person("y", "b"))
+	return make_group(ThrongBehavior.farmer(), Art.person("y", "b"))
 
 
 ## Where a farmer would go to its field, it fetches wood to a store.
@@ -28,14 +31,14 @@ static func woodcutters() -> ThrongGroup2D:
 		if transition.to == "hauling":
 			transition.condition = "done"
 	behavior.add_transition("hauling", "idle", "done")
-	return _group(behavior, Art.person("d", "r"))
+	return make_group(behavior, Art.person("d", "r"))
 
 
 static func scholars() -> ThrongGroup2D:
 	var behavior := _retrained("scholar", "walking_to_desk", "studying")
 	for state: String in ["walking_to_desk", "studying"]:
 		behavior.get_state(state).kind = "desk"
-	return _group(behavior, Art.person("S", "o"))
+	return make_group(behavior, Art.person("S", "o"))
 
 
 ## The farmer with another [param job], and other names for its two states of the working day.
@@ -50,8 +53,10 @@ static func _retrained(job: String, first: String, second: String) -> ThrongBeha
 	return behavior
 
 
-static func _group(behavior: ThrongBehavior, texture: Texture2D) -> ThrongGroup2D:
+## A group of the colony's team, drawn upright.
+static func make_group(behavior: ThrongBehavior, texture: Texture2D) -> ThrongGroup2D:
 	var group := ThrongGroup2D.new()
+	group.team = TEAM
 	group.behavior = behavior
 	group.texture = texture
 	group.rotates = false
