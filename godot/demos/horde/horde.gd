@@ -1,11 +1,13 @@
 extends Node3D
-## A horde chases the player through a generated town, or through a level from a file.
+## A horde hunts the player through a generated town, or through a level from a file.
 ##
 ## After `--` it takes `--agents N`, `--level FILE` and `--screenshot FILE`. With no display, or for a screenshot, it
 ## plays a scripted run and quits.
 
+const Ball := preload("ball.gd")
 const Enemies := preload("enemies.gd")
 const Hud := preload("hud.gd")
+const Layers := preload("layers.gd")
 const LevelFile := preload("level_file.gd")
 const Player := preload("player.gd")
 const Referee := preload("referee.gd")
@@ -24,9 +26,11 @@ const VIEWS: PackedStringArray = ["Solids", "Floors", "Walls", "Doors", "Sight g
 var world := ThrongWorld3D.new()
 var level := ThrongLevel3D.new()
 var player := Player.new()
-var hud := Hud.new(world)
+var hud := Hud.new(world, player)
 
 var _groups := Enemies.make_groups()
+var _ball := Ball.new()
+var _bodies := ThrongBodies3D.new()
 var _debug := ThrongDebug3D.new()
 var _scenery := Scenery.new()
 var _town: Town
@@ -34,12 +38,17 @@ var _respawns := 0
 
 
 func _ready() -> void:
-	for node: Node in [world, _scenery, hud, player]:
+	for node: Node in [world, _scenery, hud, player, _ball]:
 		add_child(node)
 	world.add_child(level)
 	for group: ThrongGroup3D in _groups:
 		world.add_child(group)
-	player.add_child(ThrongTarget3D.new())
+	_arm()
+	_bodies.size = 160
+	_bodies.collision_layer = Layers.AGENTS
+	_bodies.collision_mask = Layers.MOVERS
+	world.add_child(_bodies)
+	player.died.connect(_on_player_died)
 	player.add_child(_debug)
 	_debug.level = level
 	_debug.group = _groups[0]
@@ -51,7 +60,9 @@ func _ready() -> void:
 	world.max_agents = maxi(world.max_agents, count)
 	if not (_load_file(file, count) if file else _build_town(count)):
 		get_tree().quit(1)
-	elif Scripted.is_wanted():
+		return
+	_place_ball()
+	if Scripted.is_wanted():
 		get_tree().quit(0 if await _play_script() else 1)
 
 
@@ -62,6 +73,8 @@ func _unhandled_input(event: InputEvent) -> void:
 	var button := event as InputEventMouseButton
 	if (key and key.physical_keycode == KEY_F) or (button and button.button_index == MOUSE_BUTTON_LEFT):
 		blast()
+	elif key and key.physical_keycode == KEY_B:
+		_ball.bowl(player.position, player.get_heading())
 	elif key and key.physical_keycode == KEY_P:
 		world.paused = not world.paused
 	elif key and key.physical_keycode == KEY_V:
@@ -74,7 +87,17 @@ func _unhandled_input(event: InputEvent) -> void:
 func blast() -> void:
 	world.damage_radius(player.position, BLAST_RADIUS, 220.0)
 	world.apply_radial_impulse(player.position, BLAST_RADIUS * 1.5, 22.0, 14.0)
+	_ball.blow_away(player.position, BLAST_RADIUS * 1.5)
 	_scenery.flash(player.position, BLAST_RADIUS)
+
+
+## Shamblers swing, crawlers bite harder and more slowly, and bats nip whatever they touch.
+func _arm() -> void:
+	var kinds: Array[int] = [ThrongGroup3D.ATTACK_MELEE, ThrongGroup3D.ATTACK_MELEE, ThrongGroup3D.ATTACK_CONTACT]
+	for kind: int in _groups.size():
+		_groups[kind].attack_kind = kinds[kind]
+		_groups[kind].attack_damage = [1.0, 3.0, 0.3][kind]
+		_groups[kind].attack_cooldown = [0.9, 1.5, 1.0][kind]
 
 
 func _build_town(count: int) -> bool:
@@ -105,6 +128,16 @@ func _load_file(path: String, count: int) -> bool:
 	return true
 
 
+## The ball starts near the player, where there is room for it if there is any.
+func _place_ball() -> void:
+	_ball.drop_at(player.position + Vector3.UP * 3.0)
+	await get_tree().physics_frame
+	var points := Array(_groups[0].get_spawn_points(player.position, 64, 8.0, 14.0, false))
+	var roomy := points.filter(_ball.fits_at)
+	if roomy:
+		_ball.drop_at(roomy[0])
+
+
 ## The dead come back somewhere else, so that the horde keeps its size.
 func _on_agents_died(ids: PackedInt64Array, _positions: PackedVector3Array, _sources: PackedInt64Array) -> void:
 	hud.kills += ids.size()
@@ -112,32 +145,59 @@ func _on_agents_died(ids: PackedInt64Array, _positions: PackedVector3Array, _sou
 	Enemies.spawn(_groups if _town else _groups.slice(0, 1), level.get_random_points(ids.size(), _respawns))
 
 
-## In the town the player runs, sets off a blast and stands. In a file's level the player stands for two minutes.
-## Returns whether the run was sound.
+## The player starts again somewhere else, except in a scripted run, which counts who gets to one place.
+func _on_player_died() -> void:
+	hud.deaths += 1
+	if not Scripted.is_wanted():
+		player.position = level.get_random_points(1, -hud.deaths)[0]
+
+
+## Lets physics run at [param factor] times its speed, in steps of the usual length. Above 1 nothing is drawn.
+func _hurry(factor: int) -> void:
+	Engine.time_scale = factor
+	Engine.physics_ticks_per_second = factor * world.tick_rate
+	RenderingServer.render_loop_enabled = factor == 1
+
+
+## In the town the player runs, sets off a blast, stands, and bowls the ball. In a file's level the player stands for
+## two minutes, and physics does not run. Returns whether the run was sound.
 func _play_script() -> bool:
 	world.auto_step = false
 	player.set_physics_process(false)
-	player.collision_layer = 0
+	_ball.freeze = _town == null
+	_ball.prop.enabled = _town != null
 	await get_tree().physics_frame
 	await get_tree().physics_frame
 	var watched := PackedInt64Array() if _town else world.get_agents().slice(0, 2000)
 	var referee := Referee.new(world, level, watched)
 	var times := PackedFloat64Array()
+	var rolled := 0.0
+	_hurry(8)
 	for tick: int in (15 if _town else 120) * world.tick_rate:
 		if _town and tick <= 4 * world.tick_rate:
 			player.position = _town.round_the_block(_town.lots >> 1, _town.lots >> 1, 20.0 - 5.0 * tick / world.tick_rate)
 		if _town and tick == 9 * world.tick_rate:
 			blast()
+		if _town and tick == int(14.5 * world.tick_rate):
+			_ball.bowl(player.position, Vector3.BACK)
+		if _town:
+			await get_tree().physics_frame
+			rolled += _ball.linear_velocity.length() / world.tick_rate if tick < 9 * world.tick_rate else 0.0
 		world.step()
 		referee.watch()
 		if world.get_stats().active > 0:
 			times.append(world.get_stats().tick_ms)
 	times.append(world.get_stats().tick_ms)
+	_hurry(1)
+	_ball.freeze = true
 
 	var arrivals := referee.count_near(world.get_positions(world.get_agents()), player.position, NEAR_AREA)
 	print("agents: %d" % world.get_agent_count())
 	print("arrivals: %d on the %d m² of floor nearest the player by route" % [arrivals, NEAR_AREA])
 	print("killed: %d" % hud.kills if _town else "in a wall or out of the level: %d" % referee.faults)
+	print("player: %d health, %d deaths" % [ceili(player.health), hud.deaths])
+	if _town:
+		print("ball: rolled %.1f m by the crowd; %d agents have bodies" % [rolled, _bodies.get_agents().size()])
 	Scripted.print_times(times)
-	player.distance = 56.0 if _town else 24.0
+	player.distance = 44.0 if _town else 24.0
 	return referee.faults == 0 and await Scripted.take_screenshot(self)

@@ -1,19 +1,31 @@
 extends Label
 ## Live figures and the keys.
 
-const KEYS := "WASD run   Space jump   Click or F blast   Q, E or right drag turn   Wheel zoom   V debug view   P pause"
+const Player := preload("player.gd")
+
+const KEYS := "WASD run   Space jump   Click or F blast   B bowl the ball"
+const VIEW_KEYS := "Q, E or right drag turn   Wheel zoom   V debug view   P pause"
+const BAR := Rect2(0, -20, 240, 14)
 
 var kills := 0
+var deaths := 0
 var debug_view := ""
 
 var _world: ThrongWorld3D
+var _player: Player
 
 
-func _init(world: ThrongWorld3D) -> void:
+func _init(world: ThrongWorld3D, player: Player) -> void:
 	_world = world
-	position = Vector2(14, 10)
+	_player = player
+	position = Vector2(14, 34)
 	add_theme_constant_override("outline_size", 6)
 	add_theme_color_override("font_outline_color", Color.BLACK)
+
+
+func _draw() -> void:
+	draw_rect(BAR.grow(2.0), Color.BLACK)
+	draw_rect(Rect2(BAR.position, BAR.size * Vector2(_player.health / Player.MAX_HEALTH, 1.0)), Color(0.9, 0.25, 0.2))
 
 
 func _process(_delta: float) -> void:
@@ -21,10 +33,12 @@ func _process(_delta: float) -> void:
 	var counts := [_world.get_agent_count(), stats.active, stats.resting, stats.stuck, kills]
 	var times := [stats.tick_ms, stats.move_ms, stats.field_build_ms]
 	var lines: PackedStringArray = [
+		"Health %d. Deaths: %d." % [ceili(_player.health), deaths],
 		"%d agents: %d active, %d resting, %d stuck. %d killed." % counts,
 		"Tick %.1f ms (move %.1f, fields %.1f)." % times,
 	]
 	if _world.auto_step:
 		lines.append("%d FPS, buffers %.1f ms. %s" % [Engine.get_frames_per_second(), stats.draw_ms, debug_view])
-		lines.append(KEYS)
+		lines.append(KEYS + "   " + VIEW_KEYS)
 	text = "\n".join(lines)
+	queue_redraw()

@@ -1,14 +1,25 @@
 extends CharacterBody3D
 ## The one whom the horde chases, with a camera that follows.
 
+## Its health ran out, and is full again.
+signal died
+
+const Layers := preload("layers.gd")
+
+const MAX_HEALTH := 100.0
+const REGENERATION := 4.0
 const SPEED := 8.0
 const JUMP := 9.0
 const GRAVITY := 22.0
 const STEP := 0.55
 const TURN := 2.2
+## The force on a rigid body that it runs into, for each metre a second of its speed.
+const STRENGTH := 60.0
 
 ## How far behind the camera is, in metres.
 var distance := 26.0
+var health := MAX_HEALTH
+var target := ThrongTarget3D.new()
 
 var _camera := Camera3D.new()
 var _yaw := 0.6
@@ -19,6 +30,8 @@ var _start: Vector3
 func _ready() -> void:
 	_start = position
 	floor_snap_length = STEP
+	collision_layer = Layers.MOVERS
+	collision_mask = Layers.ALL
 	var shape := CollisionShape3D.new()
 	shape.shape = CapsuleShape3D.new()
 	var material := StandardMaterial3D.new()
@@ -31,6 +44,9 @@ func _ready() -> void:
 	for part: Node3D in [shape, figure]:
 		part.position.y = 1.0
 		add_child(part)
+	target.attacked.connect(_on_attacked)
+	add_child(target)
+	add_child(ThrongProp3D.new())
 	_camera.top_level = true
 	_camera.far = 2000.0
 	_camera.fov = 60.0
@@ -50,6 +66,8 @@ func _physics_process(delta: float) -> void:
 	velocity = Vector3(run.x, JUMP if jumps else velocity.y - GRAVITY * delta, run.z)
 	_take_step(run.normalized() * 0.3)
 	move_and_slide()
+	_push(run * delta)
+	health = minf(health + REGENERATION * delta, MAX_HEALTH)
 	if position.y < _start.y - 100.0:
 		position = _start
 
@@ -62,6 +80,26 @@ func _unhandled_input(event: InputEvent) -> void:
 	var button := event as InputEventMouseButton
 	if button != null and button.pressed and button.button_index in [MOUSE_BUTTON_WHEEL_UP, MOUSE_BUTTON_WHEEL_DOWN]:
 		distance = clampf(distance * (0.88 if button.button_index == MOUSE_BUTTON_WHEEL_UP else 1.14), 5.0, 400.0)
+
+
+## The way that the camera looks, along the ground.
+func get_heading() -> Vector3:
+	return Vector3.FORWARD.rotated(Vector3.UP, _yaw)
+
+
+func _on_attacked(damage: float, _sources: PackedInt64Array, _amounts: PackedFloat32Array) -> void:
+	health -= damage
+	if health <= 0.0:
+		health = MAX_HEALTH
+		died.emit()
+
+
+## A character body moves no rigid body by itself.
+func _push(stride: Vector3) -> void:
+	for index: int in get_slide_collision_count():
+		var body := get_slide_collision(index).get_collider() as RigidBody3D
+		if body:
+			body.apply_central_impulse(stride * STRENGTH)
 
 
 ## Lifts the body on to a step that is in the way of [param stride].

@@ -1,6 +1,8 @@
 extends RefCounted
 ## Judges a run by rays against the level's source triangles and by a search of its own, not by the simulation's word.
 
+const Layers := preload("layers.gd")
+
 const WAIST := Vector3(0, 0.9, 0)
 const AROUND: Array[Vector2i] = [
 	Vector2i(1, 0),
@@ -30,6 +32,7 @@ func _init(world: ThrongWorld3D, level: ThrongLevel3D, ids: PackedInt64Array) ->
 	_ids = ids
 	_last = world.get_positions(ids)
 	_ray.hit_from_inside = true
+	_ray.collision_mask = Layers.LEVEL
 
 
 ## Call it after every tick.
