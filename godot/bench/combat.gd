@@ -67,9 +67,12 @@ class Battle:
 				totals[name] = totals.get(name, 0.0) + float(stats[name]) / Horde.FRAMES
 
 	func _lay_the_field() -> void:
-		var ground := MeshInstance3D.new()
-		ground.mesh = PlaneMesh.new()
-		ground.mesh.size = Vector2(FILES * SPACING + 20.0, 2.0 * (RANKS * SPACING + GAP + 10.0))
+		var slab := CollisionShape3D.new()
+		slab.shape = BoxShape3D.new()
+		slab.shape.size = Vector3(FILES * SPACING + 20.0, 1.0, 2.0 * (RANKS * SPACING + GAP + 10.0))
+		slab.position.y = -0.5
+		var ground := StaticBody3D.new()
+		ground.add_child(slab)
 		var level := ThrongLevel3D.new()
 		level.cell_size = Town.CELL_SIZE
 		level.add_child(ground)

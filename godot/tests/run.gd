@@ -1,5 +1,5 @@
 extends SceneTree
-## Runs the tests in cases/. Words after `--` choose files by name; test_drawing.gd runs only when there is a display.
+## Runs the tests in cases/. Words after `--` choose files by name; "drawing" chooses all that need a display.
 
 const Case := preload("case.gd")
 
@@ -30,7 +30,8 @@ func _initialize() -> void:
 	var chosen := OS.get_cmdline_user_args()
 	for file: String in DirAccess.get_files_at("res://tests/cases"):
 		var topic := file.trim_prefix("test_").trim_suffix(".gd")
-		if file.ends_with(".gd") and (topic in chosen if chosen else topic != "drawing"):
+		var draws := topic.begins_with("drawing")
+		if file.ends_with(".gd") and (topic in chosen or (draws and "drawing" in chosen) if chosen else not draws):
 			var script: GDScript = load("res://tests/cases/" + file)
 			_counts.failed += int(not script.can_instantiate())
 			for method: Dictionary in script.get_script_method_list():

@@ -99,7 +99,7 @@ fn godot_tests(godot: &Godot) -> Result<()> {
     jolt.env("GODOT_EDITOR_CUSTOM_FEATURES", "jolt");
     jolt.args(["--fixed-fps", "60", "--script", "res://tests/run.gd", "--", "physics"]);
     run_checked(jolt, true)?;
-    for renderer in ["gl_compatibility", "forward_plus"] {
+    for renderer in ["gl_compatibility", "mobile", "forward_plus"] {
         let mut drawn = godot.offscreen()?;
         drawn.args(["--rendering-method", renderer, "--resolution", "480x360", "--fixed-fps", "60"]);
         drawn.args(["--script", "res://tests/run.gd", "--", "drawing"]);

@@ -142,3 +142,9 @@ pub fn to_team(team: i64) -> Result<u8, String> {
     let known = u8::try_from(team).ok().filter(|&team| team < throng::TEAMS);
     known.ok_or_else(|| format!("team is {team}; use a whole number from 0 to {}", throng::TEAMS - 1))
 }
+
+/// Refuses the first of `ranges` whose value is not between its least and its most.
+pub fn check_ranges(ranges: &[(&'static str, f64, f64, f64)]) -> Result<(), throng::Error> {
+    let wrong = ranges.iter().find(|(_, value, min, max)| !(min..=max).contains(&value));
+    wrong.map_or(Ok(()), |&(name, value, min, max)| Err(throng::Error::OutOfRange { name, value, min, max }))
+}

@@ -9,12 +9,14 @@ mod behavior;
 mod bodies;
 mod convert;
 mod debug;
+mod draw;
 mod editor;
 mod extent;
 mod fixtures;
 mod group;
 mod level;
 mod member;
+mod model;
 mod properties;
 mod screen;
 mod site;
@@ -26,6 +28,7 @@ mod world;
 mod prelude {
     #[twins]
     pub(crate) use godot::classes::INodeND;
+    pub(crate) use godot::obj::EngineEnum;
     pub(crate) use godot::prelude::*;
     pub(crate) use throng_twins::twins;
 

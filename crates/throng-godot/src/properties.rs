@@ -21,7 +21,7 @@ macro_rules! checked_class {
                 $(#[$($attribute)*])*
                 #[var(set = $setter)]
                 #[init(val = $default)]
-                $name: $type,
+                pub(crate) $name: $type,
             )*
         }
 
@@ -114,7 +114,7 @@ macro_rules! member_class_nd {
 
             /// The space that its properties are in.
             #[allow(dead_code, reason = "not every class has lengths")]
-            fn space(&self) -> SpaceND {
+            pub(crate) fn space(&self) -> SpaceND {
                 SpaceND { unit: self.default_scale }
             }
 

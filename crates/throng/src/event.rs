@@ -31,6 +31,8 @@ pub struct Remains {
     pub position: Vec3,
     /// The way that it faced.
     pub facing: Vec3,
+    /// Whether it was to be seen, and not inside a site or swapped.
+    pub was_drawn: bool,
 }
 
 /// Health that an agent lost.

@@ -188,7 +188,9 @@ func test_the_twins_have_the_same_members() -> void:
 		var differing: Array = (names[0] + names[1]).filter(
 			func(name: String) -> bool: return (name in names[0]) != (name in names[1])
 		)
-		var pattern := RegEx.create_from_string("pixels_per_unit|texture|rotates|material|cast_shadow|default_scale")
+		var flat_only := "pixels_per_unit|default_scale|texture|frames|animations|frame_rate|facing"
+		var solid_only := "model|material|shadow|layers|fade_time|distance|bob_|occlusion|detail_"
+		var pattern := RegEx.create_from_string(flat_only + "|" + solid_only)
 		same(differing.filter(func(name: String) -> bool: return not pattern.search(name)), [])
 
 

@@ -44,7 +44,7 @@ func test_a_farmer_lives_its_day_in_3d() -> void:
 	check(position_of(id).distance_to(house.to_global(house.door)) < 1.0 and world.get_stocks(store, "food")[0] > 9.0)
 	same([world.get_trace()[-1].reason, group.count_agents("sleeping", "farmer", "food", "satisfied")], ["arrived", 1])
 	world.update_drawing()
-	same(group.get_multimesh().visible_instance_count, 0)
+	same(group.get_multimeshes()[0].visible_instance_count, 0)
 
 
 func test_goods_are_hauled_between_nodes_which_say_so() -> void:

@@ -56,9 +56,6 @@ func test_upgrades_by_hand_and_multipliers() -> void:
 
 func test_a_death_handler_can_damage_spawn_query_and_free_the_world() -> void:
 	stage()
-	var scene := Node.new()
-	add_child(scene)
-	world.reparent(scene)
 	var ids := group.spawn_many([Vector3.ZERO, Vector3(2, 0, 0), Vector3(9, 0, 0)])
 	var dead := []
 	world.agents_died.connect(
@@ -68,7 +65,6 @@ func test_a_death_handler_can_damage_spawn_query_and_free_the_world() -> void:
 			check(group.spawn(Vector3(-9, 0, 0)) != 0)
 			if dead.size() == 2:
 				world.queue_free()
-				scene.free()
 	)
 	world.damage([ids[0]], 1000)
 	world.auto_step = true

@@ -87,7 +87,7 @@ func test_in_2d_agents_are_drawn_between_ticks_far_from_the_origin() -> void:
 	sprite.fill(Color.RED)
 	sprite.fill_rect(Rect2i(0, 8, 16, 8), Color.BLUE)
 	folk.texture = ImageTexture.create_from_image(sprite)
-	folk.rotates = false
+	folk.facing = ThrongGroup2D.FACING_FIXED
 	folk.transform = Transform2D(1.0, Vector2(30, 40))
 	var id := folk.spawn(far - Vector2(100, 50))
 	var picture := await _picture()
@@ -97,6 +97,6 @@ func test_in_2d_agents_are_drawn_between_ticks_far_from_the_origin() -> void:
 	flat.move_to([id], far + Vector2(900, 0))
 	flat.auto_step = true
 	await frames(62)
-	var before := folk.get_multimesh().buffer[3]
+	var before := folk.get_multimeshes()[0].buffer[3]
 	await frames(1)
-	check(absf(folk.get_multimesh().buffer[3] - before - folk.speed / 60.0) < 0.5, "it glides at 2 ticks a second")
+	check(absf(folk.get_multimeshes()[0].buffer[3] - before - folk.speed / 60.0) < 0.5, "it glides at 2 ticks a second")

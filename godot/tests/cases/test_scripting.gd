@@ -145,10 +145,10 @@ func test_drawing_moves_evenly_between_slow_ticks() -> void:
 	world.auto_step = true
 	await frames(90)
 	for frame: int in 12:
-		var before := group.get_multimesh().buffer[3]
+		var before := group.get_multimeshes()[0].buffer[3]
 		await frames(1)
-		check(absf(group.get_multimesh().buffer[3] - before - 4.0 / 60.0) < 0.005)
-	same(group.get_multimesh().visible_instance_count, 1)
+		check(absf(group.get_multimeshes()[0].buffer[3] - before - 4.0 / 60.0) < 0.005)
+	same(group.get_multimeshes()[0].visible_instance_count, 1)
 
 
 func test_the_checksum_does_not_depend_on_threads_or_frames() -> void:

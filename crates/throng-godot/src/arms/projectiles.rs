@@ -1,14 +1,12 @@
 //! `ThrongProjectilesND`.
 
-use godot::classes::geometry_instance_3d::ShadowCastingSetting;
-use godot::classes::node::InternalMode;
-use godot::classes::{Engine, Material, Mesh, MultiMesh, SphereMesh, Texture2D};
-use throng::{Command, Launch, Outcome, ProjectileId, ProjectileSettings};
+use godot::classes::{Material, Mesh, MultiMesh, Texture2D};
+use throng::{Command, Launch, Outcome, ProjectileId, ProjectileSettings, view};
 
 use super::{ThrongEffects, to_blow};
+use crate::draw::meshes::{ball, flat_mesh};
 #[twins]
-use crate::group::BatchND;
-use crate::group::looks::flat_mesh;
+use crate::draw::{BatchND, PlaceND, SceneND};
 use crate::member::Host;
 use crate::prelude::*;
 
@@ -98,7 +96,8 @@ member_class_nd! {
     }
     impl {
         /// Projectiles hit [param victims] in this tick, each in the order of its flight. A victim is a source as in
-        /// [signal ThrongWorldND.agents_damaged], or 0 for a wall and for a burst at the end of a flight.
+        /// [signal ThrongWorldND.agents_damaged], or 0 for a wall and for a burst at the end of a flight. Those who are
+/// only in a burst's area are not listed.
         #[signal]
         fn hit(victims: PackedInt64Array, positions: PackedVectorNArray);
         /// [param count] were not fired since the last tick, because [member max_count] were in flight.
@@ -174,7 +173,7 @@ impl ThrongProjectilesND {
     fn check(&mut self, name: &str) -> bool {
         let (node, world) = (self.base().clone(), self.find_world());
         let sent = self.settings().and_then(|settings| {
-            self.dress();
+            self.batch.take_if(|_| ["mesh", "texture", "radius", "material", "joining its world"].contains(&name));
             world.map(|mut world| world.bind_mut().admit_projectiles(node.instance_id(), settings)).transpose()
         });
         report(&node, name, sent).is_some()
@@ -213,36 +212,34 @@ impl ThrongProjectilesND {
     }
 
     pub(crate) fn batch(&mut self) -> &mut BatchND {
-        if self.batch.is_none() {
-            self.batch = Some(BatchND::new());
-            self.dress();
-        }
-        self.batch.as_mut().expect("it was just made")
-    }
-
-    fn dress(&mut self) {
         let radius = (self.radius as f32).max(0.05 * self.default_scale);
-        let Some(batch) = &mut self.batch else { return };
-        in_3d! { let plain = || ball(radius); }
-        in_2d! { let plain = || flat_mesh(self.texture.as_ref(), radius); }
-        batch.dress(&self.mesh.clone().unwrap_or_else(plain), self.mesh_transform, true);
-        if let Some(mut node) = batch.node() {
-            in_2d! { node.set_texture(self.texture.as_ref()); }
-            in_3d! {
-                node.set_material_override(self.material.as_ref());
-                node.set_cast_shadows_setting(if self.cast_shadow { ShadowCastingSetting::ON } else { ShadowCastingSetting::OFF });
-            }
-        }
+        self.batch.get_or_insert_with(|| {
+            in_3d! { let plain = || ball(radius); }
+            in_2d! { let plain = || flat_mesh(self.texture.as_ref(), radius); }
+            let mut batch = BatchND::new(false);
+            batch.set_mesh(&self.mesh.clone().unwrap_or_else(plain));
+            batch
+        })
     }
-}
 
-fn ball(radius: f32) -> Gd<Mesh> {
-    let mut ball = SphereMesh::new_gd();
-    ball.set_radial_segments(6);
-    ball.set_rings(2);
-    ball.set_radius(radius);
-    ball.set_height(2.0 * radius);
-    ball.upcast()
+    /// Returns the bytes that it uploaded.
+    pub(crate) fn draw(&mut self, id: ProjectileId, scene: &SceneND) -> usize {
+        let (node, model) = (self.base().clone(), SpaceND { unit: 1.0 }.affine(self.mesh_transform));
+        in_3d! {
+            let material = self.material.as_ref().map_or(Rid::Invalid, |material| material.get_rid());
+            let place = Place3D::of(&node, 1, self.cast_shadow).map(|place| Place3D { material, ..place });
+        }
+        in_2d! {
+            let texture = self.texture.as_ref().map_or(Rid::Invalid, |texture| texture.get_rid());
+            let place = Place2D::of(&node, &node).map(|place| Place2D { texture, ..place });
+        }
+        let (batch, bounds) = (self.batch(), scene.space.region(scene.bounds));
+        let rows = batch.rows(scene.sim.projectiles(id).len());
+        in_3d! { view::write_projectiles(scene.sim, id, scene.blend, model, rows); }
+        in_2d! { view::write_flat_projectiles(scene.sim, id, scene.blend, scene.space.unit, model, rows); }
+        batch.show(place, bounds);
+        batch.upload(bounds)
+    }
 }
 
 #[twins]
@@ -252,19 +249,12 @@ impl INodeND for ThrongProjectilesND {
         match what {
             NotificationND::ENTER_TREE => {
                 self.enlist();
-                let node = (!Engine::singleton().is_editor_hint()).then(|| self.batch().new_node()).flatten();
                 self.join();
-                node.iter().for_each(|node| self.base_mut().add_child_ex(node).internal(InternalMode::BACK).done());
-                in_2d! { self.base_mut().set_notify_transform(true); }
             }
             NotificationND::PARENTED => self.join(),
+            NotificationND::EXIT_TREE => self.batch.iter_mut().for_each(BatchND::hide),
             NotificationND::PREDELETE => self.leave(),
             _ => {}
-        }
-        in_2d! {
-            if matches!(what, Notification2D::ENTER_TREE | Notification2D::TRANSFORM_CHANGED) {
-                self.batch.iter().for_each(|batch| batch.stay_in_place(Space2D::global_transform(&self.base())));
-            }
         }
     }
 }

@@ -156,7 +156,7 @@ checked_class! {
         /// Chases the nearest target.
         #[constant]
         const ACTION_CHASE: i64 = 8;
-        /// Runs from the nearest target. It is [code]done[/code] while that is out of [member range].
+        /// Runs from the nearest hostile target or agent. It is [code]done[/code] while that is out of [member range].
         #[constant]
         const ACTION_FLEE: i64 = 9;
         /// Does only what scripts order. Entering it is always reported, and releasing it makes it [code]done[/code].

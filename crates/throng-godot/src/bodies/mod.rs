@@ -119,10 +119,8 @@ fn solid(sim: &World, id: AgentId) -> Option<Agent> {
 impl ThrongBodiesND {
     fn check(&mut self, name: &str) -> bool {
         let (range, space) = (self.space().metres(self.auto_range).into(), self.space());
-        let limits = [("size", self.size as f64, MAX_BODIES as f64), ("auto_range", range, 100.0)];
-        let wrong = limits.into_iter().find(|&(_, value, max)| !(0.0..=max).contains(&value));
         let valid =
-            wrong.map_or(Ok(()), |(name, value, max)| Err(throng::Error::OutOfRange { name, value, min: 0.0, max }));
+            check_ranges(&[("size", self.size as f64, 0.0, MAX_BODIES as f64), ("auto_range", range, 0.0, 100.0)]);
         if name.starts_with("collision") {
             self.lent.values_mut().for_each(ProxyND::withdraw);
         }

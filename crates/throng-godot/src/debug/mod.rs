@@ -13,7 +13,7 @@ use marks::Mark;
 use throng::glam::{Affine3A, Vec3};
 use throng::view::{self, VoxelKind};
 
-use crate::group::looks::fan;
+use crate::draw::meshes::fan;
 use crate::prelude::*;
 
 /// It draws at most this many cells from itself, and this many routes.

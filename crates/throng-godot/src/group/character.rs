@@ -72,6 +72,5 @@ impl ThrongGroupND {
     /// It has been taken out of its world.
     pub(crate) fn be_dismissed(&mut self) {
         self.sent_to = None;
-        self.batch().clear();
     }
 }

@@ -1,73 +1,163 @@
-//! What a group's agents look like.
+//! What a group's agents look like, as the drawing takes it.
 
-use godot::classes::geometry_instance_3d::ShadowCastingSetting;
-use godot::classes::mesh::{ArrayType, PrimitiveType};
-use godot::classes::{ArrayMesh, CapsuleMesh, Mesh, Texture2D};
+use godot::classes::{Engine, MultiMesh};
+use throng::GroupId;
+use throng::glam::{Vec2, Vec3};
+use throng::view::{Bars, Style};
 
+use crate::draw::{Sprites, read_clips};
 use crate::prelude::*;
 
-/// The corners of the disc that stands in for a picture.
-const CORNERS: usize = 10;
+const BARS: [Bars; 3] = [Bars::None, Bars::Hurt, Bars::All];
+/// The properties that meshes, materials and atlases are made from.
+const DRESS: &str = "model mesh material detail_meshes radius height pixels_per_unit sprite_frames texture hframes vframes \
+                     animations frame_rate facing";
+
+#[twins]
+#[godot_api(secondary)]
+impl ThrongGroupND {
+    /// The batches that draw its agents: {one for each level of detail, and a last for shadows alone|one, or for a
+    /// sorted group those of all that it is sorted with}. The world writes them every frame, in no fixed order.
+    #[func(gd_self)]
+    fn get_multimeshes(mut this: Gd<Self>) -> Array<Gd<MultiMesh>> {
+        let joined = this.bind_mut().join();
+        joined.map(|(mut world, id)| world.bind_mut().drawing().multimeshes(id)).unwrap_or_default()
+    }
+
+    /// The names of the clips that its agents can play.
+    #[func]
+    fn get_clip_names(&self) -> PackedStringArray {
+        self.clip_names().iter().map(GString::from).collect()
+    }
+}
+
+#[twins]
+impl ThrongGroupND {
+    /// Its radius and height in the scene's units.
+    pub(crate) fn body(&self) -> [f32; 2] {
+        [self.radius as f32, self.height as f32]
+    }
+
+    pub(crate) fn is_shown(&self) -> bool {
+        !self.base().is_inside_tree() || self.base().is_visible_in_tree()
+    }
+
+    /// All of its style that does not depend on what it is drawn with.
+    pub(crate) fn style(&self, id: GroupId) -> Style {
+        let (space, Color { r, g, b, a }) = (self.space(), self.bar_color);
+        in_3d! { let bar = Vec3::Y * space.metres(self.height + self.bar_lift); }
+        in_2d! { let bar = Vec3::NEG_Z * space.metres(self.radius + self.bar_lift); }
+        self.with_own(Style {
+            is_shown: self.is_shown(),
+            scale_variation: self.scale_variation as f32,
+            flash_time: self.flash_time as f32,
+            clip_speed: space.metres(self.clip_speed),
+            corpse_time: self.corpse_time as f32,
+            culls: self.culling,
+            bars: BARS[self.health_bars as usize],
+            bar_place: (bar, Vec2::new(space.metres(self.bar_width), space.metres(self.bar_height))),
+            bar_color: [r, g, b, a],
+            ..Style::new(id)
+        })
+    }
+
+    /// Refuses a bad value of the property `name`, and otherwise tells the drawing that it has changed.
+    pub(super) fn check_looks(&mut self, name: &str) -> Result<(), String> {
+        let ranges = [
+            ("scale_variation", self.scale_variation, 0.0, 0.9),
+            ("flash_time", self.flash_time, 0.0, 10.0),
+            ("clip_speed", self.clip_speed, 0.0, 1e6),
+            ("corpse_time", self.corpse_time, 0.0, 3600.0),
+            ("bar_width", self.bar_width, 0.0, 1e6),
+            ("bar_height", self.bar_height, 0.0, 1e6),
+            ("bar_lift", self.bar_lift, -1e6, 1e6),
+        ];
+        check_ranges(&ranges).map_err(|error| error.to_string()).and(self.check_own(name))?;
+        to_choice("health_bars", self.health_bars, "BARS", &BARS)?;
+        if !self.mesh_transform.is_finite() {
+            return Err("mesh_transform is not finite; use finite numbers".into());
+        }
+        if name == "clips" && !Engine::singleton().is_editor_hint() {
+            read_clips(&self.clip_names(), &self.clips)?;
+        }
+        self.dressed += u64::from(DRESS.split_whitespace().any(|own| own == name));
+        self.styled += 1;
+        Ok(())
+    }
+}
 
 impl ThrongGroup3D {
-    pub(super) fn dress(&mut self) {
-        let (Some(batch), height) = (&mut self.batch, self.height as f32) else { return };
-        let capsule = || {
-            let mut capsule = CapsuleMesh::new_gd();
-            capsule.set_radial_segments(8);
-            capsule.set_rings(1);
-            capsule.set_radius(self.radius as f32);
-            capsule.set_height(height);
-            (capsule.upcast(), self.mesh_transform.translated_local(Vector3::UP * height * 0.5))
-        };
-        let (mesh, model) = self.mesh.clone().map_or_else(capsule, |mesh| (mesh, self.mesh_transform));
-        batch.dress(&mesh, model, true);
-        if let Some(mut node) = batch.node() {
-            node.set_material_override(self.material.as_ref());
-            node.set_cast_shadows_setting(if self.cast_shadow {
-                ShadowCastingSetting::ON
-            } else {
-                ShadowCastingSetting::OFF
-            });
+    fn clip_names(&self) -> Vec<String> {
+        self.model.iter().flat_map(|model| model.bind().get_clips().to_vec()).map(String::from).collect()
+    }
+
+    fn with_own(&self, style: Style) -> Style {
+        Style {
+            fade_time: self.fade_time as f32,
+            bob_rate: self.bob_rate as f32,
+            occludes: self.occlusion,
+            details: self.detail_distances.to_vec(),
+            draw_distance: if self.draw_distance == 0.0 { f32::INFINITY } else { self.draw_distance as f32 },
+            animation_distances: [self.animation_distance as f32, self.crowd_animation_distance as f32],
+            shadow_range: if self.cast_shadow { self.shadow_range as f32 } else { 0.0 },
+            ..style
         }
+    }
+
+    fn check_own(&mut self, name: &str) -> Result<(), String> {
+        if name == "model" && !Engine::singleton().is_editor_hint() {
+            self.model.iter_mut().for_each(|model| model.bind_mut().bake_if_needed());
+        }
+        let distances = self.detail_distances.as_slice();
+        if !distances.is_sorted() || distances.iter().any(|distance| distance.is_nan() || *distance < 0.0) {
+            return Err(format!("detail_distances is {distances:?}; use ascending numbers from 0"));
+        }
+        let ranges = [
+            ("fade_time", self.fade_time, 0.0, 10.0),
+            ("animation_distance", self.animation_distance, 0.0, 1e9),
+            ("crowd_animation_distance", self.crowd_animation_distance, 0.0, 1e9),
+            ("bob_height", self.bob_height, 0.0, 100.0),
+            ("bob_rate", self.bob_rate, 0.0, 30.0),
+            ("draw_distance", self.draw_distance, 0.0, 1e9),
+            ("shadow_range", self.shadow_range, 0.0, 1e9),
+        ];
+        check_ranges(&ranges).map_err(|error| error.to_string())
     }
 }
 
 impl ThrongGroup2D {
-    pub(super) fn dress(&mut self) {
-        let Some(batch) = &mut self.batch else { return };
-        let plain = || flat_mesh(self.texture.as_ref(), self.radius as f32);
-        batch.dress(&self.mesh.clone().unwrap_or_else(plain), self.mesh_transform, self.rotates);
-        batch.node().into_iter().for_each(|mut node| node.set_texture(self.texture.as_ref()));
+    fn is_animated(&self) -> bool {
+        self.sprite_frames.is_some() || self.hframes * self.vframes > 1
     }
-}
 
-/// A rectangle of the size of `texture`, or else a disc.
-pub(crate) fn flat_mesh(texture: Option<&Gd<Texture2D>>, radius: f32) -> Gd<Mesh> {
-    if let Some(texture) = texture {
-        let corners = [Vector2::ZERO, Vector2::RIGHT, Vector2::ONE, Vector2::DOWN];
-        return fan(&corners.map(|corner| corner - Vector2::splat(0.5)), texture.get_size());
+    /// Whether its pictures must go in an atlas.
+    pub(crate) fn has_sprites(&self) -> bool {
+        self.is_animated() || self.facing >= Self::FACING_FLIP
     }
-    let corner = |index| Vector2::from_angle(index as f32 * std::f32::consts::TAU / CORNERS as f32) * 0.5;
-    let mut corners: [Vector2; CORNERS] = std::array::from_fn(corner);
-    // A nose shows which way it faces.
-    corners[0] *= 1.3;
-    fan(&corners, Vector2::splat(2.0 * radius))
-}
 
-/// A convex polygon whose `corners` are shares of `size`, and of its texture, from the middle.
-pub(crate) fn fan(corners: &[Vector2], size: Vector2) -> Gd<Mesh> {
-    let indices = PackedInt32Array::from_iter((2..corners.len() as i32).flat_map(|last| [0, last - 1, last]));
-    let mut arrays = VarArray::new();
-    arrays.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
-    for (kind, values) in [
-        (ArrayType::VERTEX, packed(corners.iter().map(|&corner| corner * size)).to_variant()),
-        (ArrayType::TEX_UV, packed(corners.iter().map(|&corner| corner + Vector2::splat(0.5))).to_variant()),
-        (ArrayType::INDEX, indices.to_variant()),
-    ] {
-        arrays.set(kind.ord() as usize, &values);
+    /// How many directions its clips have, unless their names decide that.
+    pub(crate) fn direction_count(&self) -> Option<usize> {
+        [(!self.is_animated()).then_some(1), Some(1), Some(1), Some(2), Some(4), Some(8)][self.facing as usize]
     }
-    let mut mesh = ArrayMesh::new_gd();
-    mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &arrays);
-    mesh.upcast()
+
+    fn clip_names(&self) -> Vec<String> {
+        self.is_animated().then(|| Sprites::of(self).ok()).flatten().map(|sprites| sprites.names).unwrap_or_default()
+    }
+
+    fn with_own(&self, style: Style) -> Style {
+        Style {
+            turns: self.facing == Self::FACING_ROTATE || (self.facing == Self::FACING_AUTO && !self.is_animated()),
+            ..style
+        }
+    }
+
+    fn check_own(&mut self, _: &str) -> Result<(), String> {
+        let ranges = [
+            ("hframes", self.hframes as f64, 1.0, 256.0),
+            ("vframes", self.vframes as f64, 1.0, 256.0),
+            ("frame_rate", self.frame_rate, 0.01, 1000.0),
+        ];
+        to_choice("facing", self.facing, "FACING", &[(); 6])
+            .and(check_ranges(&ranges).map_err(|error| error.to_string()))
+    }
 }

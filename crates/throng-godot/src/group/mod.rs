@@ -1,15 +1,12 @@
 //! `ThrongGroupND`.
 
 mod arms;
-mod batch;
+
 mod character;
-pub(crate) mod looks;
+mod looks;
 mod spawning;
 
-#[twins]
-pub(crate) use batch::BatchND;
-use godot::classes::node::InternalMode;
-use godot::classes::{Engine, Material, Mesh, MultiMesh, Texture2D};
+use godot::classes::{Engine, Material, Mesh, SpriteFrames, Texture2D};
 use throng::{GroupId, GroupSettings, Movement};
 
 use crate::arms::ThrongEffects;
@@ -17,6 +14,7 @@ use crate::arms::ThrongEffects;
 use crate::arms::ThrongProjectilesND;
 use crate::behavior::{self, ThrongBehavior};
 use crate::member::Host;
+use crate::model::ThrongModel;
 use crate::prelude::*;
 use crate::world::finding::only;
 
@@ -31,7 +29,9 @@ member_class_nd! {
     /// Put it under a [ThrongWorldND], and call [method spawn] or [method spawn_many]. Positions are global and are the
     /// agents' {feet|centres}; the group's own transform has no effect. Freeing a group despawns its agents.
     pub struct ThrongGroupND {
-        batch: Option<BatchND>,
+        /// These count the changes of what it is drawn with, and of any property.
+pub(crate) dressed: u64,
+        pub(crate) styled: u64,
         /// The count of all behaviours' edits when it last read its own, and the id that it had in its world then.
         edits: u64,
         sent_to: Option<(InstanceId, GroupId)>,
@@ -65,7 +65,7 @@ member_class_nd! {
         #[export(range = (0.0, 31.0))]
         team, set_team: i64 = usual().team.into();
         /// Whether its agents are things to collect. One that comes within [member attack_range] of a target is gone, and
-        /// comes in [signal ThrongTargetND.collected]. Nothing attacks them. [member target_range] is the magnet's reach.
+        /// comes in [signal ThrongTargetND.collected]. Nothing attacks or hurts them. [member target_range] is the magnet's reach.
         #[export]
         pickup, set_pickup: bool = false;
 
@@ -205,30 +205,137 @@ member_class_nd! {
         #[export]
         auto_upgrade, set_auto_upgrade: bool = usual().growth.automatic;
 
-        /// What each agent looks like, {standing on the origin and facing -Z|centred on the origin and facing +X}.
-        /// If empty, {|its texture, or else }a {capsule|disc} of the body's size.
-        #[export_group(name = "Drawing")]
+        in_3d! {
+            /// Each agent's animated character. It takes the place of [member mesh].
+            #[export_group(name = "Drawing")]
+            #[export]
+            model, set_model: Option<Gd<ThrongModel>> = None;
+        }
+        in_2d! {
+            /// Each agent's animations. One for a direction has that after its name: "walk_left", "walk_up_right",
+            /// "walk_ne". It takes the place of [member texture]. After changing it, assign it again.
+            #[export_group(name = "Drawing")]
+            #[export]
+            sprite_frames, set_sprite_frames: Option<Gd<SpriteFrames>> = None;
+            /// Each agent's picture, facing +X; or an atlas of them. The group's [member CanvasItem.material] and
+            /// [member CanvasItem.modulate] apply, and its [member CanvasItem.y_sort_enabled] sorts the agents.
+            #[export]
+            texture, set_texture: Option<Gd<Texture2D>> = None;
+            /// The columns of pictures in [member texture].
+            #[export(range = (1.0, 256.0))]
+            hframes, set_hframes: i64 = 1;
+            /// Its rows.
+            #[export(range = (1.0, 256.0))]
+            vframes, set_vframes: i64 = 1;
+            /// The animations of that atlas, named as those of [member sprite_frames] are:
+            /// [code]{"walk": [0, 1, 2]}[/code]. If empty, all its pictures are the one for moving.
+            #[export]
+            animations, set_animations: VarDictionary = VarDictionary::new();
+            /// The pictures of those in a second.
+            #[export(range = (0.1, 120.0, 0.1, suffix = "Hz"))]
+            frame_rate, set_frame_rate: f64 = 10.0;
+            /// How it shows the way that an agent faces, as one of the [code]FACING[/code] constants.
+            #[export(enum = (Auto, Rotate, Fixed, Flip, Four, Eight))]
+            facing, set_facing: i64 = Self::FACING_AUTO;
+        }
+        /// A shape with no rig, {standing on the origin and facing -Z|centred on the origin and facing +X}.
+        /// If empty, {|its texture, or else }a {capsule|disc} of the body's size. {After changing it, assign it again.|Animated
+        /// and sorted groups do not use it.}
         #[export]
         mesh, set_mesh: Option<Gd<Mesh>> = None;
-        /// Moves [member mesh] before it is drawn, for one that is centred or faces another way.
+        /// Moves what is drawn, for {a model|a picture} that is not centred, faces another way or has another size.
         #[export]
         mesh_transform, set_mesh_transform: TransformND = TransformND::IDENTITY;
+        /// The share by which its agents are drawn larger or smaller, at random.
+        #[export(range = (0.0, 0.9, 0.01))]
+        scale_variation, set_scale_variation: f64 = 0.0;
+        /// What an agent that is hit lights up in. Its alpha is the strength.
+        #[export]
+        flash_color, set_flash_color: Color = Color::WHITE;
+        /// How long that takes to fade. At 0 hits do not flash.
+        #[export(range = (0.0, 10.0, 0.01, suffix = "s"))]
+        flash_time, set_flash_time: f64 = 0.15;
         in_3d! {
-            /// Replaces the mesh's own materials.
+            /// Replaces the model's or the mesh's own materials.
             #[export]
             material, set_material: Option<Gd<Material>> = None;
             /// Whether its agents cast shadows, which draws them all again for each light.
             #[export]
             cast_shadow, set_cast_shadow: bool = true;
+            /// The render layers that its agents are in.
+            #[export(flags_3d_render)]
+            layers, set_layers: u32 = 1;
         }
-        in_2d! {
-            /// Each agent's picture. The group's [member CanvasItem.material] and [member CanvasItem.modulate] apply.
-            #[export]
-            texture, set_texture: Option<Gd<Texture2D>> = None;
-            /// Whether each agent is drawn turned the way that it faces. Otherwise it stays upright.
-            #[export]
-            rotates, set_rotates: bool = true;
+
+        /// The clip for each of "idle", "move", "climb", "attack" and "death": [code]{"move": "Run"}[/code]. One that is
+        /// left out is guessed from the clips' names, and "" is none. The name of a behaviour's state gives the clip for
+        /// standing in it, and with "/move" after it the clip for moving.
+        #[export_group(name = "Animation")]
+        #[export]
+        clips, set_clips: VarDictionary = VarDictionary::new();
+        /// The speed at which the clip for moving plays as it was made. At 0 it is {that of its root motion, or else |}
+        /// [member speed].
+        #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m/s"))]
+        clip_speed, set_clip_speed: f64 = 0.0;
+        /// How long the dead lie after their clip has ended.
+        #[export(range = (0.0, 60.0, 0.1, suffix = "s"))]
+        corpse_time, set_corpse_time: f64 = 0.5;
+        in_3d! {
+            /// How long one clip takes to fade into the next.
+            #[export(range = (0.0, 10.0, 0.01, suffix = "s"))]
+            fade_time, set_fade_time: f64 = 0.2;
+            /// Farther from every camera than this, agents bob in place of animating, and have no health bar.
+            #[export(range = (0.0, 500.0, 0.1, or_greater, suffix = "m"))]
+            animation_distance, set_animation_distance: f64 = 80.0;
+            /// The same for the animation of those that are held up deep in a crowd.
+            #[export(range = (0.0, 500.0, 0.1, or_greater, suffix = "m"))]
+            crowd_animation_distance, set_crowd_animation_distance: f64 = 30.0;
+            /// How high those bob as they move, as do agents with no model.
+            #[export(range = (0.0, 2.0, 0.01, or_greater, suffix = "m"))]
+            bob_height, set_bob_height: f64 = 0.1;
+            /// How often.
+            #[export(range = (0.0, 30.0, 0.1, suffix = "Hz"))]
+            bob_rate, set_bob_rate: f64 = 2.5;
         }
+
+        /// Whether agents that no viewport shows are left out of the drawing. Nothing here affects the simulation.
+        #[export_group(name = "Culling")]
+        #[export]
+        culling, set_culling: bool = true;
+        in_3d! {
+            /// Whether those behind the level's walls are left out too. Every wall counts as opaque.
+            #[export]
+            occlusion, set_occlusion: bool = false;
+            /// Those farther than this are left out. 0 is no limit. These distances follow the camera's zoom.
+            #[export(range = (0.0, 2000.0, 1.0, or_greater, suffix = "m"))]
+            draw_distance, set_draw_distance: f64 = 0.0;
+            /// Where each simpler mesh takes over, ascending.
+            #[export]
+            detail_distances, set_detail_distances: PackedFloat32Array = [15.0, 40.0, 100.0, 200.0, 400.0].into();
+            /// The simpler meshes after [member mesh]. A model has its own.
+            #[export]
+            detail_meshes, set_detail_meshes: Array<Option<Gd<Mesh>>> = Array::new();
+            /// Unseen agents this near to the view still cast their shadows. A low sun needs more.
+            #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
+            shadow_range, set_shadow_range: f64 = 8.0;
+        }
+
+        /// Who has a health bar, as one of the [code]BARS[/code] constants. All of a world's are one batch.
+        #[export_group(name = "Health Bars")]
+        #[export(enum = (None, Hurt, All))]
+        health_bars, set_health_bars: i64 = Self::BARS_NONE;
+        /// The colour of the health that is left.
+        #[export]
+        bar_color, set_bar_color: Color = Color::from_rgb(0.9, 0.15, 0.1);
+        /// A bar's width.
+        #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+        bar_width, set_bar_width: f64 = 0.8, in metres;
+        /// Its height.
+        #[export(range = (0.0, 2.0, 0.01, or_greater, suffix = "m"))]
+        bar_height, set_bar_height: f64 = 0.1, in metres;
+        /// How far it is above the body.
+        #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+        bar_lift, set_bar_lift: f64 = 0.25, in metres;
     }
     impl {
         /// On floors, up steps and down drops.
@@ -266,6 +373,37 @@ member_class_nd! {
         /// The one with the most.
         #[constant]
         const CHOICE_STRONGEST: i64 = 2;
+
+        /// Nobody has a health bar.
+        #[constant]
+        const BARS_NONE: i64 = 0;
+        /// Those who have lost health have one.
+        #[constant]
+        const BARS_HURT: i64 = 1;
+        /// Everybody has one.
+        #[constant]
+        const BARS_ALL: i64 = 2;
+
+        in_2d! {
+            /// A still picture is turned. Animations use the directions that their names offer, or else flip.
+            #[constant]
+            const FACING_AUTO: i64 = 0;
+            /// The picture is turned.
+            #[constant]
+            const FACING_ROTATE: i64 = 1;
+            /// It stays as it is.
+            #[constant]
+            const FACING_FIXED: i64 = 2;
+            /// Left and right. A direction that has no animation mirrors the other side's, or takes the nearest.
+            #[constant]
+            const FACING_FLIP: i64 = 3;
+            /// Up and down too.
+            #[constant]
+            const FACING_FOUR: i64 = 4;
+            /// The diagonals too.
+            #[constant]
+            const FACING_EIGHT: i64 = 5;
+        }
 
         #[func]
         fn get_projectiles(&self) -> Option<Gd<ThrongProjectilesND>> {
@@ -353,12 +491,6 @@ impl ThrongGroupND {
             shortest,
         )
     }
-
-    /// The [MultiMesh] that draws its agents, in no fixed order. The world writes it every frame.
-    #[func]
-    fn get_multimesh(&mut self) -> Gd<MultiMesh> {
-        self.batch().multimesh()
-    }
 }
 
 #[twins]
@@ -396,9 +528,7 @@ impl ThrongGroupND {
             pickup: self.pickup,
             drops: None,
         };
-        if !self.mesh_transform.is_finite() {
-            return Err("mesh_transform is not finite; use finite numbers".into());
-        }
+
         space.told(settings.validate().map(|()| settings))
     }
 
@@ -407,8 +537,8 @@ impl ThrongGroupND {
             return self.check_character(name);
         }
         let joined = self.join();
-        let Some(settings) = report(&self.base(), name, self.settings()) else { return false };
-        self.dress();
+        let settings = self.check_looks(name).and_then(|()| self.settings());
+        let Some(settings) = report(&self.base(), name, settings) else { return false };
         if let Some((mut world, id)) = joined {
             self.send_settings(&mut world.bind_mut(), id, settings);
         }
@@ -437,22 +567,6 @@ impl ThrongGroupND {
         });
         from_ids(&placed.unwrap_or_else(|| vec![throng::AgentId::NONE; count]))
     }
-
-    pub(crate) fn batch(&mut self) -> &mut BatchND {
-        if self.batch.is_none() {
-            self.batch = Some(BatchND::new());
-            self.dress();
-        }
-        self.batch.as_mut().expect("it was just made")
-    }
-
-    /// Adding a child runs scripts' handlers, so it is done here and never while the world is drawing.
-    fn show_batch(&mut self) {
-        if let Some(node) = (!Engine::singleton().is_editor_hint()).then(|| self.batch().new_node()).flatten() {
-            self.dress();
-            self.base_mut().add_child_ex(&node).internal(InternalMode::BACK).done();
-        }
-    }
 }
 
 #[twins]
@@ -471,8 +585,6 @@ impl INodeND for ThrongGroupND {
             NotificationND::ENTER_TREE => {
                 self.enlist();
                 self.join();
-                self.show_batch();
-                in_2d! { self.base_mut().set_notify_transform(true); }
             }
             NotificationND::READY if Engine::singleton().is_editor_hint() => self.base_mut().set_process_internal(true),
             NotificationND::INTERNAL_PROCESS
@@ -482,11 +594,6 @@ impl INodeND for ThrongGroupND {
             }
             NotificationND::PREDELETE => self.leave(),
             _ => {}
-        }
-        in_2d! {
-            if matches!(what, Notification2D::ENTER_TREE | Notification2D::TRANSFORM_CHANGED) {
-                self.batch.iter().for_each(|batch| batch.stay_in_place(Space2D::global_transform(&self.base())));
-            }
         }
     }
 }

@@ -2,12 +2,13 @@
 
 use std::time::Instant;
 
-use throng::Bounds;
+use godot::classes::{DisplayServer, RenderingServer};
 use throng::glam::Vec3;
+use throng::{Bounds, GroupId};
 
 use super::signals::Emission;
 #[twins]
-use crate::group::BatchND;
+use crate::draw::{DrawingND, SceneND};
 use crate::prelude::*;
 
 /// The most ticks in one call of `step`: over four hours at the default rate.
@@ -35,30 +36,12 @@ impl ThrongWorldND {
         }
     }
 
-    /// Writes the [MultiMesh] of every group and kind of projectile now. The world does so by itself at the start of each frame.
+    /// Culls, animates and writes the batches of every group and kind of projectile now. The world does so by itself
+    /// just before each frame is rendered.
     #[func]
     fn update_drawing(&mut self) {
-        let start = Instant::now();
-        self.start_threads();
-        let blend = if self.auto_step { self.clock.blend() } else { 1.0 };
-        let members =
-            self.roster.groups.iter().filter_map(|&(node, id)| Some((live::<ThrongGroupND>(Some(node))?, id)));
-        let mut members: Vec<_> = members.collect();
-        let mut groups: Vec<_> = members.iter_mut().map(|(node, id)| (node.bind_mut(), *id)).collect();
-        let mut canvases = Vec::from_iter(
-            groups.iter_mut().map(|(node, group)| node.batch().canvas(*group, self.sim.drawn_count(*group))),
-        );
-        BatchND::write(&self.sim, blend, self.space, &mut canvases);
-        let everywhere = Bounds::of([Vec3::ZERO]).grown(Vec3::splat(throng::MAX_COORDINATE));
-        let bounds = self.sim.level().map_or(everywhere, |level| level.bounds().grown(Vec3::splat(DRAW_MARGIN)));
-        groups.iter_mut().for_each(|(node, _)| node.batch().upload(self.space.region(bounds)));
-        for (mut node, id) in self.projectile_nodes() {
-            let mut node = node.bind_mut();
-            node.batch().write_projectiles(&self.sim, id, blend, self.space);
-            node.batch().upload(self.space.region(bounds));
-        }
-        self.changed = self.is_lively() && self.auto_step && !self.paused;
-        self.draw_time = start.elapsed();
+        self.changed = true;
+        self.draw();
     }
 }
 
@@ -73,11 +56,46 @@ impl ThrongWorldND {
         });
         self.base().get_tree().connect("process_frame", &on_frame);
         self.on_frame = Some(on_frame);
+        // By then the cameras have moved. With no display nothing is rendered, and it draws after its ticks.
+        if DisplayServer::singleton().get_name() != "headless" {
+            let on_draw = Callable::from_linked_fn("draw", &self.to_gd(), move |_| {
+                live::<Self>(Some(id)).into_iter().for_each(|mut world| world.bind_mut().draw());
+            });
+            RenderingServer::singleton().connect("frame_pre_draw", &on_draw);
+            self.on_draw = Some(on_draw);
+        }
+    }
+
+    fn group_nodes(&self) -> Vec<(Gd<ThrongGroupND>, GroupId)> {
+        self.roster.groups.iter().filter_map(|&(node, id)| Some((live(Some(node))?, id))).collect()
+    }
+
+    /// Its drawing, with every group's present looks. No group may be borrowed.
+    pub(crate) fn drawing(&mut self) -> &mut DrawingND {
+        self.drawing.refresh(&self.group_nodes());
+        &mut self.drawing
+    }
+
+    fn draw(&mut self) {
+        let (start, node, groups) = (Instant::now(), self.base().clone(), self.group_nodes());
+        self.start_threads();
+        let everywhere = Bounds::of([Vec3::ZERO]).grown(Vec3::splat(throng::MAX_COORDINATE));
+        let bounds = self.sim.level().map_or(everywhere, |level| level.bounds().grown(Vec3::splat(DRAW_MARGIN)));
+        let (blend, changed) =
+            (if self.auto_step { self.clock.blend() } else { 1.0 }, std::mem::take(&mut self.changed));
+        let scene = SceneND { node: &node, sim: &self.sim, space: self.space, blend, bounds, changed };
+        self.drawing.draw(&groups, &scene);
+        let bytes: usize = self.projectile_nodes().map(|(mut node, id)| node.bind_mut().draw(id, &scene)).sum();
+        self.drawing.common.uploaded += if changed { bytes } else { 0 };
+        self.draw_time = start.elapsed();
     }
 
     pub(super) fn stop_following_frames(&mut self) {
         if let Some(on_frame) = self.on_frame.take() {
             self.base().get_tree().disconnect("process_frame", &on_frame);
+        }
+        if let Some(on_draw) = self.on_draw.take() {
+            RenderingServer::singleton().disconnect("frame_pre_draw", &on_draw);
         }
     }
 
@@ -90,14 +108,15 @@ impl ThrongWorldND {
         let ticks = if runs && world.auto_step && !world.paused {
             let most = (world.max_ticks_per_frame as f64 * world.time_scale.max(1.0)).ceil() as u32;
             let (seconds, rate) = (seconds * world.time_scale, world.sim.settings().tick_rate);
+            world.changed |= seconds > 0.0 && world.is_lively();
             world.clock.advance(seconds, rate, most)
         } else {
             0
         };
         drop(world);
         Self::run(this.clone(), ticks);
-        if this.is_instance_valid() && this.bind().changed {
-            this.bind_mut().update_drawing();
+        if this.is_instance_valid() && this.bind().on_draw.is_none() {
+            this.bind_mut().draw();
         }
     }
 
@@ -123,7 +142,7 @@ impl ThrongWorldND {
     }
 
     fn is_lively(&self) -> bool {
-        self.sim.stats().active > 0 || self.sim.projectile_count() > 0
+        self.sim.stats().active > 0 || self.sim.projectile_count() > 0 || self.drawing.common.looks.is_lively()
     }
 
     /// Runs one tick and returns the signals to emit.
@@ -132,7 +151,9 @@ impl ThrongWorldND {
         self.call_the_roll();
         self.changed |= self.is_lively();
         self.emitting = true;
+        self.drawing();
         self.sim.step();
+        self.drawing.common.looks.observe(&self.sim);
         self.bury_puppets();
         self.changed |= self.sim.stats().thoughts > 0 || self.is_lively() || !self.sim.events().remains.is_empty();
         self.emissions()

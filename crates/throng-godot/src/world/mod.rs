@@ -8,6 +8,7 @@ pub(crate) mod finding;
 mod frame;
 mod growth;
 mod lives;
+mod looks;
 mod monitors;
 mod puppets;
 mod reads;
@@ -41,6 +42,7 @@ checked_class! {
         space: SpaceND,
         roster: Roster,
 arsenal: arsenal::Arsenal,
+        drawing: crate::draw::DrawingND,
         clock: FrameClock,
         /// The time that the clock's signals have got to.
         #[init(val = World::new().date())]
@@ -57,8 +59,9 @@ arsenal: arsenal::Arsenal,
         #[export(range = (0.0, 24.0, 0.01, suffix = "h"))]
         #[var(get, set)]
         time_of_day: PhantomVar<f64>,
-        /// What is connected to the tree's frames, and the names of its monitors.
+        /// What is connected to the tree's frames and to the renderer's, and the names of its monitors.
         on_frame: Option<Callable>,
+        on_draw: Option<Callable>,
         monitors: Vec<StringName>,
     }
     properties {
@@ -240,6 +243,16 @@ arsenal: arsenal::Arsenal,
         #[constant]
         const STAT_ATTACK_RATE: i64 = 3;
 
+        /// After the clip, the agent's clips follow what it does again.
+        #[constant]
+        const CLIP_ONCE: i64 = 0;
+        /// It starts over, until [method stop_clip].
+        #[constant]
+        const CLIP_LOOP: i64 = 1;
+        /// Its last frame stays, until [method stop_clip].
+        #[constant]
+        const CLIP_HOLD: i64 = 2;
+
         /// It is slowed.
         #[constant]
         const EFFECT_SLOW: i32 = 1;
@@ -352,10 +365,7 @@ impl ThrongWorldND {
             ("clock_speed", self.clock_speed, 0.0, 10_000.0),
             ("max_ticks_per_frame", self.max_ticks_per_frame as f64, 1.0, 64.0),
         ];
-        if let Some(&(name, value, min, max)) = ranges.iter().find(|(_, value, min, max)| !(min..=max).contains(&value))
-        {
-            return Err(throng::Error::OutOfRange { name, value, min, max }.to_string());
-        }
+        check_ranges(&ranges).map_err(|error| error.to_string())?;
         Ok(WorldSettings {
             tick_rate: to_count("tick_rate", self.tick_rate)?,
             seed: self.seed as u64,
@@ -400,7 +410,9 @@ impl ThrongWorldND {
     /// The one way in to the simulation.
     pub(crate) fn apply(&mut self, command: Command) -> Result<Outcome, String> {
         self.changed |= !matches!(command, Command::SetTarget(..) | Command::SetTower(..));
-        self.space.told(self.sim.apply(command))
+        let outcome = self.sim.apply(command);
+        self.drawing.common.looks.notice(&self.sim);
+        self.space.told(outcome)
     }
 
     /// Applies `command`, or reports why the script's `call` was refused.
@@ -425,10 +437,9 @@ impl ThrongWorldND {
 #[godot_api]
 impl INodeND for ThrongWorldND {
     fn on_notification(&mut self, what: NotificationND) {
-        if what == NotificationND::PREDELETE {
-            let groups = self.roster.groups.iter().filter_map(|member| member::live::<ThrongGroupND>(Some(member.0)));
-            groups.for_each(|mut group| group.bind_mut().batch().clear());
-            self.projectile_nodes().for_each(|(mut node, _)| node.bind_mut().batch().clear());
+        if matches!(what, NotificationND::PREDELETE | NotificationND::EXIT_TREE) {
+            self.drawing.hide();
+            self.projectile_nodes().for_each(|(mut node, _)| node.bind_mut().batch().hide());
         }
         if !matches!(what, NotificationND::ENTER_TREE | NotificationND::EXIT_TREE)
             || Engine::singleton().is_editor_hint()

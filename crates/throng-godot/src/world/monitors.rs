@@ -12,7 +12,8 @@ impl ThrongWorldND {
     /// Counts of agents that are [code]active[/code], [code]resting[/code], [code]asleep[/code] and [code]stuck[/code];
     /// the last tick's time as [code]tick_ms[/code], and its phases as [code]wake_ms[/code], [code]decide_ms[/code],
     /// [code]field_build_ms[/code], [code]move_ms[/code] and [code]index_ms[/code]; [code]draw_ms[/code] for the
-    /// instance buffers; and [code]field_mb[/code]. For routes: [code]route_ms[/code], [code]routes_waiting[/code],
+    /// instance buffers, with the agents [code]drawn[/code] and [code]uploaded_mb[/code];
+    /// and [code]field_mb[/code]. For routes: [code]route_ms[/code], [code]routes_waiting[/code],
     /// [code]routes_cached[/code], [code]route_mb[/code], and the totals [code]routes_searched[/code] and
     /// [code]routes_shared[/code]. For behaviours: [code]think_ms[/code], [code]thoughts[/code] and
     /// [code]pipes_flowing[/code]. For combat: [code]fight_ms[/code], [code]fighting[/code] and
@@ -52,6 +53,8 @@ impl ThrongWorldND {
             ("move_ms", ms(stats.timings.movement)),
             ("index_ms", ms(stats.timings.index)),
             ("draw_ms", ms(self.draw_time)),
+            ("drawn", count(self.drawing.common.drawn)),
+            ("uploaded_mb", (self.drawing.common.uploaded as f64 / 1_048_576.0).to_variant()),
             ("field_mb", (stats.field_bytes as f64 / 1_048_576.0).to_variant()),
             ("routes_waiting", count(stats.routes_waiting)),
             ("routes_searched", count(stats.routes_searched as usize)),

@@ -157,7 +157,7 @@ impl ThrongWorldND {
                 group.bind_mut().be_dismissed();
             }
             if let Some(mut projectiles) = live::<crate::arms::ThrongProjectilesND>(Some(gone)) {
-                projectiles.bind_mut().batch().clear();
+                projectiles.bind_mut().batch().hide();
             }
         }
         for (node, id) in self.roster.groups.clone() {

@@ -43,11 +43,23 @@ impl super::Grid {
 
 impl Store {
     /// Visits each agent whose feet may be within `reach` of `center` on the ground plane, once.
-    pub fn near(&self, center: Vec2, reach: f32, mut visit: impl FnMut(&Body, &Pilot)) {
+    pub fn near<'a>(&'a self, center: Vec2, reach: f32, mut visit: impl FnMut(&'a Body, &'a Pilot)) {
         self.movers.near(center, reach, |row| visit(&self.movers.bodies[row], &self.movers.pilots[row]));
         self.resting.near(center, padded(center, reach), true, |bucket, _| {
             bucket.bodies.iter().zip(&bucket.pilots).for_each(|(body, pilot)| visit(body, pilot));
         });
+    }
+
+    /// Brings the moving rows that [`Self::near`] will read into the cache. These reads do not wait for one another.
+    pub fn warm(&self, center: Vec2, reach: f32) {
+        let (grid, bodies) = (&self.movers.grid, &self.movers.bodies);
+        if reach < 16.0 * grid.cell {
+            let (low, high) = (grid.cell_of(center - reach), grid.cell_of(center + reach));
+            let ends = (low.y..=high.y).filter_map(|z| grid.line(z, low.x, high.x).next());
+            std::hint::black_box(ends.fold(0, |all, row| all ^ bodies[row].flags.0));
+            let rows = (low.y..=high.y).flat_map(|z| grid.line(z, low.x, high.x));
+            std::hint::black_box(rows.fold(0, |all, row| all ^ bodies[row].flags.0));
+        }
     }
 
     /// Visits each agent whose feet may be within `reach` of the line from `from` along `way`, on the ground plane, once.

@@ -1,9 +1,20 @@
 //! What there is to draw. A view only reads its world.
 
+mod bands;
 mod debug;
-mod instances;
+mod eye;
+mod frame;
+mod looks;
+mod pose;
+mod rows;
 mod shots;
+mod style;
 
+pub use bands::Sorter;
 pub use debug::{Arrow, SectorCell, Voxel, VoxelKind, cached_routes, field_arrows, sectors, voxels};
-pub use instances::{Canvas, FLOATS_PER_FLAT_INSTANCE, FLOATS_PER_INSTANCE, write_flat_instances, write_instances};
+pub use eye::Eye;
+pub use frame::Frame;
+pub use looks::{Dress, Ending, Looks};
+pub use rows::{FLOATS_PER_FLAT_INSTANCE, FLOATS_PER_INSTANCE};
 pub use shots::{write_flat_projectiles, write_projectiles};
+pub use style::{Act, Bars, Clip, MAX_DETAILS, MAX_FRAMES, Reel, Style};

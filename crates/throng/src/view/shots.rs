@@ -2,16 +2,16 @@
 
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
-use super::instances::{flat_row, row};
+use super::rows::{flat_transform, transform};
 use crate::id::ProjectileId;
 use crate::world::World;
 
-/// Writes a transform for each projectile of one kind, with -z the way that it flies. `model` is applied first.
+/// Writes a transform of twelve floats for each projectile of one kind, with -z the way that it flies. `model` is applied first.
 pub fn write_projectiles(world: &World, id: ProjectileId, blend: f32, model: Affine3A, floats: &mut [f32]) {
     for ((position, velocity), instance) in between(world, id, blend).zip(floats.as_chunks_mut().0) {
         let back = -velocity.normalize_or(Vec3::X);
         let right = Vec3::Y.cross(back).normalize_or(Vec3::X);
-        *instance = row([right, back.cross(right), back, position], Some(&model));
+        *instance = transform([right, back.cross(right), back, position], &model);
     }
 }
 
@@ -25,7 +25,8 @@ pub fn write_flat_projectiles(
     floats: &mut [f32],
 ) {
     for ((position, velocity), instance) in between(world, id, blend).zip(floats.as_chunks_mut().0) {
-        *instance = flat_row(velocity.xz().normalize_or(Vec2::X), position.xz() * unit, Some(&model));
+        let way = velocity.xz().normalize_or(Vec2::X);
+        *instance = flat_transform([way, way.perp(), position.xz() * unit], &model, Vec2::ONE);
     }
 }
 

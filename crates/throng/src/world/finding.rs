@@ -61,14 +61,18 @@ impl World {
     pub fn query(&self, shape: &Shape, filter: &Filter) -> Result<Vec<AgentId>, Error> {
         shape.validate()?;
         let (takes, touches, (middle, reach), mut found) =
-            (self.sieve(filter)?, shape.test(), shape.square(), Vec::new());
+            (self.sieve(filter)?, shape.test(), shape.square(), Vec::with_capacity(128));
         let eye = self.eye_at(shape.origin());
+        self.store.warm(middle, reach + self.groups.max_radius());
         self.store.near(middle, reach + self.groups.max_radius(), |body, pilot| {
             let own = Cylinder::of(body.position, &self.groups[body.group].settings);
             if touches(own) && takes(body) && !(filter.walls && self.level.cast(eye, own.middle()).is_some()) {
-                found.push(self.store.slots.id(pilot.slot));
+                found.push(pilot);
             }
         });
+        // In a large world each of these reads misses the cache, and in a loop of their own they overlap.
+        let mut found = Vec::from_iter(found.iter().map(|pilot| AgentId(pilot.slot.into())));
+        found.iter_mut().for_each(|id| *id = self.store.slots.id(id.0 as u32));
         found.sort_unstable();
         Ok(found)
     }

@@ -10,7 +10,7 @@ use crate::id::AgentId;
 const BURNS: f32 = 0.25;
 
 impl World {
-    pub(super) fn max_health(&self, slot: u32) -> f32 {
+    pub(crate) fn max_health(&self, slot: u32) -> f32 {
         let group = &self.groups[self.store.slots.groups[slot as usize]].settings;
         (group.max_health * self.combat.record(slot).factor(Stat::Health, &group.growth)).clamp(1e-6, 1e38)
     }

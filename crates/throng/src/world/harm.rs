@@ -112,6 +112,9 @@ impl World {
 
     /// The slot may hold another agent afterwards.
     pub(super) fn hurt(&mut self, slot: u32, amount: f32, source: i64) {
+        if self.groups[self.store.slots.groups[slot as usize]].settings.pickup {
+            return;
+        }
         let (id, health) = (self.store.slots.id(slot), &mut self.store.slots.healths[slot as usize]);
         let before = std::mem::replace(health, (*health - amount).max(0.0));
         let (left, attacker) = (*health, AgentId(source as u64));
@@ -142,7 +145,13 @@ impl World {
         let (id, (body, pilot)) = (self.store.slots.id(slot), self.store.get(slot));
         let values = self.values_of(id).into_iter().map(|value| (value.0.to_owned(), value.1)).collect();
         let (level, facing) = (self.combat.record(slot).level, pilot.effort.facing);
-        self.pending.remains.push(Remains { id, group: body.group, level, values, position: body.position, facing });
+        let (group, position, was_drawn) = (body.group, body.position, body.is_drawn());
+        self.pending.remains.push(Remains { id, group, level, values, position, facing, was_drawn });
+    }
+
+    /// Of those who have died since the last tick, in that order.
+    pub(crate) fn pending_remains(&self) -> &[Remains] {
+        &self.pending.remains
     }
 
     pub(super) fn knock(&mut self, slot: u32, velocity: Vec3) {

@@ -149,7 +149,7 @@ pub struct World {
     clock: Clock,
     names: Names,
     sites: Sites,
-    minds: Minds,
+    pub(crate) minds: Minds,
     trace: Trace,
     /// For each place that agents are sent to, its goal or its only agent.
     meetings: Lookup,

@@ -307,6 +307,7 @@ fn the_dead_drop_pickups_which_a_near_target_collects() {
         stage.spawn(GroupSettings { drops: Some(gems), growth, ..dummy(1) }, [v(4.0, 0.0, 0.0), v(20.0, 0.0, 0.0)]);
     let player = stage.world.add_target(Target::at(Vec3::ZERO)).unwrap();
     stage.apply(Command::Damage { ids, amount: 1e3, source: 0 });
+    stage.apply(Command::Damage { ids: stage.world.agents(&[gems]), amount: 1e3, source: 0 });
     let taken = stage.gather(4.0, |events| events.collected.iter().map(|gem| (gem.target, gem.experience)).collect());
     assert_eq!(taken, [(player, 3.0)]);
     assert_eq!(stage.positions(&stage.world.agents(&[gems])), [v(20.0, 0.0, 0.0)]);

@@ -1,7 +1,7 @@
 //! The same start and the same commands give the same bits, whatever the threads, the SIMD level or the reading.
 
-use throng::glam::{Affine3A, Vec3};
-use throng::view::{self, Canvas};
+use throng::glam::Vec3;
+use throng::view::{self, Frame, Looks, Style};
 use throng::{
     AttackKind, Behavior, Blast, Command, Destination, Effects, FloorPoints, GroupSettings, Level, Movement, Order,
     ProjectileSettings, SimdLevel, SiteSettings, Target, TowerSettings, World, WorldSettings,
@@ -112,11 +112,10 @@ fn reading_and_saving_the_level_change_nothing() {
         };
         if let Some(agent) = found.first().and_then(|&id| world.agent(id)) {
             view::field_arrows(world, agent.group, center, 8.0);
-            view::write_instances(
-                world,
-                0.5,
-                &mut [Canvas { group: agent.group, floats: &mut floats, model: Affine3A::IDENTITY, turns: true }],
-            );
+            let (mut looks, mut frame) = (Looks::default(), Frame::default());
+            looks.set_styles(vec![Style::new(agent.group)]);
+            frame.sift(world, &mut looks, &[], 0.5);
+            frame.write(world, &looks, &mut [&mut floats]);
         }
         world.field_age(30.0);
         world.find_route(&crate::yard::trip(center, v(-20.0, 0.0, 20.0)), false).unwrap();

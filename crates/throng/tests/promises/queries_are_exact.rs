@@ -1,8 +1,8 @@
 //! Queries equal a scan of every agent, however they lie and whatever has just been done to them.
 
 use proptest::prelude::*;
-use throng::glam::{Affine3A, Vec3};
-use throng::view::{Canvas, write_instances};
+use throng::glam::Vec3;
+use throng::view::{Frame, Looks, Style};
 use throng::{AgentId, Blast, Command, GroupId, GroupSettings, Movement, Target, World};
 use throng_bench::scenes::{Site, lattice};
 
@@ -110,16 +110,14 @@ fn every_agent_is_drawn_once_between_its_last_two_positions() {
     world.step();
     assert!(world.stats().resting > 5000);
 
-    let mut buffers = [vec![f32::NAN; 12 * 6000], vec![f32::NAN; 12 * 6000]];
-    let canvases = buffers.iter_mut().zip(groups).map(|(floats, group)| Canvas {
-        group,
-        floats,
-        model: Affine3A::IDENTITY,
-        turns: true,
-    });
-    write_instances(&world, 0.25, &mut Vec::from_iter(canvases));
+    let (mut buffers, mut looks, mut frame) =
+        ([(); 2].map(|()| vec![f32::NAN; 20 * 6000]), Looks::default(), Frame::default());
+    looks.set_styles(groups.map(Style::new).into());
+    assert_eq!(frame.sift(&world, &mut looks, &[], 0.25), [6000, 0, 6000, 0, 0]);
+    let [first, second] = &mut buffers;
+    frame.write(&world, &looks, &mut [first, &mut [], second]);
     for ((buffer, group), before) in buffers.iter().zip(groups).zip(before) {
-        let rows = buffer.as_chunks::<12>().0;
+        let rows = buffer.as_chunks::<20>().0;
         for (id, before) in world.agents(&[group]).into_iter().zip(before).step_by(20) {
             let agent = world.agent(id).unwrap();
             let drawn: Vec<_> = rows

@@ -1,0 +1,245 @@
+//! A group's sprites, and packing those of several groups into one atlas.
+
+use std::collections::HashMap;
+
+use godot::classes::image::Format;
+use godot::classes::{AtlasTexture, Image, ImageTexture, Texture2D};
+use throng::view::{Clip, MAX_FRAMES, Reel};
+
+use crate::prelude::*;
+
+/// The longest side of an atlas, and the clear pixels between its pictures.
+const MAX_SIDE: i32 = 8192;
+const GAP: i32 = 2;
+/// What may follow a clip's name for each direction, clockwise from the right. The longer come first where they clash.
+const SUFFIXES: [(usize, &[&str]); 8] = [
+    (1, &["down_right", "south_east", "se"]),
+    (3, &["down_left", "south_west", "sw"]),
+    (5, &["up_left", "north_west", "nw"]),
+    (7, &["up_right", "north_east", "ne"]),
+    (0, &["right", "east", "e", "side"]),
+    (2, &["down", "south", "s", "front"]),
+    (4, &["left", "west", "w"]),
+    (6, &["up", "north", "n", "back"]),
+];
+
+/// A part of a texture, which lies at `offset` in a picture of `size`. With no texture it is a disc.
+#[derive(Clone, PartialEq)]
+pub struct Picture {
+    texture: Option<Gd<Texture2D>>,
+    region: Rect2i,
+    offset: Vector2i,
+    pub size: Vector2i,
+}
+
+impl Picture {
+    fn of(texture: Gd<Texture2D>) -> Self {
+        let size = texture.get_size().to_vector2i();
+        let whole = Self {
+            texture: Some(texture.clone()),
+            region: Rect2i::new(Vector2i::ZERO, size),
+            offset: Vector2i::ZERO,
+            size,
+        };
+        match texture.try_cast::<AtlasTexture>() {
+            Ok(part) if part.get_atlas().is_some() && part.get_region().has_area() => {
+                let (region, offset) = (part.get_region().to_rect2i(), part.get_margin().position.to_vector2i());
+                Self { texture: part.get_atlas(), region, offset, size }
+            }
+            _ => whole,
+        }
+    }
+}
+
+/// One animation as it was given: its name, and each picture with its seconds.
+type Strip = (String, Vec<(Picture, f32)>);
+
+/// A group's pictures, and the clips that number them.
+#[derive(Default)]
+pub struct Sprites {
+    pub pictures: Vec<Picture>,
+    pub clips: Vec<Clip>,
+    pub names: Vec<String>,
+}
+
+fn strips_of(group: &ThrongGroup2D) -> Result<Vec<Strip>, String> {
+    if let Some(frames) = &group.sprite_frames {
+        let strip = |name: &GString| {
+            let (name, mut pictures) = (StringName::from(name), Vec::new());
+            for index in 0..frames.get_frame_count(&name) {
+                let seconds =
+                    frames.get_frame_duration(&name, index) / (frames.get_animation_speed(&name) as f32).max(1e-3);
+                pictures.extend(frames.get_frame_texture(&name, index).map(|texture| (Picture::of(texture), seconds)));
+            }
+            (name.to_string(), pictures)
+        };
+        let strips =
+            Vec::from_iter(frames.get_animation_names().as_slice().iter().map(strip).filter(|it| !it.1.is_empty()));
+        return Some(strips).filter(|all| !all.is_empty()).ok_or("sprite_frames has no frames; add some".into());
+    }
+    let (grid, side) =
+        (Vector2i::new(group.hframes as i32, group.vframes as i32), (2.0 * group.body()[0]).ceil() as i32);
+    let disc = Picture {
+        texture: None,
+        region: Rect2i::from_components(0, 0, side, side),
+        offset: Vector2i::ZERO,
+        size: Vector2i::splat(side),
+    };
+    let whole = group.texture.clone().map_or(disc, Picture::of);
+    let (size, count) = (whole.region.size / grid, i64::from(grid.x * grid.y));
+    let cell = |number: i64| {
+        let region = Rect2i::new(
+            whole.region.position + size * Vector2i::new(number as i32 % grid.x, number as i32 / grid.x),
+            size,
+        );
+        let picture =
+            if count == 1 { whole.clone() } else { Picture { region, size, offset: Vector2i::ZERO, ..whole.clone() } };
+        (picture, 1.0 / group.frame_rate as f32)
+    };
+    let strip = |(name, cells): (Variant, Variant)| {
+        let (name, wrong) =
+            (to_text("a key of animations", &name)?, format!("use an array of numbers from 0 to {}", count - 1));
+
+        let numbers: Option<Vec<i64>> = match cells.try_to::<AnyArray>() {
+            Ok(cells) => cells.iter_shared().map(|cell| cell.try_to().ok()).collect(),
+            Err(_) => cells
+                .try_to::<PackedInt32Array>()
+                .ok()
+                .map(|cells| cells.as_slice().iter().map(|&it| it.into()).collect()),
+        };
+        let numbers = numbers.filter(|all| !all.is_empty() && all.iter().all(|number| (0..count).contains(number)));
+        let numbers = numbers.ok_or_else(|| format!("\"{name}\" in animations is {cells}; {wrong}"))?;
+        Ok((name, numbers.into_iter().map(cell).collect()))
+    };
+    match group.animations.is_empty() {
+        true => Ok(vec![(if count == 1 { "default" } else { "move" }.into(), (0..count).map(cell).collect())]),
+        false => group.animations.iter_shared().map(strip).collect(),
+    }
+}
+
+/// A strip's name without its direction, and that direction.
+fn split(name: &str) -> (&str, Option<usize>) {
+    let ends = |suffix: &str| {
+        let (rest, end) = name.split_at_checked(name.len().checked_sub(suffix.len())?)?;
+        rest.strip_suffix(['_', '-', ' ']).filter(|_| end.replace(['-', ' '], "_").eq_ignore_ascii_case(suffix))
+    };
+    let found = SUFFIXES
+        .iter()
+        .find_map(|(way, suffixes)| Some((suffixes.iter().find_map(|suffix| ends(suffix))?, Some(*way))));
+    found.unwrap_or((name, None))
+}
+
+impl Sprites {
+    pub fn of(group: &ThrongGroup2D) -> Result<Self, String> {
+        let (strips, mut sprites) = (strips_of(group)?, Self::default());
+        for (name, _) in strips.iter().map(|strip| split(&strip.0)) {
+            if sprites.names.iter().any(|known| known == name) {
+                continue;
+            }
+            let own = strips.iter().filter(|strip| split(&strip.0).0 == name);
+            let own = Vec::from_iter(own.map(|strip| (split(&strip.0).1, &strip.1)));
+            let offered = |test: fn(usize) -> bool| own.iter().any(|strip| strip.0.is_some_and(test));
+            let count = group.direction_count().unwrap_or(match () {
+                () if offered(|way| way % 2 == 1) => 8,
+                () if offered(|way| way % 4 == 2) => 4,
+                () => 2,
+            });
+            let reels = (0..8).step_by(8 / count).map(|way| {
+                // Each strip serves as drawn or mirrored, and one with no direction faces right.
+                let offers = own.iter().flat_map(|strip| [false, true].map(|mirrored| (strip, mirrored)));
+                let turn = |drawn: usize, mirrored| (way + 8 - if mirrored { (12 - drawn) % 8 } else { drawn }) % 8;
+                let cost = |&(strip, mirrored): &(&(Option<usize>, _), bool)| {
+                    let turn = turn(strip.0.unwrap_or(0), mirrored);
+                    (turn.min(8 - turn), mirrored, strip.0.is_none())
+                };
+                let (strip, mirrored) = offers.min_by_key(cost).expect("the name came from a strip");
+                sprites.reel(strip.1, mirrored)
+            });
+            let (reels, seconds) = (reels.collect(), own[0].1.iter().map(|picture| picture.1).sum::<f32>().max(1e-3));
+            sprites.clips.push(Clip { seconds, reels, ..Clip::default() });
+            sprites.names.push(name.to_owned());
+        }
+        Ok(sprites)
+    }
+
+    fn reel(&mut self, strip: &[(Picture, f32)], mirrored: bool) -> Reel {
+        let (all, mut time) = (strip.iter().map(|picture| picture.1).sum::<f32>().max(1e-6), 0.0);
+        let pictures = strip.iter().map(|(picture, seconds)| {
+            let place = self.pictures.iter().position(|known| known == picture).unwrap_or(self.pictures.len());
+            self.pictures.extend((place == self.pictures.len()).then(|| picture.clone()));
+            time += seconds;
+            (place as u16, time / all)
+        });
+        Reel { pictures: pictures.collect(), mirrored }
+    }
+}
+
+/// An atlas of `pictures`, and a texture of where each is in it.
+pub fn pack(pictures: &[Picture]) -> Result<[Gd<Texture2D>; 2], String> {
+    let area: f64 = pictures.iter().map(|it| f64::from(it.size.x + GAP) * f64::from(it.size.y + GAP)).sum();
+    let widest = pictures.iter().map(|picture| picture.size.x + 2 * GAP).max().unwrap_or(1);
+    let width = widest.max(((area.sqrt() * 1.1) as i32).min(MAX_SIDE));
+    let (mut order, mut corners) = (Vec::from_iter(0..pictures.len()), vec![Vector2i::ZERO; pictures.len()]);
+    order.sort_by_key(|&place| -pictures[place].size.y);
+    let (mut next, mut height) = (Vector2i::splat(GAP), GAP);
+    for place in order {
+        let size = pictures[place].size + Vector2i::splat(GAP);
+        next = if next.x + size.x > width { Vector2i::new(GAP, height) } else { next };
+        (corners[place], height, next.x) = (next, height.max(next.y + size.y), next.x + size.x);
+    }
+    if width.max(height) > MAX_SIDE || pictures.len() > MAX_FRAMES as usize {
+        return Err(format!(
+            "{} pictures need an atlas of {width} by {height} pixels; use at most {MAX_FRAMES} that fit in {MAX_SIDE} by {MAX_SIDE}",
+            pictures.len()
+        ));
+    }
+
+    let unmade = || "the atlas could not be made".to_owned();
+    let (mut atlas, mut images) =
+        (Image::create_empty(width, height, false, Format::RGBA8).ok_or_else(unmade)?, HashMap::new());
+    for (picture, &corner) in pictures.iter().zip(&corners) {
+        let image = match &picture.texture {
+            Some(texture) => images.entry(texture.instance_id()).or_insert_with(|| readable(texture)).clone(),
+            None => disc(picture.size.x),
+        };
+        let image = image.ok_or("a texture's pixels cannot be read; use one that holds an image")?;
+        atlas.blit_rect(&image, picture.region, corner + picture.offset);
+    }
+    // Filtering blends a picture's edge with the clear pixels beside it, which must not darken it.
+    atlas.fix_alpha_edges();
+    let whole = Vector2i::new(width, height).to_vector2();
+    let shares = |(picture, corner): (&Picture, &Vector2i)| {
+        [corner, &picture.size].map(|it| (it.to_vector2() / whole).to_array())
+    };
+    let (rows, mut floats) =
+        (pictures.len().div_ceil(256), Vec::from_iter(pictures.iter().zip(&corners).flat_map(shares).flatten()));
+    floats.resize(rows * 256 * 4, 0.0);
+    let places = Image::create_from_data(
+        256,
+        rows as i32,
+        false,
+        Format::RGBAF,
+        &PackedFloat32Array::from(floats).to_byte_array(),
+    );
+    let texture = |image: Option<Gd<Image>>| ImageTexture::create_from_image(&image?).map(Gd::upcast);
+    texture(Some(atlas)).zip(texture(places)).map(Into::into).ok_or_else(unmade)
+}
+
+fn readable(texture: &Gd<Texture2D>) -> Option<Gd<Image>> {
+    let mut image = Image::new_gd();
+    image.copy_from(&texture.get_image()?);
+    if image.is_compressed() {
+        image.decompress();
+    }
+    image.convert(Format::RGBA8);
+    Some(image)
+}
+
+fn disc(side: i32) -> Option<Gd<Image>> {
+    let middle = 0.5 * side as f32;
+    let depth = |pixel: i32| {
+        middle - (Vector2i::new(pixel % side, pixel / side).to_vector2() + Vector2::splat(0.5 - middle)).length()
+    };
+    let pixels = (0..side * side).flat_map(|pixel| [255, 255, 255, (depth(pixel) * 255.0 + 127.0) as u8]);
+    Image::create_from_data(side, side, false, Format::RGBA8, &pixels.collect::<Vec<_>>().into())
+}

@@ -1,0 +1,231 @@
+//! Frames as texels, and the meshes that read them.
+//!
+//! A frame is one texel for each vertex. Frames follow one another along rows of [`WIDTH`] and through the layers of a
+//! texture array, whose sides are within what every device must offer.
+
+use std::fmt::{self, Display};
+
+use godot::classes::mesh::{ArrayCustomFormat, ArrayFormat, ArrayType, PrimitiveType};
+use godot::classes::{ArrayMesh, ImporterMesh, Material, Mesh};
+use godot::obj::EngineBitfield;
+use half::f16;
+use throng::Bounds;
+use throng::glam::{Vec2, Vec3, Vec3Swizzles};
+use throng::view::{Clip, MAX_FRAMES};
+
+use super::stored::Baked;
+use super::surface::{Surface, Vertex};
+use crate::draw::meshes::surface_arrays;
+use crate::prelude::*;
+
+pub const WIDTH: usize = 2048;
+/// The bytes of a texel: four half floats of offset from the first frame; and the folded normal and tangent.
+pub const TEXELS: [usize; 2] = [8, 4];
+const CUSTOM_SHIFT: u64 = 13;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Size {
+    pub vertices: usize,
+    pub frames: usize,
+}
+
+impl Size {
+    /// The layers of each texture, and the rows of each layer.
+    pub fn shape(self) -> [usize; 2] {
+        let rows = (self.vertices * self.frames).div_ceil(WIDTH).max(1);
+        [rows.div_ceil(WIDTH), rows.div_ceil(rows.div_ceil(WIDTH))]
+    }
+
+    pub fn texels(self) -> usize {
+        self.shape().iter().product::<usize>() * WIDTH
+    }
+
+    fn bytes(self) -> usize {
+        self.texels() * (TEXELS[0] + TEXELS[1])
+    }
+
+    pub fn to_dictionary(self) -> VarDictionary {
+        vdict! { "vertices" => self.vertices as i64, "frames" => self.frames as i64, "bytes" => self.bytes() as i64 }
+    }
+
+    pub fn check(self, megabytes: f64) -> Result<(), String> {
+        let remedy = "choose fewer clip_names, or lower frame_rate";
+        match () {
+            () if self.frames > MAX_FRAMES as usize => {
+                Err(format!("{self} is over the limit of {MAX_FRAMES} frames; {remedy}"))
+            }
+            () if self.bytes() as f64 > megabytes * 1_048_576.0 => {
+                Err(format!("{self} is over its size_limit of {megabytes} MB; raise that, {remedy}"))
+            }
+            () => Ok(()),
+        }
+    }
+}
+
+impl Display for Size {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(
+            out,
+            "{:.1} MB for {} frames of {} vertices",
+            self.bytes() as f64 / 1_048_576.0,
+            self.frames,
+            self.vertices
+        )
+    }
+}
+
+/// A bake under way.
+pub struct Film {
+    size: Size,
+    first: Vec<Vertex>,
+    texels: [Vec<u8>; 2],
+    bounds: Option<Bounds>,
+    is_finite: bool,
+    names: Vec<String>,
+    clips: Vec<Clip>,
+}
+
+/// A direction on the faces of an octahedron, laid flat.
+fn fold(direction: Vec3) -> [u8; 2] {
+    let on = direction.normalize_or(Vec3::Z);
+    let on = on / on.abs().element_sum();
+    let flat = if on.z >= 0.0 { on.xy() } else { (Vec2::ONE - on.yx().abs()) * on.xy().signum() };
+    (flat * 127.5 + 128.0).to_array().map(|part| part as u8)
+}
+
+impl Film {
+    pub fn new(size: Size) -> Self {
+        let (texels, (first, names, clips)) =
+            (TEXELS.map(|bytes| Vec::with_capacity(bytes * size.texels())), Default::default());
+        Self { size, first, texels, bounds: None, is_finite: true, names, clips }
+    }
+
+    /// Starts a clip, of which one frame more than `steps` must follow.
+    pub fn begin(&mut self, name: String, seconds: f32, steps: u32, speed: f32) {
+        let first = self.clips.last().map_or(0, |last| last.first + last.steps + 1);
+        self.clips.push(Clip { seconds, first, steps, speed, reels: Vec::new() });
+        self.names.push(name);
+    }
+
+    pub fn add(&mut self, frame: &[Vertex]) {
+        if self.first.is_empty() {
+            self.first = frame.to_vec();
+        }
+        for (vertex, first) in frame.iter().zip(&self.first) {
+            let offset = (vertex.position - first.position).extend(0.0).to_array().map(f16::from_f32);
+            self.is_finite &= offset.iter().all(|part| part.is_finite());
+            self.texels[0].extend(offset.map(f16::to_le_bytes).as_flattened());
+            self.texels[1].extend([fold(vertex.normal), fold(vertex.tangent)].as_flattened());
+        }
+        let before = self.bounds.iter().flat_map(|bounds| [bounds.min, bounds.max]);
+        self.bounds = Some(Bounds::of(frame.iter().map(|vertex| vertex.position).chain(before)));
+    }
+
+    /// `surfaces` are those whose vertices the frames held, in order.
+    pub fn finish<'a>(self, surfaces: impl Iterator<Item = &'a Surface>, levels: usize) -> Result<Baked, String> {
+        let Some(bounds) = self.bounds.filter(|_| self.is_finite) else {
+            return Err(
+                "a vertex is not finite, or moves more than 65,000 units; mend the clip or scale the scene down".into(),
+            );
+        };
+        let (mut merged, mut first) = (Vec::<Merged>::new(), 0);
+        for surface in surfaces {
+            let place = merged.iter().position(|own| own.material == surface.material).unwrap_or(merged.len());
+            merged.extend(
+                (place == merged.len()).then(|| Merged { material: surface.material.clone(), members: Vec::new() }),
+            );
+            merged[place].members.push((first, surface));
+            first += surface.vertices.len();
+        }
+        let meshes = meshes_of(&merged, &self.first, levels);
+        let texels = self.texels.into_iter().zip(TEXELS).map(|(mut bytes, each)| {
+            bytes.resize(each * self.size.texels(), 0);
+            PackedByteArray::from(bytes)
+        });
+        Baked::new(self.size, texels.collect(), meshes, Space3D::USUAL.region(bounds), self.names, self.clips)
+    }
+}
+
+/// The surfaces that share a material and so are drawn as one, each with the number of its first vertex.
+struct Merged<'a> {
+    material: Option<Gd<Material>>,
+    members: Vec<(usize, &'a Surface)>,
+}
+
+impl Merged<'_> {
+    /// One channel of all its vertices, with `absent` for the members that lack it; nothing if all do.
+    fn channel<T: Copy>(&self, read: impl Fn(&Surface) -> &[T], absent: T) -> Option<Vec<T>> {
+        let own = |surface| read(surface).iter().copied().chain(std::iter::repeat(absent)).take(surface.vertices.len());
+        let any = self.members.iter().any(|member| !read(member.1).is_empty());
+        any.then(|| self.members.iter().flat_map(|member| own(member.1)).collect())
+    }
+
+    fn arrays(&self, pose: &[Vertex]) -> VarArray {
+        let numbers = Vec::from_iter(self.members.iter().flat_map(|&(first, own)| first..first + own.vertices.len()));
+        let (mut indices, mut start) = (Vec::new(), 0);
+        for (_, surface) in &self.members {
+            indices.extend(surface.indices.iter().map(|index| index + start));
+            start += surface.vertices.len() as i32;
+        }
+        let vectors = |read: fn(&Vertex) -> Vec3| {
+            packed(numbers.iter().map(|&number| to_vector3(read(&pose[number])))).to_variant()
+        };
+        let tangent =
+            |(side, &number): (f32, &usize)| pose[number].tangent.normalize_or(Vec3::X).extend(side).to_array();
+        let tangents = self
+            .channel(|own| &own.sides, 1.0)
+            .map(|sides| Vec::from_iter(sides.into_iter().zip(&numbers).flat_map(tangent)));
+        let uvs = |set: usize| {
+            self.channel(|own| &own.uvs[set], Vector2::ZERO).map(|all| PackedArray::from(all).to_variant())
+        };
+        let channels = [
+            (ArrayType::VERTEX, Some(vectors(|vertex| vertex.position))),
+            (ArrayType::NORMAL, Some(vectors(|vertex| vertex.normal.normalize_or(Vec3::Y)))),
+            (ArrayType::TANGENT, tangents.map(|all| PackedArray::from(all).to_variant())),
+            (
+                ArrayType::COLOR,
+                self.channel(|own| &own.colors, Color::WHITE).map(|all| PackedArray::from(all).to_variant()),
+            ),
+            (ArrayType::TEX_UV, uvs(0)),
+            (ArrayType::TEX_UV2, uvs(1)),
+            (ArrayType::CUSTOM0, Some(packed(numbers.iter().map(|&number| number as f32)).to_variant())),
+            (ArrayType::INDEX, Some(PackedInt32Array::from(indices).to_variant())),
+        ];
+        surface_arrays(channels.into_iter().filter_map(|(kind, values)| Some((kind, values?))))
+    }
+}
+
+/// Up to `levels` meshes. Those with fewer triangles keep all the vertices, of which the renderer runs only the used.
+fn meshes_of(merged: &[Merged], pose: &[Vertex], levels: usize) -> Vec<Gd<Mesh>> {
+    let (format, mut simplifier) = ((ArrayCustomFormat::R_FLOAT.ord() as u64) << CUSTOM_SHIFT, ImporterMesh::new_gd());
+    merged
+        .iter()
+        .for_each(|own| simplifier.add_surface_ex(PrimitiveType::TRIANGLES, &own.arrays(pose)).flags(format).done());
+    if levels > 1 {
+        simplifier.generate_lods(60.0, 25.0, &VarArray::new());
+    }
+    let (mut meshes, mut last) = (Vec::new(), usize::MAX);
+    for level in 0..levels as u32 {
+        let (mut mesh, mut count) = (ArrayMesh::new_gd(), 0);
+        for (surface, own) in (0..).zip(merged) {
+            let mut arrays = simplifier.get_surface_arrays(surface).duplicate_shallow();
+            let full = arrays.at(ArrayType::INDEX.ord() as usize).to::<PackedInt32Array>();
+            let simpler = (0..simplifier.get_surface_lod_count(surface))
+                .map(|lod| simplifier.get_surface_lod_indices(surface, lod));
+            let wanted = full.len() / 3_usize.pow(level);
+            let indices = simpler
+                .filter(|it| !it.is_empty())
+                .chain([full])
+                .min_by_key(|it| it.len().abs_diff(wanted))
+                .unwrap_or_default();
+            count += indices.len();
+            arrays.set(ArrayType::INDEX.ord() as usize, &indices.to_variant());
+            mesh.add_surface_from_arrays_ex(PrimitiveType::TRIANGLES, &arrays)
+                .flags(ArrayFormat::from_ord(format))
+                .done();
+            mesh.surface_set_material(surface, own.material.as_ref());
+        }
+        meshes.extend((count < std::mem::replace(&mut last, count)).then(|| mesh.upcast()));
+    }
+    meshes
+}

@@ -1,0 +1,301 @@
+//! `ThrongModel`.
+
+mod bake;
+mod film;
+mod openvat;
+mod rig;
+mod stored;
+mod surface;
+
+use godot::classes::{Engine, Mesh};
+use godot::global::Error as Code;
+use stored::Baked;
+use throng::view::{Clip, MAX_DETAILS};
+
+use crate::draw::find_clip;
+use crate::prelude::*;
+
+checked_class! {
+    /// A character for the agents of a [ThrongGroup3D]: a mesh, and textures that hold every frame of its animations.
+    /// [codeblock]
+    /// var model := ThrongModel.new()
+    /// model.scene = preload("res://knight.glb")
+    /// model.bake()      # or press Bake in the inspector
+    /// group.model = model
+    /// [/codeblock]
+    /// A bake is stored with the resource, which is best saved as a [code].res[/code] file of its own. It needs no
+    /// display, and works in an exported game. A group bakes a model that it is given with a source but no bake.
+    #[derive(GodotClass)]
+    #[class(init, tool, base = Resource)]
+    pub struct ThrongModel {
+        base: Base<Resource>,
+        /// Bakes it.
+        #[var(get, no_set, hint = TOOL_BUTTON, hint_string = "Bake,Bake", usage_flags = [EDITOR])]
+        bake_button: PhantomVar<Callable>,
+        /// What a bake would take, or why there can be none. It is worked out before any is started.
+        #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
+        summary: PhantomVar<GString>,
+        /// The bake.
+        #[var(get, set, usage_flags = [STORAGE])]
+        data: PhantomVar<VarDictionary>,
+        baked: Option<Baked>,
+        /// A stored bake that cannot be used, which is kept so that saving loses nothing.
+        refused: VarDictionary,
+        described: std::cell::OnceCell<GString>,
+        /// Counts the changes that groups must follow.
+        pub(crate) revision: u64,
+    }
+    properties {
+        /// Any scene with an [AnimationPlayer]. Its visible meshes may be skinned, attached to bones, rigid, or have blend
+        /// shapes. No script of it runs in the tree.
+        #[export]
+        scene, set_scene: Option<Gd<PackedScene>> = None;
+        /// Instead of a scene, the JSON file of an OpenVAT export, whose mesh and textures lie in the same folder.
+        #[export(file = "*.json")]
+        openvat_file, set_openvat_file: GString = GString::new();
+        /// The animations to bake. If empty, all but RESET.
+        #[export]
+        clip_names, set_clip_names: PackedStringArray = PackedStringArray::new();
+        /// The frames that are baked for a second of a scene's animation. Drawing blends between them.
+        #[export(range = (1.0, 120.0, 1.0, suffix = "Hz"))]
+        frame_rate, set_frame_rate: f64 = 30.0;
+        /// Whether a clip that travels over the ground is baked on the spot. Its speed is kept, to match an agent's.
+        #[export]
+        remove_root_motion, set_remove_root_motion: bool = true;
+        /// The most meshes, each with about a third of the triangles of the last.
+        #[export(range = (1.0, 6.0))]
+        detail_levels, set_detail_levels: i64 = 3;
+        /// A bake whose textures would take more is refused.
+        #[export(range = (1.0, 2000.0, 1.0, suffix = "MB"))]
+        size_limit, set_size_limit: f64 = 512.0;
+
+        /// How tall it is drawn in its first frame. At 0 it keeps its own size. It needs no new bake.
+        #[export_group(name = "Placing")]
+        #[export(range = (0.0, 100.0, 0.01, suffix = "m"))]
+        height, set_height: f64 = 0.0;
+        /// Whether it faces +Z, as glTF characters do, and not -Z. It needs no new bake.
+        #[export]
+        use_model_front, set_use_model_front: bool = true;
+    }
+    impl {
+        /// Bakes [member scene] or [member openvat_file], and returns when that is done. After an error, which names
+        /// the cause, the last bake stays.
+        #[func]
+        fn bake(&mut self) -> Code {
+            let baked = self.source().and_then(|source| source.bake(self));
+            self.keep("bake", baked)
+        }
+
+        /// Like [method bake], for a copy of [param root], such as a scene that was built or loaded by a script.
+        #[func]
+        fn bake_node(&mut self, root: Option<Gd<Node>>) -> Code {
+            let root = root.filter(Gd::is_instance_valid).ok_or("root is null; give a node".to_owned());
+            let baked = root.and_then(|root| Source::Rig(rig::Rig::copy(&root)?).bake(self));
+            self.keep("bake_node", baked)
+        }
+
+        /// What [method bake] would make, without making it: its [code]vertices[/code], [code]frames[/code] and
+        /// [code]bytes[/code]. Empty after an error.
+        #[func]
+        fn estimate(&self) -> VarDictionary {
+            let size = Self::told("estimate", self.source().and_then(|source| source.size(self)));
+            size.map(film::Size::to_dictionary).unwrap_or_default()
+        }
+
+        /// Whether it has a bake.
+        #[func]
+        pub fn is_baked(&self) -> bool {
+            self.baked.is_some()
+        }
+
+        /// The same as [method estimate], for the bake that it has.
+        #[func]
+        fn get_bake_info(&self) -> VarDictionary {
+            self.baked.as_ref().map(|baked| baked.size.to_dictionary()).unwrap_or_default()
+        }
+
+        /// The names of the clips that were baked.
+        #[func]
+        pub fn get_clips(&self) -> PackedStringArray {
+            self.baked.iter().flat_map(|baked| &baked.names).map(GString::from).collect()
+        }
+
+        /// The seconds that a clip plays for.
+        #[func]
+        fn get_clip_length(&self, clip: GString) -> f32 {
+            Self::told("get_clip_length", self.clip(&clip)).map_or(0.0, |clip| clip.seconds)
+        }
+
+        /// The speed over the ground that was taken out of a clip.
+        #[func]
+        fn get_clip_speed(&self, clip: GString) -> f32 {
+            Self::told("get_clip_speed", self.clip(&clip)).map_or(0.0, |clip| clip.speed)
+        }
+
+        /// Its meshes, the most detailed first, in their first frame. Each vertex has its number in CUSTOM0.
+        #[func]
+        fn get_meshes(&self) -> Array<Gd<Mesh>> {
+            self.baked.iter().flat_map(|baked| baked.meshes.iter().cloned()).collect()
+        }
+
+        /// Where each vertex is at a time in a clip, as read from the textures and before it is placed.
+        #[func]
+        fn get_vertices(&mut self, clip: GString, seconds: f32) -> PackedVector3Array {
+            let read = self.clip(&clip).and_then(|clip| self.baked.as_mut().ok_or(UNBAKED)?.vertices(&clip, seconds));
+            Self::told("get_vertices", read).unwrap_or_default()
+        }
+
+        #[func]
+        fn get_bake_button(&self) -> Callable {
+            let id = self.base().instance_id();
+            Callable::from_linked_fn("press", &self.to_gd(), move |_| {
+                live::<Self>(Some(id)).into_iter().for_each(|mut model| model.bind_mut().press());
+            })
+        }
+
+        #[func]
+        fn get_summary(&self) -> GString {
+            let describe = |model: &Self| match model.source().and_then(|source| source.size(model)) {
+
+                Ok(size) => format!("{} {size}", if model.baked.as_ref().is_some_and(|it| it.size == size) { "Baked:" } else { "To bake:" }),
+                Err(error) => model.baked.as_ref().map_or(error, |baked| format!("Baked: {}", baked.size)),
+            };
+            let shown = Engine::singleton().is_editor_hint().then(|| self.described.get_or_init(|| GString::from(&describe(self))));
+            shown.cloned().unwrap_or_default()
+        }
+
+        #[func]
+        fn get_data(&self) -> VarDictionary {
+            self.baked.as_ref().map_or(self.refused.clone(), Baked::to_dictionary)
+        }
+
+        #[func]
+        fn set_data(&mut self, data: VarDictionary) {
+            self.baked = (!data.is_empty()).then(|| Self::told("loading its bake", Baked::from_dictionary(&data))).flatten();
+            self.refused = if self.baked.is_some() { VarDictionary::new() } else { data };
+            (self.revision, self.described) = (self.revision + 1, Default::default());
+        }
+    }
+}
+
+const UNBAKED: &str = "it has no bake; give it a scene, and press Bake or call bake()";
+
+enum Source {
+    Rig(rig::Rig),
+    OpenVat(Box<openvat::Export>),
+}
+
+impl Source {
+    fn size(&self, model: &ThrongModel) -> Result<film::Size, String> {
+        match self {
+            Self::Rig(rig) => bake::size(rig, model),
+            Self::OpenVat(export) => export.size(model),
+        }
+    }
+
+    fn bake(&self, model: &ThrongModel) -> Result<Baked, String> {
+        let size = self.size(model)?;
+        size.check(model.size_limit)?;
+        if Engine::singleton().is_editor_hint() {
+            godot_print!("Baking {size}.");
+        }
+        match self {
+            Self::Rig(rig) => bake::run(rig, model, size),
+            Self::OpenVat(export) => export.bake(model, size),
+        }
+    }
+}
+
+/// What a group needs to draw a model.
+pub(crate) struct Fitting {
+    pub meshes: Vec<Gd<Mesh>>,
+    pub uniforms: Vec<(&'static str, Variant)>,
+    pub clips: Vec<Clip>,
+    pub names: Vec<String>,
+    /// What makes it stand as an agent does, and all that it reaches before that.
+    pub placed: Transform3D,
+    pub bounds: Aabb,
+}
+
+impl ThrongModel {
+    fn told<T>(call: &str, result: Result<T, String>) -> Option<T> {
+        result.map_err(|error| godot_error!("ThrongModel: {call}: {error}.")).ok()
+    }
+
+    fn accept(&mut self, name: &str) -> bool {
+        let valid = check_ranges(&[
+            ("frame_rate", self.frame_rate, 1.0, 120.0),
+            ("detail_levels", self.detail_levels as f64, 1.0, MAX_DETAILS as f64),
+            ("size_limit", self.size_limit, 0.0, 2000.0),
+            ("height", self.height, 0.0, 1000.0),
+        ]);
+        self.described.take();
+        self.revision += u64::from(["height", "use_model_front"].contains(&name));
+        Self::told(name, valid.map_err(|error| error.to_string())).is_some()
+    }
+
+    fn source(&self) -> Result<Source, String> {
+        match &self.scene {
+            _ if !self.openvat_file.is_empty() => {
+                openvat::Export::open(&self.openvat_file).map(Box::new).map(Source::OpenVat)
+            }
+            Some(scene) => rig::Rig::instantiate(scene).map(Source::Rig),
+            None => Err("it has nothing to bake; set its scene or its openvat_file".into()),
+        }
+    }
+
+    fn keep(&mut self, call: &str, baked: Result<Baked, String>) -> Code {
+        let Some(baked) = Self::told(call, baked) else { return Code::ERR_INVALID_DATA };
+        (self.baked, self.revision, self.described) = (Some(baked), self.revision + 1, Default::default());
+        self.base_mut().emit_changed();
+        Code::OK
+    }
+
+    fn press(&mut self) {
+        if self.bake() == Code::OK && Engine::singleton().is_editor_hint() {
+            let mut own = self.base_mut();
+            own.notify_property_list_changed();
+            if own.is_built_in() {
+                godot::classes::EditorInterface::singleton().mark_scene_as_unsaved();
+            } else {
+                godot::classes::ResourceSaver::singleton().save(&*own);
+            }
+        }
+    }
+
+    fn clip(&self, name: &GString) -> Result<Clip, String> {
+        let baked = self.baked.as_ref().ok_or(UNBAKED)?;
+        find_clip(&baked.names, &name.to_string()).map(|place| baked.clips[usize::from(place)].clone())
+    }
+
+    /// The names of the clips that were asked for, out of `all`.
+    fn chosen(&self, all: &[String]) -> Result<Vec<String>, String> {
+        let mut chosen = Vec::new();
+        for name in self.clip_names.as_slice().iter().map(GString::to_string) {
+            find_clip(all, &name)?;
+            chosen.extend((!chosen.contains(&name)).then_some(name));
+        }
+        Ok(if chosen.is_empty() { all.to_vec() } else { chosen })
+    }
+
+    pub(crate) fn bake_if_needed(&mut self) {
+        if self.baked.is_none() && (self.scene.is_some() || !self.openvat_file.is_empty()) {
+            self.bake();
+        }
+    }
+
+    pub(crate) fn fitting(&mut self) -> Result<Fitting, String> {
+        let baked = self.baked.as_mut().ok_or(UNBAKED)?;
+        let scale =
+            if self.height > 0.0 { self.height as f32 / baked.meshes[0].get_aabb().end().y.max(1e-6) } else { 1.0 };
+        let turn = if self.use_model_front { -scale } else { scale };
+        Ok(Fitting {
+            uniforms: baked.uniforms()?,
+            meshes: baked.meshes.clone(),
+            clips: baked.clips.clone(),
+            names: baked.names.clone(),
+            placed: Transform3D::IDENTITY.scaled(Vector3::new(turn, scale, turn)),
+            bounds: baked.bounds,
+        })
+    }
+}

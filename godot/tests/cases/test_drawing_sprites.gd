@@ -1,0 +1,94 @@
+extends "../picture_case.gd"
+## 2D agents in pixels.
+
+
+func _square(color: Color, side := 40) -> ImageTexture:
+	var image := Image.create_empty(side, side, false, Image.FORMAT_RGBA8)
+	image.fill(color)
+	return ImageTexture.create_from_image(image)
+
+
+func _kind(colors: Array) -> ThrongGroup2D:
+	var kind := ThrongGroup2D.new()
+	kind.sprite_frames = SpriteFrames.new()
+	for color: Color in colors:
+		kind.sprite_frames.add_frame("default", _square(color))
+	kind.separation = 0
+	kind.y_sort_enabled = true
+	flat.add_child(kind)
+	return kind
+
+
+func test_two_kinds_sort_with_each_other_a_node_and_a_tile() -> void:
+	flat_stage()
+	ground.free()
+	var scene := Node2D.new()
+	add_child(scene)
+	flat.reparent(scene)
+	var player := Sprite2D.new()
+	player.texture = _square(Color.YELLOW)
+	player.position = Vector2(100, 100)
+	var tiles := TileMapLayer.new()
+	var source := TileSetAtlasSource.new()
+	source.texture = _square(Color.GREEN)
+	source.texture_region_size = Vector2i(40, 40)
+	source.create_tile(Vector2i.ZERO)
+	source.get_tile_data(Vector2i.ZERO, 0).y_sort_origin = 7
+	tiles.tile_set = TileSet.new()
+	tiles.tile_set.tile_size = Vector2i(40, 40)
+	tiles.set_cell(Vector2i(2, 5), tiles.tile_set.add_source(source), Vector2i.ZERO)
+	scene.add_child(player)
+	scene.add_child(tiles)
+	for node: Node2D in [scene, flat, tiles]:
+		node.y_sort_enabled = true
+	var kinds := [_kind([Color.RED]), _kind([Color.BLUE])]
+	var ids := [kinds[0].spawn(Vector2.ZERO), kinds[1].spawn(Vector2.ZERO)]
+	# The heights of the red and the blue agent, where to look, and what is in front there.
+	for case: Array in [
+		[90, 95, 100, Color.YELLOW],
+		[103, 95, 100, Color.RED],
+		[103, 106, 100, Color.BLUE],
+		[95, 90, 78, Color.RED],
+		[225, 222, 220, Color.GREEN],
+		[229, 222, 220, Color.RED],
+		[229, 232, 220, Color.BLUE],
+	]:
+		flat.teleport(ids, [Vector2(100, case[0]), Vector2(100, case[1])])
+		var found := (await picture()).get_pixel(100, case[2])
+		check(is_near(found, case[3]), "%s at %s" % [found, case])
+
+	flat.teleport(ids, [Vector2(95, 100), Vector2(105, 100)])
+	var tied := (await picture()).get_pixel(100, 100)
+	for turn: int in 4:
+		kinds[turn % 2].spawn(Vector2(300, 50 * turn))
+		flat.step()
+		same((await picture()).get_pixel(100, 100), tied)
+
+
+func test_frames_tint_flash_and_bars_far_from_the_origin() -> void:
+	flat_stage()
+	ground.free()
+	var far := Vector2(-60_000, 80_000)
+	var camera := Camera2D.new()
+	camera.position = far
+	add_child(camera)
+	var kind := _kind([Color.WHITE, Color.CYAN])
+	kind.health_bars = ThrongGroup2D.BARS_HURT
+	kind.bar_color = Color.GREEN
+	kind.bar_lift = 20
+	var ids := [kind.spawn(far)]
+	kind.spawn(far + Vector2(5000, 0))
+	var middle := Vector2i(get_viewport().get_visible_rect().get_center())
+	flat.set_tints(ids, [Color.YELLOW])
+	for sorts: bool in [true, false]:
+		kind.y_sort_enabled = sorts
+		flat.play_clip(ids, "default")
+		check(is_near((await picture()).get_pixelv(middle), Color.YELLOW))
+		flat.step(13)
+		check(is_near((await picture()).get_pixelv(middle), Color.GREEN))
+	same(flat.get_stats().drawn, 1)
+	flat.damage(ids, 50)
+	flat.step()
+	var hurt := await picture()
+	check(hurt.get_pixelv(middle).b > 0.8, "it flashes")
+	check(is_near(hurt.get_pixelv(middle + Vector2i(-6, -33)), Color.GREEN) and hurt.get_pixelv(middle + Vector2i(6, -33)).v < 0.2)
