@@ -59,6 +59,6 @@ static func make_group(behavior: ThrongBehavior, texture: Texture2D) -> ThrongGr
 	group.team = TEAM
 	group.behavior = behavior
 	group.texture = texture
-	group.rotates = false
+	group.facing = ThrongGroup2D.FACING_FIXED
 	group.mesh_transform = Transform2D(0.0, Vector2(1.6, 1.6), 0.0, Vector2(0, -2))
 	return group

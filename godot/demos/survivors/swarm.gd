@@ -35,7 +35,7 @@ func _ready() -> void:
 	gems.pickup = true
 	gems.movement = ThrongGroup2D.MOVEMENT_FLY
 	gems.texture = Art.texture(Art.GEM)
-	gems.rotates = false
+	gems.facing = ThrongGroup2D.FACING_FIXED
 	gems.radius = 5.0
 	gems.separation = 0.0
 	gems.speed = 520.0
@@ -95,7 +95,7 @@ func _add_kind(picture: String, radius: float, health: float, speed: float, dama
 	var group := ThrongGroup2D.new()
 	group.team = TEAM
 	group.texture = Art.texture(picture)
-	group.rotates = false
+	group.facing = ThrongGroup2D.FACING_FIXED
 	group.radius = radius
 	group.max_health = health
 	group.level_exponent = 0.7
