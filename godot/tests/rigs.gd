@@ -19,8 +19,8 @@ static func lopsided() -> Node3D:
 		skinned.skin = skeleton.create_skin_from_rest_transforms()
 		skinned.skeleton = ^".."
 	var holder := BoneAttachment3D.new()
-	holder.bone_name = "bone2"
 	skeleton.add_child(holder)
+	holder.bone_name = "bone2"
 	_part(holder, PrismMesh.new(), Color.BLUE).transform = Transform3D(
 		Basis.from_scale(Vector3(-0.5, 0.4, 0.3)), Vector3(0.4, 0.4, 0)
 	)
@@ -81,7 +81,8 @@ static func vertices_of(rig: Node) -> PackedVector3Array:
 		for surface: int in node.mesh.get_surface_count():
 			var arrays := node.mesh.surface_get_arrays(surface)
 			var points: PackedVector3Array = arrays[Mesh.ARRAY_VERTEX]
-			for vertex: int in points.size():
+			# With no normals, a bake gives each triangle vertices of its own.
+			for vertex: int in range(points.size()) if arrays[Mesh.ARRAY_NORMAL] else Array(arrays[Mesh.ARRAY_INDEX]):
 				var point := Vector3.ZERO if binds else points[vertex]
 				for slot: int in range(4 * vertex, 4 * vertex + 4) if binds else []:
 					point += binds[arrays[Mesh.ARRAY_BONES][slot]] * points[vertex] * arrays[Mesh.ARRAY_WEIGHTS][slot]

@@ -68,6 +68,10 @@ func test_the_public_characters_look_as_the_engine_draws_them() -> void:
 		model.frame_rate = 34
 		model.detail_levels = 1
 		var rig := Rigs.from_file(path)
+		if "Fox" in path:
+			# The engine lights a mesh with no normals as if all were the same.
+			var mesh: Mesh = rig.find_children("*", "MeshInstance3D", true, false)[0].mesh
+			mesh.surface_get_material(0).shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
 		model.bake_node(rig)
 		_studio(model, case[2])
 		if "Knight" in path:
@@ -133,7 +137,6 @@ func test_with_physics_interpolation_a_changed_agent_is_never_drawn_in_between()
 	get_tree().physics_interpolation = true
 	_studio(Rigs.lopsided_model())
 	group.clips = {"death": ""}
-	var wanted := await _posed("wave", 0)
 	var changes := [
 		func() -> void: world.teleport(_ids, [Vector3.ZERO]),
 		func() -> void:
@@ -142,12 +145,14 @@ func test_with_physics_interpolation_a_changed_agent_is_never_drawn_in_between()
 	]
 	for change: Callable in changes:
 		world.teleport(_ids, [Vector3(1.5, 0, 0)])
-		await _posed("attack", 30)
+		var before := await _posed("attack", 30)
 		await get_tree().physics_frame
 		change.call()
 		world.play_clip(_ids, "wave", ThrongWorld3D.CLIP_HOLD)
 		await RenderingServer.frame_post_draw
-		check(difference(wanted, get_viewport().get_texture().get_image()) < 0.01)
+		var first := get_viewport().get_texture().get_image()
+		await frames(5)
+		check(difference(first, await picture()) == 0 and difference(first, before) > 0.5)
 	get_tree().physics_interpolation = false
 
 

@@ -148,7 +148,8 @@ checked_class! {
         #[func]
         fn get_bake_button(&self) -> Callable {
             let id = self.base().instance_id();
-            Callable::from_linked_fn("press", &self.to_gd(), move |_| {
+            // The editor asks this of a model that nothing holds yet, which a reference of ours would free.
+            Callable::from_fn("press", move |_| {
                 live::<Self>(Some(id)).into_iter().for_each(|mut model| model.bind_mut().press());
             })
         }
