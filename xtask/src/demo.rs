@@ -37,6 +37,9 @@ pub struct Options {
     /// A .glb, .gltf or .obj file to use in place of the town. Y is up and units are metres.
     #[arg(long, value_name = "FILE")]
     pub level: Option<PathBuf>,
+    /// An animated .glb or .gltf character for the horde's walkers.
+    #[arg(long, value_name = "FILE")]
+    pub character: Option<PathBuf>,
 }
 
 impl Options {
@@ -52,7 +55,9 @@ impl Options {
         if let Some(agents) = self.agents {
             command.arg("--agents").arg(agents.to_string());
         }
-        for (option, path) in [("--level", &self.level), ("--screenshot", &self.screenshot)] {
+        for (option, path) in
+            [("--level", &self.level), ("--character", &self.character), ("--screenshot", &self.screenshot)]
+        {
             if let Some(path) = path {
                 command.arg(option).arg(absolute(path)?);
             }
@@ -62,9 +67,9 @@ impl Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    if let Some(level) = &options.level {
-        ensure!(options.name == Name::Horde, "only the horde demo takes --level");
-        ensure!(level.is_file(), "there is no file at {}", level.display());
+    for file in options.level.iter().chain(&options.character) {
+        ensure!(options.name == Name::Horde, "only the horde demo takes --level and --character");
+        ensure!(file.is_file(), "there is no file at {}", file.display());
     }
     if let Some(screenshot) = &options.screenshot {
         ensure!(

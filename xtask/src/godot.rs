@@ -58,6 +58,19 @@ impl Godot {
         }
     }
 
+    /// Godot with no display, in another project.
+    pub fn headless_in(&self, project: &std::path::Path) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(["--headless", "--path"]).arg(project);
+        command
+    }
+
+    /// The release template that `GODOT_TEMPLATE` names, or else the one of a private copy.
+    pub fn template(&self) -> Option<PathBuf> {
+        let private = self.program.parent().map(|folder| folder.join("../root/usr/bin/godot-template-release"));
+        std::env::var_os("GODOT_TEMPLATE").map(PathBuf::from).or(private).filter(|file| file.is_file())
+    }
+
     fn in_project(&self, mut command: Command) -> Command {
         command.arg("--path").arg(root().join("godot"));
         command

@@ -3,6 +3,7 @@
 mod addon;
 mod bench;
 mod demo;
+mod export;
 mod godot;
 mod shell;
 mod test;

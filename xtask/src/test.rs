@@ -109,7 +109,7 @@ fn godot_tests(godot: &Godot) -> Result<()> {
     editor.args(["--editor", "res://tests/editor/bake.tscn", "--", "--test"]);
     let passed = run_checked(editor, false)?.into_iter().find(|line| line.ends_with(" 0 failed"));
     println!("editor: {}", passed.context("the editor's test did not finish")?);
-    Ok(())
+    crate::export::test(godot)
 }
 
 fn demos(godot: &Godot) -> Result<()> {
@@ -122,6 +122,10 @@ fn demos(godot: &Godot) -> Result<()> {
         ensure!(picture.is_file(), "the demo saved no screenshot");
     }
 
+    match Some(root().join("../shared/data/characters/kenney/character.glb")).filter(|file| file.is_file()) {
+        None => println!("skipped: the horde with a character of ../shared/data, which is not there"),
+        character => _ = play(godot, |options| (options.character, options.agents) = (character, Some(500)))?,
+    }
     let Ok(levels) = shell::files(&root().join("../shared/data/levels/recast"), "obj") else {
         println!("skipped: the demo on ../shared/data/levels/recast, which is not there");
         return Ok(());

@@ -10,6 +10,7 @@ func _ready() -> void:
 	if Engine.is_editor_hint() and "--test" in OS.get_cmdline_user_args():
 		await _test()
 		await _test_warning()
+		await _test_model()
 		print("%d passed, %d failed" % [_passed, _failed])
 		get_tree().quit(int(_failed > 0))
 
@@ -76,3 +77,23 @@ func _test_warning() -> void:
 	_check(await _wait_for(warns), "an unknown kind of site is a warning that names it")
 	group.behavior.site_kinds += PackedStringArray(["barn"])
 	_check(await _wait_for(func() -> bool: return not warns.call()), "which goes once the kind is declared")
+
+
+func _test_model() -> void:
+	var rig: Node = load("res://tests/rigs.gd").lopsided()
+	for node: Node in rig.find_children("*", "", true, false):
+		node.owner = rig
+	var model := ThrongModel.new()
+	model.scene = PackedScene.new()
+	model.scene.pack(rig)
+	rig.free()
+	_check(model.summary.begins_with("To bake: ") and "MB" in model.summary, "a model tells its size beforehand")
+	EditorInterface.edit_resource(model)
+	var buttons := func() -> Array:
+		var all := EditorInterface.get_inspector().find_children("*", "Button", true, false)
+		return all.filter(func(button: Button) -> bool: return button.text == "Bake")
+	_check(await _wait_for(func() -> bool: return buttons.call().size() == 1), "the inspector has its Bake button")
+	buttons.call()[0].pressed.emit()
+	_check(model.is_baked() and model.summary.begins_with("Baked: "), "which bakes it")
+	await get_tree().create_timer(0.5).timeout
+	get_viewport().get_window().get_texture().get_image().save_png("user://editor_model.png")

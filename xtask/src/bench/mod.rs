@@ -31,6 +31,8 @@ enum Name {
     Colony,
     /// Two armies of 50,000 under 20,000 arrows, beside the horde; and how a query's time grows.
     Combat,
+    /// Animating and drawing 100,000 agents, beside Skeleton3D nodes.
+    Draw,
 }
 
 #[derive(clap::Args)]
@@ -53,6 +55,9 @@ pub fn run(options: &Options) -> Result<()> {
         Name::Routes => routes::run(&godot)?,
         Name::Sites => throng(&["sites"])?,
         Name::Colony => colony::run(&godot)?,
+        Name::Draw => {
+            script(&godot, "draw", &[])?.into_iter().chain(script_in(godot.offscreen()?, "draw", &[])?).collect()
+        }
         Name::Combat => script(&godot, "combat", &[])?.into_iter().chain(throng(&["queries"])?).collect(),
     });
     for (name, value) in &figures {
@@ -79,7 +84,10 @@ fn throng(arguments: &[impl AsRef<OsStr>]) -> Result<Figures> {
 
 /// Runs one of the scripts in godot/bench.
 fn script(godot: &Godot, name: &str, arguments: &[&Path]) -> Result<Figures> {
-    let mut command = godot.headless();
+    script_in(godot.headless(), name, arguments)
+}
+
+fn script_in(mut command: Command, name: &str, arguments: &[&Path]) -> Result<Figures> {
     command.args(["--script", &format!("res://bench/{name}.gd"), "--"]).args(arguments);
     last_json(run_checked(command, false)?.iter().map(String::as_str))
 }
