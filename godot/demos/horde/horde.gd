@@ -1,10 +1,11 @@
 extends Node3D
 ## A horde hunts the player through a generated town, or through a level from a file.
 ##
-## After `--` it takes `--agents N`, `--level FILE` and `--screenshot FILE`. With no display, or for a screenshot, it
-## plays a scripted run and quits.
+## After `--` it takes `--agents N`, `--level FILE`, `--character FILE` and `--screenshot FILE`. With no display, or for
+## a screenshot, it plays a scripted run and quits.
 
 const Ball := preload("ball.gd")
+const CharacterFile := preload("character_file.gd")
 const Enemies := preload("enemies.gd")
 const Hud := preload("hud.gd")
 const Layers := preload("layers.gd")
@@ -13,6 +14,7 @@ const Player := preload("player.gd")
 const Referee := preload("referee.gd")
 const Scenery := preload("scenery.gd")
 const Scripted := preload("../common/scripted.gd")
+const Tints := preload("../common/tints.gd")
 const Town := preload("town.gd")
 
 const AGENTS_IN_TOWN := 100_000
@@ -22,6 +24,14 @@ const BLAST_RADIUS := 9.0
 ## An agent has arrived if it stands on this many square metres of floor nearest to the player by route.
 const NEAR_AREA := 500.0
 const VIEWS: PackedStringArray = ["Solids", "Floors", "Walls", "Doors", "Sight grid", "Flight grid", "Field", "Sectors"]
+const TINTS: PackedColorArray = [
+	Color(1.0, 1.0, 1.0),
+	Color(1.05, 0.8, 0.65),
+	Color(0.65, 0.85, 1.05),
+	Color(0.7, 0.9, 0.65),
+	Color(1.05, 1.0, 0.65),
+	Color(0.65, 0.65, 0.7),
+]
 
 var world := ThrongWorld3D.new()
 var level := ThrongLevel3D.new()
@@ -44,6 +54,7 @@ func _ready() -> void:
 	for group: ThrongGroup3D in _groups:
 		world.add_child(group)
 	_arm()
+	_dress()
 	_bodies.size = 160
 	_bodies.collision_layer = Layers.AGENTS
 	_bodies.collision_mask = Layers.MOVERS
@@ -58,7 +69,7 @@ func _ready() -> void:
 	var file := Scripted.option("--level")
 	var count := Scripted.option("--agents", str(AGENTS_IN_FILE if file else AGENTS_IN_TOWN)).to_int()
 	world.max_agents = maxi(world.max_agents, count)
-	if not (_load_file(file, count) if file else _build_town(count)):
+	if not (_load_character() and (_load_file(file, count) if file else _build_town(count))):
 		get_tree().quit(1)
 		return
 	_place_ball()
@@ -100,6 +111,34 @@ func _arm() -> void:
 		_groups[kind].attack_cooldown = [0.9, 1.5, 1.0][kind]
 
 
+func _dress() -> void:
+	for group: ThrongGroup3D in _groups:
+		group.health_bars = ThrongGroup3D.BARS_HURT
+		group.flash_color = Color(1.0, 0.85, 0.6)
+		group.flash_time = 0.3
+		group.corpse_time = 4.0
+		group.occlusion = true
+
+
+## Gives the walkers the character that `--character` names, if any. Returns false if that failed.
+func _load_character() -> bool:
+	var path := Scripted.option("--character")
+	if path.is_empty():
+		return true
+	var file := CharacterFile.new()
+	var model := file.load_model(path, _groups[0].height)
+	if model == null:
+		printerr(file.error)
+		return false
+	_groups[0].model = model
+	print("character: %d vertices; clips: %s" % [model.get_bake_info().vertices, ", ".join(model.get_clips())])
+	return true
+
+
+func _spawn(points: PackedVector3Array) -> void:
+	Tints.scatter(world, Enemies.spawn(_groups if _town else _groups.slice(0, 1), points), TINTS)
+
+
 func _build_town(count: int) -> bool:
 	_town = Town.new(count * FLOOR_PER_AGENT)
 	level.add_child(_town)
@@ -110,7 +149,7 @@ func _build_town(count: int) -> bool:
 	player.position = _town.round_the_block(_town.lots >> 1, _town.lots >> 1, 0.0)
 	for group: ThrongGroup3D in _groups:
 		group.cast_shadow = count <= 30_000
-	Enemies.spawn(_groups, level.get_random_points(count))
+	_spawn(level.get_random_points(count))
 	return true
 
 
@@ -124,7 +163,7 @@ func _load_file(path: String, count: int) -> bool:
 	if level.bake() != OK:
 		return false
 	player.position = level.get_random_points(1, 1)[0]
-	_groups[0].spawn_many(level.get_random_points(count))
+	_spawn(level.get_random_points(count))
 	return true
 
 
@@ -142,7 +181,7 @@ func _place_ball() -> void:
 func _on_agents_died(ids: PackedInt64Array, _positions: PackedVector3Array, _sources: PackedInt64Array) -> void:
 	hud.kills += ids.size()
 	_respawns += 1
-	Enemies.spawn(_groups if _town else _groups.slice(0, 1), level.get_random_points(ids.size(), _respawns))
+	_spawn(level.get_random_points(ids.size(), _respawns))
 
 
 ## The player starts again somewhere else, except in a scripted run, which counts who gets to one place.
@@ -199,5 +238,5 @@ func _play_script() -> bool:
 	if _town:
 		print("ball: rolled %.1f m by the crowd; %d agents have bodies" % [rolled, _bodies.get_agents().size()])
 	Scripted.print_times(times)
-	player.distance = 44.0 if _town else 24.0
+	player.distance = 17.0 if _town else 24.0
 	return referee.faults == 0 and await Scripted.take_screenshot(self)
