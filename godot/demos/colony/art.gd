@@ -1,6 +1,9 @@
 extends RefCounted
-## The colony's pictures, each drawn from rows of letters, and batches that show many of one.
+## The colony's palette and still pictures, each drawn from rows of letters.
 
+const Pixels := preload("../common/pixels.gd")
+
+const OUTLINE := Color("16121c")
 const PALETTE := {
 	"r": Color("b5483a"),
 	"R": Color("8a3329"),
@@ -16,47 +19,79 @@ const PALETTE := {
 	"o": Color.WHITE,
 	"O": Color("b0b0b0"),
 	"k": Color("221c26"),
-	"p": Color("c23bd6"),
+	"p": Color("9a3bc2"),
+	"P": Color("5f2a80"),
+	"n": Color("a06c3c"),
+	"l": Color("6fbb54"),
+	"W": Color("c4ad85"),
 }
-const HOUSE := "...rR.../..rrRR../.rrrRRR./rrrrRRRR/.wwwwww./.wywddw./.wwwddw./.wwwddw."
-const STORE := "..SSSSSS../.ssssssss./SSSSSSSSSS/.rrrrrrrr./.rwrddrwr./.rrrddrrr./.rrrddrrr."
-const TREE := "..gg../.gggG./ggggGG/gggGGG/.gGGG./..dd../..dd.."
-const WELL := ".ssss./sbbbbs/sbbbbs/sbbbbs/SbbbbS/.SSSS."
-const DESK := ".oo..y/dddddd/d....d"
-const FURROWS := "oooooooo/OOOOOOOO/oooooooo/OOOOOOOO/oooooooo/OOOOOOOO/oooooooo/OOOOOOOO"
+const HOUSE := (
+	"...............SS...../....rrrrrrrrrrrsSr..../...rrrrrrrrrrrrsSrr.../...RrRRrRRrRRrRRrRR.../"
+	+ "..rrrrrrrrrrrrrrrrrr../..rrrrrrrrrrrrrrrrrr../.RRrRRrRRrRRrRRrRRrRR./.rrrrrrrrrrrrrrrrrrrr./"
+	+ "rrrrrrrrrrrrrrrrrrrrrr/RRRRRRRRRRRRRRRRRRRRRR/..dWWWWWWWWWWWWWWWWd../..dwwwwwwwwwwwwwwwwd../"
+	+ "..dwdddwwddddwwdddwd../..dwdydwwdnndwwdydwd../..dwdydwwdnndwwdydwd../..dwdddwwdnndwwdddwd../"
+	+ "..dwwwwwwdnydwwwwwwd../..dwwwwwwdnndwwwwwwd../..SsSSsSSdnndSsSSsSS.."
+)
+const STORE := (
+	"....SSSSSSSSSSSSSS..../...ssssssssssssssss.../..sSssSssSssSssSssSs../.ssssssssssssssssssss./"
+	+ "SSSSSSSSSSSSSSSSSSSSSS/.oRRRRRRRRRRRRRRRRRRo./.orRrRrrooooooRrRrRro./.orRrRroddddddorRrRro./"
+	+ ".orRrRrodnddndorRrRro./.orRrRroddnnddorRyyro./.orRrRrodnddndoryyyyo./.orRrRroddddddoryyyyo."
+)
+const TREE := (
+	"......llllg......./....lllllllgg...../...llllgllggggg.../..lllgllllgglggg../..llllllggggggGg../"
+	+ ".lllgllggglggggGG./.llllgggggggGgGGG./lglggglgggggggGGGG/ggggggggggGggGGGGG/ggglggggGgggGGGgGG/"
+	+ ".gggggGgggGGGGGGG./.GgGgggGGGGGgGGGG./..GGGGGGGGGGGGGG../....GGGGddGGGG..../.......nndd......./"
+	+ ".......nndd......./.......nndd......./......nnnddd......"
+)
+const STUMP := ".wwww./.nwwd./.nndd./nnnddd"
+const WELL := (
+	"..rrrrrrrr../.rrrrrrrrrr./RRRRRRRRRRRR/.d...O....d./.d...nn...d./.dssssssssd./"
+	+ ".sbbbbbbbbs./.sbbobbbbbs./.ssssssssss./.SsSSsSSsSS./.SSsSSsSSsS."
+)
+const DESK := ".............y../..ooOoo..rr..o../nnooOoonnbbnnonn/nnnnnnnnnnnnnnnn/dddddddddddddddd/.d............d."
+const TOWER := (
+	"......dbbbb.../......dbbb..../......d......./ss.ss.dss.sS.S/ssssssssssSSSS/SSSSSSSSSSSSSS/"
+	+ ".SSSSSSSSSSSS./.sssSssssSsSS./.ssssskksssSS./.sSssskkssSSS./.ssssskksssSS./.sssSssssSsSS./"
+	+ ".ssssssSsssSS./.sSsssssssSSS./.sssSssssSsSS./.ssssddddssSS./.sSsdnnnndSSS./.sssdnnnndsSS./"
+	+ "ssssdnnnndsSSS/sSssdnnnndSSSS"
+)
+const SPROUT := ".l.l../lglgl./.gGg../..G.../dddddd/......"
 const WALL := "ssS/sSS/SSS"
-const TOWER := "..dbb./..db../s.ds.S/ssssSS/.sssS./.skkS./.sssS./.sssS./.sddS./ssddSS"
-const SWORDSMAN := "..ss.o/.ssSSo/..ff.o/bbssSy/bbsS../..dd.."
-const ARCHER := "..GG../.GGGw./..ff.w/.GGGGw/..GGw./..dd.."
-const RAIDER := "o....o/.kkkk./..pp.s/.kkkks/..kk.d/..kk.."
 const ARROW := "w...../.yyyyo/w....."
 
 
+static func image(rows: String) -> Image:
+	return Pixels.paint(rows, PALETTE)
+
+
 static func texture(rows: String) -> ImageTexture:
-	var lines := rows.split("/")
-	var image := Image.create_empty(lines[0].length(), lines.size(), false, Image.FORMAT_RGBA8)
-	for y: int in lines.size():
-		for x: int in lines[y].length():
-			image.set_pixel(x, y, PALETTE.get(lines[y][x], Color.TRANSPARENT))
-	return ImageTexture.create_from_image(image)
+	return ImageTexture.create_from_image(image(rows))
 
 
-## A person with a [param hat] and a [param shirt], as letters of the palette.
-static func person(hat: String, shirt: String) -> ImageTexture:
-	return texture(".11./1111/.ff./2222/.22./.dd.".replace("1", hat).replace("2", shirt))
+static func outlined(rows: String) -> ImageTexture:
+	return ImageTexture.create_from_image(Pixels.outlined(image(rows), OUTLINE))
 
 
-## One picture of [param size] at each of [param positions].
-static func batch(rows: String, size: Vector2, positions: PackedVector2Array) -> MultiMeshInstance2D:
-	var quad := QuadMesh.new()
-	quad.size = Vector2(size.x, -size.y)
-	var node := MultiMeshInstance2D.new()
-	node.texture = texture(rows)
-	node.multimesh = MultiMesh.new()
-	node.multimesh.use_colors = true
-	node.multimesh.mesh = quad
-	node.multimesh.instance_count = positions.size()
-	for index: int in positions.size():
-		node.multimesh.set_instance_transform_2d(index, Transform2D(0.0, positions[index]))
-		node.multimesh.set_instance_color(index, Color.WHITE)
-	return node
+## A picture that stands on [param foot], by which it is sorted among the people.
+static func standing(picture: Texture2D, foot: Vector2, magnified := 1.0) -> Sprite2D:
+	var sprite := Sprite2D.new()
+	sprite.position = foot
+	sprite.scale = Vector2.ONE * magnified
+	repaint(sprite, picture)
+	return sprite
+
+
+static func repaint(sprite: Sprite2D, picture: Texture2D) -> void:
+	sprite.texture = picture
+	sprite.offset.y = picture.get_height() / -2.0
+
+
+## A patch of [param ground] on which [param rows] are repeated, [param count] times each way.
+static func tiled(rows: String, ground: Color, count: Vector2i) -> ImageTexture:
+	var tile := image(rows)
+	var canvas := Pixels.blank(tile.get_size() * count)
+	canvas.fill(ground)
+	for y: int in count.y:
+		for x: int in count.x:
+			Pixels.stamp(canvas, tile, tile.get_size() * Vector2i(x, y))
+	return ImageTexture.create_from_image(canvas)

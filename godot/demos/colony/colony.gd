@@ -10,6 +10,7 @@ const Defences := preload("defences.gd")
 const Inspector := preload("inspector.gd")
 const Raids := preload("raids.gd")
 const Scripted := preload("../common/scripted.gd")
+const Tints := preload("../common/tints.gd")
 const Trades := preload("trades.gd")
 const Villages := preload("villages.gd")
 
@@ -17,6 +18,7 @@ const FARMERS := 10_000
 const WOODCUTTERS := 12
 const SPEEDS := {KEY_0: 0.0, KEY_1: 1.0, KEY_2: 3.0, KEY_3: 10.0}
 const NIGHT := Color(0.3, 0.35, 0.6)
+const TINTS: PackedColorArray = [Color.WHITE, Color(1.0, 0.85, 0.7), Color(0.8, 0.95, 0.8), Color(0.85, 0.78, 0.85)]
 const KEYS := "Click: inspect   Right drag: walls (Shift: erase)   WASD, wheel: look   "
 const TIME_KEYS := "0 to 3: speed   N: next morning   R: raid"
 
@@ -40,6 +42,8 @@ func _ready() -> void:
 	RenderingServer.set_default_clear_color(Color("5d8a4a"))
 	texture_filter = CanvasItem.TEXTURE_FILTER_NEAREST
 	world.pixels_per_unit = Villages.METRE
+	world.y_sort_enabled = true
+	_walls.z_index = -1
 	world.tick_rate = 20
 	world.day_length = 480.0
 	level.cell_size = Villages.METRE
@@ -53,8 +57,8 @@ func _ready() -> void:
 	_defences.build(_villages.squares)
 	_raids.squares = _villages.squares
 	_villages.desk.work_completed.connect(_on_discovery)
-	_camera.position = _villages.squares[0] + Vector2(120, 10)
-	_camera.zoom = Vector2.ONE * 1.25
+	_camera.position = _villages.squares[0] + Vector2(70, 10)
+	_camera.zoom = Vector2.ONE * 2.0
 	_add_labels()
 	_make_wall_tiles()
 	if Scripted.is_wanted():
@@ -124,6 +128,7 @@ func _found(farmers: int) -> void:
 	for index: int in ids.size():
 		fields.append(_villages.field_of(index))
 	world.set_workplaces(ids, fields)
+	Tints.scatter(world, ids, TINTS)
 
 
 ## Each discovery makes every field yield more.
@@ -165,7 +170,7 @@ func _make_wall_tiles() -> void:
 	_walls.scale = Vector2.ONE * Villages.METRE / 3.0
 
 
-## Builds a wall across a road, plays until the next morning's walk, and clicks on someone who is on the way. Raids
+## Builds a wall across a road, plays until the next morning's walk, and clicks on a farmer. Raids
 ## come by the clock in the afternoon and by the key in the morning. Returns whether every trade did its work.
 func _play_script() -> bool:
 	world.auto_step = false
@@ -176,8 +181,8 @@ func _play_script() -> bool:
 	var raid := InputEventKey.new()
 	raid.physical_keycode = KEY_R
 	raid.pressed = true
-	while world.get_total_hours() < 24.0 + 7.45:
-		if raid.pressed and world.get_total_hours() > 24.0 + 7.1:
+	while world.get_total_hours() < 24.0 + 7.85:
+		if raid.pressed and world.get_total_hours() > 24.0 + 7.5:
 			get_viewport().push_input(raid)
 			raid.pressed = false
 		world.step()
@@ -188,7 +193,7 @@ func _play_script() -> bool:
 	var click := InputEventMouseButton.new()
 	click.button_index = MOUSE_BUTTON_LEFT
 	click.pressed = true
-	click.position = get_canvas_transform() * world.get_positions(_groups[0].find_agents("walking_to_field"))[0]
+	click.position = get_canvas_transform() * world.get_positions(_groups[0].query_nearest(_camera.position, 1))[0]
 	get_viewport().push_input(click, true)
 	world.step(10)
 	print("agents: %d" % world.get_agent_count())

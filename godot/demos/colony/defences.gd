@@ -2,6 +2,7 @@ extends Node2D
 ## Each village's guards and towers. They share the villagers' team, so their arrows pass through those.
 
 const Art := preload("art.gd")
+const Cast := preload("cast.gd")
 const Trades := preload("trades.gd")
 const Villages := preload("villages.gd")
 
@@ -17,8 +18,8 @@ const MUSTER := 6
 
 var _world: ThrongWorld2D
 var _arrows := ThrongProjectiles2D.new()
-var _swordsmen := Trades.make_group(ThrongBehavior.guard(), Art.texture(Art.SWORDSMAN))
-var _archers := Trades.make_group(ThrongBehavior.guard(), Art.texture(Art.ARCHER))
+var _swordsmen := Trades.make_group(ThrongBehavior.guard(), Cast.swordsman())
+var _archers := Trades.make_group(ThrongBehavior.guard(), Cast.archer())
 ## For each group, its posts and who holds each.
 var _posts: Dictionary[ThrongGroup2D, PackedVector2Array] = {}
 var _holders: Dictionary[ThrongGroup2D, PackedInt64Array] = {}
@@ -26,15 +27,18 @@ var _holders: Dictionary[ThrongGroup2D, PackedInt64Array] = {}
 
 func _init(world: ThrongWorld2D) -> void:
 	_world = world
+	y_sort_enabled = true
 
 
 func _ready() -> void:
 	_arrows.texture = Art.texture(Art.ARROW)
 	_arrows.mesh_transform = Transform2D.IDENTITY.scaled(Vector2(1.6, 1.0))
+	_arrows.z_index = 1
 	_arrows.damage = 22.0
 	_arrows.lifetime = 1.5
 	_swordsmen.attack_kind = ThrongGroup2D.ATTACK_MELEE
 	_swordsmen.attack_damage = 20.0
+	_swordsmen.radius = 0.65 * METRE
 	_swordsmen.max_health = 250.0
 	_swordsmen.aggro_range = 12.0 * METRE
 	_archers.attack_kind = ThrongGroup2D.ATTACK_PROJECTILE
@@ -47,8 +51,8 @@ func _ready() -> void:
 
 
 func build(squares: PackedVector2Array) -> void:
-	var towers := _in_each(squares, TOWERS)
-	for place: Vector2 in towers:
+	var picture := Art.outlined(Art.TOWER)
+	for place: Vector2 in _in_each(squares, TOWERS):
 		var tower := ThrongTower2D.new()
 		tower.position = place
 		tower.team = Trades.TEAM
@@ -57,7 +61,7 @@ func build(squares: PackedVector2Array) -> void:
 		tower.cooldown = 0.3
 		tower.add_child(ThrongObstacle2D.new())
 		add_child(tower)
-	add_child(Art.batch(Art.TOWER, Vector2(3, 5) * METRE, Transform2D(0.0, Vector2.UP * 1.5 * METRE) * towers))
+		add_child(Art.standing(picture, place + Vector2.DOWN * 0.5 * METRE, 1.5))
 	_posts = {_swordsmen: _in_each(squares, SWORDSMEN), _archers: _in_each(squares, ARCHERS)}
 	for group: ThrongGroup2D in _posts:
 		_holders[group] = group.spawn_many(_posts[group])

@@ -23,6 +23,7 @@ var _world: ThrongWorld2D
 
 func _init(world: ThrongWorld2D) -> void:
 	_world = world
+	z_index = 1
 
 
 func _process(_delta: float) -> void:

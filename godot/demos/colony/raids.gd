@@ -1,7 +1,7 @@
 extends Node2D
 ## Bands of raiders, who march on a village's square and fight whom they meet. One comes each afternoon.
 
-const Art := preload("art.gd")
+const Cast := preload("cast.gd")
 const Trades := preload("trades.gd")
 const Villages := preload("villages.gd")
 
@@ -18,12 +18,13 @@ var tower_kills := 0
 var losses := 0
 
 var _world: ThrongWorld2D
-var _raiders := Trades.make_group(ThrongBehavior.guard(), Art.texture(Art.RAIDER))
+var _raiders := Trades.make_group(ThrongBehavior.guard(), Cast.raider())
 var _afternoons := 0
 
 
 func _init(world: ThrongWorld2D) -> void:
 	_world = world
+	y_sort_enabled = true
 
 
 func _ready() -> void:
@@ -31,10 +32,12 @@ func _ready() -> void:
 	_raiders.behavior.job = "raider"
 	_raiders.attack_kind = ThrongGroup2D.ATTACK_MELEE
 	_raiders.attack_damage = 8.0
+	_raiders.radius = 0.65 * Villages.METRE
 	_raiders.max_health = 70.0
 	_raiders.speed = 3.2 * Villages.METRE
 	_raiders.aggro_range = 2.5 * Villages.METRE
 	_raiders.experience_value = 4.0
+	_raiders.bar_color = Color("f0483a")
 	add_child(_raiders)
 	_world.hour_started.connect(_on_hour_started)
 	_world.agents_died.connect(_on_agents_died)

@@ -1,14 +1,15 @@
 extends RefCounted
 ## The colony's three kinds of people. Each is the farmer preset, or that with another day's work.
 
-const Art := preload("art.gd")
+const Cast := preload("cast.gd")
+const Figure := preload("../common/figure.gd")
 
 ## The team of all who live in the colony, and of its towers.
 const TEAM := 0
 
 
 static func farmers() -> ThrongGroup2D:
-	return make_group(ThrongBehavior.farmer(), Art.person("y", "b"))
+	return _villagers(ThrongBehavior.farmer(), Cast.farmer(), {"working": "work"})
 
 
 ## Where a farmer would go to its field, it fetches wood to a store.
@@ -31,14 +32,14 @@ static func woodcutters() -> ThrongGroup2D:
 		if transition.to == "hauling":
 			transition.condition = "done"
 	behavior.add_transition("hauling", "idle", "done")
-	return make_group(behavior, Art.person("d", "r"))
+	return _villagers(behavior, Cast.woodcutter(), {"cutting": "work", "hauling/move": "carry"})
 
 
 static func scholars() -> ThrongGroup2D:
 	var behavior := _retrained("scholar", "walking_to_desk", "studying")
 	for state: String in ["walking_to_desk", "studying"]:
 		behavior.get_state(state).kind = "desk"
-	return make_group(behavior, Art.person("S", "o"))
+	return _villagers(behavior, Cast.scholar(), {"studying": "work"})
 
 
 ## The farmer with another [param job], and other names for its two states of the working day.
@@ -53,12 +54,28 @@ static func _retrained(job: String, first: String, second: String) -> ThrongBeha
 	return behavior
 
 
-## A group of the colony's team, drawn upright.
-static func make_group(behavior: ThrongBehavior, texture: Texture2D) -> ThrongGroup2D:
+## People who run from raiders, unless they are indoors. [param clips] are those of their states.
+static func _villagers(behavior: ThrongBehavior, figure: Figure, clips: Dictionary) -> ThrongGroup2D:
+	behavior.add_state("fleeing", ThrongState.ACTION_FLEE, {"range": 12})
+	behavior.add_transition("*, !sleeping", "fleeing", "enemy within 6", 100)
+	behavior.add_transition("fleeing", "idle", "done")
+	var group := make_group(behavior, figure)
+	group.clips = clips.merged({"fleeing/move": "flee"})
+	return group
+
+
+## A group of the colony's team, sorted among its buildings and trees.
+static func make_group(behavior: ThrongBehavior, figure: Figure) -> ThrongGroup2D:
 	var group := ThrongGroup2D.new()
 	group.team = TEAM
 	group.behavior = behavior
-	group.texture = texture
-	group.facing = ThrongGroup2D.FACING_FIXED
-	group.mesh_transform = Transform2D(0.0, Vector2(1.6, 1.6), 0.0, Vector2(0, -2))
+	group.sprite_frames = figure.frames
+	group.mesh_transform = Transform2D(0.0, figure.get_offset())
+	group.y_sort_enabled = true
+	group.corpse_time = 8.0
+	group.health_bars = ThrongGroup2D.BARS_HURT
+	group.bar_color = Color("6fe05a")
+	group.bar_width = 9.0
+	group.bar_height = 1.5
+	group.bar_lift = 12.0
 	return group

@@ -43,5 +43,7 @@ static func _group(title: String, movement: int, rig: Node3D) -> ThrongGroup3D:
 	group.name = title
 	group.movement = movement
 	group.model = Characters.bake(rig)
+	# These meshes are so plain already that the simpler ones pass only from far off.
+	group.detail_distances = [55.0, 130.0]
 	group.scale_variation = 0.14
 	return group

@@ -114,6 +114,8 @@ func _arm() -> void:
 func _dress() -> void:
 	for group: ThrongGroup3D in _groups:
 		group.health_bars = ThrongGroup3D.BARS_HURT
+		group.bar_width = 0.5
+		group.bar_height = 0.06
 		group.flash_color = Color(1.0, 0.85, 0.6)
 		group.flash_time = 0.3
 		group.corpse_time = 4.0
@@ -238,5 +240,18 @@ func _play_script() -> bool:
 	if _town:
 		print("ball: rolled %.1f m by the crowd; %d agents have bodies" % [rolled, _bodies.get_agents().size()])
 	Scripted.print_times(times)
-	player.distance = 17.0 if _town else 24.0
+	if _town and Scripted.option("--screenshot"):
+		_stage_picture()
 	return referee.faults == 0 and await Scripted.take_screenshot(self)
+
+
+## The player gets clear down the street, and the camera looks back at the horde as it follows.
+func _stage_picture() -> void:
+	player.position += Vector3.RIGHT * 42.0
+	world.step(4 * world.tick_rate)
+	player.position += Vector3.RIGHT * 7.0
+	world.damage_radius(player.position, BLAST_RADIUS, 220.0)
+	world.step(world.tick_rate)
+	player.distance = 9.0
+	player.pitch = -0.36
+	player.yaw = 1.3

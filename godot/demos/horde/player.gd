@@ -17,13 +17,13 @@ const TURN := 2.2
 const STRENGTH := 60.0
 
 ## How far behind the camera is, in metres.
-var distance := 26.0
+var distance := 20.0
+var yaw := 0.6
+var pitch := -0.62
 var health := MAX_HEALTH
 var target := ThrongTarget3D.new()
 
 var _camera := Camera3D.new()
-var _yaw := 0.6
-var _pitch := -0.62
 var _start: Vector3
 
 
@@ -54,14 +54,14 @@ func _ready() -> void:
 
 
 func _process(delta: float) -> void:
-	_yaw += _axis(KEY_E, KEY_Q) * TURN * delta
-	var turned := Basis.from_euler(Vector3(_pitch, _yaw, 0))
+	yaw += _axis(KEY_E, KEY_Q) * TURN * delta
+	var turned := Basis.from_euler(Vector3(pitch, yaw, 0))
 	_camera.transform = Transform3D(turned, position + Vector3.UP * 1.5 + turned.z * distance)
 
 
 func _physics_process(delta: float) -> void:
 	var wish := Vector3(_axis(KEY_A, KEY_D) + _axis(KEY_LEFT, KEY_RIGHT), 0, _axis(KEY_W, KEY_S) + _axis(KEY_UP, KEY_DOWN))
-	var run := wish.rotated(Vector3.UP, _yaw).limit_length() * SPEED
+	var run := wish.rotated(Vector3.UP, yaw).limit_length() * SPEED
 	var jumps := is_on_floor() and Input.is_physical_key_pressed(KEY_SPACE)
 	velocity = Vector3(run.x, JUMP if jumps else velocity.y - GRAVITY * delta, run.z)
 	_take_step(run.normalized() * 0.3)
@@ -75,8 +75,8 @@ func _physics_process(delta: float) -> void:
 func _unhandled_input(event: InputEvent) -> void:
 	var motion := event as InputEventMouseMotion
 	if motion != null and motion.button_mask & MOUSE_BUTTON_MASK_RIGHT:
-		_yaw -= motion.relative.x * 0.005
-		_pitch = clampf(_pitch - motion.relative.y * 0.005, -1.5, -0.05)
+		yaw -= motion.relative.x * 0.005
+		pitch = clampf(pitch - motion.relative.y * 0.005, -1.5, -0.05)
 	var button := event as InputEventMouseButton
 	if button != null and button.pressed and button.button_index in [MOUSE_BUTTON_WHEEL_UP, MOUSE_BUTTON_WHEEL_DOWN]:
 		distance = clampf(distance * (0.88 if button.button_index == MOUSE_BUTTON_WHEEL_UP else 1.14), 5.0, 400.0)
@@ -84,7 +84,7 @@ func _unhandled_input(event: InputEvent) -> void:
 
 ## The way that the camera looks, along the ground.
 func get_heading() -> Vector3:
-	return Vector3.FORWARD.rotated(Vector3.UP, _yaw)
+	return Vector3.FORWARD.rotated(Vector3.UP, yaw)
 
 
 func _on_attacked(damage: float, _sources: PackedInt64Array, _amounts: PackedFloat32Array) -> void:

@@ -5,12 +5,13 @@ extends Node2D
 ## run and quits.
 
 const Plan := preload("plan.gd")
+const Runners := preload("runners.gd")
 const Scripted := preload("../common/scripted.gd")
 
 const AGENTS := 3000
 const SIZE := Vector2i(257, 129)
 const CELL := 5.0
-const WALL := Color("dfe6ee")
+const WALL := Color("8794ab")
 const KEYS := "Left drag: draw walls   Right drag: erase   S: sectors   R: cached routes   P: pause"
 const COLORS: Array[Color] = [Color("ff6b57"), Color("4cd0ff"), Color("8dff70")]
 
@@ -31,16 +32,18 @@ var _arrivals := 0
 
 func _ready() -> void:
 	RenderingServer.set_default_clear_color(Color("10141c"))
+	texture_filter = CanvasItem.TEXTURE_FILTER_NEAREST
+	world.y_sort_enabled = true
 	world.pixels_per_unit = CELL
 	level.cell_size = CELL
 	level.position = Vector2(-2, 72)
 	for node: Node in [level, _sectors, _routes]:
 		world.add_child(node)
-	for color: Color in COLORS:
+	for kind: int in COLORS.size():
 		var group := ThrongGroup2D.new()
-		group.modulate = color
+		Runners.dress(group)
 		group.radius = 0.3 * CELL
-		group.speed = (5.0 + _groups.size()) * CELL
+		group.speed = (5.0 + kind) * CELL
 		group.imperfection = 0.1
 		_groups.append(group)
 		world.add_child(group)
@@ -53,7 +56,9 @@ func _ready() -> void:
 	world.max_agents = maxi(world.max_agents, count)
 	_goals = level.get_random_points(20_000, 99)
 	for index: int in _groups.size():
-		_send(_groups[index].spawn_many(level.get_random_points(floori((count + index) / 3.0), index)))
+		var ids := _groups[index].spawn_many(level.get_random_points(floori((count + index) / 3.0), index))
+		world.set_tints(ids, [COLORS[index]])
+		_send(ids)
 	world.agents_arrived.connect(_on_agents_arrived)
 	world.agents_failed.connect(_on_agents_failed)
 	if Scripted.is_wanted():
@@ -101,7 +106,6 @@ func _show(costs: PackedByteArray) -> void:
 	for index: int in costs.size():
 		_walls.set_pixel(index % SIZE.x, floori(float(index) / SIZE.x), Color.TRANSPARENT if costs[index] else WALL)
 	_picture.texture = ImageTexture.create_from_image(_walls)
-	_picture.texture_filter = CanvasItem.TEXTURE_FILTER_NEAREST
 	_picture.centered = false
 	_picture.scale = Vector2.ONE * CELL
 	level.add_child(_picture)
@@ -126,6 +130,8 @@ func _send(ids: PackedInt64Array) -> void:
 
 func _on_agents_arrived(ids: PackedInt64Array) -> void:
 	_arrivals += ids.size()
+	world.play_clip(ids, "cheer")
+	world.flash(ids)
 	_send(ids)
 
 

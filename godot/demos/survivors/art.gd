@@ -1,5 +1,7 @@
 extends RefCounted
-## The game's pictures, each drawn from rows of letters and given a dark outline.
+## The game's palette and still pictures, each drawn from rows of letters and given a dark outline.
+
+const Pixels := preload("../common/pixels.gd")
 
 ## The side of a picture's pixel in the world.
 const SCALE := 3.0
@@ -21,38 +23,18 @@ const PALETTE := {
 	"C": Color("23b0d6"),
 	"f": Color("f2c49b"),
 	"d": Color("4a3a3a"),
+	"n": Color("8a5a34"),
+	"e": Color("6d6a85"),
+	"E": Color("474560"),
 	"k": OUTLINE,
 }
-const HERO := (
-	"....bb...c/...bbBB.cw/..bbbbBB.c/bbyyyyyBBo/..fkffk..o/..ffff...o/"
-	+ ".bbwwwBBfo/fbbbwbBB.o/.bbbbbBB.o/.bbbbBBB.o/..d..d...o"
-)
-const GHOUL := ".gggg./.yggy./.gGGg./gGGGGg/gGGGGg/.d..d."
-const SKELETON := ".wwww./.kwwk./.wWWw./W.ww.W/.WwwW./.w..w."
-const BAT := "p..p.p..p/pp.PPP.pp/pppyPyppp/p.pPPPp.p/....P...."
-const WARLOCK := "..oo../.oooo./.kyyk./oooooo/foRRof/.oRRo./ooRRoo"
-const BRUTE := (
-	".w......w./.wwrrrrww./..ryrryr../..rrrrrr../rrRwRRwRrr/rrrRRRRrrr/"
-	+ "rRrrrrrrRr/rr.dddd.rr/..RR..RR../..RR..RR.."
-)
-const GEM := ".c./cwC/cCC/.C."
 const BOLT := "..ooyyw./ooyywwww/..ooyyw."
 const BOMB := "..rrr./.royor/ooywyr/.royor/..rrr."
 const HEX := ".pp./pwwp/pwwp/.pp."
 
 
 static func texture(rows: String, outlined := true) -> ImageTexture:
-	var lines := rows.split("/")
-	var image := Image.create_empty(lines[0].length() + 2, lines.size() + 2, false, Image.FORMAT_RGBA8)
-	for y: int in lines.size():
-		for x: int in lines[y].length():
-			if lines[y][x] == ".":
-				continue
-			var pixel := Vector2i(x + 1, y + 1)
-			image.set_pixelv(pixel, PALETTE[lines[y][x]])
-			for way: Vector2i in [Vector2i.LEFT, Vector2i.UP, Vector2i.RIGHT, Vector2i.DOWN]:
-				if outlined and image.get_pixelv(pixel + way).a == 0.0:
-					image.set_pixelv(pixel + way, OUTLINE)
+	var image := Pixels.outlined(Pixels.paint(rows, PALETTE), OUTLINE if outlined else Color.TRANSPARENT)
 	image.resize(int(image.get_width() * SCALE), int(image.get_height() * SCALE), Image.INTERPOLATE_NEAREST)
 	return ImageTexture.create_from_image(image)
 

@@ -37,7 +37,7 @@ func _draw() -> void:
 	draw_rect(Rect2(0, size.y - 28, size.x, 28), INK)
 	_bar(Rect2(4, 4, size.x - 8, 8), _player.experience / _player.rank_cost(), Color("7df5ff"))
 	_bar(Rect2(14, 24, 200, 20), _player.health / _player.max_health, Color("e0483e"))
-	_bar(Rect2(middle + Vector2(-16, 18), Vector2(32, 3)), _player.health / _player.max_health, Color("e0483e"))
+	_bar(Rect2(middle + Vector2(-16, 8), Vector2(32, 3)), _player.health / _player.max_health, Color("e0483e"))
 	_write("%d / %d" % [ceili(_player.health), _player.max_health], Vector2(114, 40), 15)
 	_write("Level %d    %d killed" % [_player.rank, kills], Vector2(230, 41), 19, GOLD, 0.0)
 	_write("%d:%02d" % [seconds / 60.0, int(seconds) % 60], Vector2(middle.x, 44), 28)

@@ -1,7 +1,8 @@
-extends Sprite2D
+extends Node2D
 ## The survivor: health, experience, and the target that the swarm chases and that gems fly to.
 
 const Art := preload("art.gd")
+const Cast := preload("cast.gd")
 
 const RADIUS := 12.0
 const REGENERATION := 1.5
@@ -16,15 +17,21 @@ var experience := 0.0
 var facing := Vector2.RIGHT
 
 var _level: ThrongLevel2D
+var _sprite := AnimatedSprite2D.new()
 
 
 func _init(level: ThrongLevel2D) -> void:
 	_level = level
-	texture = Art.texture(Art.HERO)
+	var figure := Cast.hero()
+	_sprite.sprite_frames = figure.frames
+	_sprite.offset = figure.get_offset()
+	_sprite.scale = Vector2.ONE * Art.SCALE
+	_sprite.play("idle")
 	target.radius = RADIUS
 	target.attacked.connect(_on_attacked)
 	target.collected.connect(func(worth: float, _ids: PackedInt64Array) -> void: experience += worth)
 	camera.zoom = Vector2.ONE * 2.0 / Art.SCALE
+	add_child(_sprite)
 	add_child(target)
 	add_child(camera)
 
@@ -44,9 +51,10 @@ func advance(way: Vector2, delta: float) -> void:
 			position = next
 	if way:
 		facing = way
-		flip_h = way.x < 0.0
+		_sprite.flip_h = way.x < 0.0
+	_sprite.play("walk" if way else "idle")
 	health = minf(health + REGENERATION * delta, max_health)
-	self_modulate = self_modulate.lerp(Color.WHITE, 8.0 * delta)
+	_sprite.modulate = _sprite.modulate.lerp(Color.WHITE, 8.0 * delta)
 
 
 ## The experience that the next level takes.
@@ -62,4 +70,4 @@ func rank_up() -> void:
 
 func _on_attacked(damage: float, _sources: PackedInt64Array, _amounts: PackedFloat32Array) -> void:
 	health = maxf(health - damage, 0.0)
-	self_modulate = Color(1.0, 0.35, 0.35)
+	_sprite.modulate = Color(1.0, 0.35, 0.35)

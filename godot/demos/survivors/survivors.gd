@@ -42,6 +42,10 @@ func _ready() -> void:
 	hud.cards = _upgrades.offered
 	player.position = Arena.MIDDLE
 	world.tick_rate = 30
+	world.y_sort_enabled = true
+	arena.z_index = -2
+	_flashes.z_index = 1
+	_weapons.z_index = 1
 	world.max_agents = maxi(world.max_agents, 2 * count)
 	world.agents_died.connect(_on_agents_died)
 	for node: Node in [level, arena, _swarm, _flashes, _weapons, player]:

@@ -2,6 +2,9 @@ extends Node2D
 ## The enemies and the gems that they drop. It keeps their number up from off screen, and makes them stronger.
 
 const Art := preload("art.gd")
+const Cast := preload("cast.gd")
+const Figure := preload("../common/figure.gd")
+const Tints := preload("../common/tints.gd")
 
 const TEAM := 1
 ## Ghouls, skeletons, bats, warlocks and brutes, as shares of the swarm.
@@ -12,6 +15,7 @@ const NEAREST := 700.0
 const ROOM := 2200.0
 ## When this many gems lie about, they all fly to the player.
 const MAX_GEMS := 2500
+const TINTS: PackedColorArray = [Color.WHITE, Color(0.8, 0.9, 1.0), Color(1.0, 0.88, 0.72), Color(0.72, 0.75, 0.8)]
 
 var groups: Array[ThrongGroup2D] = []
 var gems := ThrongGroup2D.new()
@@ -29,12 +33,14 @@ func _init(world: ThrongWorld2D, target: ThrongTarget2D, count: int) -> void:
 	_world = world
 	_target = target
 	_count = count
+	y_sort_enabled = true
 
 
 func _ready() -> void:
 	gems.pickup = true
 	gems.movement = ThrongGroup2D.MOVEMENT_FLY
-	gems.texture = Art.texture(Art.GEM)
+	gems.sprite_frames = Cast.gem()
+	gems.z_index = -1
 	gems.facing = ThrongGroup2D.FACING_FIXED
 	gems.radius = 5.0
 	gems.separation = 0.0
@@ -44,20 +50,26 @@ func _ready() -> void:
 	gems.target_range = 170.0
 	add_child(gems)
 
-	_add_kind(Art.GHOUL, 12.0, 14.0, 56.0, 2.0)
-	_add_kind(Art.SKELETON, 12.0, 24.0, 68.0, 3.0)
-	_add_kind(Art.BAT, 11.0, 10.0, 105.0, 1.0).movement = ThrongGroup2D.MOVEMENT_FLY
-	var warlocks := _add_kind(Art.WARLOCK, 12.0, 25.0, 52.0, 0.0)
+	_add_kind(Cast.ghoul(), 12.0, 14.0, 56.0, 2.0)
+	_add_kind(Cast.skeleton(), 12.0, 24.0, 68.0, 3.0)
+	var bats := _add_kind(Cast.bat(), 11.0, 10.0, 105.0, 1.0)
+	bats.movement = ThrongGroup2D.MOVEMENT_FLY
+	bats.corpse_time = 0.0
+	var warlocks := _add_kind(Cast.warlock(), 12.0, 25.0, 52.0, 0.0)
 	warlocks.projectiles = _add_hexes()
 	warlocks.attack_kind = ThrongGroup2D.ATTACK_PROJECTILE
 	warlocks.attack_range = 380.0
 	warlocks.aggro_range = 420.0
 	warlocks.attack_cooldown = 4.0
-	var brutes := _add_kind(Art.BRUTE, 22.0, 200.0, 74.0, 10.0)
+	var brutes := _add_kind(Cast.brute(), 22.0, 200.0, 74.0, 10.0)
 	brutes.attack_kind = ThrongGroup2D.ATTACK_MELEE
 	brutes.attack_range = 24.0
 	brutes.mass = 5.0
-	brutes.mesh_transform = Transform2D.IDENTITY.scaled(Vector2(1.5, 1.5))
+	brutes.mesh_transform = brutes.mesh_transform.scaled(Vector2(1.35, 1.35))
+	brutes.health_bars = ThrongGroup2D.BARS_HURT
+	brutes.bar_width = 48.0
+	brutes.bar_height = 6.0
+	brutes.bar_lift = 48.0
 
 
 ## Spawns the whole swarm.
@@ -88,14 +100,18 @@ func _refill(kind: int) -> void:
 	var farthest := sqrt(pow(2.0 * NEAREST, 2.0) + _count * ROOM / PI)
 	group.recycle(center, 1.2 * farthest, NEAREST, farthest)
 	var missing := roundi(_count * SHARES[kind]) - group.get_agent_count()
-	_world.set_levels(group.spawn_many(group.get_spawn_points(center, missing, NEAREST, farthest)), strength)
+	var ids := group.spawn_many(group.get_spawn_points(center, missing, NEAREST, farthest))
+	_world.set_levels(ids, strength)
+	Tints.scatter(_world, ids, TINTS)
 
 
-func _add_kind(picture: String, radius: float, health: float, speed: float, damage: float) -> ThrongGroup2D:
+func _add_kind(figure: Figure, radius: float, health: float, speed: float, damage: float) -> ThrongGroup2D:
 	var group := ThrongGroup2D.new()
 	group.team = TEAM
-	group.texture = Art.texture(picture)
-	group.facing = ThrongGroup2D.FACING_FIXED
+	group.sprite_frames = figure.frames
+	group.mesh_transform = Transform2D(0.0, figure.get_offset()).scaled(Vector2.ONE * Art.SCALE)
+	group.y_sort_enabled = true
+	group.corpse_time = 0.3
 	group.radius = radius
 	group.max_health = health
 	group.level_exponent = 0.7
