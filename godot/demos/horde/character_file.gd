@@ -6,7 +6,7 @@ const MAX_BYTES := 512 * 1024 * 1024
 const WORDS: Array[Array] = [
 	["idle", "stand", "survey", "default"],
 	["move", "run", "walk", "fly", "crawl"],
-	["attack", "slash", "punch", "bite", "shoot"],
+	["melee_attack", "attack", "slash", "punch", "bite", "shoot"],
 	["death", "die", "dying"],
 ]
 

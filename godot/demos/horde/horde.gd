@@ -133,6 +133,7 @@ func _load_character() -> bool:
 		printerr(file.error)
 		return false
 	_groups[0].model = model
+	_groups[0].detail_distances = [15.0, 40.0]
 	print("character: %d vertices; clips: %s" % [model.get_bake_info().vertices, ", ".join(model.get_clips())])
 	return true
 
@@ -249,9 +250,10 @@ func _play_script() -> bool:
 func _stage_picture() -> void:
 	player.position += Vector3.RIGHT * 42.0
 	world.step(4 * world.tick_rate)
-	player.position += Vector3.RIGHT * 7.0
-	world.damage_radius(player.position, BLAST_RADIUS, 220.0)
+	player.position += Vector3.RIGHT * 13.0
+	world.damage_radius(player.position, 0.9 * BLAST_RADIUS, 220.0)
 	world.step(world.tick_rate)
-	player.distance = 9.0
-	player.pitch = -0.36
-	player.yaw = 1.3
+	player.show_running(Vector3.RIGHT)
+	player.distance = 6.5
+	player.pitch = -0.3
+	player.yaw = 1.4

@@ -4,6 +4,7 @@ extends CharacterBody3D
 ## Its health ran out, and is full again.
 signal died
 
+const Hero := preload("characters/hero.gd")
 const Layers := preload("layers.gd")
 
 const MAX_HEALTH := 100.0
@@ -24,6 +25,8 @@ var health := MAX_HEALTH
 var target := ThrongTarget3D.new()
 
 var _camera := Camera3D.new()
+var _figure := Hero.build()
+var _clips: AnimationPlayer = _figure.get_node("AnimationPlayer")
 var _start: Vector3
 
 
@@ -34,16 +37,10 @@ func _ready() -> void:
 	collision_mask = Layers.ALL
 	var shape := CollisionShape3D.new()
 	shape.shape = CapsuleShape3D.new()
-	var material := StandardMaterial3D.new()
-	material.albedo_color = Color(1.0, 0.85, 0.1)
-	material.emission_enabled = true
-	material.emission = Color(0.6, 0.45, 0.0)
-	var figure := MeshInstance3D.new()
-	figure.mesh = CapsuleMesh.new()
-	figure.material_override = material
-	for part: Node3D in [shape, figure]:
-		part.position.y = 1.0
-		add_child(part)
+	shape.position.y = 1.0
+	add_child(shape)
+	_figure.scale = Vector3.ONE * 1.15
+	add_child(_figure)
 	target.attacked.connect(_on_attacked)
 	add_child(target)
 	add_child(ThrongProp3D.new())
@@ -67,6 +64,7 @@ func _physics_process(delta: float) -> void:
 	_take_step(run.normalized() * 0.3)
 	move_and_slide()
 	_push(run * delta)
+	show_running(run)
 	health = minf(health + REGENERATION * delta, MAX_HEALTH)
 	if position.y < _start.y - 100.0:
 		position = _start
@@ -80,6 +78,13 @@ func _unhandled_input(event: InputEvent) -> void:
 	var button := event as InputEventMouseButton
 	if button != null and button.pressed and button.button_index in [MOUSE_BUTTON_WHEEL_UP, MOUSE_BUTTON_WHEEL_DOWN]:
 		distance = clampf(distance * (0.88 if button.button_index == MOUSE_BUTTON_WHEEL_UP else 1.14), 5.0, 400.0)
+
+
+## Has its figure run along [param way], or stand if that is zero.
+func show_running(way: Vector3) -> void:
+	_clips.play("run" if way else "idle", 0.15)
+	if way:
+		_figure.rotation.y = atan2(way.x, way.z)
 
 
 ## The way that the camera looks, along the ground.
