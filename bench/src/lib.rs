@@ -1,6 +1,7 @@
 //! Scenes that tests and benchmarks share, and the independent checks that they are judged by.
 
 pub mod data;
+pub mod decoders;
 pub mod heap;
 pub mod map;
 pub mod oracle;

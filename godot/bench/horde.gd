@@ -66,6 +66,24 @@ class Run:
 			for phase: String in ["wake_ms", "decide_ms", "field_build_ms", "move_ms", "index_ms", "draw_ms"]:
 				phases[phase] = phases.get(phase, 0.0) + stats[phase] / FRAMES
 
+	## A save's sections each begin with two sizes, and the fifth is navigation.
+	func measure_save() -> Dictionary:
+		var start := Time.get_ticks_usec()
+		var bytes := world.save_state()
+		var saved := Time.get_ticks_usec()
+		world.load_state(bytes)
+		var loaded := Time.get_ticks_usec()
+		var place := 20
+		for section: int in 4:
+			place += 8 + bytes.decode_u32(place + 4)
+		var navigation := bytes.decode_u32(place + 4)
+		return {
+			"save_bytes_per_agent": float(bytes.size() - navigation) / world.get_agent_count(),
+			"save_navigation_mb": navigation / 1048576.0,
+			"save_ms": (saved - start) / 1000.0,
+			"load_ms": (loaded - saved) / 1000.0,
+		}
+
 	func sample_motion() -> void:
 		var fast := 0
 		for velocity: Vector3 in world.get_velocities(world.get_agents()):
@@ -125,6 +143,7 @@ func _initialize() -> void:
 		"hash_on_one_thread": String.num_uint64(one.world.get_checksum(), 16),
 	}
 	result.merge(two.phases)
+	result.merge(two.measure_save())
 	print(JSON.stringify(result, "", false))
 	for node: Node in [source, one.world, two.world]:
 		node.free()

@@ -13,7 +13,7 @@ fn copy_folder(from: &Path, to: &Path) -> Result<()> {
     fs::create_dir_all(to)?;
     for entry in fs::read_dir(from)? {
         let (from, to) = entry.map(|entry| (entry.path(), to.join(entry.file_name())))?;
-        if from.is_dir() { copy_folder(&from, &to)? } else { drop(fs::copy(from, to)?) }
+        if from.is_dir() { copy_folder(&from, &to)? } else { _ = fs::copy(from, to)? }
     }
     Ok(())
 }

@@ -12,6 +12,7 @@ mod debug;
 mod draw;
 mod editor;
 mod extent;
+mod files;
 mod fixtures;
 mod group;
 mod level;

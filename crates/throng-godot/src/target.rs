@@ -46,6 +46,14 @@ member_class_nd! {
         #[signal]
         fn collected(experience: f64, ids: PackedInt64Array);
 
+        /// Where the simulation has it. While a replay plays, that is where it was recorded.
+        #[func]
+        fn get_tracked_position(&mut self) -> VectorN {
+            let node = self.base().instance_id();
+            let place = |world: &ThrongWorldND| Some(world.space().vector(world.sim().target(world.target_id(node)?).ok()?.position));
+            self.join().and_then(|world| place(&world.bind())).unwrap_or(SpaceND::NOWHERE)
+        }
+
         /// The negative number that stands for it as a source of damage, or 0 if it is in no world.
         #[func]
         fn get_source(&mut self) -> i64 {

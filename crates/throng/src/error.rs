@@ -47,6 +47,10 @@ pub enum Error {
     Cancelled,
     #[error("the baked level cannot be read: {reason}; bake it again")]
     BadLevelData { reason: &'static str },
+    #[error("the {what} cannot be read: {reason}")]
+    BadData { what: &'static str, reason: &'static str },
+    #[error("the save was made on another level, or with other bake settings; load that level first")]
+    WrongLevel,
     #[error("the level has no door {index}, only {count}; put doors on the dynamic layer and bake again")]
     NoSuchDoor { index: usize, count: usize },
     #[error(

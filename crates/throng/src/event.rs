@@ -1,11 +1,12 @@
 //! What a tick reports.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use crate::id::{AgentId, GroupId, ProjectileId, SiteId, TargetId, TowerId};
 
 /// An agent whose health ran out.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Death {
     /// The agent, already gone from the world.
     pub id: AgentId,
@@ -16,7 +17,7 @@ pub struct Death {
 }
 
 /// What can still be read of an agent that has died or was collected.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Remains {
     /// The agent.
@@ -36,7 +37,7 @@ pub struct Remains {
 }
 
 /// Health that an agent lost.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Damage {
     /// The agent, which may have died of it.
     pub id: AgentId,
@@ -47,7 +48,7 @@ pub struct Damage {
 }
 
 /// Something whose health the game keeps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Victim {
     /// A target.
     Target(TargetId),
@@ -56,7 +57,7 @@ pub enum Victim {
 }
 
 /// A hit on a target or an obstacle.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Attacked {
     /// What was hit.
     pub victim: Victim,
@@ -67,7 +68,7 @@ pub struct Attacked {
 }
 
 /// An attack that the game is to carry out.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cast {
     /// The caster.
     pub id: AgentId,
@@ -78,7 +79,7 @@ pub struct Cast {
 }
 
 /// A pickup that has reached a target, and is gone.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Collected {
     /// The pickup.
     pub id: AgentId,
@@ -89,7 +90,7 @@ pub struct Collected {
 }
 
 /// A projectile's hit.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Impact {
     /// Its kind.
     pub projectile: ProjectileId,
@@ -100,7 +101,7 @@ pub struct Impact {
 }
 
 /// A tower's shot.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fired {
     /// The tower.
     pub tower: TowerId,
@@ -111,7 +112,7 @@ pub struct Fired {
 }
 
 /// Why an agent cannot get to where it was sent, or do what its state asks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Failure {
     /// No way there is open to its body.
@@ -139,7 +140,7 @@ pub enum Failure {
 }
 
 /// Agents of one group that entered one state.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Entered {
     /// Their group.
     pub group: GroupId,
@@ -150,7 +151,7 @@ pub struct Entered {
 }
 
 /// What an agent carried when it died or was despawned.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Dropped {
     /// Where.
     pub position: Vec3,
@@ -161,7 +162,7 @@ pub struct Dropped {
 }
 
 /// An agent that cannot get to where it was sent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Failed {
     /// The agent. It keeps its order, and sets out if an edit opens a way.
     pub id: AgentId,
@@ -170,7 +171,7 @@ pub struct Failed {
 }
 
 /// Everything that happened up to the end of one tick, each thing reported once.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Events {
     /// Deaths, in the order they happened.
     pub deaths: Vec<Death>,

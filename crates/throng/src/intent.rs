@@ -1,6 +1,7 @@
 //! What `behavior` asks of `motion`, and how `motion` says it went.
 
 use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
 /// A loose disc of agents has a radius of this many of theirs, times the root of their number.
 const PACKING: f32 = 1.15;
@@ -68,7 +69,7 @@ impl Aim<f32> {
 }
 
 /// Where an agent's own errand leads it next. These are read in no order, so each has a cache line to itself.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[repr(align(64))]
 pub(crate) struct Bearing {
     pub aim: Aim<f32>,
@@ -78,7 +79,7 @@ pub(crate) struct Bearing {
 }
 
 /// How an agent means to move this tick.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Intent {
     /// Stay, and give way when pushed.
     Hold,
@@ -104,7 +105,7 @@ pub(crate) enum Stance {
 }
 
 /// Why an agent is doing what it does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[repr(u8)]
 pub enum Status {
     /// It has no order, and no target is in range.

@@ -39,6 +39,8 @@ mod math;
 mod motion;
 mod names;
 mod nav;
+mod packing;
+mod replay;
 mod sites;
 mod spatial;
 mod time;
@@ -62,10 +64,12 @@ pub use level::{
 };
 pub use math::{Bounds, SimdLevel};
 pub use nav::FloorPoints;
+pub use packing::MAX_STORED_BYTES;
+pub use replay::{Recorder, Replay};
 pub use sites::{Good, Pipe, SiteSettings, Weights};
 pub use spatial::{Frustum, Shape};
 pub use time::{Date, FrameClock, Tick, hours_between};
 pub use world::{
-    Agent, Blast, Census, Command, Destination, Filter, Found, Life, Order, Outcome, Placed, Prop, Ring,
-    SIMULATION_VERSION, SiteView, Standing, Stats, Sweep, Target, Timings, Traced, Trip, World, WorldSettings,
+    Agent, Blast, Census, Command, Destination, Filter, Found, Handle, Life, Loaded, Order, Outcome, Placed, Prop,
+    Ring, SIMULATION_VERSION, SiteView, Standing, Stats, Sweep, Target, Timings, Traced, Trip, World, WorldSettings,
 };

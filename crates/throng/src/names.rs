@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use crate::error::Error;
 
 const MAX_NAMES: usize = 16_384;
@@ -15,6 +17,7 @@ impl Name {
     pub const NONE: Self = Self(0);
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Names {
     texts: Vec<String>,
     numbers: BTreeMap<String, Name>,

@@ -69,7 +69,7 @@ impl ThrongGroupND {
         }
     }
 
-    /// It has been taken out of its world.
+    /// It has been taken out of its world, or that has been loaded.
     pub(crate) fn be_dismissed(&mut self) {
         self.sent_to = None;
     }

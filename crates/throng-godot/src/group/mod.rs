@@ -549,7 +549,7 @@ impl ThrongGroupND {
     pub(crate) fn join(&mut self) -> Option<(Gd<ThrongWorldND>, GroupId)> {
         let (node, mut world) = (self.base().clone(), self.find_world()?);
         let added = world.bind_mut().admit_group(node.instance_id(), || self.settings());
-        let id = report(&node, "joining its world", added)?;
+        let id = report(&node, "joining its world", added)??;
         if std::mem::take(&mut self.rescaled) {
             self.check("pixels_per_unit");
         }

@@ -11,6 +11,7 @@ use throng::view::{Clip, MAX_DETAILS};
 use super::film::{Size, TEXELS, WIDTH};
 use crate::prelude::*;
 
+const MAGIC: &str = "THRNGMDL";
 const VERSION: i64 = 1;
 const DAMAGED: &str = "the bake is damaged; bake it again";
 
@@ -45,7 +46,9 @@ impl Baked {
     pub fn to_dictionary(&self) -> VarDictionary {
         let each = |read: fn(&Clip) -> f32| packed(self.clips.iter().map(read));
         vdict! {
+            "magic" => MAGIC,
             "version" => VERSION,
+            "checksum" => self.checksum(),
             "vertices" => self.size.vertices as i64,
             "positions" => &self.texels[0],
             "normals" => &self.texels[1],
@@ -62,6 +65,9 @@ impl Baked {
         fn read<T: FromGodot>(data: &VarDictionary, key: &str) -> Result<T, String> {
             data.get(key).and_then(|value| value.try_to().ok()).ok_or_else(|| DAMAGED.into())
         }
+        (read::<GString>(data, "magic").is_ok_and(|magic| magic == MAGIC))
+            .then_some(())
+            .ok_or("it is not a baked model")?;
         let version: i64 = read(data, "version")?;
         if version != VERSION {
             return Err(format!(
@@ -85,7 +91,16 @@ impl Baked {
         let is_whole = !clips.is_empty() && clips.len() == names.len() && clips.iter().all(|clip| clip.seconds > 0.0);
         (is_whole && size.vertices > 0 && size.check(2000.0).is_ok()).then_some(()).ok_or(DAMAGED)?;
         let (texels, bounds) = (vec![read(data, "positions")?, read(data, "normals")?], read(data, "bounds")?);
-        Ok(Self { size, texels, meshes, bounds, names, clips, textures: Vec::new(), positions: None })
+        let baked = Self { size, texels, meshes, bounds, names, clips, textures: Vec::new(), positions: None };
+        (read(data, "checksum") == Ok(baked.checksum())).then_some(baked).ok_or_else(|| DAMAGED.into())
+    }
+
+    /// Of the texels, and of the numbers that say where a frame lies in them.
+    fn checksum(&self) -> i64 {
+        let counts = self.clips.iter().map(|clip| clip.steps).chain([self.size.vertices as u32]);
+        let counts = Vec::from_iter(counts.flat_map(u32::to_le_bytes));
+        let parts = [&counts[..], self.texels[0].as_slice(), self.texels[1].as_slice()];
+        parts.into_iter().fold(0, twox_hash::XxHash3_64::oneshot_with_seed) as i64
     }
 
     fn unpack(&self, which: usize) -> Result<PackedByteArray, String> {

@@ -186,6 +186,11 @@ impl ThrongSiteND {
         Ok(())
     }
 
+    /// Its world has been loaded, and there its site is `id`.
+    pub(crate) fn take_site(&mut self, id: throng::SiteId) {
+        self.site.iter_mut().for_each(|site| site.1 = id);
+    }
+
     fn withdraw(&mut self) {
         let node = self.base().instance_id();
         if let Some((mut world, (_, id, parent))) =

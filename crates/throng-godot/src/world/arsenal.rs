@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use throng::{AgentId, Command, Outcome, ProjectileId, ProjectileSettings, TowerId, TowerSettings};
+use throng::{AgentId, Command, Handle, Outcome, ProjectileId, ProjectileSettings, TowerId, TowerSettings};
 
 use super::puppets::Puppet;
 use super::roster::id_of;
@@ -17,7 +17,7 @@ use crate::prelude::*;
 #[derive(Default)]
 pub(super) struct Arsenal {
     pub pools: Vec<(InstanceId, ProjectileId)>,
-    towers: HashMap<InstanceId, TowerId>,
+    pub towers: HashMap<InstanceId, TowerId>,
     /// The node of each target and tower.
     pub sources: BTreeMap<i64, InstanceId>,
     pub props: Vec<InstanceId>,
@@ -63,29 +63,24 @@ impl ThrongWorldND {
         self.arsenal.pools.clone().into_iter().filter_map(|(node, id)| Some((live(Some(node))?, id)))
     }
 
-    pub(crate) fn admit_projectiles(
-        &mut self,
-        node: InstanceId,
-        settings: ProjectileSettings,
-    ) -> Result<ProjectileId, String> {
-        if let Some(id) = self.projectile_id(Some(node)) {
-            return self.apply(Command::SetProjectiles(id, settings)).map(|_| id);
+    pub(crate) fn admit_projectiles(&mut self, node: InstanceId, settings: ProjectileSettings) -> Result<(), String> {
+        if self.projectile_id(Some(node)).is_none() && self.enrol(node) {
+            let Outcome::Projectiles(id) = self.apply(Command::AddProjectiles(settings.clone()))? else {
+                unreachable!()
+            };
+            self.name(node, Handle::Projectiles(id));
+            // Groups and towers may have named it already.
+            behavior::note_edit();
         }
-        let Outcome::Projectiles(id) = self.apply(Command::AddProjectiles(settings))? else { unreachable!() };
-        self.arsenal.pools.push((node, id));
-        // Groups and towers may have named it already.
-        behavior::note_edit();
-        Ok(id)
+        self.projectile_id(Some(node)).map_or(Ok(()), |id| self.apply(Command::SetProjectiles(id, settings)).map(drop))
     }
 
     pub(crate) fn admit_tower(&mut self, node: InstanceId, settings: TowerSettings) -> Result<(), String> {
-        if let Some(id) = self.tower_id(node) {
-            return self.apply(Command::SetTower(id, settings)).map(drop);
+        if self.tower_id(node).is_none() && self.enrol(node) {
+            let Outcome::Tower(id) = self.apply(Command::AddTower(settings.clone()))? else { unreachable!() };
+            self.name(node, Handle::Tower(id));
         }
-        let Outcome::Tower(id) = self.apply(Command::AddTower(settings))? else { unreachable!() };
-        self.arsenal.towers.insert(node, id);
-        self.arsenal.sources.insert(id.0, node);
-        Ok(())
+        self.tower_id(node).map_or(Ok(()), |id| self.apply(Command::SetTower(id, settings)).map(drop))
     }
 
     pub(crate) fn admit_prop(&mut self, node: InstanceId) {

@@ -131,10 +131,15 @@ impl ThrongWorldND {
     fn run(mut this: Gd<Self>, ticks: u32) {
         for _ in 0..ticks {
             let signals = this.bind_mut().tick();
+            let loads = this.bind().loads;
             for Emission { node, signal, arguments } in signals {
                 live::<Node>(Some(node)).into_iter().for_each(|mut node| _ = node.emit_signal(signal, &arguments));
                 if !this.is_instance_valid() {
                     return;
+                }
+                // The rest are of a world that a handler has just replaced.
+                if this.bind().loads != loads {
+                    break;
                 }
             }
             this.bind_mut().emitting = false;
@@ -148,11 +153,23 @@ impl ThrongWorldND {
     /// Runs one tick and returns the signals to emit.
     fn tick(&mut self) -> Vec<Emission> {
         self.start_threads();
+        if self.replay.is_some() {
+            return self.play_tick();
+        }
         self.call_the_roll();
+        self.begin_tick();
+        self.sim.step();
+        self.record_tick();
+        self.end_tick()
+    }
+
+    pub(super) fn begin_tick(&mut self) {
         self.changed |= self.is_lively();
         self.emitting = true;
         self.drawing();
-        self.sim.step();
+    }
+
+    pub(super) fn end_tick(&mut self) -> Vec<Emission> {
         self.drawing.common.looks.observe(&self.sim);
         self.bury_puppets();
         self.changed |= self.sim.stats().thoughts > 0 || self.is_lively() || !self.sim.events().remains.is_empty();

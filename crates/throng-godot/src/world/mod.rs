@@ -7,13 +7,16 @@ mod combat;
 pub(crate) mod finding;
 mod frame;
 mod growth;
+mod keys;
 mod lives;
 mod looks;
 mod monitors;
 mod puppets;
 mod reads;
+mod replays;
 mod roster;
 mod routes;
+mod saves;
 mod signals;
 mod sites;
 
@@ -42,6 +45,12 @@ checked_class! {
         space: SpaceND,
         roster: Roster,
 arsenal: arsenal::Arsenal,
+        keys: keys::Keys,
+        recorder: Option<throng::Recorder>,
+        replay: Option<replays::Playing>,
+        /// How many times its simulation has been replaced, and whether the last time kept the saved future.
+        loads: u64,
+        is_exact: bool,
         drawing: crate::draw::DrawingND,
         clock: FrameClock,
         /// The time that the clock's signals have got to.
@@ -198,6 +207,13 @@ arsenal: arsenal::Arsenal,
         /// Work was completed at sites. One that was completed twice is listed twice.
         #[signal]
         fn work_completed(sites: PackedInt64Array);
+        /// A replay has played its last tick. The world waits there for [method seek_replay] or [method stop_replay].
+        #[signal]
+        fn replay_finished();
+        /// After [param tick] the world was for the first time not as the replay recorded it. It catches up at the next
+        /// snapshot.
+        #[signal]
+        fn replay_diverged(tick: i64);
         /// The clock passed midnight.
         #[signal]
         fn day_started(day: i64);
@@ -410,7 +426,15 @@ impl ThrongWorldND {
     /// The one way in to the simulation.
     pub(crate) fn apply(&mut self, command: Command) -> Result<Outcome, String> {
         self.changed |= !matches!(command, Command::SetTarget(..) | Command::SetTower(..));
+        if self.replay.is_some() {
+            return replays::overrule(&command);
+        }
+        let noted = self.recorder.is_some().then(|| command.clone());
         let outcome = self.sim.apply(command);
+        self.recorder
+            .iter_mut()
+            .zip(noted.filter(|_| outcome.is_ok()))
+            .for_each(|(recorder, command)| recorder.note(command));
         self.drawing.common.looks.notice(&self.sim);
         self.space.told(outcome)
     }

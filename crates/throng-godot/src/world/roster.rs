@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use throng::{Command, Edit, Fixture, GroupId, GroupSettings, Level, Outcome, SiteId, Target, TargetId};
+use throng::{Command, Edit, Fixture, GroupId, GroupSettings, Handle, Level, Outcome, SiteId, Target, TargetId};
 
 use crate::prelude::*;
 use crate::site::Carriers;
@@ -19,10 +19,10 @@ pub(super) struct Roster {
     /// Levels that have no bake yet.
     unbaked: Vec<InstanceId>,
     /// The key of each obstacle, link and zone, and how many keys have been given out.
-    fixtures: HashMap<InstanceId, u32>,
+    pub fixtures: HashMap<InstanceId, u32>,
     /// The obstacles that agents may attack, by their keys.
     pub breakable: HashMap<u32, InstanceId>,
-    keys: u32,
+    pub keys: u32,
     /// Each site that is a node.
     pub sites: HashMap<SiteId, InstanceId>,
     /// Those nodes by their parent, with where that was when they last moved.
@@ -63,22 +63,22 @@ impl ThrongWorldND {
         &mut self,
         node: InstanceId,
         settings: impl FnOnce() -> Result<GroupSettings, String>,
-    ) -> Result<GroupId, String> {
-        if let Some(id) = self.group_id(node) {
-            return Ok(id);
+    ) -> Result<Option<GroupId>, String> {
+        if self.group_id(node).is_some() || !self.enrol(node) {
+            return Ok(self.group_id(node));
         }
         let Outcome::Group(id) = self.apply(Command::AddGroup(settings()?))? else { unreachable!() };
-        self.roster.groups.push((node, id));
+
         // Another group may drop its agents.
         crate::behavior::note_edit();
-        Ok(id)
+        self.name(node, Handle::Group(id));
+        Ok(Some(id))
     }
 
     pub(crate) fn admit_target(&mut self, node: InstanceId, target: Target) -> Result<(), String> {
-        if self.target_id(node).is_none() {
+        if self.target_id(node).is_none() && self.enrol(node) {
             let Outcome::Target(id) = self.apply(Command::AddTarget(target))? else { unreachable!() };
-            self.roster.targets.push((node, id));
-            self.arsenal.sources.extend(self.sim.target_source(id).map(|source| (source, node)));
+            self.name(node, Handle::Target(id));
         }
         Ok(())
     }
@@ -110,9 +110,14 @@ impl ThrongWorldND {
     }
 
     pub(crate) fn admit_fixture(&mut self, node: InstanceId, fixture: Fixture) -> Result<(), String> {
-        self.apply(Command::Edit(self.placing(node, Some(fixture))))?;
-        let Roster { fixtures, keys, .. } = &mut self.roster;
-        fixtures.entry(node).or_insert_with(|| std::mem::replace(keys, keys.wrapping_add(1)));
+        let is_new = !self.roster.fixtures.contains_key(&node) && self.enrol(node);
+        let present = self.roster.fixtures.get(&node).and_then(|&key| self.sim.fixture(key));
+        if is_new || present.is_some_and(|present| *present.0 != fixture) {
+            self.apply(Command::Edit(self.placing(node, Some(fixture))))?;
+        }
+        if is_new {
+            self.name(node, Handle::Fixture(self.roster.keys));
+        }
         Ok(())
     }
 
@@ -120,7 +125,8 @@ impl ThrongWorldND {
     pub(crate) fn set_breakable(&mut self, node: InstanceId, breakable: bool) {
         let Some(&key) = self.roster.fixtures.get(&node) else { return };
         let known = &mut self.roster.breakable;
-        if breakable != if breakable { known.insert(key, node) } else { known.remove(&key) }.is_some() {
+        _ = if breakable { known.insert(key, node) } else { known.remove(&key) };
+        if self.sim.fixture(key).is_some_and(|present| present.1 != breakable) {
             self.send("breakable", Command::SetBreakable(key, breakable));
         }
     }
@@ -145,6 +151,7 @@ impl ThrongWorldND {
         if let Some(command) = level.or(group).or(target).or(fixture).or(self.arsenal.strike_off(node)) {
             self.send("removing a node", command);
         }
+        self.unname(node);
     }
 
     /// Dismisses the members that have been moved out of the world, and takes every target's position.
@@ -168,7 +175,9 @@ impl ThrongWorldND {
         let (in_tree, was_astray) = (self.base().is_inside_tree(), std::mem::take(&mut self.roster.astray));
         for (node, id) in self.roster.targets.clone() {
             let Some(target) = live::<ThrongTargetND>(Some(node)) else { continue };
-            let moved = self.apply(Command::SetTarget(id, target.bind().sample(in_tree)));
+            let now = target.bind().sample(in_tree);
+            let moved =
+                if self.sim.is_target(id, &now) { Ok(Outcome::Done) } else { self.apply(Command::SetTarget(id, now)) };
             self.roster.astray.extend(moved.is_err().then_some(node));
             if !was_astray.contains(&node) {
                 report(&target, "following its parent", moved);

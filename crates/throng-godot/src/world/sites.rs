@@ -209,6 +209,13 @@ impl ThrongWorldND {
         settings: SiteSettings,
         position: Vec3,
     ) -> Result<SiteId, String> {
+        let is_own = |world: &Self, id: &SiteId| world.roster.sites.get(id) == Some(&node);
+        let is_new = id.is_none_or(|id| !is_own(self, &id)) && (!settings.key.is_empty() || self.enrol(node));
+        let id = self.keyed_site(node).filter(|id| is_own(self, id)).or(id);
+        if self.replay.is_some() {
+            let found = id.filter(|_| !is_new).or(self.sim.site_with_key(&settings.key));
+            return Ok(found.inspect(|&id| _ = self.roster.sites.insert(id, node)).unwrap_or(SiteId::NONE));
+        }
         if let Some(id) = id {
             let owner = self.roster.sites.get(&id);
             if owner == Some(&node) {
@@ -219,12 +226,16 @@ impl ThrongWorldND {
                 return Ok(id);
             }
         }
+        let is_keyless = settings.key.is_empty();
         let Outcome::Sites(ids) =
             self.apply(Command::AddSites { settings: Box::new(settings), positions: vec![position] })?
         else {
             unreachable!()
         };
         self.roster.sites.insert(ids[0], node);
+        if is_keyless {
+            self.name(node, throng::Handle::Site(ids[0]));
+        }
         Ok(ids[0])
     }
 

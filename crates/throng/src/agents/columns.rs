@@ -3,6 +3,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
 use crate::id::{GoalId, GroupId};
 use crate::intent::{Intent, Status};
@@ -86,7 +87,7 @@ impl Recall {
 }
 
 /// What carries an agent now.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Gait {
     Walk,
     Climb,

@@ -161,7 +161,7 @@ impl GroupSettings {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Group {
     pub settings: GroupSettings,
     /// False once removed, until the id is used again.
@@ -200,7 +200,7 @@ impl Group {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Groups(Vec<Group>);
 
 impl Groups {

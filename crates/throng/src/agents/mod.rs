@@ -3,6 +3,7 @@
 mod arms;
 mod columns;
 mod group;
+mod rows;
 mod slots;
 
 pub use arms::{Attack, AttackKind, Blow, Choice, Effects, Growth, MAX_LEVEL, Stat, TEAMS};
@@ -10,4 +11,5 @@ pub(crate) use arms::{check_damage, check_team};
 pub(crate) use columns::{Body, Effort, Flags, Gait, Pilot, Recall};
 pub(crate) use group::{Group, Groups};
 pub use group::{GroupSettings, Movement};
+pub(crate) use rows::{ROW_BYTES, row_from_bytes, row_to_bytes};
 pub(crate) use slots::{Place, Slots};

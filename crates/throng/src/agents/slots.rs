@@ -2,6 +2,8 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use serde::{Deserialize, Serialize};
+
 use crate::id::{AgentId, GroupId};
 
 const MOVING: u32 = u32::MAX;
@@ -16,11 +18,12 @@ pub(crate) enum Place {
     Resting { bucket: usize, row: usize },
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Slots {
     generations: Vec<u32>,
     buckets: Vec<u32>,
     /// Atomic only so that the sort can write it from several threads, each slot from one.
+    #[serde(skip)]
     rows: Vec<AtomicU32>,
     pub groups: Vec<GroupId>,
     pub healths: Vec<f32>,
@@ -41,6 +44,41 @@ impl Slots {
 
     pub fn alive(&self) -> usize {
         self.alive
+    }
+
+    pub fn generations(&self) -> &[u32] {
+        &self.generations
+    }
+
+    /// Starts again with these `generations` and nobody alive, so that the slots in `order` are the next to be given out.
+    pub fn expect(&mut self, generations: Vec<u32>, order: impl DoubleEndedIterator<Item = u32>) -> Option<()> {
+        let (count, order) = (generations.len(), Vec::from_iter(order.rev()));
+        let mut is_spare = Vec::from_iter(generations.iter().map(|&generation| generation < LAST_GENERATION));
+        let mut is_taken = vec![false; count];
+        for &slot in &order {
+            (!std::mem::replace(is_taken.get_mut(slot as usize)?, true)).then(|| is_spare[slot as usize] = false)?;
+        }
+        generations.iter().all(|generation| (1..=LAST_GENERATION).contains(generation)).then_some(())?;
+        let free = (0..count as u32).rev().filter(|&slot| is_spare[slot as usize]).chain(order).collect();
+        let (buckets, groups, healths) = (vec![FREE; count], vec![GroupId(0); count], vec![0.0; count]);
+        *self = Self {
+            generations,
+            buckets,
+            rows: Vec::new(),
+            groups,
+            healths,
+            watching: vec![false; count],
+            free,
+            alive: 0,
+        };
+        self.make_rows()
+    }
+
+    /// Makes the one column that is not saved, if the others are of one length.
+    pub fn make_rows(&mut self) -> Option<()> {
+        self.rows.resize_with(self.len(), AtomicU32::default);
+        ([self.buckets.len(), self.groups.len(), self.healths.len(), self.watching.len()] == [self.len(); 4])
+            .then_some(())
     }
 
     /// The caller gives the new agent its place.

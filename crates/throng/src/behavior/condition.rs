@@ -1,5 +1,7 @@
 //! Reading a condition: terms joined by `and`, in alternatives joined by `or`, each perhaps after `not`.
 
+use serde::{Deserialize, Serialize};
+
 use super::program::{Program, position};
 use super::{Behavior, Place};
 use crate::names::{Name, Names};
@@ -14,7 +16,7 @@ pub(super) const RESERVED: [&str; 21] = [
 ];
 
 /// The numbers from one to another, both included.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Span(pub f64, pub f64);
 
 impl Span {
@@ -23,7 +25,7 @@ impl Span {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Test {
     /// A need or a field, by its place among an agent's values.
     Value(usize, Span),
@@ -57,7 +59,7 @@ pub(crate) enum Test {
     Has(Place),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Term {
     pub test: Test,
     pub negated: bool,

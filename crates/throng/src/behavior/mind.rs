@@ -4,6 +4,8 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Place, Program, Span, Step};
 use crate::event::Failure;
 use crate::id::{AgentId, GroupId, SiteId};
@@ -12,7 +14,7 @@ use crate::sites::Amount;
 use crate::time::{HOUR, Millis, Tick, Wheel, hours};
 
 /// How far a state's action has got.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Stage {
     /// The agent has no behaviour.
     #[default]
@@ -46,7 +48,7 @@ impl Hold {
 }
 
 /// Why an agent entered its state.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Cause {
     #[default]
     Start,
@@ -54,7 +56,7 @@ pub(crate) enum Cause {
     Transition(u16),
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Mind {
     pub stage: Stage,
     pub state: u8,
@@ -117,6 +119,7 @@ impl Mind {
 }
 
 /// A group's program, and the needs and fields of its agents.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Troupe {
     pub program: Arc<Program>,
     values: Vec<f64>,
@@ -190,8 +193,9 @@ impl Troupe {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Minds {
+    #[serde(with = "crate::packing::columns")]
     pub all: Vec<Mind>,
     /// For each group.
     pub troupes: Vec<Option<Troupe>>,

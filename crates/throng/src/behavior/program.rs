@@ -1,5 +1,7 @@
 //! A behaviour checked and compiled to tables.
 
+use serde::{Deserialize, Serialize};
+
 use super::condition::{RESERVED, Reader, Span, Term, Test};
 use super::{Action, Behavior, Character, Need, Place, State};
 use crate::error::{Error, check};
@@ -7,6 +9,7 @@ use crate::names::{Name, Names, check_name};
 use crate::sites::{Amount, MAX_AMOUNT, amount};
 
 /// A state with its names looked up.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Step {
     pub state: State,
     pub kind: Name,
@@ -26,14 +29,14 @@ pub(crate) struct Step {
 }
 
 /// One alternative of one transition.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Rule {
     pub terms: Vec<Term>,
     pub to: u8,
     pub transition: u16,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Program {
     pub source: Character,
     pub needs: Vec<Need>,

@@ -16,13 +16,14 @@ use glam::Vec3;
 pub(crate) use planner::Planner;
 pub(crate) use queue::{Queue, Ticket, Urgency};
 pub(crate) use ride::Ride;
+use serde::{Deserialize, Serialize};
 
 use crate::event::Failure;
 use crate::intent::Bearing;
 use crate::nav::Route;
 
 /// One place to go to.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Stop {
     pub position: Vec3,
     pub radius: f32,
@@ -48,7 +49,7 @@ impl Stop {
 }
 
 /// How an agent gets to its stop.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Means {
     /// It has no errand.
     #[default]
@@ -64,7 +65,7 @@ pub(crate) enum Means {
 }
 
 /// The stops after the present one.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Itinerary {
     pub stops: VecDeque<Stop>,
     /// How many stops, counted from the end of the list, are a patrol: each goes back there once it is done.
@@ -73,7 +74,7 @@ pub(crate) struct Itinerary {
     pub misses: usize,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Errand {
     pub stop: Stop,
     pub later: Option<Box<Itinerary>>,
@@ -116,7 +117,7 @@ impl Errand {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Errands {
     pub all: Vec<Errand>,
     /// What `motion` reads of each.

@@ -1,5 +1,7 @@
 //! The searches under way. They are advanced in rounds of a fixed size, so the number of threads shows in no result.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Queue, Ticket};
 use crate::agents::Groups;
 use crate::id::GroupId;
@@ -12,6 +14,7 @@ const ROUND: usize = 16;
 /// How many convoys are remembered to have had their first route.
 const CONVOYS: usize = 64;
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Job {
     pub slot: u32,
     pub ticket: Ticket,
@@ -23,10 +26,11 @@ pub(crate) struct Job {
     restarted: bool,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Planner {
     pub queue: Queue,
     pub jobs: Vec<Job>,
+    #[serde(skip)]
     spares: Vec<Scratch>,
     led: Vec<u32>,
     /// The steps of the last tick, and those that went over its budget and come off the next's.

@@ -1,6 +1,7 @@
 //! An agent on a link, which carries it from one end to the other.
 
 use glam::{Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use crate::agents::GroupSettings;
 use crate::id::AgentId;
@@ -11,6 +12,7 @@ const ARC: f32 = 0.25;
 /// The least speed on a link in metres a second, so that an agent never hangs on one for good.
 const CREEP: f32 = 0.1;
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Ride {
     pub id: AgentId,
     pub kind: LinkKind,

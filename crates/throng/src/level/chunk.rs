@@ -230,7 +230,7 @@ impl Chunk {
 }
 
 /// A floor or a wall cell. Within a chunk the floors are numbered first and the walls after them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Cell {
     pub column: IVec2,
     pub chunk: u32,

@@ -76,7 +76,7 @@ impl Level {
         self.settle(all, workers)
     }
 
-    fn settle(&mut self, mut change: Change, workers: &Workers) -> Change {
+    pub(super) fn settle(&mut self, mut change: Change, workers: &Workers) -> Change {
         change.before = std::mem::take(&mut self.replaced);
         change.areas.retain(|area| !area.intersection(self.frame.whole()).is_empty());
         let chunks = |area: Area| self.frame.chunks_in(area).count();

@@ -42,6 +42,25 @@ struct Stored {
 impl Level {
     /// The level as bytes for [`Level::from_bytes`], without its fixtures.
     pub fn to_bytes(&self) -> Vec<u8> {
+        let packed = lz4_flex::compress_prepend_size(&self.payload());
+        [MAGIC, &VERSION.to_le_bytes()[..], &XxHash3_64::oneshot(&packed).to_le_bytes(), &packed].concat()
+    }
+
+    /// A hash of what it was made from, which is never 0.
+    pub(crate) fn source_hash(&self) -> u64 {
+        if self.is_flat() {
+            self.hash()
+        } else {
+            XxHash3_64::oneshot(&crate::packing::to_postcard(&(self.frame, self.fingerprint))) | 1
+        }
+    }
+
+    /// A hash of its cells. It does not depend on how the level is compressed, and is never 0.
+    pub(crate) fn hash(&self) -> u64 {
+        XxHash3_64::oneshot(&self.payload()) | 1
+    }
+
+    fn payload(&self) -> Vec<u8> {
         let fixed = (0..self.chunks.len() as u32).map(|chunk| (chunk, self.fixed(chunk)));
         let door = |door: &Door| (door.open, store(door.spans.iter().map(|(&index, spans)| (index, spans))));
         let stored = Stored {
@@ -52,8 +71,7 @@ impl Level {
             fixed: store(fixed),
             doors: self.doors.iter().map(door).collect(),
         };
-        let packed = lz4_flex::compress_prepend_size(&postcard::to_stdvec(&stored).expect("a level is plain numbers"));
-        [MAGIC, &VERSION.to_le_bytes()[..], &XxHash3_64::oneshot(&packed).to_le_bytes(), &packed].concat()
+        crate::packing::to_postcard(&stored)
     }
 
     /// Loads what [`Level::to_bytes`] wrote, on `threads` threads (0 is one per core).
@@ -123,8 +141,7 @@ impl Stored {
         let fixed = restore(self.fixed, &frame)?;
         if let Some(size) = grid_size {
             Grid::cells_in(size).ok()?;
-            let is_cell = |spans: &[Span]| matches!(spans, [span] if *span == flat::span(span.cost));
-            let cells = fixed.values().all(|spans| (0..COLUMNS).all(|column| is_cell(spans.column(column))));
+            let cells = fixed.values().all(are_cells);
             (cells && fixed.len() == frame.chunk_count() && (size + SIDE - 1) / SIDE == frame.chunks).then_some(())?;
         }
         Level::assemble(frame, grid_size, settings, fingerprint, fixed, doors).ok()
@@ -141,4 +158,56 @@ impl<'de> Deserialize<'de> for Level {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Self::from_bytes(&Vec::<u8>::deserialize(deserializer)?, 0).map_err(serde::de::Error::custom)
     }
+}
+
+/// How a level differs from the one that it began as, fixtures aside.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Changes {
+    /// Every chunk whose own spans differ, and which of those have none left.
+    spans: StoredSpans,
+    emptied: Vec<u32>,
+    doors: Vec<bool>,
+    revision: u64,
+}
+
+impl Level {
+    pub(crate) fn changes_since(&self, base: &Self) -> Changes {
+        let differs = |&chunk: &u32| {
+            let (own, old) = (self.fixed(chunk), base.fixed(chunk));
+            !std::sync::Arc::ptr_eq(&own.items, &old.items) && own != old
+        };
+        let changed = Vec::from_iter((0..self.chunks.len() as u32).filter(differs));
+        Changes {
+            spans: store(changed.iter().map(|&chunk| (chunk, self.fixed(chunk)))),
+            emptied: changed.into_iter().filter(|&chunk| self.fixed(chunk).items.is_empty()).collect(),
+            doors: self.doors.iter().map(|door| door.open).collect(),
+            revision: self.revision,
+        }
+    }
+
+    /// Itself after `changes`, which [`Self::resume_at`] must follow once it has its fixtures.
+    pub(crate) fn changed(&self, changes: &Changes, workers: &Workers) -> Option<Self> {
+        let (mut level, mut fixed) = (self.clone(), restore(changes.spans.clone(), &self.frame)?);
+        fixed.extend(changes.emptied.iter().map(|&chunk| (chunk, Stacks::default())));
+        let is_inside = fixed.keys().all(|&chunk| (chunk as usize) < self.chunks.len());
+        (is_inside && changes.doors.len() == self.doors.len() && (!self.is_flat() || fixed.values().all(are_cells)))
+            .then_some(())?;
+        let areas = fixed.keys().map(|&chunk| self.frame.chunk_area(chunk)).collect();
+        level.set_fixed(fixed).ok()?;
+        level.settle(super::Change { areas, ..Default::default() }, workers);
+        for (door, &open) in changes.doors.iter().enumerate() {
+            level.apply(&super::Edit::Door { door, open }, workers).ok()?;
+        }
+        Some(level)
+    }
+
+    /// Counts its edits on from those of `changes`, or with none from 0.
+    pub(crate) fn resume_at(&mut self, changes: Option<&Changes>) {
+        self.revision = changes.map_or(0, |changes| changes.revision.min(1 << 62));
+    }
+}
+
+/// Whether each column is one cell of a flat level.
+fn are_cells(spans: &Stacks<Span>) -> bool {
+    (0..COLUMNS).all(|column| matches!(spans.column(column), [span] if *span == flat::span(span.cost)))
 }

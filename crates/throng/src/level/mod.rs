@@ -28,6 +28,7 @@ pub(crate) use edit::Change;
 pub use edit::Edit;
 pub(crate) use fixture::PlacedZone;
 pub use fixture::{Fixture, Link, LinkKind, Zone};
+pub(crate) use format::Changes;
 pub(crate) use frame::{Area, COLUMNS, Crossing, DOWN, Frame, SIDE, UP, WAYS, WAYS_3D, local, offset};
 pub use geometry::{Geometry, Role, Triangle};
 pub use grid::Grid;

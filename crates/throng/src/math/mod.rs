@@ -6,6 +6,7 @@ mod random;
 mod simd;
 
 use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
 pub(crate) use lookup::Lookup;
 pub(crate) use random::{Purpose, Random};
@@ -54,7 +55,7 @@ pub(crate) fn unit(vector: Vec3) -> Vec3 {
 }
 
 /// A direction in three bytes, good to half a degree.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Direction(pub [i8; 3]);
 
 impl Direction {

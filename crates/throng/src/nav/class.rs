@@ -1,6 +1,7 @@
 //! Size classes: where a body fits. Groups whose bodies fit the same cells share a graph and its fields.
 
 use glam::{IVec2, IVec3, Vec3};
+use serde::{Deserialize, Serialize};
 
 use crate::agents::{GroupSettings, Movement};
 use crate::level::{Cell, Floor, Level, MAX_RUN, SIDE, WAYS_3D};
@@ -9,7 +10,7 @@ use crate::math::{floor, lift};
 /// Flyers' blocks reach this many metres above the level's highest point.
 const SKY: f32 = 2.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Class {
     pub movement: Movement,
     /// The narrowest opening that it passes, in cells, or in blocks for a flyer.
@@ -21,7 +22,7 @@ pub(crate) struct Class {
 }
 
 /// A cell of any class: a floor, a wall cell or a flyer's block.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Node {
     pub chunk: u32,
     pub index: u32,

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::class::Node;
 use super::goals::Goals;
@@ -24,6 +25,7 @@ const FAR_AGES: [Tick; 2] = [45, 480];
 pub(super) const USE_MARKS: Tick = 8;
 const NO_TILE: u32 = u32::MAX;
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Tile {
     pub chunk: u32,
     /// The stamp of the chart that it was built from. None while it waits to be built.
@@ -45,13 +47,14 @@ pub(crate) struct Guide {
 }
 
 /// A tile that waits its turn. The least goes first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Turn {
     due: Tick,
     distance: u32,
     chunk: u32,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Field {
     pub(super) order: GoalId,
     pub(super) chart: Chart,
@@ -257,7 +260,7 @@ impl Field {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let flows: usize = self.tiles.iter().map(|tile| tile.flows.nodes.capacity() * size_of::<Flow>()).sum();
+        let flows: usize = self.tiles.iter().map(|tile| tile.flows.nodes.len() * size_of::<Flow>()).sum();
         flows + size_of_val(&*self.tiles) + size_of_val(&*self.places) + self.chart.bytes() + self.search.chart.bytes()
     }
 }

@@ -3,8 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use serde::{Deserialize, Serialize};
+
 /// A min-heap of (non-negative number, index) pairs, which break ties by index.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Frontier(BinaryHeap<Reverse<u64>>);
 
 impl Frontier {

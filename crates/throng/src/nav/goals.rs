@@ -3,6 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use crate::agents::TEAMS;
 use crate::error::Error;
@@ -15,7 +16,7 @@ const MAX_POINTS: usize = 60_000;
 /// A goal that is in or beside a wall counts as standing on a floor this many metres away at most.
 const FLOOR_REACH: f32 = 1.0;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Kind {
     #[default]
     Free,
@@ -25,7 +26,7 @@ pub(crate) enum Kind {
     Breach,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Goal {
     pub kind: Kind,
     pub enabled: bool,
@@ -79,6 +80,7 @@ impl Goal {
 }
 
 /// Of the entries below [`GoalId::FIRST`] only the versions count.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Goals {
     goals: Vec<Goal>,
     free: Vec<GoalId>,
@@ -156,6 +158,14 @@ impl Goals {
             self.hostility[usize::from(own)] = self.foes(own) & !(1 << other) | u32::from(hostile) << other;
             (0..GoalId::PRIORITIES).for_each(|priority| self.outdate(GoalId::hunt(own, priority)));
         }
+    }
+
+    /// Makes `id` the next to be given out, if it is above all that have been.
+    pub fn offer(&mut self, id: GoalId) -> Option<()> {
+        (self.goals.len()..GoalId::FIRST + MAX_TARGETS + MAX_POINTS).contains(&id.index()).then_some(())?;
+        self.free.extend((self.goals.len() as u16..=id.0).map(GoalId));
+        self.goals.resize_with(id.index() + 1, Goal::default);
+        Some(())
     }
 
     /// Whether `goal` is an enabled target that `team` is hostile to.

@@ -5,6 +5,7 @@
 use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::class::{Airspace, Class, Node};
 use super::history::History;
@@ -23,7 +24,7 @@ pub(super) const NO_SECTOR: u16 = u16::MAX;
 const WALL_TOLL: f32 = 0.5;
 const TIGHT_TOLL: f32 = 2.0;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Sector {
     pub chunk: u32,
     /// Its nodes; none if the id is free.
@@ -36,7 +37,7 @@ pub(super) struct Sector {
     pub portals: Vec<Portal>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Portal {
     pub from: u32,
     pub bounds: Bounds,
@@ -49,7 +50,7 @@ pub(super) struct Portal {
 }
 
 /// A portal, as the chunk that it leads out of knows it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct WayOut {
     pub from: u32,
     pub to: u32,
@@ -58,7 +59,7 @@ pub(super) struct WayOut {
 }
 
 /// The sectors of one chunk.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Parts {
     /// For each node, its place in `ids`. Empty if all are in the first.
     of_node: Vec<u16>,
@@ -91,7 +92,7 @@ impl Parts {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Graph {
     pub class: Class,
     /// Tells it from the other graphs of its level, past ones too.
@@ -108,7 +109,9 @@ pub(crate) struct Graph {
     pub(super) arrivals: Vec<(u32, u32)>,
     pub(super) history: History,
     /// These follow from the rest alone, so whoever needs one first works it out, and no result shows who that was.
+    #[serde(skip)]
     pub(super) islands: OnceLock<Islands>,
+    #[serde(skip)]
     pub(super) tables: Vec<OnceLock<Arc<Table>>>,
     /// For each chunk, whether the simulation has counted the work of its table.
     charted: Vec<bool>,
@@ -160,6 +163,11 @@ impl Graph {
     /// Returns whether that is news.
     pub fn mark_charted(&mut self, chunk: u32) -> bool {
         !std::mem::replace(&mut self.charted[chunk as usize], true)
+    }
+
+    /// The tables are made again where they are needed. No result depends on whether one is there.
+    pub fn forget_tables(&mut self) {
+        self.tables = vec![OnceLock::new(); self.charted.len()];
     }
 
     pub fn has_passage_near(&self, level: &Level, point: Vec3, reach: f32) -> bool {

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use glam::{Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use crate::level::{Area, Level};
 use crate::math::Bounds;
@@ -13,7 +14,7 @@ const REMEMBERED: usize = 256;
 /// A level's revision.
 pub(crate) type Revision = u64;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct History {
     /// For each chunk, the last edit that touched it.
     edited: Vec<Revision>,

@@ -21,6 +21,8 @@ mod search;
 mod surveys;
 mod tile;
 
+use serde::{Deserialize, Serialize};
+
 pub(crate) use class::{Airspace, Class, Node};
 pub(crate) use field::Field;
 pub use floor_points::FloorPoints;
@@ -59,7 +61,7 @@ const SEARCH_PERIOD: f32 = 0.22;
 const UNUSED_TICKS: Tick = 64;
 
 /// An agent's call for the tile it stands in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Request {
     pub graph: u16,
     pub order: GoalId,
@@ -67,6 +69,7 @@ pub(crate) struct Request {
 }
 
 /// A graph and the fields on it.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Network {
     pub graph: Graph,
     fields: Vec<Field>,
@@ -101,7 +104,7 @@ struct Job {
     flows: Flows,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Nav {
     pub networks: Vec<Network>,
     /// Requests made in the last move phase.
@@ -109,11 +112,15 @@ pub(crate) struct Nav {
     /// The memory that fields take, as last counted and since added to.
     pub bytes: usize,
     pub cache: Cache,
+    #[serde(skip)]
     surveys: Surveys,
     /// How many graphs have been begun.
     graphs: u32,
+    #[serde(skip)]
     jobs: Vec<Job>,
+    #[serde(skip)]
     patches: Spares<Patch>,
+    #[serde(skip)]
     solvers: Spares<Solver>,
 }
 
@@ -176,7 +183,7 @@ impl Nav {
     /// `graph` as it would be after `change` to its level.
     pub fn foresee(&self, level: &Level, graph: &Graph, change: &Change, workers: &Workers) -> Graph {
         let mut graph = graph.clone();
-        graph.tables.fill(Default::default());
+        graph.forget_tables();
         graph.repair(level, change, &self.patches, workers);
         graph
     }
@@ -284,7 +291,7 @@ impl Nav {
                         let straight = tile::straight(graph, &fields[field].chart, chunk).is_some();
                         let nodes = if straight { 0 } else { graph.parts[chunk as usize].nodes as usize };
                         spent += nodes + TILE_OVERHEAD;
-                        self.bytes += nodes.saturating_sub(flows.nodes.capacity()) * size_of::<Flow>();
+                        self.bytes += nodes.saturating_sub(flows.nodes.len()) * size_of::<Flow>();
                         self.jobs.push(Job { network, field, chunk, flows });
                     }
                 }

@@ -1,6 +1,7 @@
 //! Passages: a level's links as one class can take them, each way on its own.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::footing;
 use super::graph::Graph;
@@ -10,7 +11,7 @@ use crate::level::{Cell, Level, LinkKind};
 /// A link's end counts as on a floor this many metres away at most, beyond the class's own width.
 const REACH: f32 = 1.0;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Passage {
     /// Where it starts and where it ends.
     pub cells: [Cell; 2],

@@ -5,6 +5,7 @@
 //! lead only to lower ranks, so following them can never loop.
 
 use glam::{IVec3, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::class::{Airspace, Node};
 use super::frontier::Frontier;
@@ -22,7 +23,7 @@ const SOURCE_REACH: f32 = 1.0;
 const HOVER: f32 = 1.0;
 
 /// What a search knows of one sector.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Reach {
     pub anchor: Vec3,
     /// The distance from the anchor to the goal. Like all distances here, each stretch counts times its floor's cost.
@@ -64,7 +65,7 @@ impl Reach {
 }
 
 /// Where a goal is, for one class.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Source {
     pub goal: GoalId,
     pub position: Vec3,
@@ -72,7 +73,7 @@ pub(super) struct Source {
 }
 
 /// The result of a search, whole or in part.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Chart {
     reaches: Vec<Reach>,
     pub sources: Vec<Source>,
@@ -103,12 +104,12 @@ impl Chart {
     }
 
     pub fn bytes(&self) -> usize {
-        self.reaches.capacity() * size_of::<Reach>()
+        self.reaches.len() * size_of::<Reach>()
     }
 }
 
 /// A search that can be stopped after any number of sectors and taken up again.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Search {
     pub chart: Chart,
     frontier: Frontier,

@@ -4,6 +4,7 @@
 //! depends on no other tile, so tiles are built in any order, on any thread, and only where agents are.
 
 use glam::{Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::buckets::Buckets;
 use super::graph::{Graph, NO_SECTOR, Parts, WayOut};
@@ -24,7 +25,7 @@ const TOLERANCE: f32 = 0.07;
 const PALETTE: usize = 8;
 
 /// The way on from one node.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Flow {
     pub direction: Direction,
     /// The flags below, and in the top three bits the goal's place in the tile's palette.
@@ -50,7 +51,7 @@ impl Flow {
     pub const WAITING: u8 = 1 << Self::GOAL_SHIFT;
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Flows {
     /// One for each node; or none, if the way from everywhere is straight to `anchor`.
     pub nodes: Vec<Flow>,
@@ -98,7 +99,7 @@ pub(super) fn straight<'a>(graph: &Graph, chart: &'a Chart, chunk: u32) -> Optio
 }
 
 /// What a chart says of one way out of a chunk, if it is a way on.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Contour {
     /// Its place among the chunk's exits, the goal beyond it, and whether that is reached.
     key: (u16, GoalId, bool),

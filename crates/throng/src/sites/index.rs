@@ -4,6 +4,7 @@
 //! site of huge priority lowers the bounds of the few squares that it lies in, and no others.
 
 use glam::{DVec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::Weights;
 use crate::id::SiteId;
@@ -18,7 +19,7 @@ const FIRST: f64 = 256.0;
 /// Bounds are lowered by this share of their terms, which is more than rounding can raise them by.
 const SLACK: f32 = 1e-6;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Entry {
     pub id: SiteId,
     pub position: Vec3,
@@ -29,16 +30,16 @@ pub(super) struct Entry {
     pub offers: u32,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 enum Square {
     #[default]
     Empty,
     Sites(Vec<Entry>),
-    Cut(Box<Node>),
+    Cut(#[serde(deserialize_with = "crate::packing::nested")] Box<Node>),
 }
 
 /// The bounds of sixteen squares, side by side so that they are scored together.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Node {
     min: [[f32; SQUARES]; 3],
     max: [[f32; SQUARES]; 3],
@@ -52,7 +53,7 @@ struct Node {
     side: f64,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Index(Option<Box<Node>>);
 
 /// One search. `accept` is asked only about sites that would be the best so far.

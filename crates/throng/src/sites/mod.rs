@@ -2,6 +2,7 @@
 
 mod index;
 mod pipes;
+mod restoring;
 mod settings;
 mod site;
 mod stock;
@@ -14,6 +15,7 @@ use glam::Vec3;
 use index::{Index, Search};
 pub use pipes::Pipe;
 use pipes::Pipes;
+use serde::{Deserialize, Serialize};
 pub use settings::{Good, SiteSettings, Weights};
 pub(crate) use site::{Site, Terms};
 pub(crate) use stock::{Amount, MAX_AMOUNT, UNIT, amount, units};
@@ -39,7 +41,7 @@ impl Offer {
 }
 
 /// What a site has to tell agents.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) enum News {
     /// Its stock has changed.
     Stock,
@@ -50,12 +52,15 @@ pub(crate) enum News {
     Stalled,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Sites {
     all: Vec<Option<Site>>,
     free: Vec<usize>,
     /// How many have ever been added.
     added: u64,
+    /// While a world is rebuilt, the ids that the next sites get, the last first.
+    #[serde(skip)]
+    offered: Vec<SiteId>,
     by_key: BTreeMap<String, SiteId>,
     /// For each kind.
     indices: Vec<Index>,
@@ -92,12 +97,13 @@ impl Sites {
     }
 
     pub fn add(&mut self, terms: Arc<Terms>, position: Vec3, now: Millis) -> SiteId {
-        let slot = self.free.pop().unwrap_or_else(|| {
-            self.all.push(None);
-            self.all.len() - 1
+        let id = self.offered.pop().unwrap_or_else(|| {
+            let slot = self.free.pop().unwrap_or(self.all.len());
+            self.all.resize_with(self.all.len().max(slot + 1), || None);
+            self.added += 1;
+            SiteId::new(slot, self.added)
         });
-        self.added += 1;
-        let (id, (stocks, holders, watchers, work, pipes)) = (SiteId::new(slot, self.added), Default::default());
+        let (slot, (stocks, holders, watchers, work, pipes)) = (id.slot(), Default::default());
         let (brief, listed, able, armed, stirred, restocked) = Default::default();
         let site = Site {
             id,

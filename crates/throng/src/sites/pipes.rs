@@ -30,18 +30,19 @@ pub struct Pipe {
     pub pump: bool,
 }
 
-struct Laid {
-    ends: [SiteId; 2],
-    good: Name,
-    rate: Amount,
-    pump: bool,
+#[derive(Serialize, Deserialize)]
+pub(super) struct Laid {
+    pub ends: [SiteId; 2],
+    pub good: Name,
+    pub rate: Amount,
+    pub pump: bool,
     flowing: bool,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Pipes {
-    all: BTreeMap<PipeId, Laid>,
-    laid: u64,
+    pub all: BTreeMap<PipeId, Laid>,
+    pub laid: u64,
     flowing: Vec<PipeId>,
     /// When they last ran.
     ran: Millis,

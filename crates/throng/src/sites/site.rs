@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::index::Entry;
@@ -13,7 +14,7 @@ use crate::names::{Name, Names};
 use crate::time::Millis;
 
 /// Settings with their names looked up. Sites that were added together share one.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Terms {
     pub settings: SiteSettings,
     pub kind: Name,
@@ -43,7 +44,7 @@ impl Terms {
 }
 
 /// Progress is a value, a rate and a start time, like a need.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Work {
     /// In thousandths of a worker's millisecond, at `since`.
     pub(super) done: u128,
@@ -53,7 +54,7 @@ pub(crate) struct Work {
     pub finished: bool,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Brief {
     pub kind: Name,
     present: bool,
@@ -70,6 +71,7 @@ impl Brief {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Site {
     pub id: SiteId,
     pub position: Vec3,

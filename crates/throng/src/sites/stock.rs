@@ -1,5 +1,7 @@
 //! One good at one site. Amounts are whole millionths, so moving them about loses nothing.
 
+use serde::{Deserialize, Serialize};
+
 use crate::names::Name;
 use crate::time::{HOUR, Millis};
 
@@ -22,7 +24,7 @@ pub(crate) fn flow(rate: Amount, from: Millis, to: Millis) -> Amount {
     (total(to) - total(from)).min(amount(MAX_AMOUNT).into()) as Amount
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Stock {
     pub good: Name,
     /// What there was at `since`.

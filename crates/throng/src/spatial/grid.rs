@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use crate::math::clamp;
 
@@ -14,6 +15,7 @@ const LONG_RUN: usize = 160;
 /// The most candidates that a thinned run takes from one cell.
 const CELL_SAMPLE: usize = 24;
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Grid {
     /// The side of a cell: every agent within this distance is in one of the nine cells round a position.
     pub cell: f32,
@@ -26,6 +28,7 @@ pub(crate) struct Grid {
     stride: u32,
     mask: u32,
     /// The first row with each key, and then the number of rows.
+    #[serde(with = "crate::packing::steps")]
     pub(super) starts: Vec<u32>,
 }
 

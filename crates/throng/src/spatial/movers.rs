@@ -1,6 +1,7 @@
 //! The rows of the moving agents, and the counting sort that keeps them in grid order.
 
 use glam::{Vec2, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::Grid;
 use crate::agents::{Body, Flags, Pilot, Slots};
@@ -15,15 +16,21 @@ const LONELY: f32 = 2.6;
 const CROWDED: f32 = 10.5;
 const MOST_DOUBLINGS: u32 = 2;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Movers {
+    #[serde(skip)]
     pub bodies: Vec<Body>,
+    #[serde(skip)]
     pub pilots: Vec<Pilot>,
     pub grid: Grid,
     /// The other half of each double buffer. What they hold between phases means nothing.
+    #[serde(skip)]
     pub spare_bodies: Vec<Body>,
+    #[serde(skip)]
     spare_pilots: Vec<Pilot>,
+    #[serde(skip)]
     keys: Vec<u32>,
+    #[serde(skip)]
     order: Vec<u32>,
     /// The corners of each piece's extent at the last sort.
     extents: Vec<[Vec2; 2]>,

@@ -1,6 +1,7 @@
 //! The buckets that hold resting and sleeping agents.
 
 use glam::{IVec2, Vec2, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use crate::agents::{Body, Flags, Pilot, Place, Slots};
 use crate::math::{Lookup, floor};
@@ -14,14 +15,16 @@ const LARGE_RADIUS: f32 = 1.0;
 /// Buckets per metre, for small and for large bodies.
 const SCALES: [f32; 2] = [1.0 / 4.0, 1.0 / 32.0];
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Bucket {
     key: u64,
+    #[serde(skip)]
     pub bodies: Vec<Body>,
+    #[serde(skip)]
     pub pilots: Vec<Pilot>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Resting {
     pub buckets: Vec<Bucket>,
     free: Vec<u32>,

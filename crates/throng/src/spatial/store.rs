@@ -1,12 +1,13 @@
 //! All the agents of a world, and their passage between moving and resting.
 
 use glam::{Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::{Movers, Resting};
 use crate::agents::{Body, Flags, Groups, Pilot, Place, Slots};
 use crate::math::Direction;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Store {
     pub slots: Slots,
     pub movers: Movers,
@@ -147,6 +148,35 @@ impl Store {
     /// How many agents rest and how many sleep, leaving out those that are about to move again.
     pub fn at_rest(&self) -> (usize, usize) {
         (self.resting.awake() - self.resting.waking[0], self.resting.asleep() - self.resting.waking[1])
+    }
+
+    /// Every row, in the order of [`Self::runs`].
+    pub fn rows(&self) -> impl Iterator<Item = (&Body, &Pilot)> {
+        self.runs(usize::MAX).flat_map(|run| run.0.iter().zip(run.1))
+    }
+
+    /// How many rows the movers have, and then each bucket. A save holds the rows apart from the rest.
+    pub fn lengths(&self) -> Vec<u32> {
+        let buckets = self.resting.buckets.iter().map(|bucket| bucket.bodies.len());
+        [self.movers.bodies.len()].into_iter().chain(buckets).map(|length| length as u32).collect()
+    }
+
+    /// Puts `rows` back in a store that was read without them.
+    pub fn refill(&mut self, lengths: &[u32], mut rows: impl Iterator<Item = Option<(Body, Pilot)>>) -> Option<()> {
+        self.slots.make_rows().filter(|()| lengths.len() == self.resting.buckets.len() + 1)?;
+        let buckets = self.resting.buckets.iter_mut().map(|bucket| (&mut bucket.bodies, &mut bucket.pilots));
+        let runs = [(&mut self.movers.bodies, &mut self.movers.pilots)].into_iter().chain(buckets);
+        for ((bodies, pilots), &length) in runs.zip(lengths) {
+            for row in 0..length as usize {
+                let (body, pilot) = rows.next()??;
+                if !body.flags.has(Flags::GONE) {
+                    ((pilot.slot as usize) < self.slots.len()).then(|| self.slots.set_row(pilot.slot, row))?;
+                }
+                bodies.push(body);
+                pilots.push(pilot);
+            }
+        }
+        Some(())
     }
 
     /// Every agent's columns as runs of rows, some of which may be [`Flags::GONE`].

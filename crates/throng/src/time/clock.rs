@@ -1,5 +1,7 @@
 //! The game's clock. Needs, stocks and work go by it, so changing its pace reschedules nothing.
 
+use serde::{Deserialize, Serialize};
+
 /// Milliseconds on the game's clock.
 pub(crate) type Millis = u64;
 
@@ -55,7 +57,7 @@ impl Date {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Clock {
     /// How long it has run. This never goes back, whatever it is set to.
     pub now: Millis,
@@ -71,6 +73,11 @@ impl Clock {
     /// A clock that stands at 06:00 on day 1.
     pub fn new() -> Self {
         Self { now: 0, offset: 6 * HOUR as i64, anchor: 0.0, ticks: 0, pace: 0.0 }
+    }
+
+    /// A clock on which the first of these times has passed, and that shows the second.
+    pub fn at([now, shown]: [Millis; 2]) -> Self {
+        Self { now, offset: shown as i64 - now as i64, anchor: now as f64, ticks: 0, pace: 0.0 }
     }
 
     pub fn date(&self) -> Date {

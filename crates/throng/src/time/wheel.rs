@@ -1,5 +1,7 @@
 //! A hierarchical timer wheel. Setting a timer takes constant time, and so does passing any stretch that has none.
 
+use serde::{Deserialize, Serialize};
+
 const BITS: u32 = 6;
 const SLOTS: usize = 1 << BITS;
 const LEVELS: usize = 10;
@@ -7,6 +9,7 @@ const LEVELS: usize = 10;
 const END: u64 = (1 << (BITS * LEVELS as u32)) - 1;
 
 /// A timer lies at the level of the highest digit, in base 64, in which its time differs from the present.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Wheel {
     /// Every timer up to and including this has gone off.
     now: u64,

@@ -201,7 +201,18 @@ impl Looks {
         self.worn_by(id).dress
     }
 
-    /// The same, to change it.
+    /// Each living agent whose dress is not the usual one.
+    pub fn dressed(&self, world: &World) -> Vec<(AgentId, Dress)> {
+        let worn = (0..).zip(&self.worn).map(|(slot, worn)| (AgentId::new(slot, worn.generation), worn.dress));
+        worn.filter(|&(id, dress)| dress != Dress::default() && world.is_alive(id)).collect()
+    }
+
+    /// Forgets every agent, as it must when its world is loaded.
+    pub fn clear(&mut self) {
+        (self.poses, self.worn, self.corpses, self.mourned) = Default::default();
+    }
+
+    /// The dress of a living agent, to change it.
     pub fn dress_mut(&mut self, world: &World, id: AgentId) -> Option<&mut Dress> {
         world.is_alive(id).then(|| &mut self.wear(id).dress)
     }

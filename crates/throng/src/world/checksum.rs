@@ -8,6 +8,19 @@ use super::World;
 pub const SIMULATION_VERSION: u32 = 1;
 
 impl World {
+    /// A hash of the tick, the clock, the projectiles, and the agents' positions and health. It is many times quicker
+    /// than [`Self::checksum`], and most differences reach it within a tick.
+    pub fn glance(&self) -> u64 {
+        let bits = |float: f32| u64::from((float + 0.0).to_bits());
+        let place = |point: glam::Vec3| (bits(point.x) << 32 | bits(point.z)) ^ bits(point.y) << 16;
+        let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let places = self.store.runs(usize::MAX).flat_map(|run| run.0).map(|body| place(body.position));
+        let shots = self.combat.pools.iter().flatten().flat_map(|pool| &pool.shots).map(|shot| place(shot.position));
+        let healths = self.store.slots.healths.iter().map(|&health| bits(health));
+        let counts = [self.tick, self.date().0, self.agent_count() as u64, self.level.revision()];
+        places.chain(shots).chain(healths).chain(counts).fold(0, mix)
+    }
+
     /// A hash of the tick, the clock, the goals, the sites and every agent. Two worlds that have had the same commands
     /// between the same ticks agree on it, on any machine.
     pub fn checksum(&self) -> u64 {

@@ -186,6 +186,8 @@ pub enum Command {
     Shove(Vec<Prop>),
     /// Takes an agent out of sight and holds it, so that a scene can stand in for it; or brings it back.
     SetPuppet(AgentId, bool),
+    /// Gives something a name by which a game finds it again after loading; or takes that name out of use.
+    SetKey(String, Option<super::Handle>),
 }
 
 /// What a command gives back.
@@ -339,6 +341,7 @@ impl World {
             Command::RemoveTower(id) => self.tower(id).map(drop).map(|()| _ = self.combat.towers.remove(&id))?,
             Command::SetBreakable(key, breakable) => self.set_breakable(key, breakable)?,
             Command::Shove(props) => self.shove(&props)?,
+            Command::SetKey(key, handle) => self.set_key(key, handle)?,
             Command::SetPuppet(id, puppet) => self.for_living(&[id], |world, slot| world.set_puppet(slot, puppet)),
         }
         Ok(Outcome::Done)

@@ -9,16 +9,20 @@ mod claims;
 mod command;
 mod contact;
 mod directing;
+mod durable;
 mod errands;
 mod fighting;
 mod finding;
 mod growing;
 mod harm;
+mod keys;
 mod orders;
 mod planning;
 mod population;
 mod read;
+mod rebuilding;
 mod riding;
+mod saving;
 mod sending;
 mod shooting;
 mod sieges;
@@ -37,8 +41,10 @@ pub use checksum::SIMULATION_VERSION;
 pub use command::{Blast, Command, Outcome, Placed, Target};
 pub use contact::Prop;
 pub use finding::{Filter, Ring, Sweep};
+pub use keys::Handle;
 use planning::Audit;
 pub use read::{Agent, Standing, Stats};
+pub use saving::Loaded;
 pub use sending::{Destination, Order};
 use serde::{Deserialize, Serialize};
 pub use tick::Timings;
@@ -138,6 +144,11 @@ pub struct World {
     tick: Tick,
     /// With none given, the endless plane.
     pub(crate) level: Level,
+    /// The level as it was given.
+    base: saving::Base,
+    /// What the game calls its groups and the rest.
+    keys: BTreeMap<String, Handle>,
+    key_changes: u64,
     /// They stay when the level is replaced.
     fixtures: BTreeMap<u32, Fixture>,
     pub(crate) groups: Groups,
@@ -182,6 +193,9 @@ impl World {
             settings: WorldSettings::default(),
             tick: 0,
             level: Level::plane(),
+            base: saving::Base::new(None),
+            keys: BTreeMap::new(),
+            key_changes: 0,
             fixtures: BTreeMap::new(),
             groups: Groups::default(),
             store: Store::default(),

@@ -1,5 +1,7 @@
 //! A tick's share of finding routes, and of checking the errands that an edit may concern.
 
+use serde::{Deserialize, Serialize};
+
 use super::World;
 use crate::agents::{Flags, Movement};
 use crate::errand::{Means, Ticket, Urgency};
@@ -25,7 +27,7 @@ const AFRESH: u64 = 64;
 const VARIANTS: u64 = 4;
 
 /// How far the errands have been checked against the level.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Audit {
     /// The next slot, and the level's revision when this sweep began.
     slot: usize,

@@ -12,11 +12,13 @@ use crate::motion;
 use crate::nav::Nav;
 
 /// Fixtures with keys from this on are sites' footprints.
-const FOOTPRINTS: u32 = 1 << 31;
+pub(super) const FOOTPRINTS: u32 = 1 << 31;
 
 impl World {
     pub(super) fn replace_level(&mut self, level: Option<Level>) {
+        self.base = super::saving::Base::new(level.clone());
         self.level = level.unwrap_or_else(Level::plane);
+        self.level.resume_at(None);
         self.level.furnish(self.fixtures.iter().map(|(&key, fixture)| (key, Some(fixture))), &self.workers);
         (self.nav, self.audit) = (Nav::default(), Audit::default());
         self.assign_graphs();

@@ -15,7 +15,7 @@ use crate::{moving_by, v, walker};
 const CHECKSUM: u64 = 0x0934_f16a_800a_abf7;
 
 /// Four seconds of everything, among 4,400 agents. Each command goes through its serialised form.
-fn play(level: &Level, seed: u64, threads: u32, simd: SimdLevel, mut between: impl FnMut(&World)) -> u64 {
+fn play(level: &Level, seed: u64, threads: u32, simd: SimdLevel, mut between: impl FnMut(&mut World)) -> u64 {
     let mut world = World::new();
     world.set_threads(threads).unwrap();
     world.set_simd_level(simd);
@@ -81,7 +81,7 @@ fn play(level: &Level, seed: u64, threads: u32, simd: SimdLevel, mut between: im
             _ => Command::SetTarget(targets[0], Target::at(v(tick as f32 * 0.04, 3.0, 0.0))),
         };
         world.apply(postcard::from_bytes(&postcard::to_stdvec(&command).unwrap()).unwrap()).unwrap();
-        between(&world);
+        between(&mut world);
         world.step();
     }
     world.checksum()
@@ -103,7 +103,8 @@ fn one_checksum_holds_at_every_thread_count_and_simd_level() {
 fn reading_and_saving_the_level_change_nothing() {
     let level = Level::from_bytes(&scenes::courtyard().bake().to_bytes(), 1).unwrap();
     let mut floats = vec![0.0; 12 * 4000];
-    let read = |world: &World| {
+    let read = |world: &mut World| {
+        let world = &*world;
         let dice = world.checksum();
         let center = Vec3::from_array([8, 16, 24].map(|shift| (dice >> shift) as i8 as f32 / 4.0)).with_y(1.0);
         let found = match dice % 4 {
@@ -121,4 +122,15 @@ fn reading_and_saving_the_level_change_nothing() {
         world.find_route(&crate::yard::trip(center, v(-20.0, 0.0, 20.0)), false).unwrap();
     };
     assert_eq!(play(&level, 1, 2, SimdLevel::best(), read), CHECKSUM);
+}
+
+#[test]
+fn a_world_that_is_saved_and_loaded_over_and_over_has_the_same_future() {
+    let level = scenes::courtyard().bake();
+    let reload = |world: &mut World| {
+        if world.tick() % 10 < 2 || world.checksum().is_multiple_of(9) {
+            *world = crate::saves::reloaded(world, &level);
+        }
+    };
+    assert_eq!(play(&level, 1, 1, SimdLevel::best(), reload), CHECKSUM);
 }

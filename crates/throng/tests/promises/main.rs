@@ -15,6 +15,7 @@ mod projectiles;
 mod queries_are_exact;
 mod real_levels;
 mod routes;
+mod saves;
 mod shapes_are_exact;
 mod sites;
 mod walls_hold;

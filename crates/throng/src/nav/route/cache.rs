@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Corner, Route};
 use crate::time::Tick;
 
@@ -9,7 +11,7 @@ use crate::time::Tick;
 const OVERHEAD: usize = 160;
 
 /// What a route is kept under.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Key {
     /// Its graph's number, the bits of its margin, a hash of its imperfection, and its two sectors.
     Sectors(u32, u32, u64, [u32; 2]),
@@ -24,12 +26,13 @@ impl Key {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 struct Entry {
     route: Route,
     used: (Tick, u64),
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Cache {
     entries: BTreeMap<Key, Entry>,
     /// The same keys, by when they were last used, and in which turn.

@@ -1,6 +1,7 @@
 //! Where a route starts and ends, and why there is none.
 
 use glam::{Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::{Ground, Point};
 use crate::event::Failure;
@@ -11,6 +12,7 @@ use crate::nav::goals::floor_of;
 /// A floor this many metres above or below a goal's own, beyond what a slope explains, is not at its edge.
 const STOREY: f32 = 1.0;
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Ends {
     /// The floors from the start to the first that the body fits on. Mostly those are one.
     pub(super) way_in: Vec<Cell>,

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 
 use fearless_simd::{Simd, dispatch, prelude::*, u32x16};
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::Leg;
 use crate::level::{Cell, Level};
@@ -27,7 +28,7 @@ pub(super) const DIAGONALS: [[usize; 2]; 4] = [[0, 2], [1, 2], [0, 3], [1, 3]];
 const WAY_BITS: u32 = 4;
 const FAR: u32 = 1 << 30;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Gate {
     pub from: Cell,
     pub to: Cell,
@@ -36,7 +37,7 @@ pub(super) struct Gate {
     pub leg: Leg,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Table {
     /// Ordered by sector.
     pub(super) gates: Vec<Gate>,

@@ -23,12 +23,13 @@ pub(super) use gates::Table;
 use glam::{Vec2, Vec3};
 pub(crate) use line::Ground;
 pub(crate) use query::{Answer, Query, Request, Scratch, TABLE as TABLE_WORK};
+use serde::{Deserialize, Serialize};
 
 use super::history::Revision;
 use crate::level::Cell;
 
 /// How a route goes on from a corner.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Leg {
     /// Straight on the map, over the floors in between.
     Walk,
@@ -38,7 +39,7 @@ pub(crate) enum Leg {
     Link,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Corner {
     pub position: Vec3,
     /// How far before and after it its curve reaches, where the most is half of its shorter leg.
@@ -47,7 +48,7 @@ pub(crate) struct Corner {
 }
 
 /// A corner while its route is being made.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Point {
     cell: Cell,
     /// In cells from the level's origin.
@@ -61,7 +62,7 @@ impl Point {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Route {
     /// From its start to its end.
     pub corners: Vec<Corner>,

@@ -1,6 +1,7 @@
 //! One request for a route, from its ends to its curves: by a straight line, by the cache, or by a search.
 
 use glam::{Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::cache::Key;
 use super::join::{self, Place};
@@ -26,7 +27,7 @@ const WHIM: f32 = 3.0;
 /// An imperfect route's legs pass at most this many cells, so that some of its wandering is kept.
 const WANDER: usize = 48;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Request {
     pub start: Vec3,
     pub goal: Vec3,
@@ -46,15 +47,16 @@ pub(crate) struct Request {
 }
 
 /// The working memory of one query.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Scratch {
     search: Search,
+    #[serde(skip)]
     puller: Puller,
     way: Vec<Point>,
 }
 
 /// What a query came to, and what it has to tell the cache.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Answer {
     pub route: Option<Route>,
     /// With a route too, that route ends as near as it can.
@@ -64,6 +66,7 @@ pub(crate) struct Answer {
     news: Vec<(Key, News)>,
 }
 
+#[derive(Serialize, Deserialize)]
 enum News {
     Blocked,
     /// It is as good as any at this revision.
@@ -84,6 +87,7 @@ impl Answer {
 }
 
 /// A search under way.
+#[derive(Serialize, Deserialize)]
 struct Pending {
     ends: Ends,
     revision: Revision,
@@ -93,6 +97,7 @@ struct Pending {
     news: Vec<(Key, News)>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Query {
     pub request: Request,
     pub scratch: Scratch,

@@ -1,5 +1,7 @@
 //! The search from gate to gate. It can be stopped after any number of steps and taken up again.
 
+use serde::{Deserialize, Serialize};
+
 use super::gates::{Gate, Solver, Table, octile};
 use super::{Ground, Leg, Point};
 use crate::level::{Cell, LinkKind};
@@ -13,7 +15,7 @@ const TELEPORTERS: usize = 8;
 const START: u32 = u32::MAX;
 
 /// What may be left of a way at the least, in cells.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Estimate {
     /// The goal and each teleporter's start, with the least that is left from there.
     beacons: Vec<(Cell, f32)>,
@@ -43,14 +45,14 @@ impl Estimate {
 }
 
 /// Makes some parts of the level seem dearer than they are, by up to `amount` of their cost.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Whim {
     pub amount: f32,
     pub seed: u64,
 }
 
 /// The best way found through one gate.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Record {
     cost: f32,
     /// The record of the gate before it.
@@ -66,7 +68,7 @@ pub(super) enum Progress {
     Failed,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Search {
     /// For each chunk, the first record of its gates, if it is among `visited`.
     firsts: Vec<u32>,
@@ -77,6 +79,7 @@ pub(super) struct Search {
     estimate: Estimate,
     /// The way to the goal within its sector.
     last: Table,
+    #[serde(skip)]
     solver: Solver,
     ends: Option<[Point; 2]>,
     whim: Option<Whim>,

@@ -1,0 +1,28 @@
+//! Reading and writing saves and replays.
+
+use std::fs::{self, File};
+use std::io::Write;
+
+use godot::classes::file_access::ModeFlags;
+use godot::classes::{FileAccess, ProjectSettings};
+use godot::prelude::*;
+
+pub fn read(path: &GString) -> Result<PackedByteArray, String> {
+    let mut file = FileAccess::open(path, ModeFlags::READ).ok_or_else(|| format!("{path} cannot be opened"))?;
+    if file.get_length() > throng::MAX_STORED_BYTES as u64 {
+        return Err(format!("{path} is over the limit of {} MB", throng::MAX_STORED_BYTES >> 20));
+    }
+    let length = file.get_length() as i64;
+    Ok(file.get_buffer(length))
+}
+
+/// Whatever happens meanwhile, the file then holds either all of `bytes` or what it held before.
+pub fn write(path: &GString, bytes: &[u8]) -> Result<(), String> {
+    let whole = ProjectSettings::singleton().globalize_path(path).to_string();
+    let partial = format!("{whole}.{}.tmp", std::process::id());
+    let written = File::create(&partial).and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all()));
+    written.and_then(|()| fs::rename(&partial, &whole)).map_err(|error| {
+        _ = fs::remove_file(&partial);
+        format!("{path} cannot be written: {error}")
+    })
+}

@@ -1,0 +1,155 @@
+//! The keys by which nodes find their part of a simulation that has been loaded.
+
+use std::collections::{BTreeMap, HashMap};
+
+use throng::{Command, Edit, Handle, SiteId};
+
+use crate::prelude::*;
+#[twins]
+use crate::site::ThrongSiteND;
+
+#[derive(Default)]
+pub(super) struct Keys {
+    nodes: BTreeMap<String, InstanceId>,
+    of_node: HashMap<InstanceId, String>,
+    /// How many of each class have joined with no name, and how many with each name that was taken.
+    unnamed: HashMap<String, u64>,
+    /// Those that the last save did not have.
+    pub added: Vec<String>,
+}
+
+impl Keys {
+    /// A node's name, or else its class and its place in the order of joining.
+    fn give(&mut self, node: &Gd<Node>) -> String {
+        let (name, class) = (node.get_name().to_string(), node.get_class().to_string());
+        let free = |keys: &mut Self| match name.is_empty() || name.starts_with('@') {
+            true => {
+                format!("{class}#{}", keys.unnamed.entry(class.clone()).and_modify(|count| *count += 1).or_insert(1))
+            }
+            false if !keys.nodes.contains_key(&name) => name.clone(),
+            false => {
+                let count = keys.unnamed.entry(format!("{name}#")).and_modify(|count| *count += 1).or_insert(2);
+                format!("{name}#{count}")
+            }
+        };
+        let key = self.of_node.get(&node.instance_id()).cloned().unwrap_or_else(|| free(self));
+        self.nodes.insert(key.clone(), node.instance_id());
+        self.of_node.insert(node.instance_id(), key.clone());
+        key
+    }
+}
+
+#[twins]
+#[godot_api(secondary)]
+impl ThrongWorldND {
+    /// The key by which saves know a group, target, tower or other member: its name when it joined, with "#2" and so on
+    /// after it if that was taken. With no name it is its class and its place in the order of joining. Empty if the node
+    /// is no member, or is a site with a [member ThrongSiteND.key] of its own.
+    #[func]
+    fn get_key(&self, node: Option<Gd<Node>>) -> GString {
+        node.and_then(|node| self.keys.of_node.get(&node.instance_id_unchecked()))
+            .map(GString::from)
+            .unwrap_or_default()
+    }
+
+    /// Removes what a save held for nodes that are not here. Until then it stays, for a node that joins with its key.
+    #[func]
+    fn discard_unmatched(&mut self) {
+        for (key, handle) in self.unmatched() {
+            let removal = match handle {
+                Handle::Group(id) => Command::RemoveGroup(id),
+                Handle::Target(id) => Command::RemoveTarget(id),
+                Handle::Projectiles(id) => Command::RemoveProjectiles(id),
+                Handle::Tower(id) => Command::RemoveTower(id),
+                Handle::Fixture(key) => Command::Edit(Edit::Fixture { key, fixture: None }),
+                Handle::Site(id) => Command::RemoveSites(vec![id]),
+                _ => continue,
+            };
+            if self.send("discard_unmatched", removal).is_some() {
+                self.send("discard_unmatched", Command::SetKey(key, None));
+            }
+        }
+    }
+}
+
+#[twins]
+impl ThrongWorldND {
+    /// What the simulation has a key for, and no node.
+    pub(super) fn unmatched(&self) -> Vec<(String, Handle)> {
+        let strays = self.sim.keys().filter(|(key, _)| !self.keys.nodes.contains_key(*key));
+        strays.map(|(key, handle)| (key.to_owned(), handle)).collect()
+    }
+
+    /// Gives `node` its key, and what the simulation has under that. Returns whether it is yet to be added there.
+    pub(super) fn enrol(&mut self, node: InstanceId) -> bool {
+        let handle = live::<Node>(Some(node)).and_then(|node| self.sim.keyed(&self.keys.give(&node)));
+        !handle.is_some_and(|handle| self.attach(node, handle)) && self.replay.is_none()
+    }
+
+    /// `node` has been added to the simulation as `handle`.
+    pub(super) fn name(&mut self, node: InstanceId, handle: Handle) {
+        self.attach(node, handle);
+        if let Some(key) = self.keys.of_node.get(&node).cloned() {
+            self.send("naming a node", Command::SetKey(key, Some(handle)));
+        }
+    }
+
+    pub(super) fn unname(&mut self, node: InstanceId) {
+        if let Some(key) = self.keys.of_node.remove(&node) {
+            self.keys.nodes.remove(&key);
+            self.send("removing a node", Command::SetKey(key, None));
+        }
+    }
+
+    pub(super) fn keyed_site(&self, node: InstanceId) -> Option<SiteId> {
+        if let Handle::Site(id) = self.sim.keyed(self.keys.of_node.get(&node)?)? { Some(id) } else { None }
+    }
+
+    /// Ties `node` to `handle`, if they are of a kind.
+    fn attach(&mut self, node: InstanceId, handle: Handle) -> bool {
+        let is = |class: &str| live::<Node>(Some(node)).is_some_and(|node| node.is_class(class));
+        let (roster, arsenal) = (&mut self.roster, &mut self.arsenal);
+        match handle {
+            Handle::Group(id) if is("ThrongGroupND") => roster.groups.push((node, id)),
+            Handle::Projectiles(id) if is("ThrongProjectilesND") => arsenal.pools.push((node, id)),
+            Handle::Site(id) if is("ThrongSiteND") => _ = roster.sites.insert(id, node),
+            Handle::Target(id) if is("ThrongTargetND") => {
+                roster.targets.push((node, id));
+                arsenal.sources.extend(self.sim.target_source(id).map(|source| (source, node)));
+            }
+            Handle::Tower(id) if is("ThrongTowerND") => {
+                arsenal.towers.insert(node, id);
+                arsenal.sources.insert(id.0, node);
+            }
+            Handle::Fixture(key) if ["ThrongObstacleND", "ThrongLinkND", "ThrongZoneND"].into_iter().any(is) => {
+                roster.fixtures.insert(node, key);
+                roster.keys = roster.keys.max(key + 1);
+                roster.breakable.extend(self.sim.fixture(key).filter(|it| it.1).map(|_| (key, node)));
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    /// Ties every node to what its key names now, and returns them all, in an order that does not depend on the process.
+    pub(super) fn match_nodes(&mut self) -> Vec<InstanceId> {
+        let (roster, arsenal) = (&mut self.roster, &mut self.arsenal);
+        let sites = std::mem::take(&mut roster.sites).into_values().filter_map(|node| live::<ThrongSiteND>(Some(node)));
+        let mut sites = Vec::from_iter(sites.map(|node| (node.bind().key.to_string(), node.clone())));
+        sites.sort_by(|a, b| a.0.cmp(&b.0));
+        (roster.groups, roster.targets, roster.fixtures, roster.breakable) = Default::default();
+        (arsenal.pools, arsenal.towers, arsenal.sources, self.keys.added) = Default::default();
+        roster.keys = self.sim.next_fixture_key();
+        for (key, node) in self.keys.nodes.clone() {
+            if !self.sim.keyed(&key).is_some_and(|handle| self.attach(node, handle)) {
+                self.keys.added.push(key);
+            }
+        }
+        for (key, node) in &mut sites {
+            let id = self.sim.site_with_key(key).or(self.keyed_site(node.instance_id()));
+            self.roster.sites.extend(id.map(|id| (id, node.instance_id())));
+            id.into_iter().for_each(|id| node.bind_mut().take_site(id));
+        }
+        self.keys.nodes.values().copied().chain(sites.iter().map(|site| site.1.instance_id())).collect()
+    }
+}

@@ -1,0 +1,74 @@
+//! An agent's hot columns as bytes, for the part of a save that resumes it exactly.
+
+use glam::Vec3;
+
+use super::{Body, Effort, Flags, Gait, Pilot, Recall};
+use crate::id::{GoalId, GroupId};
+use crate::math::Direction;
+
+/// Sixteen floats and two other words, six numbers of 16 bits, and 24 bytes.
+pub(crate) const ROW_BYTES: usize = 4 * 18 + 2 * 6 + 24;
+
+/// Velocity is mostly close to drive, and wish to facing, so their difference in bits is what is stored. Doing this
+/// twice undoes it.
+fn differ(words: &mut [u32; 18]) {
+    [(3, 8), (4, 9), (5, 10), (6, 13), (7, 15)].into_iter().for_each(|(own, other)| words[own] ^= words[other]);
+}
+
+/// The position and slot of a living agent are left out, since the durable part has them.
+pub(crate) fn row_to_bytes(body: &Body, pilot: &Pilot) -> [u8; ROW_BYTES] {
+    let (position, slot) = if body.flags.has(Flags::GONE) { (body.position, pilot.slot) } else { (Vec3::ZERO, 0) };
+    let mut words = [0; 18];
+    words[..8].copy_from_slice(bytemuck::cast_slice(Body { position, ..*body }.floats()));
+    words[8..16].copy_from_slice(&bytemuck::cast::<_, [u32; 8]>(pilot.effort));
+    (words[16], words[17]) = (slot, pilot.cell);
+    differ(&mut words);
+    let halves = [body.group.0, body.order.0, body.flags.0, pilot.goal.0, pilot.think, pilot.stall];
+    let Recall { shape, runs, direction, bits } = pilot.recall;
+    let small = [body.quiet, body.marks, bits, pilot.gait as u8, pilot.intent as u8, pilot.status as u8];
+    let facing = Direction::new(pilot.effort.facing).0;
+    let turned: [i8; 3] = std::array::from_fn(|axis| pilot.last_facing.0[axis].wrapping_sub(facing[axis]));
+    let ways = [direction.0, turned, pilot.up.0].map(|way| way.map(|part| part as u8));
+    let all = words.into_iter().flat_map(u32::to_le_bytes).chain(halves.into_iter().flat_map(u16::to_le_bytes));
+    let (mut bytes, all) =
+        ([0; ROW_BYTES], all.chain(small).chain(shape).chain(runs).chain(pilot.mark).chain(ways.into_iter().flatten()));
+    bytes.iter_mut().zip(all).for_each(|(byte, own)| *byte = own);
+    bytes
+}
+
+pub(crate) fn row_from_bytes(bytes: &[u8; ROW_BYTES]) -> Option<(Body, Pilot)> {
+    fn take<const COUNT: usize>(rest: &mut &[u8]) -> [u8; COUNT] {
+        std::array::from_fn(|_| rest.split_off_first().copied().unwrap_or(0))
+    }
+    fn named<T: serde::de::DeserializeOwned>(number: u8) -> Option<T> {
+        postcard::from_bytes(&[number]).ok()
+    }
+    let rest = &mut &bytes[..];
+    let mut words: [u32; 18] = std::array::from_fn(|_| u32::from_le_bytes(take(rest)));
+    differ(&mut words);
+    let [group, order, flags, goal, think, stall] = std::array::from_fn(|_| u16::from_le_bytes(take(rest)));
+    let ([quiet, marks, bits, gait, intent, status], shape, runs, mark) =
+        (take(rest), take(rest), take(rest), take(rest));
+    let [direction, turned, up] = std::array::from_fn(|_| Direction(take(rest).map(|part| part as i8)));
+    let mut body =
+        Body { group: GroupId(group), order: GoalId(order), flags: Flags(flags), quiet, marks, ..Body::NOBODY };
+    body.floats_mut().copy_from_slice(bytemuck::cast_slice(&words[..8]));
+    let effort: Effort = *bytemuck::from_bytes(bytemuck::cast_slice(&words[8..16]));
+    let facing = Direction::new(effort.facing).0;
+    let pilot = Pilot {
+        slot: words[16],
+        cell: words[17],
+        effort,
+        recall: Recall { shape, runs, direction, bits },
+        goal: GoalId(goal),
+        think,
+        stall,
+        mark,
+        gait: named::<Gait>(gait)?,
+        intent: named(intent)?,
+        status: named(status)?,
+        last_facing: Direction(std::array::from_fn(|axis| turned.0[axis].wrapping_add(facing[axis]))),
+        up,
+    };
+    Some((body, pilot))
+}

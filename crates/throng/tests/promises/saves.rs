@@ -1,0 +1,217 @@
+//! A save or a replay gives back the same world, and no bytes can harm the one that reads them.
+
+use proptest::prelude::*;
+use throng::{Command, Error, Level, Recorder, Replay, World};
+use throng_bench::decoders::{founded, level, live, seal, sections};
+use throng_bench::scenes::Site;
+
+use crate::cases;
+
+fn on(level: &Level) -> World {
+    let mut world = World::new();
+    world.apply(Command::SetLevel(Some(Box::new(level.clone())))).unwrap();
+    world
+}
+
+/// A new world that has loaded a save of `world`.
+pub fn reloaded(world: &World, level: &Level) -> World {
+    let mut new = on(level);
+    assert!(new.load(&world.save(&[])).unwrap().exact);
+    new
+}
+
+fn village_at(tick: u64) -> World {
+    let mut world = founded();
+    live(&mut world, tick, None);
+    world
+}
+
+/// The bytes of a recording from tick 20 to 220, and the checksum after each tick.
+fn recording() -> (Vec<u8>, Vec<u64>) {
+    let mut world = village_at(20);
+    let (mut recorder, mut sums) = (Recorder::new(&world, 64, b"notes").unwrap(), vec![world.checksum(); 21]);
+    for _ in 0..200 {
+        live(&mut world, 1, Some(&mut recorder));
+        sums.push(world.checksum());
+    }
+    (recorder.to_bytes(), sums)
+}
+
+#[test]
+fn a_village_that_is_loaded_at_every_tick_lives_the_same_day() {
+    let (mut steady, mut loaded, level) = (founded(), founded(), level());
+    for tick in 0..1000 {
+        loaded = reloaded(&loaded, &level);
+        [&mut steady, &mut loaded].into_iter().for_each(|world| live(world, 1, None));
+        assert_eq!(loaded.checksum(), steady.checksum(), "at tick {tick}");
+        assert_eq!(format!("{:?}", loaded.events()), format!("{:?}", steady.events()));
+    }
+    assert!(loaded.save(&[]) == steady.save(&[]));
+}
+
+/// All that the durable part promises, as text.
+fn lasting(world: &World) -> Vec<String> {
+    let agent = |id| {
+        let (agent, life, own) = (world.agent(id).unwrap(), world.life(id).unwrap(), world.standing(id).unwrap());
+        let values = Vec::from_iter(world.values_of(id).into_iter().map(|value| value.1));
+        let (body, growth) =
+            ((agent.group, agent.health, agent.moving), (own.level, own.experience, own.effects, own.last_hit));
+        format!("{id:?} {body:?} {growth:?} {values:.3?} {:?}", (life.job, life.home, life.workplace, life.cargo))
+    };
+    let site = |id| {
+        let site = world.site(id).unwrap();
+        format!("{id:?} {:?} {:?} {:.3} {:.3}", site.position(), site.settings(), site.progress(), site.stock("food"))
+    };
+    let rest = format!(
+        "{:?}",
+        (world.tick(), world.date(), world.projectile_count(), Vec::from_iter(world.keys()), world.settings())
+    );
+    world.agents(&[]).into_iter().map(agent).chain(world.sites("").into_iter().map(site)).chain([rest]).collect()
+}
+
+#[test]
+fn the_durable_part_alone_gives_the_same_village_which_lives_on() {
+    for tick in [5, 61, 150, 420, 777] {
+        let (saved, mut world) = (village_at(tick), on(&level()));
+        let loaded = world.load(&World::without_resume(&saved.save(b"mine")).unwrap()).unwrap();
+        assert_eq!((loaded.exact, &loaded.notes[..]), (false, &b"mine"[..]));
+        lasting(&world).into_iter().zip(lasting(&saved)).for_each(|(found, wanted)| assert_eq!(found, wanted));
+        assert_eq!(world.level().unwrap().to_bytes(), saved.level().unwrap().to_bytes());
+        for id in saved.agents(&[]) {
+            assert!(world.agent(id).unwrap().position.distance(saved.agent(id).unwrap().position) < 0.5);
+        }
+        let (mut stops, mut work, mut flowed) = (0, 0, false);
+        for _ in 0..1000 {
+            world.step();
+            (stops, work) = (stops + world.events().waypoints.len(), work + world.events().completed.len());
+            flowed |= world.stats().pipes_flowing > 0;
+        }
+        assert!(stops >= 3 && work > 0 && flowed, "at {tick}: {stops} waypoints, {work} harvests");
+    }
+}
+
+#[test]
+fn bad_saves_are_refused_with_their_reason_and_change_nothing() {
+    let (mut world, bytes) = (village_at(30), village_at(60).save(&[]));
+    let (before, changed) = (world.save(&[]), |place: usize| {
+        let mut bytes = bytes.clone();
+        bytes[place] ^= 2;
+        bytes
+    });
+    let mut huge = seal(b"THRNGSAV", &[vec![0; 10]]);
+    huge[20..24].copy_from_slice(&(1_u32 << 30).to_le_bytes());
+    let checksum = twox_hash::XxHash3_64::oneshot(&huge[20..]);
+    huge[12..20].copy_from_slice(&checksum.to_le_bytes());
+    let cases = [
+        (Vec::new(), "other kind"),
+        (recording().0, "other kind"),
+        (bytes[..10].into(), "cut short"),
+        (bytes[..bytes.len() - 1].into(), "cut short"),
+        (changed(900), "damaged"),
+        (changed(8), "newer version"),
+        (huge, "over the limit"),
+        (Site::ground(9.0).world().save(&[]), "another level"),
+        (World::new().save(&[]), "another level"),
+    ];
+    for (bytes, reason) in cases {
+        let error = world.load(&bytes).unwrap_err().to_string();
+        assert!(error.contains(reason), "{error}");
+    }
+    assert!(world.save(&[]) == before);
+}
+
+#[test]
+fn a_replay_plays_and_seeks_to_the_recorded_worlds() {
+    let ((bytes, sums), mut world) = (recording(), World::new());
+    let mut replay = Replay::from_bytes(&bytes).unwrap();
+    assert_eq!((replay.ticks(), replay.is_exact()), ([20, 220], true));
+    replay.seek(&mut world, 20).unwrap();
+    assert_eq!(replay.take_loaded().unwrap().notes, b"notes");
+    while replay.step(&mut world).unwrap() {
+        assert_eq!(world.checksum(), sums[world.tick() as usize]);
+    }
+    assert_eq!((world.tick(), replay.divergence(), replay.take_loaded()), (220, None, None));
+    for tick in [83, 84, 85, 220, 21, 212] {
+        replay.seek(&mut world, tick).unwrap();
+        assert_eq!(world.checksum(), sums[tick as usize]);
+    }
+    assert!(matches!(replay.seek(&mut world, 221), Err(Error::OutOfRange { .. })));
+}
+
+#[test]
+fn a_replay_names_the_first_tick_that_differs_and_catches_up() {
+    let ((bytes, sums), mut world) = (recording(), World::new());
+    let mut replay = Replay::from_bytes(&bytes).unwrap();
+    replay.seek(&mut world, 50).unwrap();
+    world.apply(Command::Damage { ids: world.agents(&[])[..1].into(), amount: 0.5, source: 0 }).unwrap();
+    while replay.step(&mut world).unwrap() {
+        assert_eq!(world.checksum() == sums[world.tick() as usize], world.tick() > 84);
+    }
+    assert_eq!(replay.divergence(), Some(51));
+}
+
+/// `section` with the number after the word "simulation" in its CBOR lowered.
+fn as_older(section: &mut [u8]) {
+    let place = section.windows(10).position(|word| word == b"simulation").unwrap() + 10;
+    section[place] -= 1;
+}
+
+#[test]
+fn a_replay_of_another_simulation_version_says_so_and_catches_up_at_each_snapshot() {
+    let mut parts = sections(&recording().0);
+    as_older(&mut parts[0]);
+    for save in parts[2..].iter_mut().step_by(2) {
+        let mut own = sections(save);
+        as_older(&mut own[0]);
+        *save = seal(b"THRNGSAV", &own);
+    }
+    let (mut replay, mut world) = (Replay::from_bytes(&seal(b"THRNGRPL", &parts)).unwrap(), World::new());
+    replay.seek(&mut world, 20).unwrap();
+    let mut loads = Vec::new();
+    while replay.step(&mut world).unwrap() {
+        loads.extend(replay.take_loaded().map(|loaded| (world.tick(), loaded.exact)));
+    }
+    assert_eq!((replay.is_exact(), loads), (false, [21, 85, 149, 213].map(|tick| (tick, false)).into()));
+    assert_eq!(world.agents(&[])[..15], village_at(220).agents(&[])[..15]);
+}
+
+fn mutate(parts: &mut [Vec<u8>], changes: &[(usize, usize, u8, u8)]) {
+    for &(part, place, byte, how) in changes {
+        let part = &mut parts[part % parts.len()];
+        match (place % part.len().max(1), how) {
+            (place, 0) => part.insert(place, byte),
+            (place, 1) => part.truncate(place),
+            (place, _) => part
+                .get_mut(place)
+                .into_iter()
+                .for_each(|own| *own = if how < 6 { byte } else { *own ^ 1 << (byte % 8) }),
+        }
+    }
+}
+
+#[test]
+fn no_change_to_a_save_or_a_replay_makes_its_reader_fail() {
+    let (save, replay, level) = (sections(&village_at(200).save(&[])), sections(&recording().0), level());
+    let changes = prop::collection::vec((any::<usize>(), any::<usize>(), any::<u8>(), 0..12_u8), 1..4);
+    let opened = std::cell::Cell::new(0);
+    proptest!(cases(1500), |(changes in changes)| {
+        let mut world = on(&level);
+        let mut parts = save.clone();
+        mutate(&mut parts, &changes);
+        _ = world.load(&seal(b"THRNGSAV", &parts));
+
+        // What the durable part gives is checked in full, and so must also run.
+        let mut parts = save[..3].to_vec();
+        mutate(&mut parts, &changes);
+        if world.load(&seal(b"THRNGSAV", &parts)).is_ok() {
+            opened.set(opened.get() + 1);
+            (0..5).for_each(|_| _ = world.step());
+            world.save(&[]);
+        }
+
+        let mut parts = replay.clone();
+        mutate(&mut parts, &changes);
+        _ = Replay::from_bytes(&seal(b"THRNGRPL", &parts)).and_then(|mut replay| replay.seek(&mut world, 101));
+    });
+    assert!((100..1400).contains(&opened.get()), "{} opened", opened.get());
+}
