@@ -18,8 +18,8 @@ var stores := PackedInt64Array()
 var desk := ThrongSite2D.new()
 
 var _world: ThrongWorld2D
-## For each village, the parent of all that stands in it.
-var _plots: Array[Node2D] = []
+## For each village, by its column and row, the parent of all that stands in it.
+var _plots: Dictionary[Vector2i, Node2D] = {}
 var _ground := Ground.new()
 var _fields: Dictionary[int, Sprite2D] = {}
 var _trees: Dictionary[int, Sprite2D] = {}
@@ -37,8 +37,8 @@ func _init(world: ThrongWorld2D) -> void:
 func _process(_delta: float) -> void:
 	var seen := get_canvas_transform().affine_inverse() * get_viewport_rect()
 	var size := Vector2(SIDE) * METRE
-	for index: int in _plots.size():
-		_plots[index].visible = seen.intersects(Rect2(squares[index] - size / 2.0, size))
+	for place: Vector2i in _plots:
+		_plots[place].visible = seen.intersects(Rect2(Vector2(place) * size, size))
 
 
 ## Builds [param count] villages in [param columns].
@@ -47,9 +47,10 @@ func build(count: int, columns: int) -> void:
 		var place := Vector2(index % columns, floori(float(index) / columns))
 		squares.append((place + Vector2(0.5, 0.5)) * Vector2(SIDE) * METRE)
 		_ground.roads.append(Rect2(squares[index] - Vector2(48, 2) * METRE, Vector2(96, 4) * METRE))
-		_plots.append(Node2D.new())
-		_plots[index].y_sort_enabled = true
-		add_child(_plots[index])
+		var plot := Node2D.new()
+		plot.y_sort_enabled = true
+		_plots[Vector2i(place)] = plot
+		add_child(plot)
 	add_child(_ground)
 	var house := {"capacity": 4, "footprint": Vector2(2, 2) * METRE, "door": Vector2(0, 1.6) * METRE}
 	house.hides_occupants = true
@@ -109,7 +110,7 @@ func _add(
 	for index: int in sites.size():
 		var foot := points[index] + (Vector2.DOWN * METRE if options.has("footprint") else Vector2.ZERO)
 		var sprite := Art.standing(picture, foot, magnified)
-		var plot := _plots[floori(float(index * _plots.size()) / sites.size())]
+		var plot := _plots[Vector2i(foot / METRE / Vector2(SIDE))]
 		(_ground if kind == "field" else plot).add_child(sprite)
 		if kind == "field":
 			sprite.offset = Vector2.ZERO

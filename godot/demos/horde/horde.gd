@@ -248,9 +248,10 @@ func _play_script() -> bool:
 
 ## The player gets clear down the street, and the camera looks back at the horde as it follows.
 func _stage_picture() -> void:
-	player.position += Vector3.RIGHT * 42.0
+	var end := minf(player.position.x + 55.0, _town.crossing(_town.lots, 0).x - 9.0)
+	player.position.x = end - 13.0
 	world.step(4 * world.tick_rate)
-	player.position += Vector3.RIGHT * 13.0
+	player.position.x = end
 	world.damage_radius(player.position, 0.9 * BLAST_RADIUS, 220.0)
 	world.step(world.tick_rate)
 	player.show_running(Vector3.RIGHT)
