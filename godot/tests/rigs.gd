@@ -26,6 +26,8 @@ static func lopsided() -> Node3D:
 	)
 	var crate := _part(root, BoxMesh.new(), Color.YELLOW)
 	crate.name = "Crate"
+	crate.owner = root
+	crate.unique_name_in_owner = true
 	crate.transform = Transform3D(Basis.from_scale(Vector3.ONE * 0.3), Vector3(-0.7, 0.15, 0))
 
 	var library := AnimationLibrary.new()
@@ -38,7 +40,7 @@ static func lopsided() -> Node3D:
 		if clip == "walk":
 			_track(animation, Animation.TYPE_POSITION_3D, "Bones:bone0", [Vector3.ZERO, Vector3.BACK, Vector3.BACK * 2])
 		if clip == "attack":
-			_track(animation, Animation.TYPE_POSITION_3D, "Crate", [crate.position, Vector3(-1, 1, 0), Vector3.UP * 2])
+			_track(animation, Animation.TYPE_POSITION_3D, "%Crate", [crate.position, Vector3(-1, 1, 0), Vector3.UP * 2])
 		library.add_animation(clip, animation)
 	var player := AnimationPlayer.new()
 	player.add_animation_library("", library)

@@ -76,3 +76,27 @@ impl ExtentND {
         (found == parent.instance_id() || parent.is_class("CollisionObjectND")).then_some(found)
     }
 }
+
+impl Extent2D {
+    /// The middle and the sides of the box round a shape, in its own space.
+    pub fn bounds(node: &Gd<Node2D>) -> Option<[Vector2; 2]> {
+        let rect = node
+            .clone()
+            .try_cast::<CollisionShape2D>()
+            .ok()
+            .and_then(|shape| shape.get_shape())
+            .map(|it| it.get_rect());
+        rect.map(|rect| [rect.center(), rect.size])
+            .or_else(|| Some([Vector2::ZERO, Vector2::splat(Self::width(node)?)]))
+    }
+}
+
+impl Extent3D {
+    /// The middle and the sides of the box round a shape, in its own space.
+    pub fn bounds(node: &Gd<Node3D>) -> Option<[Vector3; 2]> {
+        let shape =
+            node.clone().try_cast::<CollisionShape3D>().ok().and_then(|shape| triangles_3d(&shape.get_shape()?));
+        let bounds = shape.map(|triangles| Space3D::USUAL.region(throng::Bounds::of(triangles.into_flattened())));
+        bounds.map(|it| [it.center(), it.size]).or_else(|| Some([Vector3::ZERO, Vector3::splat(Self::width(node)?)]))
+    }
+}

@@ -269,3 +269,50 @@ func test_a_tower_defence_in_2d() -> void:
 	gate.free()
 	flat.step(400)
 	check(not flat.is_alive(id))
+
+
+func test_a_burn_that_is_renewed_on_every_tick_still_burns() -> void:
+	stage()
+	var ids := [group.spawn(Vector3.ZERO)]
+	for tick: int in 300:
+		world.burn(ids, 10, 2)
+		world.step()
+	check(absf(world.get_healths(ids)[0] - 50) < 3, str(world.get_healths(ids)))
+
+
+func test_a_building_is_attacked_wherever_it_lies_on_the_cells() -> void:
+	for size: float in [0.8, 1.0, 1.5, 4.0]:
+		for offset: Vector2 in [Vector2.ZERO, Vector2(0.3, 0.2), Vector2(0.5, 0.5)]:
+			stage()
+			flat_stage(open_rows(20, 20))
+			var solid := ThrongObstacle3D.new()
+			solid.size = Vector3(size, 3, size)
+			solid.position = Vector3(offset.x, 0, offset.y)
+			var level_one := ThrongObstacle2D.new()
+			level_one.size = Vector2.ONE * size * 32
+			level_one.position = at(5, 5) + offset * 32
+			for case: Array in [
+				[world, group, solid, ThrongTarget3D.new(), Vector3(9, 0, 0)],
+				[flat, folk, level_one, ThrongTarget2D.new(), at(14, 5)],
+			]:
+				case[2].add_child(case[3])
+				case[0].add_child(case[2])
+				case[1].attack_kind = ThrongGroup3D.ATTACK_MELEE
+				case[1].spawn(case[4])
+				var blows := []
+				case[3].attacked.connect(blows.append.unbind(2))
+				case[0].step(360)
+				check(blows.size() >= 2, "%s, %s in %s" % [size, offset, case[0].get_class()])
+				case[0].free()
+
+
+func test_rays_pass_pickups_and_a_group_with_nothing_to_fire_says_so() -> void:
+	stage()
+	var gems := _army(1)
+	gems.pickup = true
+	var ids := [gems.spawn(Vector3(2, 0, 0)), group.spawn(Vector3(6, 0, 0))]
+	same(world.intersect_ray(Vector3.UP, Vector3(9, 1, 0)).id, ids[1])
+	same(world.intersect_ray(Vector3.UP, Vector3(9, 1, 0), {"groups": [gems]}).id, ids[0])
+	group.attack_kind = ThrongGroup3D.ATTACK_PROJECTILE
+	world.step(5)
+	expect_error("fire nothing")

@@ -128,6 +128,10 @@ func test_tint_flash_and_value_reach_every_kind_of_material() -> void:
 	await picture()
 	plain.albedo_color = Color.GREEN
 	check(is_near((await picture()).get_pixelv(body), Color(0, 0.5, 0)), "it follows the material")
+	plain.next_pass = plain.duplicate()
+	plain.next_pass.albedo_color = Color.RED
+	plain.next_pass.transparency = BaseMaterial3D.TRANSPARENCY_ALPHA
+	check(is_near((await picture()).get_pixelv(body), Color.RED), "and its next pass")
 	group.flash_color = Color.BLUE
 	world.flash(_ids)
 	check((await picture()).get_pixelv(body).b > 0.9, "it flashes")

@@ -131,6 +131,22 @@ func test_a_crowd_squeezes_nothing_through_a_thin_wall_and_bodies_do_not_flicker
 	check(owners.size() >= 30 and owners.size() <= 36, str(owners.size()))
 
 
+func test_a_prop_has_the_length_and_height_of_its_shape() -> void:
+	stage()
+	for case: Array in [[Vector3(2, 1.5, 6), Vector3(-9, 0.75, 0)], [Vector3(6, 0.2, 6), Vector3(9, 4, 0)]]:
+		var body := StaticBody3D.new()
+		add_child(body)
+		body.position = case[1]
+		body.add_child(ThrongProp3D.new())
+		body.add_child(CollisionShape3D.new())
+		body.get_child(1).shape = BoxShape3D.new()
+		body.get_child(1).shape.size = case[0]
+	var ids := group.spawn_many([Vector3(-8.6, 0, 2), Vector3(-7.4, 0, -1), Vector3(9.5, 0, 0)])
+	world.step(60)
+	check(position_of(ids[0]).x > -8, "it is moved out of the car")
+	same(world.get_positions(ids).slice(1), PackedVector3Array([Vector3(-7.4, 0, -1), Vector3(9.5, 0, 0)]))
+
+
 func test_in_2d_agents_block_a_player_and_roll_a_ball() -> void:
 	flat_stage(open_rows(30, 20))
 	flat.auto_step = true
@@ -174,14 +190,16 @@ func test_an_agent_is_swapped_for_a_scene_and_back() -> void:
 	same([world.get_agent_node(id), world.get_source_node(id), world.get_node_agent(boss)], [boss, boss, id])
 	same(world.swap_to_scene(id, scene), null)
 	expect_error("swapped already")
-	boss.position = Vector3(-9, 0, -9)
+	boss.position = Vector3(-9, 6, -9)
+	world.step()
+	world.explode(boss.position, 3, 0, 20)
 	world.step(30)
 	world.update_drawing()
 	same([group.get_multimeshes()[0].visible_instance_count, world.get_statuses([id])[0]], [0, ThrongWorld3D.STATUS_SWAPPED])
 	same(world.query_radius(boss.position, 0.1), PackedInt64Array([id]))
 	world.damage([id], 30)
 	world.swap_back(id)
-	world.step(60)
+	world.step(120)
 	world.update_drawing()
 	check(boss.is_queued_for_deletion() and position_of(id).x > -8)
 	same([group.get_multimeshes()[0].visible_instance_count, world.get_healths([id])[0]], [1, 70.0])

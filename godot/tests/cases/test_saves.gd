@@ -29,7 +29,7 @@ func _fight() -> PackedInt64Array:
 	var ids := folk.spawn_many(range(30).map(func(i: int) -> Vector2: return at(i % 5, i % 11)))
 	flat.set_tints(ids.slice(0, 1), [Color.RED])
 	flat.set_values(ids.slice(0, 1), "gold", [9])
-	flat.add_stock(flat.get_node("Well").get_site(), "water", 5)
+	flat.add_stock(flat.get_node("Well").get_site_id(), "water", 5)
 	ground.set_cell_cost(Vector2i(9, 6), 0)
 	flat.step(70)
 	return ids
@@ -50,7 +50,7 @@ func test_a_new_scene_that_loads_a_file_has_the_same_future() -> void:
 	same(flat.load_from_file("user://siege.sav"), OK)
 	same(flat.get_load_report(), {"exact": true, "missing": PackedStringArray(), "added": PackedStringArray()})
 	same([folk.get_agents(), flat.get_tints(ids)[0], ground.get_cell_cost(Vector2i(9, 6))], [ids, Color.RED, 0])
-	same(flat.get_stock(flat.get_node("Well").get_site(), "water"), 5.0)
+	same(flat.get_stocks([flat.get_node("Well").get_site_id()], "water")[0], 5.0)
 	var fired := []
 	flat.get_node("Tower").fired.connect(func(victim: int, _at: Vector2) -> void: fired.append(victim))
 	same(_future(), wanted)

@@ -20,13 +20,15 @@ pub fn find_clip(names: &[String], name: &str) -> Result<u16, String> {
     })
 }
 
-/// The shortest name that has a word which begins with the best of `words`.
+/// The shortest name that has a word which begins with the best of `words`. A block of an attack is none.
 fn guess(names: &[String], words: &[&str]) -> Option<u16> {
     let holds = |name: &str, word: &str| {
         let spaced = GString::from(name).to_snake_case().to_string();
         spaced.split(|letter: char| !letter.is_alphabetic()).any(|own| own.starts_with(word))
     };
-    let holding = |word| (0..).zip(names).filter(|own| holds(own.1, word)).min_by_key(|own| own.1.len());
+    let holding = |word| {
+        (0..).zip(names).filter(|own| holds(own.1, word) && !holds(own.1, "block")).min_by_key(|own| own.1.len())
+    };
     words.iter().find_map(|word| holding(word)).map(|own| own.0)
 }
 

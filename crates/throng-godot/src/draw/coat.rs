@@ -39,6 +39,8 @@ pub struct Coat {
     code: String,
     uniforms: Vec<(StringName, Variant)>,
     next: Option<Box<Coat>>,
+    /// Whether no more passes are followed after it.
+    is_last: bool,
 }
 
 fn as_kind<T: Inherits<Material>>(source: &Option<Gd<Material>>) -> Option<Gd<T>> {
@@ -91,7 +93,7 @@ impl Coat {
         };
         let names = names.iter().filter(|name| !name.starts_with("throng_"));
         let uniforms = names.map(|name| (name.into(), Variant::nil())).collect();
-        let mut coat = Self { source, copy, has_colors, code, uniforms, next };
+        let mut coat = Self { source, copy, has_colors, code, uniforms, next, is_last: passes == 0 };
         coat.follow();
         coat
     }
@@ -113,7 +115,9 @@ impl Coat {
                 *last = value;
             }
         }
-        self.next.as_mut().is_none_or(|next| next.follow()) && code_of(&self.source) == self.code
+        let next = source.get_next_pass().filter(|_| !self.is_last);
+        self.next.as_mut().map_or(next.is_none(), |own| own.source == next && own.follow())
+            && code_of(&self.source) == self.code
     }
 }
 

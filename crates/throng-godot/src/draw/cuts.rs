@@ -11,6 +11,8 @@ use crate::prelude::*;
 const FRAMES: u32 = 120;
 /// The most rows of one tile map that cut the crowd.
 const MAX_ROWS: usize = 4096;
+/// Things this many pixels farther than half a view outside it do not cut it.
+const MARGIN: f32 = 512.0;
 
 #[derive(Default)]
 pub struct Cuts {
@@ -42,15 +44,14 @@ impl Cuts {
     }
 
     fn gather(&mut self, item: &Gd<CanvasItem>, seen: Option<Rect2>, cuts: &mut Vec<f32>) {
-        let children = item.get_children();
-        if children.is_empty() && item.get_class().begins_with("Throng") {
-            return;
-        }
-        cuts.push(item.get_global_transform().origin.y);
+        // One that is far above or below the view is before or behind all that is in it.
+        let is_near = |y: &f32| seen.is_none_or(|seen| (y - seen.center().y).abs() < seen.size.y + MARGIN);
+        cuts.extend(Some(item.get_global_transform().origin.y).filter(is_near));
         if item.is_y_sort_enabled() {
             if let (Ok(layer), Some(seen)) = (item.clone().try_cast::<TileMapLayer>(), seen) {
                 self.add_rows(&layer, seen, cuts);
             }
+            let children = item.get_children();
             let shown = children.iter_shared().filter_map(|child| child.try_cast::<CanvasItem>().ok());
             shown.filter(|child| child.is_visible()).for_each(|child| self.gather(&child, seen, cuts));
         }

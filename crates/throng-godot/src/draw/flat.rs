@@ -1,6 +1,6 @@
 //! Drawing in 2D. Each group is a layer, but those that sort by y share one for each z index, with one atlas.
 
-use godot::classes::{Mesh, MultiMesh, ShaderMaterial, Texture2D};
+use godot::classes::{CanvasItem, Mesh, MultiMesh, ShaderMaterial, Texture2D};
 use throng::GroupId;
 use throng::glam::Vec2;
 use throng::view::{FLOATS_PER_FLAT_INSTANCE as FLOATS, Sorter, Style};
@@ -66,8 +66,14 @@ struct Layer {
 impl Canvas {
     fn of(node: &Node2D) -> Self {
         let sorted_at = node.is_y_sort_enabled().then(|| node.get_z_index());
-        let color =
-            if sorted_at.is_some() { node.get_modulate() * node.get_self_modulate() } else { node.get_self_modulate() };
+        let above = std::iter::successors(node.get_parent(), |node| node.get_parent())
+            .take_while(|node| !node.is_class("ThrongWorld2D"));
+        let is_under_it = std::iter::successors(node.get_parent(), |node| node.get_parent())
+            .any(|node| node.is_class("ThrongWorld2D"));
+        let between =
+            above.filter(|_| is_under_it).filter_map(|node| Some(node.try_cast::<CanvasItem>().ok()?.get_modulate()));
+        let inherited = sorted_at.map_or(Color::WHITE, |_| between.fold(node.get_modulate(), |all, own| all * own));
+        let color = inherited * node.get_self_modulate();
         let is_shown = !node.is_inside_tree() || node.is_visible_in_tree();
         Self { sorted_at, material: node.get_material().as_ref().map(Gd::instance_id), color, is_shown }
     }

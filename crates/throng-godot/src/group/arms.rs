@@ -41,6 +41,14 @@ impl ThrongGroupND {
         })
     }
 
+    /// Warns once of a group that is to fire and has nothing to.
+    pub(crate) fn check_arms(&mut self) {
+        let lacks = self.attack_kind == Self::ATTACK_PROJECTILE && self.get_projectiles().is_none();
+        if !std::mem::replace(&mut self.is_unarmed, lacks) && lacks {
+            godot_warn!("{}: its attacks fire nothing; set its `projectiles`.", describe(&self.base()));
+        }
+    }
+
     /// Gives `world` the `settings`, with the nodes that they name, unless it has them already.
     pub(super) fn send_settings(&self, world: &mut ThrongWorldND, id: GroupId, mut settings: GroupSettings) {
         settings.attack.projectile = world.projectile_id(self.projectiles_node);

@@ -45,6 +45,7 @@ pub(crate) dressed: u64,
         drops: PhantomVar<Option<Gd<ThrongGroupND>>>,
         projectiles_node: Option<InstanceId>,
         drops_node: Option<InstanceId>,
+        is_unarmed: bool,
     }
     properties {
         /// How its agents get about: [constant MOVEMENT_WALK], [constant MOVEMENT_CLIMB] or [constant MOVEMENT_FLY].
@@ -213,12 +214,14 @@ pub(crate) dressed: u64,
         }
         in_2d! {
             /// Each agent's animations. One for a direction has that after its name: "walk_left", "walk_up_right",
-            /// "walk_ne". It takes the place of [member texture]. After changing it, assign it again.
+            /// "walk_ne". One with none faces right. Pictures are
+            /// centred on the agent. It takes the place of [member texture]. After changing it, assign it again.
             #[export_group(name = "Drawing")]
             #[export]
             sprite_frames, set_sprite_frames: Option<Gd<SpriteFrames>> = None;
             /// Each agent's picture, facing +X; or an atlas of them. The group's [member CanvasItem.material] and
-            /// [member CanvasItem.modulate] apply, and its [member CanvasItem.y_sort_enabled] sorts the agents.
+            /// [member CanvasItem.modulate] apply, and its [member CanvasItem.y_sort_enabled] sorts the agents; with
+            /// that of the world and its parents too, among other nodes.
             #[export]
             texture, set_texture: Option<Gd<Texture2D>> = None;
             /// The columns of pictures in [member texture].
@@ -333,7 +336,7 @@ pub(crate) dressed: u64,
         /// Its height.
         #[export(range = (0.0, 2.0, 0.01, or_greater, suffix = "m"))]
         bar_height, set_bar_height: f64 = 0.1, in metres;
-        /// How far it is above the body.
+        /// How far it is above the {body|body's disc}.
         #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
         bar_lift, set_bar_lift: f64 = 0.25, in metres;
     }

@@ -22,6 +22,8 @@ pub const WIDTH: usize = 2048;
 /// The bytes of a texel: four half floats of offset from the first frame; and the folded normal and tangent.
 pub const TEXELS: [usize; 2] = [8, 4];
 const CUSTOM_SHIFT: u64 = 13;
+/// The share of a model's size by which its second mesh may stray from its first. Each later one may stray farther.
+const BLUR: f32 = 0.04;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Size {
@@ -204,13 +206,16 @@ fn meshes_of(merged: &[Merged], pose: &[Vertex], levels: usize) -> Vec<Gd<Mesh>>
     if levels > 1 {
         simplifier.generate_lods(60.0, 25.0, &VarArray::new());
     }
+    let bounds = Bounds::of(pose.iter().map(|vertex| vertex.position));
     let (mut meshes, mut last) = (Vec::new(), usize::MAX);
     for level in 0..levels as u32 {
         let (mut mesh, mut count) = (ArrayMesh::new_gd(), 0);
+        let blur = BLUR * 2.5_f32.powi(level as i32 - 1) * (bounds.max - bounds.min).max_element();
         for (surface, own) in (0..).zip(merged) {
             let mut arrays = simplifier.get_surface_arrays(surface).duplicate_shallow();
             let full = arrays.at(ArrayType::INDEX.ord() as usize).to::<PackedInt32Array>();
             let simpler = (0..simplifier.get_surface_lod_count(surface))
+                .filter(|&lod| simplifier.get_surface_lod_size(surface, lod) <= blur)
                 .map(|lod| simplifier.get_surface_lod_indices(surface, lod));
             let wanted = full.len() / 3_usize.pow(level);
             let indices = simpler

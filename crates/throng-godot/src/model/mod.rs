@@ -62,7 +62,7 @@ checked_class! {
         /// Whether a clip that travels over the ground is baked on the spot. Its speed is kept, to match an agent's.
         #[export]
         remove_root_motion, set_remove_root_motion: bool = true;
-        /// The most meshes, each with about a third of the triangles of the last.
+        /// The most meshes, each with about a third of the triangles of the last if its shape allows.
         #[export(range = (1.0, 6.0))]
         detail_levels, set_detail_levels: i64 = 3;
         /// A bake whose textures would take more is refused.
@@ -248,7 +248,8 @@ impl ThrongModel {
     fn keep(&mut self, call: &str, baked: Result<Baked, String>) -> Code {
         let Some(baked) = Self::told(call, baked) else { return Code::ERR_INVALID_DATA };
         (self.baked, self.revision, self.described) = (Some(baked), self.revision + 1, Default::default());
-        self.base_mut().emit_changed();
+        // A group may be in the middle of taking it.
+        self.base_mut().call_deferred("emit_changed", &[]);
         Code::OK
     }
 

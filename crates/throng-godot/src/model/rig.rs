@@ -120,6 +120,12 @@ impl Rig {
             .try_to::<Gd<Node>>()
             .map_err(|_| "the scene cannot be copied")?;
         root.clone().try_cast::<Node3D>().into_iter().for_each(|mut root| root.set_position(Vector3::ZERO));
+        // A unique name is found through its node's owner, which a copy does not keep.
+        family::<Node>(&root)
+            .into_iter()
+            .skip(1)
+            .filter(|node| node.is_unique_name_in_owner())
+            .for_each(|mut node| node.set_owner(&root));
         Ok(Self { root })
     }
 

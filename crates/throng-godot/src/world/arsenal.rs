@@ -103,7 +103,9 @@ impl ThrongWorldND {
     /// The props that count now, each with whether it is a rigid body.
     fn props(&self) -> impl Iterator<Item = (throng::Prop, bool)> {
         let nodes = self.arsenal.props.iter().filter_map(|&node| live::<ThrongPropND>(Some(node)));
-        nodes.filter_map(|node| node.bind().sample())
+        nodes
+            .filter_map(|node| node.bind().sample())
+            .flat_map(|(props, is_rigid)| props.into_iter().map(move |prop| (prop, is_rigid)))
     }
 
     /// Each prop, and each target that physics moves.

@@ -1,6 +1,5 @@
 //! Agents that a node stands in for.
 
-use throng::glam::Vec3;
 use throng::{Agent, AgentId, Command};
 
 use crate::prelude::*;
@@ -9,15 +8,15 @@ pub(super) struct Puppet {
     node: InstanceId,
     /// Whether the world made the node, and so frees it.
     is_own: bool,
-    /// Where the node was when the agent last followed it.
-    position: Vec3,
+    /// Whether the agent has died, which leaves the node to the game.
+    has_died: bool,
 }
 
 #[twins]
 #[godot_api(secondary)]
 impl ThrongWorldND {
     /// Puts a new instance of [param scene] in an agent's place, under the world, and returns it. See
-    /// [method swap_to_node]. [method swap_back] frees it.
+    /// [method swap_to_node]. [method swap_back] and [method despawn] free it.
     #[func(gd_self)]
     fn swap_to_scene(mut this: Gd<Self>, id: i64, scene: Option<Gd<PackedScene>>) -> Option<Gd<NodeND>> {
         let swappable = this.bind().swappable(id);
@@ -84,18 +83,18 @@ impl ThrongWorldND {
         let mut world = this.is_instance_valid().then(|| this.bind_mut())?;
         let agent = report(&world.base(), call, world.swappable(id))?;
         world.send(call, Command::SetPuppet(to_id(id), true))?;
-        world.arsenal.puppets.insert(to_id(id), Puppet { node: node.instance_id(), is_own, position: agent.position });
+        world.arsenal.puppets.insert(to_id(id), Puppet { node: node.instance_id(), is_own, has_died: false });
         let (position, facing) = (world.space.vector(agent.position), agent.facing);
         in_3d! { let turned = Transform3D::new(Basis::from_axis_angle(Vector3::UP, (-facing.x).atan2(-facing.z)), position); }
         in_2d! { let turned = Transform2D::from_angle_origin(facing.z.atan2(facing.x), position); }
         Some(turned.scaled_local(node.get_scale()))
     }
 
-    /// Where the node is off the level, the agent waits at the last place that was on it.
     fn follow_puppet(&mut self, id: AgentId) {
-        let Some(puppet) = self.arsenal.puppets.get_mut(&id) else { return };
-        let position = live::<NodeND>(Some(puppet.node)).map_or(puppet.position, |node| self.space.position_of(&node));
-        if std::mem::replace(&mut puppet.position, position) != position {
+        let position = self.get_agent_node(id.0 as i64).map(|node| self.space.position_of(&node));
+        if let Some(position) =
+            position.filter(|&position| self.sim.agent(id).is_some_and(|it| it.position != position))
+        {
             _ = self.apply(Command::Teleport(vec![(id, position)]));
         }
     }
@@ -113,6 +112,12 @@ impl ThrongWorldND {
     /// Forgets the nodes of agents whose deaths have been announced, or that were despawned.
     pub(super) fn bury_puppets(&mut self) {
         let events = self.sim.events();
-        self.arsenal.puppets.retain(|&id, _| self.sim.is_alive(id) || events.remains_of(id).is_some());
+        self.arsenal.puppets.retain(|&id, puppet| {
+            puppet.has_died |= events.remains_of(id).is_some();
+            let stays = self.sim.is_alive(id) || events.remains_of(id).is_some();
+            let spare = (!stays && puppet.is_own && !puppet.has_died).then_some(puppet.node);
+            live::<Node>(spare).into_iter().for_each(|mut node| node.queue_free());
+            stays
+        });
     }
 }

@@ -168,9 +168,10 @@ impl ThrongWorldND {
             }
         }
         for (node, id) in self.roster.groups.clone() {
-            live::<ThrongGroupND>(Some(node))
-                .into_iter()
-                .for_each(|mut group| group.bind_mut().send_character(self, id));
+            live::<ThrongGroupND>(Some(node)).into_iter().for_each(|mut group| {
+                group.bind_mut().send_character(self, id);
+                group.bind_mut().check_arms();
+            });
         }
         let (in_tree, was_astray) = (self.base().is_inside_tree(), std::mem::take(&mut self.roster.astray));
         for (node, id) in self.roster.targets.clone() {

@@ -100,7 +100,11 @@ const TARGET_HEIGHT: f32 = 1.8;
 
 pub(crate) fn body_of(target: &Goal) -> Cylinder {
     let feet = target.position.with_y(target.ground.y.max(target.position.y - TARGET_HEIGHT));
-    Cylinder { feet, radius: target.radius, height: TARGET_HEIGHT.max(target.position.y - feet.y + target.radius) }
+    Cylinder {
+        feet,
+        radius: target.radius.max(target.girth),
+        height: TARGET_HEIGHT.max(target.position.y - feet.y + target.radius),
+    }
 }
 
 impl Arena<'_> {

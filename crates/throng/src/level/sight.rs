@@ -62,6 +62,23 @@ impl Level {
         near && (1..=steps).all(|step| self.is_buried(point.lerp(middle, step as f32 / steps as f32)))
     }
 
+    /// How far the solid round `middle` reaches, in those of eight directions in which that is less than `most`.
+    pub(crate) fn girth(&self, middle: Vec3, most: f32) -> f32 {
+        if !self.is_buried(middle) {
+            return 0.0;
+        }
+        let step = (0.25 * self.frame.cell).max(most / 64.0);
+        let reach = |way: Vec3| {
+            (1..=(most / step) as u32 + 1)
+                .map(|steps| steps as f32 * step)
+                .find(|&far| !self.is_buried(middle + way * far))
+        };
+        let ways = (0..9)
+            .filter(|&way| way != 4)
+            .map(|way| Vec3::new((way % 3 - 1) as f32, 0.0, (way / 3 - 1) as f32).normalize());
+        ways.filter_map(reach).fold(0.0, f32::max)
+    }
+
     /// The first point on the way from `from` to `to` that is in the open.
     pub(crate) fn leave_solid(&self, from: Vec3, to: Vec3) -> Vec3 {
         let (step, length) = (0.25 * self.frame.cell, from.distance(to).min(DEEPEST));

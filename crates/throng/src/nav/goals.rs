@@ -39,6 +39,8 @@ pub(crate) struct Goal {
     /// The floor that it stands on or hovers over, and the spot on that floor, or else its position.
     pub floor: Option<Cell>,
     pub ground: Vec3,
+    /// If a target is inside a solid, such as its own building, how far that reaches. Baking thickens it.
+    pub girth: f32,
     /// Rises whenever fields that lead to it go out of date.
     pub version: u32,
     /// Agents that were ordered to it, and how many of those have arrived.
@@ -65,13 +67,18 @@ impl Goal {
         let found = floor_of(level, self.position).or_else(|| beside().flatten());
         let open = if level.is_endless() { self.position.with_y(0.0) } else { self.position };
         (self.floor, self.ground) = (found.map(|(cell, _)| cell), found.map_or(open, |(_, spot)| spot));
+        let middle = self.position.with_y(self.position.y.max(self.ground.y + 0.9));
+        self.girth =
+            if self.kind == Kind::Target { level.girth(middle, 1.5 * (self.radius + level.frame.cell)) } else { 0.0 };
         self.take_aim();
     }
 
     pub fn take_aim(&mut self) {
         let air = self.position.y.max(self.ground.y);
+        // The spot beside a building is on its edge already.
+        let beside = if self.girth > 0.0 { (self.ground - self.position).with_y(0.0).length() } else { 0.0 };
         self.aim = match self.kind {
-            Kind::Target if self.enabled => Aim::at_target(self.ground, air, self.radius),
+            Kind::Target if self.enabled => Aim::at_target(self.ground, air, (self.radius - beside).max(0.0)),
             Kind::Breach => Aim::at_target(self.ground, air, 0.0),
             Kind::Point => Aim::at_stop(self.ground, air, self.radius, crowd(self.arrived + 1)),
             _ => Aim::default(),

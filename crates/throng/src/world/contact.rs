@@ -83,11 +83,14 @@ impl World {
         if puppet {
             self.interrupt(slot, false);
             self.stand(slot);
-            self.set_flag(slot, Flags::ASLEEP, false);
         }
         self.mark(slot, Body::PUPPET, puppet);
-        self.set_flag(slot, Flags::HELD, puppet);
-        if !puppet {
+        self.set_flag(slot, Flags::ASLEEP, puppet);
+        if puppet {
+            let (body, pilot) = self.store.get(slot);
+            self.put(slot, crate::motion::Placing { position: body.position, gait: pilot.gait, cell: pilot.cell });
+        } else {
+            self.place_again(slot);
             self.release(slot);
         }
     }

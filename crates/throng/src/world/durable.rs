@@ -155,8 +155,8 @@ impl World {
         // What a behaviour has told it to do, that behaviour tells it again.
         let is_ordered = stage.is_none_or(|stage| stage == Stage::Interrupted);
         let flags = [
-            (SavedAgent::HELD, body.flags.has(Flags::HELD) && !is_puppet),
-            (SavedAgent::ASLEEP, body.flags.has(Flags::ASLEEP) && is_ordered),
+            (SavedAgent::HELD, body.flags.has(Flags::HELD)),
+            (SavedAgent::ASLEEP, body.flags.has(Flags::ASLEEP) && is_ordered && !is_puppet),
             (SavedAgent::STANDS, body.flags.has(Flags::ROUTED) && is_ordered && self.errands.get(slot).is_none()),
             (SavedAgent::INTERRUPTED, stage == Some(Stage::Interrupted)),
             (SavedAgent::PUPPET, is_puppet),

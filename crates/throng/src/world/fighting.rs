@@ -99,8 +99,8 @@ impl World {
             let hunters =
                 watchful().filter(|group| group.is_armed() && self.goals.is_hunted(target, group.settings.team));
             if let Some(sight) = hunters.map(|group| group.sight()).reduce(f32::max) {
-                self.store.near(target.position.xz(), sight + target.radius, |body, pilot| {
-                    let notices = pilot.goal != id || body.flags.has(Flags::ATTACKING);
+                self.store.near(target.position.xz(), sight + target.radius.max(target.girth), |body, pilot| {
+                    let notices = pilot.goal != id || target.girth > 0.0 || body.flags.has(Flags::ATTACKING);
                     alerted.extend((notices && body.marks & Body::ENGAGED == 0).then_some(pilot.slot));
                 });
             }

@@ -100,14 +100,18 @@ impl World {
         point.with_y(floor.map_or(point.y, |floor| point.y.max(floor + 0.25)))
     }
 
-    /// What a ball meets on its way from `from` to `to`. With no radius it is a ray.
+    /// What a ball meets on its way from `from` to `to`. With no radius it is a ray. It passes pickups, unless the
+    /// filter names their group.
     pub fn sweep(&self, from: Vec3, to: Vec3, radius: f32, filter: &Filter) -> Result<Sweep, Error> {
         check_position("from", from).and(check_position("to", to)).and(check("radius", radius, 0.0, 1000.0))?;
         let (takes, wall) = (self.sieve(filter)?, filter.walls.then(|| self.level.cast(from, to)).flatten());
         let (way, mut hits) = (to - from, Vec::new());
         self.store.along(from, way * wall.unwrap_or(1.0), radius + self.groups.max_radius(), |body, pilot| {
             let own = Cylinder::of(body.position, &self.groups[body.group].settings);
-            let met = own.meets(from, way, radius).filter(|&share| takes(body) && wall.is_none_or(|wall| share < wall));
+            let is_solid = || filter.groups.is_some() || !self.groups[body.group].settings.pickup;
+            let met = own
+                .meets(from, way, radius)
+                .filter(|&share| takes(body) && is_solid() && wall.is_none_or(|wall| share < wall));
             let hidden = |&share: &f32| filter.walls && self.level.cast(from + way * share, own.middle()).is_some();
             hits.extend(met.filter(|share| !hidden(share)).map(|share| (self.store.slots.id(pilot.slot), share)));
         });

@@ -110,7 +110,8 @@ impl World {
             let Some(slot) = self.store.slots.find(id) else { return false };
             let (record, tick) = (&mut self.combat.records[slot as usize], self.tick);
             record.embers += record.burn.at(tick) / self.settings.tick_rate as f32;
-            let flares = record.embers > 0.0 && (record.burn.1.saturating_sub(tick + 1)).is_multiple_of(period);
+            let flares =
+                record.embers > 0.0 && (tick + 1 >= record.burn.1 || (tick + u64::from(slot)).is_multiple_of(period));
             let (embers, burner) = (flares.then(|| std::mem::take(&mut record.embers)), record.burner);
             let (ends, stays) =
                 ([record.slow.1, record.stun.1].contains(&tick), [record.slow, record.stun, record.burn]);

@@ -155,6 +155,9 @@ impl World {
     }
 
     pub(super) fn knock(&mut self, slot: u32, velocity: Vec3) {
+        if self.store.body(slot).marks & crate::agents::Body::PUPPET != 0 {
+            return;
+        }
         self.disturb(slot, true);
         let (body, pilot) = self.store.rouse(slot);
         body.flags.set(Flags::KNOCKED | Flags::STRUCK, true);

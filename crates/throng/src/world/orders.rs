@@ -42,7 +42,7 @@ impl World {
         (goal.team, goal.priority) = (target.team, target.priority);
         let is_new = !goal.enabled || goal.announced.is_none();
         (goal.enabled, goal.radius) = (target.enabled, target.radius);
-        if std::mem::replace(&mut goal.position, target.position) != target.position {
+        if std::mem::replace(&mut goal.position, target.position) != target.position || changed {
             let floor = goal.floor;
             goal.locate(&self.level);
             // A small step may still be one to another floor, which changes every route.
@@ -125,7 +125,9 @@ impl World {
 
     pub(super) fn set_flag(&mut self, slot: u32, flag: u16, on: bool) {
         let before = *self.store.get(slot).0;
-        if before.flags.has(flag) != on {
+        // A scene that stands in for an agent is all that moves it.
+        let stays = flag == Flags::ASLEEP && !on && before.marks & crate::agents::Body::PUPPET != 0;
+        if before.flags.has(flag) != on && !stays {
             self.wake_behind(&before);
             let (body, pilot) = self.store.rouse(slot);
             body.flags.set(flag, on);

@@ -97,7 +97,10 @@ impl World {
         let teleport = |&(id, position)| {
             let Some(slot) = self.store.slots.find(id) else { return Ok(AgentId::NONE) };
             let settings = &self.groups[self.store.slots.groups[slot as usize]].settings;
-            let placing = motion::place(&self.level, settings, position)?;
+            let placing = match self.store.body(slot).marks & Body::PUPPET {
+                0 => motion::place(&self.level, settings, position)?,
+                _ => Placing { position, gait: Gait::Fall, cell: 0 },
+            };
             if self.minds.get(slot).is_some() {
                 self.disturb(slot, true);
             }
