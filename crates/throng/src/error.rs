@@ -49,6 +49,8 @@ pub enum Error {
     BadLevelData { reason: &'static str },
     #[error("the {what} cannot be read: {reason}")]
     BadData { what: &'static str, reason: &'static str },
+    #[error("the save holds an impossible value: {0}")]
+    BadSave(Box<Error>),
     #[error("the save was made on another level, or with other bake settings; load that level first")]
     WrongLevel,
     #[error("the level has no door {index}, only {count}; put doors on the dynamic layer and bake again")]

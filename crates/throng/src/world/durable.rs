@@ -199,7 +199,8 @@ impl World {
             let character = self.minds.troupe(id).map(|troupe| troupe.program.source.clone()).unwrap_or_default();
             Some((id, self.groups.get(id).ok()?.settings.clone(), character))
         });
-        let targets = (0..).map(GoalId).zip(self.goals.all()).filter(|(_, goal)| goal.kind == Kind::Target);
+        let targets =
+            (GoalId::FIRST as u16..).map(GoalId).zip(self.goals.all()).filter(|(_, goal)| goal.kind == Kind::Target);
         let targets = targets.map(|(id, goal)| (TargetId(id), goal.target(), goal.source));
         let fixtures = self.fixtures.range(..FOOTPRINTS);
         let [sites, pipes] = self.sites.issued();

@@ -118,14 +118,11 @@ impl World {
         };
 
         std::mem::swap(&mut world.workers, &mut self.workers);
-        let made = world.lay_out(&setup).and_then(|()| match loaded.exact {
-            true => world.resume_from(resume, &setup, &agents),
-            false => world.rebuild(setup, lists, &agents).ok(),
+        let made = world.lay_out(&setup).ok_or(SAVE.damaged()).and_then(|()| match loaded.exact {
+            true => world.resume_from(resume, &setup, &agents).ok_or(SAVE.damaged()),
+            false => world.rebuild(setup, lists, &agents).map_err(|error| Error::BadSave(error.into())),
         });
-        if made.is_none() {
-            std::mem::swap(&mut world.workers, &mut self.workers);
-            return Err(SAVE.damaged());
-        }
+        made.inspect_err(|_| std::mem::swap(&mut world.workers, &mut self.workers))?;
         *self = Self { simd: self.simd, ..world };
         Ok(loaded)
     }

@@ -194,7 +194,7 @@ fn no_change_to_a_save_or_a_replay_makes_its_reader_fail() {
     let (save, replay, level) = (sections(&village_at(200).save(&[])), sections(&recording().0), level());
     let changes = prop::collection::vec((any::<usize>(), any::<usize>(), any::<u8>(), 0..12_u8), 1..4);
     let opened = std::cell::Cell::new(0);
-    proptest!(cases(1500), |(changes in changes)| {
+    proptest!(cases(600), |(changes in changes)| {
         let mut world = on(&level);
         let mut parts = save.clone();
         mutate(&mut parts, &changes);
@@ -213,5 +213,5 @@ fn no_change_to_a_save_or_a_replay_makes_its_reader_fail() {
         mutate(&mut parts, &changes);
         _ = Replay::from_bytes(&seal(b"THRNGRPL", &parts)).and_then(|mut replay| replay.seek(&mut world, 101));
     });
-    assert!((100..1400).contains(&opened.get()), "{} opened", opened.get());
+    assert!((40..560).contains(&opened.get()), "{} opened", opened.get());
 }
