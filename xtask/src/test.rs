@@ -143,6 +143,10 @@ fn play(godot: &Godot, change: impl FnOnce(&mut demo::Options)) -> Result<u32> {
     let mut options = demo::Options { headless: true, ..demo::Options::default() };
     change(&mut options);
     let lines = run_checked(options.command(godot)?, true)?;
+    ensure!(
+        lines.iter().any(|line| line.starts_with("save: the same future")),
+        "a save of the demo has another future"
+    );
     let arrivals = lines.iter().find_map(|line| line.strip_prefix("arrivals: ")?.split(' ').next()?.parse().ok());
     arrivals.filter(|&arrivals| arrivals > 0).context("nobody arrived")
 }

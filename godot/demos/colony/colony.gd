@@ -62,7 +62,7 @@ func _ready() -> void:
 	_add_labels()
 	_make_wall_tiles()
 	if Scripted.is_wanted():
-		get_tree().quit(0 if await _play_script() else 1)
+		get_tree().quit(0 if await _play_script() and Scripted.check_save(self) else 1)
 
 
 func _process(delta: float) -> void:

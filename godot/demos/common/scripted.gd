@@ -34,3 +34,22 @@ static func take_screenshot(node: Node) -> bool:
 	if saved != OK:
 		printerr("%s cannot be written: %s" % [path, error_string(saved)])
 	return saved == OK
+
+
+## Saves the world under [param demo] at a tick that its checksum picks, and returns whether it has the same future
+## after loading that. The demo's own scripts hear nothing of those ticks, so this ends its run.
+static func check_save(demo: Node) -> bool:
+	var nodes := demo.find_children("*", "", true, false)
+	var world: Node = nodes.filter(func(node: Node) -> bool: return node.has_method("save_state"))[0]
+	for node: Node in nodes:
+		node.set_block_signals(node.get_class().begins_with("Throng"))
+	world.step(1 + posmod(world.get_checksum(), 100))
+	var tick: int = world.get_tick()
+	var bytes: PackedByteArray = world.save_state()
+	world.step(120)
+	var wanted: int = world.get_checksum()
+	world.load_state(bytes)
+	world.step(120)
+	var is_same: bool = world.get_checksum() == wanted
+	print("save: %s future from tick %d, in %d bytes" % ["the same" if is_same else "another", tick, bytes.size()])
+	return is_same

@@ -74,7 +74,7 @@ func _ready() -> void:
 		return
 	_place_ball()
 	if Scripted.is_wanted():
-		get_tree().quit(0 if await _play_script() else 1)
+		get_tree().quit(0 if await _play_script() and Scripted.check_save(self) else 1)
 
 
 func _unhandled_input(event: InputEvent) -> void:

@@ -62,7 +62,7 @@ func _ready() -> void:
 	world.agents_arrived.connect(_on_agents_arrived)
 	world.agents_failed.connect(_on_agents_failed)
 	if Scripted.is_wanted():
-		get_tree().quit(0 if await _play_script() else 1)
+		get_tree().quit(0 if await _play_script() and Scripted.check_save(self) else 1)
 
 
 func _process(_delta: float) -> void:

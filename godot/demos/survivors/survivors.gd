@@ -56,7 +56,7 @@ func _ready() -> void:
 	level.set_grid(Vector2i.ONE * Arena.SIDE, arena.costs())
 	_swarm.start()
 	if Scripted.is_wanted():
-		get_tree().quit(0 if await _play_script() else 1)
+		get_tree().quit(0 if await _play_script() and Scripted.check_save(self) else 1)
 
 
 func _process(delta: float) -> void:

@@ -91,4 +91,5 @@ func test_frames_tint_flash_and_bars_far_from_the_origin() -> void:
 	flat.step()
 	var hurt := await picture()
 	check(hurt.get_pixelv(middle).b > 0.8, "it flashes")
-	check(is_near(hurt.get_pixelv(middle + Vector2i(-6, -33)), Color.GREEN) and hurt.get_pixelv(middle + Vector2i(6, -33)).v < 0.2)
+	check(is_near(hurt.get_pixelv(middle + Vector2i(-6, -33)), Color.GREEN))
+	check(hurt.get_pixelv(middle + Vector2i(6, -33)).v < 0.2)

@@ -195,7 +195,8 @@ func test_an_agent_is_swapped_for_a_scene_and_back() -> void:
 	world.explode(boss.position, 3, 0, 20)
 	world.step(30)
 	world.update_drawing()
-	same([group.get_multimeshes()[0].visible_instance_count, world.get_statuses([id])[0]], [0, ThrongWorld3D.STATUS_SWAPPED])
+	same(group.get_multimeshes()[0].visible_instance_count, 0)
+	same(world.get_statuses([id])[0], ThrongWorld3D.STATUS_SWAPPED)
 	same(world.query_radius(boss.position, 0.1), PackedInt64Array([id]))
 	world.damage([id], 30)
 	world.swap_back(id)
@@ -212,7 +213,7 @@ func test_an_agent_is_swapped_for_a_scene_and_back() -> void:
 	same(world.get_statuses([id])[0], ThrongWorld3D.STATUS_MOVING)
 	var ragdoll := world.swap_to_scene(id, scene)
 	var left := []
-	world.agents_died.connect(func(ids: Variant, _at: Variant, _by: Variant) -> void: left.append(world.get_agent_node(ids[0])))
+	world.agents_died.connect((func(ids: Variant) -> void: left.append(world.get_agent_node(ids[0]))).unbind(2))
 	world.damage([id], 1000)
 	world.step(2)
 	same([left, world.get_agent_node(id) == null, ragdoll.is_queued_for_deletion()], [[ragdoll], true, false])

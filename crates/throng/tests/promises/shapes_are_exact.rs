@@ -104,7 +104,7 @@ proptest! {
         agree(&world.query(&cone, &filter).unwrap(), &bodies, &filter, |body| {
             let offset = body.feet.with_y(from.y.clamp(body.feet.y, body.feet.y + body.height)) - from;
             let past = (offset.angle_between(axis) - turn / 2.0).min(std::f32::consts::FRAC_PI_2);
-            let beside = if past < 0.0 { -1.0 } else { offset.length() * Vec3::from(Quat::from_rotation_z(past) * Vec3::X).y - body.radius };
+            let beside = if past < 0.0 { -1.0 } else { offset.length() * (Quat::from_rotation_z(past) * Vec3::X).y - body.radius };
             beside.max(body.distance(from) - range)
         });
 
