@@ -5,6 +5,7 @@ extends RefCounted
 ## Two skinned meshes, a mirrored part on a bone and a rigid one, all lopsided. "walk" travels 2 m in a second.
 static func lopsided() -> Node3D:
 	var root := Node3D.new()
+	root.name = "Lopsided"
 	var skeleton := Skeleton3D.new()
 	skeleton.name = "Bones"
 	skeleton.position = Vector3(0.1, 0, 0)

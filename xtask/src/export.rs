@@ -30,6 +30,7 @@ pub fn test(godot: &Godot) -> Result<()> {
     copy_folder(&root().join("godot/addons"), &project.join("addons"))?;
     fs::copy(root().join("godot/tests/rigs.gd"), project.join("rigs.gd"))?;
     fs::remove_file(project.join(".gdignore"))?;
+    fs::rename(project.join("project.cfg"), project.join("project.godot"))?;
     fs::create_dir(project.join(".godot"))?;
     fs::write(project.join(".godot/extension_list.cfg"), "res://addons/throng/throng.gdextension\n")?;
     let presets = fs::read_to_string(project.join("export_presets.cfg"))?;

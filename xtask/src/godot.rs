@@ -16,8 +16,9 @@ const OLDEST: (u32, u32) = (4, 4);
 const PATIENCE: Duration = Duration::from_secs(600);
 /// Between these two lines the test runner judges errors itself, since tests provoke some on purpose.
 const JUDGED: [&str; 2] = ["== test begins", "== test ends"];
-/// Software drivers cannot do this, and say so.
-const HARMLESS: [&str; 1] = ["Could not set V-Sync mode"];
+/// Software drivers cannot do the first. Debian's release template says the second whenever a `BoneAttachment3D` leaves
+/// the tree.
+const HARMLESS: [&str; 2] = ["Could not set V-Sync mode", "Signal: 'skeleton_updated', callable: ''"];
 
 const ADVICE: &str = "Download the standard build of Godot 4.6 from https://godotengine.org/download, then put it on \
                       PATH as `godot` or set GODOT to the path of its executable.";

@@ -114,6 +114,12 @@ impl Grid {
         keys.into_iter().flat_map(|keys| self.rows(keys))
     }
 
+    /// Those rows as far as the grid's edge.
+    pub fn first_run(&self, z: i32, low: i32, high: i32) -> Range<usize> {
+        let keys = self.wrapped(self.key_of(IVec2::new(low, z)), high.abs_diff(low).saturating_add(1));
+        keys.into_iter().next().map_or(0..0, |keys| self.rows(keys))
+    }
+
     /// Adds to `runs` the rows that may be neighbours of those with keys `first` to `last`, each row once. Steering
     /// work is capped by sampling packed cells, a different part of each for each `turn`.
     #[inline(always)]

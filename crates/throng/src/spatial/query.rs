@@ -1,5 +1,7 @@
 //! Exact queries over moving, resting and sleeping agents alike.
 
+use std::hint::black_box;
+
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{Movers, Store};
@@ -52,13 +54,17 @@ impl Store {
 
     /// Brings the moving rows that [`Self::near`] will read into the cache. These reads do not wait for one another.
     pub fn warm(&self, center: Vec2, reach: f32) {
-        let (grid, bodies) = (&self.movers.grid, &self.movers.bodies);
-        if reach < 16.0 * grid.cell {
-            let (low, high) = (grid.cell_of(center - reach), grid.cell_of(center + reach));
-            let ends = (low.y..=high.y).filter_map(|z| grid.line(z, low.x, high.x).next());
-            std::hint::black_box(ends.fold(0, |all, row| all ^ bodies[row].flags.0));
-            let rows = (low.y..=high.y).flat_map(|z| grid.line(z, low.x, high.x));
-            std::hint::black_box(rows.fold(0, |all, row| all ^ bodies[row].flags.0));
+        let Movers { grid, bodies, pilots, .. } = &self.movers;
+        let (low, high) = (grid.cell_of(center - reach), grid.cell_of(center + reach));
+        if reach < 8.0 * grid.cell {
+            let mut lines = [const { 0..0 }; 18];
+            lines.iter_mut().zip(low.y..=high.y).for_each(|(line, z)| *line = grid.first_run(z, low.x, high.x));
+            // First one row of each line, which finds its pages, and then the rest.
+            let firsts = lines.iter().filter(|line| !line.is_empty()).map(|line| line.start);
+            let touch = |all, row: usize| all ^ u32::from(bodies[row].flags.0) ^ pilots[row].slot;
+            black_box(firsts.clone().fold(0, touch));
+            black_box(firsts.fold(0, |all, row| all ^ self.slots.id(pilots[row].slot).0));
+            black_box(lines.iter().fold(0, |all, line| line.clone().fold(all, touch)));
         }
     }
 

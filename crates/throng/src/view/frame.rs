@@ -19,6 +19,8 @@ const LOOKS: [u32; 2] = [16, 3];
 const JUMP: f32 = 0.3;
 /// Agents farther than this many metres cast no shadow into the view.
 const SHADOWS_END: f32 = 120.0;
+/// The agents whose poses are fetched together.
+const WARMED: usize = 64;
 const GRAVITY: f32 = 9.8;
 
 /// What is to be done with one agent.
@@ -130,7 +132,14 @@ impl Frame {
         world.workers.for_each(pieces.iter().zip(shares).zip(stretches), |((piece, mut picks), mut stretches)| {
             for (bodies, pilots) in *piece {
                 let picks = picks.split_off(..bodies.len()).unwrap_or_default();
-                for ((body, pilot), pick) in bodies.iter().zip(*pilots).zip(picks) {
+                for (number, ((body, pilot), pick)) in bodies.iter().zip(*pilots).zip(picks).enumerate() {
+                    if number.is_multiple_of(WARMED) {
+                        let ahead = pilots[number..].iter().zip(&picks[number..]).take(WARMED);
+                        looks.warm(
+                            world,
+                            ahead.filter(|(_, pick)| pick.batch != UNSEEN.batch).map(|(pilot, _)| pilot.slot),
+                        );
+                    }
                     let Some(own) = stretches.get_mut(usize::from(pick.batch)).and_then(Iterator::next) else {
                         continue;
                     };

@@ -123,6 +123,20 @@ impl Looks {
         });
     }
 
+    /// Brings what it has at `slots` into the cache. These reads do not wait for one another.
+    #[inline]
+    pub(super) fn warm(&self, world: &World, slots: impl Iterator<Item = u32>) {
+        if !self.poses.is_empty() || !self.worn.is_empty() {
+            let touch = |slot: u32| {
+                let (pose, worn) = (self.poses.get(slot as usize), self.worn.get(slot as usize));
+                world.store.slots.id(slot).generation()
+                    ^ pose.map_or(0, Shared::touch)
+                    ^ worn.map_or(0, |worn| worn.generation)
+            };
+            std::hint::black_box(slots.fold(0, |all, slot| all ^ touch(slot)));
+        }
+    }
+
     fn reserve(&mut self, slots: usize) {
         self.poses.resize_with(self.poses.len().max(slots), Shared::default);
     }

@@ -44,9 +44,15 @@ pub(super) struct Pose {
 
 /// A pose that the one thread which draws its agent may change.
 #[derive(Default)]
+#[repr(align(32))]
 pub(super) struct Shared([AtomicU64; 4]);
 
 impl Shared {
+    #[inline(always)]
+    pub fn touch(&self) -> u32 {
+        self.0[0].load(Relaxed) as u32
+    }
+
     #[inline(always)]
     pub fn get(&self, generation: u32) -> Pose {
         let pose: Pose = bytemuck::cast(self.0.each_ref().map(|word| word.load(Relaxed)));
@@ -186,5 +192,5 @@ impl Pose {
 
 #[inline(always)]
 pub(super) fn fraction(number: f32) -> f32 {
-    number - (number as u64) as f32
+    number - (number as i32) as f32
 }
