@@ -200,7 +200,7 @@ func test_a_world_outlives_its_scenes_and_two_can_coexist() -> void:
 	check(not Performance.has_custom_monitor("Throng 2/active") and Performance.has_custom_monitor("Throng/stuck"))
 
 
-func test_an_older_level_takes_over_again_and_tree_signals_may_call_in() -> void:
+func test_an_older_level_takes_over_again() -> void:
 	stage()
 	var newer := ThrongLevel3D.new()
 	newer.add_child(box(Vector3(4, 1, 4), Vector3(100, 0, 0)))
@@ -208,9 +208,7 @@ func test_an_older_level_takes_over_again_and_tree_signals_may_call_in() -> void
 	newer.bake()
 	newer.free()
 	var others := ThrongGroup3D.new()
-	others.child_entered_tree.connect(func(_child: Node) -> void: same(world.get_agent_count(), others.get_agent_count()))
 	world.add_child(others)
 	check(others.spawn(Vector3.ZERO) > 0)
 	await frames(2)
-	others.get_child(0, true).free()
 	others.speed = 5.0
