@@ -71,6 +71,25 @@ pub fn village(world: &World) -> Vec<Command> {
     }
 }
 
+/// One of each thing that a client may ask for in the [`village`], by turns.
+pub fn deed(world: &World, turn: u32) -> Command {
+    let (ids, center) = (Vec::from_iter(world.agents(&[]).into_iter().take(3)), Vec3::new(15.0, 0.0, 4.0));
+    let (blast, amount, source) = (Blast { center, radius: 3.0, falloff: 1.0, walls: true }, 4.0, 0);
+    let arrows = world.keyed("arrows");
+    match (turn % 8, arrows) {
+        (0, _) => Command::Damage { ids, amount, source },
+        (1, _) => Command::Hit { ids, amount, source, weapon: "sword".into(), delay: 0.5 },
+        (2, _) => Command::Afflict { ids, effects: Effects { stun_time: 0.2, ..Effects::default() }, source },
+        (3, _) => Command::Impulse { ids, velocity: Vec3::X },
+        (4, _) => Command::DamageBlast { blast, amount, source },
+        (5, _) => Command::ImpulseBlast { blast, speed: 2.0, lift: 0.0 },
+        (6, Some(Handle::Projectiles(id))) => {
+            Command::Fire(id, Launch { rays: vec![(center, Vec3::Z)], team: 1, source })
+        }
+        _ => Command::Explode { blast, amount, speed: 1.0, lift: 0.0, source },
+    }
+}
+
 /// The [`village`] before its first tick. Its first group has been removed, so that ids have a gap.
 pub fn founded() -> World {
     let mut world = World::new();
@@ -79,6 +98,7 @@ pub fn founded() -> World {
     let arrows =
         ProjectileSettings { speed: 4.0, blow: Blow { effects, ..Blow::default() }, ..ProjectileSettings::default() };
     let projectile = world.add_projectiles(arrows).ok();
+    world.apply(Command::SetKey("arrows".into(), projectile.map(Handle::Projectiles))).expect("it is there");
     let armed = |team, kind, attack_range| GroupSettings {
         team,
         attack_range,

@@ -4,6 +4,8 @@ pub mod data;
 pub mod decoders;
 pub mod heap;
 pub mod map;
+pub mod mutants;
 pub mod oracle;
+pub mod party;
 pub mod scenes;
 pub mod sites;

@@ -1,6 +1,7 @@
 //! Measures Throng's side of the benchmarks. `cargo xtask bench` runs it, and each run prints one line of JSON.
 
 mod colony;
+mod net;
 
 use std::time::Instant;
 
@@ -165,9 +166,15 @@ fn main() {
         ["sites"] => colony::sites(),
         ["colony", path] => colony::day(path),
         ["queries"] => queries(),
+        ["net", mode, count, path] => {
+            let town = throng::Level::from_bytes(&std::fs::read(path).expect("it is there"), 0).expect("it is a level");
+            let mode = if mode == "exact" { throng::net::Mode::Exact } else { throng::net::Mode::Corrected };
+            net::run(mode, count.parse().expect("the count is a number"), &town)
+        }
         ["sleepers"] => colony::sleepers(),
         _ => panic!(
-            "usage: throng-bench peers COUNT | memory | resting | errands MAP | sites | colony MAP | sleepers | queries"
+            "usage: throng-bench peers COUNT | memory | resting | errands MAP | sites | colony MAP | sleepers | queries \
+             | net MODE COUNT LEVEL"
         ),
     };
     println!("{result}");

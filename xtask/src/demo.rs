@@ -8,6 +8,8 @@ use anyhow::{Result, ensure};
 use crate::godot::{self, Godot};
 use crate::{addon, shell};
 
+const LOOPBACK: &str = "127.0.0.1";
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
 pub enum Name {
     /// A horde chases you through a town.
@@ -40,6 +42,15 @@ pub struct Options {
     /// An animated .glb or .gltf character for the horde's walkers.
     #[arg(long, value_name = "FILE")]
     pub character: Option<PathBuf>,
+    /// Hosts the horde for others to join, on this address of the machine's own. `0.0.0.0` is all of them.
+    #[arg(long, value_name = "ADDRESS[:PORT]", num_args = 0..=1, default_missing_value = LOOPBACK)]
+    pub host: Option<String>,
+    /// Joins a hosted horde, which must have the same --agents and --level.
+    #[arg(long, value_name = "ADDRESS[:PORT]", num_args = 0..=1, default_missing_value = LOOPBACK, conflicts_with = "host")]
+    pub join: Option<String>,
+    /// Joins in the corrected mode, for a machine that is too slow to simulate the horde.
+    #[arg(long, requires = "join")]
+    pub corrected: bool,
 }
 
 impl Options {
@@ -47,6 +58,7 @@ impl Options {
         let unseen = self.headless || !godot::has_display();
         let mut command = match (unseen, &self.screenshot) {
             (true, Some(_)) => godot.offscreen()?,
+            (true, None) if self.host.is_some() || self.join.is_some() => godot.in_real_time(),
             (true, None) => godot.headless(),
             (false, _) => godot.windowed(),
         };
@@ -62,11 +74,17 @@ impl Options {
                 command.arg(option).arg(absolute(path)?);
             }
         }
+        for (option, address) in [("--host", &self.host), ("--join", &self.join)] {
+            command.args(address.iter().flat_map(|address| [option, address]));
+        }
+        command.args(self.corrected.then_some("--corrected"));
         Ok(command)
     }
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    let is_shared = options.host.is_some() || options.join.is_some();
+    ensure!(options.name == Name::Horde || !is_shared, "only the horde demo takes --host and --join");
     for file in options.level.iter().chain(&options.character) {
         ensure!(options.name == Name::Horde, "only the horde demo takes --level and --character");
         ensure!(file.is_file(), "there is no file at {}", file.display());

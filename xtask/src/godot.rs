@@ -82,9 +82,14 @@ impl Godot {
         self.in_project(Command::new(&self.program))
     }
 
+    /// Godot with no display, whose frames take their time.
+    pub fn in_real_time(&self) -> Command {
+        self.headless_in(&root().join("godot"))
+    }
+
     pub fn headless(&self) -> Command {
-        let mut command = self.windowed();
-        command.args(["--headless", "--fixed-fps", "60"]);
+        let mut command = self.in_real_time();
+        command.args(["--fixed-fps", "60"]);
         command
     }
 

@@ -19,6 +19,7 @@ mod level;
 mod member;
 mod model;
 mod properties;
+mod replicator;
 mod screen;
 mod site;
 mod space;

@@ -97,6 +97,13 @@ pub fn all(tree: &Gd<SceneTree>) -> Vec<InstanceId> {
     tree.get_nodes_in_group(MEMBERS).iter_shared().map(|node| node.instance_id()).collect()
 }
 
+/// The worlds of both kinds in `tree`, but for those on their way out.
+pub fn worlds(tree: &Gd<SceneTree>) -> Vec<InstanceId> {
+    let all = [ThrongWorld2D::WORLDS, ThrongWorld3D::WORLDS].map(|group| tree.get_nodes_in_group(group));
+    let staying = all.iter().flat_map(Array::iter_shared).filter(|world| !world.is_queued_for_deletion());
+    staying.map(|world| world.instance_id()).collect()
+}
+
 /// Has each of `members` look for its world again.
 pub fn rally(members: Vec<InstanceId>) {
     members.into_iter().filter_map(member).for_each(|mut member| member.dyn_bind_mut().rejoin());

@@ -46,7 +46,7 @@ member_class_nd! {
         #[signal]
         fn collected(experience: f64, ids: PackedInt64Array);
 
-        /// Where the simulation has it. While a replay plays, that is where it was recorded.
+        /// Where the simulation has it. In co-op that is where its owner had it, and in a replay where it was recorded.
         #[func]
         fn get_tracked_position(&mut self) -> VectorN {
             let node = self.base().instance_id();

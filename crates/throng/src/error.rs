@@ -77,6 +77,12 @@ pub enum Error {
     SiteFull { capacity: u32 },
     #[error("{reason}")]
     BadSite { reason: &'static str },
+    #[error("only the host may do that; a client may hit agents, fire, and work doors")]
+    HostOnly,
+    #[error("this client has not joined its host yet; wait until it has")]
+    NotJoined,
+    #[error("a megabyte of this client's requests is still waiting for the host; make fewer")]
+    TooManyRequests,
     #[error("could not start {threads} threads ({reason}); ask for fewer")]
     Threads { threads: u32, reason: String },
 }

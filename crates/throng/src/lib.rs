@@ -39,6 +39,7 @@ mod math;
 mod motion;
 mod names;
 mod nav;
+pub mod net;
 mod packing;
 mod replay;
 mod sites;

@@ -17,7 +17,7 @@ impl Name {
     pub const NONE: Self = Self(0);
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Names {
     texts: Vec<String>,
     numbers: BTreeMap<String, Name>,

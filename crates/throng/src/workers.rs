@@ -102,3 +102,18 @@ impl<T: Default> Spares<T> {
         result
     }
 }
+
+/// Makes a copy of working memory an empty one.
+macro_rules! clones_empty {
+    ($type:ty $(, $parameter:ident)?) => {
+        impl$(<$parameter: Default>)? Clone for $type {
+            fn clone(&self) -> Self {
+                Self::default()
+            }
+        }
+    };
+}
+
+pub(crate) use clones_empty;
+
+clones_empty!(Spares<T>, T);

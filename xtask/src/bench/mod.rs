@@ -2,6 +2,7 @@
 
 mod colony;
 mod crowds;
+mod net;
 mod routes;
 
 use std::ffi::OsStr;
@@ -33,6 +34,8 @@ enum Name {
     Combat,
     /// Animating and drawing 100,000 agents, beside Skeleton3D nodes.
     Draw,
+    /// A host and three clients over a simulated link, in both modes; and the size of a save.
+    Net,
 }
 
 #[derive(clap::Args)]
@@ -53,6 +56,7 @@ pub fn run(options: &Options) -> Result<()> {
         Name::Peers => Contenders::prepare(godot)?.peers()?,
         Name::Horde => Contenders::prepare(godot)?.horde()?,
         Name::Routes => routes::run(&godot)?,
+        Name::Net => net::run(&godot)?,
         Name::Sites => throng(&["sites"])?,
         Name::Colony => colony::run(&godot)?,
         Name::Draw => {

@@ -234,7 +234,7 @@ impl ThrongProjectilesND {
             let place = Place2D::of(&node, &node).map(|place| Place2D { texture, ..place });
         }
         let (batch, bounds) = (self.batch(), scene.space.region(scene.bounds));
-        let rows = batch.rows(scene.sim.projectiles(id).len());
+        let rows = batch.rows(view::count_projectiles(scene.sim, id));
         in_3d! { view::write_projectiles(scene.sim, id, scene.blend, model, rows); }
         in_2d! { view::write_flat_projectiles(scene.sim, id, scene.blend, scene.space.unit, model, rows); }
         batch.show(place, bounds);

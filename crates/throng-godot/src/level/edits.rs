@@ -60,6 +60,10 @@ impl ThrongLevelND {
         Ok(())
     }
 
+    pub(crate) fn door_node(&self, number: usize) -> Option<Gd<Node>> {
+        self.base().get_node_or_null(&NodePath::from(&self.data.as_ref()?.bind().doors.get(number)?))
+    }
+
     fn door_number(&self, door: Option<Gd<Node>>) -> Result<usize, String> {
         let data = self.data.as_ref().ok_or(NOT_BAKED)?.bind();
         let is_it = |path: &GString| door.is_some() && self.base().get_node_or_null(&NodePath::from(path)) == door;

@@ -20,7 +20,8 @@ const DRAW_MARGIN: f32 = 500.0;
 #[godot_api(secondary)]
 impl ThrongWorldND {
     /// Runs [param ticks] ticks now, paused or not, and returns when they are done. Each takes the targets' positions
-    /// first and emits its signals afterwards. Inside a handler of those signals it is refused.
+    /// first and emits its signals afterwards. Inside a handler of those signals it is refused. A co-op client runs only
+    /// those that have come from its host.
     #[func(gd_self)]
     fn step(this: Gd<Self>, #[opt(default = 1)] ticks: i64) {
         let refusal = match () {
@@ -81,8 +82,10 @@ impl ThrongWorldND {
         self.start_threads();
         let everywhere = Bounds::of([Vec3::ZERO]).grown(Vec3::splat(throng::MAX_COORDINATE));
         let bounds = self.sim.level().map_or(everywhere, |level| level.bounds().grown(Vec3::splat(DRAW_MARGIN)));
-        let (blend, changed) =
-            (if self.auto_step { self.clock.blend() } else { 1.0 }, std::mem::take(&mut self.changed));
+        let (blend, changed) = (
+            if self.auto_step && !self.is_starved { self.clock.blend() } else { 1.0 },
+            std::mem::take(&mut self.changed),
+        );
         let scene = SceneND { node: &node, sim: &self.sim, space: self.space, blend, bounds, changed };
         self.drawing.draw(&groups, &scene);
         let bytes: usize = self.projectile_nodes().map(|(mut node, id)| node.bind_mut().draw(id, &scene)).sum();
@@ -107,9 +110,14 @@ impl ThrongWorldND {
         let mut world = this.bind_mut();
         let ticks = if runs && world.auto_step && !world.paused {
             let most = (world.max_ticks_per_frame as f64 * world.time_scale.max(1.0)).ceil() as u32;
-            let (seconds, rate) = (seconds * world.time_scale, world.sim.settings().tick_rate);
+            world.follow_host();
+            let client = world.sharing.client.as_ref();
+            let (pace, ready) = client.map_or((1.0, u64::MAX), |it| (it.pace(&world.sim), it.buffered(&world.sim)));
+            let (seconds, rate) = (seconds * world.time_scale * pace, world.sim.settings().tick_rate);
             world.changed |= seconds > 0.0 && world.is_lively();
-            world.clock.advance(seconds, rate, most)
+            let due = world.clock.advance(seconds, rate, most);
+            world.is_starved = u64::from(due) > ready || (world.is_starved && due == 0);
+            ready.min(due.into()) as u32
         } else {
             0
         };
@@ -147,7 +155,10 @@ impl ThrongWorldND {
     }
 
     fn is_lively(&self) -> bool {
-        self.sim.stats().active > 0 || self.sim.projectile_count() > 0 || self.drawing.common.looks.is_lively()
+        self.sim.stats().active > 0
+            || self.sim.projectile_count() > 0
+            || self.sim.has_echoes()
+            || self.drawing.common.looks.is_lively()
     }
 
     /// Runs one tick and returns the signals to emit.
@@ -156,9 +167,13 @@ impl ThrongWorldND {
         if self.replay.is_some() {
             return self.play_tick();
         }
+        if self.sharing.client.is_some() {
+            return self.client_tick();
+        }
         self.call_the_roll();
         self.begin_tick();
         self.sim.step();
+        self.sharing.host.iter_mut().for_each(|host| host.tick(&self.sim));
         self.record_tick();
         self.end_tick()
     }

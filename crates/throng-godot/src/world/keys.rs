@@ -1,6 +1,6 @@
 //! The keys by which nodes find their part of a simulation that has been loaded.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use throng::{Command, Edit, Handle, SiteId};
 
@@ -13,7 +13,9 @@ pub(super) struct Keys {
     nodes: BTreeMap<String, InstanceId>,
     of_node: HashMap<InstanceId, String>,
     /// How many of each class have joined with no name, and how many with each name that was taken.
-    unnamed: HashMap<String, u64>,
+    counts: HashMap<(String, bool), u64>,
+    /// The peer that each target's key was made for.
+    owners: BTreeMap<InstanceId, i32>,
     /// Those that the last save did not have.
     pub added: Vec<String>,
 }
@@ -21,21 +23,32 @@ pub(super) struct Keys {
 impl Keys {
     /// A node's name, or else its class and its place in the order of joining.
     fn give(&mut self, node: &Gd<Node>) -> String {
-        let (name, class) = (node.get_name().to_string(), node.get_class().to_string());
-        let free = |keys: &mut Self| match name.is_empty() || name.starts_with('@') {
-            true => {
-                format!("{class}#{}", keys.unnamed.entry(class.clone()).and_modify(|count| *count += 1).or_insert(1))
-            }
-            false if !keys.nodes.contains_key(&name) => name.clone(),
-            false => {
-                let count = keys.unnamed.entry(format!("{name}#")).and_modify(|count| *count += 1).or_insert(2);
-                format!("{name}#{count}")
-            }
-        };
-        let key = self.of_node.get(&node.instance_id()).cloned().unwrap_or_else(|| free(self));
+        let key = self.of_node.get(&node.instance_id()).cloned().unwrap_or_else(|| self.free_key(node));
         self.nodes.insert(key.clone(), node.instance_id());
         self.of_node.insert(node.instance_id(), key.clone());
         key
+    }
+
+    fn free_key(&mut self, node: &Gd<Node>) -> String {
+        let (name, class) = (node.get_name().to_string(), node.get_class().to_string());
+        let is_named = !name.is_empty() && !name.starts_with('@');
+        // Players come and go in another order on each peer, so a target is numbered among its owner's present ones.
+        let owner = class.starts_with("ThrongTarget").then(|| node.get_multiplayer_authority());
+        self.owners.extend(owner.map(|owner| (node.instance_id(), owner)));
+        let suffix = owner.filter(|&owner| owner != 1).map(|owner| format!("@{owner}")).unwrap_or_default();
+        let (stem, first) = (if is_named { name } else { class } + &suffix, 1 + u64::from(is_named));
+        match owner {
+            _ if is_named && !self.nodes.contains_key(&stem) => stem,
+            Some(_) => (first..)
+                .map(|count| format!("{stem}#{count}"))
+                .find(|key| !self.nodes.contains_key(key))
+                .unwrap_or(stem),
+            None => {
+                let count =
+                    self.counts.entry((stem.clone(), is_named)).and_modify(|count| *count += 1).or_insert(first);
+                format!("{stem}#{count}")
+            }
+        }
     }
 }
 
@@ -43,8 +56,9 @@ impl Keys {
 #[godot_api(secondary)]
 impl ThrongWorldND {
     /// The key by which saves know a group, target, tower or other member: its name when it joined, with "#2" and so on
-    /// after it if that was taken. With no name it is its class and its place in the order of joining. Empty if the node
-    /// is no member, or is a site with a [member ThrongSiteND.key] of its own.
+    /// after it if that was taken. With no name it is its class and its place in the order of joining. A target that
+    /// belongs to a peer has "@" and that peer's number after its name or class. Empty if the node is no member,
+    /// or is a site with a [member ThrongSiteND.key] of its own.
     #[func]
     fn get_key(&self, node: Option<Gd<Node>>) -> GString {
         node.and_then(|node| self.keys.of_node.get(&node.instance_id_unchecked()))
@@ -83,7 +97,7 @@ impl ThrongWorldND {
     /// Gives `node` its key, and what the simulation has under that. Returns whether it is yet to be added there.
     pub(super) fn enrol(&mut self, node: InstanceId) -> bool {
         let handle = live::<Node>(Some(node)).and_then(|node| self.sim.keyed(&self.keys.give(&node)));
-        !handle.is_some_and(|handle| self.attach(node, handle)) && self.replay.is_none()
+        !handle.is_some_and(|handle| self.attach(node, handle)) && !self.follows()
     }
 
     /// `node` has been added to the simulation as `handle`.
@@ -97,7 +111,24 @@ impl ThrongWorldND {
     pub(super) fn unname(&mut self, node: InstanceId) {
         if let Some(key) = self.keys.of_node.remove(&node) {
             self.keys.nodes.remove(&key);
+            self.keys.owners.remove(&node);
             self.send("removing a node", Command::SetKey(key, None));
+        }
+    }
+
+    /// Gives a new key to each target that has a new owner.
+    pub(super) fn follow_owners(&mut self) {
+        let targets = self.keys.owners.iter().filter_map(|(&node, &owner)| Some((live::<Node>(Some(node))?, owner)));
+        let moved = Vec::from_iter(targets.filter(|(node, owner)| node.get_multiplayer_authority() != *owner));
+        for (node, _) in &moved {
+            let id = self.target_id(node.instance_id());
+            self.unname(node.instance_id());
+            let key = self.keys.give(node);
+            id.into_iter()
+                .for_each(|id| _ = self.send("naming a node", Command::SetKey(key.clone(), Some(Handle::Target(id)))));
+        }
+        if !moved.is_empty() && self.follows() {
+            self.match_nodes();
         }
     }
 
@@ -134,7 +165,9 @@ impl ThrongWorldND {
     /// Ties every node to what its key names now, and returns them all, in an order that does not depend on the process.
     pub(super) fn match_nodes(&mut self) -> Vec<InstanceId> {
         let (roster, arsenal) = (&mut self.roster, &mut self.arsenal);
-        let sites = std::mem::take(&mut roster.sites).into_values().filter_map(|node| live::<ThrongSiteND>(Some(node)));
+        let sites =
+            std::mem::take(&mut roster.homeless).into_iter().chain(std::mem::take(&mut roster.sites).into_values());
+        let sites = BTreeSet::from_iter(sites).into_iter().filter_map(|node| live::<ThrongSiteND>(Some(node)));
         let mut sites = Vec::from_iter(sites.map(|node| (node.bind().key.to_string(), node.clone())));
         sites.sort_by(|a, b| a.0.cmp(&b.0));
         (roster.groups, roster.targets, roster.fixtures, roster.breakable) = Default::default();
@@ -149,6 +182,8 @@ impl ThrongWorldND {
             let id = self.sim.site_with_key(key).or(self.keyed_site(node.instance_id()));
             self.roster.sites.extend(id.map(|id| (id, node.instance_id())));
             id.into_iter().for_each(|id| node.bind_mut().take_site(id));
+            let is_homeless = id.is_none() && self.follows() && node.is_inside_tree();
+            self.roster.homeless.extend(is_homeless.then(|| node.instance_id()));
         }
         self.keys.nodes.values().copied().chain(sites.iter().map(|site| site.1.instance_id())).collect()
     }

@@ -17,6 +17,7 @@ mod replays;
 mod roster;
 mod routes;
 mod saves;
+mod sharing;
 mod signals;
 mod sites;
 
@@ -44,10 +45,13 @@ checked_class! {
         #[init(val = SpaceND::USUAL)]
         space: SpaceND,
         roster: Roster,
-arsenal: arsenal::Arsenal,
+        arsenal: arsenal::Arsenal,
         keys: keys::Keys,
         recorder: Option<throng::Recorder>,
         replay: Option<replays::Playing>,
+        sharing: sharing::Sharing,
+        /// Whether it is a client whose next tick is late.
+        is_starved: bool,
         /// How many times its simulation has been replaced, and whether the last time kept the saved future.
         loads: u64,
         is_exact: bool,
@@ -372,6 +376,15 @@ arsenal: arsenal::Arsenal,
     }
 }
 
+/// Whether `command` only follows a node's properties. In a world that follows another, those pass unheard.
+fn is_of_a_node(command: &Command) -> bool {
+    use Command::*;
+    matches!(command, Configure(_) | SetLevel(_) | Prepare | SetKey(..) | SetBreakable(..))
+        || matches!(command, SetGroup(..) | SetCharacter(..) | RemoveGroup(_) | SetTarget(..) | RemoveTarget(_))
+        || matches!(command, SetProjectiles(..) | RemoveProjectiles(_) | SetTower(..) | RemoveTower(_))
+        || matches!(command, Edit(throng::Edit::Fixture { .. }))
+}
+
 #[twins]
 impl ThrongWorldND {
     fn settings(&self) -> Result<WorldSettings, String> {
@@ -426,15 +439,34 @@ impl ThrongWorldND {
     /// The one way in to the simulation.
     pub(crate) fn apply(&mut self, command: Command) -> Result<Outcome, String> {
         self.changed |= !matches!(command, Command::SetTarget(..) | Command::SetTower(..));
-        if self.replay.is_some() {
-            return replays::overrule(&command);
+        match (&mut self.sharing.client, command) {
+            (Some(client), Command::SetLevel(level)) => {
+                client.set_level(&mut self.sim, level);
+                Ok(Outcome::Done)
+            }
+            (client, command) if (client.is_some() || self.replay.is_some()) && is_of_a_node(&command) => {
+                Ok(Outcome::Done)
+            }
+            (Some(client), command) => self.space.told(client.request(&mut self.sim, command)),
+            _ if self.replay.is_some() => {
+                Err("a replay is playing; change the world only where is_authority() is true".into())
+            }
+            (_, command) => self.carry_out(command),
         }
-        let noted = self.recorder.is_some().then(|| command.clone());
+    }
+
+    /// Whether its simulation follows a replay or a host.
+    pub(crate) fn follows(&self) -> bool {
+        self.replay.is_some() || self.sharing.client.is_some()
+    }
+
+    fn carry_out(&mut self, command: Command) -> Result<Outcome, String> {
+        let noted = (self.recorder.is_some() || self.sharing.host.is_some()).then(|| command.clone());
         let outcome = self.sim.apply(command);
-        self.recorder
-            .iter_mut()
-            .zip(noted.filter(|_| outcome.is_ok()))
-            .for_each(|(recorder, command)| recorder.note(command));
+        if let Some((command, outcome)) = noted.zip(outcome.as_ref().ok()) {
+            self.recorder.iter_mut().for_each(|recorder| recorder.note(command.clone()));
+            self.sharing.host.as_mut().map(|host| host.note(command, outcome)).unwrap_or_default();
+        }
         self.drawing.common.looks.notice(&self.sim);
         self.space.told(outcome)
     }

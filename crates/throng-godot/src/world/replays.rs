@@ -1,7 +1,7 @@
 //! Recording and replaying, as scripts use them.
 
 use godot::global::Error as Code;
-use throng::{Command, Edit, Outcome, Recorder, Replay};
+use throng::{Recorder, Replay};
 
 use super::signals::Emission;
 use crate::files;
@@ -15,38 +15,14 @@ pub(super) struct Playing {
     has_ended: bool,
 }
 
-/// What becomes of a command while a replay plays. Those that only follow a node's properties pass unheard.
-pub(super) fn overrule(command: &Command) -> Result<Outcome, String> {
-    use Command::*;
-    match command {
-        Configure(_)
-        | SetGroup(..)
-        | SetCharacter(..)
-        | RemoveGroup(_)
-        | SetTarget(..)
-        | RemoveTarget(_)
-        | SetKey(..)
-        | SetProjectiles(..)
-        | RemoveProjectiles(_)
-        | SetTower(..)
-        | RemoveTower(_)
-        | SetBreakable(..)
-        | SetSites(_)
-        | RemoveSites(_)
-        | SetLevel(_)
-        | Prepare
-        | Edit(self::Edit::Fixture { .. }) => Ok(Outcome::Done),
-        _ => Err("a replay is playing; change the world only where is_authority() is true".into()),
-    }
-}
-
 #[twins]
 #[godot_api(secondary)]
 impl ThrongWorldND {
-    /// Whether scripts may change the simulation. They may not while a replay plays, although its signals come as ever.
+    /// Whether scripts may change the simulation. They may not on a co-op client or while a replay plays, although its
+    /// signals come as ever. See [ThrongReplicator] for what a client may ask for.
     #[func]
     fn is_authority(&self) -> bool {
-        self.replay.is_none()
+        !self.follows() && !self.sharing.wants_a_host()
     }
 
     /// Starts to keep every change in memory, with a snapshot now and after every [param snapshot_interval] seconds.
@@ -58,6 +34,7 @@ impl ThrongWorldND {
         let recorder = match () {
             () if self.recorder.is_some() => Err("it is recording already; call stop_recording first".to_owned()),
             () if self.replay.is_some() => Err("a replay is playing; call stop_replay first".to_owned()),
+            () if self.follows() => Err("a client cannot record; record on the host".to_owned()),
             () => self.space.told(
                 check_ranges(&[("snapshot_interval", snapshot_interval, 0.01, 1e6)])
                     .and_then(|()| Recorder::new(&self.sim, ticks, &self.notes())),
@@ -94,8 +71,11 @@ impl ThrongWorldND {
     #[func]
     fn play_replay(&mut self, bytes: PackedByteArray) -> Code {
         self.start_threads();
-        let idle =
-            if self.recorder.is_some() { Err("it is recording; call stop_recording first".to_owned()) } else { Ok(()) };
+        let idle = match () {
+            () if self.recorder.is_some() => Err("it is recording; call stop_recording first".to_owned()),
+            () if self.sharing.is_on() => Err("it is shared in co-op; stop its replicator first".to_owned()),
+            () => Ok(()),
+        };
         let replay = idle.and_then(|()| {
             let mut replay = self.space.told(Replay::from_bytes(bytes.as_slice()))?;
             self.space.told(replay.seek(&mut self.sim, replay.ticks()[0])).map(|()| replay)

@@ -1,6 +1,6 @@
 //! Which nodes belong to a world, and their ids in its simulation.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use throng::{Command, Edit, Fixture, GroupId, GroupSettings, Handle, Level, Outcome, SiteId, Target, TargetId};
 
@@ -25,6 +25,8 @@ pub(super) struct Roster {
     pub keys: u32,
     /// Each site that is a node.
     pub sites: HashMap<SiteId, InstanceId>,
+    /// In a world that follows another, the nodes whose sites have not come.
+    pub homeless: BTreeSet<InstanceId>,
     /// Those nodes by their parent, with where that was when they last moved.
     pub carriers: Carriers,
 }
@@ -176,7 +178,8 @@ impl ThrongWorldND {
         let (in_tree, was_astray) = (self.base().is_inside_tree(), std::mem::take(&mut self.roster.astray));
         for (node, id) in self.roster.targets.clone() {
             let Some(target) = live::<ThrongTargetND>(Some(node)) else { continue };
-            let now = target.bind().sample(in_tree);
+            let mut now = target.bind().sample(in_tree);
+            now.position = self.sharing.host.as_ref().and_then(|host| host.position_of(id)).unwrap_or(now.position);
             let moved =
                 if self.sim.is_target(id, &now) { Ok(Outcome::Done) } else { self.apply(Command::SetTarget(id, now)) };
             self.roster.astray.extend(moved.is_err().then_some(node));

@@ -83,11 +83,13 @@ impl ThrongWorldND {
     fn load(&mut self, bytes: &[u8]) -> Result<Vec<InstanceId>, String> {
         match () {
             () if self.replay.is_some() => Err("a replay is playing; call stop_replay first"),
+            () if self.follows() => Err("it is a client; load on the host, which sends the result"),
             () if self.recorder.is_some() => Err("it is recording; call stop_recording first"),
             () => Ok(()),
         }?;
         self.start_threads();
         let loaded = self.sim.load(bytes);
+        self.sharing.host.iter_mut().filter(|_| loaded.is_ok()).for_each(throng::net::Host::restart);
         self.space.told(loaded).map(|loaded| self.settle_in(loaded))
     }
 
@@ -122,10 +124,8 @@ impl ThrongWorldND {
         drop(world);
         // Groups name projectiles and each other, so all must be there before any is sent again.
         member::rally(members.clone());
-        members
-            .iter()
-            .filter_map(|&node| live::<ThrongGroupND>(Some(node)))
-            .for_each(|mut group| group.bind_mut().be_dismissed());
-        member::rally(members);
+        let groups = Vec::from_iter(members.into_iter().filter_map(|node| live::<ThrongGroupND>(Some(node))));
+        groups.iter().for_each(|group| group.clone().bind_mut().be_dismissed());
+        member::rally(groups.iter().map(Gd::instance_id).collect());
     }
 }

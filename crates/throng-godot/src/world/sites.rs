@@ -212,8 +212,9 @@ impl ThrongWorldND {
         let is_own = |world: &Self, id: &SiteId| world.roster.sites.get(id) == Some(&node);
         let is_new = id.is_none_or(|id| !is_own(self, &id)) && (!settings.key.is_empty() || self.enrol(node));
         let id = self.keyed_site(node).filter(|id| is_own(self, id)).or(id);
-        if self.replay.is_some() {
+        if self.follows() {
             let found = id.filter(|_| !is_new).or(self.sim.site_with_key(&settings.key));
+            self.roster.homeless.extend(found.is_none().then_some(node));
             return Ok(found.inspect(|&id| _ = self.roster.sites.insert(id, node)).unwrap_or(SiteId::NONE));
         }
         if let Some(id) = id {
@@ -243,6 +244,9 @@ impl ThrongWorldND {
     pub(crate) fn retire_site(&mut self, node: InstanceId, id: SiteId) {
         if self.roster.sites.get(&id) == Some(&node) {
             self.roster.sites.remove(&id);
+            if self.follows() {
+                return;
+            }
             let kept = self.sim.site(id).filter(|site| !site.settings().key.is_empty());
             let unloaded =
                 kept.map(|site| (id, site.position(), Some(SiteSettings { loaded: false, ..site.settings().clone() })));

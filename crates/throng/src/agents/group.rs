@@ -200,7 +200,7 @@ impl Group {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Groups(Vec<Group>);
 
 impl Groups {

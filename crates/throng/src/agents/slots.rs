@@ -33,6 +33,21 @@ pub(crate) struct Slots {
     alive: usize,
 }
 
+impl Clone for Slots {
+    fn clone(&self) -> Self {
+        Self {
+            generations: self.generations.clone(),
+            buckets: self.buckets.clone(),
+            rows: self.rows.iter().map(|row| row.load(Relaxed).into()).collect(),
+            groups: self.groups.clone(),
+            healths: self.healths.clone(),
+            watching: self.watching.clone(),
+            free: self.free.clone(),
+            alive: self.alive,
+        }
+    }
+}
+
 impl Slots {
     /// The bytes that the columns take for each slot.
     pub const BYTES: usize = 4 * size_of::<u32>() + size_of::<GroupId>() + size_of::<bool>();
@@ -83,18 +98,33 @@ impl Slots {
 
     /// The caller gives the new agent its place.
     pub fn allocate(&mut self, group: GroupId, health: f32) -> AgentId {
-        let slot = self.free.pop().unwrap_or_else(|| {
-            self.generations.push(1);
-            self.buckets.push(FREE);
-            self.rows.push(AtomicU32::new(0));
-            self.groups.push(group);
-            self.healths.push(health);
-            self.watching.push(false);
-            self.generations.len() as u32 - 1
-        });
+        let slot = self.free.pop().unwrap_or_else(|| self.grow());
         (self.groups[slot as usize], self.healths[slot as usize]) = (group, health);
         self.alive += 1;
         self.id(slot)
+    }
+
+    /// Like [`Self::allocate`], for an id that another world has given out. Its slot must be unused.
+    pub fn adopt(&mut self, id: AgentId, group: GroupId, health: f32) {
+        (self.len()..=id.slot() as usize).for_each(|_| _ = self.grow());
+        self.generations[id.slot() as usize] = id.generation();
+        self.free.push(id.slot());
+        self.allocate(group, health);
+    }
+
+    /// A world that adopts all its ids has no use for its free slots.
+    pub fn forget_free(&mut self) {
+        self.free.clear();
+    }
+
+    fn grow(&mut self) -> u32 {
+        self.generations.push(1);
+        self.buckets.push(FREE);
+        self.rows.push(AtomicU32::new(0));
+        self.groups.push(GroupId(0));
+        self.healths.push(0.0);
+        self.watching.push(false);
+        self.generations.len() as u32 - 1
     }
 
     pub fn release(&mut self, slot: u32) {

@@ -119,7 +119,7 @@ impl Mind {
 }
 
 /// A group's program, and the needs and fields of its agents.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Troupe {
     pub program: Arc<Program>,
     values: Vec<f64>,
@@ -150,6 +150,11 @@ impl Troupe {
 
     fn place(&self, mind: &Mind, value: usize) -> usize {
         mind.row as usize * self.program.values.len() + value
+    }
+
+    /// Each of its values as it was when it last changed course.
+    pub fn bases(&self, mind: &Mind) -> &[f64] {
+        &self.values[self.place(mind, 0)..][..self.program.values.len()]
     }
 
     /// What a value gains in an hour. A field gains nothing.
@@ -193,7 +198,7 @@ impl Troupe {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Minds {
     #[serde(with = "crate::packing::columns")]
     pub all: Vec<Mind>,

@@ -9,7 +9,7 @@ use crate::names::{Name, Names, check_name};
 use crate::sites::{Amount, MAX_AMOUNT, amount};
 
 /// A state with its names looked up.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Step {
     pub state: State,
     pub kind: Name,
@@ -36,7 +36,7 @@ pub(crate) struct Rule {
     pub transition: u16,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Program {
     pub source: Character,
     pub needs: Vec<Need>,

@@ -18,7 +18,7 @@ const POINTS: f32 = 64.0;
 const EXAMINED: usize = 96;
 const PROBED: usize = 16;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Barrier {
     bounds: Bounds,
     /// Points along its edges, seen from above.

@@ -31,7 +31,7 @@ use crate::spatial::{Cylinder, Store};
 use crate::time::Tick;
 
 /// All that fighting remembers. The columns lie at the agent's slot, and grow only as far as they are needed.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Combat {
     pub fighters: Vec<Fighter>,
     pub records: Vec<Record>,

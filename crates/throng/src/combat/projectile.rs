@@ -130,7 +130,7 @@ pub(crate) struct Shot {
     pub pierced: SmallVec<[Foe; 1]>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Pool {
     pub settings: ProjectileSettings,
     pub shots: Vec<Shot>,
@@ -149,7 +149,7 @@ pub(crate) struct Touch {
 }
 
 /// What one piece of projectiles came to, for each in the order of its flight.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Flight(pub Vec<Touch>);
 
 impl Arena<'_> {

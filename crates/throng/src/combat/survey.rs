@@ -30,7 +30,7 @@ pub(crate) struct Square {
     end: u32,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Survey {
     pub squares: Vec<Square>,
     seen: Vec<Seen>,

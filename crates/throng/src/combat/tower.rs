@@ -46,7 +46,7 @@ impl TowerSettings {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Tower {
     pub settings: TowerSettings,
     /// When it next looks for a victim.

@@ -117,7 +117,7 @@ impl Errand {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Errands {
     pub all: Vec<Errand>,
     /// What `motion` reads of each.

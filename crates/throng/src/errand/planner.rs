@@ -14,7 +14,7 @@ const ROUND: usize = 16;
 /// How many convoys are remembered to have had their first route.
 const CONVOYS: usize = 64;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Job {
     pub slot: u32,
     pub ticket: Ticket,
@@ -26,7 +26,7 @@ pub(crate) struct Job {
     restarted: bool,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Planner {
     pub queue: Queue,
     pub jobs: Vec<Job>,

@@ -29,7 +29,7 @@ impl Ticket {
 }
 
 /// A ticket that is no longer its errand's is passed over.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Queue {
     heap: BinaryHeap<(Ticket, u32)>,
     issued: u32,

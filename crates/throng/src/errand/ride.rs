@@ -12,7 +12,7 @@ const ARC: f32 = 0.25;
 /// The least speed on a link in metres a second, so that an agent never hangs on one for good.
 const CREEP: f32 = 0.1;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Ride {
     pub id: AgentId,
     pub kind: LinkKind,

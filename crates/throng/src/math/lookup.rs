@@ -7,7 +7,7 @@ use std::hash::{BuildHasherDefault, Hasher};
 
 use super::random::mix;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Lookup(HashMap<u64, u32, BuildHasherDefault<Mixer>>);
 
 impl Lookup {

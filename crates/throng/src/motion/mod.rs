@@ -10,6 +10,7 @@ mod climb;
 mod coast;
 mod conclude;
 mod crowd;
+mod glide;
 mod guide;
 mod neighbors;
 mod outcome;
@@ -28,6 +29,7 @@ use batch::{Batch, ROWS_PER_BATCH, Rows};
 use block::Traits;
 pub(crate) use coast::Slack;
 use fearless_simd::{Simd, dispatch};
+pub(crate) use glide::glide;
 pub(crate) use outsized::cell_side;
 pub(crate) use place::{Placing, keep_place, nearest_floor, place, place_anywhere, step_aside, way_out};
 

@@ -37,6 +37,12 @@ pub(super) struct Tile {
     pub flows: Flows,
 }
 
+impl Clone for Tile {
+    fn clone(&self) -> Self {
+        Self { used: self.used.load(Relaxed).into(), flows: self.flows.clone(), ..*self }
+    }
+}
+
 /// What a field tells an agent.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Guide {
@@ -54,7 +60,7 @@ struct Turn {
     chunk: u32,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Field {
     pub(super) order: GoalId,
     pub(super) chart: Chart,

@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use serde::{Deserialize, Serialize};
 
 /// A min-heap of (non-negative number, index) pairs, which break ties by index.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Frontier(BinaryHeap<Reverse<u64>>);
 
 impl Frontier {

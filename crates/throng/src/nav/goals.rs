@@ -87,7 +87,7 @@ impl Goal {
 }
 
 /// Of the entries below [`GoalId::FIRST`] only the versions count.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Goals {
     goals: Vec<Goal>,
     free: Vec<GoalId>,
@@ -167,12 +167,19 @@ impl Goals {
         }
     }
 
-    /// Makes `id` the next to be given out, if it is above all that have been.
+    /// Makes `id` the next to be given out, unless it is in use.
     pub fn offer(&mut self, id: GoalId) -> Option<()> {
-        (self.goals.len()..GoalId::FIRST + MAX_TARGETS + MAX_POINTS).contains(&id.index()).then_some(())?;
+        (GoalId::FIRST..GoalId::FIRST + MAX_TARGETS + MAX_POINTS).contains(&id.index()).then_some(())?;
         self.free.extend((self.goals.len() as u16..=id.0).map(GoalId));
-        self.goals.resize_with(id.index() + 1, Goal::default);
+        self.goals.resize_with(self.goals.len().max(id.index() + 1), Goal::default);
+        let place = self.free.iter().rposition(|&free| free == id)?;
+        self.free[place..].rotate_left(1);
         Some(())
+    }
+
+    /// Ascending.
+    pub fn targets(&self) -> &[GoalId] {
+        &self.targets
     }
 
     /// Whether `goal` is an enabled target that `team` is hostile to.

@@ -69,7 +69,7 @@ pub(crate) struct Request {
 }
 
 /// A graph and the fields on it.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Network {
     pub graph: Graph,
     fields: Vec<Field>,
@@ -97,6 +97,7 @@ impl Network {
     }
 }
 
+#[derive(Clone)]
 struct Job {
     network: usize,
     field: usize,
@@ -104,7 +105,7 @@ struct Job {
     flows: Flows,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Nav {
     pub networks: Vec<Network>,
     /// Requests made in the last move phase.

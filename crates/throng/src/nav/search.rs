@@ -73,7 +73,7 @@ pub(super) struct Source {
 }
 
 /// The result of a search, whole or in part.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Chart {
     reaches: Vec<Reach>,
     pub sources: Vec<Source>,
@@ -109,7 +109,7 @@ impl Chart {
 }
 
 /// A search that can be stopped after any number of sectors and taken up again.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Search {
     pub chart: Chart,
     frontier: Frontier,

@@ -13,6 +13,8 @@ const KEPT: usize = 4;
 #[derive(Default)]
 pub(super) struct Surveys(Mutex<Vec<Graph>>);
 
+crate::workers::clones_empty!(Surveys);
+
 impl Surveys {
     /// Runs `read` on the graph of `class`, which is built first if it is new.
     pub fn with<R>(&self, level: &Level, class: Class, workers: &Workers, read: impl FnOnce(&Graph) -> R) -> R {

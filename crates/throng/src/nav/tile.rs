@@ -51,7 +51,7 @@ impl Flow {
     pub const WAITING: u8 = 1 << Self::GOAL_SHIFT;
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Flows {
     /// One for each node; or none, if the way from everywhere is straight to `anchor`.
     pub nodes: Vec<Flow>,

@@ -52,7 +52,7 @@ pub(crate) enum News {
     Stalled,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Sites {
     all: Vec<Option<Site>>,
     free: Vec<usize>,

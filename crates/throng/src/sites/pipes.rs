@@ -30,7 +30,7 @@ pub struct Pipe {
     pub pump: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Laid {
     pub ends: [SiteId; 2],
     pub good: Name,
@@ -39,7 +39,7 @@ pub(super) struct Laid {
     flowing: bool,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Pipes {
     pub all: BTreeMap<PipeId, Laid>,
     pub laid: u64,

@@ -18,11 +18,13 @@ impl Sites {
         (self.added, self.pipes.laid) = (self.added.max(sites), self.pipes.laid.max(pipes));
     }
 
-    /// Makes `ids`, whose slots ascend from above all that are in use, the next to be given out.
+    /// Makes `ids` the next to be given out, unless one of their slots is in use.
     pub fn offer(&mut self, ids: &[SiteId]) -> Option<()> {
         for id in ids {
-            self.free.extend(self.all.len()..Some(id.slot()).filter(|&slot| slot >= self.all.len())?);
-            self.all.resize_with(id.slot() + 1, || None);
+            self.free.extend(self.all.len()..=id.slot());
+            self.all.resize_with(self.all.len().max(id.slot() + 1), || None);
+            self.free.remove(self.free.iter().rposition(|&slot| slot == id.slot())?);
+            self.added = self.added.max(id.0 / SiteId::SLOTS as u64);
         }
         self.offered = ids.iter().rev().copied().collect();
         Some(())

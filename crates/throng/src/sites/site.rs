@@ -14,7 +14,7 @@ use crate::names::{Name, Names};
 use crate::time::Millis;
 
 /// Settings with their names looked up. Sites that were added together share one.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Terms {
     pub settings: SiteSettings,
     pub kind: Name,
@@ -71,7 +71,7 @@ impl Brief {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Site {
     pub id: SiteId,
     pub position: Vec3,

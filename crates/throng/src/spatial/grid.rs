@@ -15,7 +15,7 @@ const LONG_RUN: usize = 160;
 /// The most candidates that a thinned run takes from one cell.
 const CELL_SAMPLE: usize = 24;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Grid {
     /// The side of a cell: every agent within this distance is in one of the nine cells round a position.
     pub cell: f32,

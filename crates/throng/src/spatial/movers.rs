@@ -39,6 +39,15 @@ pub(crate) struct Movers {
     doublings: u32,
 }
 
+/// A copy has no working memory.
+impl Clone for Movers {
+    fn clone(&self) -> Self {
+        let (bodies, pilots, grid, extents) =
+            (self.bodies.clone(), self.pilots.clone(), self.grid.clone(), self.extents.clone());
+        Self { bodies, pilots, grid, extents, doublings: self.doublings, ..Self::default() }
+    }
+}
+
 impl Movers {
     /// Makes room for `more` rows, with little to spare: these are most of an agent's memory.
     pub(super) fn reserve(&mut self, more: usize) {

@@ -15,7 +15,7 @@ const LARGE_RADIUS: f32 = 1.0;
 /// Buckets per metre, for small and for large bodies.
 const SCALES: [f32; 2] = [1.0 / 4.0, 1.0 / 32.0];
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Bucket {
     key: u64,
     #[serde(skip)]
@@ -24,7 +24,7 @@ pub(crate) struct Bucket {
     pub pilots: Vec<Pilot>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Resting {
     pub buckets: Vec<Bucket>,
     free: Vec<u32>,

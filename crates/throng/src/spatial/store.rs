@@ -7,7 +7,7 @@ use super::{Movers, Resting};
 use crate::agents::{Body, Flags, Groups, Pilot, Place, Slots};
 use crate::math::Direction;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Store {
     pub slots: Slots,
     pub movers: Movers,

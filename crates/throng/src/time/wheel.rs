@@ -9,7 +9,7 @@ const LEVELS: usize = 10;
 const END: u64 = (1 << (BITS * LEVELS as u32)) - 1;
 
 /// A timer lies at the level of the highest digit, in base 64, in which its time differs from the present.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Wheel {
     /// Every timer up to and including this has gone off.
     now: u64,

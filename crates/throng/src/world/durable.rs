@@ -10,9 +10,9 @@ use crate::agents::{Body, Flags, GroupSettings, Pilot, TEAMS};
 use crate::behavior::{Character, Hold, Stage};
 use crate::combat::{ProjectileSettings, Record, TowerSettings};
 use crate::errand::Stop;
-use crate::id::{AgentId, GoalId, GroupId, PipeId, ProjectileId, SiteId, TargetId, TowerId};
+use crate::id::{AgentId, GroupId, PipeId, ProjectileId, SiteId, TargetId, TowerId};
 use crate::level::{Changes, Fixture};
-use crate::nav::Kind;
+
 use crate::sites::{Pipe, SiteSettings, units};
 
 /// In CBOR.
@@ -166,7 +166,7 @@ impl World {
             position: body.position,
             health: self.store.slots.healths[slot as usize],
             group: body.group,
-            heading: (libm::atan2f(facing.z, facing.x) * 128.0 / std::f32::consts::PI).round() as i32 as u8,
+            heading: super::heading_of(facing),
             flags: flags.into_iter().map(|(flag, is_set)| flag * u8::from(is_set)).sum(),
         }
     }
@@ -199,9 +199,7 @@ impl World {
             let character = self.minds.troupe(id).map(|troupe| troupe.program.source.clone()).unwrap_or_default();
             Some((id, self.groups.get(id).ok()?.settings.clone(), character))
         });
-        let targets =
-            (GoalId::FIRST as u16..).map(GoalId).zip(self.goals.all()).filter(|(_, goal)| goal.kind == Kind::Target);
-        let targets = targets.map(|(id, goal)| (TargetId(id), goal.target(), goal.source));
+        let targets = self.targets().map(|(id, target)| (id, target, self.goals[id.0].source));
         let fixtures = self.fixtures.range(..FOOTPRINTS);
         let [sites, pipes] = self.sites.issued();
         let setup = Setup {

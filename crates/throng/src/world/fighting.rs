@@ -70,7 +70,7 @@ impl World {
         self.wear_effects();
     }
 
-    fn mark_targets(&mut self) {
+    pub(super) fn mark_targets(&mut self) {
         let (marks, widest) = &mut self.combat.marks;
         marks.clear();
         marks.extend(self.goals.of(GoalId::ANY).map(|(id, goal)| (goal.position.x, id)));

@@ -48,7 +48,7 @@ impl World {
         self.keys.get(key).copied().filter(|&handle| self.has(handle))
     }
 
-    /// How many times a key has been set since the world was made or loaded.
+    /// How many times a key has been set, a site's own too, since the world was made or loaded.
     pub fn key_changes(&self) -> u64 {
         self.key_changes
     }
@@ -74,6 +74,11 @@ impl World {
     /// Where a target is, and how.
     pub fn target(&self, id: TargetId) -> Result<super::Target, Error> {
         Ok(self.goals[self.goals.target(id)?].target())
+    }
+
+    /// Every target, enabled or not, ascending.
+    pub fn targets(&self) -> impl Iterator<Item = (TargetId, super::Target)> {
+        self.goals.targets().iter().map(|&id| (TargetId(id), self.goals[id].target()))
     }
 
     /// The agents that a scene stands in for, ascending by slot.

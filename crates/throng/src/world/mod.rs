@@ -10,12 +10,15 @@ mod command;
 mod contact;
 mod directing;
 mod durable;
+mod echoes;
 mod errands;
+mod facts;
 mod fighting;
 mod finding;
 mod growing;
 mod harm;
 mod keys;
+mod mirroring;
 mod orders;
 mod planning;
 mod population;
@@ -26,6 +29,7 @@ mod saving;
 mod sending;
 mod shooting;
 mod sieges;
+mod sight;
 mod siting;
 mod striking;
 mod terrain;
@@ -40,13 +44,17 @@ pub use census::{Census, Found, Life, SiteView, Traced};
 pub use checksum::SIMULATION_VERSION;
 pub use command::{Blast, Command, Outcome, Placed, Target};
 pub use contact::Prop;
+pub(crate) use echoes::Mirrored;
+pub(crate) use facts::{Fact, Goods};
 pub use finding::{Filter, Ring, Sweep};
 pub use keys::Handle;
+pub(crate) use mirroring::MAX_MIRRORED;
 use planning::Audit;
 pub use read::{Agent, Standing, Stats};
 pub use saving::Loaded;
 pub use sending::{Destination, Order};
 use serde::{Deserialize, Serialize};
+pub(crate) use sight::{Sight, heading_of, heading_to_vector};
 pub use tick::Timings;
 
 use crate::agents::Groups;
@@ -162,6 +170,9 @@ pub struct World {
     sites: Sites,
     pub(crate) minds: Minds,
     trace: Trace,
+    /// Of a corrected client's world, what the host last said of the agent in each slot.
+    shadows: Option<Vec<mirroring::Shadow>>,
+    echoes: echoes::Echoes,
     /// For each place that agents are sent to, its goal or its only agent.
     meetings: Lookup,
     /// The number of the next order that sends a group.
@@ -208,6 +219,8 @@ impl World {
             sites: Sites::default(),
             minds: Minds::default(),
             trace: Trace::default(),
+            shadows: None,
+            echoes: echoes::Echoes::default(),
             meetings: Lookup::default(),
             convoys: 1,
             planner: Planner::default(),

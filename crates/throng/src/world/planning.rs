@@ -27,7 +27,7 @@ const AFRESH: u64 = 64;
 const VARIANTS: u64 = 4;
 
 /// How far the errands have been checked against the level.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Audit {
     /// The next slot, and the level's revision when this sweep began.
     slot: usize,

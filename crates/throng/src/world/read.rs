@@ -183,7 +183,7 @@ impl World {
         let (goal, errand) = (Some(&self.goals[chosen]).filter(|goal| goal.enabled), self.errands.get(slot));
         let mind = self.minds.get(slot);
         let is_busy = |mind: &Mind| mind.stage == Stage::Doing && mind.present;
-        Some(Agent {
+        let agent = Agent {
             group: body.group,
             position: body.position,
             velocity: if body.flags.has(Flags::STRUCK) { pilot.effort.drive } else { body.velocity },
@@ -216,7 +216,8 @@ impl World {
             attacking: body.flags.has(Flags::ATTACKING) && (engaged || goal.is_some()),
             pushed: body.flags.has(Flags::PUSHED),
             climbing: pilot.gait == Gait::Climb,
-        })
+        };
+        Some(self.shadow_of(slot).map_or(agent, |shadow| self.as_told(agent, shadow)))
     }
 
     /// The level, stats and foe of `id`, if it is alive.
@@ -225,6 +226,9 @@ impl World {
         let (body, record) = (self.store.body(slot), self.combat.record(slot));
         let growth = &self.groups[body.group].settings.growth;
         let foe = (body.marks & Body::ENGAGED != 0).then(|| self.combat.fighters[slot as usize].foe);
+        let effects = [record.slow, record.stun, record.burn].map(|effect| effect.at(self.tick) > 0.0);
+        let own = (foe.map_or(0, |foe| self.source_of(foe)), effects);
+        let (foe, effects) = self.shadow_of(slot).map_or(own, |shadow| (shadow.purpose.foe, shadow.effects));
         Some(Standing {
             level: record.level,
             experience: record.experience,
@@ -233,8 +237,8 @@ impl World {
             factors: [Stat::Health, Stat::Damage, Stat::Speed, Stat::AttackRate]
                 .map(|stat| record.factor(stat, growth)),
             last_hit: record.last_hit.0,
-            foe: foe.map_or(0, |foe| self.source_of(foe)),
-            effects: [record.slow, record.stun, record.burn].map(|effect| effect.at(self.tick) > 0.0),
+            foe,
+            effects,
         })
     }
 

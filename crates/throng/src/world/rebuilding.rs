@@ -1,7 +1,7 @@
 //! Making a world from the durable part of a save alone. All goes in by the rules of commands, so any value may come.
 //! Ids stay. Agents stand still at first, begin their states anew, and find their routes again.
 
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 
 use super::durable::{Lists, SavedAgent, SavedMind, SavedRecord, SavedShot, SavedSite, SavedStop, Setup};
 use super::{Command, World};
@@ -11,7 +11,7 @@ use crate::combat::{Foe, Shot, Tower, entry};
 use crate::errand::{Itinerary, Stop};
 use crate::error::{Error, check, check_position, check_vector};
 use crate::id::{AgentId, GroupId, ProjectileId, SiteId};
-use crate::math::lift;
+
 use crate::motion::{self, Placing};
 use crate::time::Clock;
 
@@ -95,12 +95,7 @@ impl World {
             (self.create_sites(settings.clone(), &positions)? == ids).then_some(()).ok_or(IMPOSSIBLE)?;
         }
         for SavedSite { id, stocks, progress, finished, claims, .. } in sites {
-            for (good, amount) in stocks {
-                self.change_stock(*id, good, -crate::sites::MAX_AMOUNT)?;
-                self.change_stock(*id, good, *amount)?;
-            }
-            self.set_progress(*id, *progress)?;
-            self.sites.get_mut(*id).ok_or(IMPOSSIBLE)?.work.finished = *finished;
+            self.restock(*id, stocks, *progress, *finished)?;
             (0..(*claims).min(1 << 16)).try_for_each(|_| self.claim_for_script(*id, AgentId::NONE).map(drop))?;
         }
         for (id, pipe) in &setup.pipes {
@@ -110,6 +105,22 @@ impl World {
         }
         self.sites.resume_issuing([setup.issued[1], setup.issued[2]]);
         self.sites.news.clear();
+        Ok(())
+    }
+
+    pub(super) fn restock(
+        &mut self,
+        id: SiteId,
+        stocks: &[(String, f64)],
+        progress: f64,
+        finished: bool,
+    ) -> Result<(), Error> {
+        for (good, amount) in stocks {
+            self.change_stock(id, good, -crate::sites::MAX_AMOUNT)?;
+            self.change_stock(id, good, *amount)?;
+        }
+        self.set_progress(id, progress)?;
+        self.sites.get_mut(id).ok_or(IMPOSSIBLE)?.work.finished = finished;
         Ok(())
     }
 
@@ -127,7 +138,7 @@ impl World {
             let placing = placing.or_else(|| motion::place_anywhere(level, settings, position));
             let Placing { position, gait, cell } = placing.unwrap_or(Placing { position, gait: Gait::Fall, cell: 0 });
             let slot = self.store.slots.allocate(group, health).slot();
-            let facing = lift(Vec2::from_angle(f32::from(heading) * std::f32::consts::PI / 128.0), 0.0);
+            let facing = super::heading_to_vector(heading);
             self.store.insert(Body::new(position, group), Pilot::new(slot, gait, cell, facing), &self.groups);
             self.groups[group].count += 1;
             self.give_mind(slot);

@@ -9,6 +9,8 @@ use std::sync::OnceLock;
 use super::durable::{Lists, SavedAgent, Setup};
 use super::{SIMULATION_VERSION, World};
 use crate::agents::{Body, Flags, ROW_BYTES, row_from_bytes, row_to_bytes};
+use crate::behavior::Minds;
+use crate::combat::{Combat, Pool};
 use crate::error::Error;
 use crate::level::Level;
 use crate::packing::{Envelope, MAX_STORED_BYTES, Section, add_cbor, from_planes, pack, to_planes, to_postcard};
@@ -25,6 +27,10 @@ pub(super) struct Base {
 impl Base {
     pub fn new(level: Option<Level>) -> Self {
         Self { level, hash: OnceLock::new() }
+    }
+
+    fn copy(&self) -> Self {
+        Self { level: self.level.clone(), hash: self.hash().into() }
     }
 
     pub fn source(&self) -> u64 {
@@ -81,7 +87,59 @@ impl World {
             3 => pack(&to_postcard(&(&self.nav, &self.planner)), 1),
             _ => pack(&to_postcard(&(remainder!(self, &), self.store.lengths())), EFFORT),
         };
-        SAVE.seal(&self.workers.map(&[0, 1, 2, 3, 4], section))
+        // A mirror has no future of its own.
+        SAVE.seal(&self.workers.map(if self.shadows.is_some() { &[0, 1] } else { &[0, 1, 2, 3, 4] }, section))
+    }
+
+    /// A copy with no agents or projectiles, for another thread to save.
+    pub(crate) fn fork_setting(&self) -> Self {
+        let (mut groups, mut combat) = (self.groups.clone(), Combat::default());
+        groups.iter_mut().for_each(|group| (group.count, group.hidden) = (0, 0));
+        let empty = |pool: &Pool| Pool { settings: pool.settings.clone(), shots: Vec::new(), refused: 0 };
+        combat.pools = self.combat.pools.iter().map(|pool| pool.as_ref().map(empty)).collect();
+        (combat.towers, combat.barriers) = (self.combat.towers.clone(), self.combat.barriers.clone());
+        combat.sources = self.combat.sources;
+        let minds = Minds { troupes: self.minds.troupes.clone(), ..Minds::default() };
+        Self {
+            settings: self.settings.clone(),
+            keys: self.keys.clone(),
+            fixtures: self.fixtures.clone(),
+            goals: self.goals.clone(),
+            clock: self.clock.clone(),
+            names: self.names.clone(),
+            sites: self.sites.clone(),
+            shadows: Some(Vec::new()),
+            tick: self.tick,
+            groups,
+            combat,
+            minds,
+            ..self.fork_level()
+        }
+    }
+
+    /// A copy of all that a save holds, for another thread to save.
+    pub(crate) fn fork(&self) -> Self {
+        let mut copy = Self { nav: self.nav.clone(), planner: self.planner.clone(), ..self.fork_level() };
+        let (a, b, c, d, e) = remainder!(self, &);
+        macro_rules! cloned {
+            ($tuple:ident $($place:tt)*) => { ($($tuple.$place.to_owned(),)*) };
+        }
+        remainder!(copy) =
+            (cloned!(a 0 1 2 3), cloned!(b 0 1 2 3), cloned!(c 0 1 2 3), cloned!(d 0 1 2 3), cloned!(e 0 1 2));
+        copy
+    }
+
+    fn fork_level(&self) -> Self {
+        Self { level: self.level.clone(), base: self.base.copy(), ..Self::new() }
+    }
+
+    /// Becomes an empty world on the level that it began with, whatever state it is in.
+    pub(crate) fn clear(&mut self) -> Loaded {
+        let workers = std::mem::replace(&mut self.workers, crate::workers::Workers::INLINE);
+        let level = self.base.level.clone();
+        *self = Self { workers, simd: self.simd, ..Self::new() };
+        self.replace_level(level);
+        Loaded { exact: false, notes: Vec::new() }
     }
 
     /// Becomes the world that [`Self::save`] wrote, which must have begun with the same level. Its threads stay. After
@@ -100,8 +158,7 @@ impl World {
         let setup: Setup =
             setup.unpack().and_then(|bytes| ciborium::from_reader(&bytes[..]).ok()).ok_or(SAVE.damaged())?;
         let mut world = Self::new();
-        world.base =
-            level.map_or_else(|| Base { level: self.base.level.clone(), hash: self.base.hash().into() }, Base::new);
+        world.base = level.map_or_else(|| self.base.copy(), Base::new);
         // A later baker may make other cells of the same geometry. That is the same level, but navigation is made anew.
         let is_same = world.base.hash() == setup.level[1];
         if !is_same && world.base.source() != setup.level[0] {

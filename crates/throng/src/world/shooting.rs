@@ -17,7 +17,7 @@ const SHOTS_PER_PIECE: usize = 512;
 const WATCH: f32 = 0.1;
 
 /// A shooter's team and source, and what its damage is multiplied by.
-type Shooter = (u8, i64, f32);
+pub(super) type Shooter = (u8, i64, f32);
 
 impl World {
     pub(super) fn add_pool(&mut self, settings: ProjectileSettings) -> Result<ProjectileId, Error> {
@@ -158,7 +158,13 @@ impl World {
     }
 }
 
-fn add_shot(pool: &mut Pool, position: Vec3, direction: Vec3, victim: Foe, (team, source, power): Shooter) -> bool {
+pub(super) fn add_shot(
+    pool: &mut Pool,
+    position: Vec3,
+    direction: Vec3,
+    victim: Foe,
+    (team, source, power): Shooter,
+) -> bool {
     let (fits, velocity) = (pool.shots.len() < pool.settings.capacity as usize, direction * pool.settings.speed);
     let shot =
         || Shot { position, velocity, source, victim, power, team, age: 0, spent: false, pierced: SmallVec::new() };

@@ -35,6 +35,7 @@ impl World {
         if self.sites.len() + positions.len() > SiteId::SLOTS {
             return Err(Error::TooMany { what: "sites", limit: SiteId::SLOTS });
         }
+        self.key_changes += u64::from(!settings.key.is_empty());
         let terms = Terms::new(settings, &mut self.names)?;
         let solids =
             positions.iter().map(|&position| footprint(&terms.settings, position)).collect::<Result<Vec<_>, _>>()?;

@@ -55,11 +55,25 @@ impl World {
         self.minds.ticks.arm(&mut self.minds.all[slot as usize].armed[0], turn + 1, slot);
     }
 
-    /// Runs the clock and the sites, and lets the agents whose turn it is think, as far as the budget goes.
-    pub(super) fn think(&mut self) {
+    fn run_clock(&mut self) {
         let days = self.settings.clock_speed / (self.settings.day_length * f64::from(self.settings.tick_rate));
         self.clock.set_pace(days);
         self.clock.tick();
+    }
+
+    /// Runs the clock and the sites with no events, and drops the timers, for a world in which nobody thinks.
+    pub(super) fn pass_time_unheard(&mut self) {
+        self.run_clock();
+        self.sites.advance(self.clock.now, &mut crate::Events::default());
+        self.sites.news.clear();
+        self.minds.ticks.advance(self.tick + 1, &mut self.minds.fired);
+        self.minds.fired.clear();
+        self.minds.entered.clear();
+    }
+
+    /// Runs the clock and the sites, and lets the agents whose turn it is think, as far as the budget goes.
+    pub(super) fn think(&mut self) {
+        self.run_clock();
         self.sites.advance(self.clock.now, &mut self.pending);
         self.spread_news();
         self.minds.times.advance(self.clock.now, &mut self.minds.overdue);

@@ -154,7 +154,7 @@ impl World {
         }
     }
 
-    fn report(&mut self) -> &Events {
+    pub(super) fn report(&mut self) -> &Events {
         self.tick += 1;
         std::mem::swap(&mut self.events, &mut self.pending);
         self.pending.clear();

@@ -1,11 +1,8 @@
 //! A save or a replay gives back the same world, and no bytes can harm the one that reads them.
 
-use proptest::prelude::*;
 use throng::{Command, Error, Level, Recorder, Replay, World};
 use throng_bench::decoders::{founded, level, live, seal, sections};
 use throng_bench::scenes::Site;
-
-use crate::cases;
 
 fn on(level: &Level) -> World {
     let mut world = World::new();
@@ -173,45 +170,4 @@ fn a_replay_of_another_simulation_version_says_so_and_catches_up_at_each_snapsho
     }
     assert_eq!((replay.is_exact(), loads), (false, [21, 85, 149, 213].map(|tick| (tick, false)).into()));
     assert_eq!(world.agents(&[])[..15], village_at(220).agents(&[])[..15]);
-}
-
-fn mutate(parts: &mut [Vec<u8>], changes: &[(usize, usize, u8, u8)]) {
-    for &(part, place, byte, how) in changes {
-        let part = &mut parts[part % parts.len()];
-        match (place % part.len().max(1), how) {
-            (place, 0) => part.insert(place, byte),
-            (place, 1) => part.truncate(place),
-            (place, _) => part
-                .get_mut(place)
-                .into_iter()
-                .for_each(|own| *own = if how < 6 { byte } else { *own ^ 1 << (byte % 8) }),
-        }
-    }
-}
-
-#[test]
-fn no_change_to_a_save_or_a_replay_makes_its_reader_fail() {
-    let (save, replay, level) = (sections(&village_at(200).save(&[])), sections(&recording().0), level());
-    let changes = prop::collection::vec((any::<usize>(), any::<usize>(), any::<u8>(), 0..12_u8), 1..4);
-    let opened = std::cell::Cell::new(0);
-    proptest!(cases(600), |(changes in changes)| {
-        let mut world = on(&level);
-        let mut parts = save.clone();
-        mutate(&mut parts, &changes);
-        _ = world.load(&seal(b"THRNGSAV", &parts));
-
-        // What the durable part gives is checked in full, and so must also run.
-        let mut parts = save[..3].to_vec();
-        mutate(&mut parts, &changes);
-        if world.load(&seal(b"THRNGSAV", &parts)).is_ok() {
-            opened.set(opened.get() + 1);
-            (0..5).for_each(|_| _ = world.step());
-            world.save(&[]);
-        }
-
-        let mut parts = replay.clone();
-        mutate(&mut parts, &changes);
-        _ = Replay::from_bytes(&seal(b"THRNGRPL", &parts)).and_then(|mut replay| replay.seek(&mut world, 101));
-    });
-    assert!((40..560).contains(&opened.get()), "{} opened", opened.get());
 }

@@ -26,13 +26,13 @@ impl Key {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Entry {
     route: Route,
     used: (Tick, u64),
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Cache {
     entries: BTreeMap<Key, Entry>,
     /// The same keys, by when they were last used, and in which turn.

@@ -12,7 +12,7 @@ use crate::nav::goals::floor_of;
 /// A floor this many metres above or below a goal's own, beyond what a slope explains, is not at its edge.
 const STOREY: f32 = 1.0;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Ends {
     /// The floors from the start to the first that the body fits on. Mostly those are one.
     pub(super) way_in: Vec<Cell>,

@@ -37,7 +37,7 @@ pub(super) struct Gate {
     pub leg: Leg,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Table {
     /// Ordered by sector.
     pub(super) gates: Vec<Gate>,
@@ -162,6 +162,8 @@ fn gates(level: &Level, graph: &Graph, chunk: u32, patch: &Patch) -> Vec<Gate> {
     });
     best.into_iter().filter_map(|best| best.1).chain(links).collect()
 }
+
+crate::workers::clones_empty!(Solver);
 
 impl Solver {
     fn load(&mut self, level: &Level, graph: &Graph, chunk: u32) {

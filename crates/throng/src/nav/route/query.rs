@@ -47,7 +47,7 @@ pub(crate) struct Request {
 }
 
 /// The working memory of one query.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Scratch {
     search: Search,
     #[serde(skip)]
@@ -56,7 +56,7 @@ pub(crate) struct Scratch {
 }
 
 /// What a query came to, and what it has to tell the cache.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Answer {
     pub route: Option<Route>,
     /// With a route too, that route ends as near as it can.
@@ -66,7 +66,7 @@ pub(crate) struct Answer {
     news: Vec<(Key, News)>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 enum News {
     Blocked,
     /// It is as good as any at this revision.
@@ -87,7 +87,7 @@ impl Answer {
 }
 
 /// A search under way.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Pending {
     ends: Ends,
     revision: Revision,
@@ -97,7 +97,7 @@ struct Pending {
     news: Vec<(Key, News)>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Query {
     pub request: Request,
     pub scratch: Scratch,

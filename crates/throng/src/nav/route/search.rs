@@ -15,7 +15,7 @@ const TELEPORTERS: usize = 8;
 const START: u32 = u32::MAX;
 
 /// What may be left of a way at the least, in cells.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Estimate {
     /// The goal and each teleporter's start, with the least that is left from there.
     beacons: Vec<(Cell, f32)>,
@@ -68,7 +68,7 @@ pub(super) enum Progress {
     Failed,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Search {
     /// For each chunk, the first record of its gates, if it is among `visited`.
     firsts: Vec<u32>,

@@ -27,6 +27,8 @@ pub(super) struct Puller {
     backwards: Vec<Point>,
 }
 
+crate::workers::clones_empty!(Puller);
+
 impl Puller {
     /// Adds the corners of `way`, whose points are neighbours, to `corners`. No leg passes over `longest` points.
     pub fn pull(&mut self, ground: &Ground, way: &[Point], longest: usize, corners: &mut Vec<Point>) {

@@ -1,0 +1,311 @@
+//! What the host knows of one corrected client's world, and its choice of what to put right.
+//!
+//! It moves each agent on as the client does, and so knows how wrong each one is. Births and facts go in the reliable
+//! stream, and corrections in loose lists. All go by need, as far as the round's bytes reach.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use glam::Vec3;
+
+use super::PeerId;
+use super::channel::{Channel, ROOM};
+use super::client::EARLY;
+use super::news::News;
+use super::sights::{LONGEST, List};
+use super::survey::Survey;
+use super::wire::{Batch, Down, framed};
+use crate::id::{AgentId, GoalId, ProjectileId, SiteId, TargetId};
+use crate::time::Tick;
+use crate::world::{Command, Fact, Outcome, Sight, World};
+
+/// Within this many metres of a client's target an error counts in full, and hits and shots are told within this many.
+const NEAR: f32 = 16.0;
+const EARSHOT: f32 = 40.0;
+/// An error of fewer metres than this is left alone.
+const TOLERATED: f32 = 0.07;
+/// What an error is taken to be after a correction was lost.
+const LOST: f32 = 0.4;
+/// The shares of a round's bytes that births and facts may take, and that corrections have whatever else waits.
+const BIRTHS: f64 = 0.35;
+const FACTS: f64 = 0.2;
+const RESERVED: f64 = 0.4;
+/// One correction in this many goes to whichever agent is next in turn, so that none starves.
+const IN_TURN: usize = 8;
+/// The bytes that a packet adds to a list, and that a birth is taken to need.
+const HEADERS: f64 = 80.0;
+const BIRTH: f64 = 10.0;
+
+/// Where a client looks from.
+pub(super) struct Viewer {
+    points: Vec<Vec3>,
+    /// What its damage is credited to.
+    pub sources: Vec<i64>,
+}
+
+impl Viewer {
+    /// One with no target of its own looks from the first few of the others.
+    pub fn new(world: &World, peer: PeerId, owned: &BTreeMap<TargetId, (PeerId, Option<Vec3>)>) -> Self {
+        let own = || owned.iter().filter(|(_, owner)| owner.0 == peer).map(|(&id, _)| id);
+        let mut points = Vec::from_iter(own().filter_map(|id| Some(world.target(id).ok()?.position)).take(4));
+        if points.is_empty() {
+            points.extend(world.goals.of(GoalId::ANY).map(|(_, goal)| goal.position).take(4));
+        }
+        Self { points, sources: own().filter_map(|id| world.target_source(id).ok()).chain([peer.into()]).collect() }
+    }
+
+    fn distance_squared(&self, position: Vec3) -> f32 {
+        self.points.iter().map(|point| point.distance_squared(position)).reduce(f32::min).unwrap_or(0.0)
+    }
+
+    pub fn sees(&self, position: Vec3) -> bool {
+        self.distance_squared(position) <= EARSHOT * EARSHOT
+    }
+
+    /// How much an error at `position` counts. It falls fast just beyond the near, and then as its size on screen does.
+    fn weight(&self, position: Vec3) -> f32 {
+        let share = (NEAR * NEAR / self.distance_squared(position)).min(1.0);
+        (share * share).max(0.1 * share.sqrt())
+    }
+}
+
+/// What a corrected client is sent of a command: all that shapes the world, and nothing that only concerns agents.
+pub(super) fn relayed(command: &Command, outcome: &Outcome) -> Option<Down<'static>> {
+    use Command::*;
+    match (command, outcome) {
+        (AddTarget(target), Outcome::Target(id)) => Some(Down::Target(*id, *target)),
+        (AddSites { .. }, Outcome::Sites(ids)) => Some(Down::Sites(ids.clone(), command.clone())),
+        (Configure(_) | Edit(_) | SetKey(..) | SetHostile { .. } | SetBreakable(..), _)
+        | (AddGroup(_) | SetGroup(..) | SetCharacter(..) | RemoveGroup(_) | RemoveTarget(_), _)
+        | (SetTimeOfDay(_) | SkipTime(_) | SetSites(_) | RemoveSites(_) | AddPipe(_) | RemovePipe(_), _)
+        | (AddProjectiles(_) | SetProjectiles(..) | RemoveProjectiles(_), _)
+        | (AddTower(_) | SetTower(..) | RemoveTower(_), _) => Some(Down::Command(command.clone())),
+        _ => None,
+    }
+}
+
+/// One slot of the client's.
+#[derive(Clone, Copy, Default)]
+struct Known {
+    generation: u32,
+    sight: Sight,
+    since: Tick,
+    is_lost: bool,
+    marks: [u32; Fact::KINDS],
+    /// The rounds for which a fact has waited.
+    waited: u16,
+    /// The length of the stream after its birth. Until that much has arrived, the slot may hold another agent.
+    born: u64,
+}
+
+/// How much something is needed, and its slot.
+type Need = (f32, u32);
+
+#[derive(Default)]
+pub(super) struct Watcher {
+    known: Vec<Known>,
+    targets: BTreeMap<TargetId, crate::Target>,
+    /// The tick that its stream was last stamped with.
+    stamp: Option<Tick>,
+    /// The length of its stream when every agent had been sent.
+    whole: Option<u64>,
+    /// The slots of each list that may yet be lost, by its packet's number.
+    lists: VecDeque<(u64, Vec<u32>)>,
+    /// The slot and the site whose turn is next.
+    turn: u32,
+    sites: Vec<SiteId>,
+    /// The bytes that a correction has lately taken.
+    size: f64,
+}
+
+/// Leaves the `count` most needed, by ascending slot.
+fn keep_most_needed(needs: &mut Vec<Need>, count: usize) {
+    if count < needs.len() {
+        needs.select_nth_unstable_by(count, |a, b| b.0.total_cmp(&a.0));
+        needs.truncate(count);
+    }
+    needs.sort_unstable_by_key(|need| need.1);
+}
+
+impl Watcher {
+    /// Whether the client has every agent, and so is held to its budget.
+    pub fn is_settled(&self, channel: &Channel) -> bool {
+        self.whole.is_some_and(|whole| channel.written() - channel.backlog() as u64 >= whole)
+    }
+
+    /// `messages` as they lie in its stream, to be read at `tick`.
+    fn stamped<'a>(&mut self, tick: Tick, messages: impl IntoIterator<Item = Down<'a>>) -> Vec<u8> {
+        let mut messages = messages.into_iter().peekable();
+        let is_later = messages.peek().is_some() && self.stamp < Some(tick);
+        self.stamp = if is_later { Some(tick) } else { self.stamp };
+        is_later.then_some(Down::At(tick)).into_iter().chain(messages).flat_map(|message| framed(&message)).collect()
+    }
+
+    /// The messages for the last tick's events. If its stream `is_hurried`, they leave out what is only for show.
+    pub fn tell(
+        &mut self,
+        world: &World,
+        viewer: &Viewer,
+        echoes: &[(ProjectileId, i64)],
+        is_hurried: bool,
+    ) -> Vec<u8> {
+        for id in world.events().remains.iter().map(|remains| remains.id) {
+            let known = self.known.get_mut(id.slot() as usize).filter(|known| known.generation == id.generation());
+            known.map(std::mem::take);
+        }
+        let shown = if is_hurried { Vec::new() } else { News::nearby(world, viewer, echoes) };
+        self.stamped(world.tick() - 1, shown.into_iter().chain(News::essential(world, viewer)).map(Down::News))
+    }
+
+    /// Writes one round's messages, and returns its loose lists.
+    pub fn correct(&mut self, world: &World, survey: &Survey, viewer: &Viewer, channel: &mut Channel) -> Vec<Vec<u8>> {
+        self.mind_losses(channel);
+        let ([mut births, mut facts, mut errors], gone) = self.compare(world, survey, viewer, channel.delivered);
+        let origin = Sight::quantised(viewer.points.first().copied().unwrap_or_default());
+        let changes = self.changes(world).into_iter().chain((!gone.is_empty()).then_some(Down::Gone(gone)));
+        channel.write(&self.stamped(survey.tick, changes));
+
+        let (credit, is_joining) = (channel.credit.max(0.0), self.whole.is_none());
+        let spare = |channel: &Channel| (credit * (1.0 - RESERVED) - channel.backlog() as f64).max(0.0);
+        let count = (spare(channel).min(credit * if is_joining { 1.0 } else { BIRTHS }) / BIRTH) as usize;
+        let is_whole = births.len() <= count;
+        keep_most_needed(&mut births, count);
+        self.send_births(world, survey, &births, List::new(survey.tick, origin), channel);
+        self.send_facts(world, survey, &mut facts, spare(channel).min(credit * FACTS), channel);
+        if is_joining && is_whole {
+            channel.write(&self.stamped(survey.tick, [Down::Whole]));
+            self.whole = Some(channel.written());
+        }
+
+        let bytes = (credit - 1.5 * channel.backlog() as f64).max(credit * RESERVED);
+        let count = ((bytes - HEADERS * (bytes / ROOM as f64).ceil()) / self.size.max(5.0)) as usize;
+        let first = errors.partition_point(|need| need.1 < self.turn);
+        for place in (first..).take((count.div_ceil(IN_TURN)).min(errors.len())) {
+            let length = errors.len();
+            let need = &mut errors[place % length];
+            (need.0, self.turn) = (f32::MAX, need.1 + 1);
+        }
+        keep_most_needed(&mut errors, count);
+        self.send_corrections(survey, &errors, || List::new(survey.tick, origin), channel.made)
+    }
+
+    fn mind_losses(&mut self, channel: &Channel) {
+        for (_, slots) in self.lists.iter().filter(|list| channel.lost.contains(&list.0)) {
+            slots.iter().for_each(|&slot| self.known[slot as usize].is_lost = true);
+        }
+        self.lists.drain(..self.lists.partition_point(|list| list.0 + 1024 < channel.made));
+    }
+
+    /// The births, facts and corrections that are needed, by ascending slot; and the agents that have gone.
+    fn compare(
+        &mut self,
+        world: &World,
+        survey: &Survey,
+        viewer: &Viewer,
+        arrived: u64,
+    ) -> ([Vec<Need>; 3], Vec<AgentId>) {
+        let ([mut births, mut facts, mut errors], mut gone): ([Vec<Need>; 3], _) = (Default::default(), Vec::new());
+        let rate = world.settings().tick_rate as f32;
+        self.known.resize(survey.rows.len(), Known::default());
+        for (slot, (row, known)) in (0..).zip(survey.rows.iter().zip(&mut self.known)) {
+            if known.generation != row.generation {
+                gone.extend((known.generation != 0).then_some(AgentId::new(slot, known.generation)));
+                *known = Known::default();
+                births.extend((row.generation != 0).then(|| (viewer.weight(row.position), slot)));
+            } else if row.generation != 0 {
+                let (weight, age) = (viewer.weight(row.position), (survey.tick - known.since) as f32 / rate);
+                if known.marks != row.marks {
+                    known.waited = known.waited.saturating_add(1);
+                    facts.push((weight * f32::from(known.waited), slot));
+                }
+                let error = known.sight.error(age, &row.sight) + if known.is_lost { LOST } else { 0.0 };
+                if error > TOLERATED && known.born <= arrived && survey.tick > known.since + EARLY {
+                    let urgency = if row.sight.is_attacking() { 2.0 } else { 1.0 };
+                    errors.push(((error + 0.02 * age) * weight * urgency, slot));
+                }
+            }
+        }
+        ([births, facts, errors], gone)
+    }
+
+    /// Its targets that have changed; and one site in turn, whose work goes on with no event.
+    fn changes(&mut self, world: &World) -> Vec<Down<'static>> {
+        let (mut before, mut changes) = (std::mem::take(&mut self.targets), Vec::new());
+        for (id, target) in world.targets() {
+            let old = before.remove(&id);
+            changes.extend((old != Some(target)).then_some(Down::Command(Command::SetTarget(id, target))));
+            self.targets.insert(id, target);
+        }
+        if self.sites.is_empty() {
+            self.sites = world.sites("");
+        }
+        let goods = self.sites.pop().and_then(|site| world.goods_of(site));
+        changes.extend(goods.map(|goods| Down::News(News::Goods(vec![goods]))));
+        changes
+    }
+
+    fn send_births(&mut self, world: &World, survey: &Survey, births: &[Need], mut list: List, channel: &mut Channel) {
+        for &(_, slot) in births {
+            let row = &survey.rows[slot as usize];
+            list.add(slot, &row.sight, Some((row.generation, world.store.slots.groups[slot as usize])));
+        }
+        channel.write(&self.stamped(survey.tick, (!births.is_empty()).then(|| Down::Born(list.bytes()))));
+        for slot in list.slots {
+            let (row, born) = (&survey.rows[slot as usize], channel.written());
+            self.known[slot as usize] =
+                Known { generation: row.generation, sight: row.sight, since: survey.tick, born, ..Known::default() };
+        }
+    }
+
+    /// Agents with the same fact go in one batch.
+    fn send_facts(
+        &mut self,
+        world: &World,
+        survey: &Survey,
+        needs: &mut Vec<Need>,
+        mut bytes: f64,
+        channel: &mut Channel,
+    ) {
+        keep_most_needed(needs, bytes as usize / 2);
+        needs.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut batches = BTreeMap::<Vec<u8>, Batch>::new();
+        for &(_, slot) in &*needs {
+            let (marks, known) = (survey.rows[slot as usize].marks, &mut self.known[slot as usize]);
+            for kind in (0..Fact::KINDS).filter(|&kind| known.marks[kind] != marks[kind]) {
+                let fact = world.fact_of(slot, kind);
+                let batch = batches.entry(crate::packing::to_postcard(&fact)).or_insert_with_key(|key| {
+                    bytes -= key.len() as f64 + 2.0;
+                    Batch { fact, slots: Vec::new() }
+                });
+                batch.slots.push(slot);
+                bytes -= 2.0;
+            }
+            (known.marks, known.waited) = (marks, 0);
+            if bytes <= 0.0 {
+                break;
+            }
+        }
+        batches.values_mut().for_each(|batch| batch.slots.sort_unstable());
+        let message = (!batches.is_empty()).then(|| Down::Facts(batches.into_values().collect()));
+        channel.write(&self.stamped(survey.tick, message));
+    }
+
+    /// There is always one list, which tells the client how far the host has got. `made` packets have gone before it.
+    fn send_corrections(&mut self, survey: &Survey, needs: &[Need], new: impl Fn() -> List, made: u64) -> Vec<Vec<u8>> {
+        let (mut lists, mut list) = (Vec::new(), new());
+        for &(_, slot) in needs {
+            if list.bytes().len() + LONGEST > ROOM {
+                lists.push(std::mem::replace(&mut list, new()));
+            }
+            let (sight, known) = (survey.rows[slot as usize].sight, &mut self.known[slot as usize]);
+            (known.sight, known.since, known.is_lost) = (sight, survey.tick, false);
+            list.add(slot, &sight, None);
+        }
+        lists.push(list);
+        let looses = Vec::from_iter(lists.iter().map(|list| list.bytes().to_vec()));
+        if needs.len() >= 16 {
+            self.size = looses.iter().map(Vec::len).sum::<usize>() as f64 / needs.len() as f64;
+        }
+        self.lists.extend((made + 1..).zip(lists.into_iter().map(|list| list.slots)));
+        looses
+    }
+}

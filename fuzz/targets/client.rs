@@ -1,0 +1,5 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|noise: &[u8]| {
+    throng_bench::mutants::client(noise);
+});
