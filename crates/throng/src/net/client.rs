@@ -152,7 +152,9 @@ impl Client {
         }
         let outcome = match &request {
             Request::Fire(kind, launch) => Outcome::Fired(world.echo(*kind, launch)?),
-            _ => Outcome::Done,
+            Request::Door { .. } => Outcome::Done,
+            // An empty world refuses the same numbers as the host's would.
+            request => World::new().apply(request.clone().command())?,
         };
         channel.write(&framed(&Up::Request(request)));
         self.visit.is_urgent = true;

@@ -59,7 +59,7 @@ pub struct NetSettings {
 
 impl Default for NetSettings {
     fn default() -> Self {
-        Self { budget: 28_000, join_rate: 1_000_000, buffer: 0.12, timeout: 30.0 }
+        Self { budget: 28_500, join_rate: 1_000_000, buffer: 0.12, timeout: 30.0 }
     }
 }
 

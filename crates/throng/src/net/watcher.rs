@@ -30,7 +30,7 @@ const BIRTHS: f64 = 0.35;
 const FACTS: f64 = 0.2;
 const RESERVED: f64 = 0.4;
 /// One correction in this many goes to whichever agent is next in turn, so that none starves.
-const IN_TURN: usize = 8;
+const IN_TURN: usize = 10;
 /// The bytes that a packet adds to a list, and that a birth is taken to need.
 const HEADERS: f64 = 80.0;
 const BIRTH: f64 = 10.0;
@@ -64,7 +64,7 @@ impl Viewer {
     /// How much an error at `position` counts. It falls fast just beyond the near, and then as its size on screen does.
     fn weight(&self, position: Vec3) -> f32 {
         let share = (NEAR * NEAR / self.distance_squared(position)).min(1.0);
-        (share * share).max(0.1 * share.sqrt())
+        (share * share).max(0.05 * share.sqrt())
     }
 }
 

@@ -16,5 +16,5 @@ pub use eye::Eye;
 pub use frame::Frame;
 pub use looks::{Dress, Ending, Looks};
 pub use rows::{FLOATS_PER_FLAT_INSTANCE, FLOATS_PER_INSTANCE};
-pub use shots::{count_projectiles, write_flat_projectiles, write_projectiles};
+pub use shots::{write_flat_projectiles, write_projectiles};
 pub use style::{Act, Bars, Clip, MAX_DETAILS, MAX_FRAMES, Reel, Style};

@@ -6,11 +6,6 @@ use super::rows::{flat_transform, transform};
 use crate::id::ProjectileId;
 use crate::world::World;
 
-/// How many projectiles of one kind are to be drawn. A client shows some that the simulation does not have.
-pub fn count_projectiles(world: &World, id: ProjectileId) -> usize {
-    world.shown_shots(id).count()
-}
-
 /// Writes a transform of twelve floats for each projectile of one kind, with -z the way that it flies. `model` is applied first.
 pub fn write_projectiles(world: &World, id: ProjectileId, blend: f32, model: Affine3A, floats: &mut [f32]) {
     for ((position, velocity), instance) in between(world, id, blend).zip(floats.as_chunks_mut().0) {

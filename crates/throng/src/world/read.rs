@@ -258,9 +258,9 @@ impl World {
         self.combat.pools.iter().flatten().map(|pool| pool.shots.len()).sum()
     }
 
-    /// The position and velocity of each projectile of one kind, the oldest first.
-    pub fn projectiles(&self, id: ProjectileId) -> impl ExactSizeIterator<Item = (Vec3, Vec3)> {
-        self.shots(id).iter().map(|shot| (shot.position, shot.velocity))
+    /// The position and velocity of each projectile of one kind, the oldest first. A co-op client has those that it shows.
+    pub fn projectiles(&self, id: ProjectileId) -> impl Iterator<Item = (Vec3, Vec3)> {
+        self.shown_shots(id).map(|shot| (shot.position, shot.velocity))
     }
 
     pub(crate) fn shots(&self, id: ProjectileId) -> &[crate::combat::Shot] {

@@ -6,7 +6,7 @@ use throng::glam::Vec3;
 use throng::net::*;
 use throng::*;
 use throng_bench::decoders::{deed, founded, level, village};
-use throng_bench::oracle::WallWatch;
+
 use throng_bench::party::{Party, Weather};
 use throng_bench::scenes::{Site, lattice};
 
@@ -278,6 +278,7 @@ fn requests_are_credited_to_their_peer_and_can_be_refused() {
         let mut ask = |command| guest.client.request(&mut guest.world, command);
         assert_eq!(ask(Command::Spawn { group, positions: vec![Vec3::ZERO] }), Err(Error::HostOnly));
         assert!(matches!(ask(explode(101.0)), Err(Error::OutOfRange { .. })));
+        assert!(ask(Command::Damage { ids: ids.clone(), amount: f32::NAN, source: 0 }).is_err());
         [kill(0, sources[1]), kill(1, sources[0]), kill(1, 0), kill(2, 2), explode(100.0)]
             .into_iter()
             .for_each(|it| _ = ask(it).unwrap());
@@ -324,8 +325,7 @@ fn a_clients_shot_shows_at_once_and_only_once() {
             Ok(Outcome::Fired(1))
         );
         let shown = |party: &Party| {
-            [&party.world, &party.guests[0].world, &party.guests[1].world]
-                .map(|world| view::count_projectiles(world, kind))
+            [&party.world, &party.guests[0].world, &party.guests[1].world].map(|world| world.projectiles(kind).count())
         };
         assert_eq!(shown(&party), [0, 1, 0]);
         party.run(90);
@@ -421,7 +421,7 @@ fn corrected_walkers_keep_out_of_walls_and_what_is_built_later_has_the_same_ids(
         [-28.0, 2.0, 10.0],
         3.0,
     );
-    let (mut party, mut watch) = (Party::new(site.world(), STORM), WallWatch::new(&site.triangles));
+    let mut party = Party::new(site.world(), STORM);
     party.host.configure(NetSettings { budget: 4000, ..NetSettings::default() }).unwrap();
     party.invite(2, Mode::Corrected, Some(site.bake()));
     until_joined(&mut party);
@@ -438,7 +438,21 @@ fn corrected_walkers_keep_out_of_walls_and_what_is_built_later_has_the_same_ids(
     party.apply(add(3));
     party.apply(Command::RemoveSites(party.world.sites("")[..2].into()));
     party.apply(add(4));
-    (0..1500).for_each(|_| party.frame(|peer, world, _| (peer == 2).then(|| watch.check(world)).unwrap_or_default()));
+    // Only a snap, which is further than anyone can run in a tick, may take one past a wall.
+    let mut last = BTreeMap::new();
+    for _ in 0..1500 {
+        party.frame(|peer, world, _| {
+            let places =
+                world.agents(&[]).into_iter().filter(|_| peer == 2).map(|id| (id, world.agent(id).unwrap().position));
+            for (id, place) in places {
+                let from = last.insert(id, place).filter(|from| from.distance(place) < 0.5).unwrap_or(place);
+                assert!(
+                    place.x.abs() >= 20.0 || (place.z.abs() >= 0.25 && place.z * from.z > 0.0),
+                    "{from} to {place}"
+                );
+            }
+        });
+    }
     let own = &party.guests[0].world;
     assert_eq!((own.sites(""), own.target_source(target)), (party.world.sites(""), party.world.target_source(target)));
     let near = |world: &World| BTreeSet::from_iter(world.query_radius(v(0.0, 0.0, 10.0), 9.5, &[]).unwrap());
