@@ -13,12 +13,20 @@ use crate::prelude::*;
 /// A 2D box is this many metres tall, which holds the floor.
 const FLAT_HEIGHT: f32 = 2.0;
 
-/// Has a class `join` whenever it enters the tree or moves, and `leave` when it exits.
+/// Has a class `join` whenever it enters the tree or moves. When it exits and when it is freed, it calls `leave` or the
+/// two that are named.
 #[twins]
 macro_rules! placed_nd {
     ($class:ident) => {
+        $crate::fixtures::placed_nd!($class, leave, leave);
+    };
+    ($class:ident, $exit:ident, $free:ident) => {
         #[godot_api]
         impl INodeND for $class {
+            fn get_configuration_warnings(&self) -> PackedStringArray {
+                self.warnings()
+            }
+
             fn on_notification(&mut self, what: NotificationND) {
                 match what {
                     NotificationND::ENTER_TREE => {
@@ -31,7 +39,8 @@ macro_rules! placed_nd {
                     NotificationND::PARENTED
                     | NotificationND::TRANSFORM_CHANGED
                     | NotificationND::LOCAL_TRANSFORM_CHANGED => self.join(),
-                    NotificationND::EXIT_TREE | NotificationND::UNPARENTED | NotificationND::PREDELETE => self.leave(),
+                    NotificationND::EXIT_TREE | NotificationND::UNPARENTED => self.$exit(),
+                    NotificationND::PREDELETE => self.$free(),
                     _ => {}
                 }
             }

@@ -90,7 +90,7 @@ macro_rules! member_class_nd {
                 $($items)*
 
                 #[func]
-                fn get_world(&self) -> Option<Gd<ThrongWorldND>> {
+                pub(crate) fn get_world(&self) -> Option<Gd<ThrongWorldND>> {
                     live(self.membership.chosen)
                 }
 

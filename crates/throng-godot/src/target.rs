@@ -109,6 +109,10 @@ impl ThrongTargetND {
 #[twins]
 #[godot_api]
 impl INodeND for ThrongTargetND {
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.warnings()
+    }
+
     fn on_notification(&mut self, what: NotificationND) {
         match what {
             NotificationND::ENTER_TREE => {

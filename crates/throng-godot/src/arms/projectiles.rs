@@ -23,6 +23,8 @@ member_class_nd! {
     /// flight too. The node's own transform has no effect.
     pub struct ThrongProjectilesND {
         batch: Option<BatchND>,
+        /// The mesh transform that its rows were last written with.
+        drawn_with: Option<throng::glam::Affine3A>,
     }
     properties {
         /// The team of those that scripts fire.
@@ -130,14 +132,14 @@ impl ThrongProjectilesND {
     /// How many are in flight.
     #[func]
     fn get_count(&mut self) -> i64 {
-        self.joined().map_or(0, |(world, id)| world.bind().sim().projectiles(id).len() as i64)
+        self.joined().map_or(0, |(world, id)| world.bind().sim().projectiles(id).count() as i64)
     }
 
     /// Where each is, the oldest first.
     #[func]
     fn get_positions(&mut self) -> PackedVectorNArray {
         let Some((world, id)) = self.joined() else { return Default::default() };
-        packed(world.bind().sim().projectiles(id).map(|shot| self.space().vector(shot.0)))
+        world.bind().sim().projectiles(id).map(|shot| self.space().vector(shot.0)).collect()
     }
 
     /// The [MultiMesh] that draws them. The world writes it every frame.
@@ -233,8 +235,13 @@ impl ThrongProjectilesND {
             let texture = self.texture.as_ref().map_or(Rid::Invalid, |texture| texture.get_rid());
             let place = Place2D::of(&node, &node).map(|place| Place2D { texture, ..place });
         }
+        let is_current = self.drawn_with.replace(model) == Some(model) && self.batch.is_some() && !scene.changed;
         let (batch, bounds) = (self.batch(), scene.space.region(scene.bounds));
-        let rows = batch.rows(view::count_projectiles(scene.sim, id));
+        if is_current {
+            batch.show(place, bounds);
+            return 0;
+        }
+        let rows = batch.rows(scene.sim.projectiles(id).count());
         in_3d! { view::write_projectiles(scene.sim, id, scene.blend, model, rows); }
         in_2d! { view::write_flat_projectiles(scene.sim, id, scene.blend, scene.space.unit, model, rows); }
         batch.show(place, bounds);
@@ -245,6 +252,10 @@ impl ThrongProjectilesND {
 #[twins]
 #[godot_api]
 impl INodeND for ThrongProjectilesND {
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.warnings()
+    }
+
     fn on_notification(&mut self, what: NotificationND) {
         match what {
             NotificationND::ENTER_TREE => {

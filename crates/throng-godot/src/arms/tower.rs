@@ -65,7 +65,7 @@ member_class_nd! {
         }
 
         #[func]
-        fn get_projectiles(&self) -> Option<Gd<ThrongProjectilesND>> {
+        pub(crate) fn get_projectiles(&self) -> Option<Gd<ThrongProjectilesND>> {
             live(self.projectiles_node)
         }
 

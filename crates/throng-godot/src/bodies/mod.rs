@@ -207,6 +207,10 @@ impl ThrongBodiesND {
 #[twins]
 #[godot_api]
 impl INodeND for ThrongBodiesND {
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.warnings()
+    }
+
     fn on_notification(&mut self, what: NotificationND) {
         match what {
             NotificationND::ENTER_TREE => {

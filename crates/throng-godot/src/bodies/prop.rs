@@ -105,6 +105,10 @@ impl ThrongPropND {
 #[twins]
 #[godot_api]
 impl INodeND for ThrongPropND {
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.warnings()
+    }
+
     fn on_notification(&mut self, what: NotificationND) {
         match what {
             NotificationND::ENTER_TREE => {

@@ -77,7 +77,7 @@ checked_class! {
         const VIEW_FLIGHT: i64 = 5;
         /// The way that [member group] goes from each cell: green to a target, red if there is no route.
         #[constant]
-        const VIEW_FIELD: i64 = 6;
+        pub(crate) const VIEW_FIELD: i64 = 6;
         /// The floors that [member group] fits on, with a colour for each sector.
         #[constant]
         const VIEW_SECTORS: i64 = 7;
@@ -86,7 +86,7 @@ checked_class! {
         const VIEW_ROUTES: i64 = 8;
 
         #[func]
-        fn get_level(&self) -> Option<Gd<ThrongLevelND>> {
+        pub(crate) fn get_level(&self) -> Option<Gd<ThrongLevelND>> {
             live(self.level_id)
         }
 
@@ -96,7 +96,7 @@ checked_class! {
         }
 
         #[func]
-        fn get_group(&self) -> Option<Gd<ThrongGroupND>> {
+        pub(crate) fn get_group(&self) -> Option<Gd<ThrongGroupND>> {
             live(self.group_id)
         }
 
@@ -217,6 +217,10 @@ impl ThrongDebug2D {
 #[twins]
 #[godot_api]
 impl INodeND for ThrongDebugND {
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.warnings()
+    }
+
     fn on_notification(&mut self, what: NotificationND) {
         match what {
             NotificationND::ENTER_TREE => self.base_mut().set_process_internal(true),

@@ -40,7 +40,7 @@ impl ThrongGroupND {
 
 #[twins]
 impl ThrongGroupND {
-    pub(super) fn character(&self) -> Result<Character, String> {
+    pub(crate) fn character(&self) -> Result<Character, String> {
         let behavior = self.behavior.as_ref().map(|behavior| behavior.bind().define()).transpose()?.flatten();
         let reported =
             self.reported_states.as_slice().iter().filter(|_| behavior.is_some()).map(GString::to_string).collect();

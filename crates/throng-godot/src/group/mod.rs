@@ -362,7 +362,7 @@ pub(crate) dressed: u64,
         const ATTACK_CONTACT: i64 = 2;
         /// It fires one of [member projectiles].
         #[constant]
-        const ATTACK_PROJECTILE: i64 = 3;
+        pub(crate) const ATTACK_PROJECTILE: i64 = 3;
         /// It comes in [signal ThrongWorldND.agents_cast], and the game does the rest.
         #[constant]
         const ATTACK_CAST: i64 = 4;
@@ -409,7 +409,7 @@ pub(crate) dressed: u64,
         }
 
         #[func]
-        fn get_projectiles(&self) -> Option<Gd<ThrongProjectilesND>> {
+        pub(crate) fn get_projectiles(&self) -> Option<Gd<ThrongProjectilesND>> {
             live(self.projectiles_node)
         }
 
@@ -576,11 +576,7 @@ impl ThrongGroupND {
 #[godot_api]
 impl INodeND for ThrongGroupND {
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.character()
-            .err()
-            .map(|error| GString::from(&format!("Its behaviour cannot be used: {error}.")))
-            .into_iter()
-            .collect()
+        self.warnings()
     }
 
     fn on_notification(&mut self, what: NotificationND) {

@@ -247,6 +247,10 @@ impl ThrongLevelND {
         }
     }
 
+    pub(crate) fn bake_warning(&self) -> Option<&str> {
+        if self.level.is_none() { Some(UNBAKED) } else { self.stale.then_some(STALE) }
+    }
+
     /// Looks again at whether the bake is out of date, for the editor's warning.
     pub(crate) fn check_staleness(&mut self) {
         let stale = self.level.is_some() && self.is_bake_stale();
@@ -284,7 +288,6 @@ impl INodeND for ThrongLevelND {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        let warning = if self.level.is_none() { Some(UNBAKED) } else { self.stale.then_some(STALE) };
-        warning.into_iter().map(GString::from).collect()
+        self.warnings()
     }
 }

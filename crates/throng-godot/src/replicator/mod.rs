@@ -265,7 +265,7 @@ impl ThrongReplicator {
         shared(self.sharing?.0)
     }
 
-    fn find_world(&self) -> Option<DynGd<Node, dyn Shared>> {
+    pub(crate) fn find_world(&self) -> Option<DynGd<Node, dyn Shared>> {
         let node = self.base();
         let above =
             || std::iter::successors(node.get_parent(), |it| it.get_parent()).find_map(|it| shared(it.instance_id()));
@@ -292,13 +292,6 @@ impl INode for ThrongReplicator {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        let is_lost = self.find_world().is_none() && self.base().get_owner().is_some();
-        packed(
-            is_lost
-                .then(|| {
-                    GString::from("It has no world. Put it under a ThrongWorld2D or ThrongWorld3D, or set its World.")
-                })
-                .into_iter(),
-        )
+        self.warnings()
     }
 }

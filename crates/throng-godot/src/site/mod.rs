@@ -191,6 +191,15 @@ impl ThrongSiteND {
         self.site.iter_mut().for_each(|site| site.1 = id);
     }
 
+    fn unload(&mut self) {
+        _ = self.place(false, "");
+    }
+
+    fn retire(&mut self) {
+        self.withdraw();
+        self.leave();
+    }
+
     fn withdraw(&mut self) {
         let node = self.base().instance_id();
         if let Some((mut world, (_, id, parent))) =
@@ -203,25 +212,4 @@ impl ThrongSiteND {
 }
 
 #[twins]
-#[godot_api]
-impl INodeND for ThrongSiteND {
-    fn on_notification(&mut self, what: NotificationND) {
-        match what {
-            NotificationND::ENTER_TREE => {
-                self.enlist();
-                self.base_mut().set_notify_local_transform(true);
-                self.base_mut().set_notify_transform(true);
-                self.join();
-            }
-            NotificationND::PARENTED | NotificationND::TRANSFORM_CHANGED | NotificationND::LOCAL_TRANSFORM_CHANGED => {
-                self.join()
-            }
-            NotificationND::EXIT_TREE => drop(self.place(false, "")),
-            NotificationND::PREDELETE => {
-                self.withdraw();
-                self.leave();
-            }
-            _ => {}
-        }
-    }
-}
+crate::fixtures::placed_nd!(ThrongSiteND, unload, retire);

@@ -89,8 +89,9 @@ impl ThrongWorldND {
         let scene = SceneND { node: &node, sim: &self.sim, space: self.space, blend, bounds, changed };
         self.drawing.draw(&groups, &scene);
         let bytes: usize = self.projectile_nodes().map(|(mut node, id)| node.bind_mut().draw(id, &scene)).sum();
-        self.drawing.common.uploaded += if changed { bytes } else { 0 };
+        self.drawing.common.uploaded += bytes;
         self.draw_time = start.elapsed();
+        self.watch_phases(true);
     }
 
     pub(super) fn stop_following_frames(&mut self) {
@@ -187,6 +188,7 @@ impl ThrongWorldND {
     pub(super) fn end_tick(&mut self) -> Vec<Emission> {
         self.drawing.common.looks.observe(&self.sim);
         self.bury_puppets();
+        self.watch_phases(false);
         self.changed |= self.sim.stats().thoughts > 0 || self.is_lively() || !self.sim.events().remains.is_empty();
         self.emissions()
     }

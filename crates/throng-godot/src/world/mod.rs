@@ -76,6 +76,8 @@ checked_class! {
         on_frame: Option<Callable>,
         on_draw: Option<Callable>,
         monitors: Vec<StringName>,
+        /// When it last warned that each phase was slow.
+        warned: std::collections::HashMap<&'static str, std::time::Instant>,
     }
     properties {
         /// Whether it ticks by itself, before the frame's [method Node._process]. Otherwise call [method step].
@@ -163,6 +165,12 @@ checked_class! {
         /// Whether agents that are held up deep in a crowd do so too.
         #[export]
         slow_crowds, set_slow_crowds: bool = false;
+
+        /// A phase of a tick, or drawing, that takes longer than this is named in a warning; each at most once a second.
+        /// At 0 none is.
+        #[export_group(name = "Debug")]
+        #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "ms"))]
+        phase_time_limit, set_phase_time_limit: f64 = 0.0;
     }
     impl {
         /// Agents ran out of health since the last tick. They are gone already; [param positions] says where they were
@@ -391,6 +399,7 @@ impl ThrongWorldND {
         let ranges = [
             ("threads", self.threads as f64, 0.0, 256.0),
             ("time_scale", self.time_scale, 0.0, 100.0),
+            ("phase_time_limit", self.phase_time_limit, 0.0, 1e6),
             ("clock_speed", self.clock_speed, 0.0, 10_000.0),
             ("max_ticks_per_frame", self.max_ticks_per_frame as f64, 1.0, 64.0),
         ];
@@ -492,6 +501,10 @@ impl ThrongWorldND {
 #[twins]
 #[godot_api]
 impl INodeND for ThrongWorldND {
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.warnings()
+    }
+
     fn on_notification(&mut self, what: NotificationND) {
         if matches!(what, NotificationND::PREDELETE | NotificationND::EXIT_TREE) {
             self.drawing.hide();

@@ -1,6 +1,6 @@
 //! A world's figures, for scripts and for the debugger's Monitors tab.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use godot::classes::Performance;
 
@@ -62,6 +62,21 @@ impl ThrongWorldND {
             ("routes_cached", count(stats.routes_cached)),
             ("route_mb", (stats.route_bytes as f64 / 1_048_576.0).to_variant()),
         ]
+    }
+
+    /// Warns of the phases that were over the limit: drawing, or else those of the last tick.
+    pub(super) fn watch_phases(&mut self, has_drawn: bool) {
+        let (limit, now) = (self.phase_time_limit, Instant::now());
+        let figures = if limit > 0.0 { self.figures() } else { Vec::new() };
+        for (name, ms) in figures.into_iter().filter_map(|(name, value)| Some((name, value.try_to::<f64>().ok()?))) {
+            let is_phase = name.ends_with("_ms") && name != "tick_ms" && (name == "draw_ms") == has_drawn;
+            if is_phase && ms > limit && self.warned.get(name).is_none_or(|&last| now - last >= Duration::from_secs(1))
+            {
+                self.warned.insert(name, now);
+                let (node, tick) = (describe(&self.base()), self.sim.tick());
+                godot_warn!("{node}: {name} was {ms:.2} at tick {tick}, over the phase_time_limit of {limit} ms.");
+            }
+        }
     }
 
     /// The first world's are under "Throng", the next's under "Throng 2", and so on.

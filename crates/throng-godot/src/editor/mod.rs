@@ -1,0 +1,6 @@
+//! What Throng adds to the editor.
+
+mod baking;
+mod gizmos;
+mod outlines;
+mod warnings;
