@@ -2,7 +2,7 @@ extends Node3D
 ## A horde hunts the player through a generated town, or through a level from a file.
 ##
 ## After `--` it takes `--agents N`, `--level FILE`, `--character FILE` and `--screenshot FILE`. With no display, or for
-## a screenshot, it plays a scripted run and quits.
+## a screenshot, it plays a scripted run and quits. For co-op see party.gd.
 
 const Ball := preload("ball.gd")
 const CharacterFile := preload("character_file.gd")
@@ -10,12 +10,14 @@ const Enemies := preload("enemies.gd")
 const Hud := preload("hud.gd")
 const Layers := preload("layers.gd")
 const LevelFile := preload("level_file.gd")
+const Party := preload("party.gd")
 const Player := preload("player.gd")
 const Referee := preload("referee.gd")
 const Scenery := preload("scenery.gd")
 const Scripted := preload("../common/scripted.gd")
 const Tints := preload("../common/tints.gd")
 const Town := preload("town.gd")
+const Visit := preload("visit.gd")
 
 const AGENTS_IN_TOWN := 100_000
 const AGENTS_IN_FILE := 500
@@ -42,13 +44,14 @@ var _groups := Enemies.make_groups()
 var _ball := Ball.new()
 var _bodies := ThrongBodies3D.new()
 var _debug := ThrongDebug3D.new()
+var _party := Party.new(world, player)
 var _scenery := Scenery.new()
 var _town: Town
 var _respawns := 0
 
 
 func _ready() -> void:
-	for node: Node in [world, _scenery, hud, player, _ball]:
+	for node: Node in [world, _scenery, hud, player, _ball, _party]:
 		add_child(node)
 	world.add_child(level)
 	for group: ThrongGroup3D in _groups:
@@ -69,8 +72,11 @@ func _ready() -> void:
 	var file := Scripted.option("--level")
 	var count := Scripted.option("--agents", str(AGENTS_IN_FILE if file else AGENTS_IN_TOWN)).to_int()
 	world.max_agents = maxi(world.max_agents, count)
-	if not (_load_character() and (_load_file(file, count) if file else _build_town(count))):
+	if not (_party.open() and _load_character() and (_load_file(file, count) if file else _build_town(count))):
 		get_tree().quit(1)
+		return
+	if _party.is_on():
+		_play_together()
 		return
 	_place_ball()
 	if Scripted.is_wanted():
@@ -84,9 +90,9 @@ func _unhandled_input(event: InputEvent) -> void:
 	var button := event as InputEventMouseButton
 	if (key and key.physical_keycode == KEY_F) or (button and button.button_index == MOUSE_BUTTON_LEFT):
 		blast()
-	elif key and key.physical_keycode == KEY_B:
+	elif key and key.physical_keycode == KEY_B and _ball:
 		_ball.bowl(player.position, player.get_heading())
-	elif key and key.physical_keycode == KEY_P:
+	elif key and key.physical_keycode == KEY_P and world.is_authority():
 		world.paused = not world.paused
 	elif key and key.physical_keycode == KEY_V:
 		var next := _debug.view + 1 if _debug.visible else 0
@@ -96,10 +102,18 @@ func _unhandled_input(event: InputEvent) -> void:
 
 
 func blast() -> void:
+	if not _party.can_act():
+		return
 	world.damage_radius(player.position, BLAST_RADIUS, 220.0)
 	world.apply_radial_impulse(player.position, BLAST_RADIUS * 1.5, 22.0, 14.0)
-	_ball.blow_away(player.position, BLAST_RADIUS * 1.5)
-	_scenery.flash(player.position, BLAST_RADIUS)
+	if _ball:
+		_ball.blow_away(player.position, BLAST_RADIUS * 1.5)
+	_flash.rpc(player.position)
+
+
+@rpc("any_peer", "call_local")
+func _flash(center: Vector3) -> void:
+	_scenery.flash(center, BLAST_RADIUS)
 
 
 ## Shamblers swing, crawlers bite harder and more slowly, and bats nip whatever they touch.
@@ -139,7 +153,12 @@ func _load_character() -> bool:
 
 
 func _spawn(points: PackedVector3Array) -> void:
-	Tints.scatter(world, Enemies.spawn(_groups if _town else _groups.slice(0, 1), points), TINTS)
+	if world.is_authority():
+		_tint(Enemies.spawn(_groups if _town else _groups.slice(0, 1), points))
+
+
+func _tint(ids: PackedInt64Array) -> void:
+	Tints.scatter(world, ids, TINTS)
 
 
 func _build_town(count: int) -> bool:
@@ -182,7 +201,8 @@ func _place_ball() -> void:
 
 ## The dead come back somewhere else, so that the horde keeps its size.
 func _on_agents_died(ids: PackedInt64Array, _positions: PackedVector3Array, _sources: PackedInt64Array) -> void:
-	hud.kills += ids.size()
+	if hud:
+		hud.kills += ids.size()
 	_respawns += 1
 	_spawn(level.get_random_points(ids.size(), _respawns))
 
@@ -192,6 +212,27 @@ func _on_player_died() -> void:
 	hud.deaths += 1
 	if not Scripted.is_wanted():
 		player.position = level.get_random_points(1, -hud.deaths)[0]
+
+
+## There is no ball in co-op, since each peer's physics would roll it another way.
+func _play_together() -> void:
+	_ball.free()
+	_ball = null
+	hud.party = _party
+	_party.replicator.agents_added.connect(_tint)
+	_party.replicator.world_loaded.connect(func() -> void: _tint(world.get_agents()))
+	_party.begin()
+	if _party.is_dedicated():
+		hud.free()
+		player.free()
+		hud = null
+		player = null
+	elif Scripted.is_wanted() and world.is_authority():
+		get_tree().quit(0 if await Scripted.take_screenshot(self) else 1)
+	elif Scripted.is_wanted():
+		var visit := Visit.new(world, player, _party)
+		add_child(visit)
+		get_tree().quit(0 if await visit.play(blast) else 1)
 
 
 ## Lets physics run at [param factor] times its speed, in steps of the usual length. Above 1 nothing is drawn.

@@ -1,15 +1,19 @@
 extends Label
 ## Live figures and the keys.
 
+const Party := preload("party.gd")
 const Player := preload("player.gd")
 
-const KEYS := "WASD run   Space jump   Click or F blast   B bowl the ball"
+const KEYS := "WASD run   Space jump   Click or F blast"
+const BALL_KEY := "B bowl the ball"
 const VIEW_KEYS := "Q, E or right drag turn   Wheel zoom   V debug view   P pause"
 const BAR := Rect2(0, -20, 240, 14)
 
 var kills := 0
 var deaths := 0
 var debug_view := ""
+## Null when playing alone.
+var party: Party
 
 var _world: ThrongWorld3D
 var _player: Player
@@ -37,8 +41,10 @@ func _process(_delta: float) -> void:
 		"%d agents: %d active, %d resting, %d stuck. %d killed." % counts,
 		"Tick %.1f ms (move %.1f, fields %.1f)." % times,
 	]
+	if party:
+		lines.append(party.describe())
 	if _world.auto_step:
 		lines.append("%d FPS, buffers %.1f ms. %s" % [Engine.get_frames_per_second(), stats.draw_ms, debug_view])
-		lines.append(KEYS + "   " + VIEW_KEYS)
+		lines.append("   ".join([KEYS, VIEW_KEYS] if party else [KEYS, BALL_KEY, VIEW_KEYS]))
 	text = "\n".join(lines)
 	queue_redraw()
