@@ -125,6 +125,59 @@ func test_a_refused_bake_names_the_cause_and_keeps_the_last() -> void:
 	same([model.is_baked(), model.data], [false, later])
 
 
+func test_a_stored_bake_that_is_changed_at_random_is_refused_clearly_or_works() -> void:
+	var whole := Rigs.lopsided_model().data
+	var random := RandomNumberGenerator.new()
+	random.seed = 1
+	stage()
+	group.spawn(Vector3.ZERO)
+	var refused := 0
+	for turn: int in 600:
+		var data := whole.duplicate(true)
+		var key: String = data.keys()[turn % data.size()]
+		data[key] = _mutated(data[key], random)
+		if data[key] == null and turn % 5 == 0:
+			data.erase(key)
+		var model := ThrongModel.new()
+		model.data = data
+		check(model.is_baked() or errors.size() == 1, "%s is refused with %s" % [key, errors])
+		refused += int(not model.is_baked())
+		for clip: String in model.get_clips():
+			model.get_vertices(clip, random.randf() * 2)
+		if model.is_baked():
+			group.model = model
+			world.step()
+			world.update_drawing()
+		for error: String in errors:
+			check("bake" in error and "panic" not in error, "turn %d, in %s: %s" % [turn, key, error])
+		errors.clear()
+	check(refused > 400 and refused < 600, "%d were refused" % refused)
+
+
+## A value of another type, or [param value] with a part changed, cut off or added.
+func _mutated(value: Variant, random: RandomNumberGenerator) -> Variant:
+	var pick := func(choices: Array) -> Variant: return choices[random.randi() % choices.size()]
+	if random.randf() < 0.2:
+		return pick.call([null, -1, 0.5, "text", [], [1], {}, Vector3.ONE, PackedByteArray([1]), Resource.new()])
+	if typeof(value) >= TYPE_ARRAY:
+		var index: int = random.randi() % value.size()
+		if random.randf() < 0.3:
+			return pick.call([value.slice(0, index), value + value])
+		value[index] = random.randi() % 256 if value is PackedByteArray else _changed(value[index], pick)
+		return value
+	return _changed(value, pick)
+
+
+func _changed(value: Variant, pick: Callable) -> Variant:
+	if value is int:
+		return pick.call([0, -1, value + 1, value - 1, (1 << 31) - 1, -(1 << 31), 1 << 62])
+	if value is float:
+		return pick.call([0.0, -1.0, 1e-40, 3e38, INF, NAN])
+	if value is AABB:
+		return AABB(Vector3.ONE * _changed(0.0, pick), Vector3.ONE * _changed(0.0, pick))
+	return pick.call(["", "idle", "é"] if value is String else [null, 1, ArrayMesh.new(), BoxMesh.new()])
+
+
 func test_the_openvat_sample_has_its_published_bounds() -> void:
 	var model := ThrongModel.new()
 	model.openvat_file = data_path("openvat/skeleton/Collection-remap_info.json")

@@ -1,6 +1,7 @@
 extends "../flat_case.gd"
 ## Saving, loading and replaying a world of nodes.
 
+const Process := preload("../peers/process.gd")
 const Rigs := preload("../rigs.gd")
 const SAMPLES := "res://tests/samples/"
 
@@ -38,6 +39,23 @@ func _fight() -> PackedInt64Array:
 func _future() -> int:
 	flat.step(120)
 	return flat.get_checksum()
+
+
+## For another process.
+func resume(path: String) -> int:
+	_siege()
+	return _future() if flat.load_from_file(path) == OK else 0
+
+
+func test_another_process_that_loads_a_file_has_the_same_future() -> void:
+	_siege()
+	_fight()
+	var path := "user://siege_%d.sav" % OS.get_process_id()
+	same(flat.save_to_file(path), OK)
+	var other := Process.new(["--script", "res://tests/peers/resume.gd", "--", path])
+	add_child(other)
+	same([await other.ending(), other.said("future"), other.complaints()], [0, [str(_future())], []])
+	DirAccess.remove_absolute(path)
 
 
 func test_a_new_scene_that_loads_a_file_has_the_same_future() -> void:
