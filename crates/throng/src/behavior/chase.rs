@@ -95,7 +95,7 @@ fn can_walk_straight(
     let at_an_end = |cell: Cell, end: Cell| (cell.column - end.column).abs().max_element() <= slack;
     // Across dearer ground than it must tread anyway, the field may know a cheaper way.
     let cost = level.floor(start).cost.min(level.floor(end).cost);
-    let is_plain = |floor: &Floor| floor.cost <= cost && !graph.class.is_tight(floor);
+    let is_plain = |floor: Floor| floor.cost <= cost && !graph.class.is_tight(floor);
     let has_room = |&cell: &Cell| {
         at_an_end(cell, end) || (graph.has(cell.into()) && (is_plain(level.floor(cell)) || at_an_end(cell, start)))
     };

@@ -17,11 +17,11 @@ impl Level {
     }
 
     /// The tops of all spans in `column`, from the bottom up, usable or not.
-    pub(crate) fn floors_in(&self, column: IVec2) -> impl Iterator<Item = (Cell, &Floor)> {
+    pub(crate) fn floors_in(&self, column: IVec2) -> impl Iterator<Item = (Cell, Floor)> {
         self.frame.chunk(column).into_iter().flat_map(move |chunk| {
             let data = &self.chunks[chunk as usize];
-            let cell = move |index: usize| (Cell { column, chunk, index: index as u32 }, &data.floors[index]);
-            data.spans.range(local(column)).map(cell)
+            let cell = move |index: usize| Some((Cell { column, chunk, index: index as u32 }, data.floor(index)?));
+            data.spans.range(local(column)).filter_map(cell)
         })
     }
 
@@ -35,20 +35,20 @@ impl Level {
     /// The highest point of the floor `cell`.
     #[inline]
     pub(crate) fn top_of(&self, cell: Cell) -> f32 {
-        self.chunks[cell.chunk as usize].spans.items[cell.index as usize].top
+        self.chunks[cell.chunk as usize].span(cell.index as usize).top
     }
 
     /// `cell` must be a floor.
     #[inline(always)]
-    pub(crate) fn floor(&self, cell: Cell) -> &Floor {
-        &self.chunks[cell.chunk as usize].floors[cell.index as usize]
+    pub(crate) fn floor(&self, cell: Cell) -> Floor {
+        self.chunks[cell.chunk as usize].floor(cell.index as usize).expect("the cell is a floor")
     }
 
     /// The wall that `cell` is, if it is not a floor.
     #[inline]
     pub(crate) fn wall(&self, cell: Cell) -> Option<&Wall> {
         let chunk = &self.chunks[cell.chunk as usize];
-        chunk.walls.items.get((cell.index as usize).checked_sub(chunk.floors.len())?)
+        chunk.walls.items.get((cell.index as usize).checked_sub(chunk.floor_count())?)
     }
 
     /// The floor that a walker on the floor `cell` reaches by one step along `way`.
@@ -84,7 +84,7 @@ impl Level {
         let data = &self.chunks[chunk as usize];
         let range = data.walls.range(local(column));
         let found = data.walls.items[range.clone()].binary_search_by_key(&layer, |wall| wall.layer.into()).ok()?;
-        Some(Cell { column, chunk, index: (data.floors.len() + range.start + found) as u32 })
+        Some(Cell { column, chunk, index: (data.floor_count() + range.start + found) as u32 })
     }
 
     /// The cell that a climber reaches from `cell` along any of the six ways. It can always come back.
@@ -112,6 +112,6 @@ impl Level {
     }
 
     fn is_solid(&self, column: IVec2, layer: i32) -> bool {
-        self.spans(column).iter().any(|span| span.layers(&self.frame).contains(&layer))
+        self.spans(column).any(|span| span.layers(&self.frame).contains(&layer))
     }
 }

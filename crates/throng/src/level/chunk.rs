@@ -1,5 +1,6 @@
 //! What a level stores for each chunk: solid spans, the floors on top of them, and the walls beside them.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
@@ -7,6 +8,7 @@ use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
 use super::frame::{COLUMNS, Frame, GRAZE};
+use super::packed::Packed;
 use crate::math::Direction;
 
 /// The most spans in one column.
@@ -42,9 +44,13 @@ impl Span {
 /// Items of a chunk, ordered by column and then upwards. Clones share their storage.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Stacks<T> {
-    starts: Arc<[u32; COLUMNS + 1]>,
+    pub(super) starts: Arc<[u32; COLUMNS + 1]>,
     pub items: Arc<[T]>,
 }
+
+/// Open ground has one item in each column. Sharing its table keeps that table in the cache.
+static ONE_EACH: LazyLock<Arc<[u32; COLUMNS + 1]>> =
+    LazyLock::new(|| Arc::new(std::array::from_fn(|column| column as u32)));
 
 impl<T> Default for Stacks<T> {
     fn default() -> Self {
@@ -56,9 +62,6 @@ impl<T> Default for Stacks<T> {
 impl<T> Stacks<T> {
     /// Calls `fill` for each column in turn to push that column's items.
     pub fn build(mut fill: impl FnMut(usize, &mut Vec<T>)) -> Self {
-        // Open ground has one item in each column. Sharing its table keeps that table in the cache.
-        static ONE_EACH: LazyLock<Arc<[u32; COLUMNS + 1]>> =
-            LazyLock::new(|| Arc::new(std::array::from_fn(|column| column as u32)));
         let (mut starts, mut items) = ([0; COLUMNS + 1], Vec::with_capacity(COLUMNS));
         for column in 0..COLUMNS {
             fill(column, &mut items);
@@ -78,6 +81,10 @@ impl<T> Stacks<T> {
     #[inline(always)]
     pub fn column(&self, column: usize) -> &[T] {
         &self.items[self.range(column)]
+    }
+
+    pub fn has_one_each(&self) -> bool {
+        Arc::ptr_eq(&self.starts, &ONE_EACH)
     }
 
     /// The column and index of every item, in order.
@@ -173,6 +180,12 @@ impl Floor {
         u32::from_le_bytes([self.slope[0], self.slope[1], self.wall[0], self.wall[1]].map(|part| part as u8))
     }
 
+    /// Itself with the height of its middle, if it has that of its highest corner.
+    #[inline]
+    pub fn lowered(self, cell: f32) -> Self {
+        Self { height: self.height - self.gradient().abs().element_sum() * cell * 0.5, ..self }
+    }
+
     /// Whether all four links are steps.
     #[inline(always)]
     pub fn steps_every_way(&self) -> bool {
@@ -211,21 +224,84 @@ pub(crate) struct Wall {
 /// The blocks of a coarse grid that hold anything solid, as ranges of block layers for each column of blocks.
 pub(crate) type Blocks = Stacks<[u16; 2]>;
 
+/// Only the passes of a bake, which open it first, and what has no use for terrain read its spans and floors directly.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Chunk {
     pub spans: Stacks<Span>,
     /// One for each span.
     pub floors: Arc<[Floor]>,
+    /// Terrain holds both here instead. Its spans then have their table, and no items.
+    pub(super) packed: Option<Arc<Packed>>,
     pub walls: Stacks<Wall>,
     pub sight: Blocks,
     pub flight: Blocks,
 }
 
 impl Chunk {
+    #[inline(always)]
+    pub fn floor_count(&self) -> usize {
+        if self.packed.is_some() { COLUMNS } else { self.floors.len() }
+    }
+
+    #[inline(always)]
+    pub fn floor(&self, index: usize) -> Option<Floor> {
+        match self.floors.get(index) {
+            Some(floor) => Some(*floor),
+            None => Some(self.packed.as_ref().filter(|_| index < COLUMNS)?.floor(index)),
+        }
+    }
+
+    /// Where a floor's links, walls and runs lie, and its slope, without reading them.
+    #[inline(always)]
+    pub fn locate(&self, index: usize) -> Option<(&Floor, &[i8; 2])> {
+        match self.floors.get(index) {
+            Some(floor) => Some((floor, &floor.slope)),
+            None => Some(self.packed.as_ref().filter(|_| index < COLUMNS)?.parts(index)),
+        }
+    }
+
+    pub fn all_floors(&self) -> impl Iterator<Item = Floor> {
+        (0..self.floor_count()).filter_map(|index| self.floor(index))
+    }
+
+    #[inline(always)]
+    pub fn span(&self, index: usize) -> Span {
+        match self.spans.items.get(index) {
+            Some(span) => *span,
+            None => self.packed.as_ref().expect("the index is of a span").span(index),
+        }
+    }
+
+    pub fn all_spans(&self) -> Cow<'_, Stacks<Span>> {
+        let unpacked =
+            |packed: &Arc<Packed>| Cow::Owned(Stacks::build(|column, spans| spans.push(packed.span(column))));
+        self.packed.as_ref().map_or(Cow::Borrowed(&self.spans), unpacked)
+    }
+
+    /// Whether it has the very storage of `other`, and so the same spans.
+    pub fn shares_spans(&self, other: &Self) -> bool {
+        let packed = |chunk: &Self| chunk.packed.as_ref().map(Arc::as_ptr);
+        Arc::ptr_eq(&self.spans.items, &other.spans.items) && packed(self) == packed(other)
+    }
+
+    /// Lays its spans and floors out plainly.
+    pub fn open(&mut self) {
+        if self.packed.is_some() {
+            (self.spans, self.floors, self.packed) = (self.all_spans().into_owned(), self.all_floors().collect(), None);
+        }
+    }
+
+    pub fn pack(&mut self, cell: f32) {
+        if let Some(packed) = self.packed.is_none().then(|| Packed::new(&self.spans, &self.floors, cell)).flatten() {
+            (self.spans.items, self.floors, self.packed) = (Arc::default(), Arc::default(), Some(Arc::new(packed)));
+        }
+    }
+
     /// The address and size of each of its allocations, which other chunks may share.
     pub fn storage(&self) -> impl Iterator<Item = (usize, usize)> {
         let stacks = [self.spans.storage(), self.walls.storage(), self.sight.storage(), self.flight.storage()];
-        stacks.into_iter().flatten().chain([storage(&self.floors)])
+        let packed = self.packed.as_ref().map(|packed| (Arc::as_ptr(packed).addr(), packed.bytes()));
+        stacks.into_iter().flatten().chain([storage(&self.floors)]).chain(packed)
     }
 }
 

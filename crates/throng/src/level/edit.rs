@@ -134,7 +134,7 @@ impl Level {
         for &(bounds, cost) in boxes {
             let (area, slack) = (self.columns_under(bounds)?, GRAZE * self.frame.cell);
             for chunk in self.frame.chunks_in(area) {
-                let spans = fixed.entry(chunk).or_insert_with(|| self.fixed(chunk).clone());
+                let spans = fixed.entry(chunk).or_insert_with(|| self.fixed(chunk).into_owned());
                 for column in area.intersection(self.frame.chunk_area(chunk)).columns() {
                     for index in spans.range(local(column)) {
                         let span = spans.items[index];
@@ -161,7 +161,7 @@ impl Level {
         let (solids, layers) = self.solids_of(&geometry.without_doors(), area, workers)?;
         let chunks = self.frame.chunks_in(area).map(|chunk| {
             let (old, new) = (self.fixed(chunk), solids.get(&chunk).cloned().unwrap_or_default());
-            let source = |column| if area.contains(self.frame.corner(chunk) + offset(column)) { &new } else { old };
+            let source = |column| if area.contains(self.frame.corner(chunk) + offset(column)) { &new } else { &*old };
             (chunk, Stacks::build(|column, spans| spans.extend(source(column).column(column))))
         });
         self.set_fixed(chunks.collect())?;

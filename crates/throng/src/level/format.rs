@@ -9,6 +9,8 @@
 //! | 4 | size of the payload when unpacked |
 //! | rest | [`Stored`] in postcard, as one LZ4 block |
 
+use std::borrow::Cow;
+
 use glam::IVec2;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use twox_hash::XxHash3_64;
@@ -62,7 +64,8 @@ impl Level {
 
     fn payload(&self) -> Vec<u8> {
         let fixed = (0..self.chunks.len() as u32).map(|chunk| (chunk, self.fixed(chunk)));
-        let door = |door: &Door| (door.open, store(door.spans.iter().map(|(&index, spans)| (index, spans))));
+        let door =
+            |door: &Door| (door.open, store(door.spans.iter().map(|(&index, spans)| (index, Cow::Borrowed(spans)))));
         let stored = Stored {
             frame: self.frame,
             grid_size: self.grid_size(),
@@ -99,10 +102,10 @@ fn unpack(packed: &[u8]) -> Option<Stored> {
     postcard::from_bytes(&lz4_flex::decompress(block, size).ok()?).ok()
 }
 
-fn store<'a>(chunks: impl Iterator<Item = (u32, &'a Stacks<Span>)>) -> StoredSpans {
+fn store<'a>(chunks: impl Iterator<Item = (u32, Cow<'a, Stacks<Span>>)>) -> StoredSpans {
     let counts = |spans: &Stacks<Span>| (0..COLUMNS).map(|column| spans.range(column).len() as u8).collect();
     let filled = chunks.filter(|(_, spans)| !spans.items.is_empty());
-    filled.map(|(index, spans)| (index, counts(spans), spans.items.to_vec())).collect()
+    filled.map(|(index, spans)| (index, counts(&spans), spans.items.to_vec())).collect()
 }
 
 /// The inverse of [`store`], or nothing if the spans are not ordered and inside the frame.
@@ -173,8 +176,9 @@ pub(crate) struct Changes {
 impl Level {
     pub(crate) fn changes_since(&self, base: &Self) -> Changes {
         let differs = |&chunk: &u32| {
-            let (own, old) = (self.fixed(chunk), base.fixed(chunk));
-            !std::sync::Arc::ptr_eq(&own.items, &old.items) && own != old
+            let is_overlaid = [self, base].iter().any(|level| level.overlays.contains_key(&chunk));
+            let is_shared = !is_overlaid && self.chunks[chunk as usize].shares_spans(&base.chunks[chunk as usize]);
+            !is_shared && self.fixed(chunk) != base.fixed(chunk)
         };
         let changed = Vec::from_iter((0..self.chunks.len() as u32).filter(differs));
         Changes {

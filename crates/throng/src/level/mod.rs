@@ -12,6 +12,7 @@ mod format;
 mod frame;
 mod geometry;
 mod grid;
+mod packed;
 mod probe;
 mod settings;
 pub mod shapes;
@@ -140,12 +141,7 @@ impl Level {
     pub fn stats(&self) -> LevelStats {
         let storage: BTreeMap<_, _> = self.chunks.iter().flat_map(Chunk::storage).collect();
         LevelStats {
-            floor_cells: self
-                .chunks
-                .iter()
-                .flat_map(|chunk| chunk.floors.iter())
-                .filter(|floor| floor.usable())
-                .count(),
+            floor_cells: self.chunks.iter().flat_map(Chunk::all_floors).filter(|floor| floor.usable()).count(),
             wall_cells: self.chunks.iter().map(|chunk| chunk.walls.items.len()).sum(),
             bytes: size_of_val(&*self.chunks) + storage.values().sum::<usize>(),
         }

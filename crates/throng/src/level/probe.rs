@@ -20,8 +20,10 @@ pub(crate) struct Gap {
 
 impl Level {
     #[inline]
-    pub(super) fn spans(&self, column: IVec2) -> &[Span] {
-        self.frame.chunk(column).map_or(&[], |chunk| self.chunks[chunk as usize].spans.column(local(column)))
+    pub(crate) fn spans(&self, column: IVec2) -> impl DoubleEndedIterator<Item = Span> {
+        let chunk = self.frame.chunk(column).map(|chunk| &self.chunks[chunk as usize]);
+        let places = chunk.map_or(0..0, |chunk| chunk.spans.range(local(column)));
+        places.filter_map(move |index| Some(chunk?.span(index)))
     }
 
     /// The gap in `column` that holds height `y`, unless it is solid there. Outside the level all is one gap.
@@ -31,9 +33,9 @@ impl Level {
         let Some(chunk) = self.frame.chunk(column) else {
             return Some(if self.is_endless() { Gap { bottom: 0.0, ..gap } } else { gap });
         };
-        let spans = &self.chunks[chunk as usize].spans;
-        for index in spans.range(local(column)) {
-            let span = &spans.items[index];
+        let data = &self.chunks[chunk as usize];
+        for index in data.spans.range(local(column)) {
+            let span = data.span(index);
             if y < span.top {
                 return (y < span.bottom).then_some(Gap { top: span.bottom, ..gap });
             }
@@ -44,8 +46,8 @@ impl Level {
 
     /// The height of `point`, or of the top of the span that it is in.
     pub(crate) fn lowest_open(&self, point: Vec3) -> f32 {
-        let spans = self.spans(self.frame.column(point));
-        spans.iter().find(|span| (span.bottom..span.top).contains(&point.y)).map_or(point.y, |span| span.top)
+        let mut spans = self.spans(self.frame.column(point));
+        spans.find(|span| (span.bottom..span.top).contains(&point.y)).map_or(point.y, |span| span.top)
     }
 
     /// The stored headroom that a body of `height` needs.
@@ -64,14 +66,14 @@ impl Level {
         let column = self.frame.column(point);
         let reach = self.settings.max_step.min(self.settings.min_headroom);
         let (cell, floor) = self.floors_in(column).filter(|(_, floor)| floor.height <= point.y + reach).last()?;
-        let buried = self.spans(column).iter().any(|span| span.bottom < point.y && point.y + reach < span.top);
+        let buried = self.spans(column).any(|span| span.bottom < point.y && point.y + reach < span.top);
         (floor.usable() && !buried).then_some(cell)
     }
 
     /// The usable floor in `point`'s column that is nearest to it, if that is within a cell and a step.
     #[inline]
     pub(crate) fn floor_at(&self, point: Vec3) -> Option<Cell> {
-        let gap = |floor: &super::Floor| (floor.height - point.y).abs();
+        let gap = |floor: super::Floor| (floor.height - point.y).abs();
         let floors = self.floors_in(self.frame.column(point)).filter(|(_, floor)| floor.usable());
         let (cell, floor) = floors.min_by(|a, b| gap(a.1).total_cmp(&gap(b.1)))?;
         (gap(floor) <= 2.0 * self.frame.cell + self.settings.max_step).then_some(cell)
@@ -97,7 +99,7 @@ impl Level {
             for chunk in frame.chunks_in(Area::at(middle).grown(ring * SIDE)) {
                 let area = frame.chunk_area(chunk);
                 let in_ring = ((area.min >> 4_i32) - (middle >> 4_i32)).abs().max_element() == ring;
-                let empty = self.chunks[chunk as usize].floors.is_empty();
+                let empty = self.chunks[chunk as usize].floor_count() == 0;
                 if !in_ring || empty || frame.space_over(area).nearest(point).distance(point) > limit {
                     continue;
                 }
@@ -116,17 +118,17 @@ impl Level {
 
     /// Whether the segment from `from` to `to` touches nothing solid.
     pub(crate) fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
-        self.is_clear_of(from, to, |column| self.spans(column))
+        self.is_clear_of(from, to, |_| None)
     }
 
     /// Whether it did before `change`.
     pub(crate) fn was_clear(&self, change: &Change, from: Vec3, to: Vec3) -> bool {
-        let before = |column| Some(change.before.get(&self.frame.chunk(column)?)?.column(local(column)));
-        self.is_clear_of(from, to, |column| before(column).unwrap_or_else(|| self.spans(column)))
+        self.is_clear_of(from, to, |column| Some(change.before.get(&self.frame.chunk(column)?)?.column(local(column))))
     }
 
+    /// `other` gives a column's spans where they are not the level's own.
     #[inline(always)]
-    fn is_clear_of<'a>(&self, from: Vec3, to: Vec3, spans: impl Fn(IVec2) -> &'a [Span]) -> bool {
+    fn is_clear_of<'a>(&self, from: Vec3, to: Vec3, other: impl Fn(IVec2) -> Option<&'a [Span]>) -> bool {
         let mut crossing = Crossing::new(self.frame.flat(from), self.frame.flat(to));
         let mut entered = from.y;
         loop {
@@ -134,7 +136,8 @@ impl Level {
             let next = crossing.next();
             let left = next.map_or(to.y, |(_, share)| from.y + (to.y - from.y) * share);
             let (low, high) = (entered.min(left), entered.max(left));
-            if spans(column).iter().any(|span| span.bottom <= high && low < span.top) {
+            let blocks = |span: Span| span.bottom <= high && low < span.top;
+            if other(column).map_or_else(|| self.spans(column).any(blocks), |spans| spans.iter().copied().any(blocks)) {
                 return false;
             }
             if next.is_none() {

@@ -33,7 +33,7 @@ impl Level {
             let (spans, next) = (self.spans(crossing.column), crossing.next());
             let left = next.map_or(1.0, |(_, share)| share);
             let (y, end) = (from.y + rise * entered, from.y + rise * left);
-            let touched = spans.iter().filter(|span| span.bottom <= y.max(end) && y.min(end) < span.top);
+            let touched = spans.filter(|span| span.bottom <= y.max(end) && y.min(end) < span.top);
             let shares = touched.map(|span| match y.clamp(span.bottom, span.top) {
                 face if face == y => entered,
                 face => (face - from.y) / rise,

@@ -48,13 +48,14 @@ impl Block {
     #[inline(always)]
     pub fn locate<'a>(&self, scene: &Scene<'a>, lane: usize, body: &Body, pilot: &Pilot) -> Reading<'a> {
         let cell = self.cell(lane, pilot);
-        let floor = cell.and_then(|cell| scene.level.chunks[cell.chunk as usize].floors.get(cell.index as usize));
+        let floor = cell.and_then(|cell| scene.level.chunks[cell.chunk as usize].locate(cell.index as usize));
         let network = &scene.nav.networks[scene.groups[body.group].graph];
         let flow =
             network.field(field_of(scene, body, pilot)).filter(|_| pilot.intent == Intent::Field).and_then(|field| {
                 field.follow(cell.map(Node::from).or_else(|| flyer_node(scene, network, body, pilot))?, scene.tick)
             });
-        Reading { floor: floor.unwrap_or(&Floor::NONE), flow }
+        let (floor, slope) = floor.unwrap_or((&Floor::NONE, &[0; 2]));
+        Reading { floor, slope, flow }
     }
 
     #[inline(always)]
@@ -95,7 +96,8 @@ impl Block {
         if state & State::ESCAPING != 0 {
             (direction, ticks) = (veer(scene, pilot, direction), 0);
         }
-        let (shape, runs) = (reading.floor.shape().to_le_bytes(), reading.floor.runs.to_le_bytes());
+        let (shape, runs) =
+            (Floor { slope: *reading.slope, ..*reading.floor }.shape().to_le_bytes(), reading.floor.runs.to_le_bytes());
         let recall = Recall { shape, runs, direction, bits: bits | (ticks * Recall::ONE_TICK) };
         self.fill(lane, state, pilot, recall);
         pilot.recall = recall;
@@ -153,11 +155,12 @@ fn field_of(scene: &Scene, body: &Body, pilot: &Pilot) -> GoalId {
 #[derive(Clone, Copy)]
 pub(super) struct Reading<'a> {
     floor: &'a Floor,
+    slope: &'a [i8; 2],
     flow: Option<(&'a Flows, Option<&'a Flow>, bool)>,
 }
 
 impl Reading<'_> {
-    pub const NONE: Self = Self { floor: &Floor::NONE, flow: None };
+    pub const NONE: Self = Self { floor: &Floor::NONE, slope: &[0; 2], flow: None };
 
     /// Loads a byte of each. Done for many agents in a loop with nothing else in it, their cache misses overlap.
     #[inline(always)]

@@ -21,7 +21,7 @@ struct Footing {
 
 /// Whether a body of `group` may go from `from` on to `to`: it fits there, or at least is no worse off.
 #[inline(always)]
-fn has_headroom(scene: &Scene, group: &Group, from: &Floor, to: &Floor) -> bool {
+fn has_headroom(scene: &Scene, group: &Group, from: Floor, to: Floor) -> bool {
     to.headroom >= from.headroom || to.headroom >= scene.nav.networks[group.graph].graph.class.height
 }
 

@@ -97,7 +97,7 @@ impl Class {
 
     /// Whether a body on `floor` would overlap a wall.
     #[inline]
-    pub fn is_tight(&self, floor: &Floor) -> bool {
+    pub fn is_tight(&self, floor: Floor) -> bool {
         floor.nearest_wall().is_some_and(|wall| wall.length_squared() < self.fringe.into())
     }
 

@@ -375,11 +375,12 @@ fn flood(level: &Level, class: &Class, chunk: u32, patch: &mut Patch) -> (Parts,
     if of_node.iter().all(|&part| part == 0) {
         of_node = Vec::new();
     }
-    let floors = &level.chunks[chunk as usize].floors;
+    let data = &level.chunks[chunk as usize];
+    let cost = data.floor(0).map(|floor| floor.cost);
     let open = class.movement != Movement::Fly
         && of_node.is_empty()
         && nodes as usize == COLUMNS
         && patch.exits.len() == 4 * SIDE as usize
-        && floors.iter().all(|floor| !class.is_tight(floor) && floor.steps_every_way() && floor.cost == floors[0].cost);
+        && data.all_floors().all(|floor| !class.is_tight(floor) && floor.steps_every_way() && Some(floor.cost) == cost);
     (Parts { of_node, ids: Vec::new(), exits: Vec::new(), nodes, divided, open }, sectors)
 }

@@ -68,7 +68,7 @@ impl Patch {
         let data = &level.chunks[chunk as usize];
         for cell in cells(level, class, chunk) {
             let (mut links, own, column) = ([NONE; 6], footing(cell), local(cell.column));
-            let floor = data.floors.get(cell.index as usize);
+            let floor = data.floor(cell.index as usize);
             let ways = match floor {
                 Some(floor) if !floor.usable() => 0,
                 _ if climbs && !data.walls.range(column).is_empty() => 6,
@@ -148,7 +148,7 @@ impl Patch {
 pub(super) fn cells<'a>(level: &'a Level, class: &Class, chunk: u32) -> impl Iterator<Item = Cell> + use<'a> {
     let (data, corner) = (&level.chunks[chunk as usize], level.frame.corner(chunk));
     let climbs = class.movement == Movement::Climb && !data.walls.items.is_empty();
-    let walls = climbs.then(|| data.walls.places().map(|(column, index)| (column, index + data.floors.len())));
+    let walls = climbs.then(|| data.walls.places().map(|(column, index)| (column, index + data.floor_count())));
     let places = data.spans.places().chain(walls.into_iter().flatten());
     places.map(move |(column, index)| Cell { column: corner + offset(column), chunk, index: index as u32 })
 }

@@ -65,9 +65,7 @@ pub fn voxels(level: &Level, kind: VoxelKind, center: Vec3, radius: f32) -> Vec<
             layers.map(|layer| frame.origin.y + (u32::from(layer) * factor) as f32 * frame.cell)
         };
         match kind {
-            VoxelKind::Solid => {
-                chunk.spans.column(local).iter().for_each(|span| add([span.bottom, span.top], 1, Vec3::ZERO))
-            }
+            VoxelKind::Solid => level.spans(column).for_each(|span| add([span.bottom, span.top], 1, Vec3::ZERO)),
             VoxelKind::Door => level
                 .props_in(number)
                 .flat_map(|door| door.column(local))

@@ -20,6 +20,7 @@ mod routes;
 mod saves;
 mod shapes_are_exact;
 mod sites;
+mod terrain;
 mod walls_hold;
 mod yard;
 

@@ -72,6 +72,6 @@ fn near_walls(level: &Level, chunk: u32) -> bool {
     let mut floors = level
         .frame
         .chunks_in(level.frame.chunk_area(chunk).grown(1))
-        .flat_map(|near| level.chunks[near as usize].floors.iter());
+        .flat_map(|near| level.chunks[near as usize].all_floors());
     floors.any(|floor| floor.usable() && floor.links.contains(&Border::WALL))
 }

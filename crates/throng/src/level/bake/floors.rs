@@ -28,7 +28,7 @@ pub(super) fn find(level: &Level, chunk: u32) -> Vec<Floor> {
         };
         if floor.usable() {
             // The span's top is the surface's highest corner.
-            floor.height -= floor.gradient().abs().element_sum() * frame.cell * 0.5;
+            floor = floor.lowered(frame.cell);
             floor.cost =
                 cost(&zones, lift(frame.center(frame.corner(chunk) + offset(column)), floor.height), span.cost);
         }

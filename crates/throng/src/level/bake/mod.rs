@@ -105,7 +105,7 @@ impl Level {
         let mut level = Self::assemble(frame, None, settings.clone(), geometry.fingerprint(settings), fixed, doors)?;
 
         level.derive_all(&workers, progress)?;
-        if level.chunks.iter().all(|chunk| chunk.spans.items.is_empty()) {
+        if level.chunks.iter().all(|chunk| chunk.floor_count() == 0) {
             return Err(Error::NoGeometry);
         }
         if settings.passes.floors && level.stats().floor_cells == 0 {
@@ -147,7 +147,10 @@ impl Level {
             flat::derive(self, changed);
             return Ok(changed);
         }
-        let passes = self.settings.passes;
+        let (passes, cell) = (self.settings.passes, self.frame.cell);
+        // The passes read the chunks next to those that they write.
+        let opened = Vec::from_iter(self.frame.chunks_in(changed.grown(clearance::REACH).whole_chunks().grown(1)));
+        opened.iter().for_each(|&chunk| self.chunks[chunk as usize].open());
         let mut run = Sweeper { level: self, changed, workers, progress };
         let floors = |chunk: &mut Chunk, floors: Vec<_>| chunk.floors = floors.into();
         // Every pass that writes floors covers the same chunks, since each starts from what the one before it left.
@@ -162,6 +165,7 @@ impl Level {
         run.sweep(reach, clearance::nearest_walls, floors)?;
         run.sweep(reach, climbable, |chunk, walls| chunk.walls = walls)?;
         run.sweep(0, coarse::run, |chunk, grids| [chunk.sight, chunk.flight] = grids)?;
+        opened.iter().for_each(|&chunk| self.chunks[chunk as usize].pack(cell));
         Ok(changed.grown(CELL_REACH))
     }
 }
@@ -221,7 +225,8 @@ pub(super) fn parts(
         parts[part].push(mesh);
     }
     let spans = |meshes: &[&Mesh]| solidify(meshes, frame, bounds, settings, workers, progress);
-    let fixed = spans(&parts[0])?;
+    let (mut fixed, all) = (spans(&parts[0])?, frame.bounds());
+    fixed.values_mut().for_each(|spans| super::packed::round(spans, [all.min.y, all.max.y]));
     let doors = parts[1..].iter().map(|meshes| Ok(Door { open: false, spans: spans(meshes)? }));
     Ok((fixed, doors.collect::<Result<_, Error>>()?))
 }

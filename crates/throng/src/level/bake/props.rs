@@ -1,5 +1,6 @@
 //! Props: doors and obstacles. Their spans are kept apart from the rest, and merged in while they are in place.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::{flat, merge};
@@ -26,8 +27,10 @@ pub(in crate::level) struct Overlay {
 
 impl Level {
     /// The spans of `chunk` without its props.
-    pub(in crate::level) fn fixed(&self, chunk: u32) -> &Stacks<Span> {
-        self.overlays.get(&chunk).map_or(&self.chunks[chunk as usize].spans, |overlay| &overlay.fixed)
+    pub(in crate::level) fn fixed(&self, chunk: u32) -> Cow<'_, Stacks<Span>> {
+        self.overlays
+            .get(&chunk)
+            .map_or_else(|| self.chunks[chunk as usize].all_spans(), |overlay| Cow::Borrowed(&overlay.fixed))
     }
 
     /// The spans that shut doors and obstacles have in `chunk`.
@@ -60,13 +63,14 @@ impl Level {
     }
 
     fn overlay(&self, chunk: u32) -> Overlay {
-        let bare = || Overlay { fixed: self.chunks[chunk as usize].spans.clone(), props: BTreeMap::new() };
+        let bare = || Overlay { fixed: self.fixed(chunk).into_owned(), props: BTreeMap::new() };
         self.overlays.get(&chunk).cloned().unwrap_or_else(bare)
     }
 
     fn lay(&mut self, overlays: BTreeMap<u32, Overlay>) -> Result<(), Error> {
         let merged: Result<Vec<_>, _> = overlays.iter().map(|(&chunk, overlay)| self.merged(chunk, overlay)).collect();
         for ((chunk, overlay), spans) in overlays.into_iter().zip(merged?) {
+            self.chunks[chunk as usize].open();
             let before = std::mem::replace(&mut self.chunks[chunk as usize].spans, spans);
             self.replaced.entry(chunk).or_insert(before);
             if overlay.props.is_empty() {

@@ -9,8 +9,14 @@ use crate::level::chunk::Chunk;
 
 pub(super) fn run(chunks: &mut [Chunk]) {
     let mut seen: BTreeMap<u64, usize> = BTreeMap::new();
-    let mut words = Vec::new();
+    let (mut words, mut tables) = (Vec::new(), BTreeMap::new());
     for index in 0..chunks.len() {
+        // Terrain has nothing else in common, but its coarse grids have one block in each column.
+        let Chunk { sight, flight, .. } = &mut chunks[index];
+        for starts in [&mut sight.starts, &mut flight.starts] {
+            let hash = XxHash3_64::oneshot(bytemuck::cast_slice(&starts[..]));
+            share(tables.entry(hash).or_insert_with(|| starts.clone()), starts);
+        }
         words.clear();
         words.extend(
             chunks[index].floors.iter().flat_map(|floor| [floor.height.to_bits(), floor.shape(), floor.runs.into()]),

@@ -44,8 +44,8 @@ impl Window {
         if level.chunks[chunk as usize].floors.is_empty() || inner.grown(1).columns().all(|at| is_plain(level, at)) {
             return None;
         }
-        let lowest = area.columns().filter_map(|column| level.spans(column).first());
-        let highest = area.columns().filter_map(|column| level.spans(column).last());
+        let lowest = area.columns().filter_map(|column| level.spans(column).next());
+        let highest = area.columns().filter_map(|column| level.spans(column).next_back());
         let first_layer = lowest.map(|span| span.layers(frame).end).min()? - 2;
         let layers = (highest.map(|span| span.layers(frame).end).max()? + 3 - first_layer) as usize;
         let cells = WIDTH * WIDTH * layers;
@@ -65,7 +65,7 @@ impl Window {
 
     fn draw(&mut self, level: &Level, column: IVec2) {
         let end = self.index(column, self.first_layer) + self.layers;
-        for (span, (cell, floor)) in level.spans(column).iter().zip(level.floors_in(column)) {
+        for (span, (cell, floor)) in level.spans(column).zip(level.floors_in(column)) {
             let layers = span.layers(&level.frame);
             let (start, above) = (self.index(column, layers.start), self.index(column, layers.end));
             self.marks[start..above].fill(Mark::SOLID);
@@ -153,7 +153,8 @@ impl Window {
 fn is_plain(level: &Level, column: IVec2) -> bool {
     let mut floors = level.floors_in(column);
     let open = |cell: Cell, way: usize| {
-        level.floor(cell).links[way].as_step().is_some() || level.spans(column + crate::level::WAYS[way]).is_empty()
+        level.floor(cell).links[way].as_step().is_some()
+            || level.spans(column + crate::level::WAYS[way]).next().is_none()
     };
     floors.next().is_none_or(|(cell, _)| floors.next().is_none() && (0..4).all(|way| open(cell, way)))
 }
@@ -166,8 +167,8 @@ fn walkable_height(level: &Level, cell: Cell) -> i32 {
         let [x, z] = (column - cell.column).to_array();
         let ways = [(x != 0).then(|| usize::from(x > 0)), (z != 0).then(|| 2 + usize::from(z > 0))];
         let walked = ways.into_iter().flatten().try_fold(cell, |at, way| level.step(at, way));
-        let rises = |span: &Span| span.layers(&level.frame).contains(&own);
-        walked.map(|at| level.layer_of(at)).or_else(|| (!level.spans(column).iter().any(rises)).then_some(own))
+        let rises = |span: Span| span.layers(&level.frame).contains(&own);
+        walked.map(|at| level.layer_of(at)).or_else(|| (!level.spans(column).any(rises)).then_some(own))
     });
     reached.collect::<Option<Vec<_>>>().and_then(|layers| layers.into_iter().max()).unwrap_or(own)
 }
@@ -176,8 +177,9 @@ fn walkable_height(level: &Level, cell: Cell) -> i32 {
 fn room(level: &Level, column: IVec2, layer: i32, way: usize) -> u8 {
     let is_empty = |distance: i32| {
         let along = WAYS_3D[way] * distance;
-        let spans = level.spans(column + IVec2::new(along.x, along.z));
-        !spans.iter().any(|span| span.layers(&level.frame).contains(&(layer + along.y)))
+        !level
+            .spans(column + IVec2::new(along.x, along.z))
+            .any(|span| span.layers(&level.frame).contains(&(layer + along.y)))
     };
     (0..=i32::from(MAX_RUN)).take_while(|&distance| is_empty(distance)).count() as u8
 }

@@ -180,7 +180,7 @@ impl Solver {
             Vec::from_iter((0..=parts.ids.len()).map(|own| gates.partition_point(|gate| part(gate) < own) as u32));
         let lanes = firsts.windows(2).map(|pair| (pair[1] - pair[0]) as usize).max().unwrap_or(0);
         if parts.open || lanes == 0 {
-            let unit = level.chunks[chunk as usize].floors.first().map_or(1.0, |floor| floor.cost.into());
+            let unit = level.chunks[chunk as usize].floor(0).map_or(1.0, |floor| floor.cost.into());
             return Table { gates, firsts, entries: Vec::new(), lanes, unit };
         }
 
