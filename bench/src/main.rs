@@ -68,6 +68,22 @@ fn memory() -> Value {
     })
 }
 
+/// The heap that a stored level takes once a world has loaded it, with a walker's graph and no fields.
+fn loaded(path: &str) -> Value {
+    let (bytes, mut world) = (std::fs::read(path).expect("it is there"), World::new());
+    world.add_group(throng::GroupSettings::default()).expect("valid settings");
+    let (before, start) = (HEAP.bytes(), Instant::now());
+    let level = throng::Level::from_bytes(&bytes, 0).expect("it is a level");
+    let (cells, floor_cells) = (HEAP.bytes() - before, level.stats().floor_cells);
+    world.set_level(level);
+    json!({
+        "terrain_floor_cells": floor_cells,
+        "terrain_cells_mb": cells as f64 / 1_048_576.0,
+        "terrain_mb": (HEAP.bytes() - before) as f64 / 1_048_576.0,
+        "terrain_load_s": start.elapsed().as_secs_f64(),
+    })
+}
+
 /// The median tick of each world, with 1,000 agents active in both. They take turns of ten ticks, so that a noisy
 /// moment falls on both.
 fn alone_and_among(mut worlds: [World; 2]) -> [f64; 2] {
@@ -166,6 +182,7 @@ fn main() {
         ["sites"] => colony::sites(),
         ["colony", path] => colony::day(path),
         ["queries"] => queries(),
+        ["level", path] => loaded(path),
         ["net", mode, count, path] => {
             let town = throng::Level::from_bytes(&std::fs::read(path).expect("it is there"), 0).expect("it is a level");
             let mode = if mode == "exact" { throng::net::Mode::Exact } else { throng::net::Mode::Corrected };
@@ -174,7 +191,7 @@ fn main() {
         ["sleepers"] => colony::sleepers(),
         _ => panic!(
             "usage: throng-bench peers COUNT | memory | resting | errands MAP | sites | colony MAP | sleepers | queries \
-             | net MODE COUNT LEVEL"
+             | net MODE COUNT LEVEL | level LEVEL"
         ),
     };
     println!("{result}");

@@ -7,7 +7,8 @@ use anyhow::{Context, Result};
 
 use crate::shell::{self, root};
 
-pub fn build() -> Result<()> {
+/// Returns where the library is.
+pub fn build() -> Result<std::path::PathBuf> {
     shell::run(&mut shell::cargo("build --release --package throng-godot"))?;
     let addon = root().join("godot/addons/throng");
     let built = shell::target().join(format!("release/{DLL_PREFIX}throng_godot{DLL_SUFFIX}"));
@@ -22,5 +23,5 @@ pub fn build() -> Result<()> {
     // Without this list a game does not load the addon, and the first import crashes as it ends.
     fs::create_dir_all(root().join("godot/.godot"))?;
     fs::write(root().join("godot/.godot/extension_list.cfg"), "res://addons/throng/throng.gdextension\n")?;
-    Ok(())
+    Ok(installed)
 }

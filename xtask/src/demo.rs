@@ -21,6 +21,8 @@ pub enum Name {
     Colony,
     /// In 2D, you hold out against 20,000 with ever more weapons.
     Survivors,
+    /// Measures this machine with hordes of 500 to 250,000, or up to --agents.
+    Benchmark,
 }
 
 #[derive(Default, clap::Args)]

@@ -115,7 +115,12 @@ pub fn has_display() -> bool {
 }
 
 /// Runs Godot and returns its lines. It fails if Godot does, hangs, or prints an error, a warning or a leak report.
-pub fn run_checked(mut command: Command, echo: bool) -> Result<Vec<String>> {
+pub fn run_checked(command: Command, echo: bool) -> Result<Vec<String>> {
+    run_checked_for(command, echo, PATIENCE)
+}
+
+/// Like [`run_checked`], for a run that may take up to `patience`.
+pub fn run_checked_for(mut command: Command, echo: bool, patience: Duration) -> Result<Vec<String>> {
     let (name, (reader, writer)) = (shell::describe(&command), std::io::pipe()?);
     let mut child = command
         .stdout(writer.try_clone()?)
@@ -128,7 +133,7 @@ pub fn run_checked(mut command: Command, echo: bool) -> Result<Vec<String>> {
         BufReader::new(reader).split(b'\n').map_while(Result::ok).try_for_each(|line| sender.send(line))
     });
 
-    let (deadline, mut lines) = (Instant::now() + PATIENCE, Vec::new());
+    let (deadline, mut lines) = (Instant::now() + patience, Vec::new());
     while let Ok(line) = receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
         let line = String::from_utf8_lossy(&line).trim_end().to_owned();
         if echo && !JUDGED.contains(&line.as_str()) {

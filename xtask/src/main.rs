@@ -5,6 +5,9 @@ mod bench;
 mod demo;
 mod export;
 mod godot;
+mod notices;
+mod package;
+mod platforms;
 mod shell;
 mod test;
 
@@ -16,6 +19,8 @@ use clap::Parser;
 enum Task {
     /// Builds the addon in release, into godot/addons/throng/.
     Build,
+    /// Builds the addon and makes its zip, in target/.
+    Package(package::Options),
     /// Builds the addon and runs a demo.
     Demo(demo::Options),
     /// Runs the linters and every test, and installs what they need.
@@ -26,7 +31,8 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
-        Task::Build => addon::build(),
+        Task::Build => addon::build().map(drop),
+        Task::Package(options) => package::run(&options).map(drop),
         Task::Demo(options) => demo::run(&options),
         Task::Test(options) => test::run(&options),
         Task::Bench(options) => bench::run(&options),

@@ -72,17 +72,35 @@ pub fn install(packages: &[&str]) -> Result<()> {
     run(apt().args(["install", "-y"]).args(packages))
 }
 
-/// The files under `folder` with `extension`, sorted, leaving out hidden folders.
-pub fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+/// The files under `folder`, sorted, leaving out all that is hidden.
+pub fn all_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     for entry in std::fs::read_dir(folder)? {
-        let path = entry?.path();
-        if path.is_dir() && !path.file_name().is_some_and(|name| name.to_string_lossy().starts_with('.')) {
-            found.extend(files(&path, extension)?);
-        } else if path.extension().is_some_and(|own| own == extension) {
-            found.push(path);
+        match entry?.path() {
+            path if path.file_name().is_some_and(|name| name.to_string_lossy().starts_with('.')) => {}
+            path if path.is_dir() => found.extend(all_files(&path)?),
+            path => found.push(path),
         }
     }
     found.sort();
     Ok(found)
+}
+
+/// Those of them with `extension`.
+pub fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+    Ok(all_files(folder)?.into_iter().filter(|path| path.extension().is_some_and(|own| own == extension)).collect())
+}
+
+/// The folder of programs of conda-forge's `packages`, which it installs under the target folder; unless there is no
+/// micromamba.
+pub fn conda(name: &str, packages: &[&str]) -> Result<Option<PathBuf>> {
+    let home = target().join(name);
+    if !home.join("bin").is_dir() {
+        let Some(micromamba) = on_path("micromamba") else { return Ok(None) };
+        run(Command::new(micromamba)
+            .args(["create", "-y", "-q", "-c", "conda-forge", "-p"])
+            .arg(&home)
+            .args(packages))?;
+    }
+    Ok(Some(home.join("bin")))
 }

@@ -9,13 +9,13 @@ use clap::ValueEnum;
 
 use crate::godot::{Godot, run_checked};
 use crate::shell::{self, cargo, root};
-use crate::{addon, demo};
+use crate::{addon, demo, export, platforms};
 
 const GDTOOLKIT: &str = "gdtoolkit==4.5.0";
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 enum Stage {
-    /// rustfmt, clippy, gdlint and Godot's check of typed scripts.
+    /// rustfmt, clippy, actionlint, gdlint and Godot's check of typed scripts.
     Lint,
     /// The Rust tests.
     Rust,
@@ -23,6 +23,10 @@ enum Stage {
     Godot,
     /// The demos' scripted runs, and the horde's on the levels of the test data.
     Demo,
+    /// The zip in an empty project and its export, and the crate in a program of its own.
+    Package,
+    /// A type check for Windows, and the checksum on aarch64 under QEMU. It runs only when it is named.
+    Platforms,
 }
 
 #[derive(clap::Args)]
@@ -36,14 +40,16 @@ pub fn run(options: &Options) -> Result<()> {
     let godot = Godot::find()?;
     ensure!(godot.version >= (4, 5), "the tests need Godot 4.5 or later, to catch its errors; set GODOT to one");
     addon::build()?;
-    let all = [Stage::Lint, Stage::Rust, Stage::Godot, Stage::Demo];
-    for stage in all.into_iter().filter(|stage| options.stages.is_empty() || options.stages.contains(stage)) {
+    let usual = [Stage::Lint, Stage::Rust, Stage::Godot, Stage::Demo, Stage::Package];
+    for &stage in if options.stages.is_empty() { &usual[..] } else { &options.stages } {
         let start = Instant::now();
         match stage {
             Stage::Lint => lint(&godot),
             Stage::Rust => shell::run(&mut cargo("test")),
             Stage::Godot => godot_tests(&godot),
             Stage::Demo => demos(&godot),
+            Stage::Package => export::addon(&godot).and_then(|()| export::crate_alone()),
+            Stage::Platforms => platforms::check(),
         }?;
         println!("{stage:?} passed in {} s.", start.elapsed().as_secs());
     }
@@ -59,6 +65,14 @@ fn lint(godot: &Godot) -> Result<()> {
     shell::run(&mut cargo("fmt --all --check"))?;
     // In release, which reuses the bindings' generator and macros from the addon's build.
     shell::run(&mut cargo("clippy --release --workspace --all-targets -- --deny warnings"))?;
+    shell::run(&mut cargo("fmt --check --manifest-path fuzz/Cargo.toml"))?;
+    let installed = || shell::conda("actionlint", &["actionlint"]).map(|folder| Some(folder?.join("actionlint")));
+    match shell::on_path("actionlint").map_or_else(installed, |program| Ok(Some(program)))? {
+        Some(program) => {
+            shell::run(Command::new(program).args(shell::files(&root().join(".github/workflows"), "yml")?))?
+        }
+        None => println!("skipped: actionlint, which needs to be on PATH, or micromamba to install it"),
+    }
     let scripts = shell::files(&root().join("godot"), "gd")?;
     shell::run(Command::new(gdlint()?).current_dir(root()).args(&scripts))?;
     // The project's settings make an untyped declaration an error.
@@ -109,11 +123,15 @@ fn godot_tests(godot: &Godot) -> Result<()> {
     editor.args(["--editor", "res://tests/editor/bake.tscn", "--", "--test"]);
     let passed = run_checked(editor, false)?.into_iter().find(|line| line.ends_with(" 0 failed"));
     println!("editor: {}", passed.context("the editor's test did not finish")?);
-    crate::export::test(godot)
+    Ok(())
 }
 
 fn demos(godot: &Godot) -> Result<()> {
-    for &name in demo::Name::value_variants() {
+    let benchmark =
+        demo::Options { name: demo::Name::Benchmark, headless: true, agents: Some(500), ..Default::default() };
+    let figures = run_checked(benchmark.command(godot)?, true)?.into_iter().rfind(|line| line.starts_with(['{', '[']));
+    serde_json::from_str::<serde_json::Value>(&figures.context("the benchmark demo printed no JSON")?)?;
+    for &name in demo::Name::value_variants().iter().filter(|&&name| name != demo::Name::Benchmark) {
         let picture = shell::target().join(format!("{name:?}.png"));
         let _ = std::fs::remove_file(&picture);
         play(godot, |options| {

@@ -25,6 +25,24 @@ func _ready() -> void:
 		rig.free()
 	var share := worst / stored.get_meshes()[0].get_aabb().size.y
 	print("exported: %d clips, off by %.3f%% of the height" % [stored.get_clips().size(), 100 * share])
-	if OS.has_feature("template") and stored.get_clips().size() == 6 and share > 0 and share < 0.005:
-		print("exported: passed")
+	if stored.get_clips().size() == 6 and share > 0 and share < 0.005 and _horde_closes_in():
+		print("passed in the export" if OS.has_feature("template") else "passed in the editor's build")
 	get_tree().quit()
+
+
+## Runs the README's example, which the test has written to example.gd.
+func _horde_closes_in() -> bool:
+	var game: Node3D = load("res://example.gd").new()
+	var ground := CollisionShape3D.new()
+	ground.shape = BoxShape3D.new()
+	ground.shape.size = Vector3(150, 1, 150)
+	game.map = StaticBody3D.new()
+	game.map.add_child(ground)
+	game.player = Node3D.new()
+	game.player.position.y = 0.5
+	game.add_child(game.player)
+	add_child(game)
+	var world: ThrongWorld3D = game.get_child(1)
+	var before := world.query_radius(Vector3.ZERO, 10.0).size()
+	world.step(120)
+	return world.get_agent_count() == 10_000 and world.query_radius(Vector3.ZERO, 10.0).size() > 2 * before

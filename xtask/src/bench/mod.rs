@@ -13,8 +13,11 @@ use anyhow::{Context, Result, ensure};
 use crowds::Contenders;
 use serde_json::{Map, Value};
 
-use crate::godot::{Godot, run_checked};
+use crate::godot::{Godot, run_checked_for};
 use crate::{addon, shell};
+
+/// A benchmark that takes longer than this has hung.
+const PATIENCE: std::time::Duration = std::time::Duration::from_secs(7200);
 
 type Figures = Map<String, Value>;
 
@@ -36,6 +39,10 @@ enum Name {
     Draw,
     /// A host and three clients over a simulated link, in both modes; and the size of a save.
     Net,
+    /// A bake beside Godot's navigation mesh, and the memory of a terrain of 2 km.
+    Bake,
+    /// An hour of game time with random calls to the whole API, and 1,000 worlds made and freed.
+    Soak,
 }
 
 #[derive(clap::Args)]
@@ -57,6 +64,12 @@ pub fn run(options: &Options) -> Result<()> {
         Name::Horde => Contenders::prepare(godot)?.horde()?,
         Name::Routes => routes::run(&godot)?,
         Name::Net => net::run(&godot)?,
+        Name::Bake => {
+            let terrain = shell::target().join("terrain.level");
+            let baked = script(&godot, "bake", &[&data("levels/recast/dungeon.obj")?, &terrain])?;
+            baked.into_iter().chain(throng(&["level".as_ref(), terrain.as_os_str()])?).collect()
+        }
+        Name::Soak => script(&godot, "soak", &[])?,
         Name::Sites => throng(&["sites"])?,
         Name::Colony => colony::run(&godot)?,
         Name::Draw => {
@@ -93,7 +106,7 @@ fn script(godot: &Godot, name: &str, arguments: &[&Path]) -> Result<Figures> {
 
 fn script_in(mut command: Command, name: &str, arguments: &[&Path]) -> Result<Figures> {
     command.args(["--script", &format!("res://bench/{name}.gd"), "--"]).args(arguments);
-    last_json(run_checked(command, false)?.iter().map(String::as_str))
+    last_json(run_checked_for(command, false, PATIENCE)?.iter().map(String::as_str))
 }
 
 fn number(figures: &Figures, name: &str) -> f64 {
