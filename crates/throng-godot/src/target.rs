@@ -47,6 +47,7 @@ member_class_nd! {
         fn collected(experience: f64, ids: PackedInt64Array);
 
         /// Where the simulation has it. In co-op that is where its owner had it, and in a replay where it was recorded.
+        /// It is NaN while the simulation has no such target.
         #[func]
         fn get_tracked_position(&mut self) -> VectorN {
             let node = self.base().instance_id();

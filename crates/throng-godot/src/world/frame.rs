@@ -13,6 +13,8 @@ use crate::prelude::*;
 
 /// The most ticks in one call of `step`: over four hours at the default rate.
 const MAX_STEPS: i64 = 1_000_000;
+/// A corrected client's ticks are so short that it may run this many times as many in a frame.
+const CHEAP: u32 = 8;
 /// Agents are drawn up to this many metres outside the level's bounds.
 const DRAW_MARGIN: f32 = 500.0;
 
@@ -116,7 +118,7 @@ impl ThrongWorldND {
             let (pace, ready) = client.map_or((1.0, u64::MAX), |it| (it.pace(&world.sim), it.buffered(&world.sim)));
             let (seconds, rate) = (seconds * world.time_scale * pace, world.sim.settings().tick_rate);
             world.changed |= seconds > 0.0 && world.is_lively();
-            let due = world.clock.advance(seconds, rate, most);
+            let due = world.clock.advance(seconds, rate, most * if world.sharing.is_corrected() { CHEAP } else { 1 });
             world.is_starved = u64::from(due) > ready || (world.is_starved && due == 0);
             ready.min(due.into()) as u32
         } else {

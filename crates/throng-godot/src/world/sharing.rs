@@ -23,6 +23,10 @@ impl Sharing {
         self.role.is_some()
     }
 
+    pub fn is_corrected(&self) -> bool {
+        self.role.is_some_and(|role| role.mode == throng::net::Mode::Corrected)
+    }
+
     /// Whether its replicator is about to make it a client.
     pub fn wants_a_host(&self) -> bool {
         live::<ThrongReplicator>(self.replicator).is_some_and(|replicator| replicator.bind().wants_a_host())
