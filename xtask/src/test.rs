@@ -168,3 +168,32 @@ fn play(godot: &Godot, change: impl FnOnce(&mut demo::Options)) -> Result<u32> {
     let arrivals = lines.iter().find_map(|line| line.strip_prefix("arrivals: ")?.split(' ').next()?.parse().ok());
     arrivals.filter(|&arrivals| arrivals > 0).context("nobody arrived")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The rows of modules in docs/architecture.md. Within a row, one may import from those after it.
+    #[test]
+    fn the_simulations_modules_import_only_from_below() {
+        let page = std::fs::read_to_string(root().join("docs/architecture.md")).unwrap();
+        let rows =
+            page.lines().skip_while(|line| !line.starts_with("| Modules")).take_while(|line| line.starts_with('|'));
+        let order = Vec::from_iter(rows.flat_map(|row| row.split('|').nth(1).unwrap().split('`').skip(1).step_by(2)));
+        let source = root().join("crates/throng/src");
+        for file in shell::files(&source, "rs").unwrap().into_iter().filter(|file| !file.ends_with("lib.rs")) {
+            let module =
+                file.strip_prefix(&source).unwrap().iter().next().unwrap().to_str().unwrap().trim_end_matches(".rs");
+            let own = order.iter().position(|&name| name == module).unwrap_or_else(|| panic!("{module} is not listed"));
+            let text = std::fs::read_to_string(&file).unwrap();
+            for path in text
+                .lines()
+                .filter(|line| !line.trim().starts_with("//"))
+                .flat_map(|line| line.split("crate::").skip(1))
+            {
+                let imported = path.split(|letter: char| !letter.is_ascii_lowercase()).next().unwrap();
+                assert!(!order[..own].contains(&imported), "{} imports {imported}", file.display());
+            }
+        }
+    }
+}

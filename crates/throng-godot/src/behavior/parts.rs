@@ -265,7 +265,7 @@ checked_class! {
         #[export]
         condition, set_condition: GString = GString::new();
         /// Of those that hold, the highest is taken, and of equals the first.
-        #[export]
+        #[export(range = (0.0, 100.0, 1.0, or_less, or_greater))]
         priority, set_priority: i32 = 0;
     }
     impl {}

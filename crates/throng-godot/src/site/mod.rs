@@ -55,13 +55,13 @@ member_class_nd! {
 
         /// Counts against it. See [method ThrongWorldND.find_site].
         #[export_group(name = "Discovery")]
-        #[export]
+        #[export(range = (0.0, 100.0, 0.01, or_less, or_greater))]
         risk, set_risk: f64 = 0.0;
         /// Distance beyond this counts against it once more.
         #[export(range = (0.0, 500.0, 0.1, or_greater, suffix = "m"))]
         comfort_distance, set_comfort_distance: f64 = 0.0;
         /// Counts for it.
-        #[export]
+        #[export(range = (0.0, 100.0, 0.01, or_less, or_greater))]
         priority, set_priority: f64 = 0.0;
 
         /// What it holds at first: [code]{"wood": 20}[/code]. Later, use [method ThrongWorldND.add_stock].

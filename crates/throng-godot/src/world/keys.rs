@@ -12,8 +12,9 @@ use crate::site::ThrongSiteND;
 pub(super) struct Keys {
     nodes: BTreeMap<String, InstanceId>,
     of_node: HashMap<InstanceId, String>,
-    /// How many of each class have joined with no name, and how many with each name that was taken.
-    counts: HashMap<(String, bool), u64>,
+    /// For each name or class, a number below which none is to be given; and the nodes whose numbers will be free again.
+    next: HashMap<String, u64>,
+    reused: HashMap<InstanceId, (String, u64)>,
     /// The peer that each target's key was made for.
     owners: BTreeMap<InstanceId, i32>,
     /// Those that the last save did not have.
@@ -32,23 +33,27 @@ impl Keys {
     fn free_key(&mut self, node: &Gd<Node>) -> String {
         let (name, class) = (node.get_name().to_string(), node.get_class().to_string());
         let is_named = !name.is_empty() && !name.starts_with('@');
-        // Players come and go in another order on each peer, so a target is numbered among its owner's present ones.
         let owner = class.starts_with("ThrongTarget").then(|| node.get_multiplayer_authority());
         self.owners.extend(owner.map(|owner| (node.instance_id(), owner)));
         let suffix = owner.filter(|&owner| owner != 1).map(|owner| format!("@{owner}")).unwrap_or_default();
-        let (stem, first) = (if is_named { name } else { class } + &suffix, 1 + u64::from(is_named));
-        match owner {
-            _ if is_named && !self.nodes.contains_key(&stem) => stem,
-            Some(_) => (first..)
-                .map(|count| format!("{stem}#{count}"))
-                .find(|key| !self.nodes.contains_key(key))
-                .unwrap_or(stem),
-            None => {
-                let count =
-                    self.counts.entry((stem.clone(), is_named)).and_modify(|count| *count += 1).or_insert(first);
-                format!("{stem}#{count}")
-            }
+        let stem = if is_named { name } else { class } + &suffix;
+        if is_named && !self.nodes.contains_key(&stem) {
+            return stem;
         }
+        // Named nodes and players come and go in another order in each process, so their numbers are used again.
+        let mut next = self.next.get(&stem).copied().unwrap_or(1 + u64::from(is_named))..;
+        let number = next.find(|number| !self.nodes.contains_key(&format!("{stem}#{number}"))).unwrap_or_default();
+        self.reused.extend((is_named || owner.is_some()).then(|| (node.instance_id(), (stem.clone(), number))));
+        self.next.insert(stem.clone(), number + 1);
+        format!("{stem}#{number}")
+    }
+
+    fn take(&mut self, node: InstanceId) -> Option<String> {
+        self.owners.remove(&node);
+        if let Some((stem, number)) = self.reused.remove(&node) {
+            self.next.entry(stem).and_modify(|next| *next = number.min(*next));
+        }
+        self.of_node.remove(&node).inspect(|key| _ = self.nodes.remove(key))
     }
 }
 
@@ -109,9 +114,7 @@ impl ThrongWorldND {
     }
 
     pub(super) fn unname(&mut self, node: InstanceId) {
-        if let Some(key) = self.keys.of_node.remove(&node) {
-            self.keys.nodes.remove(&key);
-            self.keys.owners.remove(&node);
+        if let Some(key) = self.keys.take(node) {
             self.send("removing a node", Command::SetKey(key, None));
         }
     }

@@ -60,6 +60,9 @@ checked_class! {
         /// The time that the clock's signals have got to.
         #[init(val = World::new().date())]
         announced: throng::Date,
+        /// How its hands had been turned by then.
+        #[init(val = World::new().clock_turns())]
+        turns: i64,
         /// The `threads` that the simulation was last given. They start at the first tick, and so never in the editor.
         running_threads: Option<i64>,
         /// Whether a tick's signals are going out.
@@ -97,7 +100,7 @@ checked_class! {
         #[export(range = (1.0, 64.0))]
         max_ticks_per_frame, set_max_ticks_per_frame: i64 = 4;
         /// Where all its randomness starts from.
-        #[export]
+        #[export(range = (0.0, 1_000_000.0, 1.0, or_less, or_greater))]
         seed, set_seed: i64 = 0;
         in_2d! {
             /// How many pixels make a metre of the simulation. Every length that has not been set, in its groups and
@@ -244,7 +247,7 @@ checked_class! {
         #[func]
         fn set_time_of_day(&mut self, hours: f64) {
             if self.send("time_of_day", Command::SetTimeOfDay(hours)).is_some() {
-                self.announced = self.sim.date();
+                (self.announced, self.turns) = (self.sim.date(), self.sim.clock_turns());
             }
         }
 

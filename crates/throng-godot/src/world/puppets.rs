@@ -12,6 +12,16 @@ pub(super) struct Puppet {
     has_died: bool,
 }
 
+impl Puppet {
+    /// Frees its node if that is the world's own, and returns false.
+    pub fn discard(&self) -> bool {
+        live::<Node>((self.is_own && !self.has_died).then_some(self.node))
+            .into_iter()
+            .for_each(|mut node| node.queue_free());
+        false
+    }
+}
+
 #[twins]
 #[godot_api(secondary)]
 impl ThrongWorldND {
@@ -51,8 +61,10 @@ impl ThrongWorldND {
     fn swap_back(&mut self, id: i64) {
         self.follow_puppet(to_id(id));
         let Some(puppet) = self.arsenal.puppets.remove(&to_id(id)) else { return };
-        self.send("swap_back", Command::SetPuppet(to_id(id), false));
-        live::<Node>(puppet.is_own.then_some(puppet.node)).into_iter().for_each(|mut node| node.queue_free());
+        if !self.follows() {
+            self.send("swap_back", Command::SetPuppet(to_id(id), false));
+        }
+        puppet.discard();
     }
 
     /// The node that stands in for an agent, or null. It still answers during [signal agents_died].
@@ -82,7 +94,9 @@ impl ThrongWorldND {
     fn swap(mut this: Gd<Self>, call: &str, id: i64, node: &Gd<NodeND>, is_own: bool) -> Option<TransformND> {
         let mut world = this.is_instance_valid().then(|| this.bind_mut())?;
         let agent = report(&world.base(), call, world.swappable(id))?;
-        world.send(call, Command::SetPuppet(to_id(id), true))?;
+        if !world.follows() {
+            world.send(call, Command::SetPuppet(to_id(id), true))?;
+        }
         world.arsenal.puppets.insert(to_id(id), Puppet { node: node.instance_id(), is_own, has_died: false });
         let (position, facing) = (world.space.vector(agent.position), agent.facing);
         in_3d! { let turned = Transform3D::new(Basis::from_axis_angle(Vector3::UP, (-facing.x).atan2(-facing.z)), position); }
@@ -91,7 +105,8 @@ impl ThrongWorldND {
     }
 
     fn follow_puppet(&mut self, id: AgentId) {
-        let position = self.get_agent_node(id.0 as i64).map(|node| self.space.position_of(&node));
+        let position =
+            self.get_agent_node(id.0 as i64).filter(|_| !self.follows()).map(|node| self.space.position_of(&node));
         if let Some(position) =
             position.filter(|&position| self.sim.agent(id).is_some_and(|it| it.position != position))
         {
@@ -115,9 +130,7 @@ impl ThrongWorldND {
         self.arsenal.puppets.retain(|&id, puppet| {
             puppet.has_died |= events.remains_of(id).is_some();
             let stays = self.sim.is_alive(id) || events.remains_of(id).is_some();
-            let spare = (!stays && puppet.is_own && !puppet.has_died).then_some(puppet.node);
-            live::<Node>(spare).into_iter().for_each(|mut node| node.queue_free());
-            stays
+            stays || puppet.discard()
         });
     }
 }

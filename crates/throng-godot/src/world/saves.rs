@@ -97,6 +97,7 @@ impl ThrongWorldND {
     pub(super) fn settle_in(&mut self, loaded: Loaded) -> Vec<InstanceId> {
         (self.announced, self.changed, self.loads, self.is_exact) =
             (self.sim.date(), true, self.loads + 1, loaded.exact);
+        self.turns = self.sim.clock_turns();
         let (looks, notes) =
             (&mut self.drawing.common.looks, postcard::from_bytes::<(u32, Vec<(AgentId, Dress)>)>(&loaded.notes));
         looks.clear();
@@ -115,7 +116,7 @@ impl ThrongWorldND {
         world.clock_speed = if world.clock_paused { world.clock_speed } else { saved.clock_speed };
         world.accept("load_state");
         let swapped = world.sim.puppets();
-        world.arsenal.puppets.retain(|id, _| swapped.contains(id));
+        world.arsenal.puppets.retain(|id, puppet| swapped.contains(id) || puppet.discard());
         for id in swapped {
             if world.get_agent_node(id.0 as i64).is_none() {
                 world.send("load_state", Command::SetPuppet(id, false));

@@ -21,7 +21,9 @@ impl ThrongWorldND {
         let mut emit =
             |signal, arguments: &[Variant]| all.push(Emission { node: world, signal, arguments: arguments.to_vec() });
 
-        let (now, before) = (self.sim.date(), self.announced);
+        // A host or a replay may have turned the hands, which passes no hours.
+        let is_turned = std::mem::replace(&mut self.turns, self.sim.clock_turns()) != self.sim.clock_turns();
+        let (now, before) = (self.sim.date(), if is_turned { self.sim.date() } else { self.announced });
         for hour in now.hours_since(before) {
             if hour.hour() == 0 {
                 emit("day_started", vslice![hour.day() as i64]);

@@ -60,6 +60,8 @@ pub(super) struct Channel {
     /// When the rate was last set, and the packets since that were judged and lost.
     tally: (f64, u32, u32),
 
+    /// The highest number that has come, and the highest that it had room for.
+    newest: u64,
     latest: u64,
     missing: u32,
     unanswered: u32,
@@ -187,14 +189,16 @@ impl Channel {
         self.packets.push(packet);
     }
 
-    /// Takes a packet of `length` bytes. Returns whether it is the latest so far.
+    /// Takes a packet of `length` bytes. Returns whether it is the newest so far.
     pub fn receive(&mut self, data: &Data, length: usize) -> bool {
         self.heard = self.now;
         self.traffic.received += (length + PACKET_OVERHEAD) as u64;
         self.take_answer(data);
+        let is_newest = data.number > self.newest;
+        self.newest = self.newest.max(data.number);
         // With no room for it, it goes unanswered and so comes again.
         if data.number == 0 || data.number > 1 << 40 || !self.take_chunk(data.offset, data.chunk) {
-            return false;
+            return is_newest;
         }
         let is_latest = data.number > self.latest;
         match data.number.abs_diff(self.latest) {
@@ -209,7 +213,7 @@ impl Channel {
         if self.unanswered >= ANSWER_AFTER && self.packets.len() < 1024 {
             self.emit(0..0, &[]);
         }
-        is_latest
+        is_newest
     }
 
     fn take_answer(&mut self, data: &Data) {

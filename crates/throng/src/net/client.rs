@@ -8,7 +8,7 @@ use glam::Vec3;
 use super::channel::Channel;
 use super::sights::{self, Entry};
 use super::wire::{Batch, Down, MAGIC, Packet, Poses, Up, VERSIONS, framed, nudged, read};
-use super::{BEAT, MAX_PACKET, Mode, NetSettings, Refusal, Request, Traffic, elapsed};
+use super::{BEAT, HOPELESS, MAX_PACKET, Mode, NetSettings, Refusal, Request, Traffic, elapsed};
 use crate::error::Error;
 use crate::id::{AgentId, TargetId};
 use crate::level::Level;
@@ -28,8 +28,7 @@ const MAX_LISTS: usize = 4096;
 const MAX_POSES: usize = 64;
 /// The seconds between greetings.
 const GREETINGS: f64 = 0.25;
-/// A client that is this many seconds of game time behind joins again.
-const HOPELESS: f64 = 120.0;
+
 /// Corrections are taken this many ticks before their time, which makes up for the easing.
 pub(super) const EARLY: Tick = 2;
 
@@ -174,7 +173,8 @@ impl Client {
             Some(Packet::Data(session, data)) if session == own => {
                 self.refusal = None;
                 visit.channel.receive(&data, bytes.len());
-                let list = sights::read(data.loose, false).filter(|_| self.mode == Mode::Corrected && visit.has_loaded);
+                let loose = data.loose.strip_prefix(&[visit.channel.traffic.repairs as u8]).unwrap_or_default();
+                let list = sights::read(loose, false).filter(|_| self.mode == Mode::Corrected && visit.has_loaded);
                 if let Some(list) = list.filter(|_| visit.lists.len() < MAX_LISTS) {
                     visit.horizon = visit.horizon.max(list.0);
                     visit.lists.insert(visit.lists.partition_point(|other| other.0 <= list.0), list);

@@ -9,7 +9,7 @@ use super::snapshots::Snapshot;
 use super::survey::Survey;
 use super::watcher::{self, Viewer, Watcher};
 use super::wire::{Down, MAGIC, Packet, Poses, Session, Up, VERSIONS, framed, read};
-use super::{BEAT, MAX_PACKET, Mode, NetSettings, PeerId, Refusal, Request, Traffic, elapsed};
+use super::{BEAT, HOPELESS, MAX_PACKET, Mode, NetSettings, PeerId, Refusal, Request, Traffic, elapsed};
 use crate::error::{Error, check_position};
 use crate::id::{ProjectileId, TargetId};
 use crate::packing::to_postcard;
@@ -179,7 +179,7 @@ impl Host {
             let echoes = std::mem::take(&mut peer.echoes);
             let message = match &mut peer.watcher {
                 Some(watcher) => {
-                    let is_hurried = peer.channel.backlog() > self.settings.budget as usize / 10;
+                    let is_hurried = peer.channel.backlog() > self.settings.budget as usize / 40;
                     &watcher.tell(world, &Viewer::new(world, id, &self.owned), &echoes, is_hurried)
                 }
                 None => &tick,
@@ -195,7 +195,9 @@ impl Host {
             Some(Packet::Hello { magic: MAGIC, session, versions, level, mode }) => {
                 let is_later =
                     |old: Session| (u32::from_le_bytes(session).wrapping_sub(u32::from_le_bytes(old)) as i32) > 0;
-                if known.is_none_or(|peer| is_later(peer.channel.session) || peer.channel.silence() > STALE) {
+                if known.is_none_or(|Peer { channel: old, .. }| {
+                    is_later(old.session) || (old.session != session && old.silence() > STALE)
+                }) {
                     self.greet(id, session, versions, level, mode);
                 }
             }
@@ -292,8 +294,10 @@ impl Host {
         let (seconds, level) = (elapsed(seconds), world.base_level().1);
         self.now += seconds;
         for id in Vec::from_iter(self.peers.keys().copied()) {
-            let Peer { channel, level: own, snapped, .. } = &self.peers[&id];
-            let is_swamped = channel.written() - channel.delivered.max(*snapped) > MAX_BACKLOG as u64;
+            let Peer { channel, level: own, snapped, watcher, .. } = &self.peers[&id];
+            let is_settled = watcher.as_ref().is_some_and(|watcher| watcher.is_settled(channel));
+            let most = if is_settled { HOPELESS * f64::from(self.settings.budget) } else { MAX_BACKLOG as f64 };
+            let is_swamped = (channel.written() - channel.delivered.max(*snapped)) as f64 > most;
             if *own != level {
                 self.reply(id, &Packet::Refused(channel.session, Refusal::Level));
             } else if channel.silence() < self.settings.timeout && !is_swamped {

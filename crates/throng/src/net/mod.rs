@@ -30,6 +30,8 @@ pub const MAX_PACKET: usize = 1100;
 pub const PACKET_OVERHEAD: usize = 48;
 /// The seconds between rounds of packets.
 const BEAT: f64 = 0.05;
+/// A client that is this many seconds behind joins again.
+const HOPELESS: f64 = 120.0;
 
 /// The game's own number for a client.
 pub type PeerId = u32;

@@ -10,6 +10,8 @@ use crate::world::{Goods, Mirrored, World, heading_of, heading_to_vector};
 
 /// The most hits, swings, shots and the like in one tick, of each kind.
 const MOST_SHOWN: usize = 16;
+/// And of the client's own hits.
+const MOST_OWN: usize = 256;
 
 /// An agent that has died or was collected.
 #[derive(Serialize, Deserialize)]
@@ -108,7 +110,7 @@ fn some<T>(list: impl Iterator<Item = T>, news: impl FnOnce(Vec<T>) -> News) -> 
 
 impl News {
     /// What a client must hear of the last tick.
-    pub fn essential(world: &World, viewer: &Viewer) -> impl Iterator<Item = Self> {
+    pub fn essential(world: &World) -> impl Iterator<Item = Self> {
         let events = world.events();
         let end = |remains: &Remains, killer| {
             let Remains { id, group, level, ref values, position, facing, was_drawn } = *remains;
@@ -118,8 +120,8 @@ impl News {
         let dead = events.deaths.iter().filter_map(|death| Some(end(events.remains_of(death.id)?, Some(death.source))));
         let taken = events.collected.iter().filter_map(|pickup| Some(end(events.remains_of(pickup.id)?, None)));
         let sites = events.stocks.iter().chain(&events.completed).filter_map(|&site| world.goods_of(site));
-        let own = events.damage.iter().filter(|hit| viewer.sources.contains(&hit.source)).copied();
-        let all = [some(own, Self::Damage), some(dead.chain(taken), Self::Ends), some(sites, Self::Goods)];
+
+        let all = [some(dead.chain(taken), Self::Ends), some(sites, Self::Goods)];
         all.into_iter().flatten().chain(Self::lists(world))
     }
 
@@ -131,10 +133,11 @@ impl News {
             place.or(events.remains_of(id).map(|remains| remains.position)).is_some_and(|place| viewer.sees(place))
         };
         let damage = events.damage.iter().filter(|hit| !viewer.sources.contains(&hit.source) && sees(hit.id));
+        let own = events.damage.iter().filter(|hit| viewer.sources.contains(&hit.source));
         let impacts = events.impacts.iter().filter(|impact| viewer.sees(impact.position));
         let fired = events.fired.iter().filter(|fired| viewer.sees(fired.position));
         let lists = [
-            some(damage.take(MOST_SHOWN).copied(), Self::Damage),
+            some(own.take(MOST_OWN).chain(damage.take(MOST_SHOWN)).copied(), Self::Damage),
             some(events.swings.iter().copied().filter(|&id| sees(id)).take(MOST_SHOWN), Self::Swings),
             some(impacts.take(MOST_SHOWN).copied(), Self::Impacts),
             some(fired.take(MOST_SHOWN).copied(), Self::Fired),

@@ -29,6 +29,8 @@ const LOST: f32 = 0.4;
 const BIRTHS: f64 = 0.35;
 const FACTS: f64 = 0.2;
 const RESERVED: f64 = 0.4;
+/// The share that births and facts each have, however much waits.
+const LEAST: f64 = 0.08;
 /// One correction in this many goes to whichever agent is next in turn, so that none starves.
 const IN_TURN: usize = 10;
 /// The bytes that a packet adds to a list, and that a birth is taken to need.
@@ -76,7 +78,10 @@ pub(super) fn relayed(command: &Command, outcome: &Outcome) -> Option<Down<'stat
         (AddSites { .. }, Outcome::Sites(ids)) => Some(Down::Sites(ids.clone(), command.clone())),
         (Configure(_) | Edit(_) | SetKey(..) | SetHostile { .. } | SetBreakable(..), _)
         | (AddGroup(_) | SetGroup(..) | SetCharacter(..) | RemoveGroup(_) | RemoveTarget(_), _)
-        | (SetTimeOfDay(_) | SkipTime(_) | SetSites(_) | RemoveSites(_) | AddPipe(_) | RemovePipe(_), _)
+        | (
+            SetTimeOfDay(_) | SkipTime(_) | SetSites(_) | RemoveSites(_) | AddPipe(_) | RemovePipe(_) | SetProgress(..),
+            _,
+        )
         | (AddProjectiles(_) | SetProjectiles(..) | RemoveProjectiles(_), _)
         | (AddTower(_) | SetTower(..) | RemoveTower(_), _) => Some(Down::Command(command.clone())),
         _ => None,
@@ -153,7 +158,7 @@ impl Watcher {
             known.map(std::mem::take);
         }
         let shown = if is_hurried { Vec::new() } else { News::nearby(world, viewer, echoes) };
-        self.stamped(world.tick() - 1, shown.into_iter().chain(News::essential(world, viewer)).map(Down::News))
+        self.stamped(world.tick() - 1, shown.into_iter().chain(News::essential(world)).map(Down::News))
     }
 
     /// Writes one round's messages, and returns its loose lists.
@@ -165,7 +170,7 @@ impl Watcher {
         channel.write(&self.stamped(survey.tick, changes));
 
         let (credit, is_joining) = (channel.credit.max(0.0), self.whole.is_none());
-        let spare = |channel: &Channel| (credit * (1.0 - RESERVED) - channel.backlog() as f64).max(0.0);
+        let spare = |channel: &Channel| (credit * (1.0 - RESERVED) - channel.backlog() as f64).max(credit * LEAST);
         let count = (spare(channel).min(credit * if is_joining { 1.0 } else { BIRTHS }) / BIRTH) as usize;
         let is_whole = births.len() <= count;
         keep_most_needed(&mut births, count);
@@ -185,7 +190,7 @@ impl Watcher {
             (need.0, self.turn) = (f32::MAX, need.1 + 1);
         }
         keep_most_needed(&mut errors, count);
-        self.send_corrections(survey, &errors, || List::new(survey.tick, origin), channel.made)
+        self.send_corrections(survey, &errors, || List::new(survey.tick, origin), channel)
     }
 
     fn mind_losses(&mut self, channel: &Channel) {
@@ -289,11 +294,18 @@ impl Watcher {
         channel.write(&self.stamped(survey.tick, message));
     }
 
-    /// There is always one list, which tells the client how far the host has got. `made` packets have gone before it.
-    fn send_corrections(&mut self, survey: &Survey, needs: &[Need], new: impl Fn() -> List, made: u64) -> Vec<Vec<u8>> {
+    /// There is always one list, which tells the client how far the host has got. Each goes after a byte that
+    /// counts snapshots, since another snapshot's ticks and slots mean something else.
+    fn send_corrections(
+        &mut self,
+        survey: &Survey,
+        needs: &[Need],
+        new: impl Fn() -> List,
+        channel: &Channel,
+    ) -> Vec<Vec<u8>> {
         let (mut lists, mut list) = (Vec::new(), new());
         for &(_, slot) in needs {
-            if list.bytes().len() + LONGEST > ROOM {
+            if list.bytes().len() + LONGEST >= ROOM {
                 lists.push(std::mem::replace(&mut list, new()));
             }
             let (sight, known) = (survey.rows[slot as usize].sight, &mut self.known[slot as usize]);
@@ -301,11 +313,11 @@ impl Watcher {
             list.add(slot, &sight, None);
         }
         lists.push(list);
-        let looses = Vec::from_iter(lists.iter().map(|list| list.bytes().to_vec()));
+        let looses = Vec::from_iter(lists.iter().map(|list| [&[channel.traffic.repairs as u8], list.bytes()].concat()));
         if needs.len() >= 16 {
             self.size = looses.iter().map(Vec::len).sum::<usize>() as f64 / needs.len() as f64;
         }
-        self.lists.extend((made + 1..).zip(lists.into_iter().map(|list| list.slots)));
+        self.lists.extend((channel.made + 1..).zip(lists.into_iter().map(|list| list.slots)));
         looses
     }
 }

@@ -62,7 +62,7 @@ pub(crate) struct Clock {
     /// How long it has run. This never goes back, whatever it is set to.
     pub now: Millis,
     /// What it showed at 0.
-    offset: i64,
+    pub offset: i64,
     /// Where it stood when its pace last changed, the ticks since, and what each adds.
     anchor: f64,
     ticks: u64,

@@ -168,7 +168,7 @@ impl World {
                 good: self.names.text(good).into(),
                 amount: units(load),
             };
-            self.pending.dropped.extend((load > 0).then(dropped));
+            self.pending.dropped.extend((load > 0 && self.shadows.is_none()).then(dropped));
         }
     }
 }

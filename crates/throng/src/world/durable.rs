@@ -10,6 +10,7 @@ use crate::agents::{Body, Flags, GroupSettings, Pilot, TEAMS};
 use crate::behavior::{Character, Hold, Stage};
 use crate::combat::{ProjectileSettings, Record, TowerSettings};
 use crate::errand::Stop;
+use crate::event::{Death, Remains};
 use crate::id::{AgentId, GroupId, PipeId, ProjectileId, SiteId, TargetId, TowerId};
 use crate::level::{Changes, Fixture};
 
@@ -39,6 +40,9 @@ pub(super) struct Setup {
     /// How many sources, sites and pipes there have been.
     pub issued: [u64; 3],
     pub keys: Vec<(String, Handle)>,
+    /// Those who have died since the last tick.
+    #[serde(default)]
+    pub unreported: (Vec<Death>, Vec<Remains>),
 }
 
 /// In postcard. Agents are named by their slots.
@@ -219,6 +223,7 @@ impl World {
             pipes: self.sites.pipes_as_laid(&self.names),
             issued: [self.combat.sources as u64, sites, pipes],
             keys: self.keys().map(|(key, handle)| (key.into(), handle)).collect(),
+            unreported: (self.pending.deaths.clone(), self.pending.remains.clone()),
         };
         (setup, lists)
     }

@@ -97,8 +97,10 @@ impl World {
     }
 
     pub(crate) fn mirror_sites(&mut self, ids: &[SiteId], command: Command) -> Option<()> {
-        matches!(&command, Command::AddSites { positions, .. } if positions.len() == ids.len()).then_some(())?;
-        self.sites.offer(ids)?;
+        let Command::AddSites { settings, positions } = &command else { return None };
+        // A site that is added again by its key keeps its id.
+        (positions.len() == ids.len())
+            .then(|| self.sites.keyed(&settings.key).map(drop).or_else(|| self.sites.offer(ids)))??;
         self.apply(command).ok().map(drop)
     }
 
@@ -127,7 +129,6 @@ impl World {
     /// Removes an agent with no event.
     pub(crate) fn banish(&mut self, id: AgentId) {
         self.for_living(&[id], |world, slot| {
-            world.minds.all.get_mut(slot as usize).into_iter().for_each(|mind| mind.cargo.1 = 0);
             world.mark(slot, Body::HIDDEN, false);
             world.despawn(slot);
         });

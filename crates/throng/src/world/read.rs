@@ -126,6 +126,11 @@ impl World {
         &self.events
     }
 
+    /// A number that changes whenever the clock's hands are turned.
+    pub fn clock_turns(&self) -> i64 {
+        self.clock.offset
+    }
+
     /// How many ticks have run.
     pub fn tick(&self) -> Tick {
         self.tick

@@ -48,6 +48,9 @@ impl World {
         setup.keys.into_iter().try_for_each(|(key, handle)| self.set_key(key, Some(handle)))?;
         self.minds.entered.clear();
         self.pending.clear();
+        let (deaths, remains) = setup.unreported;
+        remains.iter().try_for_each(|it| check_vector("position", it.position, 2.0 * crate::MAX_COORDINATE))?;
+        (self.pending.deaths, self.pending.remains) = (deaths, remains);
         Ok(())
     }
 
@@ -172,11 +175,11 @@ impl World {
             for (name, &value) in program.values.iter().zip(&saved.values) {
                 self.set_values(&ids, name, &[value], false)?;
             }
-            self.set_job(&ids, &saved.job)?;
-            (saved.cargo.1 > 0.0).then(|| self.set_cargo(&ids, &saved.cargo.0, saved.cargo.1)).transpose()?;
             let state = &program.steps.get(usize::from(saved.state)).ok_or(IMPOSSIBLE)?.state;
             (saved.state > 0).then(|| self.set_state(&ids, &state.name)).transpose()?;
         }
+        self.set_job(&ids, &saved.job)?;
+        (saved.cargo.1 > 0.0).then(|| self.set_cargo(&ids, &saved.cargo.0, saved.cargo.1)).transpose()?;
         for (hold, site) in [Hold::Home, Hold::Workplace, Hold::Script].into_iter().zip(saved.claims) {
             if site != SiteId::NONE && self.sites.get(site).is_some() {
                 self.hold(slot, hold, site);

@@ -385,19 +385,39 @@ fn nobody_waits_for_a_client_that_falls_silent_and_it_can_come_back() {
 }
 
 #[test]
-fn a_hosts_load_reaches_its_clients() {
-    let (mut party, group, _) = plain(200, STORM);
+fn a_hosts_load_reaches_its_clients_however_far_it_goes_on_or_back() {
+    let (mut party, group, _) = plain(200, Weather { jitter: 0.2, ..STORM });
     (2..).zip(MODES).for_each(|(peer, mode)| _ = party.invite(peer, mode, None));
-    let save = party.world.save(&[]);
+    let (early, mut later) = (party.world.save(&[]), plain(5, STORM).0.world);
+    (0..9000).for_each(|_| _ = later.step());
     until_joined(&mut party);
-    party.apply(Command::RemoveGroup(group));
-    party.run(200);
-    party.world.load(&save).unwrap();
-    party.host.restart();
-    party.run(300);
-    settle(&mut party);
-    assert_eq!((party.notices.len(), party.guests[0].world.checksum()), (2, party.world.checksum()));
-    assert_eq!(party.guests[1].world.agents(&[]), party.world.agents(&[]));
+    for save in [later.save(&[]), early] {
+        party.apply(Command::RemoveGroup(group));
+        party.run(200);
+        party.world.load(&save).unwrap();
+        party.host.restart();
+        party.run(400);
+        settle(&mut party);
+        assert_eq!((party.notices.len(), party.guests[0].world.checksum()), (2, party.world.checksum()));
+        assert_eq!(party.guests[1].world.agents(&[]), party.world.agents(&[]));
+    }
+}
+
+#[test]
+fn a_corrected_clients_own_hits_hold_up_no_birth_or_death() {
+    let (mut party, group, _) = plain(1000, STORM);
+    party.invite(2, Mode::Corrected, None);
+    until_joined(&mut party);
+    let ids = party.world.agents(&[]);
+    for frame in 0..900 {
+        party.apply(Command::Damage { ids: ids[..200].into(), amount: 0.01, source: 2 });
+        if frame == 720 {
+            party.apply(Command::Damage { ids: ids[999..].into(), amount: 1000.0, source: 2 });
+            party.apply(Command::Spawn { group, positions: lattice([0.0; 3], 5, 20, 1.0) });
+        }
+        party.run(1);
+    }
+    assert_eq!(party.guests[0].world.agents(&[]), party.world.agents(&[]));
 }
 
 #[test]
@@ -438,6 +458,8 @@ fn corrected_walkers_keep_out_of_walls_and_what_is_built_later_has_the_same_ids(
     party.apply(add(3));
     party.apply(Command::RemoveSites(party.world.sites("")[..2].into()));
     party.apply(add(4));
+    let keyed = Box::new(SiteSettings { key: "inn".into(), ..SiteSettings::of_kind("home") });
+    (0..2).for_each(|_| _ = party.apply(Command::AddSites { settings: keyed.clone(), positions: vec![Vec3::ZERO] }));
     // Only a snap, which is further than anyone can run in a tick, may take one past a wall.
     let mut last = BTreeMap::new();
     for _ in 0..1500 {
@@ -457,5 +479,5 @@ fn corrected_walkers_keep_out_of_walls_and_what_is_built_later_has_the_same_ids(
     assert_eq!((own.sites(""), own.target_source(target)), (party.world.sites(""), party.world.target_source(target)));
     let near = |world: &World| BTreeSet::from_iter(world.query_radius(v(0.0, 0.0, 10.0), 9.5, &[]).unwrap());
     assert!(near(own).len() > 150 && near(own).symmetric_difference(&near(&party.world)).count() < 10);
-    assert_eq!(party.guests[0].client.traffic().repairs, 0);
+    assert_eq!((party.guests[0].client.traffic().repairs, party.notices.len()), (0, 1));
 }

@@ -171,3 +171,17 @@ fn a_replay_of_another_simulation_version_says_so_and_catches_up_at_each_snapsho
     assert_eq!((replay.is_exact(), loads), (false, [21, 85, 149, 213].map(|tick| (tick, false)).into()));
     assert_eq!(world.agents(&[])[..15], village_at(220).agents(&[])[..15]);
 }
+
+#[test]
+fn the_durable_part_keeps_unreported_deaths_and_what_an_agent_with_no_behaviour_carries() {
+    let mut world = World::new();
+    let group = world.add_group(crate::walker()).unwrap();
+    let ids = world.spawn(group, [crate::v(0.0, 0.0, 0.0), crate::v(5.0, 0.0, 0.0)]).unwrap().ids;
+    world.apply(Command::SetJob { ids: ids.clone(), job: "porter".into() }).unwrap();
+    world.apply(Command::SetCargo { ids: ids[..1].into(), good: "wood".into(), amount: 3.0 }).unwrap();
+    world.apply(Command::Damage { ids: ids[1..].into(), amount: 1000.0, source: 7 }).unwrap();
+    let mut later = World::new();
+    assert!(!later.load(&World::without_resume(&world.save(&[])).unwrap()).unwrap().exact);
+    assert_eq!(later.life(ids[0]).map(|life| (life.job, life.cargo)), Some(("porter", ("wood", 3.0))));
+    assert_eq!(Vec::from_iter(later.step().deaths.iter().map(|death| (death.id, death.source))), [(ids[1], 7)]);
+}
