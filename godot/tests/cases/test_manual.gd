@@ -1,0 +1,192 @@
+extends "../case.gd"
+## Every GDScript example in the README and under docs/ runs with no error, and the tutorials end as they say.
+
+const Rigs := preload("../rigs.gd")
+
+## Pages whose blocks are together one whole script. Each has a test of its own.
+const TUTORIALS := ["first-horde", "first-colony"]
+
+## For each other page, a scaffold for each of its blocks in order. It returns the variables that the block takes for
+## granted.
+var _scaffolds := {
+	"README": [_map_and_player],
+	"2d": [_nothing],
+	"animation": [_knight],
+	"behavior": [_crowd],
+	"co-op": [_crowd, _replicator, _replicator],
+	"combat": [_raid],
+	"physics": [_ball, _ray],
+	"routes": [_squad],
+	"saves": [_crowd, _crowd],
+	"sites": [_crowd],
+}
+## Keeps the scene that stands in for res://knight.glb in the resource cache.
+var _scene := PackedScene.new()
+
+
+func test_every_example_runs() -> void:
+	var pages := Array(DirAccess.get_files_at(_root().path_join("docs")))
+	pages = pages.filter(func(file: String) -> bool: return file.ends_with(".md"))
+	pages = ["README"] + pages.map(func(file: String) -> String: return file.get_basename())
+	check(_scaffolds.keys().all(pages.has), "a page that has scaffolds is gone")
+	for page: String in pages.filter(func(page: String) -> bool: return page not in TUTORIALS):
+		var blocks := _blocks(page)
+		var scaffolds: Array = _scaffolds.get(page, [])
+		var counts := [page, blocks.size(), scaffolds.size()]
+		check(blocks.size() == scaffolds.size(), "%s has %d examples and %d scaffolds" % counts)
+		for index: int in mini(blocks.size(), scaffolds.size()):
+			await _run(blocks[index], await scaffolds[index].call())
+			check(errors.is_empty(), "example %d of %s: %s" % [index + 1, page, errors])
+			errors.clear()
+	for file: String in ["user://slot_1.sav", "user://match.rpl"]:
+		same(DirAccess.remove_absolute(file), OK)
+
+
+func test_the_first_horde_chases_the_player() -> void:
+	var game := _start("\n\n".join(_blocks("first-horde")))
+	world = game.world
+	same(world.get_agent_count(), 2000)
+	check(world.query_radius(game.player.position, 8.0).size() < 100)
+	Input.action_press("ui_right")
+	await frames(60)
+	Input.action_release("ui_right")
+	check(game.player.position.x > 7.0, "the player runs")
+	world.step(600)
+	var near := world.query_radius(game.player.position, 8.0).size()
+	check(near > 200, "%d are near" % near)
+	check(world.find_route(Vector3(0, 0, -12), Vector3.ZERO).size() > 2, "the wall is in the way")
+	Input.action_press("ui_accept")
+	await frames(3)
+	Input.action_release("ui_accept")
+	check(world.get_agent_count() < 1950, "the blast leaves %d" % world.get_agent_count())
+
+
+func test_the_first_colony_works_eats_and_sleeps() -> void:
+	var game := _start("\n\n".join(_blocks("first-colony")))
+	var village: ThrongWorld2D = game.world
+	var farmers: ThrongGroup2D = game.farmers
+	var hour := roundi(village.day_length / 24.0 * village.tick_rate)
+	village.step(5 * hour)
+	await frames(2)
+	check("40 at work" in game.label.text, game.label.text)
+	check(0 not in village.get_homes(farmers.get_agents()), "all have homes")
+	village.step(17 * hour)
+	same(farmers.count_agents("sleeping"), 40)
+	village.step(24 * hour)
+	same(farmers.count_agents("", "", "food", "starving"), 0)
+	check(village.get_stocks([game.store], "food")[0] > 100.0, "they grow more than they eat")
+
+
+func _root() -> String:
+	return ProjectSettings.globalize_path("res://").path_join("..").simplify_path()
+
+
+func _blocks(page: String) -> PackedStringArray:
+	var path := _root().path_join("README.md" if page == "README" else "docs/%s.md" % page)
+	var pieces := Array(FileAccess.get_file_as_string(path).replace("\r", "").split("```gdscript").slice(1))
+	return pieces.map(func(piece: String) -> String: return piece.get_slice("```", 0))
+
+
+## Adds a node with the script [param source] and with [param variables] set. Null if that does not compile.
+func _start(source: String, variables := {}) -> Node:
+	var script := GDScript.new()
+	script.source_code = source
+	if script.reload() != OK:
+		return null
+	var node: Node = script.new()
+	for variable: String in variables:
+		node.set(variable, variables[variable])
+	add_child(node)
+	return node
+
+
+## Runs [param block] as a node's `_ready`, lets the world run on, and clears the stage.
+func _run(block: String, variables: Dictionary) -> void:
+	var source := "extends Node3D\n"
+	for variable: String in variables:
+		var value: Variant = variables[variable]
+		source += "var %s: %s\n" % [variable, value.get_class() if value is Object else type_string(typeof(value))]
+	_start(source + "func _ready() -> void:" + block.indent("\t"), variables)
+	if world:
+		world.auto_step = true
+	await frames(10)
+	for child: Node in get_children():
+		child.free()
+	world = null
+
+
+func _nothing() -> Dictionary:
+	return {}
+
+
+func _body(body: PhysicsBody3D, position: Vector3) -> PhysicsBody3D:
+	var collider := CollisionShape3D.new()
+	collider.shape = SphereShape3D.new()
+	body.position = position
+	body.add_child(collider)
+	add_child(body)
+	return body
+
+
+func _map_and_player() -> Dictionary:
+	return {"map": box(Vector3(150, 1, 150), Vector3(0, -0.5, 0)), "player": _body(CharacterBody3D.new(), Vector3.ZERO)}
+
+
+func _crowd() -> Dictionary:
+	stage()
+	var points := level.get_random_points(20)
+	group.spawn_many(points)
+	var player := _body(CharacterBody3D.new(), Vector3.UP)
+	return {"world": world, "level": level, "group": group, "zombies": group, "player": player, "points": points}
+
+
+func _knight() -> Dictionary:
+	var rig := Rigs.lopsided()
+	var player: AnimationPlayer = rig.find_children("*", "AnimationPlayer", true, false)[0]
+	var library := player.get_animation_library("")
+	for clip: String in ["Idle", "Running_A", "Death_A"]:
+		library.add_animation(clip, player.get_animation(player.get_animation_list()[0]).duplicate())
+	for node: Node in rig.find_children("*", "", true, false):
+		node.owner = rig
+	_scene.pack(rig)
+	_scene.take_over_path("res://knight.glb")
+	rig.free()
+	return _crowd()
+
+
+func _replicator() -> Dictionary:
+	var variables := _crowd().merged({"replicator": ThrongReplicator.new()})
+	world.add_child(variables.replicator)
+	return variables
+
+
+func _raid() -> Dictionary:
+	var variables := _crowd()
+	variables.merge({"raiders": group, "guards": ThrongGroup3D.new(), "arrows": ThrongProjectiles3D.new()})
+	variables.merge({"target": add_target(Vector3.ZERO), "gate": variables.player, "health": 100.0})
+	world.add_child(variables.guards)
+	world.add_child(variables.arrows)
+	variables.guards.spawn(Vector3(5, 0, 5))
+	return variables
+
+
+func _ball() -> Dictionary:
+	return _crowd().merged({"ball": _body(RigidBody3D.new(), Vector3(3, 1, 0))})
+
+
+## The ray meets an agent's body.
+func _ray() -> Dictionary:
+	stage()
+	var bodies := ThrongBodies3D.new()
+	world.add_child(bodies)
+	bodies.lend([group.spawn(Vector3.ZERO)])
+	world.auto_step = true
+	await frames(5)
+	var query := PhysicsRayQueryParameters3D.create(Vector3(-5, 1, 0), Vector3(5, 1, 0))
+	same(world.get_world_3d().direct_space_state.intersect_ray(query).get("collider"), bodies)
+	return {"world": world, "bodies": bodies, "query": query}
+
+
+func _squad() -> Dictionary:
+	var variables := _crowd()
+	return variables.merged({"squad": group.get_agents(), "gate": Vector3(10, 0, 0), "keep": Vector3(10, 0, 10)})
