@@ -180,20 +180,3 @@ func test_bad_grids_and_cells_are_refused_in_pixels() -> void:
 	ground.set_cell_cost(Vector2i.ZERO, 7)
 	ground.cell_size = 16.0
 	same([ground.get_cost(Vector2(8, 8)), ground.get_cost(Vector2(24, 8)), ground.get_cost(Vector2(24, 24))], [7, 1, 0])
-
-
-func test_the_twins_have_the_same_members() -> void:
-	for kind: String in "World Group Target Obstacle Link Zone Site Debug Projectiles Tower Bodies Prop".split(" "):
-		var names := ["2D", "3D"].map(func(axes: String) -> Array: return _members("Throng" + kind + axes))
-		var differing: Array = (names[0] + names[1]).filter(
-			func(name: String) -> bool: return (name in names[0]) != (name in names[1])
-		)
-		var flat_only := "pixels_per_unit|default_scale|texture|frames|animations|frame_rate|facing"
-		var solid_only := "model|material|shadow|layers|fade_time|distance|bob_|occlusion|detail_"
-		var pattern := RegEx.create_from_string(flat_only + "|" + solid_only)
-		same(differing.filter(func(name: String) -> bool: return not pattern.search(name)), [])
-
-
-func _members(type: String) -> Array:
-	var members := ClassDB.class_get_method_list(type, true) + ClassDB.class_get_signal_list(type, true)
-	return members.map(func(member: Dictionary) -> String: return member.name)

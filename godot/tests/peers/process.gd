@@ -1,5 +1,5 @@
 extends Node
-## A headless Godot on this project, which runs in real time and is ended when this node is freed.
+## A headless Godot on this project or another, which runs in real time and is ended when this node is freed.
 
 ## A wait fails after this many milliseconds.
 const PATIENCE := 120_000
@@ -23,8 +23,8 @@ static func free_port() -> int:
 	return socket.get_local_port()
 
 
-func _init(arguments: PackedStringArray) -> void:
-	var usual := PackedStringArray(["--headless", "--path", ProjectSettings.globalize_path("res://")])
+func _init(arguments: PackedStringArray, project := "res://") -> void:
+	var usual := PackedStringArray(["--headless", "--path", ProjectSettings.globalize_path(project)])
 	usual.append_array(["--max-fps", "60", "--quit-after", str(LIFE)])
 	var started := OS.execute_with_pipe(OS.get_executable_path(), usual + arguments, false)
 	_pid = started.pid
