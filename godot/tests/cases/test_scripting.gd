@@ -212,3 +212,61 @@ func test_an_older_level_takes_over_again() -> void:
 	check(others.spawn(Vector3.ZERO) > 0)
 	await frames(2)
 	others.speed = 5.0
+
+
+func test_a_saved_scene_loads_on_a_background_thread_and_runs() -> void:
+	stage([box(Vector3(20, 3, 1), Vector3(0, 1.5, 0))])
+	group.name = "Folk"
+	group.behavior = ThrongBehavior.chase()
+	group.model = preload("../rigs.gd").lopsided_model()
+	world.auto_step = true
+	for node: Node in world.find_children("*", "", true, false):
+		node.owner = world
+	var scene := PackedScene.new()
+	same(scene.pack(world), OK)
+	var area := level.get_floor_area()
+	world.free()
+	var target := add_target(Vector3(0, 0, 5))
+	var folder := DirAccess.create_temp("throng_scene")
+	for file: String in ["threaded.tscn", "threaded.scn"]:
+		var path := folder.get_current_dir().path_join(file)
+		same(ResourceSaver.save(scene, path), OK)
+		same(ResourceLoader.load_threaded_request(path, "", true, ResourceLoader.CACHE_MODE_IGNORE), OK)
+		while ResourceLoader.load_threaded_get_status(path) == ResourceLoader.THREAD_LOAD_IN_PROGRESS:
+			await frames(1)
+		world = ResourceLoader.load_threaded_get(path).instantiate()
+		add_child(world)
+		level = world.get_child(0)
+		group = world.get_node("Folk")
+		check(level.get_floor_area() == area and not level.is_bake_stale(), "the bake came with it")
+		check(group.model.is_baked() and group.model.get_clips().has("walk"), "and so did the model")
+		var id := group.spawn(Vector3(0, 0, -5))
+		await frames(30)
+		same(world.get_states([id])[0], group.behavior.states[0].name)
+		same(world.get_clips([id])[0], "walk")
+		world.step(700)
+		check(position_of(id).distance_to(target.position) < 3.0, "it goes round the wall")
+		world.free()
+
+
+func test_a_phase_over_the_time_limit_is_named_in_a_warning() -> void:
+	stage()
+	add_target(Vector3.ZERO)
+	group.spawn_many(level.get_random_points(500))
+	same(world.phase_time_limit, 0.0)
+	world.step(5)
+	world.update_drawing()
+	same(errors, PackedStringArray())
+	world.phase_time_limit = 1e-6
+	world.step()
+	world.update_drawing()
+	for phase: String in ["move_ms", "draw_ms"]:
+		same(Array(errors).filter(func(error: String) -> bool: return phase in error).size(), 1)
+	check(Array(errors).all(func(error: String) -> bool: return "phase_time_limit" in error), str(errors))
+	errors.clear()
+	# Each phase is named at most once a second.
+	OS.delay_msec(1100)
+	world.phase_time_limit = 0.0
+	world.step(5)
+	world.update_drawing()
+	same(errors, PackedStringArray())
