@@ -1,9 +1,14 @@
 @tool
 extends Node3D
-## Drives the real editor when it is started with `-- --test`: presses Bake Level, undoes and redoes.
+## Drives the real editor when it is started with `-- --test`: first in this scene, and then in a 3D and a 2D one.
 
-var _passed := 0
-var _failed := 0
+const Checks := preload("checks.gd")
+const Gizmos := preload("gizmos.gd")
+const Saving := preload("saving.gd")
+const Scratch := preload("scratch_scene.gd")
+const Warnings := preload("warnings.gd")
+
+var _checks := Checks.new()
 
 
 func _ready() -> void:
@@ -11,22 +16,15 @@ func _ready() -> void:
 		await _test()
 		await _test_warning()
 		await _test_model()
-		print("%d passed, %d failed" % [_passed, _failed])
-		get_tree().quit(int(_failed > 0))
-
-
-func _check(holds: bool, what: String) -> void:
-	_passed += int(holds)
-	_failed += int(not holds)
-	if not holds:
-		print("failed: ", what)
-
-
-func _wait_for(done: Callable) -> bool:
-	var deadline := Time.get_ticks_msec() + 60_000
-	while not done.call() and Time.get_ticks_msec() < deadline:
-		await get_tree().process_frame
-	return done.call()
+		for suffix: String in ["3D", "2D"]:
+			var scene := Scratch.new(_checks, suffix)
+			await scene.create()
+			await Saving.run(_checks, scene)
+			await Gizmos.run(_checks, scene)
+			await Warnings.run(_checks, scene)
+			await scene.remove()
+		print("%d passed, %d failed" % [_checks.passed, _checks.failed])
+		_checks.tree.quit(int(_checks.failed > 0))
 
 
 func _test() -> void:
@@ -35,31 +33,28 @@ func _test() -> void:
 	var button: Button = EditorInterface.get_base_control().find_child("ThrongBake3D", true, false)
 	var bar: ProgressBar = button.get_parent().get_child(1)
 	EditorInterface.edit_node(level)
-	_check(await _wait_for(button.is_visible_in_tree), "the button shows for a level")
-	var manager := EditorInterface.get_editor_undo_redo()
-	var history := manager.get_history_undo_redo(manager.get_object_history_id(level))
+	_checks.check(await _checks.wait_for(button.is_visible_in_tree), "the button shows for a level")
+	var history := _checks.history_of(level)
 	button.pressed.emit()
-	_check(level.is_baking(), "it bakes in the background")
-	await _wait_for(func() -> bool: return bar.visible or history.has_undo())
-	_check(await _wait_for(history.has_undo) and level.get_floor_area() == 8100.0, "the bake is an action")
-	await get_tree().create_timer(0.5).timeout
-	get_viewport().get_window().get_texture().get_image().save_png("user://editor.png")
+	_checks.check(level.is_baking(), "it bakes in the background")
+	await _checks.wait_for(func() -> bool: return bar.visible or history.has_undo())
+	_checks.check(await _checks.wait_for(history.has_undo) and level.get_floor_area() == 8100.0, "the bake is an action")
 	history.undo()
-	_check(level.data == null and not level.is_baked(), "undo takes it back")
+	_checks.check(level.data == null and not level.is_baked(), "undo takes it back")
 	history.redo()
-	_check(level.is_baked() and not level.is_bake_stale(), "redo brings it again")
+	_checks.check(level.is_baked() and not level.is_bake_stale(), "redo brings it again")
 
 	# A bake that has a file of its own keeps it.
 	var data := level.data
 	ResourceSaver.save(data, "user://bake.res")
 	data.take_over_path("user://bake.res")
 	$Level/Ground.scale = Vector3(0.5, 1, 0.5)
-	_check(level.is_bake_stale(), "a change of geometry is noticed")
+	_checks.check(level.is_bake_stale(), "a change of geometry is noticed")
 	button.pressed.emit()
-	await _wait_for(func() -> bool: return history.get_history_count() == 2)
-	_check(level.data == data and level.get_floor_area() == 2025.0, "the file's bake is replaced")
+	await _checks.wait_for(func() -> bool: return history.get_history_count() == 2)
+	_checks.check(level.data == data and level.get_floor_area() == 2025.0, "the file's bake is replaced")
 	history.undo()
-	_check(level.data == data and level.get_floor_area() == 8100.0, "and undo restores it")
+	_checks.check(level.data == data and level.get_floor_area() == 8100.0, "and undo restores it")
 	DirAccess.remove_absolute("user://bake.res")
 
 
@@ -69,14 +64,11 @@ func _test_warning() -> void:
 	add_child(group)
 	group.owner = self
 	group.behavior = ThrongBehavior.farmer()
-	var dock := EditorInterface.get_base_control().find_children("*", "SceneTreeDock", true, false)[0]
-	var warns := func() -> bool:
-		var row: TreeItem = dock.find_children("*", "Tree", true, false)[0].get_root().get_child(-1)
-		return row.get_button_count(0) > 0 and row.get_button_tooltip_text(0, 0).contains("barn")
+	var warns := func() -> bool: return "barn" in _checks.warnings_of(group)
 	group.behavior.states[1].kind = "barn"
-	_check(await _wait_for(warns), "an unknown kind of site is a warning that names it")
+	_checks.check(await _checks.wait_for(warns), "an unknown kind of site is a warning that names it")
 	group.behavior.site_kinds += PackedStringArray(["barn"])
-	_check(await _wait_for(func() -> bool: return not warns.call()), "which goes once the kind is declared")
+	_checks.check(await _checks.wait_for(func() -> bool: return not warns.call()), "which goes once the kind is declared")
 
 
 func _test_model() -> void:
@@ -87,13 +79,13 @@ func _test_model() -> void:
 	model.scene = PackedScene.new()
 	model.scene.pack(rig)
 	rig.free()
-	_check(model.summary.begins_with("To bake: ") and "MB" in model.summary, "a model tells its size beforehand")
+	_checks.check(model.summary.begins_with("To bake: ") and "MB" in model.summary, "a model tells its size beforehand")
 	EditorInterface.edit_resource(model)
 	var buttons := func() -> Array:
 		var all := EditorInterface.get_inspector().find_children("*", "Button", true, false)
 		return all.filter(func(button: Button) -> bool: return button.text == "Bake")
-	_check(await _wait_for(func() -> bool: return buttons.call().size() == 1), "the inspector has its Bake button")
+	var has_button := func() -> bool: return buttons.call().size() == 1
+	_checks.check(await _checks.wait_for(has_button), "the inspector has its Bake button")
 	buttons.call()[0].pressed.emit()
-	_check(model.is_baked() and model.summary.begins_with("Baked: "), "which bakes it")
-	await get_tree().create_timer(0.5).timeout
-	get_viewport().get_window().get_texture().get_image().save_png("user://editor_model.png")
+	_checks.check(model.is_baked() and model.summary.begins_with("Baked: "), "which bakes it")
+	(await _checks.picture()).save_png("user://editor_model.png")
