@@ -139,7 +139,13 @@ func _call(arena: Arena, method: Dictionary) -> void:
 	_values.arena = arena
 	_values.remember(result)
 	if method.name == "swap_to_scene" and result != null and not arena.is_scrap:
-		_undoing.append(result.free)
+		_undoing.append(_free_stand_in.bind(result.get_instance_id()))
+
+
+## The world has freed it already if its agent was despawned or swapped back.
+func _free_stand_in(id: int) -> void:
+	if is_instance_id_valid(id):
+		instance_from_id(id).free()
 
 
 func _arguments(arena: Arena, subject: Object, method: Dictionary) -> Array:

@@ -79,7 +79,8 @@ func _play(second: int) -> void:
 			_caller.undo()
 		_catcher.doing = "tick %d of second %d" % [frame, second]
 		for keeper: Keeper in _keepers:
-			keeper.arena.world.step()
+			# A panic in a direct call would end this function too.
+			keeper.arena.world.callv("step", [])
 		_catcher.doing = "frame %d of second %d" % [frame, second]
 		await process_frame
 	_caller.undo()
