@@ -118,7 +118,8 @@ impl ThrongWorldND {
             let (pace, ready) = client.map_or((1.0, u64::MAX), |it| (it.pace(&world.sim), it.buffered(&world.sim)));
             let (seconds, rate) = (seconds * world.time_scale * pace, world.sim.settings().tick_rate);
             world.changed |= seconds > 0.0 && world.is_lively();
-            let due = world.clock.advance(seconds, rate, most * if world.sharing.is_corrected() { CHEAP } else { 1 });
+            let most = most * if world.sharing.is_corrected() { CHEAP } else { 1 };
+            let due = world.clock.advance(seconds, rate, most);
             world.is_starved = u64::from(due) > ready || (world.is_starved && due == 0);
             ready.min(due.into()) as u32
         } else {
@@ -143,6 +144,7 @@ impl ThrongWorldND {
         for _ in 0..ticks {
             let signals = this.bind_mut().tick();
             let loads = this.bind().loads;
+            this.bind_mut().emitting = true;
             for Emission { node, signal, arguments } in signals {
                 live::<Node>(Some(node)).into_iter().for_each(|mut node| _ = node.emit_signal(signal, &arguments));
                 if !this.is_instance_valid() {
@@ -183,7 +185,6 @@ impl ThrongWorldND {
 
     pub(super) fn begin_tick(&mut self) {
         self.changed |= self.is_lively();
-        self.emitting = true;
         self.drawing();
     }
 

@@ -13,6 +13,7 @@ use crate::level::{Cell, Level};
 const MAX_WALK: usize = 4096;
 
 /// The floors from `start` to the nearest that `accept` takes, in at most `steps` steps and so never through a wall.
+/// No step leads off a wall cell.
 pub(crate) fn way_to(level: &Level, start: Cell, steps: usize, accept: impl Fn(Cell) -> bool) -> Option<Vec<Cell>> {
     // Each with the one before it, and its steps.
     let mut found = vec![(start, 0, 0)];
@@ -25,7 +26,8 @@ pub(crate) fn way_to(level: &Level, start: Cell, steps: usize, accept: impl Fn(C
             way.reverse();
             return Some(way);
         }
-        let next = (0..4).filter(|_| taken < steps).filter_map(|way| level.step(cell, way));
+        let next =
+            (0..4).filter(|_| taken < steps && level.wall(cell).is_none()).filter_map(|way| level.step(cell, way));
         found.extend(next.filter(|next| seen.insert((next.chunk, next.index))).map(|next| (next, at, taken + 1)));
     }
     None
@@ -63,4 +65,24 @@ pub(super) fn nearest_reachable(level: &Level, graph: &Graph, sector: u32, start
         }
     }
     best
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Affine3A;
+
+    use super::*;
+    use crate::level::{BakeSettings, Geometry, Role, shapes};
+
+    #[test]
+    fn a_climber_on_a_wall_has_a_way_only_to_where_it_is() {
+        let mut geometry = Geometry::default();
+        for size in [Vec3::new(6.0, 1.0, 6.0), Vec3::new(1.0, 8.0, 1.0)] {
+            geometry.add(&shapes::cuboid(size), Affine3A::IDENTITY, Role::Solid).unwrap();
+        }
+        let (level, point) = (Level::bake(&geometry, &BakeSettings::default()).unwrap(), Vec3::new(0.6, 2.0, 0.1));
+        let wall = level.wall_at(level.frame.column(point), level.frame.layer(point.y)).unwrap();
+        assert_eq!(way_to(&level, wall, 5, |cell| cell != wall), None);
+        assert_eq!(way_to(&level, wall, 5, |_| true), Some(vec![wall]));
+    }
 }

@@ -157,8 +157,11 @@ fn n2_the_same_agents_live_everywhere_and_each_death_comes_once() {
     }
 }
 
-/// The village, which a client of each mode joins at tick 20. They do deeds. Returns all events by peer and tick.
-fn visit(frames: u32) -> (Party, BTreeMap<(PeerId, u64), (u64, Events)>) {
+/// The checksum and the events, by peer and tick.
+type Seen = BTreeMap<(PeerId, u64), (u64, Events)>;
+
+/// The village, which a client of each mode joins at tick 20. They do deeds.
+fn visit(frames: u32) -> (Party, Seen) {
     let (mut party, mut seen) = (Party::new(founded(), STORM), BTreeMap::new());
     for frame in 0..frames {
         village(&party.world).into_iter().for_each(|command| _ = party.apply(command));

@@ -36,7 +36,7 @@ fn agents_cross_it_and_an_obstacle_leaves_no_trace() {
     let (site, on) = (hills(), |point: Vec3| point.with_y(height(point.x, point.z)));
     let mut stage = Stage::new(&site);
     let before = stage.world.level().unwrap().clone();
-    let wall = Site::default().block([-0.5, -5.0, -8.0], [0.5, 8.0, 8.0]).geometry;
+    let wall = Site::default().block([-0.5, -5.0, -8.0], [0.5, 2.0, 8.0]).geometry;
     stage.world.apply(Command::Edit(Edit::Fixture { key: 0, fixture: Some(Fixture::Obstacle(wall)) })).unwrap();
     let ids = stage.spawn(walker(), Vec::from_iter(lattice([-13.0, 0.0, -2.0], 4, 16, 1.0).into_iter().map(on)));
     let (goal, mut widest) = (on(v(12.0, 0.0, 0.0)), 0.0_f32);

@@ -52,8 +52,20 @@ impl Window {
         let (marks, normals) = (vec![0; cells], vec![Vec3::ZERO; cells]);
         let mut window = Self { corner: area.min, first_layer, layers, marks, normals, candidates: Vec::new() };
         area.columns().for_each(|column| window.draw(level, column));
-        for column in area.grown(-1).columns() {
-            window.find_candidates(level, column);
+        // Each column's solid stretches, with a cell more at either end.
+        let (mut stretches, mut starts, mut nearby) = (Vec::new(), vec![0], Vec::new());
+        for column in area.columns() {
+            let layers = level.spans(column).map(|span| span.layers(frame));
+            stretches
+                .extend(layers.map(|own| [own.start - 1, own.end].map(|layer| (layer - first_layer).max(0) as usize)));
+            starts.push(stretches.len());
+        }
+        for place in (1..WIDTH - 1).flat_map(|z| (1..WIDTH - 1).map(move |x| z * WIDTH + x)) {
+            nearby.clear();
+            [place - WIDTH, place, place + WIDTH]
+                .into_iter()
+                .for_each(|row| nearby.extend(&stretches[starts[row - 1]..starts[row + 2]]));
+            window.find_candidates(place * layers, &mut nearby);
         }
         Some(window)
     }
@@ -78,17 +90,15 @@ impl Window {
         }
     }
 
-    fn find_candidates(&mut self, level: &Level, column: IVec2) {
-        let start = self.candidates.len();
-        let nearby = Area::at(column).grown(1).columns().flat_map(|near| level.spans(near));
-        for layers in nearby.map(|span| span.layers(&level.frame)) {
-            let cells = self.index(column, layers.start - 1)..=self.index(column, layers.end);
-            self.candidates.extend(cells.filter(|&at| self.marks[at] & Mark::AIR != 0));
+    /// Of the column that starts at `base`, the empty cells in any of the stretches `nearby`.
+    fn find_candidates(&mut self, base: usize, nearby: &mut [[usize; 2]]) {
+        nearby.sort_unstable_by_key(|stretch| stretch[0]);
+        let mut next = 0;
+        for &mut [first, last] in nearby {
+            self.candidates
+                .extend((base + first.max(next)..base + last + 1).filter(|&at| self.marks[at] & Mark::AIR != 0));
+            next = next.max(last + 1);
         }
-        let mut found = self.candidates.split_off(start);
-        found.sort_unstable();
-        found.dedup();
-        self.candidates.append(&mut found);
     }
 
     /// Whether the cell has any of `marks`.
@@ -134,18 +144,37 @@ impl Window {
 
     /// The wall cells of the chunk itself.
     pub fn into_walls(self, level: &Level) -> Stacks<Wall> {
+        let (mut all, mut rooms) = (self.walls().peekable(), [const { Vec::new() }; 6]);
         Stacks::build(|local, walls| {
             let column = self.corner + MARGIN + offset(local);
-            for layer in self.first_layer..self.first_layer + self.layers as i32 {
-                let at = self.index(column, layer);
-                if self.is(at, Mark::WALL) {
-                    let faces = (0..6).filter(|&way| self.faces(at, way));
-                    let room = faces.map(|way| room(level, column, layer, way ^ 1)).min().unwrap_or(MAX_RUN + 1);
-                    let normal = Direction::new(self.normals[at].normalize_or(Vec3::Y));
-                    walls.push(Wall { layer: layer as u16, normal, room });
+            let base = self.index(column, self.first_layer);
+            rooms.iter_mut().for_each(Vec::clear);
+            while let Some(at) = all.next_if(|&at| at < base + self.layers) {
+                let Some(place) = at.checked_sub(base) else { continue };
+                let mut room = MAX_RUN + 1;
+                for way in (0..6).filter(|&way| self.faces(at, way)) {
+                    if rooms[way].is_empty() {
+                        self.measure(level, column, way ^ 1, &mut rooms[way]);
+                    }
+                    room = room.min(rooms[way][place]);
                 }
+                let normal = Direction::new(self.normals[at].normalize_or(Vec3::Y));
+                walls.push(Wall { layer: (self.first_layer + place as i32) as u16, normal, room });
             }
         })
+    }
+
+    /// For each of its layers in `column`, the empty cells in a row from there along `way`.
+    fn measure(&self, level: &Level, column: IVec2, way: usize, rooms: &mut Vec<u8>) {
+        rooms.resize(self.layers, MAX_RUN + 1);
+        // Nearer solids come later, and so count.
+        for distance in (0..=MAX_RUN).rev() {
+            let along = WAYS_3D[way] * i32::from(distance);
+            for layers in level.spans(column + IVec2::new(along.x, along.z)).map(|span| span.layers(&level.frame)) {
+                let place = |layer: i32| (layer - along.y - self.first_layer).clamp(0, self.layers as i32) as usize;
+                rooms[place(layers.start)..place(layers.end)].fill(distance);
+            }
+        }
     }
 }
 
@@ -171,15 +200,4 @@ fn walkable_height(level: &Level, cell: Cell) -> i32 {
         walked.map(|at| level.layer_of(at)).or_else(|| (!level.spans(column).any(rises)).then_some(own))
     });
     reached.collect::<Option<Vec<_>>>().and_then(|layers| layers.into_iter().max()).unwrap_or(own)
-}
-
-/// The empty cells in a row from (`column`, `layer`) along `way`.
-fn room(level: &Level, column: IVec2, layer: i32, way: usize) -> u8 {
-    let is_empty = |distance: i32| {
-        let along = WAYS_3D[way] * distance;
-        !level
-            .spans(column + IVec2::new(along.x, along.z))
-            .any(|span| span.layers(&level.frame).contains(&(layer + along.y)))
-    };
-    (0..=i32::from(MAX_RUN)).take_while(|&distance| is_empty(distance)).count() as u8
 }
