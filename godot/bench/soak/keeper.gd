@@ -10,6 +10,7 @@ const CRATES := 6
 const SAVE_INTERVAL := 7
 const LOAD_INTERVAL := 11
 const BAKE_INTERVAL := 60
+const ANKLE := 0.1
 
 var arena: Arena
 var loads := 0
@@ -58,6 +59,8 @@ func find_buried() -> Array[Dictionary]:
 	var grounds := arena.grounds
 	var ids: PackedInt64Array = world.get_agents()
 	var positions: Variant = world.get_positions(ids)
+	if not grounds.is_flat:
+		_lift(ids, positions)
 	var is_door_shut: bool = not grounds.level.is_door_open(grounds.door)
 	var found: Array[Dictionary] = []
 	for index: int in grounds.find_buried(positions, is_door_shut, _crates.values()):
@@ -67,6 +70,15 @@ func find_buried() -> Array[Dictionary]:
 		if not flies and status != ThrongWorld3D.STATUS_ON_LINK:
 			found.append({"id": ids[index], "group": group, "metres": positions[index] / grounds.unit(), "status": status})
 	return found
+
+
+## Walls hold an agent's middle. The rest are judged near their feet, which a ramp's first cell may put below the ground.
+func _lift(ids: PackedInt64Array, positions: PackedVector3Array) -> void:
+	var groups: Array = arena.world.get_agent_groups(ids)
+	for index: int in ids.size():
+		var group: ThrongGroup3D = groups[index]
+		var flies := group != null and group.movement == ThrongGroup3D.MOVEMENT_FLY
+		positions[index].y += group.height / 2.0 if flies else ANKLE
 
 
 ## Ends what random calls have begun and would otherwise grow without bound.

@@ -8,16 +8,6 @@ const Process := preload("../peers/process.gd")
 
 const LISTING := "res://tests/api.txt"
 const HELP_PROJECT := "user://help_project"
-## Faults of the addon that are still to be mended. One that has been must leave this list.
-const KNOWN_EXCEPTIONS: Array[String] = [
-	"ThrongSite2D.priority has no range",
-	"ThrongSite2D.risk has no range",
-	"ThrongSite3D.priority has no range",
-	"ThrongSite3D.risk has no range",
-	"ThrongTransition.priority has no range",
-	"ThrongWorld2D.seed has no range",
-	"ThrongWorld3D.seed has no range",
-]
 ## What only one twin has, by design. A property's getter and setter go with it.
 const ONE_SIDED := {
 	"ThrongGroup2D":
@@ -74,7 +64,7 @@ func test_the_twins_have_the_same_members() -> void:
 				faults.append("%s differs from its twin in having %s" % [type, key])
 			elif type.ends_with("2D") and not _are_twins(type, key, own[key], other[key]):
 				faults.append("%s differs from its twin: %s, against %s" % [type, own[key], other[key]])
-	_judge(faults, "differs from its twin")
+	same(faults, [])
 
 
 func test_every_exported_number_has_a_range_or_an_enum() -> void:
@@ -86,7 +76,7 @@ func test_every_exported_number_has_a_range_or_an_enum() -> void:
 			if property.type in [TYPE_INT, TYPE_FLOAT] and property.usage & PROPERTY_USAGE_EDITOR:
 				if property.hint not in hints:
 					faults.append("%s.%s has no range" % [type, property.name])
-	_judge(faults, "has no range")
+	same(faults, [])
 
 
 func test_every_class_and_member_has_help() -> void:
@@ -107,7 +97,7 @@ func test_every_class_and_member_has_help() -> void:
 		for key: String in keys:
 			if not _is_described(key, members[key], entries):
 				faults.append("%s.%s has no help" % [type, key.get_slice(" ", 1)])
-	_judge(faults, "has no help")
+	same(faults, [])
 
 
 func test_a_member_with_no_help_is_noticed() -> void:
@@ -119,13 +109,6 @@ func test_a_member_with_no_help_is_noticed() -> void:
 
 
 ## Fails for each of [param faults] that is not known, and each known one with [param words] that is not among them.
-func _judge(faults: Array, words: String) -> void:
-	for fault: String in faults:
-		check(fault in KNOWN_EXCEPTIONS, fault)
-	for fault: String in KNOWN_EXCEPTIONS:
-		check(words not in fault or fault in faults, "mended, so take it out of KNOWN_EXCEPTIONS: " + fault)
-
-
 func _write(path: String, text: String) -> void:
 	var file := FileAccess.open(path, FileAccess.WRITE)
 	file.store_string(text)
