@@ -715,3 +715,23 @@ func test_a_filter_whose_object_is_gone_refuses() -> void:
 	host.replicator.request_filter = Callable()
 	clients[0].world.damage(ids, 1)
 	await until(func() -> bool: return host.count("request_granted") == 1, "it is granted with no filter")
+
+
+func test_turning_the_clock_passes_no_hours_and_a_client_may_swap_in_its_own_node() -> void:
+	start_host()
+	var id: int = host.crowd(1)[0]
+	var clients := await join_both()
+	for client: Game in clients:
+		client.record(client.world, "hour_started", "hours")
+	host.world.time_of_day = 20.0
+	host.world.swap_to_node(id, host.add("Debug", "Boss"))
+	for client: Game in clients:
+		var is_swapped := func() -> bool: return client.world.get_statuses([id])[0] == ThrongWorld3D.STATUS_SWAPPED
+		await until(is_swapped, "the client hears of the swap")
+		await frames(10)
+		same([client.world.get_hour(), client.count("hours")], [20, 0])
+		var boss := client.add("Debug", "Boss")
+		client.world.swap_to_node(id, boss)
+		same(client.world.get_agent_node(id), boss)
+		client.world.swap_back(id)
+		check(client.world.get_agent_node(id) == null and is_swapped.call())

@@ -217,3 +217,32 @@ func _write_samples() -> void:
 			writers[file].call(SAMPLES + file)
 	flat.free()
 	world.free()
+
+
+func test_nodes_of_one_name_that_are_made_again_get_the_same_keys() -> void:
+	stage()
+	for turn: int in 2:
+		var holders := [Node3D.new(), Node3D.new(), Node3D.new()]
+		var keys := []
+		for holder: Node3D in holders:
+			var tower := ThrongTower3D.new()
+			tower.name = "Tower"
+			holder.add_child(tower)
+			world.add_child(holder)
+			keys.append(world.get_key(tower))
+		same(keys, ["Tower", "Tower#2", "Tower#3"])
+		for holder: Node3D in holders:
+			holder.free()
+
+
+func test_a_load_frees_the_scene_of_an_agent_that_was_swapped_since() -> void:
+	stage()
+	var id := group.spawn(Vector3.ZERO)
+	var save := world.save_state()
+	var scene := PackedScene.new()
+	var boss := Node3D.new()
+	scene.pack(boss)
+	boss.free()
+	boss = world.swap_to_scene(id, scene)
+	same(world.load_state(save), OK)
+	check(boss.is_queued_for_deletion() and world.get_agent_node(id) == null)
