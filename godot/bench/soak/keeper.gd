@@ -72,7 +72,7 @@ func find_buried() -> Array[Dictionary]:
 	return found
 
 
-## Walls hold an agent's middle. The rest are judged near their feet, which a ramp's first cell may put below the ground.
+## Walls hold a flyer's middle. Others are judged near their feet, which may sink a little at the foot of a ramp.
 func _lift(ids: PackedInt64Array, positions: PackedVector3Array) -> void:
 	var groups: Array = arena.world.get_agent_groups(ids)
 	for index: int in ids.size():
