@@ -23,6 +23,7 @@ class Catcher:
 
 
 var _counts := {"passed": 0, "failed": 0, "skipped": 0}
+var _failures := PackedStringArray()
 
 
 func _initialize() -> void:
@@ -37,6 +38,8 @@ func _initialize() -> void:
 			for method: Dictionary in script.get_script_method_list():
 				if method.name.begins_with("test_"):
 					await _run(script, method.name)
+	for failure: String in _failures:
+		print(failure)
 	print("%d passed, %d failed, %d skipped" % _counts.values())
 	quit(1 if _counts.failed > 0 or _counts.passed == 0 else 0)
 
@@ -61,4 +64,6 @@ func _run(script: GDScript, test: String) -> void:
 	var result := "failed" if case.failures else ("skipped" if case.skipped else "passed")
 	_counts[result] += 1
 	print("%s: %s %s" % [result, test, case.skipped + "; ".join(case.failures)])
+	if case.failures:
+		_failures.append("%s failed: %s" % [test, "; ".join(case.failures).left(2000)])
 	case.free()

@@ -108,7 +108,6 @@ func test_a_member_with_no_help_is_noticed() -> void:
 	same(_is_described("func absent", "func absent() -> int", page.split("|")), false)
 
 
-## Fails for each of [param faults] that is not known, and each known one with [param words] that is not among them.
 func _write(path: String, text: String) -> void:
 	var file := FileAccess.open(path, FileAccess.WRITE)
 	file.store_string(text)

@@ -234,6 +234,8 @@ func test_a_saved_scene_loads_on_a_background_thread_and_runs() -> void:
 		same(ResourceLoader.load_threaded_request(path, "", true, ResourceLoader.CACHE_MODE_IGNORE), OK)
 		while ResourceLoader.load_threaded_get_status(path) == ResourceLoader.THREAD_LOAD_IN_PROGRESS:
 			await frames(1)
+		# Godot leaks its record of a load that is collected before the loading task has let go of it.
+		OS.delay_msec(300)
 		world = ResourceLoader.load_threaded_get(path).instantiate()
 		add_child(world)
 		level = world.get_child(0)

@@ -5,6 +5,7 @@ extends SceneTree
 
 
 func _initialize() -> void:
+	node_added.connect(_keep_off_threads)
 	while not EditorInterface.get_script_editor() or not EditorInterface.get_script_editor().is_inside_tree():
 		await process_frame
 	await create_timer(1.0).timeout
@@ -23,3 +24,9 @@ func _initialize() -> void:
 	file.store_string(JSON.stringify(pages))
 	file.close()
 	quit()
+
+
+## Godot can crash when help pages are opened while a thread still lays out the text of others.
+func _keep_off_threads(node: Node) -> void:
+	if node is RichTextLabel:
+		node.threaded = false
