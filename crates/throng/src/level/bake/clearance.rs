@@ -1,10 +1,14 @@
 //! Clearance: how far each floor is from walls, so that bodies keep clear of them and large ones know where they fit.
 
+use std::sync::Arc;
+
 use glam::IVec2;
 
+use super::floors::changed;
+use super::vicinity::Vicinity;
 use crate::level::Level;
-use crate::level::chunk::{Border, Cell, Floor, MAX_RUN};
-use crate::level::frame::{WAYS, offset};
+use crate::level::chunk::{Border, Floor, MAX_RUN};
+use crate::level::frame::{SIDE, WAYS, local, offset};
 
 /// How many columns away a change of spans can change a floor: a run, after a link and the removal of a floor.
 pub(super) const REACH: i32 = MAX_RUN as i32 + 2;
@@ -12,66 +16,123 @@ pub(super) const REACH: i32 = MAX_RUN as i32 + 2;
 pub(super) const NEAREST: i32 = 8;
 
 /// For each floor and way, the columns that lie between it and a wall.
-pub(super) fn runs(level: &Level, chunk: u32) -> Vec<Floor> {
-    let (data, corner) = (&level.chunks[chunk as usize], level.frame.corner(chunk));
-    let mut floors = data.floors.to_vec();
-    if !near_walls(level, chunk) {
-        return floors;
+pub(super) fn runs(level: &Level, chunk: u32) -> Arc<[Floor]> {
+    let spans = &level.chunks[chunk as usize].spans;
+    near_walls(level, chunk, |vicinity, floors| {
+        for way in 0..4 {
+            // In this order, a floor's neighbour along `way` is done before it.
+            let visit = |(column, index): (usize, usize)| {
+                let (floor, next) = (&floors[index], offset(column) + WAYS[way]);
+                let run = match floor.links[way].as_step().filter(|_| next & (SIDE - 1) == next) {
+                    Some(layer) => MAX_RUN.min(floors[spans.range(local(next)).start + layer].run(way) + 1),
+                    None => walk(vicinity, (offset(column), floor), way),
+                };
+                floors[index].runs = floor.runs & !(u16::from(MAX_RUN) << (way * 4)) | u16::from(run) << (way * 4);
+            };
+            if way % 2 == 0 { spans.places().for_each(visit) } else { spans.places().rev().for_each(visit) }
+        }
+    })
+}
+
+#[inline(always)]
+fn walk<'a>(vicinity: &Vicinity<'a>, (mut column, mut floor): (IVec2, &'a Floor), way: usize) -> u8 {
+    for run in 0..MAX_RUN {
+        match vicinity.step(column, floor, way) {
+            Some(next) => (column, floor) = next,
+            None => return if floor.links[way] == Border::WALL { run } else { MAX_RUN },
+        }
     }
-    for way in 0..4 {
-        // In this order, a floor's neighbour along `way` is done before it.
-        let visit = |(column, index): (usize, usize)| {
-            let mut cell = Cell { column: corner + offset(column), chunk, index: index as u32 };
-            let mut run = 0;
-            while run < MAX_RUN && level.floor(cell).links[way] != Border::WALL {
-                match level.step(cell, way) {
-                    Some(next) if next.chunk != chunk => (cell, run) = (next, run + 1),
-                    Some(next) => {
-                        run = MAX_RUN.min(floors[next.index as usize].run(way) + 1);
-                        break;
-                    }
-                    None => run = MAX_RUN,
-                }
-            }
-            floors[index].runs = floors[index].runs & !(u16::from(MAX_RUN) << (way * 4)) | u16::from(run) << (way * 4);
-        };
-        if way % 2 == 0 { data.spans.places().for_each(visit) } else { data.spans.places().rev().for_each(visit) }
-    }
-    floors
+    MAX_RUN
 }
 
 /// For each floor, its nearest wall column: the best of the runs along z from each floor along x.
-pub(super) fn nearest_walls(level: &Level, chunk: u32) -> Vec<Floor> {
-    let (data, corner) = (&level.chunks[chunk as usize], level.frame.corner(chunk));
-    let mut floors = data.floors.to_vec();
-    if !near_walls(level, chunk) {
-        return floors;
-    }
-    for (column, index) in data.spans.places().filter(|&(_, index)| data.floors[index].usable()) {
-        let start = Cell { column: corner + offset(column), chunk, index: index as u32 };
-        let (mut best, mut least) = (IVec2::ZERO, NEAREST * NEAREST + 1);
-        for along in 0..2 {
-            let mut next = Some(start);
-            while let Some(cell) = next.filter(|cell| (cell.column - start.column).length_squared() < least) {
-                for way in [along, 2, 3] {
-                    let wall = cell.column - start.column + WAYS[way] * (i32::from(level.floor(cell).run(way)) + 1);
-                    if wall.length_squared() < least {
-                        (best, least) = (wall, wall.length_squared());
-                    }
-                }
-                next = level.step(cell, along);
+pub(super) fn nearest_walls(level: &Level, chunk: u32) -> Arc<[Floor]> {
+    let spans = &level.chunks[chunk as usize].spans;
+    near_walls(level, chunk, |vicinity, floors| {
+        let mut is_done = vec![false; floors.len()];
+        spans.places().for_each(|(column, mut index)| {
+            if is_done[index] || !floors[index].usable() {
+                return;
             }
-        }
-        floors[index].wall = [best.x as i8, best.y as i8];
-    }
-    floors
+            let row = Row::new(vicinity, offset(column), &floors[index]);
+            for column in column..=column | (SIDE as usize - 1) {
+                (floors[index].wall, is_done[index]) = (row.nearest_wall(offset(column).x, &floors[index]), true);
+                match floors[index].links[1].as_step().filter(|_| offset(column).x < SIDE - 1) {
+                    Some(layer) => index = spans.range(column + 1).start + layer,
+                    None => break,
+                }
+            }
+        })
+    })
 }
 
-/// Whether any floor in or next to `chunk` touches a wall. Most of a terrain does not.
-fn near_walls(level: &Level, chunk: u32) -> bool {
-    let mut floors = level
-        .frame
-        .chunks_in(level.frame.chunk_area(chunk).grown(1))
-        .flat_map(|near| level.chunks[near as usize].all_floors());
-    floors.any(|floor| floor.usable() && floor.links.contains(&Border::WALL))
+/// Floors that step to one another along x, from [`NEAREST`] columns before a chunk to as many after it.
+struct Row {
+    /// How far along z the nearer wall of each is.
+    across: [i8; Self::LENGTH],
+    ranks: [i16; Self::LENGTH],
+}
+
+impl Row {
+    const LENGTH: usize = (SIDE + 2 * NEAREST) as usize;
+    /// A rank is a squared distance and, in these low bits, which of the equally near comes first.
+    const ORDER_BITS: u32 = 5;
+    const TOO_FAR: i16 = ((NEAREST * NEAREST + 1) as i16) << Self::ORDER_BITS;
+    /// Where each order lies along x. The two without a place are the row's own ends.
+    const ORDERS: [i8; 19] = [0, 0, -1, -2, -3, -4, -5, -6, -7, -8, 0, 1, 2, 3, 4, 5, 6, 7, 8];
+    const ENDS: [i16; 2] = [0, 10];
+    /// What a floor's place adds to its rank.
+    const ALONG: [i16; 2 * NEAREST as usize + 1] = {
+        let (mut ranks, mut order) = ([0; 2 * NEAREST as usize + 1], 1);
+        while order < Self::ORDERS.len() as i16 {
+            let x = Self::ORDERS[order as usize] as i16;
+            if order != Self::ENDS[1] {
+                ranks[(x + NEAREST as i16) as usize] = (x * x) << Self::ORDER_BITS | order;
+            }
+            order += 1;
+        }
+        ranks
+    };
+
+    fn new(vicinity: &Vicinity, start: IVec2, own: &Floor) -> Self {
+        let mut row = Self { across: [0; Self::LENGTH], ranks: [Self::TOO_FAR; Self::LENGTH] };
+        for (way, last) in [(0, start.x - NEAREST), (1, SIDE - 1 + NEAREST)] {
+            let mut next = Some((start, own));
+            while let Some((column, floor)) = next {
+                let (at, [back, front]) =
+                    ((column.x + NEAREST) as usize, [2, 3].map(|way| i16::from(floor.run(way)) + 1));
+                let across = if front < back { front } else { -back };
+                (row.across[at], row.ranks[at]) = (across as i8, (across * across) << Self::ORDER_BITS);
+                next = vicinity.step(column, floor, way).filter(|_| column.x != last);
+            }
+        }
+        row
+    }
+
+    #[inline(always)]
+    fn nearest_wall(&self, x: i32, floor: &Floor) -> [i8; 2] {
+        let ends = [0, 1].map(|way| i16::from(floor.run(way)) + 1);
+        let end = |way: usize| (ends[way] * ends[way]) << Self::ORDER_BITS | Self::ENDS[way];
+        let beside = self.ranks[x as usize..][..Self::ALONG.len()].iter().zip(Self::ALONG);
+        let best = beside.fold(end(0).min(end(1)), |best, (across, along)| best.min(across + along));
+        match best & ((1 << Self::ORDER_BITS) - 1) {
+            _ if best >= Self::TOO_FAR => [0; 2],
+            order if order == Self::ENDS[0] => [-ends[0] as i8, 0],
+            order if order == Self::ENDS[1] => [ends[1] as i8, 0],
+            order => {
+                let along = Self::ORDERS[order as usize];
+                [along, self.across[(x + NEAREST + i32::from(along)) as usize]]
+            }
+        }
+    }
+}
+
+/// Like [`changed`], if any floor in or next to `chunk` touches a wall. Most of a terrain does not.
+fn near_walls(level: &Level, chunk: u32, change: impl FnOnce(&Vicinity, &mut [Floor])) -> Arc<[Floor]> {
+    changed(level, chunk, |vicinity, floors| {
+        let touches = |floor: &Floor| floor.usable() && floor.links.contains(&Border::WALL);
+        if floors.iter().any(touches) || vicinity.floors().any(touches) {
+            change(vicinity, floors);
+        }
+    })
 }

@@ -4,6 +4,7 @@
 //! where it leaves. A room is never filled, sealed or not, because its walls face into it.
 
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
+use twox_hash::XxHash3_64;
 
 use super::merge::Piece;
 use super::rasterize::Canvas;
@@ -15,7 +16,7 @@ use crate::level::{BakeSettings, Triangle};
 /// Where in its column the test line stands: near the middle, but off every edge that a modeller would draw.
 const LINE: DVec2 = DVec2::new(0.500_137_035_9, 0.499_728_171_8);
 /// Corners are joined when they round to the same multiple of this many metres.
-const WELD: f32 = 1.0 / 8192.0;
+const WELD: f64 = 1.0 / 8192.0;
 
 /// For each triangle of `mesh`, whether it belongs to a watertight part that is to be filled.
 pub(super) fn closed_triangles(mesh: &Mesh, settings: &BakeSettings) -> Vec<bool> {
@@ -25,9 +26,14 @@ pub(super) fn closed_triangles(mesh: &Mesh, settings: &BakeSettings) -> Vec<bool
     }
     let mut edges = Vec::with_capacity(count * 3);
     for (index, triangle) in (0_u32..).zip(&mesh.triangles) {
-        let [a, b, c] = triangle.map(|corner| (corner / WELD).round().as_i64vec3().to_array().map(|part| part as i32));
-        let sides = [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from != to);
-        edges.extend(sides.map(|(from, to)| ((from.min(to), from.max(to)), from < to, index)));
+        let [a, b, c] = triangle.map(|corner| {
+            let steps = (corner.as_dvec3() / WELD).to_array().map(|part| (part + 0.5_f64.copysign(part)) as i64);
+            XxHash3_64::oneshot(bytemuck::cast_slice(&steps.map(i64::to_le_bytes)))
+        });
+        // An edge is known by a sum of hashes, which no two share short of billions of edges.
+        for (from, to) in [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from != to) {
+            edges.push((from.wrapping_add(to), from < to, index));
+        }
     }
     edges.sort_unstable_by_key(|edge| edge.0);
 

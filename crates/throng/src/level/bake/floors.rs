@@ -1,19 +1,22 @@
 //! Floors: the tops of spans that are gentle enough and have headroom, and the steps and drops between them.
 
-use glam::{IVec2, Vec3};
+use std::sync::Arc;
 
+use glam::Vec3;
+
+use super::vicinity::Vicinity;
 use crate::level::Level;
-use crate::level::chunk::{Border, Floor, HEADROOM_STEPS};
+use crate::level::chunk::{Border, Floor, HEADROOM_STEPS, Span};
 use crate::level::fixture::PlacedZone;
-use crate::level::frame::{WAYS, local, offset};
-use crate::math::lift;
+use crate::level::frame::{COLUMNS, WAYS, offset};
+use crate::math::{self, lift, max, min};
 
 /// Heights that differ by less than this share of a cell count as equal, whatever the rounding of stored slopes.
 const LEVEL: f32 = 0.04;
 
-pub(super) fn find(level: &Level, chunk: u32) -> Vec<Floor> {
+pub(super) fn find(level: &Level, chunk: u32) -> Arc<[Floor]> {
     let (spans, frame) = (&level.chunks[chunk as usize].spans, &level.frame);
-    let zones = Vec::from_iter(level.zones_in(chunk).cloned());
+    let (zones, corner) = (Vec::from_iter(level.zones_in(chunk).cloned()), frame.corner(chunk));
     let floor = |(column, index): (usize, usize)| {
         let span = spans.items[index];
         let above = spans.items[..spans.range(column).end].get(index + 1);
@@ -21,7 +24,7 @@ pub(super) fn find(level: &Level, chunk: u32) -> Vec<Floor> {
         let mut floor = Floor {
             height: span.top,
             slope: span.slope,
-            headroom: (room * frame.scale * HEADROOM_STEPS).ceil() as u8,
+            headroom: -math::floor(-min(room * frame.scale * HEADROOM_STEPS, 255.0)) as u8,
             cost: span.cost
                 * u8::from(level.settings.passes.floors && span.gentle && room >= level.settings.min_headroom),
             ..Floor::NONE
@@ -29,12 +32,13 @@ pub(super) fn find(level: &Level, chunk: u32) -> Vec<Floor> {
         if floor.usable() {
             // The span's top is the surface's highest corner.
             floor = floor.lowered(frame.cell);
-            floor.cost =
-                cost(&zones, lift(frame.center(frame.corner(chunk) + offset(column)), floor.height), span.cost);
+            floor.cost = cost(&zones, lift(frame.center(corner + offset(column)), floor.height), span.cost);
         }
         floor
     };
-    spans.places().map(floor).collect()
+    let mut floors = Vec::with_capacity(spans.items.len());
+    spans.places().for_each(|place| floors.push(floor(place)));
+    floors.into()
 }
 
 /// The cost of a floor at `position`, whose `own` counts outside all `zones` that have one.
@@ -42,24 +46,55 @@ pub(super) fn cost(zones: &[PlacedZone], position: Vec3, own: u8) -> u8 {
     zones.iter().rev().find_map(|placed| placed.zone.cost.filter(|_| placed.holds(position))).map_or(own, u8::from)
 }
 
-pub(super) fn link(level: &Level, chunk: u32) -> Vec<Floor> {
-    let (data, corner) = (&level.chunks[chunk as usize], level.frame.corner(chunk));
-    let mut floors = data.floors.to_vec();
-    for (column, index) in data.spans.places().filter(|&(_, index)| data.floors[index].usable()) {
-        let above = data.spans.items[..data.spans.range(column).end].get(index + 1);
-        let room = [data.spans.items[index].top, above.map_or(f32::INFINITY, |above| above.bottom)];
-        let link = |way| link_towards(level, corner + offset(column), &data.floors[index], room, way);
-        floors[index].links = std::array::from_fn(link);
+/// A copy of the floors of `chunk`, which `change` is given if there are any.
+pub(super) fn changed(level: &Level, chunk: u32, change: impl FnOnce(&Vicinity, &mut [Floor])) -> Arc<[Floor]> {
+    let mut floors = level.chunks[chunk as usize].floors.clone();
+    if !floors.is_empty() {
+        change(&Vicinity::of(level, chunk), Arc::make_mut(&mut floors));
     }
     floors
 }
 
-/// What `floor`, which has empty space from `bottom` to `top`, meets along `way`. A step always has a step back.
-fn link_towards(level: &Level, column: IVec2, floor: &Floor, [bottom, top]: [f32; 2], way: usize) -> Border {
-    let (settings, next) = (&level.settings, column + WAYS[way]);
-    let Some(chunk) = level.frame.chunk(next) else { return Border::CLIFF };
-    let chunk = &level.chunks[chunk as usize];
-    let (spans, floors) = (chunk.spans.column(local(next)), &chunk.floors[chunk.spans.range(local(next))]);
+pub(super) fn link(level: &Level, chunk: u32) -> Arc<[Floor]> {
+    changed(level, chunk, |vicinity, floors| {
+        link_where(level, vicinity, floors, |_| true);
+        if level.settings.passes.dangling {
+            super::dangling::floors(floors);
+        }
+    })
+}
+
+/// Links again what may have led to a dangling floor, which no step does.
+pub(super) fn relink(level: &Level, chunk: u32) -> Arc<[Floor]> {
+    changed(level, chunk, |vicinity, floors| link_where(level, vicinity, floors, |link| link.as_step().is_none()))
+}
+
+fn link_where(level: &Level, vicinity: &Vicinity, floors: &mut [Floor], is_due: impl Fn(Border) -> bool) {
+    let mut floors = floors.iter_mut();
+    for column in (0..COLUMNS).map(offset) {
+        let spans = vicinity.column(column).0;
+        for ((layer, span), floor) in spans.iter().enumerate().zip(&mut floors).filter(|(_, floor)| floor.usable()) {
+            let room = [span.top, spans.get(layer + 1).map_or(f32::INFINITY, |above| above.bottom)];
+            for way in 0..4 {
+                if is_due(floor.links[way]) {
+                    floor.links[way] = link_towards(level, vicinity.column(column + WAYS[way]), floor, room, way);
+                }
+            }
+        }
+    }
+}
+
+/// What `floor`, which has empty space from `bottom` to `top`, meets in the next column along `way`. A step always has
+/// a step back.
+#[inline(always)]
+fn link_towards(
+    level: &Level,
+    (spans, floors): (&[Span], &[Floor]),
+    floor: &Floor,
+    [bottom, top]: [f32; 2],
+    way: usize,
+) -> Border {
+    let settings = &level.settings;
     let to_edge = WAYS[way].as_vec2() * level.frame.cell * 0.5;
     let step = settings.max_step + LEVEL * level.frame.cell;
     let edge = floor.height_at(to_edge);
@@ -70,7 +105,7 @@ fn link_towards(level: &Level, column: IVec2, floor: &Floor, [bottom, top]: [f32
         let below = gap.checked_sub(1);
         let low = below.map_or(f32::NEG_INFINITY, |below| spans[below].top);
         let high = spans.get(gap).map_or(f32::INFINITY, |above| above.bottom);
-        if high.min(top) - low.max(bottom) < settings.min_headroom {
+        if min(high, top) - max(low, bottom) < settings.min_headroom {
             continue;
         }
         let ground = below.filter(|&below| floors[below].usable());

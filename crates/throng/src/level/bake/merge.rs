@@ -3,7 +3,7 @@
 use crate::error::Error;
 use crate::level::BakeSettings;
 use crate::level::chunk::{MAX_LAYERS, Span, Stacks};
-use crate::level::frame::{Frame, offset};
+use crate::level::frame::{COLUMNS, Frame, offset};
 use crate::math::lift;
 
 /// A column of a chunk, and something solid in it.
@@ -12,21 +12,19 @@ pub(super) type Piece = (u8, Span);
 /// Gaps thinner than this share of a cell are closed.
 const CRACK: f32 = 0.25;
 
-pub(super) fn run(
-    mut pieces: Vec<Piece>,
-    frame: &Frame,
-    chunk: u32,
-    settings: &BakeSettings,
-) -> Result<Stacks<Span>, Error> {
-    pieces.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.bottom.total_cmp(&b.1.bottom)));
-    let mut pieces = pieces.into_iter().peekable();
+pub(super) fn run(pieces: &[Piece], frame: &Frame, chunk: u32, settings: &BakeSettings) -> Result<Stacks<Span>, Error> {
+    let (mut sorted, starts) = by_column(pieces);
     let mut crowded = None;
     let stacks = Stacks::build(|column, spans| {
-        let start = spans.len();
-        let mut next_below = |y: f32| pieces.next_if(|(at, span)| usize::from(*at) == column && span.bottom <= y);
-        while let Some((_, mut span)) = next_below(f32::INFINITY) {
+        let (start, pieces) = (spans.len(), &mut sorted[starts[column]..starts[column + 1]]);
+        if pieces.len() > 1 {
+            pieces.sort_by(|a, b| a.bottom.total_cmp(&b.bottom));
+        }
+        let mut pieces = pieces.iter().copied().peekable();
+        let mut next_below = |y: f32| pieces.next_if(|span| span.bottom <= y);
+        while let Some(mut span) = next_below(f32::INFINITY) {
             let mut highest_gentle = span.gentle.then_some(span);
-            while let Some((_, piece)) = next_below(span.top + CRACK * frame.cell) {
+            while let Some(piece) = next_below(span.top + CRACK * frame.cell) {
                 if piece.gentle && highest_gentle.is_none_or(|other| piece.top > other.top) {
                     highest_gentle = Some(piece);
                 }
@@ -45,4 +43,17 @@ pub(super) fn run(
         }
     });
     crowded.map_or(Ok(stacks), |position| Err(Error::TooManyLayers { position, limit: MAX_LAYERS }))
+}
+
+/// The spans of `pieces` by column, otherwise in the same order, and where each column starts.
+fn by_column(pieces: &[Piece]) -> (Vec<Span>, [usize; COLUMNS + 1]) {
+    let mut starts = [0; COLUMNS + 1];
+    pieces.iter().for_each(|&(column, _)| starts[usize::from(column)] += 1);
+    (0..COLUMNS).for_each(|column| starts[column + 1] += starts[column]);
+    let mut sorted = Vec::from_iter(pieces.iter().map(|piece| piece.1));
+    for &(column, span) in pieces.iter().rev() {
+        starts[usize::from(column)] -= 1;
+        sorted[starts[usize::from(column)]] = span;
+    }
+    (sorted, starts)
 }

@@ -4,10 +4,10 @@
 //! and its neighbours, so the same list serves a bake, a load and the few chunks that an edit touches.
 
 mod clearance;
+mod climbable;
 mod coarse;
 mod correction;
 mod dangling;
-
 mod estimate;
 mod fill;
 pub(super) mod flat;
@@ -18,6 +18,8 @@ mod props;
 mod rasterize;
 mod share;
 mod smoothing;
+mod strata;
+mod vicinity;
 mod walls;
 mod window;
 
@@ -27,7 +29,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use glam::IVec2;
 pub(super) use props::{Overlay, Prop, Solids};
 
-use super::chunk::{Chunk, Stacks, Wall};
+use super::chunk::Chunk;
 use super::frame::{Area, Frame};
 use super::geometry::{Geometry, Mesh, Role};
 use super::{BakeSettings, Door, Layout, Level};
@@ -38,7 +40,7 @@ use crate::workers::Workers;
 /// The most cells from the bottom of a level to its top.
 pub(super) const MAX_HEIGHT: u32 = 65_000;
 /// Sweeps over the chunks in a whole bake, for reporting progress: one to rasterize, and those of `Level::derive`.
-const SWEEPS: u32 = 9;
+const SWEEPS: u32 = 8;
 /// How many columns away a change of spans can add or remove a cell.
 const CELL_REACH: i32 = 5;
 
@@ -152,18 +154,17 @@ impl Level {
         let opened = Vec::from_iter(self.frame.chunks_in(changed.grown(clearance::REACH).whole_chunks().grown(1)));
         opened.iter().for_each(|&chunk| self.chunks[chunk as usize].open());
         let mut run = Sweeper { level: self, changed, workers, progress };
-        let floors = |chunk: &mut Chunk, floors: Vec<_>| chunk.floors = floors.into();
+        let floors = |chunk: &mut Chunk, floors| chunk.floors = floors;
         // Every pass that writes floors covers the same chunks, since each starts from what the one before it left.
         let reach = clearance::REACH;
         run.sweep(reach, floors::find, floors)?;
         run.sweep(reach, floors::link, floors)?;
         if passes.dangling {
-            run.sweep(reach, dangling::floors, floors)?;
-            run.sweep(reach, floors::link, floors)?;
+            run.sweep(reach, floors::relink, floors)?;
         }
         run.sweep(reach, clearance::runs, floors)?;
         run.sweep(reach, clearance::nearest_walls, floors)?;
-        run.sweep(reach, climbable, |chunk, walls| chunk.walls = walls)?;
+        run.sweep(reach, climbable::run, |chunk, walls| chunk.walls = walls)?;
         run.sweep(0, coarse::run, |chunk, grids| [chunk.sight, chunk.flight] = grids)?;
         opened.iter().for_each(|&chunk| self.chunks[chunk as usize].pack(cell));
         Ok(changed.grown(CELL_REACH))
@@ -251,7 +252,7 @@ fn solidify(
     let bins: Vec<_> = bins.into_iter().collect();
     let chunks = progress.sweep(workers, &bins, |(chunk, bin)| {
         let canvas = rasterize::Canvas::new(frame, *chunk, bounds, settings);
-        let mut pieces = Vec::new();
+        let mut pieces = Vec::with_capacity(8 * super::COLUMNS);
         for of_mesh in bin.chunk_by(|a, b| a.0 == b.0) {
             let mesh = of_mesh[0].0 as usize;
             let indices = of_mesh.iter().map(|&(_, index)| index as usize);
@@ -261,29 +262,7 @@ fn solidify(
             }
             fill::run(&canvas, indices.filter(|&index| closed[mesh][index]).map(triangle), &mut pieces);
         }
-        Ok((*chunk, merge::run(pieces, frame, *chunk, settings)?))
+        Ok((*chunk, merge::run(&pieces, frame, *chunk, settings)?))
     })?;
     chunks.into_iter().collect()
-}
-
-/// The passes that find where climbers can be. They share a window of whole cells round the chunk.
-fn climbable(level: &Level, chunk: u32) -> Stacks<Wall> {
-    let passes = level.settings.passes;
-    let Some(mut window) = passes.walls.then(|| window::Window::around(level, chunk)).flatten() else {
-        return Stacks::default();
-    };
-    walls::run(&mut window);
-    if passes.ledges {
-        ledges::run(&mut window);
-    }
-    if passes.climb_correction {
-        correction::run(&mut window);
-    }
-    if passes.dangling {
-        dangling::walls(&mut window);
-    }
-    if passes.climb_smoothing {
-        smoothing::run(&mut window);
-    }
-    window.into_walls(level)
 }

@@ -91,6 +91,6 @@ impl Level {
         }
         let all = [fixed].into_iter().chain(props.values());
         let pieces = all.flat_map(|stacks| stacks.places().map(|(column, index)| (column as u8, stacks.items[index])));
-        merge::run(pieces.collect(), &self.frame, chunk, &self.settings)
+        merge::run(&Vec::from_iter(pieces), &self.frame, chunk, &self.settings)
     }
 }

@@ -2,15 +2,15 @@
 //!
 //! Nothing is sampled, so no wall is too thin to hold.
 
-use std::ops::RangeInclusive;
+use std::ops::Range;
 
-use glam::{DVec3, IVec2, Vec2};
+use glam::{DVec2, DVec3, IVec2, Vec2};
 
 use super::merge::Piece;
 use crate::level::chunk::{SLOPE_STEPS, Span};
-use crate::level::frame::{Area, Frame, GRAZE, local};
+use crate::level::frame::{Area, Frame, GRAZE, SIDE, local};
 use crate::level::{BakeSettings, Triangle};
-use crate::math::Bounds;
+use crate::math::{Bounds, max, min};
 
 /// The part of one chunk that lies within the bake's bounds.
 pub(super) struct Canvas<'a> {
@@ -41,11 +41,12 @@ impl<'a> Canvas<'a> {
     }
 
     /// Adds the part of `span` that lies within the bounds. A top that the bounds cut off is no floor.
+    #[inline(always)]
     pub fn push(&self, column: IVec2, span: Span, pieces: &mut Vec<Piece>) {
         let [low, high] = self.heights;
         if span.top >= low && span.bottom <= high {
             let gentle = span.gentle && span.top <= high;
-            let span = Span { bottom: span.bottom.max(low), top: span.top.min(high), gentle, ..span };
+            let span = Span { bottom: max(span.bottom, low), top: min(span.top, high), gentle, ..span };
             pieces.push((local(column) as u8, span));
         }
     }
@@ -71,80 +72,123 @@ pub(super) fn run(canvas: &Canvas, triangle: &Triangle, pieces: &mut Vec<Piece>)
     let rise = if normal.y == 0.0 { DVec3::splat(f64::MAX) } else { -normal.with_y(0.0) / normal.y };
     let gentle = rise.length_squared() <= canvas.max_rise * canvas.max_rise;
     let slope = Vec2::new(rise.x as f32, rise.z as f32) * SLOPE_STEPS;
-    let slope = if normal.y == 0.0 { [0; 2] } else { slope.to_array().map(|part| part.round() as i8) };
+    let slope = if normal.y == 0.0 {
+        [0; 2]
+    } else {
+        slope.to_array().map(|part| (f64::from(part) + 0.5_f64.copysign(part.into())) as i8)
+    };
 
-    let whole = Polygon::new(&canvas.project(triangle));
-    let area = canvas.area;
-    for z in whole.cells(2, normal.z, area.min.y..=area.max.y) {
-        let row = whole.within(2, z);
-        for x in row.cells(0, normal.x, area.min.x..=area.max.x) {
-            let [bottom, top] = row.within(0, x).extent(1).map(|y| y as f32);
-            if bottom <= top {
-                canvas.push(IVec2::new(x, z), Span { bottom, top, slope, gentle, cost: 1 }, pieces);
-            }
+    let mut corners = canvas.project(triangle);
+    for (first, second) in [(0, 1), (1, 2), (0, 1)] {
+        if corners[second].z < corners[first].z {
+            corners.swap(first, second);
         }
+    }
+    let ([a, b, c], area) = (corners, canvas.area);
+    let sides = [Side::new(a, b), Side::new(b, c), Side::new(a, c)];
+    let is_thin = c.z - a.z <= 2.0 * f64::from(GRAZE);
+    for z in cells([a.z, c.z], normal.z, area.min.y..area.max.y + 1) {
+        // The outline of the part in this row: where the triangle enters it and leaves it, and the corner between.
+        let [near, far] = if is_thin { [a.z, c.z] } else { [higher(z.into(), a.z), lower((z + 1).into(), c.z)] };
+        let enter = if near > b.z {
+            sides[1].at(near)
+        } else if near > a.z {
+            sides[0].at(near)
+        } else {
+            a
+        };
+        let leave = if far < b.z {
+            sides[0].at(far)
+        } else if far < c.z {
+            sides[1].at(far)
+        } else {
+            c
+        };
+        let between = if near <= b.z && b.z <= far { b } else { enter };
+        let back = if far < c.z { sides[2].at(far) } else { c };
+        let outline = [enter, between, leave, back, sides[2].at(near)].map(|corner| corner.truncate());
+
+        let across = extent(outline.map(|corner| corner.x));
+        let row = cells(across, normal.x, area.min.x..area.max.x + 1);
+        let mut push = |x, [bottom, top]: [f64; 2]| {
+            let span = Span { bottom: bottom as f32, top: top as f32, slope, gentle, cost: 1 };
+            canvas.push(IVec2::new(x, z), span, pieces);
+        };
+        let (whole, cell) = (extent(outline.map(|corner| corner.y)), f64::from(row.start));
+        let is_in_one =
+            across[1] - across[0] <= 2.0 * f64::from(GRAZE) || (across[0] >= cell && across[1] <= cell + 1.0);
+        if is_in_one || whole[0] == whole[1] || row.is_empty() {
+            row.for_each(|x| push(x, whole));
+            continue;
+        }
+        let mut heights = [[f64::INFINITY, f64::NEG_INFINITY]; SIDE as usize];
+        for (from, to) in (0..5).map(|side| (outline[side], outline[(side + 1) % 5])).filter(|(from, to)| from != to) {
+            trace(from, to, &row, &mut heights);
+        }
+        row.zip(&heights).filter(|(_, [bottom, top])| bottom <= top).for_each(|(x, &heights)| push(x, heights));
     }
 }
 
-/// A triangle cut by up to four planes.
-#[derive(Clone, Copy)]
-struct Polygon {
-    corners: [DVec3; 8],
-    count: usize,
+/// A side of a triangle, from its end with the lower z.
+struct Side {
+    from: DVec3,
+    /// For each cell along z.
+    change: DVec3,
 }
 
-impl Polygon {
-    fn new(corners: &[DVec3]) -> Self {
-        let mut polygon = Self { corners: [DVec3::ZERO; 8], count: 0 };
-        corners.iter().for_each(|&corner| polygon.push(corner));
-        polygon
+impl Side {
+    fn new(from: DVec3, to: DVec3) -> Self {
+        Self { from, change: if to.z > from.z { (to - from) / (to.z - from.z) } else { DVec3::ZERO } }
     }
 
-    fn push(&mut self, corner: DVec3) {
-        if let Some(free) = self.corners.get_mut(self.count) {
-            *free = corner;
-            self.count += 1;
-        }
+    fn at(&self, z: f64) -> DVec3 {
+        self.from + self.change * (z - self.from.z)
     }
+}
 
-    fn extent(&self, axis: usize) -> [f64; 2] {
-        let parts = self.corners[..self.count].iter().map(|corner| corner[axis]);
-        parts.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], part| [low.min(part), high.max(part)])
+/// Widens the `heights` of each cell of `row` to those of a line there. Its ends have an x and a height.
+#[inline(always)]
+fn trace(a: DVec2, b: DVec2, row: &Range<i32>, heights: &mut [[f64; 2]; SIDE as usize]) {
+    let (left, right) = if a.x < b.x { (a, b) } else { (b, a) };
+    let rise = (right.y - left.y) / (right.x - left.x);
+    let at = |x: i32| left.y + rise * (f64::from(x) - left.x);
+    // A point on a border is in the cells on both sides.
+    let (first, last) = (-floor(-left.x) - 1, floor(right.x));
+    let start = first.max(row.start);
+    let mut before = if f64::from(start) > left.x { at(start) } else { left.y };
+    for x in start..(last + 1).min(row.end) {
+        let after = if f64::from(x + 1) < right.x { at(x + 1) } else { right.y };
+        let [bottom, top] = &mut heights[(x - row.start) as usize];
+        (*bottom, *top) = (lower(*bottom, lower(before, after)), higher(*top, higher(before, after)));
+        before = after;
     }
+}
 
-    /// The cells along `axis` that the polygon reaches into. One lying on a border belongs to the cell behind it.
-    fn cells(&self, axis: usize, normal: f64, among: RangeInclusive<i32>) -> RangeInclusive<i32> {
-        let ([low, high], graze) = (self.extent(axis), f64::from(GRAZE));
-        let (mut first, mut last) = ((low + graze).floor() as i32, (high - graze).floor() as i32);
-        if first > last && self.count > 0 {
-            first = if normal > 0.0 { last } else { first };
-            last = first;
-        }
-        first.max(*among.start())..=last.min(*among.end())
+/// Those of the cells `among` that something from `low` to `high` reaches into. One lying on a border belongs to the
+/// cell behind it.
+fn cells([low, high]: [f64; 2], normal: f64, among: Range<i32>) -> Range<i32> {
+    let (mut first, mut last) = (floor(low + f64::from(GRAZE)), floor(high - f64::from(GRAZE)));
+    if first > last {
+        first = if normal > 0.0 { last } else { first };
+        last = first;
     }
+    first.max(among.start)..(last + 1).min(among.end)
+}
 
-    /// The part in cell number `cell` along `axis`, or all of it if it only grazes that cell's border.
-    fn within(&self, axis: usize, cell: i32) -> Self {
-        let ([low, high], start) = (self.extent(axis), f64::from(cell));
-        if high - low <= 2.0 * f64::from(GRAZE) {
-            return *self;
-        }
-        self.cut(|corner| corner[axis] - start).cut(|corner| start + 1.0 - corner[axis])
-    }
+fn extent(parts: [f64; 5]) -> [f64; 2] {
+    parts.into_iter().fold([parts[0]; 2], |[low, high], part| [lower(low, part), higher(high, part)])
+}
 
-    /// The part where `depth` is not negative.
-    fn cut(&self, depth: impl Fn(DVec3) -> f64) -> Self {
-        let mut kept = Self::new(&[]);
-        let corners = &self.corners[..self.count];
-        for (&from, &to) in corners.last().into_iter().chain(corners).zip(corners) {
-            let (before, after) = (depth(from), depth(to));
-            if before * after < 0.0 {
-                kept.push(from + (to - from) * (before / (before - after)));
-            }
-            if after >= 0.0 {
-                kept.push(to);
-            }
-        }
-        kept
-    }
+/// These three are the helpers of [`crate::math`] in double precision.
+fn lower(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+fn higher(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+fn floor(x: f64) -> i32 {
+    let truncated = higher(lower(x, 1e9), -1e9) as i32;
+    truncated - i32::from(x < f64::from(truncated))
 }

@@ -1,203 +1,223 @@
-//! A chunk and a margin round it as whole cells, for the passes that find where climbers can be.
+//! A chunk and a margin round it as whole cells, 64 layers at a time, for the passes that find where climbers can be.
+//!
+//! A column's cells are the bits of a word, from the bottom up, so a pass decides a whole column in a few operations.
 
-use glam::{IVec2, Vec3};
+use std::ops::Range;
 
-use crate::level::Level;
-use crate::level::chunk::{Cell, MAX_RUN, Span, Stacks, Wall};
-use crate::level::frame::{Area, DOWN, SIDE, WAYS_3D, offset};
+use glam::{IVec3, Vec3};
+
+use super::strata::{MARGIN, PLACES, STRIDES, Strata, is_within, place};
+use super::vicinity::Vicinity;
+use crate::level::chunk::{MAX_RUN, Stacks, Wall};
+use crate::level::frame::{DOWN, Frame, UP, WAYS, offset};
 use crate::math::Direction;
 
-/// Columns of margin. Each pass reads one cell further than the one before it, and none reads past the window.
-const MARGIN: i32 = 3;
-const WIDTH: usize = (SIDE + 2 * MARGIN) as usize;
+/// Layers of margin, below and above.
+const OVERLAP: i32 = 4;
+/// The layers that one window decides.
+pub(super) const LAYERS: i32 = 64 - 2 * OVERLAP;
 
-/// What is known of a cell.
-pub(super) struct Mark;
+/// Which way is away from a surface, in ten bits an axis, so that up to seven add as one number.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Normal(pub i32);
 
-impl Mark {
-    pub const SOLID: u8 = 1;
+impl Normal {
+    /// `direction` may have any length.
+    pub fn new(direction: Vec3) -> Self {
+        let [x, y, z] = Direction::new(crate::math::unit(direction) * (72.0 / 127.0)).0.map(i32::from);
+        Self(x + (y << 10) + (z << 20))
+    }
+
+    pub fn get(self) -> Vec3 {
+        let raised = self.0 + (512 | 512 << 10 | 512 << 20);
+        Vec3::from_array([0, 10, 20].map(|shift| ((raised >> shift & 1023) - 512) as f32))
+    }
+}
+
+/// What is known of a column's cells.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Column {
     /// The first empty cell over a usable floor.
-    pub const FLOOR: u8 = 2;
-    /// Empty, with something solid further down and no floor of its own: a climber may be put here.
-    pub const AIR: u8 = 4;
-    pub const WALL: u8 = 8;
-    /// Empty, and so close over a floor that whatever is solid beside it is a step or a slope.
-    pub const LOW: u8 = 16;
+    pub floor: u64,
+    /// Empty and within one cell of something solid, with something solid further down and no floor of its own.
+    pub air: u64,
+    /// The air where a wall cell may be, which is not at the window's edge.
+    candidates: u64,
+    pub wall: u64,
+    /// For each of the six ways, the cells that have something to climb next to them.
+    pub faces: [u64; 6],
 }
 
-pub(super) struct Window {
-    corner: IVec2,
-    first_layer: i32,
-    layers: usize,
-    marks: Vec<u8>,
-    /// For each wall cell, which way is away from its surface; of any length.
-    pub normals: Vec<Vec3>,
-    /// The empty cells within one cell of something to climb, not on the window's edge.
-    pub candidates: Vec<usize>,
+pub(super) struct Window<'a> {
+    strata: &'a Strata,
+    /// The layer of bit 0.
+    base: i32,
+    /// These three are by the places of the strata.
+    solid: [u64; PLACES],
+    pub columns: Vec<Column>,
+    /// Only those of wall cells are meant.
+    pub normals: Vec<[i32; 64]>,
+    /// The columns that have candidates.
+    active: Vec<usize>,
 }
 
-impl Window {
-    /// The window round `chunk`, unless the chunk has plain ground alone.
-    pub fn around(level: &Level, chunk: u32) -> Option<Self> {
-        let (frame, inner) = (&level.frame, level.frame.chunk_area(chunk));
-        let area = inner.grown(MARGIN);
-        if level.chunks[chunk as usize].floors.is_empty() || inner.grown(1).columns().all(|at| is_plain(level, at)) {
-            return None;
-        }
-        let lowest = area.columns().filter_map(|column| level.spans(column).next());
-        let highest = area.columns().filter_map(|column| level.spans(column).next_back());
-        let first_layer = lowest.map(|span| span.layers(frame).end).min()? - 2;
-        let layers = (highest.map(|span| span.layers(frame).end).max()? + 3 - first_layer) as usize;
-        let cells = WIDTH * WIDTH * layers;
-        let (marks, normals) = (vec![0; cells], vec![Vec3::ZERO; cells]);
-        let mut window = Self { corner: area.min, first_layer, layers, marks, normals, candidates: Vec::new() };
-        area.columns().for_each(|column| window.draw(level, column));
-        // Each column's solid stretches, with a cell more at either end.
-        let (mut stretches, mut starts, mut nearby) = (Vec::new(), vec![0], Vec::new());
-        for column in area.columns() {
-            let layers = level.spans(column).map(|span| span.layers(frame));
-            stretches
-                .extend(layers.map(|own| [own.start - 1, own.end].map(|layer| (layer - first_layer).max(0) as usize)));
-            starts.push(stretches.len());
-        }
-        for place in (1..WIDTH - 1).flat_map(|z| (1..WIDTH - 1).map(move |x| z * WIDTH + x)) {
-            nearby.clear();
-            [place - WIDTH, place, place + WIDTH]
-                .into_iter()
-                .for_each(|row| nearby.extend(&stretches[starts[row - 1]..starts[row + 2]]));
-            window.find_candidates(place * layers, &mut nearby);
-        }
-        Some(window)
+/// The numbers of the bits that are set, ascending.
+pub(super) fn bits(mut cells: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (cells != 0).then(|| cells.trailing_zeros() as usize);
+        cells &= cells.wrapping_sub(1);
+        bit
+    })
+}
+
+/// The column next to `at` along one of the six ways, which is itself for the last two.
+#[inline(always)]
+pub(super) fn next(at: usize, way: usize) -> usize {
+    at.wrapping_add_signed(STRIDES[way])
+}
+
+/// Moves the cells of the column that lies along `way` to the bits of the cells that they are next to.
+#[inline(always)]
+fn align(cells: u64, way: usize) -> u64 {
+    match way {
+        DOWN => cells << 1,
+        UP => cells >> 1,
+        _ => cells,
+    }
+}
+
+impl<'a> Window<'a> {
+    pub fn new(strata: &'a Strata) -> Self {
+        let (columns, normals) = (vec![Column::default(); PLACES], vec![[0; 64]; PLACES]);
+        Self { strata, base: 0, solid: [0; PLACES], columns, normals, active: Vec::with_capacity(PLACES) }
     }
 
-    fn index(&self, column: IVec2, layer: i32) -> usize {
-        let at = column - self.corner;
-        (at.y as usize * WIDTH + at.x as usize) * self.layers + (layer - self.first_layer).max(0) as usize
+    /// The cells of `layers`.
+    #[inline(always)]
+    fn cells(&self, layers: Range<i32>) -> u64 {
+        let from = |layer: i32| u64::MAX.checked_shl((layer - self.base).max(0) as u32).unwrap_or(0);
+        from(layers.start) & !from(layers.end)
     }
 
-    fn draw(&mut self, level: &Level, column: IVec2) {
-        let end = self.index(column, self.first_layer) + self.layers;
-        for (span, (cell, floor)) in level.spans(column).zip(level.floors_in(column)) {
-            let layers = span.layers(&level.frame);
-            let (start, above) = (self.index(column, layers.start), self.index(column, layers.end));
-            self.marks[start..above].fill(Mark::SOLID);
-            self.marks[above..end].fill(Mark::AIR);
-            if floor.usable() {
-                let low = (walkable_height(level, cell) - layers.end).max(0) as usize;
-                self.marks[above..end.min(above + low)].fill(Mark::AIR | Mark::LOW);
-                self.marks[above] = Mark::FLOOR | self.marks[above] & Mark::LOW;
+    /// Starts over with the [`LAYERS`] layers from `first`.
+    pub fn draw(&mut self, first: i32) {
+        (self.base, self.solid) = (first - OVERLAP, [0; PLACES]);
+        self.active.clear();
+        for stratum in &self.strata.all {
+            self.solid[usize::from(stratum.place)] |= self.cells(stratum.start..stratum.end);
+        }
+        for column in self.strata.all.chunk_by(|a, b| a.place == b.place).filter(|column| column[0].depth > 0) {
+            let (at, mut floor, mut air) = (usize::from(column[0].place), 0, 0);
+            for stratum in column {
+                let empty = self.cells(stratum.end..stratum.ceiling);
+                let lowest = empty
+                    & empty.wrapping_neg()
+                    & 0_u64.wrapping_sub((stratum.is_floor && stratum.end >= self.base).into());
+                (floor, air) = (floor | lowest, air | empty & !lowest);
+            }
+            let row = |middle: usize| self.solid[middle - 1..middle + 2].iter().fold(0, |all, cells| all | cells);
+            let near = row(next(at, 2)) | row(at) | row(next(at, 3));
+            air &= near | near << 1 | near >> 1;
+            let (candidates, mut faces) = (if column[0].depth > 1 { air } else { 0 }, [0; 6]);
+            if air != 0 {
+                let low = column.iter().fold(0, |all, own| all | self.cells(own.end..own.low_end.min(own.ceiling)));
+                let solid = |way| align(self.solid[next(at, way)], way);
+                faces = [solid(0) & !low, solid(1) & !low, solid(2) & !low, solid(3) & !low, solid(DOWN), solid(UP)];
+                self.active.extend((candidates != 0).then_some(at));
+            }
+            self.columns[at] = Column { floor, air, candidates, wall: 0, faces };
+        }
+    }
+
+    /// The cells of the column `at` whose neighbour along `way` is among the `cells` of its own column.
+    #[inline(always)]
+    pub fn beside(&self, at: usize, way: usize, cells: impl Fn(&Column) -> u64) -> u64 {
+        align(cells(&self.columns[next(at, way)]), way)
+    }
+
+    /// The normal of the cell next to `bit` of the column `at`, along `way`.
+    #[inline(always)]
+    pub fn normal_beside(&self, at: usize, bit: usize, way: usize) -> Normal {
+        Normal(self.normals[next(at, way)][bit.wrapping_add_signed([0, 0, 0, 0, -1, 1][way]) % 64])
+    }
+
+    /// Each column that has candidates which are no walls yet, with those cells.
+    pub fn free(&self) -> impl Iterator<Item = (usize, u64)> {
+        let all = self.active.iter().map(|&at| (at, self.columns[at].candidates & !self.columns[at].wall));
+        all.filter(|&(_, free)| free != 0)
+    }
+
+    /// Each column that has wall cells.
+    pub fn walled(&self) -> impl Iterator<Item = usize> {
+        self.active.iter().copied().filter(|&at| self.columns[at].wall != 0)
+    }
+
+    /// Makes wall cells of the free candidates in any of a column's `sets`, with the sum of those sets' normals.
+    #[inline(always)]
+    pub fn add_walls<const N: usize>(&mut self, sets: impl Fn(&Self, usize) -> [(u64, IVec3); N]) {
+        for &at in &self.active {
+            let free = self.columns[at].candidates & !self.columns[at].wall;
+            if free == 0 {
+                continue;
+            }
+            let sets = sets(self, at);
+            let mut left = free & sets.iter().fold(0, |all, set| all | set.0);
+            self.columns[at].wall |= left;
+            // Up a wall, most cells are in the same sets as the first.
+            while left != 0 {
+                let (first, mut alike, mut normal) = (left & left.wrapping_neg(), left, IVec3::ZERO);
+                for (cells, away) in sets {
+                    let is_in = cells & first != 0;
+                    (alike, normal) = (alike & if is_in { cells } else { !cells }, normal + away * i32::from(is_in));
+                }
+                let (normals, normal) = (&mut self.normals[at], Normal::new(normal.as_vec3()));
+                bits(alike).for_each(|bit| normals[bit] = normal.0);
+                left &= !alike;
             }
         }
     }
 
-    /// Of the column that starts at `base`, the empty cells in any of the stretches `nearby`.
-    fn find_candidates(&mut self, base: usize, nearby: &mut [[usize; 2]]) {
-        nearby.sort_unstable_by_key(|stretch| stretch[0]);
-        let mut next = 0;
-        for &mut [first, last] in nearby {
-            self.candidates
-                .extend((base + first.max(next)..base + last + 1).filter(|&at| self.marks[at] & Mark::AIR != 0));
-            next = next.max(last + 1);
-        }
-    }
-
-    /// Whether the cell has any of `marks`.
-    #[inline]
-    pub fn is(&self, at: usize, marks: u8) -> bool {
-        self.marks[at] & marks != 0
-    }
-
-    /// The cell next to `at` along one of the six ways.
-    #[inline]
-    pub fn next(&self, at: usize, way: usize) -> usize {
-        let stride = [self.layers, self.layers * WIDTH, 1][way / 2];
-        if way.is_multiple_of(2) { at - stride } else { at + stride }
-    }
-
-    pub fn around_cell(&self, at: usize) -> impl Iterator<Item = usize> {
-        (0..6).map(move |way| self.next(at, way))
-    }
-
-    /// Whether there is something to climb next to the empty cell `at` along `way`.
-    #[inline]
-    pub fn faces(&self, at: usize, way: usize) -> bool {
-        self.is(self.next(at, way), Mark::SOLID) && !(way < DOWN && self.is(at, Mark::LOW))
-    }
-
-    pub fn walls(&self) -> impl Iterator<Item = usize> {
-        self.candidates.iter().copied().filter(|&at| self.is(at, Mark::WALL))
-    }
-
-    /// Makes a wall cell of each candidate that is not one yet and for which `normal` gives a normal.
-    pub fn add_walls(&mut self, normal: impl Fn(&Self, usize) -> Option<Vec3>) {
-        let free = self.candidates.iter().filter(|&&at| !self.is(at, Mark::WALL));
-        let found: Vec<_> = free.filter_map(|&at| Some((at, normal(self, at)?))).collect();
-        for (at, normal) in found {
-            self.marks[at] |= Mark::WALL;
-            self.normals[at] = normal;
-        }
-    }
-
-    pub fn remove_wall(&mut self, at: usize) {
-        self.marks[at] &= !Mark::WALL;
-    }
-
-    /// The wall cells of the chunk itself.
-    pub fn into_walls(self, level: &Level) -> Stacks<Wall> {
-        let (mut all, mut rooms) = (self.walls().peekable(), [const { Vec::new() }; 6]);
+    /// The wall cells of the chunk itself. `normals` gives those of a column, by their bits.
+    pub fn walls<N: FnMut(usize) -> Direction>(
+        &self,
+        vicinity: &Vicinity,
+        frame: &Frame,
+        normals: impl Fn(usize) -> N,
+    ) -> Stacks<Wall> {
         Stacks::build(|local, walls| {
-            let column = self.corner + MARGIN + offset(local);
-            let base = self.index(column, self.first_layer);
-            rooms.iter_mut().for_each(Vec::clear);
-            while let Some(at) = all.next_if(|&at| at < base + self.layers) {
-                let Some(place) = at.checked_sub(base) else { continue };
-                let mut room = MAX_RUN + 1;
-                for way in (0..6).filter(|&way| self.faces(at, way)) {
-                    if rooms[way].is_empty() {
-                        self.measure(level, column, way ^ 1, &mut rooms[way]);
-                    }
-                    room = room.min(rooms[way][place]);
+            let (column, at) = (offset(local), place(offset(local)));
+            let cells = self.columns[at].wall & u64::MAX << OVERLAP & u64::MAX >> OVERLAP;
+            if cells != 0 {
+                let solid = |way: usize, distance: u8| match column + WAYS[way] * i32::from(distance) {
+                    near if is_within(near, MARGIN) => self.solid[place(near)],
+                    far => vicinity.column(far).0.iter().fold(0, |all, span| all | self.cells(span.layers(frame))),
+                };
+                let (rooms, mut normal) = (self.rooms(at, cells, solid), normals(at));
+                for bit in bits(cells) {
+                    walls.push(Wall { layer: (self.base + bit as i32) as u16, normal: normal(bit), room: rooms[bit] });
                 }
-                let normal = Direction::new(self.normals[at].normalize_or(Vec3::Y));
-                walls.push(Wall { layer: (self.first_layer + place as i32) as u16, normal, room });
             }
         })
     }
 
-    /// For each of its layers in `column`, the empty cells in a row from there along `way`.
-    fn measure(&self, level: &Level, column: IVec2, way: usize, rooms: &mut Vec<u8>) {
-        rooms.resize(self.layers, MAX_RUN + 1);
-        // Nearer solids come later, and so count.
-        for distance in (0..=MAX_RUN).rev() {
-            let along = WAYS_3D[way] * i32::from(distance);
-            for layers in level.spans(column + IVec2::new(along.x, along.z)).map(|span| span.layers(&level.frame)) {
-                let place = |layer: i32| (layer - along.y - self.first_layer).clamp(0, self.layers as i32) as usize;
-                rooms[place(layers.start)..place(layers.end)].fill(distance);
+    /// For each of `cells`, the least number of empty cells in a row from there, away from anything that it faces.
+    fn rooms(&self, at: usize, cells: u64, solid: impl Fn(usize, u8) -> u64) -> [u8; 64] {
+        let (mut rooms, faces) = ([MAX_RUN + 1; 64], self.columns[at].faces.map(|faces| faces & cells));
+        for (way, mut open) in faces.into_iter().take(DOWN).enumerate() {
+            let mut distance = 1;
+            while open != 0 && distance <= MAX_RUN {
+                let met = open & solid(way ^ 1, distance);
+                bits(met).for_each(|bit| rooms[bit] = rooms[bit].min(distance));
+                (open, distance) = (open & !met, distance + 1);
             }
         }
+        // Air that faces down or up is at an end of a gap.
+        for bit in bits(faces[DOWN] | faces[UP]) {
+            let layer = self.base + bit as i32;
+            let mut gaps = self.strata.at(at).iter().map(|stratum| stratum.end..stratum.ceiling);
+            let Range { start, end } = gaps.find(|gap| gap.contains(&layer)).expect("air is in a gap");
+            rooms[bit] = i32::from(rooms[bit]).min(end - start) as u8;
+        }
+        rooms
     }
-}
-
-/// Whether `column` holds nothing, or one floor with no wall or drop beside it.
-fn is_plain(level: &Level, column: IVec2) -> bool {
-    let mut floors = level.floors_in(column);
-    let open = |cell: Cell, way: usize| {
-        level.floor(cell).links[way].as_step().is_some()
-            || level.spans(column + crate::level::WAYS[way]).next().is_none()
-    };
-    floors.next().is_none_or(|(cell, _)| floors.next().is_none() && (0..4).all(|way| open(cell, way)))
-}
-
-/// The first layer above every floor that the floor `cell` steps to, straight or round a corner. Beside a wall it is
-/// the floor's own layer, so that the wall is climbable from its foot.
-fn walkable_height(level: &Level, cell: Cell) -> i32 {
-    let own = level.layer_of(cell);
-    let reached = Area::at(cell.column).grown(1).columns().map(|column| {
-        let [x, z] = (column - cell.column).to_array();
-        let ways = [(x != 0).then(|| usize::from(x > 0)), (z != 0).then(|| 2 + usize::from(z > 0))];
-        let walked = ways.into_iter().flatten().try_fold(cell, |at, way| level.step(at, way));
-        let rises = |span: Span| span.layers(&level.frame).contains(&own);
-        walked.map(|at| level.layer_of(at)).or_else(|| (!level.spans(column).any(rises)).then_some(own))
-    });
-    reached.collect::<Option<Vec<_>>>().and_then(|layers| layers.into_iter().max()).unwrap_or(own)
 }

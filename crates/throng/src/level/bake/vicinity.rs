@@ -1,0 +1,56 @@
+//! A chunk and the eight round it, which is all that a pass reads.
+
+use glam::IVec2;
+
+use crate::level::Level;
+use crate::level::chunk::{Floor, Span};
+use crate::level::frame::{COLUMNS, SIDE, WAYS, local};
+
+/// Its columns count from the corner of the middle chunk. Those outside the level are empty.
+pub(super) struct Vicinity<'a>([Part<'a>; 9]);
+
+#[derive(Clone, Copy)]
+struct Part<'a> {
+    starts: &'a [u32; COLUMNS + 1],
+    spans: &'a [Span],
+    floors: &'a [Floor],
+}
+
+impl<'a> Vicinity<'a> {
+    /// All nine chunks must be open, and have their floors.
+    pub fn of(level: &'a Level, chunk: u32) -> Self {
+        let corner = level.frame.corner(chunk);
+        Self(std::array::from_fn(|place| {
+            let near = level.frame.chunk(corner + (IVec2::new(place as i32 % 3, place as i32 / 3) - 1) * SIDE);
+            near.map_or(Part { starts: &[0; COLUMNS + 1], spans: &[], floors: &[] }, |near| {
+                let data = &level.chunks[near as usize];
+                Part { starts: &data.spans.starts, spans: &data.spans.items, floors: &data.floors }
+            })
+        }))
+    }
+
+    #[inline(always)]
+    fn part(&self, column: IVec2) -> &Part<'a> {
+        &self.0[((column.y >> 4) * 3 + (column.x >> 4) + 4) as usize]
+    }
+
+    /// The spans of `column`, and the floor on each.
+    #[inline(always)]
+    pub fn column(&self, column: IVec2) -> (&'a [Span], &'a [Floor]) {
+        let (part, at) = (self.part(column), local(column));
+        let range = part.starts[at] as usize..part.starts[at + 1] as usize;
+        (&part.spans[range.clone()], &part.floors[range])
+    }
+
+    /// The floor that one step along `way` leads to from `floor` in `column`.
+    #[inline(always)]
+    pub fn step(&self, column: IVec2, floor: &Floor, way: usize) -> Option<(IVec2, &'a Floor)> {
+        let (layer, next) = (floor.links[way].as_step()?, column + WAYS[way]);
+        let part = self.part(next);
+        Some((next, &part.floors[part.starts[local(next)] as usize + layer]))
+    }
+
+    pub fn floors(&self) -> impl Iterator<Item = &'a Floor> {
+        self.0.iter().flat_map(|part| part.floors)
+    }
+}
