@@ -79,7 +79,8 @@ pub(crate) struct Bearing {
 }
 
 /// How an agent means to move this tick.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, bytemuck::NoUninit)]
+#[repr(u8)]
 pub(crate) enum Intent {
     /// Stay, and give way when pushed.
     Hold,
@@ -105,8 +106,9 @@ pub(crate) enum Stance {
 }
 
 /// Why an agent is doing what it does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, bytemuck::NoUninit)]
 #[repr(u8)]
+#[non_exhaustive]
 pub enum Status {
     /// It has no order, and no target is in range.
     Idle,

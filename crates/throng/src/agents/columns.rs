@@ -1,7 +1,7 @@
 //! The two hot columns. They are split by who reads them: a [`Body`] is read by every neighbour and so is double
 //! buffered, while a [`Pilot`] is read by its agent alone and changes in place.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{NoUninit, Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +9,7 @@ use crate::id::{GoalId, GroupId};
 use crate::intent::{Intent, Status};
 use crate::math::Direction;
 
+/// The step reads it sixteen bytes at a time, so the order of its fields matters.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Body {
@@ -28,28 +29,31 @@ pub(crate) struct Body {
     pub marks: u8,
 }
 
-#[derive(Clone, Copy, Debug)]
+/// The step reads it sixteen bytes at a time, so the order of its fields matters.
+#[derive(Clone, Copy, Debug, NoUninit)]
+#[repr(C)]
 pub(crate) struct Pilot {
-    pub slot: u32,
-    /// Its cell's number within the chunk that its position lies in. Has no meaning in the air.
-    pub cell: u32,
     pub effort: Effort,
     pub recall: Recall,
-    /// What it is heading for now.
-    pub goal: GoalId,
-    /// Ticks until it next chooses a goal and an intent.
-    pub think: u16,
     /// Ticks for which it has tried to move, with no agent blocking it, since it was at `mark`. Past a limit it is
     /// stuck, and this times its escape.
     pub stall: u16,
-    /// A position, coarsely, and wrapped to a byte along each axis.
-    pub mark: [u8; 3],
     pub gait: Gait,
     pub intent: Intent,
-    pub status: Status,
-    /// For drawing: its facing a tick ago, and the way its head points.
-    pub last_facing: Direction,
+    /// What it is heading for now.
+    pub goal: GoalId,
+    pub slot: u32,
+    /// Its cell's number within the chunk that its position lies in. Has no meaning in the air.
+    pub cell: u32,
+    /// For drawing: the way its head points.
     pub up: Direction,
+    /// A position, coarsely, and wrapped to a byte along each axis.
+    pub mark: [u8; 3],
+    /// Ticks until it next chooses a goal and an intent.
+    pub think: u16,
+    /// For drawing: its facing a tick ago.
+    pub last_facing: Direction,
+    pub status: Status,
 }
 
 /// The part of a [`Pilot`] that is stepped eight agents at a time.
@@ -65,15 +69,17 @@ pub(crate) struct Effort {
 
 /// What an agent last read of its floor and its field. Those reads miss the processor's cache, and most ticks find the
 /// agent in the same cell, so it reads again only in a new cell or after [`Recall::TICKS`].
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, NoUninit)]
 #[repr(C)]
 pub(crate) struct Recall {
-    /// The floor's slope and nearest wall, and its runs.
+    /// The floor's slope and nearest wall.
     pub shape: [u8; 4],
-    pub runs: [u8; 2],
+
     pub direction: Direction,
     /// The flags of its flow, and above them the ticks for which all this is still good.
     pub bits: u8,
+    /// The floor's runs.
+    pub runs: [u8; 2],
 }
 
 impl Recall {
@@ -87,7 +93,8 @@ impl Recall {
 }
 
 /// What carries an agent now.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, NoUninit)]
+#[repr(u8)]
 pub(crate) enum Gait {
     Walk,
     Climb,

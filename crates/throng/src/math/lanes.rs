@@ -2,7 +2,8 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*, u32x8};
+use bytemuck::NoUninit;
+use fearless_simd::{Simd, f32x4, f32x8, i32x8, mask32x8, prelude::*, u32x8};
 use glam::Vec3;
 
 pub(crate) const LANES: usize = 8;
@@ -105,24 +106,60 @@ impl<S: Simd> Mul<f32x8<S>> for Wide3<S> {
     }
 }
 
+/// The four words from byte `offset` of each of `records`, as a vector for each word.
+#[inline(always)]
+pub(crate) fn gather<S: Simd, T: NoUninit>(simd: S, records: [&T; LANES], offset: usize) -> [f32x8<S>; 4] {
+    const { assert!(cfg!(target_endian = "little"), "lanes take small fields apart by shifting") };
+    let mut quads = [f32x4::splat(simd, 0.0); LANES];
+    for lane in 0..LANES {
+        let bytes = &bytemuck::bytes_of(records[lane])[offset..offset + 16];
+        quads[lane] = f32x4::load_array(simd, bytemuck::pod_read_unaligned(bytes));
+    }
+    let [a, b, c, d, e, f, g, h] = quads;
+    // Lanes four apart share a vector, so that no shuffle crosses the halves of a wide register.
+    let ((a, b), (c, d)) =
+        (interleave_halves(a.combine(e), c.combine(g)), interleave_halves(b.combine(f), d.combine(h)));
+    let ((x, y), (z, w)) = (interleave_halves(a, c), interleave_halves(b, d));
+    [x, y, z, w]
+}
+
+/// Interleaves the low halves of `a` and `b`, and apart from them the high halves.
+#[inline(always)]
+fn interleave_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = a.simd.level().as_avx2() {
+        let [low, high] = unpack(avx2, a.to_array(), b.to_array());
+        return (f32x8::load_array(a.simd, low), f32x8::load_array(a.simd, high));
+    }
+    let (a, b) = (a.split(), b.split());
+    let (first, second) = (a.0.interleave(b.0), a.1.interleave(b.1));
+    (first.0.combine(second.0), first.1.combine(second.1))
+}
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn unpack(avx2: Avx2, a: Row, b: Row) -> [Row; 2] {
+        use std::arch::x86_64::{_mm256_unpackhi_ps, _mm256_unpacklo_ps};
+        let (a, b) = (bytemuck::cast(a), bytemuck::cast(b));
+        [bytemuck::cast(_mm256_unpacklo_ps(a, b)), bytemuck::cast(_mm256_unpackhi_ps(a, b))]
+    }
+);
+
 /// Turns eight rows into eight columns.
 #[inline(always)]
 pub(crate) fn transpose<S: Simd>(simd: S, rows: [&Row; LANES]) -> [Row; LANES] {
-    let mut vectors = [load(simd, rows[0]); LANES];
-    for lane in 1..LANES {
-        vectors[lane] = load(simd, rows[lane]);
-    }
-    for _ in 0..3 {
-        let before = vectors;
-        for pair in 0..LANES / 2 {
-            (vectors[2 * pair], vectors[2 * pair + 1]) = before[pair].interleave(before[pair + LANES / 2]);
-        }
-    }
+    let (low, high) = (gather(simd, rows, 0), gather(simd, rows, 16));
     let mut columns = [[0.0; LANES]; LANES];
-    for lane in 0..LANES {
-        columns[lane] = vectors[lane].to_array();
+    for part in 0..4 {
+        (columns[part], columns[part + 4]) = (low[part].to_array(), high[part].to_array());
     }
     columns
+}
+
+#[inline(always)]
+pub(crate) fn bits<S: Simd>(words: f32x8<S>) -> u32x8<S> {
+    words.bitcast()
 }
 
 /// Byte number `place` of each lane, as a signed number.

@@ -55,7 +55,8 @@ pub(crate) fn unit(vector: Vec3) -> Vec3 {
 }
 
 /// A direction in three bytes, good to half a degree.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, bytemuck::NoUninit)]
+#[repr(transparent)]
 pub(crate) struct Direction(pub [i8; 3]);
 
 impl Direction {

@@ -11,7 +11,7 @@ use super::crowd::Crowd;
 use super::guide::Reading;
 use super::neighbors::Shortlist;
 use super::{Report, Scene};
-use crate::agents::{Body, Pilot};
+use crate::agents::{Body, Pilot, Recall};
 use crate::id::GoalId;
 use crate::math::lanes::LANES;
 
@@ -38,7 +38,7 @@ pub(super) struct Rows<'a> {
 impl Batch {
     /// Drops the groups' and goals' numbers, which may have changed since it last ran.
     pub fn forget(&mut self) {
-        self.blocks.iter_mut().for_each(|block| (block.groups, block.goals) = (None, None));
+        self.blocks.iter_mut().for_each(|block| (block.groups, block.goals) = (Block::NONE, Block::NONE));
     }
 
     #[inline(always)]
@@ -56,12 +56,13 @@ impl Batch {
             black_box(pilots.iter().fold(false, |any, pilot| any ^ drops(pilot)));
         }
 
-        for (block, (bodies, pilots)) in self.blocks.iter_mut().zip(bodies.chunks(LANES).zip(pilots.chunks(LANES))) {
-            block.load(simd, scene, bodies, pilots);
-        }
-        let mut due = 0;
-        for (row, (body, pilot)) in bodies.iter().zip(&mut *pilots).enumerate().take(ROWS_PER_BATCH) {
-            due |= u64::from(self.blocks[row / LANES].recall(scene, row % LANES, body, pilot)) << row;
+        let (mut due, present) = (0, u64::MAX >> (ROWS_PER_BATCH - bodies.len()));
+        let rows = bodies.chunks(LANES).zip(pilots.chunks_mut(LANES));
+        for (number, (block, (bodies, pilots))) in self.blocks.iter_mut().zip(rows).enumerate() {
+            let (mut spare_bodies, mut spare_pilots) = (None, None);
+            let stale = block.load(simd, scene, filled(bodies, &mut spare_bodies), filled(pilots, &mut spare_pilots));
+            due |= u64::from(stale) << (number * LANES) & present;
+            pilots.iter_mut().for_each(|pilot| pilot.recall.bits = pilot.recall.bits.saturating_sub(Recall::ONE_TICK));
         }
         let mut readings = [Reading::NONE; ROWS_PER_BATCH];
         let readings = &mut readings[..due.count_ones() as usize];
@@ -113,7 +114,7 @@ impl Batch {
             travels |= u64::from(block.travels) << (number * LANES);
         }
 
-        travels &= u64::MAX >> (ROWS_PER_BATCH - bodies.len());
+        travels &= present;
         black_box(
             each(travels)
                 .fold(0, |bytes, row| bytes ^ blocks[row / LANES].touch_floors(scene, row % LANES, &pilots[row])),
@@ -126,6 +127,14 @@ impl Batch {
             block.conclude(simd, scene, bodies, next, pilots, report);
         }
     }
+}
+
+/// Up to eight `rows` as eight. Spare lanes repeat the last row.
+#[inline(always)]
+fn filled<'a, T: Copy>(rows: &'a [T], spare: &'a mut Option<[T; LANES]>) -> [&'a T; LANES] {
+    let whole =
+        rows.first_chunk().unwrap_or_else(|| spare.insert(std::array::from_fn(|lane| rows[lane.min(rows.len() - 1)])));
+    whole.each_ref()
 }
 
 /// Empties `list` and keeps its memory for borrows of another lifetime.

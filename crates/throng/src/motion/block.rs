@@ -1,6 +1,8 @@
 //! Eight neighbouring rows turned on their side: one array for each quantity, with a lane for each agent.
 
-use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*};
+use std::mem::offset_of;
+
+use fearless_simd::{Simd, i32x8, mask32x8, prelude::*, u32x8};
 
 use glam::Vec2;
 
@@ -8,7 +10,7 @@ use super::Scene;
 use crate::agents::{Body, Group, Movement, Pilot};
 use crate::id::GoalId;
 use crate::intent::{Aim, named};
-use crate::math::lanes::{LANES, Row, Rows, transpose};
+use crate::math::lanes::{LANES, Row, Rows, bits, gather, transpose};
 use crate::math::{clamp, max};
 
 /// The share of an overlap that is undone in a tick at the default separation. Above a third, packed crowds shiver.
@@ -68,12 +70,6 @@ named!(Traits {
 });
 
 impl Traits<f32> {
-    /// The first eight, which begin with the radius, the half height and the mass.
-    #[inline(always)]
-    pub fn build(&self) -> &Row {
-        &self.0.as_chunks().0[0]
-    }
-
     /// `opening` is the width of its class, and `movement` what that can do in this level.
     pub fn new(group: &Group, (opening, movement): (u8, Movement), dt: f32) -> Self {
         let own = &group.settings;
@@ -139,6 +135,11 @@ pub(super) struct Block {
     pub column: [[i32; LANES]; 2],
     /// The chunk under it, or -1.
     pub chunk: [i32; LANES],
+    /// The body's last four bytes: its flags, quiet and marks.
+    pub tags: [u32; LANES],
+    pub stall: [u32; LANES],
+    /// Whether it is not upright, or has changed its gait in this step.
+    pub unusual: Lanes,
 
     // From `guide`.
     pub state: [u32; LANES],
@@ -185,45 +186,57 @@ pub(super) struct Block {
     pub buried: Lanes,
 
     /// Whose numbers `traits` and `goal` hold.
-    pub groups: Option<[u16; LANES]>,
-    pub goals: Option<[u16; LANES]>,
+    pub groups: [u32; LANES],
+    pub goals: [u32; LANES],
+}
+
+/// Returns whether `known` held anything else.
+#[inline(always)]
+fn replace<S: Simd>(known: &mut [u32; LANES], new: u32x8<S>) -> bool {
+    new.simd_ne(u32x8::load_array(new.simd, std::mem::replace(known, new.to_array()))).any_true()
 }
 
 impl Block {
-    /// Fills the lanes from up to eight rows. Spare lanes repeat the last row.
-    #[inline(always)]
-    pub fn load<S: Simd>(&mut self, simd: S, scene: &Scene, bodies: &[Body], pilots: &[Pilot]) {
-        let last = bodies.len().min(pilots.len()) - 1;
-        let body: [&Body; LANES] = std::array::from_fn(|lane| &bodies[lane.min(last)]);
-        let pilot: [&Pilot; LANES] = std::array::from_fn(|lane| &pilots[lane.min(last)]);
+    /// Nobody's numbers.
+    pub const NONE: [u32; LANES] = [u32::MAX; LANES];
 
-        let [x, y, z, velocity @ .., _, _] = transpose(simd, body.map(Body::floats));
-        (self.position, self.velocity) = (Rows([x, y, z]), Rows(velocity));
+    /// Fills the lanes from eight rows. Returns those for which [`Self::read_again`] must follow.
+    #[inline(always)]
+    pub fn load<S: Simd>(&mut self, simd: S, scene: &Scene, body: [&Body; LANES], pilot: [&Pilot; LANES]) -> Lanes {
+        let [x, y, z, velocity_x] = gather(simd, body, offset_of!(Body, position));
+        let [velocity_y, velocity_z, ..] = gather(simd, body, offset_of!(Body, velocity) + 4);
+        let [_, _, kin, tags] = gather(simd, body, offset_of!(Body, wish));
+        self.position = Rows([x.to_array(), y.to_array(), z.to_array()]);
+        self.velocity = Rows([velocity_x.to_array(), velocity_y.to_array(), velocity_z.to_array()]);
+        self.tags = bits(tags).to_array();
         let [drive @ .., drift_x, drift_z, facing_x, facing_y, facing_z] =
             transpose(simd, pilot.map(|pilot| bytemuck::cast_ref(&pilot.effort)));
         (self.drive, self.drift, self.facing) = (Rows(drive), [drift_x, drift_z], Rows([facing_x, facing_y, facing_z]));
-        // Most blocks have the groups and goals of the one that was here before.
-        let goals = pilot.map(|pilot| pilot.goal.0);
+        let [shape, flow, runs, will] = gather(simd, pilot, offset_of!(Pilot, recall));
+        let [slot, _, up, _] = gather(simd, pilot, offset_of!(Pilot, slot));
+        (self.shape, self.flow, self.slot) = (bits(shape).to_array(), bits(flow).to_array(), bits(slot).to_array());
+        (self.runs, self.stall) = ((bits(runs) & 0xffff).to_array(), (bits(runs) >> 16).to_array());
+        self.unusual = (bits(up) << 8).simd_ne(127 << 16).to_bitmask() as Lanes;
+
         self.pace = [1.0; LANES];
-        if body.iter().fold(0, |marks, body| marks | body.marks) & Body::PACED != 0 {
-            for lane in (0..LANES).filter(|&lane| body[lane].marks & Body::PACED != 0) {
-                self.pace[lane] = scene.paces[pilot[lane].slot as usize];
-            }
+        for lane in each((bits(tags) & u32::from(Body::PACED) << 24).simd_ne(0).to_bitmask()) {
+            self.pace[lane % LANES] = scene.paces[self.slot[lane % LANES] as usize];
         }
-        if goals.iter().fold(false, |any, goal| any | (GoalId::OWN.0..=GoalId::FOE.0).contains(goal)) {
+        // Most blocks have the groups and goals of the one that was here before.
+        let goals = bits(will) >> 16;
+        if (goals.simd_ge(u32::from(GoalId::OWN.0)) & goals.simd_le(u32::from(GoalId::FOE.0))).any_true() {
             let bearings = pilot.map(|pilot| match (pilot.goal, pilot.slot as usize) {
                 (GoalId::OWN, slot) => (&scene.bearings[slot].aim, scene.bearings[slot].heading),
                 (GoalId::FOE, slot) => (&scene.foes[slot], Vec2::ZERO),
                 (goal, _) => (&scene.goals[goal].aim, Vec2::ZERO),
             });
-            (self.goal.0, self.goals) = (transpose(simd, bearings.map(|(aim, _)| &aim.0)), None);
+            (self.goal.0, self.goals) = (transpose(simd, bearings.map(|(aim, _)| &aim.0)), Self::NONE);
             self.heading = [bearings.map(|(_, heading)| heading.x), bearings.map(|(_, heading)| heading.y)];
-        } else if self.goals.replace(goals) != Some(goals) {
+        } else if replace(&mut self.goals, goals) {
             self.goal.0 = transpose(simd, pilot.map(|pilot| &scene.goals[pilot.goal].aim.0));
         }
 
-        let groups = Some(body.map(|body| body.group.0));
-        if std::mem::replace(&mut self.groups, groups) != groups {
+        if replace(&mut self.groups, bits(kin) & 0xffff) {
             let traits = body.map(|body| scene.traits[body.group.index()].0.as_chunks().0);
             for (part, rows) in self.traits.0.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
                 *rows = transpose(simd, traits.map(|parts| &parts[part]));
@@ -231,18 +244,19 @@ impl Block {
         }
 
         let frame = &scene.level.frame;
-        let x = ((f32x8::load_array(simd, x) - frame.origin.x) * frame.scale).floor().to_int::<i32x8<S>>();
-        let z = ((f32x8::load_array(simd, z) - frame.origin.z) * frame.scale).floor().to_int::<i32x8<S>>();
+        let x = ((x - frame.origin.x) * frame.scale).floor().to_int::<i32x8<S>>();
+        let z = ((z - frame.origin.z) * frame.scale).floor().to_int::<i32x8<S>>();
         let (across, down) = (x >> 4, z >> 4);
         let inside = (x | z).simd_ge(0) & across.simd_lt(frame.chunks.x) & down.simd_lt(frame.chunks.y);
         self.column = [x.to_array(), z.to_array()];
         self.chunk = inside.select(down * frame.chunks.x + across, i32x8::splat(simd, -1)).to_array();
+        self.recall(simd, scene, bits(will))
     }
 
     /// The lanes whose state has any of `bits`.
     #[inline(always)]
     pub fn is<S: Simd>(&self, simd: S, bits: impl Into<u32>) -> mask32x8<S> {
-        (fearless_simd::u32x8::load_array_ref(simd, &self.state) & bits.into()).simd_ne(0)
+        (u32x8::load_array_ref(simd, &self.state) & bits.into()).simd_ne(0)
     }
 
     /// Whether the state of `lane` has any of `bits`.

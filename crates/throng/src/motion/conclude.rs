@@ -1,5 +1,7 @@
 //! Writes a block back to its rows, and picks out the few agents for whom the step was more than a step.
 
+use std::mem::offset_of;
+
 use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*, u32x8};
 
 use super::block::{Block, Lanes, State, each};
@@ -80,8 +82,12 @@ impl Block {
             | pick(simd, stranded, Flags::STRANDED, none)
             | pick(simd, lanes(simd, self.resigned), Flags::RESIGNED, none)
             | pick(simd, lanes(simd, self.near_resting), Flags::NEAR_RESTING, none);
-        let words =
-            (flags | status << 16 | pick(simd, trying | self.is(simd, State::ESCAPING), 1_u32 << 24, none)).to_array();
+        let marks = u32x8::load_array_ref(simd, &self.tags) & u32::from(!Body::BURIED) << 24
+            | pick(simd, lanes(simd, self.buried), u32::from(Body::BURIED) << 24, none);
+        let (tags, statuses) = ((flags | marks).to_array(), status.to_array());
+        let stall =
+            u32x8::load_array_ref(simd, &self.stall) + pick(simd, trying | self.is(simd, State::ESCAPING), 1_u8, none);
+        let (checked, stalls) = (stall.simd_eq(1) | stall.simd_ge(u32::from(scene.timing.stall[0])), stall.to_array());
         let [x, y, z] = &self.last_facing.0;
         let last_facings = (pack(load(simd, x)) | pack(load(simd, y)) << 8 | pack(load(simd, z)) << 16).to_array();
 
@@ -110,27 +116,22 @@ impl Block {
             | State::ESCAPING
             | State::FALLS
             | State::CLIMBS;
-        let mut eventful = (in_reach | near_point | still | !wants | self.is(simd, unusual)).to_bitmask() as Lanes;
+        let eventful =
+            (in_reach | near_point | still | !wants | checked | self.is(simd, unusual)).to_bitmask() as Lanes;
+        let reviews = each(reviews).filter(|&lane| pilots.get(lane).is_some_and(|pilot| pilot.think == 0));
+        let reviews = reviews.fold(0, |all: Lanes, lane| all | 1 << lane);
 
         let ([x, y, z], [vx, vy, vz]) = (&self.next.0, &velocity.store().0);
         let floats = transpose(simd, [x, y, z, vx, vy, vz, &self.wish[0], &self.wish[1]]);
         let ([x, y, z], [fx, fy, fz]) = (&self.drive.0, &self.facing.0);
         let efforts = transpose(simd, [x, y, z, &drift_x, &drift_z, fx, fy, fz]);
         for (lane, ((before, body), pilot)) in bodies.iter().zip(&mut *next).zip(&mut *pilots).enumerate().take(LANES) {
-            let word = words[lane];
+            *body = *before;
             *body.floats_mut() = floats[lane];
-            (body.group, body.order, body.flags, body.quiet) = (before.group, before.order, Flags(word as u16), 0);
-            body.marks = before.marks & !Body::BURIED | ((self.buried >> lane & 1) * Body::BURIED);
+            bytemuck::cast_mut::<_, [u32; 10]>(body)[offset_of!(Body, flags) / 4] = tags[lane];
             let [x, y, z, _] = last_facings[lane].to_le_bytes();
             (pilot.effort, pilot.last_facing) = (bytemuck::cast(efforts[lane]), Direction([x as i8, y as i8, z as i8]));
-            pilot.status = STATUSES[(word >> 16) as usize % STATUSES.len()];
-            pilot.stall += (word >> 24) as u16;
-            let checked = (pilot.stall == 1)
-                | (pilot.stall >= scene.timing.stall[0])
-                | (reviews >> lane & 1 != 0) & (pilot.think == 0);
-            eventful |= u8::from(
-                checked | (pilot.up != Direction::UP) | (State::WALKS << pilot.gait as u32 & self.state[lane] == 0),
-            ) << lane;
+            (pilot.status, pilot.stall) = (STATUSES[statuses[lane] as usize % STATUSES.len()], stalls[lane] as u16);
         }
 
         let passed = each(passed).filter(|&lane| lane < bodies.len() && !self.has(lane, Flags::GONE));
@@ -144,7 +145,9 @@ impl Block {
             trying.to_bitmask(),
             in_reach.to_bitmask(),
         ];
-        for lane in each(eventful).filter(|&lane| lane < bodies.len() && !self.has(lane, Flags::GONE)) {
+        for lane in
+            each(eventful | reviews | self.unusual).filter(|&lane| lane < bodies.len() && !self.has(lane, Flags::GONE))
+        {
             let has = |lanes: u64| lanes >> lane & 1 != 0;
             let outcome = Outcome {
                 block: self,
@@ -156,7 +159,7 @@ impl Block {
                 wants: has(wants),
                 trying: has(trying),
                 in_reach: has(in_reach),
-                reviews: has(reviews.into()) && pilots[lane].think == 0,
+                reviews: has(reviews.into()),
             };
             outcome.apply(scene, &mut next[lane], &mut pilots[lane], report);
         }

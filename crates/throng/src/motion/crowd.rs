@@ -3,11 +3,13 @@
 //! An agent limits its own speed by the room ahead, in three directions, so it queues instead of pressing and slips
 //! round whatever it can. What overlap there still is, is undone by moving bodies apart.
 
+use std::mem::offset_of;
+
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 
 use super::block::{Block, State, Traits};
-use crate::agents::{Body, Flags};
-use crate::math::lanes::{LANES, Row, Rows, Wide3, load, transpose};
+use crate::agents::{Body, Flags, Group};
+use crate::math::lanes::{LANES, Row, Rows, Wide3, bits, gather, load};
 use crate::nav::Flow;
 
 /// The closing speed allowed for each body width of room, in multiples of the agent's own speed.
@@ -35,6 +37,26 @@ const SAME_SPOT: f32 = 1e-9;
 /// A stuck agent is pushed as little as if it were this many times as heavy.
 const ESCAPE_MASS: f32 = 10.0;
 const IMMOVABLE: f32 = 1e12;
+
+/// The radius, half height and mass of those who may be met.
+pub(super) enum Builds<'a> {
+    /// All have the same, so nobody's needs looking up.
+    Alike([Row; 3]),
+    /// By group.
+    Mixed(&'a [[f32; 4]]),
+}
+
+impl<'a> Builds<'a> {
+    pub fn new(groups: &[Group], traits: &[Traits<f32>], table: &'a mut Vec<[f32; 4]>) -> Self {
+        table.clear();
+        table.extend(traits.iter().map(|own| [*own.radius(), *own.half_height(), *own.mass(), 0.0]));
+        let mut present = groups.iter().zip(&*table).filter(|(group, _)| group.count > 0).map(|(_, build)| build);
+        match present.next().filter(|&first| present.all(|build| build == first)) {
+            Some(build) => Self::Alike([0, 1, 2].map(|part| [build[part]; LANES])),
+            None => Self::Mixed(table),
+        }
+    }
+}
 
 /// What the kernel reads of the eight agents.
 #[derive(Clone, Default)]
@@ -128,19 +150,20 @@ impl<S: Simd> Crowd<S> {
 
     /// Adds one neighbour for each lane. One that is [`Flags::GONE`] stands for none.
     #[inline(always)]
-    pub fn add(&mut self, simd: S, us: &Subjects, others: [&Body; LANES], traits: &[Traits<f32>]) {
+    pub fn add(&mut self, simd: S, us: &Subjects, others: [&Body; LANES], builds: &Builds) {
         let zero = f32x8::splat(simd, 0.0);
-        let [x, y, z, velocity_x, _, velocity_z, their_x, their_z] = transpose(simd, others.map(Body::floats));
-        let [radius, half_height, mass, ..] = transpose(simd, others.map(|other| traits[other.group.index()].build()));
-        let tags = u32x8::load_array(simd, others.map(|other| u32::from(other.flags.0) | u32::from(other.quiet) << 16));
+        let [x, y, z, velocity_x] = gather(simd, others, offset_of!(Body, position));
+        let [velocity_z, their_x, their_z, _] = gather(simd, others, offset_of!(Body, velocity) + 8);
+        let tags = bits(gather(simd, others, offset_of!(Body, wish))[3]);
+        let [radius, half_height, mass, _] = match builds {
+            Builds::Alike(build) => [load(simd, &build[0]), load(simd, &build[1]), load(simd, &build[2]), zero],
+            Builds::Mixed(builds) => gather(simd, others.map(|other| &builds[other.group.index()]), 0),
+        };
         let (held, stranded) =
             ((tags & u32::from(Flags::HELD)).simd_ne(0), (tags & u32::from(Flags::STRANDED)).simd_ne(0));
-        let (velocity_x, velocity_z) = (load(simd, &velocity_x), load(simd, &velocity_z));
-        let (their_x, their_z, half_height) = (load(simd, &their_x), load(simd, &their_z), load(simd, &half_height));
 
         let middle = us.middle.load(simd);
-        let (dx, rise, dz) =
-            (load(simd, &x) - middle.x, load(simd, &y) + half_height - middle.y, load(simd, &z) - middle.z);
+        let (dx, rise, dz) = (x - middle.x, y + half_height - middle.y, z - middle.z);
         let dy = rise * load(simd, &us.squash);
         let squared = dx * dx + dz * dz + dy * dy;
         let present = (tags & u32::from(Flags::GONE | Flags::ASLEEP)).simd_eq(0);
@@ -151,17 +174,17 @@ impl<S: Simd> Crowd<S> {
         let distance = squared.sqrt();
         let (wish_x, wish_z) = (load(simd, &us.wish[0]), load(simd, &us.wish[1]));
         let agreement = wish_x * their_x + wish_z * their_z;
-        let contact = load(simd, &us.radius) + load(simd, &radius);
+        let contact = load(simd, &us.radius) + radius;
         let contact = agreement.simd_lt(ONCOMING).select(contact * load(simd, &us.shoulders), contact);
         let depth = contact - distance;
         let touches = met & apart & depth.simd_gt(zero);
         let near = met & apart & squared.simd_lt(load(simd, &us.range));
 
-        let (own_mass, mass) = (load(simd, &us.mass), held.select(f32x8::splat(simd, IMMOVABLE), load(simd, &mass)));
+        let (own_mass, mass) = (load(simd, &us.mass), held.select(f32x8::splat(simd, IMMOVABLE), mass));
         let yielding = touches.select(depth * mass / ((own_mass + mass) * distance), zero);
         self.overlap = self.overlap - Wide3 { x: dx, y: dy, z: dz } * yielding;
         self.depth = self.depth.max(touches.select(depth, zero));
-        self.quiet = touches.select(self.quiet.min(tags >> 16), self.quiet);
+        self.quiet = touches.select(self.quiet.min(tags >> 16 & 0xff), self.quiet);
         self.pushed |= touches & !held & mass.simd_gt(own_mass * HEAVY);
 
         self.count += near.select(f32x8::splat(simd, 1.0), zero);
@@ -238,9 +261,9 @@ mod tests {
             waits_for: [0; 8],
             shoulders: [0.5; 8],
         };
-        let (mut crowd, build) = (Crowd::new(simd), Traits::new(&Default::default(), Default::default(), 0.0));
+        let mut crowd = Crowd::new(simd);
         for other in others {
-            crowd.add(simd, &us, [other; LANES], &[build]);
+            crowd.add(simd, &us, [other; LANES], &Builds::Mixed(&[[0.4, 0.9, 1.0, 0.0]]));
         }
         (crowd.overlap.store().get(3).xz(), 1.0 / crowd.blocks[0][3].abs())
     }

@@ -1,8 +1,9 @@
 //! The part of a step that chases pointers, one agent at a time: reading its floor, and its field.
 
+use fearless_simd::{Simd, prelude::*, u32x8};
 use glam::{IVec2, IVec3, Vec3};
 
-use super::block::{Block, State};
+use super::block::{Block, Lanes, State};
 use super::{Report, Scene};
 use crate::agents::{Body, Flags, Gait, Pilot, Recall};
 use crate::id::GoalId;
@@ -20,18 +21,25 @@ impl Block {
         Some(Cell { column, chunk, index: pilot.cell })
     }
 
-    /// Fills a lane from what its agent recalls. Returns whether that is too old, and [`Self::read_again`] must follow.
+    /// Works out the state from what each agent recalls and from `will`, which begins with its gait and its intent.
+    /// Returns the lanes in which that is too old.
     #[inline(always)]
-    pub fn recall(&mut self, scene: &Scene, lane: usize, body: &Body, pilot: &mut Pilot) -> bool {
-        let (recall, escaping) = (pilot.recall, pilot.stall >= scene.timing.stall[0]);
-        let state =
-            u32::from(body.flags.0) | State::WALKS << pilot.gait as u32 | (State::ESCAPING * u32::from(escaping));
-        self.slot[lane] = pilot.slot;
-        self.fill(lane, state, pilot, recall);
-        pilot.recall.bits = recall.bits.saturating_sub(Recall::ONE_TICK);
-        ((recall.bits < Recall::ONE_TICK) | escaping) & !body.flags.has(Flags::GONE)
+    pub fn recall<S: Simd>(&mut self, simd: S, scene: &Scene, will: u32x8<S>) -> Lanes {
+        let (gait, intent, none) = (will & 0xff, will >> 8 & 0xff, u32x8::splat(simd, 0));
+        let recalled = u32x8::load_array_ref(simd, &self.flow) >> 24;
+        let escaping = u32x8::load_array_ref(simd, &self.stall).simd_ge(u32::from(scene.timing.stall[0]));
+        let goes = intent.simd_ne(Intent::Hold as u32) & gait.simd_ne(Gait::Fall as u32);
+        let direct = intent.simd_ge(Intent::Direct as u32) | (recalled & u32::from(Flow::END)).simd_ne(0);
+        let state = u32x8::load_array_ref(simd, &self.tags) & 0xffff
+            | (recalled & u32::from(Flow::FLAGS)) << State::FLOW_SHIFT
+            | u32x8::splat(simd, State::WALKS) << gait
+            | escaping.select(none + State::ESCAPING, none)
+            | goes.select(direct.select(none + State::DIRECT, none + State::GUIDED), none);
+        self.state = state.to_array();
+        ((recalled.simd_lt(u32::from(Recall::ONE_TICK)) | escaping) & !self.is(simd, Flags::GONE)).to_bitmask() as Lanes
     }
 
+    /// The same for one lane that has read again.
     #[inline(always)]
     fn fill(&mut self, lane: usize, state: u32, pilot: &Pilot, recall: Recall) {
         let goes = (pilot.intent != Intent::Hold) & (pilot.gait != Gait::Fall);

@@ -28,6 +28,7 @@ use std::time::{Duration, Instant};
 use batch::{Batch, ROWS_PER_BATCH, Rows};
 use block::Traits;
 pub(crate) use coast::Slack;
+use crowd::Builds;
 use fearless_simd::{Simd, dispatch};
 pub(crate) use glide::glide;
 pub(crate) use outsized::cell_side;
@@ -82,8 +83,11 @@ struct Scene<'a> {
     bearings: &'a [Bearing],
     foes: &'a [Aim<f32>],
     paces: &'a [f32],
+    builds: Builds<'a>,
     /// The greatest height of any agent.
     tallest: f32,
+    /// Whether some agents are further apart in height than that.
+    has_storeys: bool,
     seed: u64,
     tick: Tick,
     /// Seconds in a tick, and ticks in a second.
@@ -128,7 +132,7 @@ pub(crate) struct Motion {
     pub reports: Vec<Report>,
     pairs: Vec<(u32, u32)>,
     traits: Vec<Traits<f32>>,
-
+    builds: Vec<[f32; 4]>,
     batches: Spares<Batch>,
 }
 
@@ -175,12 +179,15 @@ impl Motion {
         self.traits.clear();
         self.traits.extend(groups.all().iter().map(|group| Traits::new(group, opening(group), 1.0 / rate)));
 
+        let tallest = groups.peopled().fold(0.0, |most, group| group.settings.height.max(most));
         let scene = Scene {
             traits: &self.traits,
+            builds: Builds::new(groups.all(), &self.traits, &mut self.builds),
             bearings,
             foes,
             paces,
-            tallest: groups.peopled().fold(0.0, |most, group| group.settings.height.max(most)),
+            tallest,
+            has_storeys: movers.rise >= tallest,
             level,
             groups,
             goals,

@@ -58,7 +58,10 @@ impl<'a> Shortlist<'a> {
         loop {
             while let Some(run) = runs.peek_mut().filter(|_| self.count < CANDIDATES) {
                 let end = run.end.min(run.start + (CANDIDATES - self.count).min(32));
-                self.sift(simd, scene, block, &sorted, run.start..end);
+                match scene.has_storeys {
+                    true => self.sift::<true, S>(simd, scene, block, &sorted, run.start..end),
+                    false => self.sift::<false, S>(simd, scene, block, &sorted, run.start..end),
+                }
                 run.start = end;
                 runs.next_if(|run| run.start == run.end);
             }
@@ -67,9 +70,12 @@ impl<'a> Shortlist<'a> {
                 self.near[lane] |= 1 << self.count;
                 self.count += 1;
             }
-            while self.near.iter().fold(0, |any, near| any | near) != 0 {
-                crowd.add(simd, &us, self.near.map(|near| self.bodies[near.trailing_zeros() as usize]), scene.traits);
-                self.near = self.near.map(|near| near & near.wrapping_sub(1));
+            for _ in 0..self.near.iter().fold(0, |most, near| near.count_ones().max(most)) {
+                let mut others = [&Body::NOBODY; LANES];
+                for (other, near) in others.iter_mut().zip(&mut self.near) {
+                    (*other, *near) = (self.bodies[near.trailing_zeros() as usize], *near & near.wrapping_sub(1));
+                }
+                crowd.add(simd, &us, others, &scene.builds);
             }
             if std::mem::take(&mut self.count) < CANDIDATES {
                 return crowd;
@@ -77,17 +83,28 @@ impl<'a> Shortlist<'a> {
         }
     }
 
-    /// Adds up to 32 rows, each for the lanes that it is within reach of.
+    /// Adds up to 32 rows, each for the lanes that it is within reach of. Without `STOREYS` it passes on those far above and
+    /// below too, whom the kernel ignores.
     #[inline(always)]
-    fn sift<S: Simd>(&mut self, simd: S, scene: &Scene<'a>, block: &Block, own: &Range<usize>, run: Range<usize>) {
+    fn sift<const STOREYS: bool, S: Simd>(
+        &mut self,
+        simd: S,
+        scene: &Scene<'a>,
+        block: &Block,
+        own: &Range<usize>,
+        run: Range<usize>,
+    ) {
         let (position, lanes) = (block.position.load(simd), u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]));
-        let (mut near, mut bit) = (u32x8::splat(simd, 0), u32x8::splat(simd, 1));
-        for (other, listed) in scene.bodies[run.clone()].iter().zip(&mut self.bodies[self.count..]) {
-            let (dx, dy, dz) =
-                (position.x - other.position.x, position.y - other.position.y, position.z - other.position.z);
-            let within =
-                (dx * dx + dz * dz).simd_lt(scene.grid.reach * scene.grid.reach) & dy.abs().simd_lt(scene.tallest);
-            (near, bit, *listed) = (within.select(near | bit, near), bit + bit, other);
+        let (others, reach) = (&scene.bodies[run.clone()], scene.grid.reach * scene.grid.reach);
+        let mut near = u32x8::splat(simd, 0);
+        // From the last, each shifts the bits up and adds its own: a mask is -1.
+        for (other, listed) in others.iter().zip(&mut self.bodies[self.count..][..others.len()]).rev() {
+            let (dx, dz) = (position.x - other.position.x, position.z - other.position.z);
+            let mut within = (dx * dx + dz * dz).simd_lt(reach);
+            if STOREYS {
+                within &= (position.y - other.position.y).abs().simd_lt(scene.tallest);
+            }
+            (near, *listed) = (near + near - within.select(u32x8::splat(simd, u32::MAX), u32x8::splat(simd, 0)), other);
         }
         let place = lanes + own.start.wrapping_sub(run.start) as u32;
         let itself = place.simd_lt(32).select(u32x8::splat(simd, 1) << (place & 31), u32x8::splat(simd, 0));

@@ -93,11 +93,14 @@ impl Block {
         let (cosine, agreement) = (load(simd, traits.turn_cosine()), facing.dot(wanted));
         let turning = agreement.simd_lt(cosine);
         self.turning = turning.to_bitmask() as Lanes;
-        // The nudge gives an about-turn a side to go round by.
-        let nudge = Wide3 { x: (facing.y - facing.z) * 1e-3, y: zero, z: facing.x * 1e-3 };
-        let tangent = (wanted - facing * agreement + nudge).unit();
-        let turned =
-            Wide3::select(turning, (facing * cosine + tangent * load(simd, traits.turn_sine())).unit(), wanted);
+        let mut turned = wanted;
+        if turning.any_true() {
+            // The nudge gives an about-turn a side to go round by.
+            let nudge = Wide3 { x: (facing.y - facing.z) * 1e-3, y: zero, z: facing.x * 1e-3 };
+            let tangent = (wanted - facing * agreement + nudge).unit();
+            turned =
+                Wide3::select(turning, (facing * cosine + tangent * load(simd, traits.turn_sine())).unit(), wanted);
+        }
         (self.last_facing, self.facing) =
             (self.facing, Wide3::select(self.is(simd, State::FALLS), facing, turned).store());
     }

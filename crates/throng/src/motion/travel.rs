@@ -85,6 +85,7 @@ impl Block {
         }
         self.next.set(lane, mover.position);
         self.drive.set(lane, mover.drive);
+        self.unusual |= u8::from(pilot.gait != gait) << lane;
         // A flyer forgets by itself, when it leaves its block.
         let now = scene.level.cell_at(self.next.get(lane), pilot.cell);
         if pilot.gait != gait || cell.is_some_and(|cell| Some(cell) != now) {

@@ -1,13 +1,13 @@
 //! Walking: from floor to floor by their links.
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::Scene;
 use super::block::State;
 use super::slide::slide;
 use super::travel::Mover;
 use crate::agents::{Flags, Gait, Group};
-use crate::level::{Border, Cell, Floor};
+use crate::level::{Border, Cell, Floor, SIDE, WAYS, local};
 use crate::math::{lift, max};
 use crate::nav::Flow;
 
@@ -30,16 +30,27 @@ fn has_headroom(scene: &Scene, group: &Group, from: Floor, to: Floor) -> bool {
 #[inline(always)]
 pub(super) fn one_cell(scene: &Scene, group: &Group, cell: Cell, position: Vec3, step: Vec2) -> Option<(Cell, Vec3)> {
     let (level, next) = (scene.level, position + lift(step, 0.0));
-    let (floor, within) = (level.floor(cell), level.frame.flat(next) - cell.column.as_vec2());
+    let (chunk, within) = (&level.chunks[cell.chunk as usize], level.frame.flat(next) - cell.column.as_vec2());
+    let floor = chunk.floor(cell.index as usize)?;
     let (across, along) = ((within.x < 0.0) | (within.x >= 1.0), (within.y < 0.0) | (within.y >= 1.0));
     let short = max((within.x - 0.5).abs(), (within.y - 0.5).abs()) < 1.0;
     if !(floor.steps_every_way() & short & !(across & along)) {
         return None;
     }
     let way = if across { usize::from(within.x >= 1.0) } else { 2 + usize::from(within.y >= 1.0) };
-    let beyond = level.step(cell, way)?;
+    let column = cell.column + WAYS[way];
+    let beyond = match (column ^ cell.column) & !(SIDE - 1) {
+        IVec2::ZERO => Cell {
+            column,
+            index: (chunk.spans.range(local(column)).start + floor.links[way].as_step()?) as u32,
+            ..cell
+        },
+        _ => level.step(cell, way)?,
+    };
     let cell = if across | along { beyond } else { cell };
-    has_headroom(scene, group, floor, level.floor(cell)).then(|| (cell, level.on_floor(cell, next)))
+    let reached = level.floor(cell);
+    has_headroom(scene, group, floor, reached)
+        .then(|| (cell, next.with_y(reached.height_at(next.xz() - level.frame.center(cell.column)))))
 }
 
 pub(super) fn walk(scene: &Scene, mover: &mut Mover, cell: Cell, delta: Vec2) {

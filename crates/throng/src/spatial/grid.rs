@@ -3,12 +3,16 @@
 //! Cell (x, z) has the key `x + z × stride`, wrapped to the size of a table, so the plane is unbounded and the table
 //! follows the number of agents. Cells that share a key only add candidates, which the distance test drops.
 
+use std::mem::offset_of;
 use std::ops::Range;
 
+use fearless_simd::{Simd, f32x8, i32x8, prelude::*, u32x8};
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
+use crate::agents::{Body, Flags};
 use crate::math::clamp;
+use crate::math::lanes::{LANES, bits, gather};
 
 /// A run longer than this is thinned, cell by cell.
 const LONG_RUN: usize = 160;
@@ -93,6 +97,33 @@ impl Grid {
     #[inline(always)]
     pub fn key(&self, position: Vec3) -> u32 {
         self.key_of(self.cell_of(position.xz()))
+    }
+
+    /// Writes the key of each of `bodies`, or [`Self::no_key`] for an empty row. Returns the corners of their extent.
+    #[inline(always)]
+    pub(super) fn find_keys<S: Simd>(&self, simd: S, bodies: &[Body], keys: &mut [u32]) -> [Vec3; 2] {
+        let (mut low, mut high) = ([f32x8::splat(simd, f32::MAX); 3], [f32x8::splat(simd, f32::MIN); 3]);
+        let ((whole, rest), (keys, last_keys)) = (bodies.as_chunks::<LANES>(), keys.as_chunks_mut::<LANES>());
+        let (filled, mut spare) = (std::array::from_fn(|lane| *rest.get(lane).unwrap_or(&bodies[0])), [0; LANES]);
+        for (bodies, keys) in whole.iter().zip(keys).chain([(&filled, &mut spare)]) {
+            let [x, y, z, _] = gather(simd, bodies.each_ref(), offset_of!(Body, position));
+            let gone =
+                (bits(gather(simd, bodies.each_ref(), offset_of!(Body, wish))[3]) & u32::from(Flags::GONE)).simd_ne(0);
+            let key = (self.cells_along(z, self.first.y) * self.stride + self.cells_along(x, self.first.x)) & self.mask;
+            *keys = gone.select(u32x8::splat(simd, self.no_key()), key).to_array();
+            (low, high) =
+                ([low[0].min(x), low[1].min(y), low[2].min(z)], [high[0].max(x), high[1].max(y), high[2].max(z)]);
+        }
+        last_keys.copy_from_slice(&spare[..last_keys.len()]);
+        let [low, high] = [low, high].map(|[x, y, z]| (0..LANES).map(move |lane| Vec3::new(x[lane], y[lane], z[lane])));
+        // Adding zero gives a zero one sign, whichever the instructions chose.
+        [low.fold(Vec3::MAX, Vec3::min) + 0.0, high.fold(Vec3::MIN, Vec3::max) + 0.0]
+    }
+
+    /// [`Self::cell_of`] along one axis, counted from `first`.
+    #[inline(always)]
+    fn cells_along<S: Simd>(&self, parts: f32x8<S>, first: i32) -> u32x8<S> {
+        ((parts * self.scale).max(-1e9).min(1e9).round_ties_even().to_int::<i32x8<S>>() - first).bitcast()
     }
 
     /// The `count` keys from `first` on, as two ranges because they may wrap round the table.

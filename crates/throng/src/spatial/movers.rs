@@ -1,11 +1,12 @@
 //! The rows of the moving agents, and the counting sort that keeps them in grid order.
 
+use fearless_simd::dispatch;
 use glam::{Vec2, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::Grid;
-use crate::agents::{Body, Flags, Pilot, Slots};
-use crate::math::{max, min};
+use crate::agents::{Body, Pilot, Slots};
+use crate::math::SimdLevel;
 use crate::workers::Workers;
 
 /// Rows in one piece of parallel work.
@@ -34,6 +35,12 @@ pub(crate) struct Movers {
     order: Vec<u32>,
     /// The corners of each piece's extent at the last sort.
     extents: Vec<[Vec2; 2]>,
+    /// The heights that each piece's rows lay between then, and the most by which any two differed. No result depends
+    /// on these.
+    #[serde(skip)]
+    heights: Vec<[f32; 2]>,
+    #[serde(skip)]
+    pub rise: f32,
     /// How often the cells' side is doubled. Where agents are few and far between, large cells keep neighbouring rows
     /// in the same part of the level, and fewer rows change places in each sort.
     doublings: u32,
@@ -64,7 +71,7 @@ impl Movers {
     }
 
     /// Sorts the rows into cells at least `cell` wide, keeping their order within a cell, and drops the empty ones.
-    pub fn sort(&mut self, cell: f32, slots: &Slots, workers: &Workers) {
+    pub fn sort(&mut self, cell: f32, slots: &Slots, simd: SimdLevel, workers: &Workers) {
         let count = self.bodies.len();
         let whole = self.extents.iter().copied().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
         self.grid.reshape(cell * (1 << self.doublings) as f32, count, whole.unwrap_or_default());
@@ -78,15 +85,17 @@ impl Movers {
 
         let grid = &self.grid;
         let pieces = self.bodies.chunks(ROWS_PER_PIECE).zip(self.keys.chunks_mut(ROWS_PER_PIECE));
-        workers.for_each(pieces.zip(&mut self.extents), |((bodies, keys), extent)| {
-            let [mut low, mut high] = [bodies[0].position.xz(); 2];
-            for (body, key) in bodies.iter().zip(keys) {
-                *key = if body.flags.has(Flags::GONE) { grid.no_key() } else { grid.key(body.position) };
-                let (x, z) = (body.position.x, body.position.z);
-                (low, high) = (Vec2::new(min(low.x, x), min(low.y, z)), Vec2::new(max(high.x, x), max(high.y, z)));
-            }
-            *extent = [low, high];
-        });
+        self.heights.resize(self.extents.len(), [0.0; 2]);
+        workers.for_each(
+            pieces.zip(self.extents.iter_mut().zip(&mut self.heights)),
+            |((bodies, keys), (extent, heights))| {
+                let corners = dispatch!(simd.level, simd => grid.find_keys(simd, bodies, keys));
+                (*extent, *heights) = (corners.map(|corner| corner.xz()), corners.map(|corner| corner.y));
+            },
+        );
+        let [low, high] =
+            self.heights.iter().fold(self.heights[0], |all, own| [all[0].min(own[0]), all[1].max(own[1])]);
+        self.rise = high - low;
 
         // Count, sum to the end of each key's rows, then fill backwards, which leaves each key's start behind.
         let starts = &mut self.grid.starts[..];

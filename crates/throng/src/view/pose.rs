@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
 use super::style::{Act, Clip, Style};
+use crate::math::{clamp, max};
 
 /// Drawing's time, in 4,096ths of a second. It wraps, so only differences count.
 pub(super) type Moment = u32;
@@ -118,7 +119,9 @@ impl Pose {
         let (seconds, is_new) = (self.seconds_until(now), self.begun == 0);
         let share_of = |time: f32| (seconds * 65_535.0 / time.max(1e-6)) as u16;
         (self.at, self.begun) = (if seconds > 0.0 || is_new { now } else { self.at }, 1);
-        self.fading[2] = self.fading[2].saturating_sub(share_of(style.fade_time));
+        if self.fading[2] > 0 {
+            self.fading[2] = self.fading[2].saturating_sub(share_of(style.fade_time));
+        }
         self.moves = u8::from(doing.speed > doing.top_speed * STIRS[usize::from(self.moves)] + 0.01);
 
         if self.mode != Self::AUTOMATIC {
@@ -132,8 +135,11 @@ impl Pose {
             }
         }
         let bobs = self.mode == Self::AUTOMATIC && doing.frozen && doing.bobs;
-        let swell = share_of(BOB_TIME);
-        self.bob = if bobs { self.bob.saturating_add(swell) } else { self.bob.saturating_sub(swell) };
+        if bobs {
+            self.bob = self.bob.saturating_add(share_of(BOB_TIME));
+        } else if self.bob > 0 {
+            self.bob = self.bob.saturating_sub(share_of(BOB_TIME));
+        }
         if self.mode == Self::AUTOMATIC {
             let (clip, pace) = self.choose(style, doing);
             if clip != self.clip || is_new {
@@ -143,7 +149,7 @@ impl Pose {
                     !is_new && !doing.frozen && seconds < BOB_TIME && style.fade_time > 0.0,
                 );
             } else if !doing.frozen {
-                self.phase = fraction(self.phase + seconds * pace / style.clips[usize::from(clip)].seconds);
+                self.phase = fraction(self.phase + pace * (seconds / style.clips[usize::from(clip)].seconds));
             }
         }
     }
@@ -158,7 +164,7 @@ impl Pose {
             (_, Some(clip)) if doing.flies && (self.moves != 0 || idle.is_none()) => (clip, 1.0),
             (_, Some(clip)) if self.moves != 0 => {
                 let known = [style.clip_speed, style.clips[usize::from(clip)].speed].into_iter().find(|&own| own > 0.0);
-                (clip, (doing.speed / known.unwrap_or(doing.top_speed).max(1e-3)).clamp(PACES[0], PACES[1]))
+                (clip, clamp(doing.speed * (1.0 / max(known.unwrap_or(doing.top_speed), 1e-3)), PACES[0], PACES[1]))
             }
             (_, Some(clip)) if doing.climbs || idle.is_none() => (clip, 0.0),
             _ => (idle.unwrap_or(0), 1.0),
@@ -192,5 +198,5 @@ impl Pose {
 
 #[inline(always)]
 pub(super) fn fraction(number: f32) -> f32 {
-    number - (number as i32) as f32
+    if number < 1.0 { number } else { number - (number as i32) as f32 }
 }

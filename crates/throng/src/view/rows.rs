@@ -29,8 +29,9 @@ pub(super) struct Moments<'a> {
     blend: f32,
     /// The seconds by which the frame is behind the last tick.
     lag: f32,
-    /// For each style, the clips of each of its group's states.
+    /// For each style, the clips of each of its group's states, and its model's transform.
     states: Vec<Vec<[Option<u16>; 2]>>,
+    models: Vec<Rows>,
 }
 
 /// An agent at the moment that is drawn.
@@ -65,9 +66,9 @@ impl<'a> Figure<'a> {
     /// Its colour, and the numbers for the shader, from the first two and the step and fade of the third.
     #[inline(always)]
     fn rest(&self, style: &Style, now: Moment, [frame, second, step, fade]: [u32; 4]) -> [f32; 8] {
-        let left = self.worn.flash.wrapping_sub(now) as i32 as f32 / max(style.flash_time * MOMENTS, 1.0);
+        let (left, whole) = (self.worn.flash.wrapping_sub(now) as i32 as f32, max(style.flash_time * MOMENTS, 1.0));
         // After days the moments wrap round, and an old flash seems to lie far ahead.
-        let flash = if left < 2.0 { (left.min(1.0) * 31.0) as u32 } else { 0 };
+        let flash = if left > 0.0 && left < 2.0 * whole { ((left / whole).min(1.0) * 31.0) as u32 } else { 0 };
         let [r, g, b, a] = std::array::from_fn(|channel| self.worn.dress.tint[channel] * style.tint[channel]);
         [r, g, b, a, encode(frame), encode(second), encode(step | fade << 5 | flash << 10), self.worn.dress.value]
     }
@@ -82,7 +83,8 @@ impl<'a> Moments<'a> {
         };
         let (lag, states) =
             ((1.0 - blend) / world.settings().tick_rate as f32, looks.styles.iter().map(clips).collect());
-        Self { world, looks, now: looks.now, blend, lag, states }
+        let models = looks.styles.iter().map(|style| rows_of(&style.model)).collect();
+        Self { world, looks, now: looks.now, blend, lag, states, models }
     }
 
     #[inline(always)]
@@ -112,7 +114,7 @@ impl<'a> Moments<'a> {
         let mind = (!states.is_empty()).then(|| self.world.minds.get(figure.id.slot())).flatten();
         let climbs = gait == Gait::Climb || (body.flags.has(Flags::CARRIED) && body.velocity.y.abs() > 0.9 * speed);
         let doing = Doing {
-            speed: speed / figure.worn.dress.scale.max(0.01),
+            speed: speed * (1.0 / max(figure.worn.dress.scale, 0.01)),
             top_speed: if climbs { group.climb_speed } else { group.speed },
             climbs,
             flies: gait == Gait::Fly,
@@ -149,16 +151,22 @@ fn joined<const FRONT: usize, const ALL: usize>(transform: [f32; FRONT], rest: [
 
 #[inline(always)]
 pub(super) fn solid(style: &Style, figure: &Figure, moments: &Moments) -> [f32; FLOATS_PER_INSTANCE] {
-    let back = -figure.facing;
-    let axes = if figure.up == Direction::UP {
-        let (back_x, scale) = (back.x + 1e-6, 1.0 / max(Vec2::new(back.x + 1e-6, back.z).length(), 1e-9));
-        [Vec3::new(back.z * scale, 0.0, -back_x * scale), Vec3::Y, Vec3::new(back_x * scale, 0.0, back.z * scale)]
+    let (back, scale, model) =
+        (-figure.facing, figure.scale(style), &moments.models[moments.looks.place_of(style.group)]);
+    let placed = if figure.up == Direction::UP {
+        let flat = Vec2::new(back.x + 1e-6, back.z);
+        let [sine, cosine] = (flat * (scale / max(flat.length(), 1e-9))).to_array();
+        let Vec3 { x, y, z } = figure.position;
+        [
+            blend([(cosine, 0), (sine, 2)], x, model),
+            blend([(scale, 1)], y, model),
+            blend([(-sine, 0), (cosine, 2)], z, model),
+        ]
     } else {
         let up = unit(figure.up.get());
         let right = up.cross(back).try_normalize().unwrap_or_else(|| up.any_orthonormal_vector());
-        [right, up, right.cross(up)]
+        after([right * scale, up * scale, right.cross(up) * scale, figure.position], model)
     };
-    let [x, y, z] = axes.map(|axis| axis * figure.scale(style));
     let numbers = moments.pose(style, figure, |pose| {
         let frame = Pose::frame(&style.clips[usize::from(pose.clip)], pose.phase);
         let [clip, phase, share] = pose.fading;
@@ -177,7 +185,7 @@ pub(super) fn solid(style: &Style, figure: &Figure, moments: &Moments) -> [f32; 
         let height = (body.velocity.length() * 62.0 / max(top, 0.01)).min(31.0) as u32;
         [0, moments.bob(style, figure, height), 0, BOBS]
     });
-    joined(transform([x, y, z, figure.position], &style.model), figure.rest(style, moments.now, numbers))
+    joined(bytemuck::cast::<_, [f32; 12]>(placed), figure.rest(style, moments.now, numbers))
 }
 
 #[inline(always)]
@@ -208,10 +216,33 @@ pub(super) fn flat_bar(style: &Style, figure: &Figure, share: f32, unit: f32) ->
 
 /// The rows of the transform with these columns, after `model`.
 #[inline(always)]
-pub(super) fn transform([x, y, z, origin]: [Vec3; 4], model: &Affine3A) -> [f32; 12] {
-    let placed = Affine3A::from_cols(x.into(), y.into(), z.into(), origin.into()) * *model;
-    let [x, y, z, w] = placed.to_cols_array_2d();
-    [x[0], y[0], z[0], w[0], x[1], y[1], z[1], w[1], x[2], y[2], z[2], w[2]]
+pub(super) fn transform(columns: [Vec3; 4], model: &Affine3A) -> [f32; 12] {
+    bytemuck::cast(after(columns, &rows_of(model)))
+}
+
+/// The three rows of a transform, which are worked on four numbers at a time.
+type Rows = [[f32; 4]; 3];
+
+#[inline(always)]
+fn rows_of(model: &Affine3A) -> Rows {
+    let columns = model.to_cols_array_2d();
+    [0, 1, 2].map(|row| columns.map(|column| column[row]))
+}
+
+#[inline(always)]
+fn after([x, y, z, origin]: [Vec3; 4], model: &Rows) -> Rows {
+    let row = |row: usize| blend([(x[row], 0), (y[row], 1), (z[row], 2)], origin[row], model);
+    [row(0), row(1), row(2)]
+}
+
+/// The sum of these shares of these rows of `model`, moved by `shift`.
+#[inline(always)]
+fn blend<const N: usize>(shares: [(f32, usize); N], shift: f32, model: &Rows) -> [f32; 4] {
+    let mut sum = [0.0, 0.0, 0.0, shift];
+    for (share, row) in shares {
+        sum.iter_mut().zip(model[row]).for_each(|(sum, part)| *sum += share * part);
+    }
+    sum
 }
 
 /// The same in 2D, for a model that is first stretched to `size`.

@@ -201,7 +201,7 @@ impl World {
                 self.store.settle(slot, false, &self.groups);
             }
         }
-        self.store.movers.sort(motion::cell_side(&self.groups), &self.store.slots, &self.workers);
+        self.store.movers.sort(motion::cell_side(&self.groups), &self.store.slots, self.simd, &self.workers);
         self.mark_targets();
         self.fly_echoes();
         self.report();

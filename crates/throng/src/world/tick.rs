@@ -16,6 +16,7 @@ const MOST_WIDENED: usize = 96;
 
 /// How long each phase of the last tick took. Nothing in the simulation reads these.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Timings {
     /// The clock, sites and changes of state.
     pub think: Duration,
@@ -110,7 +111,7 @@ impl World {
         self.act_on_reports();
         self.store.admit();
         self.ride();
-        self.store.movers.sort(motion::cell_side(&self.groups), &self.store.slots, workers);
+        self.store.movers.sort(motion::cell_side(&self.groups), &self.store.slots, self.simd, workers);
         self.timings.index = lap();
 
         self.fight(workers);
