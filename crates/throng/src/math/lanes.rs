@@ -73,6 +73,12 @@ impl<S: Simd> Wide3<S> {
         self * (limit / self.length().max(1e-12)).min(1.0)
     }
 
+    /// The same, where it is seldom too long.
+    #[inline(always)]
+    pub fn limit_seldom(self, limit: f32x8<S>) -> Self {
+        if self.dot(self).simd_lt(limit * limit * 0.98).all_true() { self } else { self.limit(limit) }
+    }
+
     #[inline(always)]
     pub fn select(mask: mask32x8<S>, yes: Self, no: Self) -> Self {
         Self { x: mask.select(yes.x, no.x), y: mask.select(yes.y, no.y), z: mask.select(yes.z, no.z) }

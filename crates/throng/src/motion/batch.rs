@@ -5,6 +5,7 @@ use std::hint::black_box;
 use std::ops::Range;
 
 use fearless_simd::Simd;
+use smallvec::SmallVec;
 
 use super::block::{Block, each};
 use super::crowd::Crowd;
@@ -64,10 +65,9 @@ impl Batch {
             due |= u64::from(stale) << (number * LANES) & present;
             pilots.iter_mut().for_each(|pilot| pilot.recall.bits = pilot.recall.bits.saturating_sub(Recall::ONE_TICK));
         }
-        let mut readings = [Reading::NONE; ROWS_PER_BATCH];
-        let readings = &mut readings[..due.count_ones() as usize];
-        for (reading, row) in readings.iter_mut().zip(each(due)) {
-            *reading = self.blocks[row / LANES].locate(scene, row % LANES, &bodies[row], &pilots[row]);
+        let mut readings = SmallVec::<[Reading; ROWS_PER_BATCH]>::new();
+        for row in each(due) {
+            readings.push(self.blocks[row / LANES].locate(scene, row % LANES, &bodies[row], &pilots[row]));
         }
         black_box(readings.iter().fold(0, |bytes, reading| bytes ^ reading.touch()));
         for (reading, row) in readings.iter().zip(each(due)) {
@@ -76,6 +76,7 @@ impl Batch {
         let blocks = &mut self.blocks[..bodies.len().div_ceil(LANES)];
         let mut coasts = [false; BLOCKS];
         for ((block, bodies), coasts) in blocks.iter_mut().zip(bodies.chunks(LANES)).zip(&mut coasts) {
+            block.recall(simd, scene);
             block.wish(simd, scene);
             *coasts = block.may_coast(scene, bodies, first / ROWS_PER_BATCH);
         }
@@ -120,7 +121,10 @@ impl Batch {
                 .fold(0, |bytes, row| bytes ^ blocks[row / LANES].touch_floors(scene, row % LANES, &pilots[row])),
         );
         for row in each(travels) {
-            blocks[row / LANES].travel(scene, row % LANES, &scene.groups[bodies[row].group], &mut pilots[row], report);
+            let (block, body, pilot) = (&mut blocks[row / LANES], &bodies[row], &mut pilots[row]);
+            if block.hop(scene, row % LANES, body, pilot).is_none() {
+                block.travel(scene, row % LANES, &scene.groups[body.group], pilot, report);
+            }
         }
         let rows = bodies.chunks(LANES).zip(next.chunks_mut(LANES)).zip(pilots.chunks_mut(LANES));
         for (block, ((bodies, next), pilots)) in blocks.iter().zip(rows) {

@@ -10,6 +10,7 @@ use super::Scene;
 use crate::agents::{Body, Group, Movement, Pilot};
 use crate::id::GoalId;
 use crate::intent::{Aim, named};
+use crate::level::Frame;
 use crate::math::lanes::{LANES, Row, Rows, bits, gather, transpose};
 use crate::math::{clamp, max};
 
@@ -116,6 +117,17 @@ pub(super) fn each(bits: impl Into<u64>) -> impl Iterator<Item = usize> {
     })
 }
 
+/// Where a plain walk ends.
+#[derive(Clone, Default)]
+pub(super) struct Hop {
+    /// The columns that it moves along x and z.
+    pub moved: [[i32; LANES]; 2],
+    /// The chunk there, the column's place in it, and the way from the column's middle.
+    pub chunk: [i32; LANES],
+    pub local: [i32; LANES],
+    pub from_center: [Row; 2],
+}
+
 /// The fields are in the order that the stages of a step fill them.
 #[derive(Clone, Default)]
 #[repr(align(64))]
@@ -137,6 +149,8 @@ pub(super) struct Block {
     pub chunk: [i32; LANES],
     /// The body's last four bytes: its flags, quiet and marks.
     pub tags: [u32; LANES],
+    /// The pilot's gait, intent and goal.
+    pub will: [u32; LANES],
     pub stall: [u32; LANES],
     /// Whether it is not upright, or has changed its gait in this step.
     pub unusual: Lanes,
@@ -180,6 +194,9 @@ pub(super) struct Block {
     pub next: Rows,
     /// Whether its move leaves its cell or is not a walk, so that `next` is not known yet.
     pub travels: Lanes,
+    /// Whether it is a plain walk that ends in this column or in one of the eight round it.
+    pub hops: Lanes,
+    pub hop: Hop,
     pub pushed: Lanes,
     pub turning: Lanes,
     pub near_resting: Lanes,
@@ -188,6 +205,14 @@ pub(super) struct Block {
     /// Whose numbers `traits` and `goal` hold.
     pub groups: [u32; LANES],
     pub goals: [u32; LANES],
+}
+
+/// The chunk of each column, or -1.
+#[inline(always)]
+pub(super) fn chunks_of<S: Simd>(frame: &Frame, x: i32x8<S>, z: i32x8<S>) -> i32x8<S> {
+    let (across, down) = (x >> 4, z >> 4);
+    let inside = (x | z).simd_ge(0) & across.simd_lt(frame.chunks.x) & down.simd_lt(frame.chunks.y);
+    inside.select(down * frame.chunks.x + across, i32x8::splat(x.simd, -1))
 }
 
 /// Returns whether `known` held anything else.
@@ -208,7 +233,7 @@ impl Block {
         let [_, _, kin, tags] = gather(simd, body, offset_of!(Body, wish));
         self.position = Rows([x.to_array(), y.to_array(), z.to_array()]);
         self.velocity = Rows([velocity_x.to_array(), velocity_y.to_array(), velocity_z.to_array()]);
-        self.tags = bits(tags).to_array();
+        (self.tags, self.state) = (bits(tags).to_array(), (bits(tags) & 0xffff).to_array());
         let [drive @ .., drift_x, drift_z, facing_x, facing_y, facing_z] =
             transpose(simd, pilot.map(|pilot| bytemuck::cast_ref(&pilot.effort)));
         (self.drive, self.drift, self.facing) = (Rows(drive), [drift_x, drift_z], Rows([facing_x, facing_y, facing_z]));
@@ -216,6 +241,7 @@ impl Block {
         let [slot, _, up, _] = gather(simd, pilot, offset_of!(Pilot, slot));
         (self.shape, self.flow, self.slot) = (bits(shape).to_array(), bits(flow).to_array(), bits(slot).to_array());
         (self.runs, self.stall) = ((bits(runs) & 0xffff).to_array(), (bits(runs) >> 16).to_array());
+        self.will = bits(will).to_array();
         self.unusual = (bits(up) << 8).simd_ne(127 << 16).to_bitmask() as Lanes;
 
         self.pace = [1.0; LANES];
@@ -246,11 +272,8 @@ impl Block {
         let frame = &scene.level.frame;
         let x = ((x - frame.origin.x) * frame.scale).floor().to_int::<i32x8<S>>();
         let z = ((z - frame.origin.z) * frame.scale).floor().to_int::<i32x8<S>>();
-        let (across, down) = (x >> 4, z >> 4);
-        let inside = (x | z).simd_ge(0) & across.simd_lt(frame.chunks.x) & down.simd_lt(frame.chunks.y);
-        self.column = [x.to_array(), z.to_array()];
-        self.chunk = inside.select(down * frame.chunks.x + across, i32x8::splat(simd, -1)).to_array();
-        self.recall(simd, scene, bits(will))
+        (self.column, self.chunk) = ([x.to_array(), z.to_array()], chunks_of(frame, x, z).to_array());
+        self.stale(simd, scene)
     }
 
     /// The lanes whose state has any of `bits`.

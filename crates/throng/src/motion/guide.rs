@@ -1,6 +1,6 @@
 //! The part of a step that chases pointers, one agent at a time: reading its floor, and its field.
 
-use fearless_simd::{Simd, prelude::*, u32x8};
+use fearless_simd::{Simd, mask32x8, prelude::*, u32x8};
 use glam::{IVec2, IVec3, Vec3};
 
 use super::block::{Block, Lanes, State};
@@ -21,35 +21,32 @@ impl Block {
         Some(Cell { column, chunk, index: pilot.cell })
     }
 
-    /// Works out the state from what each agent recalls and from `will`, which begins with its gait and its intent.
-    /// Returns the lanes in which that is too old.
+    /// The lanes in which what the agent recalls is too old, so that [`Self::read_again`] must follow.
     #[inline(always)]
-    pub fn recall<S: Simd>(&mut self, simd: S, scene: &Scene, will: u32x8<S>) -> Lanes {
-        let (gait, intent, none) = (will & 0xff, will >> 8 & 0xff, u32x8::splat(simd, 0));
-        let recalled = u32x8::load_array_ref(simd, &self.flow) >> 24;
-        let escaping = u32x8::load_array_ref(simd, &self.stall).simd_ge(u32::from(scene.timing.stall[0]));
-        let goes = intent.simd_ne(Intent::Hold as u32) & gait.simd_ne(Gait::Fall as u32);
-        let direct = intent.simd_ge(Intent::Direct as u32) | (recalled & u32::from(Flow::END)).simd_ne(0);
-        let state = u32x8::load_array_ref(simd, &self.tags) & 0xffff
-            | (recalled & u32::from(Flow::FLAGS)) << State::FLOW_SHIFT
-            | u32x8::splat(simd, State::WALKS) << gait
-            | escaping.select(none + State::ESCAPING, none)
-            | goes.select(direct.select(none + State::DIRECT, none + State::GUIDED), none);
-        self.state = state.to_array();
-        ((recalled.simd_lt(u32::from(Recall::ONE_TICK)) | escaping) & !self.is(simd, Flags::GONE)).to_bitmask() as Lanes
+    pub fn stale<S: Simd>(&self, simd: S, scene: &Scene) -> Lanes {
+        let is_old = (u32x8::load_array_ref(simd, &self.flow) >> 24).simd_lt(u32::from(Recall::ONE_TICK));
+
+        ((is_old | self.escapes(simd, scene)) & !self.is(simd, Flags::GONE)).to_bitmask() as Lanes
     }
 
-    /// The same for one lane that has read again.
     #[inline(always)]
-    fn fill(&mut self, lane: usize, state: u32, pilot: &Pilot, recall: Recall) {
-        let goes = (pilot.intent != Intent::Hold) & (pilot.gait != Gait::Fall);
-        let direct = matches!(pilot.intent, Intent::Direct | Intent::Route) | (recall.bits & Flow::END != 0);
-        self.state[lane] =
-            state | State::flow(recall.bits & Flow::FLAGS) | (State::GUIDED * u32::from(goes)) << u32::from(direct);
-        let [x, y, z] = recall.direction.0.map(|part| part as u8);
-        self.flow[lane] = u32::from_le_bytes([x, y, z, recall.bits]);
-        (self.shape[lane], self.runs[lane]) =
-            (u32::from_le_bytes(recall.shape), u16::from_le_bytes(recall.runs).into());
+    fn escapes<S: Simd>(&self, simd: S, scene: &Scene) -> mask32x8<S> {
+        u32x8::load_array_ref(simd, &self.stall).simd_ge(u32::from(scene.timing.stall[0]))
+    }
+
+    /// Completes the state, once all have read what they must.
+    #[inline(always)]
+    pub fn recall<S: Simd>(&mut self, simd: S, scene: &Scene) {
+        let (will, none) = (u32x8::load_array_ref(simd, &self.will), u32x8::splat(simd, 0));
+        let (gait, intent, recalled) = (will & 0xff, will >> 8 & 0xff, u32x8::load_array_ref(simd, &self.flow) >> 24);
+        let goes = intent.simd_ne(Intent::Hold as u32) & gait.simd_ne(Gait::Fall as u32);
+        let direct = intent.simd_ge(Intent::Direct as u32) | (recalled & u32::from(Flow::END)).simd_ne(0);
+        let state = u32x8::load_array_ref(simd, &self.state)
+            | (recalled & u32::from(Flow::FLAGS)) << State::FLOW_SHIFT
+            | u32x8::splat(simd, State::WALKS) << gait
+            | self.escapes(simd, scene).select(none + State::ESCAPING, none)
+            | goes.select(direct.select(none + State::DIRECT, none + State::GUIDED), none);
+        self.state = state.to_array();
     }
 
     /// Finds what a lane is to read, without waiting for it to come from memory.
@@ -75,8 +72,8 @@ impl Block {
         (body, pilot): (&Body, &mut Pilot),
         report: &mut Report,
     ) {
-        let cleared = u32::from(Flags::UNSETTLED) | State::flow(u8::MAX) | State::GUIDED | State::DIRECT;
-        let (mut state, mut direction, mut bits) = (self.state[lane] & !cleared, Direction::default(), 0);
+        let (mut state, mut direction, mut bits) =
+            (self.state[lane] & !u32::from(Flags::UNSETTLED), Direction::default(), 0);
         if let Some((flows, flow, settled)) = reading.flow {
             let flow =
                 flow.copied().unwrap_or_else(|| Flow { direction: flows.straight(body.position), bits: flows.bits });
@@ -101,13 +98,15 @@ impl Block {
                 (state, ticks) = (state | u32::from(Flags::UNSETTLED) | State::flow(Flow::WAITING), 0);
             }
         }
-        if state & State::ESCAPING != 0 {
+        if pilot.stall >= scene.timing.stall[0] {
             (direction, ticks) = (veer(scene, pilot, direction), 0);
         }
         let (shape, runs) =
             (Floor { slope: *reading.slope, ..*reading.floor }.shape().to_le_bytes(), reading.floor.runs.to_le_bytes());
         let recall = Recall { shape, runs, direction, bits: bits | (ticks * Recall::ONE_TICK) };
-        self.fill(lane, state, pilot, recall);
+        let [x, y, z] = direction.0.map(|part| part as u8);
+        (self.state[lane], self.flow[lane]) = (state, u32::from_le_bytes([x, y, z, recall.bits]));
+        (self.shape[lane], self.runs[lane]) = (u32::from_le_bytes(shape), reading.floor.runs.into());
         pilot.recall = recall;
     }
 
@@ -168,8 +167,6 @@ pub(super) struct Reading<'a> {
 }
 
 impl Reading<'_> {
-    pub const NONE: Self = Self { floor: &Floor::NONE, slope: &[0; 2], flow: None };
-
     /// Loads a byte of each. Done for many agents in a loop with nothing else in it, their cache misses overlap.
     #[inline(always)]
     pub fn touch(&self) -> u8 {

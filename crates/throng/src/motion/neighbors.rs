@@ -54,16 +54,19 @@ impl<'a> Shortlist<'a> {
             let [low, high] = [sorted.start, sorted.end - 1].map(|row| scene.grid.key(scene.bodies[row].position));
             scene.grid.neighbors(low, high, rows.start / LANES + scene.tick as usize, runs);
         }
-        let mut runs = runs.iter_mut().peekable();
+        let (mut runs, mut run) = (runs.iter(), 0..0);
         loop {
-            while let Some(run) = runs.peek_mut().filter(|_| self.count < CANDIDATES) {
-                let end = run.end.min(run.start + (CANDIDATES - self.count).min(32));
-                match scene.has_storeys {
-                    true => self.sift::<true, S>(simd, scene, block, &sorted, run.start..end),
-                    false => self.sift::<false, S>(simd, scene, block, &sorted, run.start..end),
+            while self.count < CANDIDATES {
+                if run.start >= run.end {
+                    let Some(next) = runs.next() else { break };
+                    run = next.clone();
                 }
-                run.start = end;
-                runs.next_if(|run| run.start == run.end);
+                let part = run.start..run.end.min(run.start + (CANDIDATES - self.count).min(32));
+                run.start = part.end;
+                match scene.has_storeys {
+                    true => self.sift::<true, S>(simd, scene, block, &sorted, part),
+                    false => self.sift::<false, S>(simd, scene, block, &sorted, part),
+                }
             }
             for (lane, other) in extras.by_ref().take(CANDIDATES - self.count) {
                 self.bodies[self.count] = other;
@@ -97,14 +100,16 @@ impl<'a> Shortlist<'a> {
         let (position, lanes) = (block.position.load(simd), u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]));
         let (others, reach) = (&scene.bodies[run.clone()], scene.grid.reach * scene.grid.reach);
         let mut near = u32x8::splat(simd, 0);
+
         // From the last, each shifts the bits up and adds its own: a mask is -1.
         for (other, listed) in others.iter().zip(&mut self.bodies[self.count..][..others.len()]).rev() {
+            *listed = other;
             let (dx, dz) = (position.x - other.position.x, position.z - other.position.z);
             let mut within = (dx * dx + dz * dz).simd_lt(reach);
             if STOREYS {
                 within &= (position.y - other.position.y).abs().simd_lt(scene.tallest);
             }
-            (near, *listed) = (near + near - within.select(u32x8::splat(simd, u32::MAX), u32x8::splat(simd, 0)), other);
+            near = near + near - within.select(u32x8::splat(simd, u32::MAX), u32x8::splat(simd, 0));
         }
         let place = lanes + own.start.wrapping_sub(run.start) as u32;
         let itself = place.simd_lt(32).select(u32x8::splat(simd, 1) << (place & 31), u32x8::splat(simd, 0));

@@ -54,7 +54,7 @@ impl Block {
             z: crowd.velocity[1] * alignment + crowd.offset[1] * cohesion,
         };
         // However the flock goes, the agent's own wish stays the larger part.
-        let heading = (direction + flock.limit(direction.dot(direction) * 0.9)).unit();
+        let heading = (direction + flock.limit_seldom(direction.dot(direction) * 0.9)).unit();
 
         // What it has no room to do straight ahead, it does to the freer side.
         let [ahead, right, left] = crowd.blocks;
@@ -115,9 +115,9 @@ impl Block {
 
         let (to_goal, distance) = (self.to_goal.load(simd), load(simd, &self.distance));
         let inside = (radius + load(simd, self.goal.radius()) - distance).max(zero);
-        let out =
-            (yields & load(simd, self.goal.kind()).simd_gt(zero)).select(inside * STIFFNESS / distance.max(1e-3), zero);
-        let mut push = (crowd.overlap * stiffness - Wide3 { y: zero, ..to_goal } * out).limit(max_push);
+        let ejected = yields & load(simd, self.goal.kind()).simd_gt(zero) & inside.simd_gt(zero);
+        let out = if ejected.any_true() { ejected.select(inside * STIFFNESS / distance.max(1e-3), zero) } else { zero };
+        let mut push = (crowd.overlap * stiffness - Wide3 { y: zero, ..to_goal } * out).limit_seldom(max_push);
         let stacked = (crowd.stacked | distance.simd_lt(1e-3) & out.simd_gt(zero)) & yields;
         if stacked.any_true() {
             push = push + self.part(scene, stacked.to_bitmask() as Lanes).load(simd) * max_push;

@@ -3,10 +3,10 @@
 use fearless_simd::{Simd, f32x8, i32x8, prelude::*, u32x8};
 
 use super::Scene;
-use super::block::{Block, Lanes, State};
-use super::slide::SKIN;
+use super::block::{Block, Hop, Lanes, State, chunks_of};
+use super::slide::{SKIN, STRIDE};
 use crate::agents::Flags;
-use crate::level::{MAX_RUN, SLOPE_STEPS};
+use crate::level::{MAX_RUN, SIDE, SLOPE_STEPS};
 use crate::math::lanes::{Wide3, byte, load};
 use crate::nav::Flow;
 
@@ -48,16 +48,34 @@ impl Block {
         }
 
         let (x, z) = (position.x + step_x, position.z + step_z);
-        let off_x = (x - frame.origin.x) * frame.scale - corner_x - 0.5;
-        let off_z = (z - frame.origin.z) * frame.scale - corner_z - 0.5;
+        let within_x = (x - frame.origin.x) * frame.scale - corner_x;
+        let within_z = (z - frame.origin.z) * frame.scale - corner_z;
+        let off_center = (within_x - 0.5).abs().max((within_z - 0.5).abs());
         let y =
             position.y + (byte(shape, 0) * (x - position.x) + byte(shape, 1) * (z - position.z)) * (1.0 / SLOPE_STEPS);
         let starts_climbing = self.is(simd, State::flow(Flow::EDGE)) & load(simd, self.traits.climber()).simd_gt(0.0);
         let room = if scene.level.is_endless() { f32::INFINITY } else { 0.5 - SKIN };
-        let stays = walks & !starts_climbing & off_x.abs().max(off_z.abs()).simd_lt(room);
+        let stays = walks & !starts_climbing & off_center.simd_lt(room);
         self.cleared = [step_x.to_array(), step_z.to_array()];
         self.next = Wide3::select(stays, Wide3 { x, y, z }, position).store();
         self.travels = (!stays & !self.is(simd, Flags::GONE | Flags::CARRIED)).to_bitmask() as Lanes;
+
+        let (moved_x, moved_z) = (within_x.floor(), within_z.floor());
+        let is_short = (step_x.abs().max(step_z.abs()) * frame.scale * (1.0 / STRIDE)).simd_lt(1.0);
+        let is_plain = walks & !self.is(simd, State::flow(Flow::EDGE) | u32::from(Flags::KNOCKED));
+        let hops = is_plain & off_center.simd_lt(1.0) & (is_short | (moved_x * moved_z).simd_eq(0.0));
+        let (to_x, to_z) = (corner_x + moved_x, corner_z + moved_z);
+        let (column_x, column_z) = (to_x.to_int::<i32x8<S>>(), to_z.to_int::<i32x8<S>>());
+        self.hops = hops.to_bitmask() as Lanes;
+        self.hop = Hop {
+            moved: [moved_x.to_int::<i32x8<S>>().to_array(), moved_z.to_int::<i32x8<S>>().to_array()],
+            chunk: chunks_of(frame, column_x, column_z).to_array(),
+            local: ((column_z & (SIDE - 1)) << 4 | column_x & (SIDE - 1)).to_array(),
+            from_center: [
+                (x - ((to_x + 0.5) * frame.cell + frame.origin.x)).to_array(),
+                (z - ((to_z + 0.5) * frame.cell + frame.origin.z)).to_array(),
+            ],
+        };
     }
 
     /// Positions in cells from the corner of each lane's column, moved until the body there is clear of the walls, or

@@ -1,12 +1,12 @@
 //! The moves that need the level's links, one agent at a time: into another cell, along a wall or through the air.
 
-use glam::{IVec2, Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::block::{Block, State};
 use super::{Report, Scene, air, climb, walk};
-use crate::agents::{Flags, Gait, Group, Movement, Pilot};
-use crate::level::{Chunk, Floor, local};
-use crate::math::Direction;
+use crate::agents::{Body, Flags, Gait, Group, Movement, Pilot};
+use crate::level::{COLUMNS, Chunk, Floor};
+use crate::math::{Direction, lift};
 use crate::nav::Flow;
 
 /// One agent in mid-move.
@@ -27,41 +27,44 @@ impl Mover<'_> {
 }
 
 impl Block {
-    /// Loads a byte of the lane's floor, and of the next one along z; see `Reading::touch`.
+    /// Loads a byte of the lane's floor, and of the one that it heads for; see `Reading::touch`.
     #[inline(always)]
     pub fn touch_floors(&self, scene: &Scene, lane: usize, pilot: &Pilot) -> u8 {
-        let Some(Chunk { floors, spans, .. }) = scene.level.chunks.get(self.chunk[lane] as usize) else { return 0 };
-        let column = local(IVec2::new(
-            self.column[0][lane],
-            self.column[1][lane] + if self.cleared[1][lane] > 0.0 { 1 } else { -1 },
-        ));
-        let touch = |index: usize| floors.get(index).unwrap_or(&Floor::NONE).headroom;
-        touch(pilot.cell as usize) ^ touch(spans.range(column).start)
+        let [from, to] = [self.chunk[lane], self.hop.chunk[lane]].map(|chunk| scene.level.chunks.get(chunk as usize));
+        let Some((from, to)) = from.zip(to) else { return 0 };
+        let touch = |chunk: &Chunk, index: usize| chunk.floors.get(index).map_or(0, |floor| floor.headroom);
+        touch(from, pilot.cell as usize) ^ touch(to, to.spans.range(self.hop.local[lane] as usize % COLUMNS).start)
     }
 
+    /// The common case of [`Self::travel`], with few branches: a short walk on a floor that can be stepped off every
+    /// way. Does nothing where it returns nothing.
     #[inline(always)]
-    pub fn travel(&mut self, scene: &Scene, lane: usize, group: &Group, pilot: &mut Pilot, report: &mut Report) {
-        let cell = self.cell(lane, pilot);
-        let plain =
-            self.state[lane] & (State::WALKS | State::flow(Flow::EDGE) | u32::from(Flags::KNOCKED)) == State::WALKS;
-        let (position, step) = (self.position.get(lane), Vec2::new(self.cleared[0][lane], self.cleared[1][lane]));
-        // Not a closure, which would be compiled without the SIMD level's rounding instructions.
-        let stepped = match cell {
-            Some(cell) if plain => walk::one_cell(scene, group, cell, position, step),
-            _ => None,
+    pub fn hop(&mut self, scene: &Scene, lane: usize, body: &Body, pilot: &mut Pilot) -> Option<()> {
+        let (chunks, hop) = (&scene.level.chunks, &self.hop);
+        let from = chunks.get(self.chunk[lane] as usize).filter(|_| self.hops >> lane & 1 != 0)?;
+        let floor = from.floor(pilot.cell as usize).filter(Floor::steps_every_way)?;
+        let (to, x, z) = (chunks.get(hop.chunk[lane] as usize)?, hop.moved[0][lane], hop.moved[1][lane]);
+        let ways = [usize::from(x > 0), 2 + usize::from(z > 0)];
+        let (floor, index) = if x & z != 0 {
+            walk::round_corner(scene, &scene.groups[body.group], self.cell(lane, pilot)?, ways)?
+        } else {
+            let layer = floor.links[ways[usize::from(x == 0)]].as_step()?;
+            let beyond = (to.spans.range(hop.local[lane] as usize % COLUMNS).start + layer) as u32;
+            (floor, if x | z == 0 { pilot.cell } else { beyond })
         };
-        match stepped {
-            Some((cell, position)) => {
-                pilot.recall.forget();
-                pilot.cell = cell.index;
-                self.next.set(lane, position);
-            }
-            None => self.travel_far(scene, lane, group, pilot, report),
-        }
+        let reached = to.floor(index as usize)?;
+        (reached.headroom >= floor.headroom || walk::has_headroom(scene, &scene.groups[body.group], floor, reached))
+            .then_some(())?;
+        let height = reached.height_at(Vec2::new(hop.from_center[0][lane], hop.from_center[1][lane]));
+        let flat = self.position.get(lane).xz() + Vec2::new(self.cleared[0][lane], self.cleared[1][lane]);
+        self.next.set(lane, lift(flat, height));
+        pilot.recall.forget();
+        pilot.cell = index;
+        Some(())
     }
 
     #[inline(never)]
-    fn travel_far(&mut self, scene: &Scene, lane: usize, group: &Group, pilot: &mut Pilot, report: &mut Report) {
+    pub fn travel(&mut self, scene: &Scene, lane: usize, group: &Group, pilot: &mut Pilot, report: &mut Report) {
         let cell = self.cell(lane, pilot);
         let mut mover = Mover {
             group,

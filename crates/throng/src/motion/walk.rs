@@ -1,14 +1,14 @@
 //! Walking: from floor to floor by their links.
 
-use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3Swizzles};
 
 use super::Scene;
 use super::block::State;
 use super::slide::slide;
 use super::travel::Mover;
 use crate::agents::{Flags, Gait, Group};
-use crate::level::{Border, Cell, Floor, SIDE, WAYS, local};
-use crate::math::{lift, max};
+use crate::level::{Border, Cell, Floor};
+use crate::math::lift;
 use crate::nav::Flow;
 
 /// Where a walker is during a move.
@@ -21,36 +21,18 @@ struct Footing {
 
 /// Whether a body of `group` may go from `from` on to `to`: it fits there, or at least is no worse off.
 #[inline(always)]
-fn has_headroom(scene: &Scene, group: &Group, from: Floor, to: Floor) -> bool {
+pub(super) fn has_headroom(scene: &Scene, group: &Group, from: Floor, to: Floor) -> bool {
     to.headroom >= from.headroom || to.headroom >= scene.nav.networks[group.graph].graph.class.height
 }
 
-/// The common case of [`walk`], with few branches: a short move on a floor that can be stepped off every way, which
-/// crosses at most one border.
-#[inline(always)]
-pub(super) fn one_cell(scene: &Scene, group: &Group, cell: Cell, position: Vec3, step: Vec2) -> Option<(Cell, Vec3)> {
-    let (level, next) = (scene.level, position + lift(step, 0.0));
-    let (chunk, within) = (&level.chunks[cell.chunk as usize], level.frame.flat(next) - cell.column.as_vec2());
-    let floor = chunk.floor(cell.index as usize)?;
-    let (across, along) = ((within.x < 0.0) | (within.x >= 1.0), (within.y < 0.0) | (within.y >= 1.0));
-    let short = max((within.x - 0.5).abs(), (within.y - 0.5).abs()) < 1.0;
-    if !(floor.steps_every_way() & short & !(across & along)) {
-        return None;
-    }
-    let way = if across { usize::from(within.x >= 1.0) } else { 2 + usize::from(within.y >= 1.0) };
-    let column = cell.column + WAYS[way];
-    let beyond = match (column ^ cell.column) & !(SIDE - 1) {
-        IVec2::ZERO => Cell {
-            column,
-            index: (chunk.spans.range(local(column)).start + floor.links[way].as_step()?) as u32,
-            ..cell
-        },
-        _ => level.step(cell, way)?,
-    };
-    let cell = if across | along { beyond } else { cell };
-    let reached = level.floor(cell);
-    has_headroom(scene, group, floor, reached)
-        .then(|| (cell, next.with_y(reached.height_at(next.xz() - level.frame.center(cell.column)))))
+/// If both `ways` round a corner are open from `cell`: the floor passed on the first, and the number of the one reached.
+#[inline(never)]
+pub(super) fn round_corner(scene: &Scene, group: &Group, cell: Cell, [x, z]: [usize; 2]) -> Option<(Floor, u32)> {
+    let level = scene.level;
+    let step =
+        |from, way| level.step(from, way).filter(|&to| has_headroom(scene, group, level.floor(from), level.floor(to)));
+    let passed = step(step(cell, z)?, x).and(step(cell, x))?;
+    Some((level.floor(passed), level.step(passed, z)?.index))
 }
 
 pub(super) fn walk(scene: &Scene, mover: &mut Mover, cell: Cell, delta: Vec2) {

@@ -40,8 +40,9 @@ impl Block {
         let left = (distance - stop).max(zero);
         // It passes a point of its route at that point's pace, and never by more than a little in one tick.
         let most = on_the_way.select((left + radius * PASSED) * scene.rate, left * APPROACH.min(0.5 / scene.dt));
-        let braked = most.min((brakes * left + pace * pace).sqrt());
+
         let (direct, routed) = (self.is(simd, State::DIRECT), !self.is(simd, State::flow(Flow::NO_ROUTE)));
+        let braked = if direct.any_true() { most.min((brakes * left + pace * pace).sqrt()) } else { zero };
         let beside = direct & routed & is_target & left.simd_le(attack_range * (1.0 - STOP_RANGE) + radius * 0.1);
         // Those that have arrived at a point make room for more by closing up to a disc, and stay wherever in it they
         // are.

@@ -158,6 +158,11 @@ impl Grid {
         let (start, count) = (first.wrapping_sub(1), last - first + 3);
         let lines = [start.wrapping_sub(self.stride), start, start.wrapping_add(self.stride)];
         let apart = self.stride.min(self.no_key().saturating_sub(2 * self.stride));
+        if count <= apart && first > self.stride && last + self.stride + 2 <= self.no_key() {
+            return lines
+                .into_iter()
+                .for_each(|line| self.push_run(line as usize..(line + count) as usize, turn, runs));
+        }
         if count <= apart {
             for line in lines {
                 let [keys, wrapped] = self.wrapped(line, count);
@@ -186,6 +191,11 @@ impl Grid {
         if rows.len() <= LONG_RUN {
             return runs.push(rows);
         }
+        self.push_samples(keys, turn, runs);
+    }
+
+    #[cold]
+    fn push_samples(&self, keys: Range<usize>, turn: usize, runs: &mut Vec<Range<usize>>) {
         for rows in keys.map(|key| self.rows(key..key + 1)).filter(|rows| !rows.is_empty()) {
             let skipped = turn.wrapping_mul(CELL_SAMPLE) % (rows.len().saturating_sub(CELL_SAMPLE) + 1);
             runs.push(rows.start + skipped..rows.end.min(rows.start + skipped + CELL_SAMPLE));
