@@ -64,6 +64,11 @@ struct Peer {
 }
 
 impl Peer {
+    /// Whether it is a corrected client that has had its first picture of the world.
+    fn is_settled(&self) -> bool {
+        self.watcher.as_ref().is_some_and(|watcher| watcher.is_settled(&self.channel))
+    }
+
     fn write(&mut self, bytes: &[u8]) {
         match &mut self.stage {
             Stage::Wanting => {}
@@ -161,6 +166,9 @@ impl Host {
         if let Some(message) = watching.peek().and_then(|_| watcher::relayed(&command, outcome)) {
             let message = framed(&message);
             watching.for_each(|peer| peer.write(&message));
+        }
+        if self.peers.values().all(|peer| peer.mode != Mode::Exact) {
+            return;
         }
         let message = framed(&match (command, before) {
             (Command::SetTarget(id, now), Some(before)) if now == Target { position: now.position, ..before } => {
@@ -294,9 +302,8 @@ impl Host {
         let (seconds, level) = (elapsed(seconds), world.base_level().1);
         self.now += seconds;
         for id in Vec::from_iter(self.peers.keys().copied()) {
-            let Peer { channel, level: own, snapped, watcher, .. } = &self.peers[&id];
-            let is_settled = watcher.as_ref().is_some_and(|watcher| watcher.is_settled(channel));
-            let most = if is_settled { HOPELESS * f64::from(self.settings.budget) } else { MAX_BACKLOG as f64 };
+            let peer @ Peer { channel, level: own, snapped, .. } = &self.peers[&id];
+            let most = if peer.is_settled() { HOPELESS * f64::from(self.settings.budget) } else { MAX_BACKLOG as f64 };
             let is_swamped = (channel.written() - channel.delivered.max(*snapped)) as f64 > most;
             if *own != level {
                 self.reply(id, &Packet::Refused(channel.session, Refusal::Level));
@@ -317,8 +324,8 @@ impl Host {
         }
         let mut packets = Vec::from_iter(std::mem::take(&mut self.replies));
         for (&id, peer) in &mut self.peers {
-            let is_settled = peer.watcher.as_ref().is_some_and(|watcher| watcher.is_settled(&peer.channel));
-            peer.channel.advance(seconds, if is_settled { self.settings.budget } else { self.settings.join_rate });
+            peer.channel
+                .advance(seconds, if peer.is_settled() { self.settings.budget } else { self.settings.join_rate });
             peer.allowance = (peer.allowance + REQUESTS * seconds).min(REQUESTS);
             let looses = match (&mut peer.watcher, &peer.stage) {
                 (Some(watcher), Stage::Following) if is_due => {
@@ -336,6 +343,7 @@ impl Host {
     }
 
     /// Blocks until the snapshot that is being made is ready, so that what is sent next does not depend on a thread.
+    #[doc(hidden)]
     pub fn finish_snapshot(&mut self) {
         let Some(mut snapshot) = self.snapshot.take() else { return };
         let message = snapshot.finish();

@@ -70,6 +70,21 @@ requests! {
     Explode "explode" { blast: Blast, amount: f32, speed: f32, lift: f32, source: i64 }
 }
 
+/// A request's source, borrowed as the request is.
+macro_rules! source_of {
+    ($request:expr) => {
+        match $request {
+            Request::Damage { source, .. }
+            | Request::Hit { source, .. }
+            | Request::Afflict { source, .. }
+            | Request::DamageBlast { source, .. }
+            | Request::Explode { source, .. }
+            | Request::Fire(_, Launch { source, .. }) => Some(source),
+            _ => None,
+        }
+    };
+}
+
 impl Request {
     /// The agents that it names.
     pub fn ids(&self) -> Option<&[AgentId]> {
@@ -94,19 +109,11 @@ impl Request {
 
     /// What its damage is credited to.
     pub fn source(&self) -> Option<i64> {
-        self.clone().source_mut().copied()
+        source_of!(self).copied()
     }
 
     pub(super) fn source_mut(&mut self) -> Option<&mut i64> {
-        match self {
-            Self::Damage { source, .. }
-            | Self::Hit { source, .. }
-            | Self::Afflict { source, .. }
-            | Self::DamageBlast { source, .. }
-            | Self::Explode { source, .. }
-            | Self::Fire(_, Launch { source, .. }) => Some(source),
-            _ => None,
-        }
+        source_of!(self)
     }
 
     /// Refuses one that is too large. The world checks the rest.

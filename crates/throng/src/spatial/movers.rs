@@ -31,8 +31,9 @@ pub(crate) struct Movers {
     spare_pilots: Vec<Pilot>,
     #[serde(skip)]
     keys: Vec<u32>,
+    /// During a sort, where each row comes from. After it, each row's slot, so that a query need not read the pilots.
     #[serde(skip)]
-    order: Vec<u32>,
+    pub(super) order: Vec<u32>,
     /// The corners of each piece's extent at the last sort.
     extents: Vec<[Vec2; 2]>,
     /// The heights that each piece's rows lay between then, and the most by which any two differed. No result depends
@@ -118,15 +119,16 @@ impl Movers {
             company if company < LONELY && !self.grid.fits => MOST_DOUBLINGS.min(self.doublings + 1),
             _ => self.doublings,
         };
+        self.order.truncate(kept);
         self.spare_bodies.resize(kept, self.bodies[0]);
         self.spare_pilots.resize(kept, self.pilots[0]);
         let (bodies, pilots) = (&self.bodies[..], &self.pilots[..]);
         let sorted = self.spare_bodies.chunks_mut(ROWS_PER_PIECE).zip(self.spare_pilots.chunks_mut(ROWS_PER_PIECE));
-        workers.for_each(self.order.chunks(ROWS_PER_PIECE).zip(sorted).enumerate(), |(piece, (order, sorted))| {
-            sorted.0.iter_mut().zip(order).for_each(|(body, &from)| *body = bodies[from as usize]);
-            for (row, (pilot, &from)) in (piece * ROWS_PER_PIECE..).zip(sorted.1.iter_mut().zip(order)) {
-                let moved = &pilots[from as usize];
-                *pilot = *moved;
+        workers.for_each(self.order.chunks_mut(ROWS_PER_PIECE).zip(sorted).enumerate(), |(piece, (order, sorted))| {
+            sorted.0.iter_mut().zip(&*order).for_each(|(body, &from)| *body = bodies[from as usize]);
+            for (row, (pilot, from)) in (piece * ROWS_PER_PIECE..).zip(sorted.1.iter_mut().zip(order)) {
+                let moved = &pilots[*from as usize];
+                (*pilot, *from) = (*moved, moved.slot);
                 slots.set_row(moved.slot, row);
             }
         });

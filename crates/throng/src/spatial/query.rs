@@ -52,18 +52,40 @@ impl Store {
         });
     }
 
-    /// Brings the moving rows that [`Self::near`] will read into the cache. These reads do not wait for one another.
-    pub fn warm(&self, center: Vec2, reach: f32) {
-        let Movers { grid, bodies, pilots, .. } = &self.movers;
+    /// Those of [`Self::near`] that `accept` takes, ascending.
+    #[inline]
+    pub fn ids_near(&self, center: Vec2, reach: f32, accept: impl Fn(&Body) -> bool) -> Vec<AgentId> {
+        let (Movers { bodies, pilots, order, .. }, mut found) = (&self.movers, Vec::with_capacity(128));
+        self.warm(center, reach);
+        self.movers.near(center, reach, |row| {
+            if accept(&bodies[row]) {
+                // A world that was loaded or copied has not sorted yet.
+                found.push(AgentId(order.get(row).map_or_else(|| pilots[row].slot, |&slot| slot).into()));
+            }
+        });
+        self.resting.near(center, padded(center, reach), true, |bucket, _| {
+            let taken = bucket.bodies.iter().zip(&bucket.pilots).filter(|(body, _)| accept(body));
+            found.extend(taken.map(|(_, pilot)| AgentId(pilot.slot.into())));
+        });
+        // In a large world each of these reads misses the cache, and in a loop of their own they overlap.
+        found.iter_mut().for_each(|id| *id = self.slots.id(id.0 as u32));
+        found.sort_unstable();
+        found
+    }
+
+    /// Brings the moving rows near `center` into the cache. These reads do not wait for one another.
+    fn warm(&self, center: Vec2, reach: f32) {
+        let Movers { grid, bodies, order, .. } = &self.movers;
         let (low, high) = (grid.cell_of(center - reach), grid.cell_of(center + reach));
         if reach < 8.0 * grid.cell {
             let mut lines = [const { 0..0 }; 18];
             lines.iter_mut().zip(low.y..=high.y).for_each(|(line, z)| *line = grid.first_run(z, low.x, high.x));
             // First one row of each line, which finds its pages, and then the rest.
             let firsts = lines.iter().filter(|line| !line.is_empty()).map(|line| line.start);
-            let touch = |all, row: usize| all ^ u32::from(bodies[row].flags.0) ^ pilots[row].slot;
+            let touch = |all, row: usize| all ^ u32::from(bodies[row].flags.0) ^ order.get(row).unwrap_or(&0);
             black_box(firsts.clone().fold(0, touch));
-            black_box(firsts.fold(0, |all, row| all ^ self.slots.id(pilots[row].slot).0));
+            let generation = |row: usize| self.slots.generations().get(*order.get(row)? as usize);
+            black_box(firsts.filter_map(generation).fold(0, |all, generation| all ^ generation));
             black_box(lines.iter().fold(0, |all, line| line.clone().fold(all, touch)));
         }
     }

@@ -29,6 +29,7 @@ pub struct Filter {
 
 /// What a ray or a swept sphere meets.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Sweep {
     /// The agents in the order that they are met and then by id, each with the share of the way at which it is.
     pub hits: Vec<(AgentId, f32)>,
@@ -60,21 +61,12 @@ impl World {
     /// The agents in `shape`, ascending. Walls hide those whose middles cannot be seen from its centre or apex.
     pub fn query(&self, shape: &Shape, filter: &Filter) -> Result<Vec<AgentId>, Error> {
         shape.validate()?;
-        let (takes, touches, (middle, reach), mut found) =
-            (self.sieve(filter)?, shape.test(), shape.square(), Vec::with_capacity(128));
+        let (takes, touches, (middle, reach)) = (self.sieve(filter)?, shape.test(), shape.square());
         let eye = self.eye_at(shape.origin());
-        self.store.warm(middle, reach + self.groups.max_radius());
-        self.store.near(middle, reach + self.groups.max_radius(), |body, pilot| {
+        Ok(self.store.ids_near(middle, reach + self.groups.max_radius(), |body| {
             let own = Cylinder::of(body.position, &self.groups[body.group].settings);
-            if touches(own) && takes(body) && !(filter.walls && self.level.cast(eye, own.middle()).is_some()) {
-                found.push(pilot);
-            }
-        });
-        // In a large world each of these reads misses the cache, and in a loop of their own they overlap.
-        let mut found = Vec::from_iter(found.iter().map(|pilot| AgentId(pilot.slot.into())));
-        found.iter_mut().for_each(|id| *id = self.store.slots.id(id.0 as u32));
-        found.sort_unstable();
-        Ok(found)
+            touches(own) && takes(body) && !(filter.walls && self.level.cast(eye, own.middle()).is_some())
+        }))
     }
 
     /// The `count` agents whose feet are nearest to `center` and within `range` of it; nearest first, and then by id.
