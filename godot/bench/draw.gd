@@ -96,7 +96,7 @@ func _count_calls() -> Dictionary:
 	for frame: int in 2:
 		await RenderingServer.frame_post_draw
 	var surfaces := 0
-	for batch: MultiMesh in _group.get_multimeshes().slice(0, -1):
+	for batch: MultiMesh in _group._get_multimeshes().slice(0, -1):
 		surfaces += batch.mesh.get_surface_count() if batch.visible_instance_count > 0 else 0
 	var calls := root.get_render_info(Viewport.RENDER_INFO_TYPE_VISIBLE, Viewport.RENDER_INFO_DRAW_CALLS_IN_FRAME)
 	return {

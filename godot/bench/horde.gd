@@ -115,7 +115,7 @@ func _initialize() -> void:
 			one.frame(town)
 			# The two runs are the same world, so looking at this one disturbs nothing that is timed on two threads.
 			if turn >= WARM_UP:
-				one.field_age = maxi(one.field_age, one.world.get_field_age(30.0))
+				one.field_age = maxi(one.field_age, one.world._get_field_age(30.0))
 		if turn >= WARM_UP:
 			one.sample_motion()
 	var moving_share := 0.0

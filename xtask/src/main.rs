@@ -5,6 +5,7 @@ mod bench;
 mod demo;
 mod export;
 mod godot;
+mod listing;
 mod notices;
 mod package;
 mod platforms;

@@ -9,13 +9,13 @@ use clap::ValueEnum;
 
 use crate::godot::{Godot, run_checked};
 use crate::shell::{self, cargo, root};
-use crate::{addon, demo, export, platforms};
+use crate::{addon, demo, export, listing, platforms};
 
 const GDTOOLKIT: &str = "gdtoolkit==4.5.0";
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 enum Stage {
-    /// rustfmt, clippy, actionlint, gdlint and Godot's check of typed scripts.
+    /// rustfmt, clippy, the listing of the Rust API, actionlint, gdlint and Godot's check of typed scripts.
     Lint,
     /// The Rust tests.
     Rust,
@@ -65,6 +65,7 @@ fn lint(godot: &Godot) -> Result<()> {
     shell::run(&mut cargo("fmt --all --check"))?;
     // In release, which reuses the bindings' generator and macros from the addon's build.
     shell::run(&mut cargo("clippy --release --workspace --all-targets -- --deny warnings"))?;
+    listing::check()?;
     shell::run(&mut cargo("fmt --check --manifest-path fuzz/Cargo.toml"))?;
     let installed = || shell::conda("actionlint", &["actionlint"]).map(|folder| Some(folder?.join("actionlint")));
     match shell::on_path("actionlint").map_or_else(installed, |program| Ok(Some(program)))? {

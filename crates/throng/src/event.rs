@@ -7,6 +7,7 @@ use crate::id::{AgentId, GroupId, ProjectileId, SiteId, TargetId, TowerId};
 
 /// An agent whose health ran out.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Death {
     /// The agent, already gone from the world.
     pub id: AgentId,
@@ -38,6 +39,7 @@ pub struct Remains {
 
 /// Health that an agent lost.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Damage {
     /// The agent, which may have died of it.
     pub id: AgentId,
@@ -49,6 +51,7 @@ pub struct Damage {
 
 /// Something whose health the game keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Victim {
     /// A target.
     Target(TargetId),
@@ -58,6 +61,7 @@ pub enum Victim {
 
 /// A hit on a target or an obstacle.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Attacked {
     /// What was hit.
     pub victim: Victim,
@@ -69,6 +73,7 @@ pub struct Attacked {
 
 /// An attack that the game is to carry out.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Cast {
     /// The caster.
     pub id: AgentId,
@@ -80,6 +85,7 @@ pub struct Cast {
 
 /// A pickup that has reached a target, and is gone.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Collected {
     /// The pickup.
     pub id: AgentId,
@@ -91,6 +97,7 @@ pub struct Collected {
 
 /// A projectile's hit.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Impact {
     /// Its kind.
     pub projectile: ProjectileId,
@@ -102,6 +109,7 @@ pub struct Impact {
 
 /// A tower's shot.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Fired {
     /// The tower.
     pub tower: TowerId,
@@ -141,6 +149,7 @@ pub enum Failure {
 
 /// Agents of one group that entered one state.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Entered {
     /// Their group.
     pub group: GroupId,
@@ -152,6 +161,7 @@ pub struct Entered {
 
 /// What an agent carried when it died or was despawned.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Dropped {
     /// Where.
     pub position: Vec3,
@@ -163,6 +173,7 @@ pub struct Dropped {
 
 /// An agent that cannot get to where it was sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Failed {
     /// The agent. It keeps its order, and sets out if an edit opens a way.
     pub id: AgentId,
@@ -172,6 +183,7 @@ pub struct Failed {
 
 /// Everything that happened up to the end of one tick, each thing reported once.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Events {
     /// Deaths, in the order they happened.
     pub deaths: Vec<Death>,

@@ -57,7 +57,7 @@ func _ready() -> void:
 	add("Site", {"position": spot(), "kind": "store", "stocks": {"food": 50}})
 	for kind: String in ["Target", "Target", "Prop"]:
 		add(kind, {"position": spot(), "radius": 0.5 * grounds.unit()})
-	add("Bodies", {"size": 16})
+	add("Bodies", {"max_count": 16})
 	var debug := _enroll(grounds.make("Debug"))
 	_set_all(debug, {"level": grounds.level, "group": groups.Horde, "radius": 2.0 * grounds.unit()})
 	world.add_child(debug)

@@ -38,7 +38,7 @@ static func _after(tree: SceneTree, worlds: int) -> Vector3:
 		world.step()
 		world.update_drawing()
 		await tree.process_frame
-		assert(world.get_agent_count() == AGENTS and group.get_multimeshes().size() > 0)
+		assert(world.get_agent_count() == AGENTS and group._get_multimeshes().size() > 0)
 		world.free()
 	await tree.process_frame
 	# Threads end in their own time.

@@ -58,7 +58,7 @@ func build(squares: PackedVector2Array) -> void:
 		tower.team = Trades.TEAM
 		tower.projectiles = _arrows
 		tower.attack_range = 24.0 * METRE
-		tower.cooldown = 0.3
+		tower.attack_cooldown = 0.3
 		tower.add_child(ThrongObstacle2D.new())
 		add_child(tower)
 		add_child(Art.standing(picture, place + Vector2.DOWN * 0.5 * METRE, 1.5))

@@ -30,7 +30,7 @@ func load_model(path: String, height: float) -> ThrongModel:
 		return _fail("%s is not valid glTF" % path)
 	var model := ThrongModel.new()
 	model.height = height
-	model.clip_names = _needed_clips(rig)
+	model.clips_to_bake = _needed_clips(rig)
 	var baked := model.bake_node(rig)
 	rig.free()
 	return model if baked == OK else _fail("%s cannot be baked as a character" % path)

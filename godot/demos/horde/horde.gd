@@ -58,7 +58,7 @@ func _ready() -> void:
 		world.add_child(group)
 	_arm()
 	_dress()
-	_bodies.size = 160
+	_bodies.max_count = 160
 	_bodies.collision_layer = Layers.AGENTS
 	_bodies.collision_mask = Layers.MOVERS
 	world.add_child(_bodies)
@@ -148,7 +148,7 @@ func _load_character() -> bool:
 		return false
 	_groups[0].model = model
 	_groups[0].detail_distances = [15.0, 40.0]
-	print("character: %d vertices; clips: %s" % [model.get_bake_info().vertices, ", ".join(model.get_clips())])
+	print("character: %d vertices; clips: %s" % [model.get_bake_info().vertices, ", ".join(model.get_clip_names())])
 	return true
 
 

@@ -181,7 +181,7 @@ func test_other_writes_on_a_client_are_errors_and_change_nothing() -> void:
 			own.move_to.bind(ids, Vector3(9, 0, 9)),
 			own.hold.bind(ids),
 			own.set_moving.bind(ids, false),
-			own.set_levels.bind(ids, 2),
+			own.set_level.bind(ids, 2),
 			own.set_hostile.bind(0, 1, false),
 			own.skip_time.bind(1),
 			own.set_time_of_day.bind(3),
@@ -327,7 +327,7 @@ func test_towers_and_obstacles_that_are_built_during_play_signal_on_clients() ->
 	var clients := await join_both()
 	for order: Array in [[1, 2, 3], [3, 2, 1]]:
 		var titles := ["Tower%d" % order[0], "Gate%d" % order[0]]
-		await _build(order, "Tower", titles[0], {"position": Vector3(20, 2, 20), "damage": 1}, "fired")
+		await _build(order, "Tower", titles[0], {"position": Vector3(20, 2, 20), "attack_damage": 1}, "fired")
 		var gate := {"position": Vector3(20, 0, 25), "size": Vector3(42, 3, 1), "breakable": true}
 		await _build(order, "Obstacle", titles[1], gate, "attacked")
 		var keep := host.add_player(1, Vector3(20, 0, 35))
@@ -395,7 +395,7 @@ func test_a_client_lends_bodies_and_its_props_push_nobody() -> void:
 
 func _drawn_shots(game: Game) -> int:
 	game.world.update_drawing()
-	return game.arrows.get_multimesh().visible_instance_count
+	return game.arrows._get_multimesh().visible_instance_count
 
 
 func test_a_shooter_sees_its_shot_at_once_and_it_hurts_once() -> void:

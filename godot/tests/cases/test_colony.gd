@@ -44,7 +44,7 @@ func test_a_farmer_lives_its_day_in_3d() -> void:
 	check(position_of(id).distance_to(house.to_global(house.door)) < 1.0 and world.get_stocks(store, "food")[0] > 9.0)
 	same([world.get_trace()[-1].reason, group.count_agents("sleeping", "farmer", "food", "satisfied")], ["arrived", 1])
 	world.update_drawing()
-	same(group.get_multimeshes()[0].visible_instance_count, 0)
+	same(group._get_multimeshes()[0].visible_instance_count, 0)
 
 
 func test_goods_are_hauled_between_nodes_which_say_so() -> void:
@@ -55,7 +55,7 @@ func test_goods_are_hauled_between_nodes_which_say_so() -> void:
 	tree.stocks = {"wood": 3}
 	flat.add_child(tree)
 	var news := []
-	tree.stock_changed.connect(news.append.bind("changed"))
+	tree.stocks_changed.connect(news.append.bind("changed"))
 	tree.depleted.connect(news.append.bind("depleted"))
 	var store := flat.add_sites("store", [at(5, 5)], {"footprint": Vector2(96, 32), "rotation": PI / 2})[0]
 	same([ground.get_cell_cost(Vector2i(5, 6)), ground.get_cell_cost(Vector2i(6, 5))], [0, 1])

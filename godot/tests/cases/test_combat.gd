@@ -25,7 +25,7 @@ func test_a_kill_is_credited_and_the_dead_stay_readable_during_the_signal() -> v
 	group.experience_value = 10.0
 	var knight := knights.spawn(Vector3.ZERO)
 	var victim := group.spawn(Vector3(4, 0, 0))
-	world.set_levels([victim], 1)
+	world.set_level([victim], 1)
 	var read := []
 	world.agents_died.connect(
 		func(ids: PackedInt64Array, _at: PackedVector3Array, sources: PackedInt64Array) -> void:
@@ -37,7 +37,7 @@ func test_a_kill_is_credited_and_the_dead_stay_readable_during_the_signal() -> v
 	same(read, [[victim, knight, group, 1], 7.0])
 	same(heard, [[knight, knight], [victim, victim], [knight]])
 	same(world.get_levels([victim, knight]), PackedInt32Array([-1, 1]))
-	check(is_equal_approx(world.get_stat_scales([knight], ThrongWorld3D.STAT_DAMAGE)[0], sqrt(2)))
+	check(is_equal_approx(world.get_stat_factors([knight], ThrongWorld3D.STAT_DAMAGE)[0], sqrt(2)))
 	check(is_equal_approx(world.get_max_healths([knight])[0], 100 * sqrt(2)))
 
 
@@ -49,7 +49,7 @@ func test_upgrades_by_hand_and_multipliers() -> void:
 	world.upgrade(ids)
 	same([world.get_levels(ids)[0], world.get_experience(ids)[0], world.get_upgrade_costs(ids)[0]], [1, 15.0, 10.0])
 	world.set_multiplier(ids, ThrongWorld3D.STAT_SPEED, 2)
-	same(world.get_stat_scales(ids, ThrongWorld3D.STAT_SPEED)[0], 2.0)
+	same(world.get_stat_factors(ids, ThrongWorld3D.STAT_SPEED)[0], 2.0)
 	world.set_multiplier(ids, 9, 2)
 	expect_error("STAT")
 
@@ -196,13 +196,13 @@ func test_projectiles_are_drawn_where_they_fly() -> void:
 	arrows.fire(Vector3.UP, Vector3.RIGHT)
 	world.step(30)
 	world.update_drawing()
-	var floats := arrows.get_multimesh().buffer
+	var floats := arrows._get_multimesh().buffer
 	check(Vector3(floats[3], floats[7], floats[11]).distance_to(Vector3(10, 1, 0)) < 0.01)
 	same(Vector3(floats[2], floats[6], floats[10]), Vector3.LEFT)
 	check(arrows.get_positions()[0].distance_to(Vector3(10, 1, 0)) < 0.01)
 	world.step(200)
 	world.update_drawing()
-	same([arrows.get_count(), arrows.get_multimesh().visible_instance_count], [0, 0])
+	same([arrows.get_count(), arrows._get_multimesh().visible_instance_count], [0, 0])
 
 
 func test_a_saved_scene_keeps_what_its_nodes_name() -> void:

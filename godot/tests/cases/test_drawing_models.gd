@@ -34,7 +34,7 @@ func _posed(clip: String, ticks: int) -> Image:
 ## Compares the agent with [param rig], which it frees.
 func _compare(title: String, rig: Node3D, clip: String, ticks: int) -> void:
 	var baked := await _posed(clip, ticks)
-	var row := group.get_multimeshes()[0].buffer
+	var row := group._get_multimeshes()[0].buffer
 	group.hide()
 	add_child(rig)
 	rig.basis = Basis(Vector3(row[0], row[4], row[8]), Vector3(row[1], row[5], row[9]), Vector3(row[2], row[6], row[10]))
@@ -75,7 +75,7 @@ func test_the_public_characters_look_as_the_engine_draws_them() -> void:
 		model.bake_node(rig)
 		_studio(model, case[2])
 		if "Knight" in path:
-			check(model.get_bake_info().frames - 120 > 3001 and model.get_clips().find(case[1]) >= 74)
+			check(model.get_bake_info().frames - 120 > 3001 and model.get_clip_names().find(case[1]) >= 74)
 		await _compare(path.get_file().get_basename(), rig, case[1], 20)
 		for child: Node in get_children():
 			child.free()

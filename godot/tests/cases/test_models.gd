@@ -21,7 +21,7 @@ func _agrees(model: ThrongModel, rig: Node, clip: String, share: float) -> void:
 	Rigs.hold(rig, clip, seconds)
 	await frames(2)
 	var wanted := Rigs.vertices_of(rig)
-	var found := model.get_vertices(clip, seconds)
+	var found := model._get_vertices(clip, seconds)
 	same(found.size(), wanted.size())
 	var worst := 0.0
 	for vertex: int in mini(found.size(), wanted.size()):
@@ -38,15 +38,15 @@ func test_a_lopsided_rig_matches_the_engine_after_saving_and_loading() -> void:
 	rig.free()
 	ResourceSaver.save(model, "user://lopsided.res")
 	model = ResourceLoader.load("user://lopsided.res", "", ResourceLoader.CACHE_MODE_IGNORE)
-	same([model.get_clips().size(), model.get_meshes()[0].get_surface_count()], [6, 4])
-	for clip: String in model.get_clips():
+	same([model.get_clip_names().size(), model.get_meshes()[0].get_surface_count()], [6, 4])
+	for clip: String in model.get_clip_names():
 		await _agrees(model, Rigs.lopsided(), clip, 0.6)
 
 
 func test_root_motion_is_removed_and_measured_but_a_fall_stays() -> void:
 	var model := Rigs.lopsided_model()
 	check(absf(model.get_clip_speed("walk") - 2) < 0.01 and model.get_clip_speed("death") == 0)
-	check(model.get_vertices("walk", 0)[0].distance_to(model.get_vertices("walk", 1)[0]) < 0.01)
+	check(model._get_vertices("walk", 0)[0].distance_to(model._get_vertices("walk", 1)[0]) < 0.01)
 	await _agrees(model, Rigs.lopsided(), "death", 0.99)
 
 
@@ -64,7 +64,7 @@ func test_the_public_characters_match_the_engine() -> void:
 		var size := model.estimate()
 		same(model.bake(), OK)
 		same(model.get_bake_info(), size)
-		var clips := model.get_clips()
+		var clips := model.get_clip_names()
 		same(clips.size(), {"F": 3, "K": 76, "c": 4}[file.get_file()[0]])
 		for clip: int in [0, clips.size() >> 1, clips.size() - 1]:
 			await _agrees(model, model.scene.instantiate(), clips[clip], 0.4)
@@ -98,27 +98,27 @@ func test_a_mesh_with_no_normals_or_indices_and_a_blend_shape() -> void:
 	node.get_child(0).get_animation_library("").add_animation("grow", animation)
 	same(model.bake_node(node), OK)
 	node.free()
-	check(model.get_vertices("grow", 0.5)[1].distance_to(Vector3.UP * 2) < 0.01)
+	check(model._get_vertices("grow", 0.5)[1].distance_to(Vector3.UP * 2) < 0.01)
 	check(model.get_meshes()[0].surface_get_arrays(0)[Mesh.ARRAY_NORMAL][0].distance_to(Vector3.BACK) < 0.01)
 
 
 func test_a_refused_bake_names_the_cause_and_keeps_the_last() -> void:
 	var model := Rigs.lopsided_model()
 	var rig := Rigs.lopsided()
-	model.clip_names = ["walk", "dance"]
+	model.clips_to_bake = ["walk", "dance"]
 	model.bake_node(rig)
 	expect_error('no clip "dance"; use one of: attack, climb')
-	model.clip_names = ["walk"]
-	model.size_limit = 0.01
+	model.clips_to_bake = ["walk"]
+	model.memory_limit = 0.01
 	model.bake_node(rig)
 	expect_error("for 31 frames of")
 	model.bake()
 	expect_error("nothing to bake")
-	same(model.get_clips().size(), 6)
-	model.size_limit = 1
+	same(model.get_clip_names().size(), 6)
+	model.memory_limit = 1
 	model.bake_node(rig)
 	rig.free()
-	same(model.get_clips(), PackedStringArray(["walk"]))
+	same(model.get_clip_names(), PackedStringArray(["walk"]))
 	var later: Dictionary = model.data.merged({"version": 99}, true)
 	model.data = later
 	expect_error("format 99")
@@ -142,8 +142,8 @@ func test_a_stored_bake_that_is_changed_at_random_is_refused_clearly_or_works() 
 		model.data = data
 		check(model.is_baked() or errors.size() == 1, "%s is refused with %s" % [key, errors])
 		refused += int(not model.is_baked())
-		for clip: String in model.get_clips():
-			model.get_vertices(clip, random.randf() * 2)
+		for clip: String in model.get_clip_names():
+			model._get_vertices(clip, random.randf() * 2)
 		if model.is_baked():
 			group.model = model
 			world.step()
@@ -184,10 +184,10 @@ func test_the_openvat_sample_has_its_published_bounds() -> void:
 	if skipped:
 		return
 	same(model.bake(), OK)
-	same(model.get_clips(), PackedStringArray(["Walk", "Cheer", "Attack", "Twerk", "Death"]))
+	same(model.get_clip_names(), PackedStringArray(["Walk", "Cheer", "Attack", "Twerk", "Death"]))
 	check(is_equal_approx(model.get_clip_length("Walk"), 40 / 24.0))
 	for case: Array in [["Walk", 0, -0.06, 2.12], ["Death", 4, -0.13, 0.85]]:
-		var bounds := _bounds(model.get_vertices(case[0], case[1]))
+		var bounds := _bounds(model._get_vertices(case[0], case[1]))
 		check(absf(bounds.position.y - case[2]) < 0.01 and absf(bounds.end.y - case[3]) < 0.01, str(bounds))
 
 
@@ -245,7 +245,7 @@ func test_a_wrapped_openvat_export_with_a_texture_of_normals() -> void:
 	var json := '{"os-remap": {"Min": [0, 0, 0], "Max": [1, 2, 5], "Frames": 3}}'
 	FileAccess.open(model.openvat_file, FileAccess.WRITE).store_string(json)
 	same(model.bake(), OK)
-	check(Array(model.get_vertices("default", 2 / 24.0)).any(Vector3(1, 1, -2).is_equal_approx))
+	check(Array(model._get_vertices("default", 2 / 24.0)).any(Vector3(1, 1, -2).is_equal_approx))
 	check(model.get_meshes()[0].surface_get_arrays(0)[Mesh.ARRAY_NORMAL][0].y > 0.99)
 
 

@@ -57,7 +57,7 @@ func test_the_engine_is_the_one_that_was_asked_for() -> void:
 
 func test_a_ray_finds_a_lent_body_until_it_is_recalled_or_dies() -> void:
 	_arena()
-	_bodies.size = 2
+	_bodies.max_count = 2
 	var ids := group.spawn_many([Vector3(6, 0, 0), Vector3(3, 0, 0), Vector3.ZERO])
 	same(_bodies.lend(ids), ids.slice(0, 2))
 	world.move_to(ids.slice(0, 1), Vector3(6, 0, 9))
@@ -109,7 +109,7 @@ func test_a_heavy_ball_throws_agents_farther_than_a_light_one() -> void:
 func test_a_crowd_squeezes_nothing_through_a_thin_wall_and_bodies_do_not_flicker() -> void:
 	_arena([box(Vector3(0.1, 6, 40), Vector3(5.05, 3, 0))])
 	group.mass = 80.0
-	_bodies.size = 30
+	_bodies.max_count = 30
 	var player := _player(Vector3(4.4, 0, 0))
 	var ball := _ball(Vector3(4.4, 0.5, 1.2))
 	_block(Vector3(-15, 0, -9), 20, 20)
@@ -195,7 +195,7 @@ func test_an_agent_is_swapped_for_a_scene_and_back() -> void:
 	world.explode(boss.position, 3, 0, 20)
 	world.step(30)
 	world.update_drawing()
-	same(group.get_multimeshes()[0].visible_instance_count, 0)
+	same(group._get_multimeshes()[0].visible_instance_count, 0)
 	same(world.get_statuses([id])[0], ThrongWorld3D.STATUS_SWAPPED)
 	same(world.query_radius(boss.position, 0.1), PackedInt64Array([id]))
 	world.damage([id], 30)
@@ -203,7 +203,7 @@ func test_an_agent_is_swapped_for_a_scene_and_back() -> void:
 	world.step(120)
 	world.update_drawing()
 	check(boss.is_queued_for_deletion() and position_of(id).x > -8)
-	same([group.get_multimeshes()[0].visible_instance_count, world.get_healths([id])[0]], [1, 70.0])
+	same([group._get_multimeshes()[0].visible_instance_count, world.get_healths([id])[0]], [1, 70.0])
 
 	var double := Node3D.new()
 	add_child(double)

@@ -198,7 +198,7 @@ func test_the_samples_of_every_format_open() -> void:
 	level.data = load(SAMPLES + "level_1.res")
 	check(absf(level.get_floor_area() - 1600) < 1)
 	var model: ThrongModel = load(SAMPLES + "model_1.res")
-	check(model.get_vertices("attack", 0.5)[0].distance_to(Rigs.lopsided_model().get_vertices("attack", 0.5)[0]) < 0.01)
+	check(model._get_vertices("attack", 0.5)[0].distance_to(Rigs.lopsided_model()._get_vertices("attack", 0.5)[0]) < 0.01)
 
 
 func _write_samples() -> void:

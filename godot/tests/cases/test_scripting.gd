@@ -145,10 +145,10 @@ func test_drawing_moves_evenly_between_slow_ticks() -> void:
 	world.auto_step = true
 	await frames(90)
 	for frame: int in 12:
-		var before := group.get_multimeshes()[0].buffer[3]
+		var before := group._get_multimeshes()[0].buffer[3]
 		await frames(1)
-		check(absf(group.get_multimeshes()[0].buffer[3] - before - 4.0 / 60.0) < 0.005)
-	same(group.get_multimeshes()[0].visible_instance_count, 1)
+		check(absf(group._get_multimeshes()[0].buffer[3] - before - 4.0 / 60.0) < 0.005)
+	same(group._get_multimeshes()[0].visible_instance_count, 1)
 
 
 func test_the_checksum_does_not_depend_on_threads_or_frames() -> void:
@@ -241,7 +241,7 @@ func test_a_saved_scene_loads_on_a_background_thread_and_runs() -> void:
 		level = world.get_child(0)
 		group = world.get_node("Folk")
 		check(level.get_floor_area() == area and not level.is_bake_stale(), "the bake came with it")
-		check(group.model.is_baked() and group.model.get_clips().has("walk"), "and so did the model")
+		check(group.model.is_baked() and group.model.get_clip_names().has("walk"), "and so did the model")
 		var id := group.spawn(Vector3(0, 0, -5))
 		await frames(30)
 		same(world.get_states([id])[0], group.behavior.states[0].name)

@@ -38,7 +38,7 @@ static func _add_nodes(scene: Scratch) -> Array[Node]:
 		"Obstacle": [Vector3(11, 1, 3), {"size": scene.vector(Vector3(1, 2, 2))}],
 		"Zone": [Vector3(15, 0.5, 3.5), {"size": scene.vector(Vector3(3, 1, 3)), "cost": 3}],
 		"Link": [Vector3(2, 0, 8), {"end": scene.vector(Vector3(4, 0, 1))}],
-		"Tower": [Vector3(14, 0, 9), {"attack_range": 2.5 * scene.unit(), "damage": 5.0}],
+		"Tower": [Vector3(14, 0, 9), {"attack_range": 2.5 * scene.unit(), "attack_damage": 5.0}],
 		"Target": [Vector3(9, 0, 9), {"auto_radius": false, "radius": scene.unit()}],
 	}
 	var nodes: Array[Node] = []

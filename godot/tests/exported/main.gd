@@ -11,7 +11,7 @@ func _ready() -> void:
 	fresh.remove_root_motion = false
 	fresh.bake()
 	var worst := 0.0
-	for clip: String in stored.get_clips():
+	for clip: String in stored.get_clip_names():
 		var rig := stored.scene.instantiate()
 		add_child(rig)
 		Rigs.hold(rig, clip, 0.61)
@@ -19,13 +19,13 @@ func _ready() -> void:
 		await get_tree().process_frame
 		var wanted := Rigs.vertices_of(rig)
 		for model: ThrongModel in [stored, fresh]:
-			var found := model.get_vertices(clip, 0.61)
+			var found := model._get_vertices(clip, 0.61)
 			for vertex: int in wanted.size():
 				worst = maxf(worst, found[vertex].distance_to(wanted[vertex]))
 		rig.free()
 	var share := worst / stored.get_meshes()[0].get_aabb().size.y
-	print("exported: %d clips, off by %.3f%% of the height" % [stored.get_clips().size(), 100 * share])
-	if stored.get_clips().size() == 6 and share > 0 and share < 0.005 and _horde_closes_in():
+	print("exported: %d clips, off by %.3f%% of the height" % [stored.get_clip_names().size(), 100 * share])
+	if stored.get_clip_names().size() == 6 and share > 0 and share < 0.005 and _horde_closes_in():
 		print("passed in the export" if OS.has_feature("template") else "passed in the editor's build")
 	get_tree().quit()
 

@@ -113,8 +113,8 @@ member_class_nd! {
 impl ThrongProjectilesND {
     /// Fires one, and returns whether there was room. Its damage carries [param source].
     #[func]
-    fn fire(&mut self, from: VectorN, direction: VectorN, #[opt(default = 0)] source: i64) -> bool {
-        self.launch("fire", &[from], &[direction], source) == 1
+    fn fire(&mut self, origin: VectorN, direction: VectorN, #[opt(default = 0)] source: i64) -> bool {
+        self.launch("fire", &[origin], &[direction], source) == 1
     }
 
     /// Fires one from each origin in each direction, and returns how many there was room for. Either array may hold one
@@ -144,7 +144,7 @@ impl ThrongProjectilesND {
 
     /// The [MultiMesh] that draws them. The world writes it every frame.
     #[func]
-    fn get_multimesh(&mut self) -> Gd<MultiMesh> {
+    fn _get_multimesh(&mut self) -> Gd<MultiMesh> {
         self.batch().multimesh()
     }
 }

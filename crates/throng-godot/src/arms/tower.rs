@@ -18,7 +18,7 @@ member_class_nd! {
     /// It may stand inside its own walls. Add a [ThrongTargetND] to have it attacked, and a [ThrongObstacleND] to make
     /// it solid. It earns no experience and draws no anger. A world holds up to 16,384.
     pub struct ThrongTowerND {
-        /// What it fires. With none, its own [member damage] lands at once.
+        /// What it fires. With none, its own [member attack_damage] lands at once.
         #[export]
         #[var(get, set)]
         projectiles: PhantomVar<Option<Gd<ThrongProjectilesND>>>,
@@ -33,10 +33,10 @@ member_class_nd! {
         attack_range, set_attack_range: f64 = decimal(usual().range), in metres;
         /// The time between shots.
         #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
-        cooldown, set_cooldown: f64 = decimal(usual().cooldown);
+        attack_cooldown, set_attack_cooldown: f64 = decimal(usual().cooldown);
         /// Whom it fires at, as one of the [code]CHOICE[/code] constants of [ThrongGroupND].
         #[export(enum = (Nearest, Weakest, Strongest))]
-        choice, set_choice: i64 = 0;
+        attack_choice, set_attack_choice: i64 = 0;
         /// Whether it fires.
         #[export]
         enabled, set_enabled: bool = true;
@@ -44,13 +44,13 @@ member_class_nd! {
         /// The health that a shot takes.
         #[export_group(name = "Without Projectiles")]
         #[export(range = (0.0, 1000.0, 0.1, or_greater))]
-        damage, set_damage: f64 = decimal(usual().blow.damage);
+        attack_damage, set_attack_damage: f64 = decimal(usual().blow.damage);
         /// The speed at which it throws a body of mass 1.
         #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m/s"))]
-        knockback, set_knockback: f64 = 0.0;
+        attack_knockback, set_attack_knockback: f64 = 0.0;
         /// The slow, stun and burn that it leaves.
         #[export]
-        effects, set_effects: Option<Gd<ThrongEffects>> = None;
+        attack_effects, set_attack_effects: Option<Gd<ThrongEffects>> = None;
     }
     impl {
         /// It fired at [param victim], which is a source as in [signal ThrongWorldND.agents_damaged].
@@ -85,10 +85,10 @@ impl ThrongTowerND {
             position: space.aloft(SpaceND::global_transform(&self.base()).origin),
             team: to_team(self.team)?,
             range: space.metres(self.attack_range),
-            cooldown: self.cooldown as f32,
-            choice: to_victim_choice(self.choice)?,
+            cooldown: self.attack_cooldown as f32,
+            choice: to_victim_choice(self.attack_choice)?,
             projectile: world.and_then(|world| world.projectile_id(self.projectiles_node)),
-            blow: to_blow(self.damage, space.metres(self.knockback), &self.effects),
+            blow: to_blow(self.attack_damage, space.metres(self.attack_knockback), &self.attack_effects),
             enabled: self.enabled,
         };
         space.told(settings.validate().map(|()| settings))

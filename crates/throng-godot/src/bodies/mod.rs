@@ -40,7 +40,7 @@ member_class_nd! {
     properties {
         /// How many bodies it has, up to 4,096.
         #[export(range = (0.0, 4096.0))]
-        size, set_size: i64 = 100;
+        max_count, set_max_count: i64 = 100;
         /// How far from the edge of a player or a prop agents get a body by themselves. At 0 none do.
         #[export(range = (0.0, 100.0, 0.1, suffix = "m"))]
         auto_range, set_auto_range: f64 = 3.0, in metres;
@@ -65,7 +65,7 @@ impl ThrongBodiesND {
         let (world, mut served) = (world.bind(), to_ids(&ids));
         self.pinned.retain(|&id| world.sim().is_alive(id));
         served.retain(|&id| {
-            let fits = self.pinned.len() < self.size as usize && solid(world.sim(), id).is_some();
+            let fits = self.pinned.len() < self.max_count as usize && solid(world.sim(), id).is_some();
             self.pinned.contains(&id) || fits && self.pinned.insert(id)
         });
         self.share_out(&world);
@@ -119,8 +119,10 @@ fn solid(sim: &World, id: AgentId) -> Option<Agent> {
 impl ThrongBodiesND {
     fn check(&mut self, name: &str) -> bool {
         let (range, space) = (self.space().metres(self.auto_range).into(), self.space());
-        let valid =
-            check_ranges(&[("size", self.size as f64, 0.0, MAX_BODIES as f64), ("auto_range", range, 0.0, 100.0)]);
+        let valid = check_ranges(&[
+            ("max_count", self.max_count as f64, 0.0, MAX_BODIES as f64),
+            ("auto_range", range, 0.0, 100.0),
+        ]);
         if name.starts_with("collision") {
             self.lent.values_mut().for_each(ProxyND::withdraw);
         }
@@ -165,7 +167,7 @@ impl ThrongBodiesND {
 
     /// Decides who has a body.
     fn share_out(&mut self, world: &ThrongWorldND) {
-        let (sim, size, mut chosen) = (world.sim(), self.size as usize, BTreeSet::new());
+        let (sim, size, mut chosen) = (world.sim(), self.max_count as usize, BTreeSet::new());
         self.pinned.retain(|&id| sim.is_alive(id));
         let pinned = self.pinned.iter().copied().filter(|&id| solid(sim, id).is_some());
         for id in pinned.chain(self.nearest(sim, &world.movers())) {

@@ -11,7 +11,7 @@ const LINE: f32 = 0.18;
 /// A unit mesh's transform and colour.
 pub type Mark = (Affine3A, Vec3);
 
-pub fn voxel(Voxel { bounds, normal }: Voxel) -> Mark {
+pub fn voxel(Voxel { bounds, normal, .. }: Voxel) -> Mark {
     let (size, center) = (bounds.max - bounds.min, bounds.center());
     if normal == Vec3::ZERO {
         let (shade, size) = (0.6 + 0.4 * (bounds.max.y * 0.37).fract().abs(), size * Vec3::new(0.9, 1.0, 0.9) + 0.02);
@@ -28,14 +28,14 @@ pub fn voxel(Voxel { bounds, normal }: Voxel) -> Mark {
     )
 }
 
-pub fn arrow(Arrow { position, direction, routed }: Arrow) -> Mark {
+pub fn arrow(Arrow { position, direction, routed, .. }: Arrow) -> Mark {
     let size = Vec3::new(0.35, 0.9, 0.35) * direction.length();
     let turn = Quat::from_rotation_arc(Vec3::Y, direction.normalize_or(Vec3::Y));
     let color = if routed { Vec3::new(0.1, 0.9, 0.3) } else { Vec3::new(1.0, 0.15, 0.1) };
     (Affine3A::from_scale_rotation_translation(size, turn, position + Vec3::Y * 0.1), color)
 }
 
-pub fn sector(SectorCell { position, sector }: SectorCell, cell: f32) -> Mark {
+pub fn sector(SectorCell { position, sector, .. }: SectorCell, cell: f32) -> Mark {
     // Steps of the golden ratio keep the hues of near numbers apart.
     let Color { r, g, b, .. } = Color::from_hsv((f64::from(sector) * 0.618_034).fract(), 0.6, 0.9);
     let plate = Vec3::new(cell, 0.02, cell);

@@ -77,7 +77,7 @@ warned_nd! {
     )];
     ThrongBodiesND |bodies| [
         when(bodies.collision_layer == 0, "Nothing can meet its bodies. Put them on a Collision Layer."),
-        when(bodies.size == 0, "It has no bodies to lend. Raise its Size."),
+        when(bodies.max_count == 0, "It has no bodies to lend. Raise its Max Count."),
     ];
     ThrongSiteND |site| [when(
         site.door != VectorN::ZERO && {
@@ -90,8 +90,8 @@ warned_nd! {
     ThrongLinkND |link| [when(link.end == VectorN::ZERO, "It leads nowhere. Set its End.")];
     ThrongZoneND |zone| [when(zone.cost == 0 && !zone.room, "It changes nothing. Give it a Cost, or turn Room on.")];
     ThrongTowerND |tower| [when(
-        tower.get_projectiles().is_none() && tower.damage == 0.0 && tower.knockback == 0.0 && tower.effects.is_none(),
-        "Its shots do nothing. Set its Projectiles, or its Damage.",
+        tower.get_projectiles().is_none() && tower.attack_damage == 0.0 && tower.attack_knockback == 0.0 && tower.attack_effects.is_none(),
+        "Its shots do nothing. Set its Projectiles, or its Attack Damage.",
     )];
     ThrongProjectilesND |projectiles| [when(projectiles.max_count == 0, "None can be fired. Raise its Max Count.")];
 }

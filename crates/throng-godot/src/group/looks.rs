@@ -19,7 +19,7 @@ impl ThrongGroupND {
     /// The batches that draw its agents: {one for each level of detail, and a last for shadows alone|one, or for a
     /// sorted group those of all that it is sorted with}. The world writes them every frame, in no fixed order.
     #[func(gd_self)]
-    fn get_multimeshes(mut this: Gd<Self>) -> Array<Gd<MultiMesh>> {
+    fn _get_multimeshes(mut this: Gd<Self>) -> Array<Gd<MultiMesh>> {
         let joined = this.bind_mut().join();
         joined.map(|(mut world, id)| world.bind_mut().drawing().multimeshes(id)).unwrap_or_default()
     }
@@ -88,7 +88,7 @@ impl ThrongGroupND {
 
 impl ThrongGroup3D {
     fn clip_names(&self) -> Vec<String> {
-        self.model.iter().flat_map(|model| model.bind().get_clips().to_vec()).map(String::from).collect()
+        self.model.iter().flat_map(|model| model.bind().get_clip_names().to_vec()).map(String::from).collect()
     }
 
     fn with_own(&self, style: Style) -> Style {

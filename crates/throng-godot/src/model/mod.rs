@@ -55,7 +55,7 @@ checked_class! {
         openvat_file, set_openvat_file: GString = GString::new();
         /// The animations to bake. If empty, all but RESET.
         #[export]
-        clip_names, set_clip_names: PackedStringArray = PackedStringArray::new();
+        clips_to_bake, set_clips_to_bake: PackedStringArray = PackedStringArray::new();
         /// The frames that are baked for a second of a scene's animation. Drawing blends between them.
         #[export(range = (1.0, 120.0, 1.0, suffix = "Hz"))]
         frame_rate, set_frame_rate: f64 = 30.0;
@@ -67,7 +67,7 @@ checked_class! {
         detail_levels, set_detail_levels: i64 = 3;
         /// A bake whose textures would take more is refused.
         #[export(range = (1.0, 2000.0, 1.0, suffix = "MB"))]
-        size_limit, set_size_limit: f64 = 512.0;
+        memory_limit, set_memory_limit: f64 = 512.0;
 
         /// How tall it is drawn in its first frame. At 0 it keeps its own size. It needs no new bake.
         #[export_group(name = "Placing")]
@@ -116,7 +116,7 @@ checked_class! {
 
         /// The names of the clips that were baked.
         #[func]
-        pub fn get_clips(&self) -> PackedStringArray {
+        pub fn get_clip_names(&self) -> PackedStringArray {
             self.baked.iter().flat_map(|baked| &baked.names).map(GString::from).collect()
         }
 
@@ -140,9 +140,9 @@ checked_class! {
 
         /// Where each vertex is at a time in a clip, as read from the textures and before it is placed.
         #[func]
-        fn get_vertices(&mut self, clip: GString, seconds: f32) -> PackedVector3Array {
+        fn _get_vertices(&mut self, clip: GString, seconds: f32) -> PackedVector3Array {
             let read = self.clip(&clip).and_then(|clip| self.baked.as_mut().ok_or(UNBAKED)?.vertices(&clip, seconds));
-            Self::told("get_vertices", read).unwrap_or_default()
+            Self::told("_get_vertices", read).unwrap_or_default()
         }
 
         #[func]
@@ -196,7 +196,7 @@ impl Source {
 
     fn bake(&self, model: &ThrongModel) -> Result<Baked, String> {
         let size = self.size(model)?;
-        size.check(model.size_limit)?;
+        size.check(model.memory_limit)?;
         if Engine::singleton().is_editor_hint() {
             godot_print!("Baking {size}.");
         }
@@ -227,7 +227,7 @@ impl ThrongModel {
         let valid = check_ranges(&[
             ("frame_rate", self.frame_rate, 1.0, 120.0),
             ("detail_levels", self.detail_levels as f64, 1.0, MAX_DETAILS as f64),
-            ("size_limit", self.size_limit, 0.0, 2000.0),
+            ("memory_limit", self.memory_limit, 0.0, 2000.0),
             ("height", self.height, 0.0, 1000.0),
         ]);
         self.described.take();
@@ -273,7 +273,7 @@ impl ThrongModel {
     /// The names of the clips that were asked for, out of `all`.
     fn chosen(&self, all: &[String]) -> Result<Vec<String>, String> {
         let mut chosen = Vec::new();
-        for name in self.clip_names.as_slice().iter().map(GString::to_string) {
+        for name in self.clips_to_bake.as_slice().iter().map(GString::to_string) {
             find_clip(all, &name)?;
             chosen.extend((!chosen.contains(&name)).then_some(name));
         }

@@ -95,7 +95,7 @@ member_class_nd! {
     impl {
         /// See [signal ThrongWorldND.stocks_changed].
         #[signal]
-        fn stock_changed();
+        fn stocks_changed();
         /// It ran out of a good.
         #[signal]
         fn depleted();

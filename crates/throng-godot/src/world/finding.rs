@@ -102,7 +102,7 @@ impl ThrongWorldND {
     ) -> VarDictionary {
         let unsaid = !filter.0.contains_key("walls");
         let filter = self.filter(&filter.0).map(|filter| Filter { walls: filter.walls || unsaid, ..filter });
-        let Sweep { hits, wall } = self.sweep("intersect_ray", [from, to], 0.0, filter);
+        let Sweep { hits, wall, .. } = self.sweep("intersect_ray", [from, to], 0.0, filter);
         let first = hits.first().map(|hit| (hit.0.0 as i64, hit.1)).or(wall.map(|share| (0, share)));
         first.map(|(id, share)| vdict! { "id" => id, "position" => from.lerp(to, share) }).unwrap_or_default()
     }

@@ -18,9 +18,9 @@ impl ThrongWorldND {
 
     /// Puts agents at a level from 0 to 10,000, at no cost. They keep their share of their health.
     #[func]
-    fn set_levels(&mut self, ids: PackedInt64Array, level: i64) {
-        if let Some(level) = report(&self.base(), "set_levels", to_count("level", level)) {
-            self.send("set_levels", Command::SetLevels { ids: to_ids(&ids), level });
+    fn set_level(&mut self, ids: PackedInt64Array, level: i64) {
+        if let Some(level) = report(&self.base(), "set_level", to_count("level", level)) {
+            self.send("set_level", Command::SetLevels { ids: to_ids(&ids), level });
         }
     }
 
@@ -65,8 +65,8 @@ impl ThrongWorldND {
 
     /// What each agent's level and multiplier together scale one of the [code]STAT[/code] constants by.
     #[func]
-    fn get_stat_scales(&self, ids: PackedInt64Array, stat: i64) -> PackedFloat32Array {
-        let stat = report(&self.base(), "get_stat_scales", to_choice("stat", stat, "STAT", &STATS));
+    fn get_stat_factors(&self, ids: PackedInt64Array, stat: i64) -> PackedFloat32Array {
+        let stat = report(&self.base(), "get_stat_factors", to_choice("stat", stat, "STAT", &STATS));
         self.rate(&ids, 0.0, |own| stat.map_or(0.0, |stat| own.factors[stat as usize]))
     }
 }

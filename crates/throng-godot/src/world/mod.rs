@@ -4,6 +4,7 @@ mod actions;
 mod arsenal;
 mod clock;
 mod combat;
+mod commands;
 pub(crate) mod finding;
 mod frame;
 mod growth;
@@ -23,7 +24,7 @@ mod sites;
 
 use godot::classes::Engine;
 use roster::Roster;
-use throng::{AgentId, Command, Failure, FrameClock, Outcome, Status, Weights, World, WorldSettings};
+use throng::{Command, Failure, FrameClock, Status, Weights, World, WorldSettings};
 
 use crate::member::Host;
 use crate::prelude::*;
@@ -387,15 +388,6 @@ checked_class! {
     }
 }
 
-/// Whether `command` only follows a node's properties. In a world that follows another, those pass unheard.
-fn is_of_a_node(command: &Command) -> bool {
-    use Command::*;
-    matches!(command, Configure(_) | SetLevel(_) | Prepare | SetKey(..) | SetBreakable(..))
-        || matches!(command, SetGroup(..) | SetCharacter(..) | RemoveGroup(_) | SetTarget(..) | RemoveTarget(_))
-        || matches!(command, SetProjectiles(..) | RemoveProjectiles(_) | SetTower(..) | RemoveTower(_))
-        || matches!(command, Edit(throng::Edit::Fixture { .. }))
-}
-
 #[twins]
 impl ThrongWorldND {
     fn settings(&self) -> Result<WorldSettings, String> {
@@ -446,58 +438,6 @@ impl ThrongWorldND {
 
     pub(crate) fn sim(&self) -> &World {
         &self.sim
-    }
-
-    /// The one way in to the simulation.
-    pub(crate) fn apply(&mut self, command: Command) -> Result<Outcome, String> {
-        self.changed |= !matches!(command, Command::SetTarget(..) | Command::SetTower(..));
-        match (&mut self.sharing.client, command) {
-            (Some(client), Command::SetLevel(level)) => {
-                client.set_level(&mut self.sim, level);
-                Ok(Outcome::Done)
-            }
-            (client, command) if (client.is_some() || self.replay.is_some()) && is_of_a_node(&command) => {
-                Ok(Outcome::Done)
-            }
-            (Some(client), command) => self.space.told(client.request(&mut self.sim, command)),
-            _ if self.replay.is_some() => {
-                Err("a replay is playing; change the world only where is_authority() is true".into())
-            }
-            (_, command) => self.carry_out(command),
-        }
-    }
-
-    /// Whether its simulation follows a replay or a host.
-    pub(crate) fn follows(&self) -> bool {
-        self.replay.is_some() || self.sharing.client.is_some()
-    }
-
-    fn carry_out(&mut self, command: Command) -> Result<Outcome, String> {
-        let noted = (self.recorder.is_some() || self.sharing.host.is_some()).then(|| command.clone());
-        let outcome = self.sim.apply(command);
-        if let Some((command, outcome)) = noted.zip(outcome.as_ref().ok()) {
-            self.recorder.iter_mut().for_each(|recorder| recorder.note(command.clone()));
-            self.sharing.host.as_mut().map(|host| host.note(command, outcome)).unwrap_or_default();
-        }
-        self.drawing.common.looks.notice(&self.sim);
-        self.space.told(outcome)
-    }
-
-    /// Applies `command`, or reports why the script's `call` was refused.
-    pub(crate) fn send(&mut self, call: &str, command: Command) -> Option<Outcome> {
-        let outcome = self.apply(command);
-        report(&self.base(), call, outcome)
-    }
-
-    /// Applies a spawn or a teleport for `caller`, with one error for all that it refuses.
-    pub(crate) fn place(&mut self, caller: &Node, call: &str, command: Command) -> Option<Vec<AgentId>> {
-        let Outcome::Placed(placed) = report(caller, call, self.apply(command))? else { return None };
-        let reason = placed.reason.map(|reason| self.space.explain(&reason)).map(|reason| match placed.ids.len() {
-            1 => reason,
-            all => format!("{} of {all} were refused, the first because {reason}", placed.refused),
-        });
-        report(caller, call, reason.map_or(Ok(()), Err));
-        Some(placed.ids)
     }
 }
 

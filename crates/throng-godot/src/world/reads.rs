@@ -126,7 +126,7 @@ impl ThrongWorldND {
     /// The age in ticks of the oldest target position that any agent within [param distance] of its goal is following a
     /// flow field to. It looks at every moving agent.
     #[func]
-    fn get_field_age(&self, distance: f32) -> i64 {
+    fn _get_field_age(&self, distance: f32) -> i64 {
         self.sim.field_age(distance / self.space.unit) as i64
     }
 }

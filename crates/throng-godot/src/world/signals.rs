@@ -57,7 +57,7 @@ impl ThrongWorldND {
         });
 
         for (signal, own, sites) in [
-            ("stocks_changed", "stock_changed", &events.stocks),
+            ("stocks_changed", "stocks_changed", &events.stocks),
             ("sites_depleted", "depleted", &events.depleted),
             ("work_completed", "work_completed", &events.completed),
         ] {
@@ -104,6 +104,7 @@ impl ThrongWorldND {
             let node = match attacks[0].victim {
                 Victim::Target(id) => node_of(targets, id),
                 Victim::Obstacle(key) => self.roster.breakable.get(&key).copied(),
+                _ => None,
             };
             let total: f64 = attacks.iter().map(|attack| f64::from(attack.amount)).sum();
             let (sources, amounts) = (attacks.iter().map(|it| it.source), attacks.iter().map(|it| it.amount));

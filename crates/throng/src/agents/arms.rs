@@ -20,6 +20,7 @@ pub(crate) fn check_damage(amount: f32) -> Result<(), Error> {
 
 /// What happens when an attack lands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum AttackKind {
     /// It does not attack.
     #[default]
@@ -36,6 +37,7 @@ pub enum AttackKind {
 
 /// Which of several enemies is attacked. Of equals it is the nearest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Choice {
     /// The nearest.
     #[default]
@@ -157,6 +159,7 @@ impl Attack {
 
 /// What a level or a multiplier scales.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Stat {
     /// The most health.
     Health,

@@ -14,6 +14,7 @@ const MAX_GROUPS: usize = 1024;
 
 /// How the agents of a group get about.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Movement {
     /// On floors, up steps and down drops.
     #[default]

@@ -57,6 +57,7 @@ impl Need {
 
 /// What an agent does in a state. One that happens at a site begins with going there.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Action {
     /// Stands. It is done after the duration, if there is one.
     #[default]
@@ -87,6 +88,7 @@ pub enum Action {
 
 /// Which site a state uses.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Place {
     /// The one that it has claimed if that suits, or else the best of the state's kind.
     #[default]

@@ -32,6 +32,7 @@ pub struct Zone {
 
 /// How an agent gets along a [`Link`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum LinkKind {
     /// Straight up or down at the lower end, and level at the upper.
     Ladder,

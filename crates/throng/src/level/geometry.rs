@@ -13,6 +13,7 @@ pub type Triangle = [Vec3; 3];
 
 /// What a set of triangles is to the bake.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Role {
     /// Part of the level. Where the triangles close round a volume and face out of it, that volume is solid.
     Solid,

@@ -72,6 +72,7 @@ struct Door {
 
 /// The size of a baked level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct LevelStats {
     /// Cells that can be stood on.
     pub floor_cells: usize,

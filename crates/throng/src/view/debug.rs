@@ -10,6 +10,7 @@ use crate::world::World;
 
 /// What a [`Voxel`] shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum VoxelKind {
     /// The solid stretches of each column.
     Solid,
@@ -27,6 +28,7 @@ pub enum VoxelKind {
 
 /// A box to draw.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Voxel {
     /// The space it takes.
     pub bounds: Bounds,
@@ -36,6 +38,7 @@ pub struct Voxel {
 
 /// The way that a field leads from one place.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Arrow {
     /// The place.
     pub position: Vec3,
@@ -117,6 +120,7 @@ pub fn field_arrows(world: &World, group: GroupId, center: Vec3, radius: f32) ->
 
 /// A floor, and the sector that it is in.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct SectorCell {
     /// Its middle.
     pub position: Vec3,

@@ -36,6 +36,7 @@ pub(super) struct Worn {
 
 /// What a clip that a script plays does at its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Ending {
     /// The agent's clips follow what it does again.
     Return,

@@ -35,6 +35,7 @@ pub struct Reel {
 
 /// What an agent can be seen to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Act {
     /// It stands.
     Idle,
@@ -50,6 +51,7 @@ pub enum Act {
 
 /// Who has a health bar.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Bars {
     /// Nobody.
     #[default]

@@ -134,6 +134,7 @@ impl<'a> SiteView<'a> {
 
 /// What discovery came to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Found {
     /// The best site, if any is available.
     pub site: Option<SiteId>,

@@ -10,6 +10,7 @@ pub const SIMULATION_VERSION: u32 = 1;
 impl World {
     /// A hash of the tick, the clock, the projectiles, and the agents' positions and health. It is many times quicker
     /// than [`Self::checksum`], and most differences reach it within a tick.
+    #[doc(hidden)]
     pub fn glance(&self) -> u64 {
         let bits = |float: f32| u64::from((float + 0.0).to_bits());
         let place = |point: glam::Vec3| (bits(point.x) << 32 | bits(point.z)) ^ bits(point.y) << 16;

@@ -222,6 +222,7 @@ pub enum Outcome {
 
 /// The result of a spawn or a teleport, which may be refused for some positions and not others.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Placed {
     /// For each position, its agent, or [`AgentId::NONE`] if it was refused.
     pub ids: Vec<AgentId>,

@@ -44,6 +44,7 @@ impl World {
     }
 
     /// Whether a client is showing shots that the simulation does not have.
+    #[doc(hidden)]
     pub fn has_echoes(&self) -> bool {
         !self.echoes.pools.is_empty()
     }

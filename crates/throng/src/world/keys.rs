@@ -49,6 +49,7 @@ impl World {
     }
 
     /// How many times a key has been set, a site's own too, since the world was made or loaded.
+    #[doc(hidden)]
     pub fn key_changes(&self) -> u64 {
         self.key_changes
     }

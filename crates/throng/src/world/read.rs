@@ -127,6 +127,7 @@ impl World {
     }
 
     /// A number that changes whenever the clock's hands are turned.
+    #[doc(hidden)]
     pub fn clock_turns(&self) -> i64 {
         self.clock.offset
     }
@@ -157,6 +158,7 @@ impl World {
     }
 
     /// How many of those are drawn: all that are not inside sites.
+    #[doc(hidden)]
     pub fn drawn_count(&self, group: GroupId) -> usize {
         self.groups.get(group).map_or(0, |group| (group.count - group.hidden) as usize)
     }
@@ -326,6 +328,7 @@ impl World {
 
     /// The age in ticks of the oldest goal position that any agent within `range` of its goal is following a field to.
     /// It looks at every moving agent.
+    #[doc(hidden)]
     pub fn field_age(&self, range: f32) -> Tick {
         let level = &self.level;
         let rows = self.store.movers.bodies.iter().zip(&self.store.movers.pilots);

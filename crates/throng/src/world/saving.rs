@@ -185,6 +185,7 @@ impl World {
     }
 
     /// A save without what only its own simulation version reads. It is smaller, and loads as if it were older.
+    #[doc(hidden)]
     pub fn without_resume(bytes: &[u8]) -> Result<Vec<u8>, Error> {
         let durable = SAVE.open(bytes)?.into_iter().take(3).map(|section| Some(pack(&section.unpack()?, 6)));
         Ok(SAVE.seal(&durable.collect::<Option<Vec<_>>>().ok_or(SAVE.damaged())?))

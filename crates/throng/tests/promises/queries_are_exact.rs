@@ -85,7 +85,8 @@ fn a_blast_falls_off_and_each_death_is_reported_once_with_the_next_tick() {
     world.apply(Command::Damage { ids: vec![ids[0], ids[0]], amount: 500.0, source: 8 }).unwrap();
     let healths: Vec<_> = ids.iter().map(|&id| world.agent(id).map_or(0.0, |agent| agent.health.round())).collect();
     assert_eq!(healths, [0.0, 25.0, 70.0, 100.0]);
-    assert_eq!(world.step().deaths, [throng::Death { id: ids[0], position: Vec3::ZERO, source: 7 }]);
+    let deaths = Vec::from_iter(world.step().deaths.iter().map(|death| (death.id, death.position, death.source)));
+    assert_eq!(deaths, [(ids[0], Vec3::ZERO, 7)]);
     assert!(world.step().deaths.is_empty());
 
     world.apply(Command::ImpulseBlast { blast, speed: 10.0, lift: 4.0 }).unwrap();
