@@ -22,6 +22,8 @@
 //! assert_eq!(world.query_radius(Vec3::Y, 10.0, &[])?.len(), 200);
 //! # Ok::<(), throng::Error>(())
 //! ```
+//!
+//! Later releases may add fields to settings and filters. Build them from `..Default::default()` or a constructor.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]

@@ -77,7 +77,7 @@ func _describe_fighter(info: Dictionary) -> String:
 	var ids := PackedInt64Array([agent])
 	var fights: bool = info.status == ThrongWorld2D.STATUS_FIGHTING
 	var lines: PackedStringArray = [
-		"A %s of level %d%s" % [info.job, _world.get_levels(ids)[0], ", fighting" if fights else ""],
+		"A %s of level %d%s" % [info.job, _world.get_agent_levels(ids)[0], ", fighting" if fights else ""],
 		"Health: %d of %d" % [_world.get_healths(ids)[0], _world.get_max_healths(ids)[0]],
 		"Experience: %d of %d" % [_world.get_experience(ids)[0], _world.get_upgrade_costs(ids)[0]],
 	]

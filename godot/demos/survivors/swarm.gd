@@ -101,7 +101,7 @@ func _refill(kind: int) -> void:
 	group.recycle(center, 1.2 * farthest, NEAREST, farthest)
 	var missing := roundi(_count * SHARES[kind]) - group.get_agent_count()
 	var ids := group.spawn_many(group.get_spawn_points(center, missing, NEAREST, farthest))
-	_world.set_level(ids, strength)
+	_world.set_agent_level(ids, strength)
 	Tints.scatter(_world, ids, TINTS)
 
 

@@ -25,18 +25,18 @@ func test_a_kill_is_credited_and_the_dead_stay_readable_during_the_signal() -> v
 	group.experience_value = 10.0
 	var knight := knights.spawn(Vector3.ZERO)
 	var victim := group.spawn(Vector3(4, 0, 0))
-	world.set_level([victim], 1)
+	world.set_agent_level([victim], 1)
 	var read := []
 	world.agents_died.connect(
 		func(ids: PackedInt64Array, _at: PackedVector3Array, sources: PackedInt64Array) -> void:
-			read.append([ids[0], sources[0], world.get_agent_groups(ids)[0], world.get_levels(ids)[0]])
+			read.append([ids[0], sources[0], world.get_agent_groups(ids)[0], world.get_agent_levels(ids)[0]])
 			read.append(world.get_values(ids, "gold")[0])
 	)
 	var heard := [listen(world.agents_attacked), listen(world.agents_damaged), listen(world.agents_leveled)]
 	world.step(400)
 	same(read, [[victim, knight, group, 1], 7.0])
 	same(heard, [[knight, knight], [victim, victim], [knight]])
-	same(world.get_levels([victim, knight]), PackedInt32Array([-1, 1]))
+	same(world.get_agent_levels([victim, knight]), PackedInt32Array([-1, 1]))
 	check(is_equal_approx(world.get_stat_factors([knight], ThrongWorld3D.STAT_DAMAGE)[0], sqrt(2)))
 	check(is_equal_approx(world.get_max_healths([knight])[0], 100 * sqrt(2)))
 
@@ -47,7 +47,7 @@ func test_upgrades_by_hand_and_multipliers() -> void:
 	var ids := [group.spawn(Vector3.ZERO)]
 	world.add_experience(ids, 25)
 	world.upgrade(ids)
-	same([world.get_levels(ids)[0], world.get_experience(ids)[0], world.get_upgrade_costs(ids)[0]], [1, 15.0, 10.0])
+	same([world.get_agent_levels(ids)[0], world.get_experience(ids)[0], world.get_upgrade_costs(ids)[0]], [1, 15.0, 10.0])
 	world.set_multiplier(ids, ThrongWorld3D.STAT_SPEED, 2)
 	same(world.get_stat_factors(ids, ThrongWorld3D.STAT_SPEED)[0], 2.0)
 	world.set_multiplier(ids, 9, 2)
@@ -156,7 +156,7 @@ func test_orders_and_casts() -> void:
 	world.attack_move(ids, Vector3(15, 0, 0))
 	world.step(900)
 	check(not world.is_alive(enemy) and position_of(ids[0]).x > 14)
-	world.hold(ids)
+	world.hold_position(ids)
 	enemy = group.spawn(Vector3(9, 0, 0))
 	world.step(200)
 	check(world.is_alive(enemy) and position_of(ids[0]).x > 14)

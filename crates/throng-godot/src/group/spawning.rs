@@ -1,7 +1,7 @@
 //! Places to spawn a group where the player does not see it.
 
 use throng::glam::Vec3;
-use throng::{Command, Frustum, GroupId, Ring};
+use throng::{Command, Frustum, Ring};
 
 use crate::member::Host;
 use crate::prelude::*;
@@ -23,7 +23,9 @@ impl ThrongGroupND {
     ) -> PackedVectorNArray {
         let points = self.join().ok_or(ThrongWorldND::MISSING.to_owned()).and_then(|(world, id)| {
             let (count, view) = (to_count("count", count)? as usize, if off_screen { self.view()? } else { None });
-            self.spots(&world.bind(), id, (center, [min_distance, max_distance]), count, view)
+            let world = world.bind();
+            let ring = self.ring(&world, center, [min_distance, max_distance]);
+            self.space().told(world.sim().spawn_points(id, ring, count, |point| self.is_unseen(view, point)))
         });
         self.space().vectors(&report(&self.base(), "get_spawn_points", points).unwrap_or_default())
     }
@@ -34,12 +36,11 @@ impl ThrongGroupND {
     fn recycle(&mut self, center: VectorN, distance: f64, min_distance: f64, max_distance: f64) -> PackedInt64Array {
         let moved = self.join().ok_or(ThrongWorldND::MISSING.to_owned()).and_then(|(mut world, id)| {
             let (space, view, mut world) = (self.space(), self.view()?, world.bind_mut());
-            let mut far = space.told(world.sim().stragglers(id, space.point(center), space.metres(distance)))?;
-            far.retain(|&id| world.sim().agent(id).is_some_and(|agent| self.is_unseen(view, agent.position)));
-            let spots =
-                self.spots(&world, id, (center, [min_distance, max_distance]), far.len().min(1_000_000), view)?;
-            far.truncate(spots.len());
-            world.apply(Command::Teleport(far.iter().copied().zip(spots).collect())).map(|_| far)
+            let (ring, unseen) =
+                (self.ring(&world, center, [min_distance, max_distance]), |point| self.is_unseen(view, point));
+            let moves = space.told(world.sim().recycling(id, ring, space.metres(distance), unseen))?;
+            let ids = Vec::from_iter(moves.iter().map(|&(id, _)| id));
+            world.apply(Command::Teleport(moves)).map(|_| ids)
         });
         from_ids(&report(&self.base(), "recycle", moved).unwrap_or_default())
     }
@@ -58,17 +59,7 @@ impl ThrongGroupND {
         view.is_none_or(|view| !view.holds(point + Vec3::Y * half, half + radius))
     }
 
-    fn spots(
-        &self,
-        world: &ThrongWorldND,
-        id: GroupId,
-        (center, radii): (VectorN, [f64; 2]),
-        count: usize,
-        view: Option<Frustum>,
-    ) -> Result<Vec<Vec3>, String> {
-        let (space, sim) = (self.space(), world.sim());
-        let seed = sim.settings().seed ^ sim.tick().rotate_left(32) ^ sim.agent_count() as u64;
-        let ring = Ring { center: space.point(center), radii: radii.map(|radius| space.metres(radius)), seed };
-        space.told(sim.spawn_points(id, ring, count, |point| self.is_unseen(view, point)))
+    fn ring(&self, world: &ThrongWorldND, center: VectorN, radii: [f64; 2]) -> Ring {
+        world.sim().ring(self.space().point(center), radii.map(|radius| self.space().metres(radius)))
     }
 }

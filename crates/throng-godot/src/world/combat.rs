@@ -23,8 +23,8 @@ impl ThrongWorldND {
 
     /// Makes agents stay where they are and attack what comes in range, until [method release] or another order.
     #[func]
-    fn hold(&mut self, ids: PackedInt64Array) {
-        self.send("hold", Command::Hold(to_ids(&ids)));
+    fn hold_position(&mut self, ids: PackedInt64Array) {
+        self.send("hold_position", Command::Hold(to_ids(&ids)));
     }
 
     /// Like [method damage], but spares the agents that [param weapon] has hit in the last [param delay] seconds.
@@ -56,7 +56,7 @@ impl ThrongWorldND {
         #[opt(default = 0)] source: i64,
     ) {
         let (blast, speed) = (Blast { walls: true, ..self.blast(center, radius, 1.0) }, speed / self.space.unit);
-        self.send("explode", Command::Explode { blast, amount, speed, lift: 0.5 * speed.abs(), source });
+        self.send("explode", Command::explode(blast, amount, speed, source));
     }
 
     /// Gives health back, up to each agent's most.

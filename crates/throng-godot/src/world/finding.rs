@@ -47,7 +47,7 @@ impl ThrongWorldND {
         #[opt(default = Options::default())] filter: Options,
     ) -> PackedInt64Array {
         let (center, size, angle) = (self.space.aloft(center), self.space.point(size), rotation * SpaceND::TURN);
-        self.find("query_box", Ok(Shape::Box { center, size, angle }), self.filter(&filter.0))
+        self.find("query_box", Ok(Shape::Box { center, size, rotation: angle }), self.filter(&filter.0))
     }
 
     /// The agents whose bodies are within [param distance] of [param origin], in a cone that is [param degrees] wide in
@@ -62,7 +62,7 @@ impl ThrongWorldND {
         #[opt(default = Options::default())] filter: Options,
     ) -> PackedInt64Array {
         let (apex, direction) = (self.space.aloft(origin), SpaceND { unit: 1.0 }.point(direction));
-        let cone = Shape::Cone { apex, direction, range: distance / self.space.unit, angle: degrees };
+        let cone = Shape::Cone { apex, direction, range: distance / self.space.unit, degrees };
         self.find("query_cone", Ok(cone), self.filter(&filter.0))
     }
 

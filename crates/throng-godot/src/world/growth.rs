@@ -11,16 +11,16 @@ const STATS: [Stat; 4] = [Stat::Health, Stat::Damage, Stat::Speed, Stat::AttackR
 impl ThrongWorldND {
     /// Each agent's level, which starts at 0. A dead id reads as -1.
     #[func]
-    fn get_levels(&self, ids: PackedInt64Array) -> PackedInt32Array {
+    fn get_agent_levels(&self, ids: PackedInt64Array) -> PackedInt32Array {
         let level = |id| self.sim.standing(to_id(id)).map(|own| own.level).or_else(|| Some(self.remains(id)?.level));
         packed(ids.as_slice().iter().map(|&id| level(id).map_or(-1, |level| level as i32)))
     }
 
     /// Puts agents at a level from 0 to 10,000, at no cost. They keep their share of their health.
     #[func]
-    fn set_level(&mut self, ids: PackedInt64Array, level: i64) {
-        if let Some(level) = report(&self.base(), "set_level", to_count("level", level)) {
-            self.send("set_level", Command::SetLevels { ids: to_ids(&ids), level });
+    fn set_agent_level(&mut self, ids: PackedInt64Array, level: i64) {
+        if let Some(level) = report(&self.base(), "set_agent_level", to_count("level", level)) {
+            self.send("set_agent_level", Command::SetLevels { ids: to_ids(&ids), level });
         }
     }
 

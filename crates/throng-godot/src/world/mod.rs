@@ -178,7 +178,7 @@ checked_class! {
     }
     impl {
         /// Agents ran out of health since the last tick. They are gone already; [param positions] says where they were
-        /// and [param sources] who dealt the last blow. During the signal [method get_agent_groups], [method get_levels]
+        /// and [param sources] who dealt the last blow. During the signal [method get_agent_groups], [method get_agent_levels]
         /// and [method get_values] still answer for them. Despawning is silent.
         #[signal]
         fn agents_died(ids: PackedInt64Array, positions: PackedVectorNArray, sources: PackedInt64Array);

@@ -149,6 +149,7 @@ impl Level {
                 }
             }
         }
+        fixed.retain(|chunk, _| areas.contains_key(chunk));
         self.set_fixed(fixed)?;
         Ok(Change { areas: areas.into_values().collect(), eases, ..Change::default() })
     }
@@ -179,7 +180,8 @@ impl Level {
         if layers > bake::MAX_HEIGHT as i32 {
             return Err(Error::LevelTooTall { cells: layers as u64, limit: bake::MAX_HEIGHT });
         }
-        let bounds = space.intersection(super::Frame { layers, ..*frame }.bounds());
+        let frame = &super::Frame { layers, ..*frame };
+        let bounds = space.intersection(frame.bounds());
         let bounds = geometry.clip.map_or(bounds, |clip| clip.intersection(bounds));
         let solids = match bounds.is_empty() {
             true => Solids::new(),

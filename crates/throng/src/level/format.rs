@@ -15,7 +15,7 @@ use glam::IVec2;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use twox_hash::XxHash3_64;
 
-use super::bake::{BakeProgress, MAX_HEIGHT, Solids, flat};
+use super::bake::{BakeProgress, MAX_CHUNKS, MAX_HEIGHT, Solids, flat};
 use super::chunk::{Chunk, MAX_LAYERS, Span, Stacks};
 use super::frame::{COLUMNS, Frame, SIDE};
 use super::{BakeSettings, Door, Grid, Level};
@@ -134,7 +134,7 @@ impl Stored {
         let sized = (1..=1 << 24).contains(&frame.chunks.min_element())
             && frame.chunks.max_element() <= 1 << 24
             && (1..=MAX_HEIGHT as i32).contains(&frame.layers)
-            && frame.chunk_count() <= ((settings.memory_limit_mb as usize) << 20) / size_of::<Chunk>();
+            && frame.chunk_count() <= MAX_CHUNKS.min(((settings.memory_limit_mb as usize) << 20) / size_of::<Chunk>());
         if !sized || frame.cell != settings.cell_size || frame.scale != 1.0 / frame.cell {
             return None;
         }
@@ -171,6 +171,9 @@ pub(crate) struct Changes {
     emptied: Vec<u32>,
     doors: Vec<bool>,
     revision: u64,
+    /// The height of its frame, which edits raise and never lower.
+    #[serde(default)]
+    layers: i32,
 }
 
 impl Level {
@@ -186,12 +189,18 @@ impl Level {
             emptied: changed.into_iter().filter(|&chunk| self.fixed(chunk).items.is_empty()).collect(),
             doors: self.doors.iter().map(|door| door.open).collect(),
             revision: self.revision,
+            layers: self.frame.layers,
         }
     }
 
     /// Itself after `changes`, which [`Self::resume_at`] must follow once it has its fixtures.
     pub(crate) fn changed(&self, changes: &Changes, workers: &Workers) -> Option<Self> {
-        let (mut level, mut fixed) = (self.clone(), restore(changes.spans.clone(), &self.frame)?);
+        let mut level = self.clone();
+        if self.has_height() {
+            level.frame.layers =
+                Some(changes.layers.max(self.frame.layers)).filter(|&layers| layers <= MAX_HEIGHT as i32)?;
+        }
+        let mut fixed = restore(changes.spans.clone(), &level.frame)?;
         fixed.extend(changes.emptied.iter().map(|&chunk| (chunk, Stacks::default())));
         let is_inside = fixed.keys().all(|&chunk| (chunk as usize) < self.chunks.len());
         (is_inside && changes.doors.len() == self.doors.len() && (!self.is_flat() || fixed.values().all(are_cells)))

@@ -3,7 +3,7 @@
 use glam::{IVec2, IVec3, Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use crate::math::{Bounds, floor, lift};
+use crate::math::{Bounds, floor, floor_small, lift};
 
 /// Columns along the side of a chunk.
 pub(crate) const SIDE: i32 = 16;
@@ -67,13 +67,13 @@ impl Frame {
 
     #[inline(always)]
     pub fn layer(&self, y: f32) -> i32 {
-        floor((y - self.origin.y) * self.scale)
+        floor_small((y - self.origin.y) * self.scale)
     }
 
     /// The lowest layer wholly above a surface at height `y`.
     #[inline]
     pub fn layer_above(&self, y: f32) -> i32 {
-        -floor(GRAZE - (y - self.origin.y) * self.scale)
+        -floor_small(GRAZE - (y - self.origin.y) * self.scale)
     }
 
     /// The height of the middle of `layer`.

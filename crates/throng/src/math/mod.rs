@@ -19,6 +19,15 @@ pub(crate) fn floor(x: f32) -> i32 {
     truncated.wrapping_sub(i32::from(x < truncated as f32))
 }
 
+/// Like [`floor`] and quicker, but it stops at four million either way.
+#[inline(always)]
+pub(crate) fn floor_small(x: f32) -> i32 {
+    // Adding 1.5 × 2²³ leaves the nearest integer in the low bits of the float.
+    let x = clamp(x, -4e6, 4e6);
+    let raised = x + 12_582_912.0;
+    raised.to_bits() as i32 - 0x4b40_0000 - i32::from(raised - 12_582_912.0 > x)
+}
+
 /// The smaller of two numbers in one instruction, with a defined answer for zeros of either sign.
 #[inline(always)]
 pub(crate) fn min(a: f32, b: f32) -> f32 {
@@ -140,6 +149,7 @@ mod tests {
     fn floor_agrees_with_the_library() {
         for x in [-2.0, -1.5, -1e-9, 0.0, 0.999, 1.0, 4_000_000.5, -4_000_000.5_f32] {
             assert_eq!(floor(x), x.floor() as i32);
+            assert_eq!(floor_small(x), (x.floor() as i32).clamp(-4_000_000, 4_000_000));
         }
     }
 

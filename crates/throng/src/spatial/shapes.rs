@@ -128,11 +128,11 @@ impl Frustum {
 pub enum Shape {
     /// Bodies that touch a sphere.
     Sphere { center: Vec3, radius: f32 },
-    /// Bodies that touch an upright box, which is turned by `angle` radians about y.
-    Box { center: Vec3, size: Vec3, angle: f32 },
-    /// Bodies within `range` of `apex`, and within half of `angle` degrees of `direction`. For the angle, a body counts as
+    /// Bodies that touch an upright box, which is turned by `rotation` radians about y.
+    Box { center: Vec3, size: Vec3, rotation: f32 },
+    /// Bodies within `range` of `apex`, and within half of `degrees` of `direction`. For the angle, a body counts as
     /// a ball of its radius, at the height at which the cone's middle line passes it or as near to that as it reaches.
-    Cone { apex: Vec3, direction: Vec3, range: f32, angle: f32 },
+    Cone { apex: Vec3, direction: Vec3, range: f32, degrees: f32 },
     /// Bodies whose middles are in a frustum.
     Frustum(Frustum),
 }
@@ -141,14 +141,14 @@ impl Shape {
     pub(crate) fn validate(&self) -> Result<(), Error> {
         match *self {
             Self::Sphere { center, radius } => check_position("center", center).and(check("radius", radius, 0.0, 1e30)),
-            Self::Box { center, size, angle } => {
-                check_position("center", center).and(check("angle", angle, -1e6, 1e6))?;
+            Self::Box { center, size, rotation } => {
+                check_position("center", center).and(check("rotation", rotation, -1e6, 1e6))?;
                 size.to_array().into_iter().try_for_each(|side| check("the distance across the box", side, 0.0, 1e9))
             }
-            Self::Cone { apex, direction, range, angle } => {
+            Self::Cone { apex, direction, range, degrees } => {
                 check_position("origin", apex).and(check_position("direction", direction))?;
                 direction.try_normalize().ok_or(Error::NoDirection)?;
-                check("range", range, 0.0, 1e9).and(check("angle", angle, 0.0, 360.0))
+                check("range", range, 0.0, 1e9).and(check("degrees", degrees, 0.0, 360.0))
             }
             Self::Frustum(_) => Ok(()),
         }
@@ -176,8 +176,8 @@ impl Shape {
     /// A test of whether it touches a body.
     pub(crate) fn test(&self) -> impl Fn(Cylinder) -> bool {
         let turn = Vec2::from_angle(match *self {
-            Self::Box { angle, .. } => angle,
-            Self::Cone { angle, .. } => (0.5 * angle).to_radians(),
+            Self::Box { rotation, .. } => rotation,
+            Self::Cone { degrees, .. } => (0.5 * degrees).to_radians(),
             _ => 0.0,
         });
         move |body| match *self {

@@ -13,6 +13,8 @@ use crate::spatial::{Cylinder, Shape};
 
 /// How many points are tried for each that is asked for, and besides those.
 const TRIES: [usize; 2] = [16, 256];
+/// The most spawn points that may be asked for at once.
+const MAX_POINTS: usize = 1_000_000;
 
 /// Which agents a query finds. The default finds all.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -121,7 +123,7 @@ impl World {
         accept: impl Fn(Vec3) -> bool,
     ) -> Result<Vec<Vec3>, Error> {
         let Ring { center, radii: [inner, outer], seed } = ring;
-        check_position("center", center).and(check("count", count as f64, 0.0, 1e6))?;
+        check_position("center", center).and(check("count", count as f64, 0.0, MAX_POINTS as f64))?;
         check("min_distance", inner, 0.0, 1e5).and(check("max_distance", outer, inner.into(), 1e5))?;
         let dice = (0..(count * TRIES[0] + TRIES[1]) as u64).map(|number| Random::new(seed, Purpose::Spot, number, 0));
         let points = dice.map(|dice| {
@@ -147,6 +149,25 @@ impl World {
             };
             Ok(points.filter_map(on_floor).take(count).collect())
         })
+    }
+
+    /// A ring whose points change with each tick and each spawn.
+    pub fn ring(&self, center: Vec3, radii: [f32; 2]) -> Ring {
+        Ring { center, radii, seed: self.settings.seed ^ self.tick.rotate_left(32) ^ self.agent_count() as u64 }
+    }
+
+    /// A [`Self::spawn_points`] for each of [`Self::stragglers`], as far as there are any. Both ends must be `unseen`.
+    pub fn recycling(
+        &self,
+        group: GroupId,
+        ring: Ring,
+        distance: f32,
+        unseen: impl Fn(Vec3) -> bool,
+    ) -> Result<Vec<(AgentId, Vec3)>, Error> {
+        let mut far = self.stragglers(group, ring.center, distance)?;
+        far.retain(|&id| self.agent(id).is_some_and(|agent| unseen(agent.position)));
+        let spots = self.spawn_points(group, ring, far.len().min(MAX_POINTS), unseen)?;
+        Ok(far.into_iter().zip(spots).collect())
     }
 
     /// The agents of `group` that are farther than `distance` from `center`, ascending. It looks at every agent.

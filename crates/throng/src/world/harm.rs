@@ -16,6 +16,13 @@ const MAX_IMPULSE: f32 = 1000.0;
 /// An upward impulse of this many metres a second lifts a walker off the floor.
 const TAKE_OFF: f32 = 0.5;
 
+impl super::Command {
+    /// A [`Self::Explode`] with the usual lift, which is half its speed.
+    pub fn explode(blast: Blast, amount: f32, speed: f32, source: i64) -> Self {
+        Self::Explode { blast, amount, speed, lift: 0.5 * speed.abs(), source }
+    }
+}
+
 impl World {
     pub(super) fn damage(&mut self, ids: &[AgentId], amount: f32, source: i64) -> Result<(), Error> {
         check_damage(amount)?;

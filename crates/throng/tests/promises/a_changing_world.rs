@@ -180,3 +180,28 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_level_that_edits_have_raised_is_loaded_as_high() {
+    let ground = Site::ground(40.0);
+    let geometry = ground.clone().block([-0.5, 0.0, -8.0], [0.5, 6.0, 8.0]).geometry;
+    let tower = Fixture::Obstacle(Site::default().block([5.0, 0.0, 5.0], [6.0, 30.0, 6.0]).geometry);
+    let rebake = Edit::Rebake { region: Bounds { min: v(-1.0, -1.0, -9.0), max: v(1.0, 7.0, 9.0) }, geometry };
+    let tower = [Some(tower), None].map(|fixture| Edit::Fixture { key: 0, fixture });
+    for edits in [vec![rebake], tower.to_vec()] {
+        let mut stage = Stage::new(&ground);
+        stage.spawn(
+            throng::GroupSettings { movement: throng::Movement::Fly, ..walker() },
+            [v(-10.0, 20.0, 0.0), v(-9.0, 2.0, 0.0)],
+        );
+        stage.world.add_target(throng::Target::at(v(15.0, 0.0, 0.0))).unwrap();
+        for edit in edits {
+            stage.world.apply(Command::Edit(edit)).unwrap();
+            stage.run(0.2);
+        }
+        let mut loaded = crate::saves::reloaded(&stage.world, &ground.bake());
+        assert_eq!(loaded.level().unwrap().bounds(), stage.world.level().unwrap().bounds());
+        [&mut loaded, &mut stage.world].into_iter().for_each(|world| (0..120).for_each(|_| _ = world.step()));
+        assert_eq!(loaded.checksum(), stage.world.checksum());
+    }
+}

@@ -92,7 +92,7 @@ proptest! {
         }
 
         let (size, back) = (to.abs() + 0.1, Quat::from_rotation_y(-turn));
-        let found = world.query(&Shape::Box { center: from, size, angle: turn }, &filter).unwrap();
+        let found = world.query(&Shape::Box { center: from, size, rotation: turn }, &filter).unwrap();
         agree(&found, &bodies, &filter, |body| {
             let local = back * (body.feet - from);
             let beside = (local - local.clamp(-size / 2.0, size / 2.0)).with_y(0.0).length() - body.radius;
@@ -100,7 +100,7 @@ proptest! {
         });
 
         let (axis, range) = ((to - from).with_y(0.0).normalize(), 4.0 * radius);
-        let cone = Shape::Cone { apex: from, direction: axis * 3.0, range, angle: turn.to_degrees() };
+        let cone = Shape::Cone { apex: from, direction: axis * 3.0, range, degrees: turn.to_degrees() };
         agree(&world.query(&cone, &filter).unwrap(), &bodies, &filter, |body| {
             let offset = body.feet.with_y(from.y.clamp(body.feet.y, body.feet.y + body.height)) - from;
             let past = (offset.angle_between(axis) - turn / 2.0).min(std::f32::consts::FRAC_PI_2);

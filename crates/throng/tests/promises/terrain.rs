@@ -13,8 +13,12 @@ fn height(x: f32, z: f32) -> f32 {
 }
 
 fn hills() -> Site {
+    raised_hills(0.0)
+}
+
+fn raised_hills(rise: f32) -> Site {
     let at = |place: usize| [place % SIDE, place / SIDE].map(|part| (part as f32 - 64.0) / 4.0);
-    let heights = Vec::from_iter((0..SIDE * SIDE).map(at).map(|[x, z]| height(x, z)));
+    let heights = Vec::from_iter((0..SIDE * SIDE).map(at).map(|[x, z]| height(x, z) + rise));
     Site::default().mesh(&shapes::height_map(SIDE, &heights), Affine3A::from_scale(v(0.25, 1.0, 0.25)), Role::Solid)
 }
 
@@ -55,4 +59,29 @@ fn agents_cross_it_and_an_obstacle_leaves_no_trace() {
         assert!(world.level().unwrap().stats().bytes < 2 * before.stats().bytes);
     }
     assert_eq!(loaded.checksum(), stage.world.checksum());
+}
+
+#[test]
+fn it_is_baked_again_above_its_old_top_and_saved_so() {
+    let (mut world, region) = (hills().world(), Bounds { min: Vec3::splat(-16.0), max: Vec3::splat(16.0) });
+    world.apply(Command::Edit(Edit::Rebake { region, geometry: raised_hills(10.0).geometry })).unwrap();
+    for world in [&crate::saves::reloaded(&world, &hills().bake()), &world] {
+        for point in lattice([-15.875, 0.0, -15.875], 26, 26 * 26, 1.25) {
+            let found = Vec::from_iter(world.level().unwrap().floor_heights(point));
+            assert!(
+                found.len() == 1 && (found[0] - 10.0 - height(point.x, point.z)).abs() < 0.015,
+                "{found:?} at {point}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_cost_that_changes_nothing_leaves_it_packed() {
+    let mut world = hills().world();
+    let before = world.level().unwrap().stats();
+    world
+        .apply(Command::Edit(Edit::Costs(vec![(Bounds { min: Vec3::splat(-16.0), max: Vec3::splat(16.0) }, 1)])))
+        .unwrap();
+    assert_eq!(world.level().unwrap().stats(), before);
 }

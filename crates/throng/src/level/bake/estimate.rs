@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::MAX_HEIGHT;
+use super::{MAX_CHUNKS, MAX_HEIGHT};
 use crate::error::Error;
 use crate::level::chunk::{Chunk, Floor, Span, Wall};
 use crate::level::frame::SIDE;
@@ -51,7 +51,11 @@ pub(super) fn run<'a>(
             fitting_cell_size: sizes.find(|&cell| bytes(cell) < limit * 0.999).unwrap_or(f64::INFINITY) as f32,
         });
     }
-    let cells = Frame::around(bounds, settings.cell_size).layers as u64;
+    let frame = Frame::around(bounds, settings.cell_size);
+    if frame.chunk_count() > MAX_CHUNKS {
+        return Err(Error::TooMany { what: "squares of 16 by 16 cells in the level's bounds", limit: MAX_CHUNKS });
+    }
+    let cells = frame.layers as u64;
     if cells > MAX_HEIGHT.into() {
         return Err(Error::LevelTooTall { cells, limit: MAX_HEIGHT });
     }

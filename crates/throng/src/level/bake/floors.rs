@@ -9,7 +9,7 @@ use crate::level::Level;
 use crate::level::chunk::{Border, Floor, HEADROOM_STEPS, Span};
 use crate::level::fixture::PlacedZone;
 use crate::level::frame::{COLUMNS, WAYS, offset};
-use crate::math::{self, lift, max, min};
+use crate::math::{floor_small, lift, max, min};
 
 /// Heights that differ by less than this share of a cell count as equal, whatever the rounding of stored slopes.
 const LEVEL: f32 = 0.04;
@@ -24,7 +24,7 @@ pub(super) fn find(level: &Level, chunk: u32) -> Arc<[Floor]> {
         let mut floor = Floor {
             height: span.top,
             slope: span.slope,
-            headroom: -math::floor(-min(room * frame.scale * HEADROOM_STEPS, 255.0)) as u8,
+            headroom: -floor_small(-min(room * frame.scale * HEADROOM_STEPS, 255.0)) as u8,
             cost: span.cost
                 * u8::from(level.settings.passes.floors && span.gentle && room >= level.settings.min_headroom),
             ..Floor::NONE
@@ -99,6 +99,15 @@ fn link_towards(
     let step = settings.max_step + LEVEL * level.frame.cell;
     let edge = floor.height_at(to_edge);
 
+    // Most columns hold one floor, with no room under it.
+    if let ([span], [next]) = (spans, floors)
+        && (span.bottom - bottom < settings.min_headroom)
+            & (top - max(span.top, bottom) >= settings.min_headroom)
+            & next.usable()
+            & ((next.height_at(-to_edge) - edge).abs() <= step)
+    {
+        return Border::step(0);
+    }
     let mut link = Border::WALL;
     // Each gap of the next column, from the one under its first span to the one under the sky.
     for gap in 0..=spans.len() {

@@ -39,6 +39,8 @@ use crate::workers::Workers;
 
 /// The most cells from the bottom of a level to its top.
 pub(super) const MAX_HEIGHT: u32 = 65_000;
+/// The most chunks within its bounds, empty or not.
+pub(super) const MAX_CHUNKS: usize = 1 << 23;
 /// Sweeps over the chunks in a whole bake, for reporting progress: one to rasterize, and those of `Level::derive`.
 const SWEEPS: u32 = 8;
 /// How many columns away a change of spans can add or remove a cell.
