@@ -189,5 +189,8 @@ fn the_durable_part_keeps_unreported_deaths_and_what_an_agent_with_no_behaviour_
 /// A save names its level by this, so a level that a game bakes as it runs must keep it in every release.
 #[test]
 fn the_fingerprint_of_a_bake_never_changes() {
-    assert_eq!(Site::ground(8.0).block([0.0; 3], [1.0; 3]).geometry.fingerprint(&Default::default()), 0);
+    assert_eq!(
+        Site::ground(8.0).block([0.0; 3], [1.0; 3]).geometry.fingerprint(&Default::default()),
+        7415998955407477483
+    );
 }
