@@ -12,6 +12,8 @@ mod platforms;
 mod shell;
 mod test;
 
+use std::process::ExitCode;
+
 use clap::Parser;
 
 /// Builds, runs, tests and measures Throng.
@@ -30,12 +32,14 @@ enum Task {
     Bench(bench::Options),
 }
 
-fn main() -> anyhow::Result<()> {
-    match Task::parse() {
+fn main() -> ExitCode {
+    let result = match Task::parse() {
         Task::Build => addon::build().map(drop),
         Task::Package(options) => package::run(&options).map(drop),
         Task::Demo(options) => demo::run(&options),
         Task::Test(options) => test::run(&options),
         Task::Bench(options) => bench::run(&options),
-    }
+    };
+    // With no backtrace, which would push the cause off the screen.
+    result.inspect_err(|error| eprintln!("Error: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -19,10 +19,10 @@ pub(super) const NEAREST: i32 = 8;
 pub(super) fn runs(level: &Level, chunk: u32) -> Arc<[Floor]> {
     let spans = &level.chunks[chunk as usize].spans;
     near_walls(level, chunk, |vicinity, floors| {
-        for way in 0..4 {
+        for (way, step) in WAYS.into_iter().enumerate() {
             // In this order, a floor's neighbour along `way` is done before it.
             let visit = |(column, index): (usize, usize)| {
-                let (floor, next) = (&floors[index], offset(column) + WAYS[way]);
+                let (floor, next) = (&floors[index], offset(column) + step);
                 let run = match floor.links[way].as_step().filter(|_| next & (SIDE - 1) == next) {
                     Some(layer) => MAX_RUN.min(floors[spans.range(local(next)).start + layer].run(way) + 1),
                     None => walk(vicinity, (offset(column), floor), way),

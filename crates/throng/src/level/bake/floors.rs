@@ -75,9 +75,9 @@ fn link_where(level: &Level, vicinity: &Vicinity, floors: &mut [Floor], is_due: 
         let spans = vicinity.column(column).0;
         for ((layer, span), floor) in spans.iter().enumerate().zip(&mut floors).filter(|(_, floor)| floor.usable()) {
             let room = [span.top, spans.get(layer + 1).map_or(f32::INFINITY, |above| above.bottom)];
-            for way in 0..4 {
+            for (way, step) in WAYS.into_iter().enumerate() {
                 if is_due(floor.links[way]) {
-                    floor.links[way] = link_towards(level, vicinity.column(column + WAYS[way]), floor, room, way);
+                    floor.links[way] = link_towards(level, vicinity.column(column + step), floor, room, way);
                 }
             }
         }

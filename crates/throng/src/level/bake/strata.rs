@@ -114,11 +114,11 @@ impl Strata {
             reached.map(|floor| floor.end).or_else(|| is_open().then_some(own.end))
         };
         let mut highest = own.end;
-        for way in 0..WAYS.len() {
+        for (way, &stride) in STRIDES[..WAYS.len()].iter().enumerate() {
             let next = step(own, way);
-            highest = highest.max(height(next, STRIDES[way])?);
+            highest = highest.max(height(next, stride)?);
             for turn in if way < 2 { 2..4 } else { 0..0 } {
-                highest = highest.max(height(next.and_then(|next| step(next, turn)), STRIDES[way] + STRIDES[turn])?);
+                highest = highest.max(height(next.and_then(|next| step(next, turn)), stride + STRIDES[turn])?);
             }
         }
         Some(highest)
