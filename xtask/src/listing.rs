@@ -74,7 +74,7 @@ fn text(html: &str) -> String {
     let plain = String::from_iter(
         pieces.map(|(at, piece)| piece.split_once('>').filter(|_| at > 0).map_or(piece, |tag| tag.1)),
     );
-    [("&lt;", "<"), ("&gt;", ">"), ("&#39;", "'"), ("&quot;", "\""), ("&amp;", "&")]
+    [(" ⓘ", ""), ("&lt;", "<"), ("&gt;", ">"), ("&#39;", "'"), ("&quot;", "\""), ("&amp;", "&")]
         .into_iter()
         .fold(plain, |plain, (entity, letter)| plain.replace(entity, letter))
 }

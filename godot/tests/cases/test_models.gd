@@ -102,6 +102,22 @@ func test_a_mesh_with_no_normals_or_indices_and_a_blend_shape() -> void:
 	check(model.get_meshes()[0].surface_get_arrays(0)[Mesh.ARRAY_NORMAL][0].distance_to(Vector3.BACK) < 0.01)
 
 
+func test_a_scene_may_hold_a_group_that_uses_its_model() -> void:
+	var model := ThrongModel.new()
+	var rig := Rigs.lopsided()
+	var folk := ThrongGroup3D.new()
+	folk.model = model
+	rig.add_child(folk)
+	for node: Node in rig.find_children("*", "", true, false):
+		node.owner = rig
+	model.scene = PackedScene.new()
+	model.scene.pack(rig)
+	same([model.estimate().is_empty(), model.bake(), model.bake_node(rig)], [false, OK, OK])
+	same(folk.get_clip_names().size(), 6)
+	model.scene = null
+	rig.free()
+
+
 func test_a_refused_bake_names_the_cause_and_keeps_the_last() -> void:
 	var model := Rigs.lopsided_model()
 	var rig := Rigs.lopsided()

@@ -42,6 +42,8 @@ checked_class! {
         /// A stored bake that cannot be used, which is kept so that saving loses nothing.
         refused: VarDictionary,
         described: std::cell::OnceCell<GString>,
+        /// Whether it is making the nodes that it bakes.
+        is_reading: bool,
         /// Counts the changes that groups must follow.
         pub(crate) revision: u64,
     }
@@ -90,14 +92,14 @@ checked_class! {
         #[func]
         fn bake_node(&mut self, root: Option<Gd<Node>>) -> Code {
             let root = root.filter(Gd::is_instance_valid).ok_or("root is null; give a node".to_owned());
-            let baked = root.and_then(|root| Source::Rig(rig::Rig::copy(&root)?).bake(self));
+            let baked = root.and_then(|root| self.read(|| rig::Rig::copy(&root))?.bake(self));
             self.keep("bake_node", baked)
         }
 
         /// What [method bake] would make, without making it: its [code]vertices[/code], [code]frames[/code] and
         /// [code]bytes[/code]. Empty after an error.
         #[func]
-        fn estimate(&self) -> VarDictionary {
+        fn estimate(&mut self) -> VarDictionary {
             let size = Self::told("estimate", self.source().and_then(|source| source.size(self)));
             size.map(film::Size::to_dictionary).unwrap_or_default()
         }
@@ -156,12 +158,13 @@ checked_class! {
 
         #[func]
         fn get_summary(&self) -> GString {
-            let describe = |model: &Self| match model.source().and_then(|source| source.size(model)) {
-
-                Ok(size) => format!("{} {size}", if model.baked.as_ref().is_some_and(|it| it.size == size) { "Baked:" } else { "To bake:" }),
-                Err(error) => model.baked.as_ref().map_or(error, |baked| format!("Baked: {}", baked.size)),
+            let baked = self.baked.as_ref().map(|it| it.size);
+            let describe = || match (self.open().and_then(|source| source.size(self)), baked) {
+                (Ok(size), _) if baked != Some(size) => format!("To bake: {size}"),
+                (Ok(size), _) | (_, Some(size)) => format!("Baked: {size}"),
+                (Err(error), None) => error,
             };
-            let shown = Engine::singleton().is_editor_hint().then(|| self.described.get_or_init(|| GString::from(&describe(self))));
+            let shown = Engine::singleton().is_editor_hint().then(|| self.described.get_or_init(|| GString::from(&describe())));
             shown.cloned().unwrap_or_default()
         }
 
@@ -235,7 +238,15 @@ impl ThrongModel {
         Self::told(name, valid.map_err(|error| error.to_string())).is_some()
     }
 
-    fn source(&self) -> Result<Source, String> {
+    fn source(&mut self) -> Result<Source, String> {
+        match self.scene.clone().filter(|_| self.openvat_file.is_empty()) {
+            Some(scene) => self.read(|| rig::Rig::instantiate(&scene)),
+            None => self.open(),
+        }
+    }
+
+    /// Like [`Self::source`], for a scene that does not use this model. No scene that was loaded from a file can.
+    fn open(&self) -> Result<Source, String> {
         match &self.scene {
             _ if !self.openvat_file.is_empty() => {
                 openvat::Export::open(&self.openvat_file).map(Box::new).map(Source::OpenVat)
@@ -243,6 +254,19 @@ impl ThrongModel {
             Some(scene) => rig::Rig::instantiate(scene).map(Source::Rig),
             None => Err("it has nothing to bake; set its scene or its openvat_file".into()),
         }
+    }
+
+    /// Making nodes runs their setters, and a group among them may take this very model.
+    fn read(&mut self, make: impl FnOnce() -> Result<rig::Rig, String>) -> Result<Source, String> {
+        if std::mem::replace(&mut self.is_reading, true) {
+            return Err("its scene bakes it again as it is made; take that call out".into());
+        }
+        let rig = {
+            let _unbound = self.base_mut();
+            make()
+        };
+        self.is_reading = false;
+        rig.map(Source::Rig)
     }
 
     fn keep(&mut self, call: &str, baked: Result<Baked, String>) -> Code {
@@ -281,7 +305,7 @@ impl ThrongModel {
     }
 
     pub(crate) fn bake_if_needed(&mut self) {
-        if self.baked.is_none() && (self.scene.is_some() || !self.openvat_file.is_empty()) {
+        if self.baked.is_none() && !self.is_reading && (self.scene.is_some() || !self.openvat_file.is_empty()) {
             self.bake();
         }
     }
