@@ -28,6 +28,9 @@ func run(numbers: Array, patience := INF) -> Dictionary:
 	var folder := DirAccess.create_temp("throng_soak_log")
 	var log_file := folder.get_current_dir().path_join("godot.log")
 	arguments += ["--log-file", log_file, "--script", "res://bench/soak/worker.gd", "--"] + numbers
+	# Left alone, glibc keeps freed buffers in a heap for each thread, which resident memory would count.
+	OS.set_environment("MALLOC_MMAP_THRESHOLD_", str(256 << 10))
+	OS.set_environment("MALLOC_ARENA_MAX", "1")
 	var child := OS.execute_with_pipe(OS.get_executable_path(), PackedStringArray(arguments.map(str)), false)
 	var deadline := Time.get_ticks_msec() + 1000.0 * patience
 	var unread := PackedByteArray()
