@@ -70,7 +70,9 @@ impl World {
         let ahead =
             |slot| self.errands.get(slot).and_then(|errand| errand.later.as_ref()).map_or(0, |later| later.stops.len());
         let most = living.iter().filter(|_| order.queued).map(|&(_, slot)| ahead(slot)).max().unwrap_or(0);
-        check("the number of waypoints", (most + stops) as f64, 1.0, MAX_STOPS as f64)?;
+        for count in [stops, most + stops] {
+            check("the number of waypoints", count as f64, 1.0, MAX_STOPS as f64)?;
+        }
 
         let together = living.len() > 1 && !matches!(destination, Destination::Each(_));
         let party = if together { living.len() as u32 } else { 1 };

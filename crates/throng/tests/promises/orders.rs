@@ -290,3 +290,16 @@ fn repeated_hopeless_and_crossed_orders_all_fall_quiet() {
     let throng::Events { arrivals, waypoints, failures, .. } = &yard.events;
     assert_eq!((arrivals.len(), waypoints.len(), failures.len(), yard.world.stats().active), (18, 1, 1, 0));
 }
+
+#[test]
+fn a_patrol_with_no_points_is_refused_after_other_stops_too() {
+    let mut world = throng::World::new();
+    let group = world.add_group(Default::default()).unwrap();
+    let ids = world.spawn(group, vec![v(0.0, 0.0, 0.0)]).unwrap().ids;
+    let order = Order { queued: true, ..Order::default() };
+    let mut patrol = |points| {
+        world.apply(throng::Command::Send { ids: ids.clone(), destination: Destination::Patrol(points), order })
+    };
+    patrol(vec![v(5.0, 0.0, 0.0), v(5.0, 0.0, 5.0)]).unwrap();
+    assert!(matches!(patrol(Vec::new()), Err(throng::Error::OutOfRange { .. })));
+}
