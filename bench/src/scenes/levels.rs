@@ -61,3 +61,29 @@ pub fn courtyard() -> Site {
         .map(|step| step as f32)
         .fold(site, |site, step| site.block([10.0 + step * 0.3, 0.0, -2.0], [10.3 + step * 0.3, 3.0 - step * 0.2, 2.0]))
 }
+
+/// A walled town of 14 houses, 8 m square and 8 m apart. A ramp leads to the roof at (-8, 3, 8), and door 0 into a pen
+/// round (-8, 0, -8).
+pub fn town() -> Site {
+    let mut site = Site::ground(72.0)
+        .walls([-34.0, 0.0, -34.0], [34.0, 6.0, 34.0], 0.25)
+        .ramp([6.0, 0.0, 8.0], [-4.0, 3.0, 8.0], 3.0)
+        .block([-12.0, 0.0, -12.0], [-4.0, 3.0, -11.75])
+        .block([-12.0, 0.0, -12.0], [-11.75, 3.0, -4.0])
+        .block([-4.25, 0.0, -12.0], [-4.0, 3.0, -4.0])
+        .block([-12.0, 0.0, -4.25], [-10.0, 3.0, -4.0])
+        .block([-6.0, 0.0, -4.25], [-4.0, 3.0, -4.0])
+        .door(0, [-10.0, 0.0, -4.25], [-6.0, 3.0, -4.0]);
+    for column in 0..4 {
+        for row in 0..4 {
+            if column == row && (1..=2).contains(&row) {
+                continue;
+            }
+            let x = 16.0 * column as f32 - 28.0;
+            let z = 16.0 * row as f32 - 28.0;
+            let height = 3.0 + ((column + row) % 3) as f32;
+            site = site.block([x, 0.0, z], [x + 8.0, height, z + 8.0]);
+        }
+    }
+    site
+}

@@ -1,10 +1,23 @@
 //! Levels made of boxes, and worlds set up on them.
 
+mod battle;
+mod characters;
+mod colony;
+mod flat;
+mod horde;
 mod levels;
 mod plains;
+mod routes;
+mod script;
 
-pub use levels::{TOWER_TOP, WINDOW_ROOM, courtyard, door_and_gate, l_bend, tower_and_room};
+pub use battle::BATTLE;
+pub use colony::COLONY;
+pub use flat::FLAT;
+pub use horde::HORDE;
+pub use levels::{TOWER_TOP, WINDOW_ROOM, courtyard, door_and_gate, l_bend, tower_and_room, town};
 pub use plains::{among_resting, peers};
+pub use routes::ROUTES;
+pub use script::{Applied, Scene, Script};
 use throng::glam::{Affine3A, Quat, Vec3};
 use throng::{BakeSettings, Geometry, Level, Role, Triangle, World, shapes};
 

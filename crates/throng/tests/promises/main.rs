@@ -13,6 +13,7 @@ mod determinism;
 mod finding_the_way;
 mod only_change_costs;
 mod orders;
+mod pinned_scenes;
 mod projectiles;
 mod queries_are_exact;
 mod real_levels;
@@ -21,6 +22,7 @@ mod saves;
 mod shapes_are_exact;
 mod sites;
 mod terrain;
+mod variants;
 mod walls_hold;
 mod yard;
 
