@@ -29,6 +29,8 @@ fn set_up(script: &mut Script) {
     script.add_target("hero", Target::at(at(0.0, 16.0)));
     script.add_target("sniper", Target::at(LONE_ROOF));
     script.spawn("walkers", lattice([-19.0, 0.0, -30.0], 7, 400, 0.9));
+    // More than 1,024 movers, so that threads share them.
+    script.spawn("walkers", script.floors(400));
     script.spawn("climbers", lattice([13.0, 0.0, -30.0], 7, 200, 0.9));
     script.spawn("flyers", lattice([-3.0, 4.0, -30.0], 7, 150, 0.9));
     script.spawn("brutes", lattice([-10.0, 0.0, -31.0], 4, 4, 4.0));
