@@ -7,5 +7,6 @@ pub mod map;
 pub mod mutants;
 pub mod oracle;
 pub mod party;
+pub mod samples;
 pub mod scenes;
 pub mod sites;

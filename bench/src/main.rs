@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use throng::glam::Vec3;
 use throng::{Bounds, Command, Destination, Edit, FloorPoints, Order, SimdLevel, World};
 use throng_bench::map::Map;
-use throng_bench::{heap, scenes};
+use throng_bench::{heap, samples, scenes};
 
 #[global_allocator]
 static HEAP: heap::Counting = heap::Counting::new();
@@ -189,9 +189,10 @@ fn main() {
             net::run(mode, count.parse().expect("the count is a number"), &town)
         }
         ["sleepers"] => colony::sleepers(),
+        ["samples", folder] => json!({ "bytes": samples::write(folder.as_ref()).expect("the folder can be written") }),
         _ => panic!(
             "usage: throng-bench peers COUNT | memory | resting | errands MAP | sites | colony MAP | sleepers | queries \
-             | net MODE COUNT LEVEL | level LEVEL"
+             | net MODE COUNT LEVEL | level LEVEL | samples FOLDER"
         ),
     };
     println!("{result}");

@@ -18,6 +18,7 @@ mod projectiles;
 mod queries_are_exact;
 mod real_levels;
 mod routes;
+mod samples;
 mod saves;
 mod shapes_are_exact;
 mod sites;
