@@ -1,6 +1,7 @@
 //! Measures Throng's side of the benchmarks. `cargo xtask bench` runs it, and each run prints one line of JSON.
 
 mod colony;
+mod instructions;
 mod net;
 
 use std::time::Instant;
@@ -189,10 +190,11 @@ fn main() {
             net::run(mode, count.parse().expect("the count is a number"), &town)
         }
         ["sleepers"] => colony::sleepers(),
+        ["instructions", scene] => instructions::run(scene),
         ["samples", folder] => json!({ "bytes": samples::write(folder.as_ref()).expect("the folder can be written") }),
         _ => panic!(
             "usage: throng-bench peers COUNT | memory | resting | errands MAP | sites | colony MAP | sleepers | queries \
-             | net MODE COUNT LEVEL | level LEVEL | samples FOLDER"
+             | net MODE COUNT LEVEL | level LEVEL | samples FOLDER | instructions SCENE"
         ),
     };
     println!("{result}");
