@@ -193,8 +193,8 @@ fn main() {
         ["instructions", scene] => instructions::run(scene),
         ["samples", folder] => json!({ "bytes": samples::write(folder.as_ref()).expect("the folder can be written") }),
         _ => panic!(
-            "usage: throng-bench peers COUNT | memory | resting | errands MAP | sites | colony MAP | sleepers | queries \
-             | net MODE COUNT LEVEL | level LEVEL | samples FOLDER | instructions SCENE"
+            "usage: throng-bench peers COUNT | memory | resting | errands MAP | sites | colony MAP | sleepers \
+             | queries | net MODE COUNT LEVEL | level LEVEL | samples FOLDER | instructions SCENE"
         ),
     };
     println!("{result}");

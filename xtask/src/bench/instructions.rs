@@ -18,7 +18,7 @@ const LIMIT: f64 = 1.02;
 /// How many scenes run at once.
 const JOBS: usize = 2;
 
-/// Counts each scene of `program`, which is throng-bench. With `THRONG_WRITE_BASELINE=1` the counts become the baseline.
+/// Counts each scene of `program`, which is throng-bench. `THRONG_WRITE_BASELINE=1` makes the counts the baseline.
 pub fn run(program: &Path) -> Result<Figures> {
     if shell::on_path("valgrind").is_none() {
         shell::install(&["valgrind"])?;
