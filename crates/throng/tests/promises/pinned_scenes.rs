@@ -13,11 +13,11 @@ use crate::variants;
 /// For each of [`SCENES`], the hash of its run and that of its last save. A change of the first needs a new
 /// `SIMULATION_VERSION`, and a change of the second alone a new version of the format.
 const PINNED: [Hashes; 5] = [
-    Hashes { run: 0, save: 0 }, // horde
-    Hashes { run: 0, save: 0 }, // routes
-    Hashes { run: 0, save: 0 }, // colony
-    Hashes { run: 0, save: 0 }, // battle
-    Hashes { run: 0, save: 0 }, // flat
+    Hashes { run: 0x0ad7ae4f3bed4711, save: 0x4c6451e759660ab6 }, // horde
+    Hashes { run: 0x299f8ba841b88f1e, save: 0xcd808157f4bef11e }, // routes
+    Hashes { run: 0x4672954e55f280ce, save: 0x3c9fde0d745a7b8c }, // colony
+    Hashes { run: 0xf1440f372bd2d567, save: 0x820172cc280817cd }, // battle
+    Hashes { run: 0x5be9a25bf59262d9, save: 0xe9819e1286791412 }, // flat
 ];
 
 /// Each scene, and what must happen in it.
