@@ -1,4 +1,4 @@
-//! Stretches of the pinned scenes for callgrind to count, on the calling thread.
+//! The `peers` crowd and stretches of the pinned scenes for callgrind to count, on the calling thread.
 
 use std::f32::consts::FRAC_1_SQRT_2;
 use std::hint::black_box;
@@ -25,12 +25,13 @@ fn counted_work(work: &mut dyn FnMut()) {
 
 pub fn run(name: &str) -> Value {
     match name {
+        "crowd" => count_crowd(),
         "horde" => count_ticks(&HORDE, 30..270),
         "routes" => count_ticks(&ROUTES, 30..480),
         "colony" => count_ticks(&COLONY, 60..760),
         "battle" => count_ticks(&BATTLE, 30..330),
         "drawing" => count_frames(),
-        _ => panic!("the scenes are horde, routes, colony, battle and drawing"),
+        _ => panic!("the scenes are crowd, horde, routes, colony, battle and drawing"),
     }
 }
 
@@ -40,6 +41,20 @@ fn count_ticks(scene: &Scene, ticks: Range<u64>) -> Value {
     scene.run_to(&mut world, ticks.start);
     for _ in ticks {
         scene.direct_strictly(&mut world);
+        counted_work(&mut || {
+            world.step();
+        });
+    }
+    json!({ "agents": world.agent_count(), "hash": format!("{:016x}", world.checksum()) })
+}
+
+/// Nearly all of this is steering and moving.
+fn count_crowd() -> Value {
+    let mut world = throng_bench::scenes::peers(10_000);
+    for _ in 0..20 {
+        world.step();
+    }
+    for _ in 0..40 {
         counted_work(&mut || {
             world.step();
         });

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::Figures;
 use crate::shell;
 
-const SCENES: [&str; 5] = ["horde", "battle", "routes", "colony", "drawing"];
+const SCENES: [&str; 6] = ["crowd", "horde", "battle", "routes", "colony", "drawing"];
 const BASELINE: &str = "bench/instructions.json";
 /// The highest ratio to the baseline that passes.
 const LIMIT: f64 = 1.02;
