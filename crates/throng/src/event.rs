@@ -77,7 +77,7 @@ pub struct Attacked {
 pub struct Cast {
     /// The caster.
     pub id: AgentId,
-    /// Its foe, numbered like a source. An obstacle is 0.
+    /// Its enemy, numbered like a source. An obstacle is 0.
     pub victim: i64,
     /// Where that stands.
     pub position: Vec3,

@@ -77,10 +77,10 @@ pub(crate) struct GoalId(pub u16);
 impl GoalId {
     /// As an order, chase the nearest target. As the goal that an agent has chosen, none.
     pub const ANY: Self = Self(0);
-    /// The agent's own errand says where. As an order, no other agent shares that place.
+    /// The agent's own move order says where. As an order, no other agent shares that place.
     pub const OWN: Self = Self(1);
-    /// The foe that it is fighting.
-    pub const FOE: Self = Self(2);
+    /// The enemy that it is fighting.
+    pub const ENEMY: Self = Self(2);
     /// How many priorities a target can have.
     pub const PRIORITIES: u8 = 8;
     /// The ids below this name no one place.

@@ -47,7 +47,7 @@ impl Aim<f32> {
         Self([spot.x, spot.y, spot.z, air, radius, 1.0, 0.0, 0.0])
     }
 
-    pub fn at_foe(spot: Vec3, radius: f32, sidestep: f32) -> Self {
+    pub fn at_enemy(spot: Vec3, radius: f32, sidestep: f32) -> Self {
         Self([spot.x, spot.y, spot.z, spot.y, radius, 1.0, sidestep, 0.0])
     }
 
@@ -68,10 +68,10 @@ impl Aim<f32> {
     }
 }
 
-/// Where an agent's own errand leads it next. These are read in no order, so each has a cache line to itself.
+/// Where an agent's own move order leads it next. These are read in no order, so each has a cache line to itself.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[repr(align(64))]
-pub(crate) struct Bearing {
+pub(crate) struct SteeringTarget {
     pub aim: Aim<f32>,
     /// The unit direction of the leg that leads there, and whether that is over an edge.
     pub heading: Vec2,
@@ -88,7 +88,7 @@ pub(crate) enum Intent {
     Field,
     /// Steer straight at its goal's live position.
     Direct,
-    /// Steer at its [`Bearing`].
+    /// Steer at its [`SteeringTarget`].
     Route,
 }
 
@@ -136,7 +136,7 @@ pub enum Status {
     WaitingForSite,
     /// It is working, eating, taking or delivering.
     Busy,
-    /// It is attacking a foe, or going for one.
+    /// It is attacking an enemy, or going for one.
     Fighting,
     /// It is stunned.
     Stunned,

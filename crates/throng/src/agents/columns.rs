@@ -1,5 +1,5 @@
 //! The two hot columns. They are split by who reads them: a [`Body`] is read by every neighbour and so is double
-//! buffered, while a [`Pilot`] is read by its agent alone and changes in place.
+//! buffered, while a [`SteeringState`] is read by its agent alone and changes in place.
 
 use bytemuck::{NoUninit, Pod, Zeroable};
 use glam::{Vec2, Vec3};
@@ -32,9 +32,9 @@ pub(crate) struct Body {
 /// The step reads it sixteen bytes at a time, so the order of its fields matters.
 #[derive(Clone, Copy, Debug, NoUninit)]
 #[repr(C)]
-pub(crate) struct Pilot {
-    pub effort: Effort,
-    pub recall: Recall,
+pub(crate) struct SteeringState {
+    pub kinematics: Kinematics,
+    pub nav_cache: NavCache,
     /// Ticks for which it has tried to move, with no agent blocking it, since it was at `mark`. Past a limit it is
     /// stuck, and this times its escape.
     pub stall: u16,
@@ -56,10 +56,10 @@ pub(crate) struct Pilot {
     pub status: Status,
 }
 
-/// The part of a [`Pilot`] that is stepped eight agents at a time.
+/// The part of a [`SteeringState`] that is stepped eight agents at a time.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Effort {
+pub(crate) struct Kinematics {
     /// The velocity of its own doing and of impulses, before the crowd and walls have their say.
     pub drive: Vec3,
     /// How far the crowd's flow carries it each tick.
@@ -68,10 +68,10 @@ pub(crate) struct Effort {
 }
 
 /// What an agent last read of its floor and its field. Those reads miss the processor's cache, and most ticks find the
-/// agent in the same cell, so it reads again only in a new cell or after [`Recall::TICKS`].
+/// agent in the same cell, so it reads again only in a new cell or after [`NavCache::TICKS`].
 #[derive(Clone, Copy, Debug, Default, NoUninit)]
 #[repr(C)]
-pub(crate) struct Recall {
+pub(crate) struct NavCache {
     /// The floor's slope and nearest wall.
     pub shape: [u8; 4],
 
@@ -82,7 +82,7 @@ pub(crate) struct Recall {
     pub runs: [u8; 2],
 }
 
-impl Recall {
+impl NavCache {
     pub const TICKS: u8 = 6;
     pub const ONE_TICK: u8 = 1 << 5;
 
@@ -133,9 +133,9 @@ impl Flags {
     pub const RESIGNED: u16 = 1 << 12;
     /// A link carries it.
     pub const CARRIED: u16 = 1 << 13;
-    /// Its errand says where it heads, and no field.
+    /// Its move order says where it heads, and no field.
     pub const ROUTED: u16 = 1 << 14;
-    /// Its errand has more stops after this one.
+    /// Its move order has more stops after this one.
     pub const ONWARD: u16 = 1 << 15;
 
     /// Whether any of `flags` is set.
@@ -154,17 +154,17 @@ impl Body {
     /// Of its marks: it is inside a site, and not drawn; it is deep in a crowd.
     pub const HIDDEN: u8 = 1;
     pub const BURIED: u8 = 1 << 1;
-    /// It heads for its foe; its speed is not its group's; a scene stands in for it.
+    /// It heads for its enemy; its speed is not its group's; a scene stands in for it.
     pub const ENGAGED: u8 = 1 << 2;
     pub const PACED: u8 = 1 << 3;
-    pub const PUPPET: u8 = 1 << 4;
+    pub const SWAPPED: u8 = 1 << 4;
 
     /// A row that is empty.
     pub const NOBODY: Self = Self { flags: Flags(Flags::GONE), ..Self::new(Vec3::ZERO, GroupId(0)) };
 
     #[inline(always)]
     pub fn is_drawn(&self) -> bool {
-        !self.flags.has(Flags::GONE) && self.marks & (Self::HIDDEN | Self::PUPPET) == 0
+        !self.flags.has(Flags::GONE) && self.marks & (Self::HIDDEN | Self::SWAPPED) == 0
     }
 
     /// Its position, velocity and wish.
@@ -192,13 +192,13 @@ impl Body {
     }
 }
 
-impl Pilot {
+impl SteeringState {
     pub fn new(slot: u32, gait: Gait, cell: u32, facing: Vec3) -> Self {
         Self {
             slot,
             cell,
-            effort: Effort { drive: Vec3::ZERO, drift: Vec2::ZERO, facing },
-            recall: Recall::default(),
+            kinematics: Kinematics { drive: Vec3::ZERO, drift: Vec2::ZERO, facing },
+            nav_cache: NavCache::default(),
             goal: GoalId::ANY,
             think: 0,
             stall: 0,

@@ -8,7 +8,7 @@ mod slots;
 
 pub use arms::{Attack, AttackKind, Blow, Choice, Effects, Growth, MAX_LEVEL, Stat, TEAMS};
 pub(crate) use arms::{check_damage, check_team};
-pub(crate) use columns::{Body, Effort, Flags, Gait, Pilot, Recall};
+pub(crate) use columns::{Body, Flags, Gait, Kinematics, NavCache, SteeringState};
 pub(crate) use group::{Group, Groups};
 pub use group::{GroupSettings, Movement};
 pub(crate) use rows::{ROW_BYTES, row_from_bytes, row_to_bytes};

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Body, Effort, Flags, Gait, Pilot, Recall};
+use super::{Body, Flags, Gait, Kinematics, NavCache, SteeringState};
 use crate::id::{GoalId, GroupId};
 use crate::math::Direction;
 
@@ -16,27 +16,29 @@ fn differ(words: &mut [u32; 18]) {
 }
 
 /// The position and slot of a living agent are left out, since the durable part has them.
-pub(crate) fn row_to_bytes(body: &Body, pilot: &Pilot) -> [u8; ROW_BYTES] {
-    let (position, slot) = if body.flags.has(Flags::GONE) { (body.position, pilot.slot) } else { (Vec3::ZERO, 0) };
+pub(crate) fn row_to_bytes(body: &Body, steering: &SteeringState) -> [u8; ROW_BYTES] {
+    let (position, slot) = if body.flags.has(Flags::GONE) { (body.position, steering.slot) } else { (Vec3::ZERO, 0) };
     let mut words = [0; 18];
     words[..8].copy_from_slice(bytemuck::cast_slice(Body { position, ..*body }.floats()));
-    words[8..16].copy_from_slice(&bytemuck::cast::<_, [u32; 8]>(pilot.effort));
-    (words[16], words[17]) = (slot, pilot.cell);
+    words[8..16].copy_from_slice(&bytemuck::cast::<_, [u32; 8]>(steering.kinematics));
+    (words[16], words[17]) = (slot, steering.cell);
     differ(&mut words);
-    let halves = [body.group.0, body.order.0, body.flags.0, pilot.goal.0, pilot.think, pilot.stall];
-    let Recall { shape, runs, direction, bits } = pilot.recall;
-    let small = [body.quiet, body.marks, bits, pilot.gait as u8, pilot.intent as u8, pilot.status as u8];
-    let facing = Direction::new(pilot.effort.facing).0;
-    let turned: [i8; 3] = std::array::from_fn(|axis| pilot.last_facing.0[axis].wrapping_sub(facing[axis]));
-    let ways = [direction.0, turned, pilot.up.0].map(|way| way.map(|part| part as u8));
+    let halves = [body.group.0, body.order.0, body.flags.0, steering.goal.0, steering.think, steering.stall];
+    let NavCache { shape, runs, direction, bits } = steering.nav_cache;
+    let small = [body.quiet, body.marks, bits, steering.gait as u8, steering.intent as u8, steering.status as u8];
+    let facing = Direction::new(steering.kinematics.facing).0;
+    let turned: [i8; 3] = std::array::from_fn(|axis| steering.last_facing.0[axis].wrapping_sub(facing[axis]));
+    let ways = [direction.0, turned, steering.up.0].map(|way| way.map(|part| part as u8));
     let all = words.into_iter().flat_map(u32::to_le_bytes).chain(halves.into_iter().flat_map(u16::to_le_bytes));
-    let (mut bytes, all) =
-        ([0; ROW_BYTES], all.chain(small).chain(shape).chain(runs).chain(pilot.mark).chain(ways.into_iter().flatten()));
+    let (mut bytes, all) = (
+        [0; ROW_BYTES],
+        all.chain(small).chain(shape).chain(runs).chain(steering.mark).chain(ways.into_iter().flatten()),
+    );
     bytes.iter_mut().zip(all).for_each(|(byte, own)| *byte = own);
     bytes
 }
 
-pub(crate) fn row_from_bytes(bytes: &[u8; ROW_BYTES]) -> Option<(Body, Pilot)> {
+pub(crate) fn row_from_bytes(bytes: &[u8; ROW_BYTES]) -> Option<(Body, SteeringState)> {
     fn take<const COUNT: usize>(rest: &mut &[u8]) -> [u8; COUNT] {
         std::array::from_fn(|_| rest.split_off_first().copied().unwrap_or(0))
     }
@@ -53,13 +55,13 @@ pub(crate) fn row_from_bytes(bytes: &[u8; ROW_BYTES]) -> Option<(Body, Pilot)> {
     let mut body =
         Body { group: GroupId(group), order: GoalId(order), flags: Flags(flags), quiet, marks, ..Body::NOBODY };
     body.floats_mut().copy_from_slice(bytemuck::cast_slice(&words[..8]));
-    let effort: Effort = *bytemuck::from_bytes(bytemuck::cast_slice(&words[8..16]));
-    let facing = Direction::new(effort.facing).0;
-    let pilot = Pilot {
+    let kinematics: Kinematics = *bytemuck::from_bytes(bytemuck::cast_slice(&words[8..16]));
+    let facing = Direction::new(kinematics.facing).0;
+    let steering = SteeringState {
         slot: words[16],
         cell: words[17],
-        effort,
-        recall: Recall { shape, runs, direction, bits },
+        kinematics,
+        nav_cache: NavCache { shape, runs, direction, bits },
         goal: GoalId(goal),
         think,
         stall,
@@ -70,5 +72,5 @@ pub(crate) fn row_from_bytes(bytes: &[u8; ROW_BYTES]) -> Option<(Body, Pilot)> {
         last_facing: Direction(std::array::from_fn(|axis| turned.0[axis].wrapping_add(facing[axis]))),
         up,
     };
-    Some((body, pilot))
+    Some((body, steering))
 }

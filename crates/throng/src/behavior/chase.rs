@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::Situation;
-use crate::agents::{Body, Flags, Gait, GroupSettings, Pilot};
+use crate::agents::{Body, Flags, Gait, GroupSettings, SteeringState};
 use crate::id::GoalId;
 use crate::intent::Intent;
 use crate::level::{Cell, Crossing, Floor, Level};
@@ -14,20 +14,23 @@ const LAST_STRETCH: f32 = 1.5;
 /// The height of the eyes, as a share of the body's.
 const EYES: f32 = 0.75;
 
-pub(super) fn choose(situation: &Situation, body: &Body, pilot: &Pilot) -> (GoalId, Intent) {
+pub(super) fn choose(situation: &Situation, body: &Body, steering: &SteeringState) -> (GoalId, Intent) {
     let Situation { level, goals, .. } = situation;
     let group = &situation.groups[body.group];
     let settings = &group.settings;
     let stays = body.flags.has(Flags::HELD | Flags::ASLEEP | Flags::GONE);
     if body.marks & Body::ENGAGED != 0 {
-        return (GoalId::FOE, if pilot.intent == Intent::Direct && !stays { Intent::Direct } else { Intent::Hold });
+        return (
+            GoalId::ENEMY,
+            if steering.intent == Intent::Direct && !stays { Intent::Direct } else { Intent::Hold },
+        );
     }
-    if goals[pilot.goal].kind == Kind::Breach && !stays {
-        return (pilot.goal, Intent::Field);
+    if goals[steering.goal].kind == Kind::Breach && !stays {
+        return (steering.goal, Intent::Field);
     }
     if body.flags.has(Flags::ROUTED) {
-        let goes = pilot.goal == GoalId::OWN && !stays;
-        return (pilot.goal, if goes { Intent::Route } else { Intent::Hold });
+        let goes = steering.goal == GoalId::OWN && !stays;
+        return (steering.goal, if goes { Intent::Route } else { Intent::Hold });
     }
     let unordered = body.order == GoalId::ANY;
     let range = if settings.target_range > 0.0 { settings.target_range } else { f32::MAX };
@@ -42,14 +45,14 @@ pub(super) fn choose(situation: &Situation, body: &Body, pilot: &Pilot) -> (Goal
     }
 
     let network = &situation.nav.networks[group.graph];
-    let is_direct = |goal: GoalId| is_direct(level, &network.graph, settings, body, pilot, &goals[goal]);
+    let is_direct = |goal: GoalId| is_direct(level, &network.graph, settings, body, steering, &goals[goal]);
     if is_direct(nearest) {
         return (nearest, Intent::Direct);
     }
     // The field that it follows knows which target is nearest by route, and has told it.
-    let told = pilot.intent == Intent::Field && pilot.recall.bits & Flow::KNOWN != 0;
+    let told = steering.intent == Intent::Field && steering.nav_cache.bits & Flow::KNOWN != 0;
     let is_peer = |goal: &Goal| goals.is_hunted(goal, settings.team) && goal.priority == goals[nearest].priority;
-    let by_route = Some(pilot.goal).filter(|&goal| unordered && told && is_peer(&goals[goal]));
+    let by_route = Some(steering.goal).filter(|&goal| unordered && told && is_peer(&goals[goal]));
     match by_route.filter(|&goal| goal != nearest) {
         Some(goal) => (goal, if is_direct(goal) { Intent::Direct } else { Intent::Field }),
         None => (nearest, Intent::Field),
@@ -57,19 +60,26 @@ pub(super) fn choose(situation: &Situation, body: &Body, pilot: &Pilot) -> (Goal
 }
 
 /// Whether `goal` is near, in sight, and really to be reached in a straight line.
-fn is_direct(level: &Level, graph: &Graph, group: &GroupSettings, body: &Body, pilot: &Pilot, goal: &Goal) -> bool {
-    if level.is_endless() || (pilot.gait == Gait::Fly && level.is_flat()) {
+fn is_direct(
+    level: &Level,
+    graph: &Graph,
+    group: &GroupSettings,
+    body: &Body,
+    steering: &SteeringState,
+    goal: &Goal,
+) -> bool {
+    if level.is_endless() || (steering.gait == Gait::Fly && level.is_flat()) {
         return true;
     }
-    let aim = if pilot.gait == Gait::Fly { goal.position.max(goal.ground) } else { goal.ground };
+    let aim = if steering.gait == Gait::Fly { goal.position.max(goal.ground) } else { goal.ground };
     let distance = aim.distance(body.position);
     let last_stretch = group.radius + goal.radius + group.attack_range + LAST_STRETCH;
     let eyes = Vec3::Y * group.height * EYES;
     if distance > last_stretch && (distance > group.direct_range || !level.in_sight(body.position + eyes, aim + eyes)) {
         return false;
     }
-    match pilot.gait {
-        Gait::Walk => graph.is_ready() && can_walk_straight(level, graph, group, body.position, pilot, goal),
+    match steering.gait {
+        Gait::Walk => graph.is_ready() && can_walk_straight(level, graph, group, body.position, steering, goal),
         Gait::Fly => {
             let side = (aim - body.position).cross(Vec3::Y).normalize_or_zero() * group.radius * 0.75;
             let lift = Vec3::Y * group.height * 0.5;
@@ -85,11 +95,11 @@ fn can_walk_straight(
     graph: &Graph,
     group: &GroupSettings,
     from: Vec3,
-    pilot: &Pilot,
+    steering: &SteeringState,
     goal: &Goal,
 ) -> bool {
     let (frame, Some(end)) = (&level.frame, goal.floor) else { return false };
-    let Some(start) = level.cell_at(from, pilot.cell) else { return false };
+    let Some(start) = level.cell_at(from, steering.cell) else { return false };
     // Either end may be against a wall, and the body stops short of the goal.
     let slack = (group.radius * frame.scale) as i32 + 1;
     let at_an_end = |cell: Cell, end: Cell| (cell.column - end.column).abs().max_element() <= slack;

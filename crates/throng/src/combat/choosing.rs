@@ -1,15 +1,15 @@
-//! An agent's turn: it makes sure of its foe, or chooses another.
+//! An agent's turn: it makes sure of its enemy, or chooses another.
 
 use glam::{Vec3, Vec3Swizzles};
 
 use super::{Arena, Fighter, Foe, body_of};
-use crate::agents::{Body, Choice, Gait, GroupSettings, Pilot};
+use crate::agents::{Body, Choice, Gait, GroupSettings, SteeringState};
 use crate::id::GoalId;
 use crate::intent::Stance;
 use crate::nav::Kind;
 use crate::spatial::Cylinder;
 
-/// It keeps a foe until that is this many times as far as it would notice it.
+/// It keeps an enemy until that is this many times as far as it would notice it.
 const KEEPS: f32 = 1.5;
 /// The most enemies that it tries the line to in one turn.
 const TRIES: u32 = 12;
@@ -31,7 +31,7 @@ pub(crate) struct Plan {
     pub place: u32,
     pub sighting: Option<Sighting>,
     pub stance: Stance,
-    /// Whether the line to its foe was tried.
+    /// Whether the line to its enemy was tried.
     pub thorough: bool,
 }
 
@@ -50,7 +50,7 @@ pub(super) fn rank(choice: Choice, priority: u8, health: Option<f32>, distance: 
 struct Seeker<'a> {
     arena: &'a Arena<'a>,
     body: &'a Body,
-    pilot: &'a Pilot,
+    steering: &'a SteeringState,
     fighter: &'a Fighter,
     group: &'a GroupSettings,
     stance: Stance,
@@ -62,17 +62,17 @@ struct Seeker<'a> {
 impl Arena<'_> {
     /// The turn of the agent in `slot`, which keeps to a `post` if it has one.
     pub fn plan(&self, slot: u32, stance: Stance, post: Option<Vec3>) -> Plan {
-        let ((body, pilot), fighter) = (self.store.get(slot), &self.combat.fighters[slot as usize]);
+        let ((body, steering), fighter) = (self.store.get(slot), &self.combat.fighters[slot as usize]);
         let engaged = body.marks & Body::ENGAGED != 0;
         let stance = if stance == Stance::Free && self.tick < fighter.leashed { Stance::Passive } else { stance };
         let seeker = Seeker {
             arena: self,
             body,
-            pilot,
+            steering,
             fighter,
             group: &self.groups[body.group].settings,
             stance,
-            chased: if engaged { fighter.chased } else { pilot.goal },
+            chased: if engaged { fighter.chased } else { steering.goal },
             anchor: post.unwrap_or(if engaged { fighter.anchor } else { body.position }),
         };
         let kept = seeker.sight(fighter.foe, KEEPS).filter(|_| stance != Stance::Passive);
@@ -88,7 +88,7 @@ impl Arena<'_> {
     pub fn threat(&self, position: Vec3, range: f32, team: u8, own: u32) -> Option<Vec3> {
         let target = self.goals.nearest_hunted(team, position).filter(|nearest| nearest.1 <= range);
         let mut best = target.map(|(id, _)| self.goals[id].position);
-        let foes = self.goals.foes(team);
+        let foes = self.goals.hostile_teams(team);
         self.combat.survey.each(position, target.map_or(range, |nearest| nearest.1), foes, |seen, distance| {
             let is_there = self.store.slots.is_used(seen.slot) && self.is_prey(self.store.body(seen.slot), foes);
             if is_there && seen.slot != own { (best = Some(seen.position), distance).1 } else { range }
@@ -128,11 +128,11 @@ impl Seeker<'_> {
     /// Whether it can hit what it has sighted from here, or go straight to where it can.
     fn is_open(&self, sighting: &Sighting) -> bool {
         let (level, own, body) = (self.arena.level, self.own(), sighting.body);
-        let from = if self.pilot.gait == Gait::Climb { own.feet } else { own.middle() };
+        let from = if self.steering.gait == Gait::Climb { own.feet } else { own.middle() };
         let short = (body.radius + self.group.attack_range).min(own.feet.xz().distance(body.feet.xz()));
         let stop = body.feet + (own.feet - body.feet).normalize_or_zero() * short;
-        let can_go = || match self.pilot.gait {
-            Gait::Walk => level.leads_straight(own.feet, self.pilot.cell, stop),
+        let can_go = || match self.steering.gait {
+            Gait::Walk => level.leads_straight(own.feet, self.steering.cell, stop),
             gait => gait == Gait::Fly,
         };
         self.arena.is_exposed(from, sighting.foe, body) && (sighting.in_range || can_go())
@@ -174,10 +174,10 @@ impl Seeker<'_> {
             }
         });
         let (reach, mut bar) = (reach + groups.max_radius() + group.height, f32::MAX);
-        combat.survey.each(own.feet, reach, goals.foes(group.team), |seen, distance| {
+        combat.survey.each(own.feet, reach, goals.hostile_teams(group.team), |seen, distance| {
             let health = || store.slots.healths[seen.slot as usize];
             let beaten = choice != Choice::Nearest && rank(choice, 0, Some(health()), 0.0).1 > bar;
-            if seen.slot == self.pilot.slot || beaten {
+            if seen.slot == self.steering.slot || beaten {
                 return reach;
             }
             let taken = offer(Foe::Agent(store.slots.id(seen.slot)), 0, (choice != Choice::Nearest).then(health));

@@ -30,7 +30,7 @@ pub(crate) struct Fighter {
     /// When its present wind-up ends, or 0; and when the next may start.
     pub lands: Tick,
     pub ready: Tick,
-    /// When it next makes sure of its foe, and looks for a better.
+    /// When it next makes sure of its enemy, and looks for a better.
     pub checks: Tick,
     /// Until when it follows an attacker at any distance, and until when it follows nobody.
     pub provoked: Tick,

@@ -35,10 +35,10 @@ use crate::time::Tick;
 pub(crate) struct Combat {
     pub fighters: Vec<Fighter>,
     pub records: Vec<Record>,
-    /// What `motion` reads: where the foe of each engaged agent is, and what each paced one's speed is multiplied by.
+    /// What `motion` reads: where the enemy of each engaged agent is, and what each paced one's speed is multiplied by.
     pub aims: Vec<Aim<f32>>,
     pub paces: Vec<f32>,
-    /// Those who have a foe or are to look for one, each with the tick of its next turn.
+    /// Those who have an enemy or are to look for one, each with the tick of its next turn.
     pub engaged: Vec<(AgentId, Tick)>,
     /// Those who are slowed, stunned or burning.
     pub afflicted: Vec<AgentId>,
@@ -124,7 +124,7 @@ impl Arena<'_> {
             Foe::Agent(id) => {
                 let body = self.store.body(self.store.slots.find(id)?);
                 let shape = Cylinder::of(body.position, &self.groups[body.group].settings);
-                self.is_prey(body, self.goals.foes(team)).then_some((shape, body.velocity))
+                self.is_prey(body, self.goals.hostile_teams(team)).then_some((shape, body.velocity))
             }
             Foe::Target(id) => {
                 let goal = Some(&self.goals[id]).filter(|goal| self.goals.is_hunted(goal, team))?;
@@ -145,13 +145,13 @@ impl Arena<'_> {
 
     /// Visits each agent and target hostile to `team` that may be within `reach` of `center`.
     pub fn foes_near(&self, center: Vec3, reach: f32, team: u8, mut visit: impl FnMut(Foe, Cylinder)) {
-        let foes = self.goals.foes(team);
+        let foes = self.goals.hostile_teams(team);
         if self.groups.prey() & foes != 0 {
-            self.store.near(center.xz(), reach + self.groups.max_radius(), |body, pilot| {
+            self.store.near(center.xz(), reach + self.groups.max_radius(), |body, steering| {
                 if self.is_prey(body, foes) {
                     let shape = Cylinder::of(body.position, &self.groups[body.group].settings);
                     if shape.distance(center) <= reach {
-                        visit(Foe::Agent(self.store.slots.id(pilot.slot)), shape);
+                        visit(Foe::Agent(self.store.slots.id(steering.slot)), shape);
                     }
                 }
             });

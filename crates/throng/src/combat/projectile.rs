@@ -138,7 +138,7 @@ pub(crate) struct Pool {
     pub refused: u32,
 }
 
-/// Something that a projectile came to. With no foe it is a wall, or the end of its life.
+/// Something that a projectile came to. With no enemy it is a wall, or the end of its life.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Touch {
     pub shot: u32,
@@ -164,7 +164,7 @@ impl Arena<'_> {
             }
             let (from, known) = (shot.position, touches.len());
             let whole = (shot.velocity + settings.gravity * (0.5 * dt)) * dt;
-            let (wall, foes) = (self.level.cast(from, from + whole), self.goals.foes(shot.team));
+            let (wall, foes) = (self.level.cast(from, from + whole), self.goals.hostile_teams(shot.team));
             let way = whole * wall.unwrap_or(1.0);
             let mut meet = |foe: Foe, body: Cylinder| {
                 let at_its_wall = || {
@@ -180,10 +180,10 @@ impl Arena<'_> {
                 }
             };
             if foes & prey != 0 {
-                self.store.along(from, way, settings.radius + widest, |body, pilot| {
+                self.store.along(from, way, settings.radius + widest, |body, steering| {
                     let shape = Cylinder::of(body.position, &self.groups[body.group].settings);
                     if self.is_prey(body, foes) && shape.meets(from, way, settings.radius).is_some() {
-                        meet(Foe::Agent(self.store.slots.id(pilot.slot)), shape);
+                        meet(Foe::Agent(self.store.slots.id(steering.slot)), shape);
                     }
                 });
             }

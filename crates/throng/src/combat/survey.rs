@@ -64,8 +64,8 @@ impl Survey {
         self.teams = 0;
         // Neighbouring rows are mostly in one square, and of one team or the other.
         let mut recent = [(u64::MAX, 0); 2];
-        for (bodies, pilots) in store.runs(usize::MAX).take(if teams == 0 { 0 } else { usize::MAX }) {
-            for (body, pilot) in bodies.iter().zip(pilots) {
+        for (bodies, steerings) in store.runs(usize::MAX).take(if teams == 0 { 0 } else { usize::MAX }) {
+            for (body, steering) in bodies.iter().zip(steerings) {
                 let group = &groups[body.group];
                 let (team, at) = (group.settings.team, body.position.xz());
                 let absent = body.flags.has(Flags::GONE) || body.marks & Body::HIDDEN != 0;
@@ -83,7 +83,7 @@ impl Survey {
                 let square = &mut self.squares[recent.1 as usize];
                 (square.low, square.high) = (square.low.min(at), square.high.max(at));
                 (square.sight, square.end) = (square.sight.max(group.sight()), square.end + 1);
-                self.unsorted.push((recent.1, Seen { position: body.position, slot: pilot.slot }));
+                self.unsorted.push((recent.1, Seen { position: body.position, slot: steering.slot }));
             }
         }
         let mut start = 0;

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::Errand;
 use crate::agents::GroupSettings;
-use crate::intent::{Aim, Bearing, PASSED, crowd};
+use crate::intent::{Aim, PASSED, SteeringTarget, crowd};
 use crate::nav::{Bend, Leg};
 
 /// The share of its acceleration that an agent spends on turning, and the share of its speed at which it takes a link.
@@ -28,18 +28,18 @@ pub(crate) enum Passing {
 
 impl Errand {
     /// Where to head now. `party` is how many agents share its goal.
-    pub fn bearing(&self, group: &GroupSettings, party: u32) -> Bearing {
+    pub fn bearing(&self, group: &GroupSettings, party: u32) -> SteeringTarget {
         let (corners, index) = (&self.route.corners, self.corner as usize);
         let (bend, point) = (Bend::at(corners, index), usize::from(self.point));
         let to = bend.points()[point];
         if index + 1 == corners.len() {
-            return Bearing { aim: Aim::at_stop(to, to.y, 0.0, crowd(party)), ..Bearing::default() };
+            return SteeringTarget { aim: Aim::at_stop(to, to.y, 0.0, crowd(party)), ..SteeringTarget::default() };
         }
         let before = bend.points()[..point].last().copied().unwrap_or(corners[index - 1].position);
         let (heading, drops) = ((to - before).xz().normalize_or_zero(), corners[index - 1].onward == Leg::Drop);
         // The foot of a drop is beside a wall, where a body cannot stand.
         let to = if drops { to + crate::math::lift(heading, 0.0) * group.radius } else { to };
-        Bearing { aim: Aim::on_the_way(to, self.pace(group, &bend)), heading, drops }
+        SteeringTarget { aim: Aim::on_the_way(to, self.pace(group, &bend)), heading, drops }
     }
 
     /// The fastest that the present point may be passed: for its own `bend`, and to brake in time for those after it.

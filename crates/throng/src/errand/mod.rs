@@ -19,7 +19,7 @@ pub(crate) use ride::Ride;
 use serde::{Deserialize, Serialize};
 
 use crate::event::Failure;
-use crate::intent::Bearing;
+use crate::intent::SteeringTarget;
 use crate::nav::Route;
 
 /// One place to go to.
@@ -30,7 +30,7 @@ pub(crate) struct Stop {
     /// How many agents were sent to this very place together.
     pub party: u32,
     /// The order that sent a group this way, or 0.
-    pub convoy: u32,
+    pub order_id: u32,
     /// A hash of the formation that this is a place in, or 0.
     pub formation: u32,
     pub priority: i8,
@@ -51,7 +51,7 @@ impl Stop {
 /// How an agent gets to its stop.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Means {
-    /// It has no errand.
+    /// It has no move order.
     #[default]
     None,
     /// It stands until it has a route.
@@ -81,7 +81,7 @@ pub(crate) struct Errand {
     pub means: Means,
     /// Why it cannot reach its stop. That has been reported.
     pub failure: Option<Failure>,
-    /// With no corners too, its revision is the level's when the errand was last checked.
+    /// With no corners too, its revision is the level's when the move order was last checked.
     pub route: Route,
     /// The corner that it is heading for, and the point of that corner's curve.
     pub corner: u32,
@@ -121,11 +121,11 @@ impl Errand {
 pub(crate) struct Errands {
     pub all: Vec<Errand>,
     /// What `motion` reads of each.
-    pub bearings: Vec<Bearing>,
+    pub bearings: Vec<SteeringTarget>,
 }
 
 impl Errands {
-    /// The errand of `slot`, if it has one.
+    /// The move order of `slot`, if it has one.
     #[inline]
     pub fn get(&self, slot: u32) -> Option<&Errand> {
         self.all.get(slot as usize).filter(|errand| errand.means != Means::None)
@@ -143,7 +143,7 @@ impl Errands {
     pub fn reserve(&mut self, slots: usize) {
         if slots > self.all.len() {
             self.all.resize_with(slots, Errand::default);
-            self.bearings.resize(slots, Bearing::default());
+            self.bearings.resize(slots, SteeringTarget::default());
         }
     }
 }

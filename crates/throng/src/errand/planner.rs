@@ -11,7 +11,7 @@ use crate::workers::Workers;
 
 /// The most searches in a round.
 const ROUND: usize = 16;
-/// How many convoys are remembered to have had their first route.
+/// How many group orders are remembered to have had their first route.
 const CONVOYS: usize = 64;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -46,9 +46,11 @@ impl Planner {
         self.jobs.len() < ROUND
     }
 
-    /// Whether the first of `convoy` is still searching. The rest wait for its route.
-    pub fn is_leading(&self, convoy: u32) -> bool {
-        convoy != 0 && !self.led.contains(&convoy) && self.jobs.iter().any(|job| job.query.request.convoy == convoy)
+    /// Whether the first of `group order` is still searching. The rest wait for its route.
+    pub fn is_leading(&self, order_id: u32) -> bool {
+        order_id != 0
+            && !self.led.contains(&order_id)
+            && self.jobs.iter().any(|job| job.query.request.order_id == order_id)
     }
 
     pub fn add(&mut self, slot: u32, ticket: Ticket, group: GroupId, request: RouteRequest) {
@@ -91,12 +93,12 @@ impl Planner {
     /// Takes out the first job that `is_over`.
     pub fn take(&mut self, is_over: impl Fn(&Job) -> bool) -> Option<(u32, Option<Answer>)> {
         let job = self.jobs.remove(self.jobs.iter().position(is_over)?);
-        let convoy = job.query.request.convoy;
+        let order_id = job.query.request.order_id;
         if let Some(answer) = &job.answer {
             (self.searched, self.joined) =
                 (self.searched + u64::from(answer.searched), self.joined + u64::from(answer.joined));
-            if convoy != 0 && !self.led.contains(&convoy) {
-                self.led.insert(0, convoy);
+            if order_id != 0 && !self.led.contains(&order_id) {
+                self.led.insert(0, order_id);
                 self.led.truncate(CONVOYS);
             }
         }

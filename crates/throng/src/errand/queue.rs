@@ -28,7 +28,7 @@ impl Ticket {
     }
 }
 
-/// A ticket that is no longer its errand's is passed over.
+/// A ticket that is no longer its move order's is passed over.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Queue {
     heap: BinaryHeap<(Ticket, u32)>,

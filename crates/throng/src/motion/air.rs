@@ -42,7 +42,7 @@ pub(super) fn fall(scene: &Scene, mover: &mut Mover, push: Vec3) -> bool {
     if let Some(ground) = gap.ground.filter(|_| position.y == gap.bottom) {
         let floor = level.floor(ground);
         if floor.usable() {
-            (mover.pilot.gait, mover.pilot.cell, drive.y) = (Gait::Walk, ground.index, 0.0);
+            (mover.steering.gait, mover.steering.cell, drive.y) = (Gait::Walk, ground.index, 0.0);
             *position = level.on_floor(ground, *position);
         } else if let Some(uphill) = floor.gradient().try_normalize() {
             *drive = lift(-uphill * SLIDING, max(drive.y, -2.0 * SLIDING));
@@ -50,7 +50,7 @@ pub(super) fn fall(scene: &Scene, mover: &mut Mover, push: Vec3) -> bool {
             drive.y = 0.0;
         }
     } else if position.y == gap.bottom {
-        (mover.pilot.gait, drive.y) = (Gait::Walk, 0.0);
+        (mover.steering.gait, drive.y) = (Gait::Walk, 0.0);
     }
     position.y < level.frame.origin.y - ABYSS
 }
@@ -100,7 +100,7 @@ pub(super) fn fly(scene: &Scene, mover: &mut Mover, mut delta: Vec3) -> bool {
     });
     mover.position = middle.with_y(mover.position.y + (middle.y - from));
     if air.block(middle) != block {
-        mover.pilot.recall.forget();
+        mover.steering.nav_cache.forget();
     }
     false
 }

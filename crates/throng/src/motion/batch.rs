@@ -12,7 +12,7 @@ use super::crowd::Crowd;
 use super::guide::Reading;
 use super::neighbors::Shortlist;
 use super::{Report, Scene};
-use crate::agents::{Body, Pilot, Recall};
+use crate::agents::{Body, NavCache, SteeringState};
 use crate::id::GoalId;
 use crate::math::lanes::LANES;
 
@@ -28,11 +28,11 @@ pub(super) struct Batch {
     resting: Vec<(usize, &'static Body)>,
 }
 
-/// Rows from `first` on: their bodies for the next tick, their pilots, and the outsized pairs from theirs on.
+/// Rows from `first` on: their bodies for the next tick, their steering states, and the outsized pairs from theirs on.
 pub(super) struct Rows<'a> {
     pub first: usize,
     pub next: &'a mut [Body],
-    pub pilots: &'a mut [Pilot],
+    pub steerings: &'a mut [SteeringState],
     pub pairs: &'a [(u32, u32)],
 }
 
@@ -44,39 +44,48 @@ impl Batch {
 
     #[inline(always)]
     pub fn step<S: Simd>(&mut self, simd: S, scene: &Scene, rows: Rows, report: &mut Report) {
-        let Rows { first, next, pilots, mut pairs } = rows;
+        let Rows { first, next, steerings, mut pairs } = rows;
         let bodies = &scene.bodies[first..first + next.len()];
-        if !scene.bearings.is_empty() {
+        if !scene.steering_targets.is_empty() {
             // Loaded in a loop with nothing else in it, their cache misses overlap.
-            let drops = |pilot: &Pilot| {
+            let drops = |steering: &SteeringState| {
                 scene
-                    .bearings
-                    .get(pilot.slot as usize * usize::from(pilot.goal == GoalId::OWN))
+                    .steering_targets
+                    .get(steering.slot as usize * usize::from(steering.goal == GoalId::OWN))
                     .is_some_and(|own| own.drops)
             };
-            black_box(pilots.iter().fold(false, |any, pilot| any ^ drops(pilot)));
+            black_box(steerings.iter().fold(false, |any, steering| any ^ drops(steering)));
         }
 
         let (mut due, present) = (0, u64::MAX >> (ROWS_PER_BATCH - bodies.len()));
-        let rows = bodies.chunks(LANES).zip(pilots.chunks_mut(LANES));
-        for (number, (block, (bodies, pilots))) in self.blocks.iter_mut().zip(rows).enumerate() {
-            let (mut spare_bodies, mut spare_pilots) = (None, None);
-            let stale = block.load(simd, scene, filled(bodies, &mut spare_bodies), filled(pilots, &mut spare_pilots));
+        let rows = bodies.chunks(LANES).zip(steerings.chunks_mut(LANES));
+        for (number, (block, (bodies, steerings))) in self.blocks.iter_mut().zip(rows).enumerate() {
+            let (mut spare_bodies, mut spare_steerings) = (None, None);
+            let stale =
+                block.load(simd, scene, filled(bodies, &mut spare_bodies), filled(steerings, &mut spare_steerings));
             due |= u64::from(stale) << (number * LANES) & present;
-            pilots.iter_mut().for_each(|pilot| pilot.recall.bits = pilot.recall.bits.saturating_sub(Recall::ONE_TICK));
+            steerings.iter_mut().for_each(|steering| {
+                steering.nav_cache.bits = steering.nav_cache.bits.saturating_sub(NavCache::ONE_TICK)
+            });
         }
         let mut readings = SmallVec::<[Reading; ROWS_PER_BATCH]>::new();
         for row in each(due) {
-            readings.push(self.blocks[row / LANES].locate(scene, row % LANES, &bodies[row], &pilots[row]));
+            readings.push(self.blocks[row / LANES].locate(scene, row % LANES, &bodies[row], &steerings[row]));
         }
         black_box(readings.iter().fold(0, |bytes, reading| bytes ^ reading.touch()));
         for (reading, row) in readings.iter().zip(each(due)) {
-            self.blocks[row / LANES].read_again(scene, row % LANES, reading, (&bodies[row], &mut pilots[row]), report);
+            self.blocks[row / LANES].read_again(
+                scene,
+                row % LANES,
+                reading,
+                (&bodies[row], &mut steerings[row]),
+                report,
+            );
         }
         let blocks = &mut self.blocks[..bodies.len().div_ceil(LANES)];
         let mut coasts = [false; BLOCKS];
         for ((block, bodies), coasts) in blocks.iter_mut().zip(bodies.chunks(LANES)).zip(&mut coasts) {
-            block.recall(simd, scene);
+            block.read_nav_cache(simd, scene);
             block.wish(simd, scene);
             *coasts = block.may_coast(scene, bodies, first / ROWS_PER_BATCH);
         }
@@ -118,17 +127,17 @@ impl Batch {
         travels &= present;
         black_box(
             each(travels)
-                .fold(0, |bytes, row| bytes ^ blocks[row / LANES].touch_floors(scene, row % LANES, &pilots[row])),
+                .fold(0, |bytes, row| bytes ^ blocks[row / LANES].touch_floors(scene, row % LANES, &steerings[row])),
         );
         for row in each(travels) {
-            let (block, body, pilot) = (&mut blocks[row / LANES], &bodies[row], &mut pilots[row]);
-            if block.hop(scene, row % LANES, body, pilot).is_none() {
-                block.travel(scene, row % LANES, &scene.groups[body.group], pilot, report);
+            let (block, body, steering) = (&mut blocks[row / LANES], &bodies[row], &mut steerings[row]);
+            if block.hop(scene, row % LANES, body, steering).is_none() {
+                block.travel(scene, row % LANES, &scene.groups[body.group], steering, report);
             }
         }
-        let rows = bodies.chunks(LANES).zip(next.chunks_mut(LANES)).zip(pilots.chunks_mut(LANES));
-        for (block, ((bodies, next), pilots)) in blocks.iter().zip(rows) {
-            block.conclude(simd, scene, bodies, next, pilots, report);
+        let rows = bodies.chunks(LANES).zip(next.chunks_mut(LANES)).zip(steerings.chunks_mut(LANES));
+        for (block, ((bodies, next), steerings)) in blocks.iter().zip(rows) {
+            block.conclude(simd, scene, bodies, next, steerings, report);
         }
     }
 }

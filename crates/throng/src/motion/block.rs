@@ -7,7 +7,7 @@ use fearless_simd::{Simd, i32x8, mask32x8, prelude::*, u32x8};
 use glam::Vec2;
 
 use super::Scene;
-use crate::agents::{Body, Group, Movement, Pilot};
+use crate::agents::{Body, Group, Movement, SteeringState};
 use crate::id::GoalId;
 use crate::intent::{Aim, named};
 use crate::level::Frame;
@@ -149,7 +149,7 @@ pub(super) struct Block {
     pub chunk: [i32; LANES],
     /// The body's last four bytes: its flags, quiet and marks.
     pub tags: [u32; LANES],
-    /// The pilot's gait, intent and goal.
+    /// The steering state's gait, intent and goal.
     pub will: [u32; LANES],
     pub stall: [u32; LANES],
     /// Whether it is not upright, or has changed its gait in this step.
@@ -227,7 +227,13 @@ impl Block {
 
     /// Fills the lanes from eight rows. Returns those for which [`Self::read_again`] must follow.
     #[inline(always)]
-    pub fn load<S: Simd>(&mut self, simd: S, scene: &Scene, body: [&Body; LANES], pilot: [&Pilot; LANES]) -> Lanes {
+    pub fn load<S: Simd>(
+        &mut self,
+        simd: S,
+        scene: &Scene,
+        body: [&Body; LANES],
+        steering: [&SteeringState; LANES],
+    ) -> Lanes {
         let [x, y, z, velocity_x] = gather(simd, body, offset_of!(Body, position));
         let [velocity_y, velocity_z, ..] = gather(simd, body, offset_of!(Body, velocity) + 4);
         let [_, _, kin, tags] = gather(simd, body, offset_of!(Body, wish));
@@ -235,10 +241,10 @@ impl Block {
         self.velocity = Rows([velocity_x.to_array(), velocity_y.to_array(), velocity_z.to_array()]);
         (self.tags, self.state) = (bits(tags).to_array(), (bits(tags) & 0xffff).to_array());
         let [drive @ .., drift_x, drift_z, facing_x, facing_y, facing_z] =
-            transpose(simd, pilot.map(|pilot| bytemuck::cast_ref(&pilot.effort)));
+            transpose(simd, steering.map(|steering| bytemuck::cast_ref(&steering.kinematics)));
         (self.drive, self.drift, self.facing) = (Rows(drive), [drift_x, drift_z], Rows([facing_x, facing_y, facing_z]));
-        let [shape, flow, runs, will] = gather(simd, pilot, offset_of!(Pilot, recall));
-        let [slot, _, up, _] = gather(simd, pilot, offset_of!(Pilot, slot));
+        let [shape, flow, runs, will] = gather(simd, steering, offset_of!(SteeringState, nav_cache));
+        let [slot, _, up, _] = gather(simd, steering, offset_of!(SteeringState, slot));
         (self.shape, self.flow, self.slot) = (bits(shape).to_array(), bits(flow).to_array(), bits(slot).to_array());
         (self.runs, self.stall) = ((bits(runs) & 0xffff).to_array(), (bits(runs) >> 16).to_array());
         self.will = bits(will).to_array();
@@ -250,16 +256,17 @@ impl Block {
         }
         // Most blocks have the groups and goals of the one that was here before.
         let goals = bits(will) >> 16;
-        if (goals.simd_ge(u32::from(GoalId::OWN.0)) & goals.simd_le(u32::from(GoalId::FOE.0))).any_true() {
-            let bearings = pilot.map(|pilot| match (pilot.goal, pilot.slot as usize) {
-                (GoalId::OWN, slot) => (&scene.bearings[slot].aim, scene.bearings[slot].heading),
-                (GoalId::FOE, slot) => (&scene.foes[slot], Vec2::ZERO),
+        if (goals.simd_ge(u32::from(GoalId::OWN.0)) & goals.simd_le(u32::from(GoalId::ENEMY.0))).any_true() {
+            let steering_targets = steering.map(|steering| match (steering.goal, steering.slot as usize) {
+                (GoalId::OWN, slot) => (&scene.steering_targets[slot].aim, scene.steering_targets[slot].heading),
+                (GoalId::ENEMY, slot) => (&scene.enemies[slot], Vec2::ZERO),
                 (goal, _) => (&scene.goals[goal].aim, Vec2::ZERO),
             });
-            (self.goal.0, self.goals) = (transpose(simd, bearings.map(|(aim, _)| &aim.0)), Self::NONE);
-            self.heading = [bearings.map(|(_, heading)| heading.x), bearings.map(|(_, heading)| heading.y)];
+            (self.goal.0, self.goals) = (transpose(simd, steering_targets.map(|(aim, _)| &aim.0)), Self::NONE);
+            self.heading =
+                [steering_targets.map(|(_, heading)| heading.x), steering_targets.map(|(_, heading)| heading.y)];
         } else if replace(&mut self.goals, goals) {
-            self.goal.0 = transpose(simd, pilot.map(|pilot| &scene.goals[pilot.goal].aim.0));
+            self.goal.0 = transpose(simd, steering.map(|steering| &scene.goals[steering.goal].aim.0));
         }
 
         if replace(&mut self.groups, bits(kin) & 0xffff) {

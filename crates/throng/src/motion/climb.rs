@@ -40,14 +40,14 @@ pub(super) fn climb(scene: &Scene, mover: &mut Mover, mut cell: Cell, delta: Vec
         position.y = hold_in(cell, y);
     }
 
-    mover.pilot.cell = cell.index;
-    mover.pilot.gait = Gait::Climb;
+    mover.steering.cell = cell.index;
+    mover.steering.gait = Gait::Climb;
     if level.wall(cell).is_none() && (cell != start || !at_edge) && level.wall(start).is_none() {
-        mover.pilot.gait = Gait::Walk;
+        mover.steering.gait = Gait::Walk;
         mover.drive.y = 0.0;
         *position = level.on_floor(cell, *position);
     } else if graph.is_ready() && !graph.has(cell.into()) {
-        mover.pilot.gait = Gait::Fall;
+        mover.steering.gait = Gait::Fall;
     }
 }
 

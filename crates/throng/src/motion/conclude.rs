@@ -7,7 +7,7 @@ use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*, u32x8};
 use super::block::{Block, Lanes, State, each};
 use super::outcome::Outcome;
 use super::{Report, Scene};
-use crate::agents::{Body, Flags, Pilot};
+use crate::agents::{Body, Flags, SteeringState};
 use crate::intent::{PASSED, Status};
 use crate::math::Direction;
 use crate::math::lanes::{LANES, load, transpose};
@@ -51,7 +51,7 @@ impl Block {
         scene: &Scene,
         bodies: &[Body],
         next: &mut [Body],
-        pilots: &mut [Pilot],
+        steerings: &mut [SteeringState],
         report: &mut Report,
     ) {
         let (traits, none) = (&self.traits, u32x8::splat(simd, 0));
@@ -100,12 +100,12 @@ impl Block {
         let in_reach = kind.simd_gt(0.0) & distance.simd_le(reach + hover + 1.0);
         let disc = radius * load(simd, self.goal.crowd()) + load(simd, self.goal.radius());
         let near_point = kind.simd_lt(0.0) & (held_up | distance.simd_le(disc));
-        let errand = self.is(simd, Flags::ROUTED | Flags::ONWARD);
-        // On an errand it takes stock each time it thinks, if it is slow or may turn for its next stop.
+        let ordered = self.is(simd, Flags::ROUTED | Flags::ONWARD);
+        // On a move order it takes stock each time it thinks, if it is slow or may turn for its next stop.
         let (mut reviews, mut passed) = (0, 0);
-        if errand.any_true() {
+        if ordered.any_true() {
             let slow = velocity.dot(self.direction.load(simd)).simd_lt(speed * SLOW);
-            reviews = (errand & (slow | !self.is(simd, Flags::ROUTED))).to_bitmask() as Lanes;
+            reviews = (ordered & (slow | !self.is(simd, Flags::ROUTED))).to_bitmask() as Lanes;
             let ahead = self.to_goal.load(simd) - moved;
             let short = ahead.x * load(simd, &self.heading[0]) + ahead.z * load(simd, &self.heading[1]);
             let level = short.simd_lt(radius * PASSED) | held_up & distance.simd_lt(radius * CLOSE_ENOUGH);
@@ -118,20 +118,24 @@ impl Block {
             | State::CLIMBS;
         let eventful =
             (in_reach | near_point | still | !wants | checked | self.is(simd, unusual)).to_bitmask() as Lanes;
-        let reviews = each(reviews).filter(|&lane| pilots.get(lane).is_some_and(|pilot| pilot.think == 0));
+        let reviews = each(reviews).filter(|&lane| steerings.get(lane).is_some_and(|steering| steering.think == 0));
         let reviews = reviews.fold(0, |all: Lanes, lane| all | 1 << lane);
 
         let ([x, y, z], [vx, vy, vz]) = (&self.next.0, &velocity.store().0);
         let floats = transpose(simd, [x, y, z, vx, vy, vz, &self.wish[0], &self.wish[1]]);
         let ([x, y, z], [fx, fy, fz]) = (&self.drive.0, &self.facing.0);
-        let efforts = transpose(simd, [x, y, z, &drift_x, &drift_z, fx, fy, fz]);
-        for (lane, ((before, body), pilot)) in bodies.iter().zip(&mut *next).zip(&mut *pilots).enumerate().take(LANES) {
+        let kinematics = transpose(simd, [x, y, z, &drift_x, &drift_z, fx, fy, fz]);
+        for (lane, ((before, body), steering)) in
+            bodies.iter().zip(&mut *next).zip(&mut *steerings).enumerate().take(LANES)
+        {
             *body = *before;
             *body.floats_mut() = floats[lane];
             bytemuck::cast_mut::<_, [u32; 10]>(body)[offset_of!(Body, flags) / 4] = tags[lane];
             let [x, y, z, _] = last_facings[lane].to_le_bytes();
-            (pilot.effort, pilot.last_facing) = (bytemuck::cast(efforts[lane]), Direction([x as i8, y as i8, z as i8]));
-            (pilot.status, pilot.stall) = (STATUSES[statuses[lane] as usize % STATUSES.len()], stalls[lane] as u16);
+            (steering.kinematics, steering.last_facing) =
+                (bytemuck::cast(kinematics[lane]), Direction([x as i8, y as i8, z as i8]));
+            (steering.status, steering.stall) =
+                (STATUSES[statuses[lane] as usize % STATUSES.len()], stalls[lane] as u16);
         }
 
         let passed = each(passed).filter(|&lane| lane < bodies.len() && !self.has(lane, Flags::GONE));
@@ -161,7 +165,7 @@ impl Block {
                 in_reach: has(in_reach),
                 reviews: has(reviews.into()),
             };
-            outcome.apply(scene, &mut next[lane], &mut pilots[lane], report);
+            outcome.apply(scene, &mut next[lane], &mut steerings[lane], report);
         }
     }
 }

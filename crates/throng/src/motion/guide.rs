@@ -5,7 +5,7 @@ use glam::{IVec2, IVec3, Vec3};
 
 use super::block::{Block, Lanes, State};
 use super::{Report, Scene};
-use crate::agents::{Body, Flags, Gait, Pilot, Recall};
+use crate::agents::{Body, Flags, Gait, NavCache, SteeringState};
 use crate::id::GoalId;
 use crate::intent::Intent;
 use crate::level::{Cell, Floor};
@@ -15,16 +15,17 @@ use crate::nav::{Airspace, Flow, Flows, Network, Node, Request};
 impl Block {
     /// The cell that `lane` is on, if it walks or climbs.
     #[inline(always)]
-    pub fn cell(&self, lane: usize, pilot: &Pilot) -> Option<Cell> {
+    pub fn cell(&self, lane: usize, steering: &SteeringState) -> Option<Cell> {
         let column = IVec2::new(self.column[0][lane], self.column[1][lane]);
-        let chunk = u32::try_from(self.chunk[lane]).ok().filter(|_| matches!(pilot.gait, Gait::Walk | Gait::Climb))?;
-        Some(Cell { column, chunk, index: pilot.cell })
+        let chunk =
+            u32::try_from(self.chunk[lane]).ok().filter(|_| matches!(steering.gait, Gait::Walk | Gait::Climb))?;
+        Some(Cell { column, chunk, index: steering.cell })
     }
 
     /// The lanes in which what the agent recalls is too old, so that [`Self::read_again`] must follow.
     #[inline(always)]
     pub fn stale<S: Simd>(&self, simd: S, scene: &Scene) -> Lanes {
-        let is_old = (u32x8::load_array_ref(simd, &self.flow) >> 24).simd_lt(u32::from(Recall::ONE_TICK));
+        let is_old = (u32x8::load_array_ref(simd, &self.flow) >> 24).simd_lt(u32::from(NavCache::ONE_TICK));
 
         ((is_old | self.escapes(simd, scene)) & !self.is(simd, Flags::GONE)).to_bitmask() as Lanes
     }
@@ -36,7 +37,7 @@ impl Block {
 
     /// Completes the state, once all have read what they must.
     #[inline(always)]
-    pub fn recall<S: Simd>(&mut self, simd: S, scene: &Scene) {
+    pub fn read_nav_cache<S: Simd>(&mut self, simd: S, scene: &Scene) {
         let (will, none) = (u32x8::load_array_ref(simd, &self.will), u32x8::splat(simd, 0));
         let (gait, intent, recalled) = (will & 0xff, will >> 8 & 0xff, u32x8::load_array_ref(simd, &self.flow) >> 24);
         let goes = intent.simd_ne(Intent::Hold as u32) & gait.simd_ne(Gait::Fall as u32);
@@ -51,13 +52,15 @@ impl Block {
 
     /// Finds what a lane is to read, without waiting for it to come from memory.
     #[inline(always)]
-    pub fn locate<'a>(&self, scene: &Scene<'a>, lane: usize, body: &Body, pilot: &Pilot) -> Reading<'a> {
-        let cell = self.cell(lane, pilot);
+    pub fn locate<'a>(&self, scene: &Scene<'a>, lane: usize, body: &Body, steering: &SteeringState) -> Reading<'a> {
+        let cell = self.cell(lane, steering);
         let floor = cell.and_then(|cell| scene.level.chunks[cell.chunk as usize].locate(cell.index as usize));
         let network = &scene.nav.networks[scene.groups[body.group].graph];
-        let flow =
-            network.field(field_of(scene, body, pilot)).filter(|_| pilot.intent == Intent::Field).and_then(|field| {
-                field.follow(cell.map(Node::from).or_else(|| flyer_node(scene, network, body, pilot))?, scene.tick)
+        let flow = network
+            .field(field_of(scene, body, steering))
+            .filter(|_| steering.intent == Intent::Field)
+            .and_then(|field| {
+                field.follow(cell.map(Node::from).or_else(|| flyer_node(scene, network, body, steering))?, scene.tick)
             });
         let (floor, slope) = floor.unwrap_or((&Floor::NONE, &[0; 2]));
         Reading { floor, slope, flow }
@@ -69,7 +72,7 @@ impl Block {
         scene: &Scene,
         lane: usize,
         reading: &Reading,
-        (body, pilot): (&Body, &mut Pilot),
+        (body, steering): (&Body, &mut SteeringState),
         report: &mut Report,
     ) {
         let (mut state, mut direction, mut bits) =
@@ -80,34 +83,34 @@ impl Block {
             (direction, bits) = (flow.direction, flow.bits & Flow::FLAGS);
             let leads_to = flows.goal(flow.bits);
             if body.order == GoalId::ANY && bits & Flow::KNOWN != 0 && *scene.goals[leads_to].aim.kind() > 0.0 {
-                pilot.goal = leads_to;
+                steering.goal = leads_to;
             }
             state |= u32::from(Flags::UNSETTLED) * u32::from(!settled);
-        } else if pilot.intent == Intent::Route && scene.bearings[pilot.slot as usize].drops {
+        } else if steering.intent == Intent::Route && scene.steering_targets[steering.slot as usize].drops {
             bits = Flow::EDGE;
         }
-        let mut ticks = Recall::TICKS - 1;
+        let mut ticks = NavCache::TICKS - 1;
         if bits & Flow::PASSAGE == Flow::PASSAGE {
-            report.boarding.push(pilot.slot);
+            report.boarding.push(steering.slot);
             (bits, ticks, state) = (bits & !Flow::PASSAGE, 0, state | u32::from(Flags::UNSETTLED));
         }
-        if bits & Flow::KNOWN == 0 && pilot.intent == Intent::Field && pilot.gait != Gait::Fall {
+        if bits & Flow::KNOWN == 0 && steering.intent == Intent::Field && steering.gait != Gait::Fall {
             let waiting;
-            (direction, waiting) = self.improvise(scene, lane, body, pilot, reading.flow.is_none(), report);
+            (direction, waiting) = self.improvise(scene, lane, body, steering, reading.flow.is_none(), report);
             if waiting {
                 (state, ticks) = (state | u32::from(Flags::UNSETTLED) | State::flow(Flow::WAITING), 0);
             }
         }
-        if pilot.stall >= scene.timing.stall[0] {
-            (direction, ticks) = (veer(scene, pilot, direction), 0);
+        if steering.stall >= scene.timing.stall[0] {
+            (direction, ticks) = (veer(scene, steering, direction), 0);
         }
         let (shape, runs) =
             (Floor { slope: *reading.slope, ..*reading.floor }.shape().to_le_bytes(), reading.floor.runs.to_le_bytes());
-        let recall = Recall { shape, runs, direction, bits: bits | (ticks * Recall::ONE_TICK) };
+        let nav_cache = NavCache { shape, runs, direction, bits: bits | (ticks * NavCache::ONE_TICK) };
         let [x, y, z] = direction.0.map(|part| part as u8);
-        (self.state[lane], self.flow[lane]) = (state, u32::from_le_bytes([x, y, z, recall.bits]));
+        (self.state[lane], self.flow[lane]) = (state, u32::from_le_bytes([x, y, z, nav_cache.bits]));
         (self.shape[lane], self.runs[lane]) = (u32::from_le_bytes(shape), reading.floor.runs.into());
-        pilot.recall = recall;
+        steering.nav_cache = nav_cache;
     }
 
     /// Guides an agent whose field says nothing here: its tile is `unbuilt`, or it is off its class's graph. Returns
@@ -118,15 +121,15 @@ impl Block {
         scene: &Scene,
         lane: usize,
         body: &Body,
-        pilot: &Pilot,
+        steering: &SteeringState,
         unbuilt: bool,
         report: &mut Report,
     ) -> (Direction, bool) {
         let group = &scene.groups[body.group];
         let network = &scene.nav.networks[group.graph];
-        let order = field_of(scene, body, pilot);
-        let (straight, field) = (scene.goals[pilot.goal].ground - body.position, network.field(order));
-        let awaited = network.graph.node_of(scene.level, &group.settings, body.position, pilot).filter(|_| unbuilt);
+        let order = field_of(scene, body, steering);
+        let (straight, field) = (scene.goals[steering.goal].ground - body.position, network.field(order));
+        let awaited = network.graph.node_of(scene.level, &group.settings, body.position, steering).filter(|_| unbuilt);
         let mut guess = straight;
         if let Some(node) = awaited {
             let request = Request { graph: group.graph as u16, order, chunk: node.chunk };
@@ -137,7 +140,7 @@ impl Block {
                 .and_then(|field| field.anchor(&network.graph, node))
                 .map_or(straight, |anchor| anchor - body.position);
         }
-        let direction = match (pilot.gait, self.cell(lane, pilot)) {
+        let direction = match (steering.gait, self.cell(lane, steering)) {
             (Gait::Fly, _) if unbuilt => guess,
             (Gait::Fly, _) => {
                 nearest_block(scene, network, order, body.position + Vec3::Y * group.settings.height * 0.5)
@@ -154,8 +157,8 @@ impl Block {
 }
 
 #[inline(always)]
-fn field_of(scene: &Scene, body: &Body, pilot: &Pilot) -> GoalId {
-    scene.goals.field_for(body.order, scene.groups[body.group].settings.team, pilot.goal)
+fn field_of(scene: &Scene, body: &Body, steering: &SteeringState) -> GoalId {
+    scene.goals.field_for(body.order, scene.groups[body.group].settings.team, steering.goal)
 }
 
 /// Where an agent's floor and flow are.
@@ -176,15 +179,15 @@ impl Reading<'_> {
 
 /// Turns a stuck agent aside, the same way for the whole of one escape.
 #[cold]
-fn veer(scene: &Scene, pilot: &Pilot, direction: Direction) -> Direction {
-    let began = scene.tick.wrapping_sub(pilot.stall.into());
-    let aside = lift(Random::new(scene.seed, Purpose::Escape, pilot.slot.into(), began).heading(), 0.0);
+fn veer(scene: &Scene, steering: &SteeringState, direction: Direction) -> Direction {
+    let began = scene.tick.wrapping_sub(steering.stall.into());
+    let aside = lift(Random::new(scene.seed, Purpose::Escape, steering.slot.into(), began).heading(), 0.0);
     Direction::new(unit(direction.get() + aside * 0.9))
 }
 
 #[inline(never)]
-fn flyer_node(scene: &Scene, network: &Network, body: &Body, pilot: &Pilot) -> Option<Node> {
-    network.graph.node_of(scene.level, &scene.groups[body.group].settings, body.position, pilot)
+fn flyer_node(scene: &Scene, network: &Network, body: &Body, steering: &SteeringState) -> Option<Node> {
+    network.graph.node_of(scene.level, &scene.groups[body.group].settings, body.position, steering)
 }
 
 /// The way for a flyer in a block that is partly solid: to an open block that it can see, and on from there.

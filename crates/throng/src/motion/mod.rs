@@ -34,8 +34,8 @@ pub(crate) use glide::glide;
 pub(crate) use outsized::cell_side;
 pub(crate) use place::{Placing, keep_place, nearest_floor, place, place_anywhere, step_aside, way_out};
 
-use crate::agents::{Body, Group, Groups, Pilot};
-use crate::intent::{Aim, Bearing};
+use crate::agents::{Body, Group, Groups, SteeringState};
+use crate::intent::{Aim, SteeringTarget};
 use crate::level::Level;
 use crate::math::SimdLevel;
 use crate::nav::{Goals, Nav, Request};
@@ -53,9 +53,9 @@ pub(crate) struct Surroundings<'a> {
     pub level: &'a Level,
     pub groups: &'a Groups,
     pub goals: &'a Goals,
-    pub bearings: &'a [Bearing],
-    /// For each slot whose body is marked so, its foe and its share of its group's speed.
-    pub foes: &'a [Aim<f32>],
+    pub steering_targets: &'a [SteeringTarget],
+    /// For each slot whose body is marked so, its enemy and its share of its group's speed.
+    pub enemies: &'a [Aim<f32>],
     pub paces: &'a [f32],
     pub nav: &'a Nav,
     pub resting: &'a Resting,
@@ -78,10 +78,10 @@ struct Scene<'a> {
     slack: Slack,
     grid: &'a Grid,
     bodies: &'a [Body],
-    /// For each group, and for each slot that has had an errand.
+    /// For each group, and for each slot that has had a move order.
     traits: &'a [Traits<f32>],
-    bearings: &'a [Bearing],
-    foes: &'a [Aim<f32>],
+    steering_targets: &'a [SteeringTarget],
+    enemies: &'a [Aim<f32>],
     paces: &'a [f32],
     builds: Builds<'a>,
     /// The greatest height of any agent.
@@ -144,7 +144,7 @@ impl Motion {
         around: &Surroundings,
         movers: &mut Movers,
         workers: &Workers,
-        decide: impl Fn(&[Body], &mut [Pilot]) + Sync,
+        decide: impl Fn(&[Body], &mut [SteeringState]) + Sync,
     ) {
         let Some(&filler) = movers.bodies.first() else { return };
         outsized::find_pairs(movers, around.groups, &mut self.pairs);
@@ -156,8 +156,8 @@ impl Motion {
             level,
             groups,
             goals,
-            bearings,
-            foes,
+            steering_targets,
+            enemies,
             paces,
             nav,
             resting,
@@ -183,8 +183,8 @@ impl Motion {
         let scene = Scene {
             traits: &self.traits,
             builds: Builds::new(groups.all(), &self.traits, &mut self.builds),
-            bearings,
-            foes,
+            steering_targets,
+            enemies,
             paces,
             tallest,
             has_storeys: movers.rise >= tallest,
@@ -204,14 +204,14 @@ impl Motion {
             timing,
         };
 
-        let pieces = movers.spare_bodies.chunks_mut(ROWS_PER_PIECE).zip(movers.pilots.chunks_mut(ROWS_PER_PIECE));
-        workers.for_each(pieces.zip(&mut self.reports).enumerate(), |(piece, ((next, pilots), report))| {
+        let pieces = movers.spare_bodies.chunks_mut(ROWS_PER_PIECE).zip(movers.steerings.chunks_mut(ROWS_PER_PIECE));
+        workers.for_each(pieces.zip(&mut self.reports).enumerate(), |(piece, ((next, steerings), report))| {
             let first = piece * ROWS_PER_PIECE;
             let pairs = &self.pairs[self.pairs.partition_point(|pair| (pair.0 as usize) < first)..];
             let start = Instant::now();
-            decide(&bodies[first..first + pilots.len()], pilots);
+            decide(&bodies[first..first + steerings.len()], steerings);
             report.deciding = start.elapsed();
-            let rows = Rows { first, next, pilots, pairs };
+            let rows = Rows { first, next, steerings, pairs };
             self.batches.with(|batch| dispatch!(simd.level, simd => step_piece(simd, &scene, batch, rows, report)));
         });
         std::mem::swap(&mut movers.bodies, &mut movers.spare_bodies);
@@ -220,10 +220,10 @@ impl Motion {
 
 #[inline(always)]
 fn step_piece<S: Simd>(simd: S, scene: &Scene, batch: &mut Batch, rows: Rows, report: &mut Report) {
-    let Rows { mut first, next, pilots, mut pairs } = rows;
+    let Rows { mut first, next, steerings, mut pairs } = rows;
     batch.forget();
-    for (next, pilots) in next.chunks_mut(ROWS_PER_BATCH).zip(pilots.chunks_mut(ROWS_PER_BATCH)) {
-        batch.step(simd, scene, Rows { first, next, pilots, pairs }, report);
+    for (next, steerings) in next.chunks_mut(ROWS_PER_BATCH).zip(steerings.chunks_mut(ROWS_PER_BATCH)) {
+        batch.step(simd, scene, Rows { first, next, steerings, pairs }, report);
         first += ROWS_PER_BATCH;
         pairs = &pairs[pairs.iter().take_while(|pair| (pair.0 as usize) < first).count()..];
     }

@@ -182,7 +182,7 @@ fn look_round<'a>(
                 let wakes =
                     if other.wish == Vec2::ZERO { closeness < NUDGED } else { closeness < 1.0 || speed > 2.0 * still };
                 if wakes && body.quiet.saturating_add(2) < scene.timing.rest && !other.flags.has(Flags::HELD) {
-                    report.woken.push(bucket.pilots[row].slot);
+                    report.woken.push(bucket.steerings[row].slot);
                 }
             }
         }

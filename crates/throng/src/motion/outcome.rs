@@ -4,7 +4,7 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::block::{Block, State};
 use super::{Report, Scene, travel};
-use crate::agents::{Body, Flags, Gait, GroupSettings, Pilot};
+use crate::agents::{Body, Flags, Gait, GroupSettings, SteeringState};
 use crate::id::GoalId;
 use crate::intent::{BOARDING, Intent, Status, crowd};
 use crate::level::Crossing;
@@ -36,78 +36,82 @@ pub(super) struct Outcome<'a> {
     pub trying: bool,
     /// Its target may be within attack range.
     pub in_reach: bool,
-    /// It is time to take stock of its errand.
+    /// It is time to take stock of its move order.
     pub reviews: bool,
 }
 
 impl Outcome<'_> {
     #[inline(never)]
-    pub fn apply(&self, scene: &Scene, body: &mut Body, pilot: &mut Pilot, report: &mut Report) {
-        let (group, goal) = (&scene.groups[body.group].settings, &scene.goals[pilot.goal]);
-        let (block, lane, falls) = (self.block, self.lane, pilot.gait == Gait::Fall);
-        travel::tip(scene, body.position, pilot);
+    pub fn apply(&self, scene: &Scene, body: &mut Body, steering: &mut SteeringState, report: &mut Report) {
+        let (group, goal) = (&scene.groups[body.group].settings, &scene.goals[steering.goal]);
+        let (block, lane, falls) = (self.block, self.lane, steering.gait == Gait::Fall);
+        travel::tip(scene, body.position, steering);
         if body.flags.has(Flags::KNOCKED) {
-            let carried = pilot.effort.drive.length() > block.speed[lane] + block.traits.still_speed()[lane];
+            let carried = steering.kinematics.drive.length() > block.speed[lane] + block.traits.still_speed()[lane];
             body.flags.set(Flags::KNOCKED, carried || falls);
         }
         let reaches =
-            self.in_reach && goal.kind == Kind::Target && can_attack(scene, group, body.position, pilot.gait, goal);
-        body.flags.set(Flags::ATTACKING, reaches || (pilot.goal == GoalId::FOE && block.has(lane, Flags::ATTACKING)));
+            self.in_reach && goal.kind == Kind::Target && can_attack(scene, group, body.position, steering.gait, goal);
+        body.flags
+            .set(Flags::ATTACKING, reaches || (steering.goal == GoalId::ENEMY && block.has(lane, Flags::ATTACKING)));
         report
             .attackers
-            .extend((reaches && (group.pickup || scene.groups[body.group].is_armed())).then_some(pilot.slot));
-        let on_errand = (pilot.goal == GoalId::OWN || (goal.kind == Kind::Point && body.order == pilot.goal))
-            && (matches!(pilot.status, Status::Moving | Status::Blocked)
-                || (pilot.status == Status::NoRoute && goal.radius > 0.0))
+            .extend((reaches && (group.pickup || scene.groups[body.group].is_armed())).then_some(steering.slot));
+        let has_move_order = (steering.goal == GoalId::OWN
+            || (goal.kind == Kind::Point && body.order == steering.goal))
+            && (matches!(steering.status, Status::Moving | Status::Blocked)
+                || (steering.status == Status::NoRoute && goal.radius > 0.0))
             && !body.flags.has(Flags::ARRIVED);
-        if on_errand && !falls && self.has_arrived(scene, group, body, pilot) {
-            report.arrivals.push(pilot.slot);
-        } else if on_errand && pilot.status == Status::NoRoute && self.quiet + 1 >= scene.timing.rest {
+        if has_move_order && !falls && self.has_arrived(scene, group, body, steering) {
+            report.arrivals.push(steering.slot);
+        } else if has_move_order && steering.status == Status::NoRoute && self.quiet + 1 >= scene.timing.rest {
             // Its field has brought it as near as it can, and that is short of the goal's edge.
-            report.strays.push(pilot.slot);
-        } else if pilot.intent == Intent::Route && pilot.gait == Gait::Walk && self.is_astray(scene, group, body, pilot)
+            report.strays.push(steering.slot);
+        } else if steering.intent == Intent::Route
+            && steering.gait == Gait::Walk
+            && self.is_astray(scene, group, body, steering)
         {
-            report.strays.push(pilot.slot);
+            report.strays.push(steering.slot);
         } else if self.reviews && block.unmet[lane] > 0.0 && block.goal.pace()[lane] > 0.0 {
-            report.crowded.push(pilot.slot);
+            report.crowded.push(steering.slot);
         }
 
         // A crowd cannot all reach the one cell at which a link starts.
-        if self.held_up && pilot.intent == Intent::Field {
+        if self.held_up && steering.intent == Intent::Field {
             let graph = &scene.nav.networks[scene.groups[body.group].graph].graph;
             report.boarding.extend(
-                graph.has_passage_near(scene.level, body.position, BOARDING * group.radius).then_some(pilot.slot),
+                graph.has_passage_near(scene.level, body.position, BOARDING * group.radius).then_some(steering.slot),
             );
         }
-        self.check_headway(scene, group, body, pilot, report);
+        self.check_headway(scene, group, body, steering, report);
 
         let flags = body.flags;
-        pilot.status = match () {
+        steering.status = match () {
             () if falls => Status::Falling,
             () if flags.has(Flags::ASLEEP) => Status::Asleep,
             () if flags.has(Flags::HELD) => Status::Held,
             () if flags.has(Flags::ARRIVED) && (self.blocked || !self.wants) && !flags.has(Flags::STRANDED) => {
                 Status::Arrived
             }
-            () if pilot.stall >= scene.timing.stall[0] => Status::Stuck,
-            () => pilot.status,
+            () if steering.stall >= scene.timing.stall[0] => Status::Stuck,
+            () => steering.status,
         };
-        report.stuck += u32::from(pilot.status == Status::Stuck);
+        report.stuck += u32::from(steering.status == Status::Stuck);
 
         let content = self.blocked || !self.wants || flags.has(Flags::ARRIVED);
-        let poised = block.turning >> lane & 1 == 0 && (pilot.gait != Gait::Walk || pilot.up == Direction::UP);
+        let poised = block.turning >> lane & 1 == 0 && (steering.gait != Gait::Walk || steering.up == Direction::UP);
         if self.still && content && poised && !falls && !block.has(lane, Flags::UNSETTLED) {
             body.quiet = (self.quiet + 1).min(scene.timing.rest);
         }
         // Arrival spreads back through a queue from agent to agent, so none may rest before it has.
-        let may_rest = scene.resting_enabled && !(on_errand && scene.goals[body.order].arrived > 0);
+        let may_rest = scene.resting_enabled && !(has_move_order && scene.goals[body.order].arrived > 0);
         if (flags.has(Flags::ASLEEP) && !falls) || (may_rest && body.quiet >= scene.timing.rest) {
             // One that is out of every target's range is woken by the target coming near, and needs no watching.
             let seeks = body.order != GoalId::ANY || (scene.groups[body.group].chases && group.target_range == 0.0);
             let done = flags.has(Flags::ASLEEP | Flags::ROUTED)
-                || (flags.has(Flags::ARRIVED) && pilot.status == Status::Arrived);
-            let watches = !done && (seeks || pilot.goal != GoalId::ANY);
-            report.settled.push((pilot.slot, watches));
+                || (flags.has(Flags::ARRIVED) && steering.status == Status::Arrived);
+            let watches = !done && (seeks || steering.goal != GoalId::ANY);
+            report.settled.push((steering.slot, watches));
         }
     }
 
@@ -118,7 +122,7 @@ impl Outcome<'_> {
         scene: &Scene,
         group: &GroupSettings,
         body: &mut Body,
-        pilot: &mut Pilot,
+        steering: &mut SteeringState,
         report: &mut Report,
     ) {
         let ([stuck, freed], in_a_crowd) = (scene.timing.stall, self.block.carry[self.lane] > 0.0);
@@ -126,55 +130,55 @@ impl Outcome<'_> {
         if !in_a_crowd && !self.still && !body.flags.has(Flags::ARRIVED) {
             body.flags.set(Flags::RESIGNED, false);
         }
-        if !self.wants && !self.trying && pilot.stall < stuck {
-            pilot.stall = 0;
+        if !self.wants && !self.trying && steering.stall < stuck {
+            steering.stall = 0;
         }
-        if pilot.stall != 1 && pilot.stall < stuck {
+        if steering.stall != 1 && steering.stall < stuck {
             return;
         }
-        let speed = if pilot.gait == Gait::Climb { group.climb_speed.min(group.speed) } else { group.speed };
+        let speed = if steering.gait == Gait::Climb { group.climb_speed.min(group.speed) } else { group.speed };
         let progress = clamp(speed * 0.25, 0.01, 2.0 * group.radius);
         let here = (body.position * (MARK_STEPS / progress)).to_array().map(|part| floor(part) as u8);
         let steps =
-            (0..3).map(|axis| (here[axis].wrapping_sub(pilot.mark[axis]) as i8).unsigned_abs()).max().unwrap_or(0);
+            (0..3).map(|axis| (here[axis].wrapping_sub(steering.mark[axis]) as i8).unsigned_abs()).max().unwrap_or(0);
         // One that could only get a little nearer to where it need not be is not stuck, and settles for where it is.
         let may_resign = (body.flags.has(Flags::ARRIVED) || (body.flags.has(Flags::STRANDED) && in_a_crowd))
-            && pilot.gait != Gait::Fall;
+            && steering.gait != Gait::Fall;
         let moved = f32::from(steps) > if may_resign { 1.0 } else { MARK_STEPS };
-        if may_resign && pilot.stall == stuck && !moved {
+        if may_resign && steering.stall == stuck && !moved {
             body.flags.set(Flags::RESIGNED, true);
-            pilot.stall = 0;
+            steering.stall = 0;
         }
-        if pilot.stall >= freed && !moved {
+        if steering.stall >= freed && !moved {
             let guided = self.block.has(self.lane, State::flow(Flow::KNOWN))
                 && !self.block.has(self.lane, State::flow(Flow::SQUEEZED));
-            report
-                .lost
-                .extend((pilot.gait == Gait::Fall || (!guided && pilot.gait != Gait::Fly)).then_some(pilot.slot));
+            report.lost.extend(
+                (steering.gait == Gait::Fall || (!guided && steering.gait != Gait::Fly)).then_some(steering.slot),
+            );
         }
-        if pilot.stall == 1 || pilot.stall >= freed || (pilot.stall == stuck && moved) {
-            (pilot.stall, pilot.mark) = (2, here);
+        if steering.stall == 1 || steering.stall >= freed || (steering.stall == stuck && moved) {
+            (steering.stall, steering.mark) = (2, here);
         }
     }
 
     /// Whether a wall is between an agent and where its route leads next, or it is stuck for any other reason.
-    fn is_astray(&self, scene: &Scene, group: &GroupSettings, body: &Body, pilot: &Pilot) -> bool {
-        let (level, bearing) = (scene.level, &scene.bearings[pilot.slot as usize]);
+    fn is_astray(&self, scene: &Scene, group: &GroupSettings, body: &Body, steering: &SteeringState) -> bool {
+        let (level, target) = (scene.level, &scene.steering_targets[steering.slot as usize]);
         let walled = || {
-            let cell = level.cell_at(body.position, pilot.cell)?;
-            let line = Crossing::new(level.frame.flat(body.position), level.frame.flat(bearing.aim.spot()));
+            let cell = level.cell_at(body.position, steering.cell)?;
+            let line = Crossing::new(level.frame.flat(body.position), level.frame.flat(target.aim.spot()));
             let mut line = line.take(LOOK_AHEAD + (2.0 * group.radius * level.frame.scale) as usize);
             Some(line.try_fold(cell, |cell, (way, _)| level.step(cell, way)).is_none())
         };
-        let stuck = pilot.stall == scene.timing.stall[1] - 1 && !body.flags.has(Flags::ARRIVED);
-        stuck || (self.reviews && self.wants && !bearing.drops && walled() == Some(true))
+        let stuck = steering.stall == scene.timing.stall[1] - 1 && !body.flags.has(Flags::ARRIVED);
+        stuck || (self.reviews && self.wants && !target.drops && walled() == Some(true))
     }
 
     /// Whether an agent sent to a point is there: in the disc that those before it fill, or held up by one of them.
-    fn has_arrived(&self, scene: &Scene, group: &GroupSettings, body: &Body, pilot: &Pilot) -> bool {
+    fn has_arrived(&self, scene: &Scene, group: &GroupSettings, body: &Body, steering: &SteeringState) -> bool {
         let (distance, direction) = (self.block.distance[self.lane], self.block.direction.get(self.lane));
-        let (goal, own) = (&scene.goals[body.order], &scene.bearings[pilot.slot as usize].aim);
-        let aim = if pilot.goal == GoalId::OWN { own } else { &goal.aim };
+        let (goal, own) = (&scene.goals[body.order], &scene.steering_targets[steering.slot as usize].aim);
+        let aim = if steering.goal == GoalId::OWN { own } else { &goal.aim };
         let radii = match () {
             // A whole party turns for its next stop without each going to the very middle.
             () if body.flags.has(Flags::ONWARD) => *own.crowd(),
@@ -193,7 +197,7 @@ impl Outcome<'_> {
                 () => 0.0,
             };
         let waist = Vec3::Y * 0.5 * scene.level.settings.min_headroom;
-        let flies_over = pilot.gait == Gait::Fly && !scene.level.has_height();
+        let flies_over = steering.gait == Gait::Fly && !scene.level.has_height();
         let in_solid = *aim.radius() > 0.0 && goal.floor.is_none();
         let in_view = || flies_over || in_solid || scene.level.is_clear(body.position + waist, aim.spot() + waist);
         if !aim.is_on_the_way() && distance <= disc + aim.radius() && in_view() {
@@ -202,7 +206,7 @@ impl Outcome<'_> {
         let distance = goal.ground.distance(body.position) - goal.radius;
 
         let given_up =
-            distance <= 2.0 * disc || self.quiet >= scene.timing.rest / 2 || pilot.stall >= scene.timing.stall[0];
+            distance <= 2.0 * disc || self.quiet >= scene.timing.rest / 2 || steering.stall >= scene.timing.stall[0];
         if !self.held_up || !given_up || goal.arrived == 0 {
             return false;
         }

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::block::{Block, State};
 use super::{Report, Scene, air, climb, walk};
-use crate::agents::{Body, Flags, Gait, Group, Movement, Pilot};
+use crate::agents::{Body, Flags, Gait, Group, Movement, SteeringState};
 use crate::level::{COLUMNS, Chunk, Floor};
 use crate::math::{Direction, lift};
 use crate::nav::Flow;
@@ -12,7 +12,7 @@ use crate::nav::Flow;
 /// One agent in mid-move.
 pub(super) struct Mover<'a> {
     pub group: &'a Group,
-    pub pilot: &'a mut Pilot,
+    pub steering: &'a mut SteeringState,
     pub position: Vec3,
     pub drive: Vec3,
     /// Its [`Block::state`].
@@ -29,28 +29,28 @@ impl Mover<'_> {
 impl Block {
     /// Loads a byte of the lane's floor, and of the one that it heads for; see `Reading::touch`.
     #[inline(always)]
-    pub fn touch_floors(&self, scene: &Scene, lane: usize, pilot: &Pilot) -> u8 {
+    pub fn touch_floors(&self, scene: &Scene, lane: usize, steering: &SteeringState) -> u8 {
         let [from, to] = [self.chunk[lane], self.hop.chunk[lane]].map(|chunk| scene.level.chunks.get(chunk as usize));
         let Some((from, to)) = from.zip(to) else { return 0 };
         let touch = |chunk: &Chunk, index: usize| chunk.floors.get(index).map_or(0, |floor| floor.headroom);
-        touch(from, pilot.cell as usize) ^ touch(to, to.spans.range(self.hop.local[lane] as usize % COLUMNS).start)
+        touch(from, steering.cell as usize) ^ touch(to, to.spans.range(self.hop.local[lane] as usize % COLUMNS).start)
     }
 
     /// The common case of [`Self::travel`], with few branches: a short walk on a floor that can be stepped off every
     /// way. Does nothing where it returns nothing.
     #[inline(always)]
-    pub fn hop(&mut self, scene: &Scene, lane: usize, body: &Body, pilot: &mut Pilot) -> Option<()> {
+    pub fn hop(&mut self, scene: &Scene, lane: usize, body: &Body, steering: &mut SteeringState) -> Option<()> {
         let (chunks, hop) = (&scene.level.chunks, &self.hop);
         let from = chunks.get(self.chunk[lane] as usize).filter(|_| self.hops >> lane & 1 != 0)?;
-        let floor = from.floor(pilot.cell as usize).filter(Floor::steps_every_way)?;
+        let floor = from.floor(steering.cell as usize).filter(Floor::steps_every_way)?;
         let (to, x, z) = (chunks.get(hop.chunk[lane] as usize)?, hop.moved[0][lane], hop.moved[1][lane]);
         let ways = [usize::from(x > 0), 2 + usize::from(z > 0)];
         let (floor, index) = if x & z != 0 {
-            walk::round_corner(scene, &scene.groups[body.group], self.cell(lane, pilot)?, ways)?
+            walk::round_corner(scene, &scene.groups[body.group], self.cell(lane, steering)?, ways)?
         } else {
             let layer = floor.links[ways[usize::from(x == 0)]].as_step()?;
             let beyond = (to.spans.range(hop.local[lane] as usize % COLUMNS).start + layer) as u32;
-            (floor, if x | z == 0 { pilot.cell } else { beyond })
+            (floor, if x | z == 0 { steering.cell } else { beyond })
         };
         let reached = to.floor(index as usize)?;
         (reached.headroom >= floor.headroom || walk::has_headroom(scene, &scene.groups[body.group], floor, reached))
@@ -58,17 +58,24 @@ impl Block {
         let height = reached.height_at(Vec2::new(hop.from_center[0][lane], hop.from_center[1][lane]));
         let flat = self.position.get(lane).xz() + Vec2::new(self.cleared[0][lane], self.cleared[1][lane]);
         self.next.set(lane, lift(flat, height));
-        pilot.recall.forget();
-        pilot.cell = index;
+        steering.nav_cache.forget();
+        steering.cell = index;
         Some(())
     }
 
     #[inline(never)]
-    pub fn travel(&mut self, scene: &Scene, lane: usize, group: &Group, pilot: &mut Pilot, report: &mut Report) {
-        let cell = self.cell(lane, pilot);
+    pub fn travel(
+        &mut self,
+        scene: &Scene,
+        lane: usize,
+        group: &Group,
+        steering: &mut SteeringState,
+        report: &mut Report,
+    ) {
+        let cell = self.cell(lane, steering);
         let mut mover = Mover {
             group,
-            pilot,
+            steering,
             position: self.position.get(lane),
             drive: self.drive.get(lane),
             state: self.state[lane],
@@ -77,8 +84,8 @@ impl Block {
             && group.settings.movement == Movement::Climb
             && scene.level.has_height()
             && !mover.has(Flags::KNOCKED);
-        let (mut lost, gait) = (false, mover.pilot.gait);
-        match (mover.pilot.gait, cell) {
+        let (mut lost, gait) = (false, mover.steering.gait);
+        match (mover.steering.gait, cell) {
             (Gait::Walk, Some(cell)) if !starts_climbing => {
                 walk::walk(scene, &mut mover, cell, Vec2::new(self.cleared[0][lane], self.cleared[1][lane]));
             }
@@ -88,20 +95,20 @@ impl Block {
         }
         self.next.set(lane, mover.position);
         self.drive.set(lane, mover.drive);
-        self.unusual |= u8::from(pilot.gait != gait) << lane;
+        self.unusual |= u8::from(steering.gait != gait) << lane;
         // A flyer forgets by itself, when it leaves its block.
-        let now = scene.level.cell_at(self.next.get(lane), pilot.cell);
-        if pilot.gait != gait || cell.is_some_and(|cell| Some(cell) != now) {
-            pilot.recall.forget();
+        let now = scene.level.cell_at(self.next.get(lane), steering.cell);
+        if steering.gait != gait || cell.is_some_and(|cell| Some(cell) != now) {
+            steering.nav_cache.forget();
         }
-        report.lost.extend(lost.then_some(pilot.slot));
+        report.lost.extend(lost.then_some(steering.slot));
     }
 }
 
 /// Tips a climber to match its wall, and anyone else back upright.
-pub(super) fn tip(scene: &Scene, position: Vec3, pilot: &mut Pilot) {
-    if pilot.gait == Gait::Climb || pilot.up != Direction::UP {
-        let cell = scene.level.cell_at(position, pilot.cell).filter(|_| pilot.gait == Gait::Climb);
-        pilot.up = climb::tip(scene, pilot.up, cell);
+pub(super) fn tip(scene: &Scene, position: Vec3, steering: &mut SteeringState) {
+    if steering.gait == Gait::Climb || steering.up != Direction::UP {
+        let cell = scene.level.cell_at(position, steering.cell).filter(|_| steering.gait == Gait::Climb);
+        steering.up = climb::tip(scene, steering.up, cell);
     }
 }

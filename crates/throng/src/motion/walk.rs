@@ -54,11 +54,11 @@ pub(super) fn walk(scene: &Scene, mover: &mut Mover, cell: Cell, delta: Vec2) {
         mover.drive = lift(Vec2::select(stopped, Vec2::ZERO, mover.drive.xz()), 0.0);
     }
     if footing.airborne {
-        mover.pilot.gait = Gait::Fall;
+        mover.steering.gait = Gait::Fall;
         // The gap beyond an edge may begin a little higher than the floor that was left.
         mover.position.y = level.lowest_open(mover.position.with_y(level.top_of(footing.cell)));
     } else {
-        mover.pilot.cell = footing.cell.index;
+        mover.steering.cell = footing.cell.index;
         mover.position = level.on_floor(footing.cell, mover.position);
     }
 }

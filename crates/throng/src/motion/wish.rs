@@ -70,7 +70,7 @@ impl Block {
         let flow = Wide3 { x: byte(flow, 0), y: byte(flow, 1), z: byte(flow, 2) };
         let way = Wide3::select(direct, Wide3 { y: flies.select(to_goal.y, zero), ..to_goal }, flow);
         let mut way = Wide3 { x: way.x - way.z * aim, y: way.y, z: way.z + way.x * aim };
-        // Within its range it circles its foe, and bears a little inwards so as to stay there.
+        // Within its range it circles its enemy, and bears a little inwards so as to stay there.
         let sidestep = load(simd, goal.crowd());
         let circles = beside & goes & sidestep.simd_ne(zero);
         if circles.any_true() {

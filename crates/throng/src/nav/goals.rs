@@ -147,7 +147,7 @@ impl Goals {
     pub fn outdate(&mut self, id: GoalId) {
         self[id].version = self[id].version.wrapping_add(1);
         if let Goal { kind: Kind::Target, team, priority, .. } = self[id] {
-            let foes = self.foes(team);
+            let foes = self.hostile_teams(team);
             (0..TEAMS)
                 .filter(|hunter| foes >> hunter & 1 != 0)
                 .for_each(|team| self.outdate(GoalId::hunt(team, priority)));
@@ -156,13 +156,13 @@ impl Goals {
 
     /// The teams that `team` is hostile to, a bit for each.
     #[inline]
-    pub fn foes(&self, team: u8) -> u32 {
+    pub fn hostile_teams(&self, team: u8) -> u32 {
         self.hostility[usize::from(team % TEAMS)]
     }
 
     pub fn set_hostile(&mut self, teams: [u8; 2], hostile: bool) {
         for (own, other) in [(teams[0], teams[1]), (teams[1], teams[0])] {
-            self.hostility[usize::from(own)] = self.foes(own) & !(1 << other) | u32::from(hostile) << other;
+            self.hostility[usize::from(own)] = self.hostile_teams(own) & !(1 << other) | u32::from(hostile) << other;
             (0..GoalId::PRIORITIES).for_each(|priority| self.outdate(GoalId::hunt(own, priority)));
         }
     }
@@ -185,7 +185,7 @@ impl Goals {
     /// Whether `goal` is an enabled target that `team` is hostile to.
     #[inline]
     pub fn is_hunted(&self, goal: &Goal, team: u8) -> bool {
-        goal.kind == Kind::Target && goal.enabled && self.foes(team) >> goal.team & 1 != 0
+        goal.kind == Kind::Target && goal.enabled && self.hostile_teams(team) >> goal.team & 1 != 0
     }
 
     /// The field that an agent of `team` with `order` follows to the goal that it has `chosen`.

@@ -13,7 +13,7 @@ use super::islands::Islands;
 use super::passages::Passage;
 use super::patch::{Footing, NONE, Patch, cells};
 use super::route::Table;
-use crate::agents::{Gait, GroupSettings, Movement, Pilot};
+use crate::agents::{Gait, GroupSettings, Movement, SteeringState};
 use crate::level::{COLUMNS, Level, SIDE};
 use crate::math::Bounds;
 use crate::workers::{Spares, Workers};
@@ -211,9 +211,15 @@ impl Graph {
 
     /// The node that an agent with its feet at `position` is on, unless it is falling or outside the level.
     #[inline]
-    pub fn node_of(&self, level: &Level, group: &GroupSettings, position: Vec3, pilot: &Pilot) -> Option<Node> {
-        match pilot.gait {
-            Gait::Walk | Gait::Climb => level.cell_at(position, pilot.cell).map(Node::from),
+    pub fn node_of(
+        &self,
+        level: &Level,
+        group: &GroupSettings,
+        position: Vec3,
+        steering: &SteeringState,
+    ) -> Option<Node> {
+        match steering.gait {
+            Gait::Walk | Gait::Climb => level.cell_at(position, steering.cell).map(Node::from),
             Gait::Fall => None,
             Gait::Fly => {
                 let air = Airspace::new(level);

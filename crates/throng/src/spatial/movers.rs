@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::Grid;
-use crate::agents::{Body, Pilot, Slots};
+use crate::agents::{Body, Slots, SteeringState};
 use crate::math::SimdLevel;
 use crate::workers::Workers;
 
@@ -22,16 +22,16 @@ pub(crate) struct Movers {
     #[serde(skip)]
     pub bodies: Vec<Body>,
     #[serde(skip)]
-    pub pilots: Vec<Pilot>,
+    pub steerings: Vec<SteeringState>,
     pub grid: Grid,
     /// The other half of each double buffer. What they hold between phases means nothing.
     #[serde(skip)]
     pub spare_bodies: Vec<Body>,
     #[serde(skip)]
-    spare_pilots: Vec<Pilot>,
+    spare_steerings: Vec<SteeringState>,
     #[serde(skip)]
     keys: Vec<u32>,
-    /// During a sort, where each row comes from. After it, each row's slot, so that a query need not read the pilots.
+    /// During a sort, where each row comes from. After it, each row's slot, so that a query need not read the steering states.
     #[serde(skip)]
     pub(super) order: Vec<u32>,
     /// The corners of each piece's extent at the last sort.
@@ -50,9 +50,9 @@ pub(crate) struct Movers {
 /// A copy has no working memory.
 impl Clone for Movers {
     fn clone(&self) -> Self {
-        let (bodies, pilots, grid, extents) =
-            (self.bodies.clone(), self.pilots.clone(), self.grid.clone(), self.extents.clone());
-        Self { bodies, pilots, grid, extents, doublings: self.doublings, ..Self::default() }
+        let (bodies, steerings, grid, extents) =
+            (self.bodies.clone(), self.steerings.clone(), self.grid.clone(), self.extents.clone());
+        Self { bodies, steerings, grid, extents, doublings: self.doublings, ..Self::default() }
     }
 }
 
@@ -60,12 +60,12 @@ impl Movers {
     /// Makes room for `more` rows, with little to spare: these are most of an agent's memory.
     pub(super) fn reserve(&mut self, more: usize) {
         let needed = self.bodies.len() + more;
-        if needed > self.bodies.capacity().min(self.pilots.capacity()) {
+        if needed > self.bodies.capacity().min(self.steerings.capacity()) {
             let room = needed + needed / 16;
             reserve(&mut self.bodies, room);
             reserve(&mut self.spare_bodies, room);
-            reserve(&mut self.pilots, room);
-            reserve(&mut self.spare_pilots, room);
+            reserve(&mut self.steerings, room);
+            reserve(&mut self.spare_steerings, room);
             reserve(&mut self.keys, room);
             reserve(&mut self.order, room);
         }
@@ -121,19 +121,19 @@ impl Movers {
         };
         self.order.truncate(kept);
         self.spare_bodies.resize(kept, self.bodies[0]);
-        self.spare_pilots.resize(kept, self.pilots[0]);
-        let (bodies, pilots) = (&self.bodies[..], &self.pilots[..]);
-        let sorted = self.spare_bodies.chunks_mut(ROWS_PER_PIECE).zip(self.spare_pilots.chunks_mut(ROWS_PER_PIECE));
+        self.spare_steerings.resize(kept, self.steerings[0]);
+        let (bodies, steerings) = (&self.bodies[..], &self.steerings[..]);
+        let sorted = self.spare_bodies.chunks_mut(ROWS_PER_PIECE).zip(self.spare_steerings.chunks_mut(ROWS_PER_PIECE));
         workers.for_each(self.order.chunks_mut(ROWS_PER_PIECE).zip(sorted).enumerate(), |(piece, (order, sorted))| {
             sorted.0.iter_mut().zip(&*order).for_each(|(body, &from)| *body = bodies[from as usize]);
-            for (row, (pilot, from)) in (piece * ROWS_PER_PIECE..).zip(sorted.1.iter_mut().zip(order)) {
-                let moved = &pilots[*from as usize];
-                (*pilot, *from) = (*moved, moved.slot);
+            for (row, (steering, from)) in (piece * ROWS_PER_PIECE..).zip(sorted.1.iter_mut().zip(order)) {
+                let moved = &steerings[*from as usize];
+                (*steering, *from) = (*moved, moved.slot);
                 slots.set_row(moved.slot, row);
             }
         });
         std::mem::swap(&mut self.bodies, &mut self.spare_bodies);
-        std::mem::swap(&mut self.pilots, &mut self.spare_pilots);
+        std::mem::swap(&mut self.steerings, &mut self.spare_steerings);
     }
 }
 

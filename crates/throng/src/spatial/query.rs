@@ -5,7 +5,7 @@ use std::hint::black_box;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{Movers, Store};
-use crate::agents::{Body, Flags, GroupSettings, Pilot};
+use crate::agents::{Body, Flags, GroupSettings, SteeringState};
 use crate::id::AgentId;
 
 /// The distance from `point` to the upright cylinder of an agent with its feet at `feet`.
@@ -45,27 +45,27 @@ impl super::Grid {
 
 impl Store {
     /// Visits each agent whose feet may be within `reach` of `center` on the ground plane, once.
-    pub fn near<'a>(&'a self, center: Vec2, reach: f32, mut visit: impl FnMut(&'a Body, &'a Pilot)) {
-        self.movers.near(center, reach, |row| visit(&self.movers.bodies[row], &self.movers.pilots[row]));
+    pub fn near<'a>(&'a self, center: Vec2, reach: f32, mut visit: impl FnMut(&'a Body, &'a SteeringState)) {
+        self.movers.near(center, reach, |row| visit(&self.movers.bodies[row], &self.movers.steerings[row]));
         self.resting.near(center, padded(center, reach), true, |bucket, _| {
-            bucket.bodies.iter().zip(&bucket.pilots).for_each(|(body, pilot)| visit(body, pilot));
+            bucket.bodies.iter().zip(&bucket.steerings).for_each(|(body, steering)| visit(body, steering));
         });
     }
 
     /// Those of [`Self::near`] that `accept` takes, ascending.
     #[inline]
     pub fn ids_near(&self, center: Vec2, reach: f32, accept: impl Fn(&Body) -> bool) -> Vec<AgentId> {
-        let (Movers { bodies, pilots, order, .. }, mut found) = (&self.movers, Vec::with_capacity(128));
+        let (Movers { bodies, steerings, order, .. }, mut found) = (&self.movers, Vec::with_capacity(128));
         self.warm(center, reach);
         self.movers.near(center, reach, |row| {
             if accept(&bodies[row]) {
                 // A world that was loaded or copied has not sorted yet.
-                found.push(AgentId(order.get(row).map_or_else(|| pilots[row].slot, |&slot| slot).into()));
+                found.push(AgentId(order.get(row).map_or_else(|| steerings[row].slot, |&slot| slot).into()));
             }
         });
         self.resting.near(center, padded(center, reach), true, |bucket, _| {
-            let taken = bucket.bodies.iter().zip(&bucket.pilots).filter(|(body, _)| accept(body));
-            found.extend(taken.map(|(_, pilot)| AgentId(pilot.slot.into())));
+            let taken = bucket.bodies.iter().zip(&bucket.steerings).filter(|(body, _)| accept(body));
+            found.extend(taken.map(|(_, steering)| AgentId(steering.slot.into())));
         });
         // In a large world each of these reads misses the cache, and in a loop of their own they overlap.
         found.iter_mut().for_each(|id| *id = self.slots.id(id.0 as u32));
@@ -92,7 +92,7 @@ impl Store {
 
     /// Visits each agent whose feet may be within `reach` of the line from `from` along `way`, on the ground plane, once.
     #[inline]
-    pub fn along(&self, from: Vec3, way: Vec3, reach: f32, mut visit: impl FnMut(&Body, &Pilot)) {
+    pub fn along(&self, from: Vec3, way: Vec3, reach: f32, mut visit: impl FnMut(&Body, &SteeringState)) {
         let (from, way, length) = (from.xz(), way.xz(), way.xz().length());
         let pieces = (length / (4.0 + 2.0 * reach)) as usize + 1;
         if pieces == 1 || pieces > self.slots.alive() / 8 {
@@ -100,10 +100,10 @@ impl Store {
         }
         let (step, half) = (way / pieces as f32, 0.55 * length / pieces as f32 + length * 1e-6);
         for piece in 0..pieces {
-            self.near(from + step * (piece as f32 + 0.5), reach + half, |body, pilot| {
+            self.near(from + step * (piece as f32 + 0.5), reach + half, |body, steering| {
                 let beside = ((body.position.xz() - from).dot(step) / step.length_squared()) as usize;
                 if beside.min(pieces - 1) == piece {
-                    visit(body, pilot);
+                    visit(body, steering);
                 }
             });
         }
@@ -117,11 +117,11 @@ impl Store {
         loop {
             found.clear();
             let mut seen = 0;
-            self.near(center.xz(), reach.min(range), |body, pilot| {
+            self.near(center.xz(), reach.min(range), |body, steering| {
                 seen += 1;
                 let distance = body.position.distance(center);
                 if distance <= range && accept(body) {
-                    found.push((distance, self.slots.id(pilot.slot)));
+                    found.push((distance, self.slots.id(steering.slot)));
                 }
             });
             let certain = found.iter().filter(|(distance, _)| *distance <= reach).count();

@@ -3,7 +3,7 @@
 use glam::{IVec2, Vec2, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use crate::agents::{Body, Flags, Pilot, Place, Slots};
+use crate::agents::{Body, Flags, Place, Slots, SteeringState};
 use crate::math::{Lookup, floor};
 
 /// Buckets come in tiers, so that a few huge bodies do not widen every search and sleepers are in nobody's way.
@@ -21,7 +21,7 @@ pub(crate) struct Bucket {
     #[serde(skip)]
     pub bodies: Vec<Body>,
     #[serde(skip)]
-    pub pilots: Vec<Pilot>,
+    pub steerings: Vec<SteeringState>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -61,7 +61,7 @@ impl Resting {
         self.counts[ASLEEP] + self.counts[ASLEEP | LARGE]
     }
 
-    pub(super) fn insert(&mut self, body: Body, pilot: Pilot, radius: f32, slots: &mut Slots) {
+    pub(super) fn insert(&mut self, body: Body, steering: SteeringState, radius: f32, slots: &mut Slots) {
         let tier = LARGE * usize::from(radius > LARGE_RADIUS) + ASLEEP * usize::from(body.flags.has(Flags::ASLEEP));
         let key = key(tier, bucket_of(tier, body.position.xz()));
         let index = self.lookup.get_or_insert_with(key, || {
@@ -71,10 +71,10 @@ impl Resting {
             })
         }) as usize;
         let bucket = &mut self.buckets[index];
-        slots.set_place(pilot.slot, Place::Resting { bucket: index, row: bucket.bodies.len() });
+        slots.set_place(steering.slot, Place::Resting { bucket: index, row: bucket.bodies.len() });
         bucket.key = key;
         bucket.bodies.push(body);
-        bucket.pilots.push(pilot);
+        bucket.steerings.push(steering);
         self.counts[tier] += 1;
         self.radii[tier] = self.radii[tier].max(radius);
     }
@@ -88,11 +88,11 @@ impl Resting {
         new
     }
 
-    pub(super) fn remove(&mut self, index: usize, row: usize, slots: &Slots) -> (Body, Pilot) {
+    pub(super) fn remove(&mut self, index: usize, row: usize, slots: &Slots) -> (Body, SteeringState) {
         let bucket = &mut self.buckets[index];
-        let removed = (bucket.bodies.swap_remove(row), bucket.pilots.swap_remove(row));
+        let removed = (bucket.bodies.swap_remove(row), bucket.steerings.swap_remove(row));
         let tier = tier_of(bucket.key);
-        if let Some(moved) = bucket.pilots.get(row) {
+        if let Some(moved) = bucket.steerings.get(row) {
             slots.set_row(moved.slot, row);
         } else if row == 0 {
             self.lookup.remove(std::mem::take(bucket).key);

@@ -4,7 +4,7 @@ use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::{Movers, Resting};
-use crate::agents::{Body, Flags, Groups, Pilot, Place, Slots};
+use crate::agents::{Body, Flags, Groups, Place, Slots, SteeringState};
 use crate::math::Direction;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -20,15 +20,15 @@ pub(crate) struct Store {
 
 impl Store {
     /// The bytes that one agent takes in the columns.
-    pub const BYTES_PER_AGENT: usize = size_of::<Body>() + size_of::<Pilot>() + Slots::BYTES;
+    pub const BYTES_PER_AGENT: usize = size_of::<Body>() + size_of::<SteeringState>() + Slots::BYTES;
 
     #[inline]
-    pub fn get(&self, slot: u32) -> (&Body, &Pilot) {
+    pub fn get(&self, slot: u32) -> (&Body, &SteeringState) {
         match self.slots.place(slot) {
-            Place::Moving { row } => (&self.movers.bodies[row], &self.movers.pilots[row]),
+            Place::Moving { row } => (&self.movers.bodies[row], &self.movers.steerings[row]),
             Place::Resting { bucket, row } => {
                 let bucket = &self.resting.buckets[bucket];
-                (&bucket.bodies[row], &bucket.pilots[row])
+                (&bucket.bodies[row], &bucket.steerings[row])
             }
         }
     }
@@ -39,46 +39,46 @@ impl Store {
     }
 
     /// Wakes an agent and lends it out to be changed, in all but its place on the ground plane.
-    pub fn rouse(&mut self, slot: u32) -> (&mut Body, &mut Pilot) {
-        let (body, pilot) = self.disturb(slot);
+    pub fn wake(&mut self, slot: u32) -> (&mut Body, &mut SteeringState) {
+        let (body, steering) = self.wake_quietly(slot);
         body.quiet = 0;
-        (body, pilot)
+        (body, steering)
     }
 
-    /// Like [`Self::rouse`], for an agent that is not itself the cause, and so starts no new stir.
-    pub fn disturb(&mut self, slot: u32) -> (&mut Body, &mut Pilot) {
+    /// Like [`Self::wake`], for an agent that is not itself the cause, and so starts no new stir.
+    pub fn wake_quietly(&mut self, slot: u32) -> (&mut Body, &mut SteeringState) {
         if let Place::Resting { bucket, row } = self.slots.place(slot)
             && self.resting.mark_waking(bucket, row)
         {
             self.waking.push(slot);
         }
-        self.peek(slot)
+        self.get_mut(slot)
     }
 
-    /// Like [`Self::rouse`], for a change that is no reason to wake.
-    pub fn peek(&mut self, slot: u32) -> (&mut Body, &mut Pilot) {
+    /// Like [`Self::wake`], for a change that is no reason to wake.
+    pub fn get_mut(&mut self, slot: u32) -> (&mut Body, &mut SteeringState) {
         match self.slots.place(slot) {
-            Place::Moving { row } => (&mut self.movers.bodies[row], &mut self.movers.pilots[row]),
+            Place::Moving { row } => (&mut self.movers.bodies[row], &mut self.movers.steerings[row]),
             Place::Resting { bucket, row } => {
                 let bucket = &mut self.resting.buckets[bucket];
-                (&mut bucket.bodies[row], &mut bucket.pilots[row])
+                (&mut bucket.bodies[row], &mut bucket.steerings[row])
             }
         }
     }
 
     /// Puts an agent that has no place into the index. It moves from the next tick on.
-    pub fn insert(&mut self, mut body: Body, pilot: Pilot, groups: &Groups) {
+    pub fn insert(&mut self, mut body: Body, steering: SteeringState, groups: &Groups) {
         body.flags.set(Flags::WAKING, false);
-        self.resting.insert(body, pilot, groups[body.group].settings.radius, &mut self.slots);
-        self.rouse(pilot.slot);
+        self.resting.insert(body, steering, groups[body.group].settings.radius, &mut self.slots);
+        self.wake(steering.slot);
     }
 
     /// Takes an agent out of the index. Its slot stays allocated.
-    pub fn take(&mut self, slot: u32) -> (Body, Pilot) {
+    pub fn take(&mut self, slot: u32) -> (Body, SteeringState) {
         match self.slots.place(slot) {
             Place::Resting { bucket, row } => self.resting.remove(bucket, row, &self.slots),
             Place::Moving { row } => {
-                let taken = (self.movers.bodies[row], self.movers.pilots[row]);
+                let taken = (self.movers.bodies[row], self.movers.steerings[row]);
                 self.movers.bodies[row].flags.set(Flags::GONE, true);
                 taken
             }
@@ -86,13 +86,13 @@ impl Store {
     }
 
     /// Brings a moving agent to rest. If it `watches`, [`Self::wake_watchers`] wakes it again.
-    pub fn settle(&mut self, slot: u32, watches: bool, groups: &Groups) {
-        let (mut body, mut pilot) = self.take(slot);
-        (body.velocity, pilot.effort.drive, pilot.last_facing) =
-            (Vec3::ZERO, Vec3::ZERO, Direction::new(pilot.effort.facing));
-        pilot.effort.drift = glam::Vec2::ZERO;
+    pub fn deactivate(&mut self, slot: u32, watches: bool, groups: &Groups) {
+        let (mut body, mut steering) = self.take(slot);
+        (body.velocity, steering.kinematics.drive, steering.last_facing) =
+            (Vec3::ZERO, Vec3::ZERO, Direction::new(steering.kinematics.facing));
+        steering.kinematics.drift = glam::Vec2::ZERO;
         body.flags.set(Flags::PUSHED | Flags::KNOCKED, false);
-        self.resting.insert(body, pilot, groups[body.group].settings.radius, &mut self.slots);
+        self.resting.insert(body, steering, groups[body.group].settings.radius, &mut self.slots);
         if watches && !std::mem::replace(&mut self.slots.watching[slot as usize], true) {
             self.watchers.push(slot);
         }
@@ -105,7 +105,7 @@ impl Store {
             let rests = self.slots.is_used(slot) && matches!(self.slots.place(slot), Place::Resting { .. });
             let stays = rests && !concerns(self.get(slot).0);
             if rests && !stays {
-                self.rouse(slot).1.think = 0;
+                self.wake(slot).1.think = 0;
             }
             self.slots.watching[slot as usize] = stays;
             stays
@@ -118,30 +118,30 @@ impl Store {
         let mut waking = std::mem::take(&mut self.waking);
         let known = waking.len();
         self.resting.near(center.xz(), reach, false, |bucket, _| {
-            let rows = bucket.bodies.iter().zip(&bucket.pilots);
+            let rows = bucket.bodies.iter().zip(&bucket.steerings);
             let woken = rows.filter(|(body, _)| !body.flags.has(Flags::WAKING) && concerns(body));
-            waking.extend(woken.map(|(_, pilot)| pilot.slot));
+            waking.extend(woken.map(|(_, steering)| steering.slot));
         });
         self.waking = waking;
         let found = self.waking.len();
         for at in known..found {
-            self.rouse(self.waking[at]).1.think = 0;
+            self.wake(self.waking[at]).1.think = 0;
         }
         self.waking.truncate(found);
     }
 
     /// Moves every woken agent to the end of the moving rows.
-    pub fn admit(&mut self) {
+    pub fn activate(&mut self) {
         self.movers.reserve(self.waking.len());
         for slot in self.waking.drain(..) {
             let place = self.slots.is_used(slot).then(|| self.slots.place(slot));
             let Some(Place::Resting { bucket, row }) = place else { continue };
-            let (mut body, pilot) = self.resting.remove(bucket, row, &self.slots);
+            let (mut body, steering) = self.resting.remove(bucket, row, &self.slots);
             body.flags.set(Flags::WAKING, false);
             body.flags.set(Flags::NEAR_RESTING, true);
             self.slots.set_place(slot, Place::Moving { row: self.movers.bodies.len() });
             self.movers.bodies.push(body);
-            self.movers.pilots.push(pilot);
+            self.movers.steerings.push(steering);
         }
     }
 
@@ -151,7 +151,7 @@ impl Store {
     }
 
     /// Every row, in the order of [`Self::runs`].
-    pub fn rows(&self) -> impl Iterator<Item = (&Body, &Pilot)> {
+    pub fn rows(&self) -> impl Iterator<Item = (&Body, &SteeringState)> {
         self.runs(usize::MAX).flat_map(|run| run.0.iter().zip(run.1))
     }
 
@@ -162,27 +162,31 @@ impl Store {
     }
 
     /// Puts `rows` back in a store that was read without them.
-    pub fn refill(&mut self, lengths: &[u32], mut rows: impl Iterator<Item = Option<(Body, Pilot)>>) -> Option<()> {
+    pub fn refill(
+        &mut self,
+        lengths: &[u32],
+        mut rows: impl Iterator<Item = Option<(Body, SteeringState)>>,
+    ) -> Option<()> {
         self.slots.make_rows().filter(|()| lengths.len() == self.resting.buckets.len() + 1)?;
-        let buckets = self.resting.buckets.iter_mut().map(|bucket| (&mut bucket.bodies, &mut bucket.pilots));
-        let runs = [(&mut self.movers.bodies, &mut self.movers.pilots)].into_iter().chain(buckets);
-        for ((bodies, pilots), &length) in runs.zip(lengths) {
+        let buckets = self.resting.buckets.iter_mut().map(|bucket| (&mut bucket.bodies, &mut bucket.steerings));
+        let runs = [(&mut self.movers.bodies, &mut self.movers.steerings)].into_iter().chain(buckets);
+        for ((bodies, steerings), &length) in runs.zip(lengths) {
             for row in 0..length as usize {
-                let (body, pilot) = rows.next()??;
+                let (body, steering) = rows.next()??;
                 if !body.flags.has(Flags::GONE) {
-                    ((pilot.slot as usize) < self.slots.len()).then(|| self.slots.set_row(pilot.slot, row))?;
+                    ((steering.slot as usize) < self.slots.len()).then(|| self.slots.set_row(steering.slot, row))?;
                 }
                 bodies.push(body);
-                pilots.push(pilot);
+                steerings.push(steering);
             }
         }
         Some(())
     }
 
     /// Every agent's columns as runs of rows, some of which may be [`Flags::GONE`].
-    pub fn runs(&self, most: usize) -> impl Iterator<Item = (&[Body], &[Pilot])> + Clone {
-        let moving = self.movers.bodies.chunks(most).zip(self.movers.pilots.chunks(most));
+    pub fn runs(&self, most: usize) -> impl Iterator<Item = (&[Body], &[SteeringState])> + Clone {
+        let moving = self.movers.bodies.chunks(most).zip(self.movers.steerings.chunks(most));
         let filled = self.resting.buckets.iter().filter(|bucket| !bucket.bodies.is_empty());
-        moving.chain(filled.map(|bucket| (&bucket.bodies[..], &bucket.pilots[..])))
+        moving.chain(filled.map(|bucket| (&bucket.bodies[..], &bucket.steerings[..])))
     }
 }

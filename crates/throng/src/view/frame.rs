@@ -7,7 +7,7 @@ use super::looks::{Looks, Worn};
 use super::pose::{MOMENTS, Shared};
 use super::rows::{self, Figure, Moments};
 use super::style::{Bars, Style};
-use crate::agents::{Body, Pilot};
+use crate::agents::{Body, SteeringState};
 use crate::id::AgentId;
 use crate::world::World;
 
@@ -33,7 +33,7 @@ pub(super) struct Pick {
 
 const UNSEEN: Pick = Pick { batch: u16::MAX, frozen: false, bar: false };
 
-type Run<'a> = (&'a [Body], &'a [Pilot]);
+type Run<'a> = (&'a [Body], &'a [SteeringState]);
 
 /// A frame's working memory. Batches are numbered through the styles in order, and the very last holds the health bars.
 #[derive(Default)]
@@ -84,10 +84,10 @@ impl Frame {
         let shares =
             Vec::from_iter(pieces.iter().map(|piece| picks.split_off_mut(..rows_in(piece)).unwrap_or_default()));
         world.workers.for_each(pieces.iter().zip(shares).zip(&mut self.counts), |((piece, mut picks), counts)| {
-            for (bodies, pilots) in *piece {
+            for (bodies, steerings) in *piece {
                 let picks = picks.split_off_mut(..bodies.len()).unwrap_or_default();
-                for ((body, pilot), pick) in bodies.iter().zip(*pilots).zip(picks) {
-                    *pick = tally(counts, sieve.pick_living(body, pilot));
+                for ((body, steering), pick) in bodies.iter().zip(*steerings).zip(picks) {
+                    *pick = tally(counts, sieve.pick_living(body, steering));
                 }
             }
         });
@@ -130,23 +130,23 @@ impl Frame {
         let shares = Vec::from_iter(pieces.iter().map(|piece| picks.split_off(..rows_in(piece)).unwrap_or_default()));
         let mut dead = stretches.pop().unwrap_or_default();
         world.workers.for_each(pieces.iter().zip(shares).zip(stretches), |((piece, mut picks), mut stretches)| {
-            for (bodies, pilots) in *piece {
+            for (bodies, steerings) in *piece {
                 let picks = picks.split_off(..bodies.len()).unwrap_or_default();
-                for (number, ((body, pilot), pick)) in bodies.iter().zip(*pilots).zip(picks).enumerate() {
+                for (number, ((body, steering), pick)) in bodies.iter().zip(*steerings).zip(picks).enumerate() {
                     if number.is_multiple_of(WARMED) {
-                        let ahead = pilots[number..].iter().zip(&picks[number..]).take(WARMED);
+                        let ahead = steerings[number..].iter().zip(&picks[number..]).take(WARMED);
                         looks.warm(
                             world,
-                            ahead.filter(|(_, pick)| pick.batch != UNSEEN.batch).map(|(pilot, _)| pilot.slot),
+                            ahead.filter(|(_, pick)| pick.batch != UNSEEN.batch).map(|(steering, _)| steering.slot),
                         );
                     }
                     let Some(own) = stretches.get_mut(usize::from(pick.batch)).and_then(Iterator::next) else {
                         continue;
                     };
-                    let (place, figure) = (looks.place_of(body.group), moments.figure(body, pilot, pick.frozen));
+                    let (place, figure) = (looks.place_of(body.group), moments.figure(body, steering, pick.frozen));
                     *own = row(&looks.styles[place], &figure, &moments);
                     if let Some(own) = stretches.last_mut().filter(|_| pick.bar).and_then(Iterator::next) {
-                        *own = bar(&looks.styles[place], &figure, health_of(world, pilot.slot));
+                        *own = bar(&looks.styles[place], &figure, health_of(world, steering.slot));
                     }
                 }
             }
@@ -181,14 +181,14 @@ fn health_of(world: &World, slot: u32) -> f32 {
 
 impl Sieve<'_> {
     #[inline(always)]
-    fn pick_living(&self, body: &Body, pilot: &Pilot) -> Pick {
+    fn pick_living(&self, body: &Body, steering: &SteeringState) -> Pick {
         let place = self.looks.place_of(body.group);
         let Some(style) = self.looks.styles.get(place).filter(|_| body.is_drawn()) else { return UNSEEN };
-        let id = || self.world.store.slots.id(pilot.slot);
-        let scale = self.looks.worn.get(pilot.slot as usize).map_or(1.0, |Worn { dress, .. }| dress.scale.max(1.0));
-        let pose = style.occludes.then(|| (id(), &self.looks.poses[pilot.slot as usize]));
+        let id = || self.world.store.slots.id(steering.slot);
+        let scale = self.looks.worn.get(steering.slot as usize).map_or(1.0, |Worn { dress, .. }| dress.scale.max(1.0));
+        let pose = style.occludes.then(|| (id(), &self.looks.poses[steering.slot as usize]));
         let mut pick = self.pick(place, body.position, scale, body.marks & Body::BURIED != 0, pose);
-        pick.bar = pick.bar && (style.bars == Bars::All || health_of(self.world, pilot.slot) < 0.9999);
+        pick.bar = pick.bar && (style.bars == Bars::All || health_of(self.world, steering.slot) < 0.9999);
         pick
     }
 

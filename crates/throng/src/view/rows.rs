@@ -9,7 +9,7 @@ use glam::{Affine2, Affine3A, Vec2, Vec3, Vec3Swizzles};
 use super::looks::{Looks, Worn};
 use super::pose::{Doing, MOMENTS, Moment, Pose, Shared, fraction};
 use super::style::Style;
-use crate::agents::{AttackKind, Body, Flags, Gait, Pilot};
+use crate::agents::{AttackKind, Body, Flags, Gait, SteeringState};
 use crate::id::AgentId;
 use crate::math::{Direction, max, unit};
 use crate::world::World;
@@ -42,7 +42,7 @@ pub(super) struct Figure<'a> {
     up: Direction,
     worn: Worn,
     pose: Option<&'a Shared>,
-    living: Option<(&'a Body, &'a Pilot)>,
+    living: Option<(&'a Body, &'a SteeringState)>,
     frozen: bool,
 }
 
@@ -88,18 +88,18 @@ impl<'a> Moments<'a> {
     }
 
     #[inline(always)]
-    pub fn figure(&self, body: &'a Body, pilot: &'a Pilot, frozen: bool) -> Figure<'a> {
+    pub fn figure(&self, body: &'a Body, steering: &'a SteeringState, frozen: bool) -> Figure<'a> {
         // An agent's generation is a read from far away in memory, which plain crowds can do without.
         let is_plain = self.looks.poses.is_empty() && self.looks.worn.is_empty();
-        let id = if is_plain { AgentId::new(pilot.slot, 1) } else { self.world.store.slots.id(pilot.slot) };
+        let id = if is_plain { AgentId::new(steering.slot, 1) } else { self.world.store.slots.id(steering.slot) };
         Figure {
             id,
             position: body.position - body.velocity * self.lag,
-            facing: pilot.last_facing.get() * (1.0 - self.blend) + pilot.effort.facing * self.blend,
-            up: pilot.up,
+            facing: steering.last_facing.get() * (1.0 - self.blend) + steering.kinematics.facing * self.blend,
+            up: steering.up,
             worn: self.looks.worn_by(id),
-            pose: self.looks.poses.get(pilot.slot as usize),
-            living: Some((body, pilot)),
+            pose: self.looks.poses.get(steering.slot as usize),
+            living: Some((body, steering)),
             frozen,
         }
     }
@@ -109,7 +109,7 @@ impl<'a> Moments<'a> {
     fn pose<R>(&self, style: &Style, figure: &Figure, read: impl FnOnce(&mut Pose) -> R) -> Option<R> {
         let shared = figure.pose.filter(|_| !style.clips.is_empty())?;
         let (mut pose, group) = (shared.get(figure.id.generation()), &self.world.groups[style.group].settings);
-        let (body, gait) = figure.living.map_or((&Body::NOBODY, Gait::Walk), |(body, pilot)| (body, pilot.gait));
+        let (body, gait) = figure.living.map_or((&Body::NOBODY, Gait::Walk), |(body, steering)| (body, steering.gait));
         let (speed, states) = (body.velocity.length(), &self.states[self.looks.place_of(style.group)]);
         let mind = (!states.is_empty()).then(|| self.world.minds.get(figure.id.slot())).flatten();
         let climbs = gait == Gait::Climb || (body.flags.has(Flags::CARRIED) && body.velocity.y.abs() > 0.9 * speed);

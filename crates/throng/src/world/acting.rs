@@ -35,11 +35,11 @@ impl World {
     /// Makes an agent stand, and not chase.
     pub(super) fn stand(&mut self, slot: u32) {
         self.dismiss(slot);
-        let (body, pilot) = self.store.peek(slot);
+        let (body, steering) = self.store.get_mut(slot);
         body.flags.set(Flags::ROUTED, true);
         body.flags.set(Flags::ATTACKING | Flags::RESIGNED, false);
-        (pilot.goal, pilot.intent) = (GoalId::ANY, Intent::Hold);
-        pilot.status = if pilot.status == Status::Falling { pilot.status } else { Status::Idle };
+        (steering.goal, steering.intent) = (GoalId::ANY, Intent::Hold);
+        steering.status = if steering.status == Status::Falling { steering.status } else { Status::Idle };
     }
 
     /// Takes an agent out of steering, and perhaps out of sight; or brings it back.
@@ -50,7 +50,7 @@ impl World {
 
     /// Sets or clears one of the marks that keep an agent from being drawn.
     pub(super) fn mark(&mut self, slot: u32, mark: u8, on: bool) {
-        let body = self.store.peek(slot).0;
+        let body = self.store.get_mut(slot).0;
         let (count, was_drawn) = (&mut self.groups[body.group].hidden, body.is_drawn());
         body.marks = body.marks & !mark | (mark * u8::from(on));
         *count = *count + u32::from(was_drawn) - u32::from(body.is_drawn());
@@ -236,16 +236,16 @@ impl World {
 
     /// The floor at `point`, if the agent can get there.
     fn footing_near(&self, slot: u32, point: Vec3) -> Option<Vec3> {
-        let (body, pilot) = self.store.get(slot);
-        if self.level.is_endless() || pilot.gait == crate::agents::Gait::Fly {
+        let (body, steering) = self.store.get(slot);
+        if self.level.is_endless() || steering.gait == crate::agents::Gait::Fly {
             return Some(point);
         }
         let (cell, spot) = self.level.nearest_floor(point, 2.0, |_| true)?;
         let graph = Some(&self.nav.networks[self.groups[body.group].graph].graph).filter(|graph| graph.is_ready())?;
         let own = self
             .level
-            .cell_at(body.position, pilot.cell)
-            .filter(|&own| pilot.gait != crate::agents::Gait::Fall && graph.has(own.into()));
+            .cell_at(body.position, steering.cell)
+            .filter(|&own| steering.gait != crate::agents::Gait::Fall && graph.has(own.into()));
         own.is_none_or(|own| graph.joins(own.into(), cell.into()) == Some(true)).then_some(spot)
     }
 
@@ -260,9 +260,9 @@ impl World {
         match action {
             Action::Go => self.finish(slot),
             Action::Chase => {
-                let (body, pilot) = self.store.rouse(slot);
+                let (body, steering) = self.store.wake(slot);
                 body.flags.set(Flags::ROUTED, false);
-                pilot.think = 0;
+                steering.think = 0;
             }
             Action::Work => {
                 site.and_then(|site| self.sites.obstacle_to_work(site, self.clock.now)).map_or(Ok(()), Err)?;

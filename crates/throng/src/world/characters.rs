@@ -56,7 +56,7 @@ impl World {
                     self.minds[slot] = Mind { claims, cargo, job, watching, is_ready, ..Mind::default() };
                     if self.store.get(slot).0.order == GoalId::ANY {
                         self.dismiss(slot);
-                        self.store.rouse(slot).1.think = 0;
+                        self.store.wake(slot).1.think = 0;
                     }
                 }
             }
@@ -97,7 +97,7 @@ impl World {
         } else if step.state.action == Action::Chase && step.rules.is_empty() && step.state.duration == 0.0 {
             // It has nothing to think about, ever, and so costs what an agent with no behaviour does.
             mind.stage = Stage::Doing;
-            self.store.rouse(slot).1.think = 0;
+            self.store.wake(slot).1.think = 0;
         } else {
             mind.stage = Stage::Fresh;
             self.stand(slot);

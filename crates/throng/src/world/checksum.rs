@@ -53,20 +53,21 @@ impl World {
         }
         self.combat.towers.values().for_each(|tower| absorb(&[], &halves(tower.ready)));
         for slot in self.store.slots.used() {
-            let (body, pilot) = self.store.get(slot);
+            let (body, steering) = self.store.get(slot);
             let rest = body.wish.extend(self.store.slots.healths[slot as usize]);
             let floats = [
                 body.position,
                 body.velocity,
-                pilot.effort.drive,
-                pilot.effort.facing,
-                pilot.effort.drift.extend(0.0),
+                steering.kinematics.drive,
+                steering.kinematics.facing,
+                steering.kinematics.drift.extend(0.0),
                 rest,
             ]
             .map(|vector| vector.to_array());
-            let counters =
-                [body.group.0, body.order.0, body.flags.0, pilot.goal.0, pilot.think, pilot.stall].map(u32::from);
-            let states = u32::from_le_bytes([body.quiet, pilot.gait as u8, pilot.intent as u8, pilot.status as u8]);
+            let counters = [body.group.0, body.order.0, body.flags.0, steering.goal.0, steering.think, steering.stall]
+                .map(u32::from);
+            let states =
+                u32::from_le_bytes([body.quiet, steering.gait as u8, steering.intent as u8, steering.status as u8]);
             let [a, b, c, d, e, f] = counters;
             absorb(floats.as_flattened(), &[slot, self.store.slots.id(slot).generation(), a, b, c, d, e, f, states]);
             if let Some((mind, troupe)) = self.minds.get(slot).zip(self.minds.troupe(body.group)) {

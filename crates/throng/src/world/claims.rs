@@ -34,11 +34,12 @@ impl World {
 
     /// Where an agent is to go to use `site`, and how near; unless it cannot get there.
     pub(super) fn approach(&self, slot: u32, site: &Site) -> Option<(Vec3, f32)> {
-        let ((body, pilot), settings, level) = (self.store.get(slot), &site.terms.settings, &self.level);
+        let ((body, steering), settings, level) = (self.store.get(slot), &site.terms.settings, &self.level);
         let group = &self.groups[body.group];
         let graph = Some(&self.nav.networks[group.graph].graph).filter(|graph| graph.is_ready() && !level.is_endless());
         let graph = graph.filter(|_| group.settings.movement != Movement::Fly);
-        let own = level.cell_at(body.position, pilot.cell).filter(|_| matches!(pilot.gait, Gait::Walk | Gait::Climb));
+        let own =
+            level.cell_at(body.position, steering.cell).filter(|_| matches!(steering.gait, Gait::Walk | Gait::Climb));
         let own = graph.zip(own).filter(|(graph, own)| graph.has((*own).into()));
         let is_reached = |&spot: &Vec3| {
             own.is_none_or(|(graph, own)| {

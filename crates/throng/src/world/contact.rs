@@ -49,25 +49,25 @@ impl World {
         for prop in props {
             let shape =
                 Cylinder { feet: prop.center - Vec3::Y * 0.5 * prop.height, radius: prop.radius, height: prop.height };
-            self.store.near(prop.center.xz(), prop.radius + self.groups.max_radius(), |body, pilot| {
+            self.store.near(prop.center.xz(), prop.radius + self.groups.max_radius(), |body, steering| {
                 let group = &self.groups[body.group].settings;
                 let own = Cylinder { radius: group.radius * NEAREST, ..Cylinder::of(body.position, group) };
                 let is_solid = !body.flags.has(Flags::ASLEEP | Flags::HELD | Flags::CARRIED) && !group.pickup;
-                touched.extend((is_solid && shape.gap(own) == 0.0).then_some(pilot.slot));
+                touched.extend((is_solid && shape.gap(own) == 0.0).then_some(steering.slot));
             });
             for slot in touched.drain(..) {
-                let (body, pilot) = self.store.rouse(slot);
+                let (body, steering) = self.store.wake(slot);
                 let (group, offset) = (&self.groups[body.group].settings, (body.position - prop.center).xz());
                 let (away, depth) =
                     (offset.normalize_or(Vec2::X), prop.radius + group.radius * NEAREST - offset.length());
-                let effort = &mut pilot.effort;
-                effort.drift += away * (depth * FIRMNESS - effort.drift.dot(away)).max(0.0);
+                let kinematics = &mut steering.kinematics;
+                kinematics.drift += away * (depth * FIRMNESS - kinematics.drift.dot(away)).max(0.0);
                 let gain =
-                    (prop.velocity - effort.drive).xz().dot(away).max(0.0) * prop.mass / (prop.mass + group.mass);
+                    (prop.velocity - kinematics.drive).xz().dot(away).max(0.0) * prop.mass / (prop.mass + group.mass);
                 if gain > THROWN && prop.velocity.xz().dot(away) > THROWN {
                     self.knock(slot, lift(away * gain, 0.0));
                 } else {
-                    effort.drive += lift(away * gain, 0.0);
+                    kinematics.drive += lift(away * gain, 0.0);
                 }
             }
         }
@@ -77,18 +77,21 @@ impl World {
 
     /// Hands an agent to a scene of the game's, or takes it back.
     pub(super) fn set_puppet(&mut self, slot: u32, puppet: bool) {
-        if (self.store.body(slot).marks & Body::PUPPET != 0) == puppet {
+        if (self.store.body(slot).marks & Body::SWAPPED != 0) == puppet {
             return;
         }
         if puppet {
             self.interrupt(slot, false);
             self.stand(slot);
         }
-        self.mark(slot, Body::PUPPET, puppet);
+        self.mark(slot, Body::SWAPPED, puppet);
         self.set_flag(slot, Flags::ASLEEP, puppet);
         if puppet {
-            let (body, pilot) = self.store.get(slot);
-            self.put(slot, crate::motion::Placing { position: body.position, gait: pilot.gait, cell: pilot.cell });
+            let (body, steering) = self.store.get(slot);
+            self.put(
+                slot,
+                crate::motion::Placing { position: body.position, gait: steering.gait, cell: steering.cell },
+            );
         } else {
             self.place_again(slot);
             self.release(slot);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::terrain::FOOTPRINTS;
 use super::{Handle, SIMULATION_VERSION, Target, World, WorldSettings};
-use crate::agents::{Body, Flags, GroupSettings, Pilot, TEAMS};
+use crate::agents::{Body, Flags, GroupSettings, SteeringState, TEAMS};
 use crate::behavior::{Character, Hold, Stage};
 use crate::combat::{ProjectileSettings, Record, TowerSettings};
 use crate::errand::Stop;
@@ -77,7 +77,7 @@ pub(super) struct SavedSite {
 pub(super) struct SavedStop {
     pub position: Vec3,
     pub radius: f32,
-    /// Its party, convoy and formation.
+    /// Its party, group order and formation.
     pub company: [u32; 3],
     pub priority: i8,
     /// Whether it may end nearby, whether it fights, and whether it is a post.
@@ -153,8 +153,8 @@ impl SavedAgent {
 }
 
 impl World {
-    pub(super) fn saved_agent(&self, body: &Body, pilot: &Pilot) -> SavedAgent {
-        let (slot, facing, is_puppet) = (pilot.slot, pilot.effort.facing, body.marks & Body::PUPPET != 0);
+    pub(super) fn saved_agent(&self, body: &Body, steering: &SteeringState) -> SavedAgent {
+        let (slot, facing, is_puppet) = (steering.slot, steering.kinematics.facing, body.marks & Body::SWAPPED != 0);
         let stage = self.minds.get(slot).map(|mind| mind.stage);
         // What a behaviour has told it to do, that behaviour tells it again.
         let is_ordered = stage.is_none_or(|stage| stage == Stage::Interrupted);
@@ -214,7 +214,7 @@ impl World {
             settings: self.settings.clone(),
             tick: self.tick,
             clock: [now, self.date().0],
-            hostility: (0..TEAMS).map(|team| self.goals.foes(team)).collect(),
+            hostility: (0..TEAMS).map(|team| self.goals.hostile_teams(team)).collect(),
             groups: groups.collect(),
             targets: targets.collect(),
             projectiles: pools.map(|(id, pool)| (id, pool.settings.clone())).collect(),
@@ -234,11 +234,11 @@ impl World {
             if let Some(errand) = self.errands.get(slot) {
                 let stops = [&errand.stop].into_iter().chain(errand.later.iter().flat_map(|later| &later.stops));
                 let saved =
-                    |&Stop { position, radius, party, convoy, formation, priority, nearby, fights, is_post }| {
+                    |&Stop { position, radius, party, order_id, formation, priority, nearby, fights, is_post }| {
                         SavedStop {
                             position,
                             radius,
-                            company: [party, convoy, formation],
+                            company: [party, order_id, formation],
                             priority,
                             flags: [nearby, fights, is_post],
                         }

@@ -1,11 +1,11 @@
-//! An errand's life: from one stop to the next, by route or by field, until it arrives or fails.
+//! An move order's life: from one stop to the next, by route or by field, until it arrives or fails.
 
 use super::World;
 use crate::agents::{Body, Flags, Gait, Movement};
 use crate::errand::{Errand, Means, Passing, Stop, Urgency};
 use crate::event::{Failed, Failure};
 use crate::id::GoalId;
-use crate::intent::{Aim, Bearing, Intent, Status, crowd};
+use crate::intent::{Aim, Intent, Status, SteeringTarget, crowd};
 use crate::nav::{Ground, Kind, Route};
 
 /// Walkers share a field when this many are sent to one point. Fewer have a route each.
@@ -21,7 +21,7 @@ impl World {
         self.leave_order(slot);
         let errand = &mut self.errands[slot];
         (errand.stop, errand.failure, errand.means) = (stop, None, Means::Waiting);
-        let (body, onward) = (self.store.rouse(slot).0, errand.later.is_some());
+        let (body, onward) = (self.store.wake(slot).0, errand.later.is_some());
         body.flags.set(Flags::ASLEEP | Flags::RESIGNED, false);
         body.flags.set(Flags::ONWARD, onward);
         self.enrol(slot);
@@ -39,11 +39,11 @@ impl World {
         };
         let Some(order) = order else {
             self.meetings.get_or_insert_with(stop.key(), || slot);
-            return self.store.disturb(slot).0.order = GoalId::OWN;
+            return self.store.wake_quietly(slot).0.order = GoalId::OWN;
         };
         self.meetings.insert(stop.key(), SHARED | u32::from(order.0));
         for slot in known.filter(|first| first & SHARED == 0).into_iter().chain([slot]) {
-            let body = self.store.disturb(slot).0;
+            let body = self.store.wake_quietly(slot).0;
             body.order = order;
             self.goals.count(order, 1, body.flags.has(Flags::ARRIVED).into());
         }
@@ -51,9 +51,9 @@ impl World {
 
     /// Takes an agent off its order's books. A point goes with the last agent that was sent to it.
     pub(super) fn leave_order(&mut self, slot: u32) {
-        let (body, pilot) = self.store.peek(slot);
+        let (body, steering) = self.store.get_mut(slot);
         if body.marks & Body::ENGAGED != 0 {
-            (body.marks, pilot.goal, pilot.intent, pilot.think) =
+            (body.marks, steering.goal, steering.intent, steering.think) =
                 (body.marks & !Body::ENGAGED, GoalId::ANY, Intent::Hold, 0);
         }
         let (order, arrived) = (std::mem::replace(&mut body.order, GoalId::ANY), body.flags.has(Flags::ARRIVED));
@@ -70,10 +70,10 @@ impl World {
         }
     }
 
-    /// Ends an agent's order, and its errand if it has one.
+    /// Ends an agent's order, and its move order if it has one.
     pub(super) fn dismiss(&mut self, slot: u32) {
         self.leave_order(slot);
-        self.store.peek(slot).0.flags.set(Flags::ROUTED | Flags::ONWARD, false);
+        self.store.get_mut(slot).0.flags.set(Flags::ROUTED | Flags::ONWARD, false);
         self.errands.all.get_mut(slot as usize).into_iter().for_each(|errand| *errand = Errand::default());
     }
 
@@ -88,7 +88,7 @@ impl World {
         if self.needs_a_field(slot) && self.store.get(slot).0.order == GoalId::OWN {
             let arrived = self.store.get(slot).0.flags.has(Flags::ARRIVED);
             self.leave_order(slot);
-            self.store.peek(slot).0.flags.set(Flags::ARRIVED, arrived);
+            self.store.get_mut(slot).0.flags.set(Flags::ARRIVED, arrived);
             self.enrol(slot);
         }
         let (body, stop) = (self.store.get(slot).0, self.errands[slot].stop);
@@ -126,22 +126,24 @@ impl World {
 
     /// Whether an agent can reach its stop, if it walks and its body fits on the floors at both ends.
     pub(super) fn is_plainly_reachable(&self, slot: u32) -> Option<bool> {
-        let (body, pilot) = self.store.get(slot);
+        let (body, steering) = self.store.get(slot);
         let graph = Some(&self.nav.networks[self.groups[body.group].graph].graph).filter(|graph| graph.is_ready())?;
-        let from = self.level.cell_at(body.position, pilot.cell).filter(|_| pilot.gait == Gait::Walk)?;
+        let from = self.level.cell_at(body.position, steering.cell).filter(|_| steering.gait == Gait::Walk)?;
         graph.joins(from.into(), self.level.floor_under(self.errands[slot].stop.position)?.into())
     }
 
-    /// Tells `motion` what the errand now asks for.
+    /// Tells `motion` what the move order now asks for.
     pub(super) fn steer(&mut self, slot: u32) {
-        let (errand, (body, pilot)) = (&self.errands[slot], self.store.disturb(slot));
+        let (errand, (body, steering)) = (&self.errands[slot], self.store.wake_quietly(slot));
         let (group, stop) = (&self.groups[body.group].settings, errand.stop);
         let party = stop.party.max(self.goals[body.order].users);
         let spot = if self.level.has_height() { stop.position } else { stop.position.with_y(0.0) };
         let air = if self.level.is_flat() { 0.0 } else { stop.position.y.max(spot.y) };
         self.errands.bearings[slot as usize] = match errand.means {
             Means::Route => errand.bearing(group, party),
-            _ => Bearing { aim: Aim::at_stop(spot, air, stop.radius, crowd(party)), ..Bearing::default() },
+            _ => {
+                SteeringTarget { aim: Aim::at_stop(spot, air, stop.radius, crowd(party)), ..SteeringTarget::default() }
+            }
         };
         let errand = &self.errands[slot];
         let steered = matches!(errand.means, Means::Route | Means::Straight);
@@ -150,21 +152,21 @@ impl World {
         if body.marks & Body::ENGAGED != 0 {
             return;
         }
-        pilot.intent = if goes { Intent::Route } else { Intent::Hold };
-        pilot.goal = if steered {
+        steering.intent = if goes { Intent::Route } else { Intent::Hold };
+        steering.goal = if steered {
             GoalId::OWN
         } else if errand.means == Means::Field {
             body.order
         } else {
             GoalId::ANY
         };
-        pilot.think *= u16::from(errand.means != Means::Field);
-        pilot.status = if pilot.status == Status::Falling || body.flags.has(Flags::ARRIVED) {
-            pilot.status
+        steering.think *= u16::from(errand.means != Means::Field);
+        steering.status = if steering.status == Status::Falling || body.flags.has(Flags::ARRIVED) {
+            steering.status
         } else {
             Status::Moving
         };
-        pilot.recall.forget();
+        steering.nav_cache.forget();
     }
 
     /// An agent has reached a point of its route.
@@ -210,10 +212,10 @@ impl World {
         if reached && self.end_walk(slot, Ok(())) {
             self.pending.arrivals.push(id);
         }
-        let (body, pilot) = self.store.disturb(slot);
+        let (body, steering) = self.store.wake_quietly(slot);
         body.flags.set(Flags::ARRIVED, true);
         body.flags.set(Flags::ONWARD, false);
-        (pilot.status, pilot.stall) = (Status::Arrived, 0);
+        (steering.status, steering.stall) = (Status::Arrived, 0);
         if body.order != GoalId::OWN {
             self.goals.count(body.order, 0, 1);
         }
@@ -221,12 +223,13 @@ impl World {
         let (errand, position) = (&mut self.errands.all[slot as usize], body.position);
         let bearing = &mut self.errands.bearings[slot as usize];
         if errand.means == Means::Route && bearing.aim.is_on_the_way() {
-            *bearing = Bearing { aim: Aim::at_stop(position, position.y, 0.0, crowd(1)), ..Bearing::default() };
+            *bearing =
+                SteeringTarget { aim: Aim::at_stop(position, position.y, 0.0, crowd(1)), ..SteeringTarget::default() };
         }
         // One that others have kept from its own spot does not fight them for it.
         let radius = self.groups[body.group].settings.radius;
         if body.order == GoalId::OWN && position.distance(bearing.aim.spot()) > 0.5 * radius + bearing.aim.radius() {
-            *bearing = Bearing {
+            *bearing = SteeringTarget {
                 aim: Aim::at_stop(bearing.aim.spot(), *bearing.aim.air(), *bearing.aim.radius(), crowd(12)),
                 ..*bearing
             };
@@ -256,7 +259,7 @@ impl World {
     /// An agent can reach its stop, which it perhaps could not before.
     pub(super) fn recover(&mut self, slot: u32) {
         if self.errands[slot].failure.take().is_some() {
-            let body = self.store.rouse(slot).0;
+            let body = self.store.wake(slot).0;
             if body.flags.has(Flags::ARRIVED) && body.order != GoalId::OWN {
                 self.goals.count(body.order, 0, -1);
             }

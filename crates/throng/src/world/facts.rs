@@ -81,7 +81,7 @@ impl World {
             !agent.moving,
             body.flags.has(Flags::ASLEEP),
             body.marks & Body::HIDDEN != 0,
-            body.marks & Body::PUPPET != 0,
+            body.marks & Body::SWAPPED != 0,
         ];
         let effects = [record.slow, record.stun, record.burn].map(|effect| effect.at(self.tick) > 0.0);
         let flags = own.into_iter().chain(effects).rev().fold(0, |flags, is_set| flags << 1 | u8::from(is_set));
@@ -153,7 +153,7 @@ impl World {
             Fact::Condition { flags, failure, state } => {
                 self.set_flag(slot, Flags::HELD, flags & HELD != 0);
                 self.mark(slot, Body::HIDDEN, flags & HIDDEN != 0);
-                self.mark(slot, Body::PUPPET, flags & PUPPET != 0);
+                self.mark(slot, Body::SWAPPED, flags & PUPPET != 0);
                 self.set_flag(slot, Flags::ASLEEP, flags & ASLEEP != 0);
                 let (group, now) = (self.store.slots.groups[slot as usize], self.clock.now);
                 let shadow = self.shadow(slot)?;

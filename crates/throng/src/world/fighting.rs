@@ -15,7 +15,7 @@ use crate::workers::Workers;
 
 /// The seconds between surveys, and so the longest that an enemy goes unnoticed.
 const SURVEY: f32 = 0.2;
-/// The seconds between the turns of an agent that follows a foe, and between its looks for a better one.
+/// The seconds between the turns of an agent that follows an enemy, and between its looks for a better one.
 const TURN: f32 = 0.1;
 const CHECK: f32 = 0.6;
 /// The seconds for which it follows an attacker at any distance, and ignores all at the end of its leash.
@@ -83,15 +83,16 @@ impl World {
         let (period, prey) = (self.survey_period(), self.groups.prey());
         let watchful = || self.groups.peopled().filter(|group| group.sight() > 0.0);
         if self.tick.is_multiple_of(period) {
-            let at_war =
-                |team: u8| Some(self.goals.foes(team) & prey).filter(|&foes| foes != 0).map(|foes| foes | 1 << team);
+            let at_war = |team: u8| {
+                Some(self.goals.hostile_teams(team) & prey).filter(|&foes| foes != 0).map(|foes| foes | 1 << team)
+            };
             let teams = watchful().filter_map(|group| at_war(group.settings.team)).fold(0, |all, teams| all | teams);
             self.combat.survey.take(&self.store, &self.groups, teams);
         }
         let (mut alerted, survey) = (std::mem::take(&mut self.combat.slots), &self.combat.survey);
         let (turn, widest) = ((self.tick % period) as usize, self.groups.max_radius());
         for square in survey.squares.iter().skip(turn).step_by(period as usize).filter(|square| square.sight > 0.0) {
-            if survey.is_near(square, square.sight + widest, self.goals.foes(square.team)) {
+            if survey.is_near(square, square.sight + widest, self.goals.hostile_teams(square.team)) {
                 alerted.extend(survey.members(square).iter().map(|seen| seen.slot));
             }
         }
@@ -99,9 +100,9 @@ impl World {
             let hunters =
                 watchful().filter(|group| group.is_armed() && self.goals.is_hunted(target, group.settings.team));
             if let Some(sight) = hunters.map(|group| group.sight()).reduce(f32::max) {
-                self.store.near(target.position.xz(), sight + target.radius.max(target.girth), |body, pilot| {
-                    let notices = pilot.goal != id || target.girth > 0.0 || body.flags.has(Flags::ATTACKING);
-                    alerted.extend((notices && body.marks & Body::ENGAGED == 0).then_some(pilot.slot));
+                self.store.near(target.position.xz(), sight + target.radius.max(target.girth), |body, steering| {
+                    let notices = steering.goal != id || target.girth > 0.0 || body.flags.has(Flags::ATTACKING);
+                    alerted.extend((notices && body.marks & Body::ENGAGED == 0).then_some(steering.slot));
                 });
             }
         }
@@ -143,7 +144,7 @@ impl World {
     /// How far an agent's orders and state let it fight.
     pub(super) fn stance(&self, slot: u32) -> Stance {
         let body = self.store.body(slot);
-        let away = body.flags.has(Flags::ASLEEP | Flags::CARRIED) || body.marks & (Body::HIDDEN | Body::PUPPET) != 0;
+        let away = body.flags.has(Flags::ASLEEP | Flags::CARRIED) || body.marks & (Body::HIDDEN | Body::SWAPPED) != 0;
         let stunned = body.marks & Body::PACED != 0 && self.combat.record(slot).stun.at(self.tick) > 0.0;
         let mind = self.minds.get(slot).filter(|mind| mind.stage != Stage::Interrupted);
         let action = mind.zip(self.minds.troupe(body.group)).map(|(mind, troupe)| troupe.step(mind).state.action);
@@ -168,11 +169,11 @@ impl World {
             return None;
         };
         let (tick, id, next_check) = (self.tick, self.store.slots.id(slot), self.after(CHECK));
-        let (body, pilot) = self.store.peek(slot);
+        let (body, steering) = self.store.get_mut(slot);
         let (group, fighter) = (&self.groups[body.group].settings, &mut self.combat.fighters[slot as usize]);
         let is_new = body.marks & Body::ENGAGED == 0;
         if is_new {
-            (fighter.chased, fighter.anchor, fighter.lands) = (pilot.goal, body.position, 0);
+            (fighter.chased, fighter.anchor, fighter.lands) = (steering.goal, body.position, 0);
         } else if fighter.foe != sighting.foe && body.flags.has(Flags::ROUTED) && !body.flags.has(Flags::ARRIVED) {
             // On a march each fight has a leash of its own.
             fighter.anchor = if self.errands.get(slot).is_some() { body.position } else { fighter.anchor };
@@ -180,8 +181,8 @@ impl World {
         (fighter.foe, fighter.checks) = (sighting.foe, if plan.thorough { next_check } else { fighter.checks });
 
         let (attack, towards) = (&group.attack, (sighting.body.feet - body.position).xz());
-        let faces = pilot.effort.facing.xz().dot(towards) >= 0.95 * towards.length() - 0.05;
-        let poised = faces || attack.kind == AttackKind::Contact || pilot.gait != Gait::Walk;
+        let faces = steering.kinematics.facing.xz().dot(towards) >= 0.95 * towards.length() - 0.05;
+        let poised = faces || attack.kind == AttackKind::Contact || steering.gait != Gait::Walk;
         let rate =
             || self.combat.records.get(slot as usize).map_or(1.0, |own| own.factor(Stat::AttackRate, &group.growth));
         let span = |seconds: f32| (seconds / rate().max(1e-3) * self.settings.tick_rate as f32 + 0.5) as Tick;
@@ -208,9 +209,9 @@ impl World {
         Some(if due > tick { due.min(next) } else { next })
     }
 
-    /// Tells `motion` where an agent's foe is, and whether to go for it.
+    /// Tells `motion` where an agent's enemy is, and whether to go for it.
     fn pursue(&mut self, slot: u32, sighting: Sighting, stance: Stance, winds_up: bool, faces: bool) {
-        let (body, pilot) = self.store.peek(slot);
+        let (body, steering) = self.store.get_mut(slot);
         let (group, foe) = (&self.groups[body.group].settings, sighting.body);
         let ranged = matches!(group.attack.kind, AttackKind::Projectile | AttackKind::Cast);
         let strafes = group.attack.strafe > 0.0 && sighting.in_range && !matches!(sighting.foe, Foe::Barrier(_));
@@ -219,18 +220,18 @@ impl World {
         let side = || Random::new(self.settings.seed, Purpose::Strafe, slot.into(), round).signed().signum();
         let sidestep = if strafes && !stands { side() * group.attack.strafe * group.strafe_speed } else { 0.0 };
         // Walkers go by the distance on the floor.
-        let spot = foe.feet.with_y(if pilot.gait == Gait::Walk { body.position.y } else { foe.feet.y });
+        let spot = foe.feet.with_y(if steering.gait == Gait::Walk { body.position.y } else { foe.feet.y });
         let intent = if stands { Intent::Hold } else { Intent::Direct };
         let stirs = !faces || !sighting.in_range || sidestep != 0.0 || body.marks & Body::ENGAGED == 0;
-        *entry(&mut self.combat.aims, slot) = Aim::at_foe(spot, foe.radius, sidestep);
-        if pilot.goal != GoalId::FOE {
-            pilot.recall.forget();
+        *entry(&mut self.combat.aims, slot) = Aim::at_enemy(spot, foe.radius, sidestep);
+        if steering.goal != GoalId::ENEMY {
+            steering.nav_cache.forget();
         }
-        (body.marks, pilot.goal, pilot.intent) = (body.marks | Body::ENGAGED, GoalId::FOE, intent);
+        (body.marks, steering.goal, steering.intent) = (body.marks | Body::ENGAGED, GoalId::ENEMY, intent);
         body.flags.set(Flags::RESIGNED, false);
         body.flags.set(Flags::ATTACKING, sighting.in_range);
         if stirs {
-            self.store.rouse(slot);
+            self.store.wake(slot);
         }
     }
 
@@ -260,11 +261,11 @@ impl World {
 
     /// Sends an agent back to its order after a fight or a siege, by a new way if it has `strayed`.
     pub(super) fn resume(&mut self, slot: u32, strayed: bool) {
-        let (body, pilot) = self.store.rouse(slot);
+        let (body, steering) = self.store.wake(slot);
         body.marks &= !Body::ENGAGED;
         body.flags.set(Flags::ATTACKING, false);
-        (pilot.goal, pilot.intent, pilot.think) = (GoalId::ANY, Intent::Hold, 0);
-        pilot.status = if pilot.status == Status::Falling { pilot.status } else { Status::Idle };
+        (steering.goal, steering.intent, steering.think) = (GoalId::ANY, Intent::Hold, 0);
+        steering.status = if steering.status == Status::Falling { steering.status } else { Status::Idle };
         match self.errands.get(slot) {
             Some(_) if strayed => self.set_out(slot),
             Some(_) => self.steer(slot),

@@ -56,7 +56,7 @@ impl World {
         Ok(|body: &Body| {
             filter.groups.as_ref().is_none_or(|groups| groups.contains(&body.group))
                 && filter.team.is_none_or(|team| self.groups[body.group].settings.team == team)
-                && filter.hostile_to.is_none_or(|team| self.arena().is_prey(body, self.goals.foes(team)))
+                && filter.hostile_to.is_none_or(|team| self.arena().is_prey(body, self.goals.hostile_teams(team)))
         })
     }
 
@@ -100,14 +100,14 @@ impl World {
         check_position("from", from).and(check_position("to", to)).and(check("radius", radius, 0.0, 1000.0))?;
         let (takes, wall) = (self.sieve(filter)?, filter.walls.then(|| self.level.cast(from, to)).flatten());
         let (way, mut hits) = (to - from, Vec::new());
-        self.store.along(from, way * wall.unwrap_or(1.0), radius + self.groups.max_radius(), |body, pilot| {
+        self.store.along(from, way * wall.unwrap_or(1.0), radius + self.groups.max_radius(), |body, steering| {
             let own = Cylinder::of(body.position, &self.groups[body.group].settings);
             let is_solid = || filter.groups.is_some() || !self.groups[body.group].settings.pickup;
             let met = own
                 .meets(from, way, radius)
                 .filter(|&share| takes(body) && is_solid() && wall.is_none_or(|wall| share < wall));
             let hidden = |&share: &f32| filter.walls && self.level.cast(from + way * share, own.middle()).is_some();
-            hits.extend(met.filter(|share| !hidden(share)).map(|share| (self.store.slots.id(pilot.slot), share)));
+            hits.extend(met.filter(|share| !hidden(share)).map(|share| (self.store.slots.id(steering.slot), share)));
         });
         hits.sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
         Ok(Sweep { hits, wall })
@@ -176,7 +176,7 @@ impl World {
         let rows = self.store.runs(usize::MAX).flat_map(|run| run.0.iter().zip(run.1));
         let far = rows
             .filter(|(body, _)| body.group == group && body.is_drawn() && body.position.distance(center) > distance);
-        let mut ids = Vec::from_iter(far.map(|(_, pilot)| self.store.slots.id(pilot.slot)));
+        let mut ids = Vec::from_iter(far.map(|(_, steering)| self.store.slots.id(steering.slot)));
         ids.sort_unstable();
         Ok(ids)
     }

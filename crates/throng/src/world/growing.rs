@@ -33,7 +33,7 @@ impl World {
         let pace = own * (1.0 - record.slow.at(self.tick)) * (1.0 - record.stun.at(self.tick));
         if pace != if body.marks & Body::PACED == 0 { 1.0 } else { self.combat.paces[slot as usize] } {
             *entry(&mut self.combat.paces, slot) = pace;
-            let body = self.store.rouse(slot).0;
+            let body = self.store.wake(slot).0;
             body.marks = body.marks & !Body::PACED | (Body::PACED * u8::from(pace != 1.0));
         }
     }

@@ -45,8 +45,8 @@ impl World {
         check_damage(amount).and(check("speed", speed, 0.0, MAX_IMPULSE.into()))?;
         check("lift", upwards, 0.0, MAX_IMPULSE.into())?;
         self.for_blast(blast, |world, slot, strength| {
-            let (body, pilot) = world.store.get(slot);
-            let away = (body.position - blast.center).xz().normalize_or(-pilot.effort.facing.xz());
+            let (body, steering) = world.store.get(slot);
+            let away = (body.position - blast.center).xz().normalize_or(-steering.kinematics.facing.xz());
             let thrown = lift(away * speed, upwards) * strength / world.groups[body.group].settings.mass.max(0.1);
             if thrown != Vec3::ZERO {
                 world.knock(slot, thrown);
@@ -97,8 +97,8 @@ impl World {
         check("speed", speed, (-MAX_IMPULSE).into(), MAX_IMPULSE.into())?;
         check("lift", upwards, (-MAX_IMPULSE).into(), MAX_IMPULSE.into())?;
         self.for_blast(blast, |world, slot, strength| {
-            let (body, pilot) = world.store.get(slot);
-            let away = (body.position - blast.center).xz().normalize_or(-pilot.effort.facing.xz());
+            let (body, steering) = world.store.get(slot);
+            let away = (body.position - blast.center).xz().normalize_or(-steering.kinematics.facing.xz());
             world.knock(slot, lift(away * speed, upwards) * strength);
         })
     }
@@ -149,9 +149,9 @@ impl World {
     }
 
     pub(super) fn leave_remains(&mut self, slot: u32) {
-        let (id, (body, pilot)) = (self.store.slots.id(slot), self.store.get(slot));
+        let (id, (body, steering)) = (self.store.slots.id(slot), self.store.get(slot));
         let values = self.values_of(id).into_iter().map(|value| (value.0.to_owned(), value.1)).collect();
-        let (level, facing) = (self.combat.record(slot).level, pilot.effort.facing);
+        let (level, facing) = (self.combat.record(slot).level, steering.kinematics.facing);
         let (group, position, was_drawn) = (body.group, body.position, body.is_drawn());
         self.pending.remains.push(Remains { id, group, level, values, position, facing, was_drawn });
     }
@@ -162,22 +162,22 @@ impl World {
     }
 
     pub(super) fn knock(&mut self, slot: u32, velocity: Vec3) {
-        if self.store.body(slot).marks & crate::agents::Body::PUPPET != 0 {
+        if self.store.body(slot).marks & crate::agents::Body::SWAPPED != 0 {
             return;
         }
         self.disturb(slot, true);
-        let (body, pilot) = self.store.rouse(slot);
+        let (body, steering) = self.store.wake(slot);
         body.flags.set(Flags::KNOCKED | Flags::STRUCK, true);
         body.flags.set(Flags::RESIGNED, false);
-        (pilot.effort.drive, pilot.stall) = (limit(pilot.effort.drive + velocity, MAX_IMPULSE), 0);
-        match pilot.gait {
-            Gait::Walk if velocity.y < TAKE_OFF || self.level.is_flat() => pilot.effort.drive.y = 0.0,
+        (steering.kinematics.drive, steering.stall) = (limit(steering.kinematics.drive + velocity, MAX_IMPULSE), 0);
+        match steering.gait {
+            Gait::Walk if velocity.y < TAKE_OFF || self.level.is_flat() => steering.kinematics.drive.y = 0.0,
             Gait::Walk => {
                 // On a slope the feet are a little below the top of their span, which is where the air begins.
-                let top = self.level.cell_at(body.position, pilot.cell).map(|cell| self.level.top_of(cell));
-                (body.position.y, pilot.gait) = (top.unwrap_or(body.position.y), Gait::Fall);
+                let top = self.level.cell_at(body.position, steering.cell).map(|cell| self.level.top_of(cell));
+                (body.position.y, steering.gait) = (top.unwrap_or(body.position.y), Gait::Fall);
             }
-            Gait::Climb => pilot.gait = Gait::Fall,
+            Gait::Climb => steering.gait = Gait::Fall,
             Gait::Fall | Gait::Fly => {}
         }
     }

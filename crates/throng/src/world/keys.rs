@@ -85,7 +85,7 @@ impl World {
     /// The agents that a scene stands in for, ascending by slot.
     pub fn puppets(&self) -> Vec<crate::AgentId> {
         let swapped =
-            self.store.slots.used().filter(|&slot| self.store.body(slot).marks & crate::agents::Body::PUPPET != 0);
+            self.store.slots.used().filter(|&slot| self.store.body(slot).marks & crate::agents::Body::SWAPPED != 0);
         swapped.map(|slot| self.store.slots.id(slot)).collect()
     }
 

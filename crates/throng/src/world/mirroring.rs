@@ -4,7 +4,7 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::facts::Purpose;
 use super::{Agent, Command, Loaded, Sight, Target, World};
-use crate::agents::{Body, Flags, Gait, Pilot};
+use crate::agents::{Body, Flags, Gait, SteeringState};
 use crate::combat::entry;
 use crate::event::{Events, Failure};
 use crate::id::{AgentId, GroupId, SiteId, TargetId};
@@ -114,7 +114,7 @@ impl World {
         let (Placing { position, gait, cell }, [facing, _]) =
             (placing(&self.level, sight.place(0.0), sight.gait()), sight.bearings());
         self.store.slots.adopt(id, group, health);
-        self.store.insert(Body::new(position, group), Pilot::new(slot, gait, cell, facing), &self.groups);
+        self.store.insert(Body::new(position, group), SteeringState::new(slot, gait, cell, facing), &self.groups);
         self.groups[group].count += 1;
         self.give_mind(slot);
         // Until it is told otherwise, an agent is well into its first state.
@@ -140,23 +140,23 @@ impl World {
         let [facing, up] = sight.bearings();
         (shadow.sight, shadow.since, shadow.facing) = (*sight, since, facing);
         let age = (self.tick as f64 - since as f64) as f32 / self.settings.tick_rate as f32;
-        let (level, (body, pilot)) = (&self.level, self.store.rouse(slot));
+        let (level, (body, steering)) = (&self.level, self.store.wake(slot));
         body.flags.set(Flags::ATTACKING, sight.is_attacking());
-        pilot.up = Direction::new(up);
+        steering.up = Direction::new(up);
         let (there, from) = (placing(level, sight.place(0.0), sight.gait()), body.position);
-        let (mut position, mut cell) = (from, pilot.cell);
-        if there.gait == Gait::Walk && pilot.gait == Gait::Walk {
+        let (mut position, mut cell) = (from, steering.cell);
+        if there.gait == Gait::Walk && steering.gait == Gait::Walk {
             motion::glide(level, &mut position, &mut cell, (there.position - from).xz());
         }
         // A walker is eased only to where it can walk straight, so that it never passes through a wall.
         let is_blocked =
-            there.gait == Gait::Walk && (pilot.gait != Gait::Walk || position.distance(there.position) > 0.2);
+            there.gait == Gait::Walk && (steering.gait != Gait::Walk || position.distance(there.position) > 0.2);
         if is_blocked || from.distance(sight.place(age)) > SNAP {
-            let (body, pilot) = self.store.take(slot);
+            let (body, steering) = self.store.take(slot);
             let Placing { position, gait, cell } = there;
-            self.store.insert(Body { position, ..body }, Pilot { gait, cell, ..pilot }, &self.groups);
+            self.store.insert(Body { position, ..body }, SteeringState { gait, cell, ..steering }, &self.groups);
         } else {
-            pilot.gait = there.gait;
+            steering.gait = there.gait;
         }
     }
 
@@ -165,20 +165,20 @@ impl World {
         self.pass_time_unheard();
         self.store.slots.forget_free();
         self.combat.engaged.clear();
-        self.store.admit();
+        self.store.activate();
         let (level, tick, dt) = (&self.level, self.tick + 1, 1.0 / self.settings.tick_rate as f32);
         let (shadows, movers) = (self.shadows.as_deref().unwrap_or_default(), &mut self.store.movers);
         let [easing, turning] = [EASING, TURNING].map(|rate| (rate * dt).min(1.0));
-        let pieces = movers.bodies.chunks_mut(ROWS_PER_PIECE).zip(movers.pilots.chunks_mut(ROWS_PER_PIECE));
-        self.workers.for_each(pieces, |(bodies, pilots)| {
-            for (body, pilot) in bodies.iter_mut().zip(pilots).filter(|row| !row.0.flags.has(Flags::GONE)) {
-                let (Shadow { sight, since, facing, .. }, from) = (&shadows[pilot.slot as usize], body.position);
+        let pieces = movers.bodies.chunks_mut(ROWS_PER_PIECE).zip(movers.steerings.chunks_mut(ROWS_PER_PIECE));
+        self.workers.for_each(pieces, |(bodies, steerings)| {
+            for (body, steering) in bodies.iter_mut().zip(steerings).filter(|row| !row.0.flags.has(Flags::GONE)) {
+                let (Shadow { sight, since, facing, .. }, from) = (&shadows[steering.slot as usize], body.position);
                 let age = (tick as f64 - *since as f64) as f32 * dt;
                 let stride = sight.speed(age) * dt;
                 let step = stride + (sight.place(age) - from - stride).clamp_length_max(SNAP) * easing;
                 let middle = from + step + Vec3::Y * 0.25;
-                match pilot.gait {
-                    Gait::Walk => motion::glide(level, &mut body.position, &mut pilot.cell, step.xz()),
+                match steering.gait {
+                    Gait::Walk => motion::glide(level, &mut body.position, &mut steering.cell, step.xz()),
                     // Just after a correction it knows better than the level does.
                     Gait::Fly
                         if age > 0.25
@@ -186,19 +186,20 @@ impl World {
                             && level.gap(level.frame.column(middle), middle.y).is_none() => {}
                     _ => body.position += step,
                 }
-                let turn = *facing - pilot.effort.facing;
-                pilot.last_facing = Direction::new(pilot.effort.facing);
+                let turn = *facing - steering.kinematics.facing;
+                steering.last_facing = Direction::new(steering.kinematics.facing);
                 // An about-turn has no side to go round by.
                 let aside = Vec3::Y.cross(*facing) * f32::from(turn.length_squared() > 3.9);
-                pilot.effort.facing = (pilot.effort.facing + (turn + aside) * turning).normalize_or(*facing);
+                steering.kinematics.facing =
+                    (steering.kinematics.facing + (turn + aside) * turning).normalize_or(*facing);
                 body.velocity = (body.position - from) / dt;
                 body.quiet = u8::from(stride == Vec3::ZERO && body.velocity.length() < EXACT && turn.length() < EXACT);
             }
         });
         for row in 0..self.store.movers.bodies.len() {
-            let (body, slot) = (&self.store.movers.bodies[row], self.store.movers.pilots[row].slot);
+            let (body, slot) = (&self.store.movers.bodies[row], self.store.movers.steerings[row].slot);
             if body.quiet > 0 && !body.flags.has(Flags::GONE) {
-                self.store.settle(slot, false, &self.groups);
+                self.store.deactivate(slot, false, &self.groups);
             }
         }
         self.store.movers.sort(motion::cell_side(&self.groups), &self.store.slots, self.simd, &self.workers);

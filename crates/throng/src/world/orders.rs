@@ -68,8 +68,8 @@ impl World {
         }
         self.announce(id, self.goals[id].position);
         // The id may soon name something else.
-        for pilot in self.store.movers.pilots.iter_mut().filter(|pilot| pilot.goal == id) {
-            (pilot.goal, pilot.intent, pilot.think) = (GoalId::ANY, Intent::Hold, 0);
+        for steering in self.store.movers.steerings.iter_mut().filter(|steering| steering.goal == id) {
+            (steering.goal, steering.intent, steering.think) = (GoalId::ANY, Intent::Hold, 0);
         }
         self.forget(id);
         Ok(())
@@ -109,12 +109,12 @@ impl World {
             return;
         }
         self.dismiss(slot);
-        let (body, pilot) = self.store.rouse(slot);
+        let (body, steering) = self.store.wake(slot);
         body.order = order;
         body.flags.set(Flags::ASLEEP | Flags::RESIGNED, false);
-        (pilot.goal, pilot.intent, pilot.think) = (order, Intent::Hold, 0);
-        pilot.recall.forget();
-        pilot.status = if order == GoalId::ANY { Status::Idle } else { Status::Moving };
+        (steering.goal, steering.intent, steering.think) = (order, Intent::Hold, 0);
+        steering.nav_cache.forget();
+        steering.status = if order == GoalId::ANY { Status::Idle } else { Status::Moving };
         self.goals.count(order, (order != GoalId::ANY).into(), 0);
     }
 
@@ -126,14 +126,15 @@ impl World {
     pub(super) fn set_flag(&mut self, slot: u32, flag: u16, on: bool) {
         let before = *self.store.get(slot).0;
         // A scene that stands in for an agent is all that moves it.
-        let stays = flag == Flags::ASLEEP && !on && before.marks & crate::agents::Body::PUPPET != 0;
+        let stays = flag == Flags::ASLEEP && !on && before.marks & crate::agents::Body::SWAPPED != 0;
         if before.flags.has(flag) != on && !stays {
             self.wake_behind(&before);
-            let (body, pilot) = self.store.rouse(slot);
+            let (body, steering) = self.store.wake(slot);
             body.flags.set(flag, on);
-            pilot.think = 0;
+            steering.think = 0;
             if on && !body.flags.has(Flags::KNOCKED) {
-                pilot.effort.drive = Vec3::Y * pilot.effort.drive.y.min(0.0) * f32::from(pilot.gait == Gait::Fall);
+                steering.kinematics.drive =
+                    Vec3::Y * steering.kinematics.drive.y.min(0.0) * f32::from(steering.gait == Gait::Fall);
             }
         }
     }

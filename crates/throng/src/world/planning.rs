@@ -16,7 +16,7 @@ use crate::workers::Workers;
 const AUDITS: usize = 2048;
 const AUDITED_CELLS: f32 = 150_000.0;
 const PIECE: usize = 64;
-/// The most requests that are passed over in one round, for a graph that is not built or a convoy's first route.
+/// The most requests that are passed over in one round, for a graph that is not built or a group order's first route.
 const PASSED_OVER: usize = 64;
 /// The steps that a request counts as when it needs no search, and when a goal's node must be found for it.
 const CHECK: usize = 4;
@@ -70,7 +70,7 @@ impl World {
             let Some((ticket, slot)) = self.planner.queue.pop(&self.errands) else { break };
             let (errand, body) = (&self.errands[slot], self.store.get(slot).0);
             let ready = self.nav.networks[self.groups[body.group].graph].graph.is_ready();
-            if !ready || body.flags.has(Flags::CARRIED) || self.planner.is_leading(errand.stop.convoy) {
+            if !ready || body.flags.has(Flags::CARRIED) || self.planner.is_leading(errand.stop.order_id) {
                 passed.push((ticket, slot));
                 continue;
             }
@@ -104,8 +104,8 @@ impl World {
             imperfection: self.groups[body.group].settings.imperfection,
             variant: Random::new(seed, Purpose::Whim, Random::new(seed, Purpose::Whim, id, 0).below(VARIANTS), 1)
                 .bits(),
-            convoy: stop.convoy,
-            afresh: stop.convoy == 0 && Random::new(seed, Purpose::Review, id, self.tick).below(AFRESH) == 0,
+            order_id: stop.order_id,
+            afresh: stop.order_id == 0 && Random::new(seed, Purpose::Review, id, self.tick).below(AFRESH) == 0,
             shortest: false,
         };
         self.planner.add(slot, ticket, body.group, request);
@@ -113,13 +113,13 @@ impl World {
 
     /// Finds out whether an agent's field leads to its goal. `located` is the last goal that was looked for.
     fn check_field(&mut self, slot: u32, located: &mut Option<(usize, GoalId, Option<Node>)>) -> usize {
-        let ((body, pilot), stop) = (self.store.get(slot), self.errands[slot].stop);
+        let ((body, steering), stop) = (self.store.get(slot), self.errands[slot].stop);
         let (group, goal) = (&self.groups[body.group], &self.goals[body.order]);
         let network = &self.nav.networks[group.graph];
         let known = located.filter(|known| (known.0, known.1) == (group.graph, body.order));
         let end =
             located.insert(known.unwrap_or_else(|| (group.graph, body.order, network.source(&self.level, goal)))).2;
-        let start = network.graph.node_of(&self.level, &group.settings, body.position, pilot);
+        let start = network.graph.node_of(&self.level, &group.settings, body.position, steering);
         let reachable = end.map_or(Some(false), |end| network.graph.joins(start?, end));
         let off_the_floor = goal.floor.is_none() && group.settings.movement != Movement::Fly;
         let reason = if off_the_floor { Failure::of_point(&self.level, stop.position) } else { Failure::NoRoute };
@@ -147,7 +147,7 @@ impl World {
             let errand = &mut self.errands[slot];
             (errand.corner, errand.point) = (u32::from(route.corners.len() > 1), 0);
             (errand.means, errand.route) = (Means::Route, route);
-            self.store.rouse(slot).1.stall = 0;
+            self.store.wake(slot).1.stall = 0;
             self.steer(slot);
         }
     }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::{Placed, World};
-use crate::agents::{Body, Effort, Flags, Gait, GroupSettings, Pilot};
+use crate::agents::{Body, Flags, Gait, GroupSettings, Kinematics, SteeringState};
 use crate::error::{Error, check_position};
 use crate::id::{AgentId, GroupId};
 use crate::intent::Status;
@@ -38,7 +38,7 @@ impl World {
             if reshaped {
                 self.place_again(slot);
             }
-            self.store.rouse(slot).1.think = 0;
+            self.store.wake(slot).1.think = 0;
         }
         Ok(())
     }
@@ -74,7 +74,11 @@ impl World {
             let Placing { position, gait, cell } = motion::place(&self.level, settings, position)?;
             let id = self.store.slots.allocate(group, settings.max_health);
             let facing = lift(Random::new(self.settings.seed, Purpose::Facing, id.0, 0).heading(), 0.0);
-            self.store.insert(Body::new(position, group), Pilot::new(id.slot(), gait, cell, facing), &self.groups);
+            self.store.insert(
+                Body::new(position, group),
+                SteeringState::new(id.slot(), gait, cell, facing),
+                &self.groups,
+            );
             self.groups[group].count += 1;
             self.give_mind(id.slot());
             Ok(id)
@@ -85,7 +89,7 @@ impl World {
     pub(super) fn despawn(&mut self, slot: u32) {
         self.take_mind(slot);
         self.dismiss(slot);
-        self.mark(slot, Body::PUPPET, false);
+        self.mark(slot, Body::SWAPPED, false);
         self.combat.vacate(slot);
         let body = self.lift_out(slot).0;
         self.store.slots.release(slot);
@@ -97,7 +101,7 @@ impl World {
         let teleport = |&(id, position)| {
             let Some(slot) = self.store.slots.find(id) else { return Ok(AgentId::NONE) };
             let settings = &self.groups[self.store.slots.groups[slot as usize]].settings;
-            let placing = match self.store.body(slot).marks & Body::PUPPET {
+            let placing = match self.store.body(slot).marks & Body::SWAPPED {
                 0 => motion::place(&self.level, settings, position)?,
                 _ => Placing { position, gait: Gait::Fall, cell: 0 },
             };
@@ -112,28 +116,28 @@ impl World {
 
     /// Finds an agent a place where it is or as near as can be, after the level or its body has changed.
     pub(super) fn place_again(&mut self, slot: u32) {
-        let (level, (body, pilot)) = (&self.level, self.store.get(slot));
+        let (level, (body, steering)) = (&self.level, self.store.get(slot));
         let (settings, position) = (&self.groups[body.group].settings, body.position);
-        let kept = motion::keep_place(level, settings, position, pilot.gait);
+        let kept = motion::keep_place(level, settings, position, steering.gait);
         let placing = kept.or_else(|| motion::place_anywhere(level, settings, position));
-        let (before, effort) = (*body, pilot.effort);
+        let (before, kinematics) = (*body, steering.kinematics);
         self.put(slot, placing.unwrap_or(Placing { position, gait: Gait::Fall, cell: 0 }));
         if kept.is_some() {
-            let (body, pilot) = self.store.rouse(slot);
+            let (body, steering) = self.store.wake(slot);
             body.flags.0 |= before.flags.0 & (Flags::KNOCKED | Flags::STRUCK | Flags::ATTACKING);
-            (body.velocity, pilot.effort) = (before.velocity, effort);
+            (body.velocity, steering.kinematics) = (before.velocity, kinematics);
         }
     }
 
     /// Frees an agent that has fallen out of the level, landed where it cannot stand, or is wedged where it does not
     /// fit.
     pub(super) fn rescue(&mut self, slot: u32) {
-        let (level, (body, pilot)) = (&self.level, self.store.get(slot));
+        let (level, (body, steering)) = (&self.level, self.store.get(slot));
         let (group, position) = (&self.groups[body.group], body.position);
-        let placing = match pilot.gait {
+        let placing = match steering.gait {
             Gait::Walk => {
                 let graph = &self.nav.networks[group.graph].graph;
-                level.cell_at(position, pilot.cell).and_then(|cell| motion::way_out(level, graph, cell))
+                level.cell_at(position, steering.cell).and_then(|cell| motion::way_out(level, graph, cell))
             }
             Gait::Climb => Some(Placing { position, gait: Gait::Fall, cell: 0 }),
             Gait::Fall | Gait::Fly => motion::nearest_floor(level, &group.settings, position),
@@ -141,29 +145,29 @@ impl World {
         placing.into_iter().for_each(|placing| self.put(slot, placing));
     }
 
-    /// Puts an agent elsewhere. Its errand starts again from there.
+    /// Puts an agent elsewhere. Its move order starts again from there.
     pub(super) fn put(&mut self, slot: u32, Placing { position, gait, cell }: Placing) {
-        let (mut body, pilot) = self.lift_out(slot);
+        let (mut body, steering) = self.lift_out(slot);
         body.flags.set(Flags::KNOCKED | Flags::STRUCK | Flags::ATTACKING | Flags::RESIGNED | Flags::CARRIED, false);
-        let status = if gait == Gait::Fall { Status::Falling } else { pilot.status };
-        let pilot = Pilot {
+        let status = if gait == Gait::Fall { Status::Falling } else { steering.status };
+        let steering = SteeringState {
             gait,
             cell,
             status,
-            effort: Effort { facing: pilot.effort.facing, ..bytemuck::Zeroable::zeroed() },
-            recall: Default::default(),
+            kinematics: Kinematics { facing: steering.kinematics.facing, ..bytemuck::Zeroable::zeroed() },
+            nav_cache: Default::default(),
             think: 0,
             stall: 0,
-            ..pilot
+            ..steering
         };
-        self.store.insert(Body { position, velocity: Vec3::ZERO, ..body }, pilot, &self.groups);
+        self.store.insert(Body { position, velocity: Vec3::ZERO, ..body }, steering, &self.groups);
         if self.errands.get(slot).is_some() {
             self.set_out(slot);
         }
     }
 
     /// Takes an agent out of the index, and wakes those that were queueing behind it.
-    fn lift_out(&mut self, slot: u32) -> (Body, Pilot) {
+    fn lift_out(&mut self, slot: u32) -> (Body, SteeringState) {
         let taken = self.store.take(slot);
         self.wake_behind(&taken.0);
         taken

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::{Filter, Timings, World, WorldSettings};
 use crate::agents::Stat;
-use crate::agents::{Body, Flags, Gait, GroupSettings, Recall};
+use crate::agents::{Body, Flags, Gait, GroupSettings, NavCache};
 use crate::behavior::{Mind, Stage};
 use crate::combat::Foe;
 use crate::errand::Means;
@@ -106,7 +106,7 @@ pub struct Stats {
     pub pipes_flowing: usize,
     /// The projectiles in flight.
     pub projectiles: usize,
-    /// Agents that have a foe, or are looking for one.
+    /// Agents that have an enemy, or are looking for one.
     pub fighting: usize,
     /// How long the last tick took.
     pub timings: Timings,
@@ -181,11 +181,11 @@ impl World {
     #[inline]
     pub fn agent(&self, id: AgentId) -> Option<Agent> {
         let slot = self.store.slots.find(id)?;
-        let (body, pilot) = self.store.get(slot);
+        let (body, steering) = self.store.get(slot);
         let engaged = body.marks & Body::ENGAGED != 0;
         let chosen = match engaged.then(|| self.combat.fighters[slot as usize].foe) {
             Some(Foe::Target(target)) => target,
-            _ => pilot.goal,
+            _ => steering.goal,
         };
         let (goal, errand) = (Some(&self.goals[chosen]).filter(|goal| goal.enabled), self.errands.get(slot));
         let mind = self.minds.get(slot);
@@ -193,15 +193,15 @@ impl World {
         let agent = Agent {
             group: body.group,
             position: body.position,
-            velocity: if body.flags.has(Flags::STRUCK) { pilot.effort.drive } else { body.velocity },
-            facing: pilot.effort.facing,
-            up: pilot.up.get().normalize_or(Vec3::Y),
+            velocity: if body.flags.has(Flags::STRUCK) { steering.kinematics.drive } else { body.velocity },
+            facing: steering.kinematics.facing,
+            up: steering.up.get().normalize_or(Vec3::Y),
             health: self.store.slots.healths[slot as usize],
             target: goal.filter(|goal| goal.kind == Kind::Target).map(|_| TargetId(chosen)),
             goal: errand.map(|errand| errand.stop.position).or(goal.map(|goal| goal.position)),
             failure: errand.and_then(|errand| errand.failure).or(mind.and_then(|mind| mind.failure)),
-            status: match pilot.status {
-                _ if body.marks & Body::PUPPET != 0 => Status::Swapped,
+            status: match steering.status {
+                _ if body.marks & Body::SWAPPED != 0 => Status::Swapped,
                 _ if body.flags.has(Flags::CARRIED) => Status::OnLink,
                 Status::Falling => Status::Falling,
                 _ if body.flags.has(Flags::ASLEEP) => Status::Asleep,
@@ -210,7 +210,7 @@ impl World {
                 }
                 _ if engaged => Status::Fighting,
                 _ if body.flags.has(Flags::HELD) => Status::Held,
-                _ if self.goals[pilot.goal].kind == Kind::Breach => Status::NoRoute,
+                _ if self.goals[steering.goal].kind == Kind::Breach => Status::NoRoute,
                 _ if errand.is_some_and(|errand| errand.failure.is_some()) => Status::NoRoute,
                 _ if errand.is_some_and(|errand| errand.means == Means::Waiting) => Status::WaitingForRoute,
                 _ if mind.is_some_and(|mind| mind.failure == Some(Failure::NoRoute)) => Status::NoRoute,
@@ -222,12 +222,12 @@ impl World {
             moving: !body.flags.has(Flags::HELD),
             attacking: body.flags.has(Flags::ATTACKING) && (engaged || goal.is_some()),
             pushed: body.flags.has(Flags::PUSHED),
-            climbing: pilot.gait == Gait::Climb,
+            climbing: steering.gait == Gait::Climb,
         };
         Some(self.shadow_of(slot).map_or(agent, |shadow| self.as_told(agent, shadow)))
     }
 
-    /// The level, stats and foe of `id`, if it is alive.
+    /// The level, stats and enemy of `id`, if it is alive.
     pub fn standing(&self, id: AgentId) -> Option<Standing> {
         let slot = self.store.slots.find(id)?;
         let (body, record) = (self.store.body(slot), self.combat.record(slot));
@@ -252,7 +252,7 @@ impl World {
     /// Whether two teams are enemies.
     pub fn is_hostile(&self, teams: [u8; 2]) -> Result<bool, Error> {
         teams.into_iter().try_for_each(crate::agents::check_team)?;
-        Ok(self.goals.foes(teams[0]) >> teams[1] & 1 != 0)
+        Ok(self.goals.hostile_teams(teams[0]) >> teams[1] & 1 != 0)
     }
 
     /// The negative number that stands for a target wherever a source does.
@@ -331,16 +331,21 @@ impl World {
     #[doc(hidden)]
     pub fn field_age(&self, range: f32) -> Tick {
         let level = &self.level;
-        let rows = self.store.movers.bodies.iter().zip(&self.store.movers.pilots);
-        let following = rows.filter(|(body, pilot)| pilot.intent == Intent::Field && !body.flags.has(Flags::GONE));
-        let ages = following.filter_map(|(body, pilot)| {
+        let rows = self.store.movers.bodies.iter().zip(&self.store.movers.steerings);
+        let following =
+            rows.filter(|(body, steering)| steering.intent == Intent::Field && !body.flags.has(Flags::GONE));
+        let ages = following.filter_map(|(body, steering)| {
             self.goals.nearest(body.order, body.position).filter(|&(_, distance)| distance <= range)?;
             let group = &self.groups[body.group];
             let network = &self.nav.networks[group.graph];
-            let node = network.graph.node_of(level, &group.settings, body.position, pilot)?;
+            let node = network.graph.node_of(level, &group.settings, body.position, steering)?;
             // It may still be steering by what it read before the tile was last built.
-            let field = network.field(self.goals.field_for(body.order, group.settings.team, pilot.goal))?;
-            Some(field.age(node.chunk, self.tick, (Recall::TICKS - pilot.recall.bits / Recall::ONE_TICK).into()))
+            let field = network.field(self.goals.field_for(body.order, group.settings.team, steering.goal))?;
+            Some(field.age(
+                node.chunk,
+                self.tick,
+                (NavCache::TICKS - steering.nav_cache.bits / NavCache::ONE_TICK).into(),
+            ))
         });
         ages.max().unwrap_or(0)
     }

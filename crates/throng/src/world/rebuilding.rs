@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::durable::{Lists, SavedAgent, SavedMind, SavedRecord, SavedShot, SavedSite, SavedStop, Setup};
 use super::{Command, World};
-use crate::agents::{Body, Effects, Flags, Gait, Pilot, Stat, TEAMS, check_team};
+use crate::agents::{Body, Effects, Flags, Gait, Stat, SteeringState, TEAMS, check_team};
 use crate::behavior::Hold;
 use crate::combat::{Foe, Shot, Tower, entry};
 use crate::errand::{Itinerary, Stop};
@@ -142,7 +142,7 @@ impl World {
             let Placing { position, gait, cell } = placing.unwrap_or(Placing { position, gait: Gait::Fall, cell: 0 });
             let slot = self.store.slots.allocate(group, health).slot();
             let facing = super::heading_to_vector(heading);
-            self.store.insert(Body::new(position, group), Pilot::new(slot, gait, cell, facing), &self.groups);
+            self.store.insert(Body::new(position, group), SteeringState::new(slot, gait, cell, facing), &self.groups);
             self.groups[group].count += 1;
             self.give_mind(slot);
         }
@@ -194,15 +194,15 @@ impl World {
         let stop = |&SavedStop {
                         position,
                         radius,
-                        company: [party, convoy, formation],
+                        company: [party, order_id, formation],
                         priority,
                         flags: [nearby, fights, is_post],
                     }| {
             check_position("position", position)
                 .and(check("radius", radius, 0.0, 1000.0))
                 .and(check("party", party, 0.0, 16e6))?;
-            self.convoys = self.convoys.max(convoy.saturating_add(1));
-            Ok(Stop { position, radius, party, convoy, formation, priority, nearby, fights, is_post })
+            self.convoys = self.convoys.max(order_id.saturating_add(1));
+            Ok(Stop { position, radius, party, order_id, formation, priority, nearby, fights, is_post })
         };
         let mut stops = stops.iter().map(stop).collect::<Result<std::collections::VecDeque<_>, Error>>()?;
         let first = stops.pop_front().ok_or(IMPOSSIBLE)?;

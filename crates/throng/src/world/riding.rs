@@ -13,12 +13,14 @@ use crate::nav::{Passage, way_to};
 impl World {
     /// An agent's field leads on by a link from where it stands.
     pub(super) fn board_by_field(&mut self, slot: u32) {
-        let (body, pilot) = self.store.get(slot);
+        let (body, steering) = self.store.get(slot);
         let network = &self.nav.networks[self.groups[body.group].graph];
-        let cell =
-            self.level.cell_at(body.position, pilot.cell).filter(|_| matches!(pilot.gait, Gait::Walk | Gait::Climb));
+        let cell = self
+            .level
+            .cell_at(body.position, steering.cell)
+            .filter(|_| matches!(steering.gait, Gait::Walk | Gait::Climb));
         let steps = (BOARDING * self.groups[body.group].settings.radius * self.level.frame.scale) as usize + 1;
-        let field = self.goals.field_for(body.order, self.groups[body.group].settings.team, pilot.goal);
+        let field = self.goals.field_for(body.order, self.groups[body.group].settings.team, steering.goal);
         let leads_on = |cell| network.field(field)?.passage(&network.graph, cell);
         let way = cell.and_then(|cell| way_to(&self.level, cell, steps, |cell| leads_on(cell).is_some()));
         let passage = way.and_then(|mut way| leads_on(way.pop()?));
@@ -26,10 +28,11 @@ impl World {
     }
 
     pub(super) fn board(&mut self, slot: u32, passage: Passage) {
-        let (id, (body, pilot)) = (self.store.slots.id(slot), self.store.rouse(slot));
+        let (id, (body, steering)) = (self.store.slots.id(slot), self.store.wake(slot));
         body.flags.set(Flags::CARRIED, true);
-        (pilot.gait, pilot.effort.drive) = (Gait::Fall, Vec3::ZERO);
-        pilot.effort.facing = (passage.ends[1] - passage.ends[0]).with_y(0.0).normalize_or(pilot.effort.facing);
+        (steering.gait, steering.kinematics.drive) = (Gait::Fall, Vec3::ZERO);
+        steering.kinematics.facing =
+            (passage.ends[1] - passage.ends[0]).with_y(0.0).normalize_or(steering.kinematics.facing);
         self.rides.push(Ride { id, kind: passage.kind, ends: [body.position, passage.ends[1]], gone: 0.0 });
     }
 
@@ -42,17 +45,17 @@ impl World {
             else {
                 return false;
             };
-            let (body, pilot) = self.store.rouse(slot);
+            let (body, steering) = self.store.wake(slot);
             let (group, before) = (&self.groups[body.group].settings, body.position);
             let on_the_way = ride.advance(group, 1.0 / rate, self.level.is_flat());
-            (body.position, pilot.stall) = (on_the_way.unwrap_or(ride.ends[1]), 0);
+            (body.position, steering.stall) = (on_the_way.unwrap_or(ride.ends[1]), 0);
             if on_the_way.is_none() {
                 body.flags.set(Flags::CARRIED, false);
-                (pilot.effort.drive, pilot.status) = (Vec3::ZERO, Status::Moving);
+                (steering.kinematics.drive, steering.status) = (Vec3::ZERO, Status::Moving);
                 if let Some(placing) = motion::place_anywhere(&self.level, group, ride.ends[1]) {
-                    (body.position, pilot.gait, pilot.cell) = (placing.position, placing.gait, placing.cell);
+                    (body.position, steering.gait, steering.cell) = (placing.position, placing.gait, placing.cell);
                 }
-                pilot.recall.forget();
+                steering.nav_cache.forget();
             }
             body.velocity = if ride.kind == LinkKind::Teleport { Vec3::ZERO } else { (body.position - before) * rate };
             if on_the_way.is_none() && self.errands.get(slot).is_some_and(|errand| errand.means == Means::Route) {

@@ -77,11 +77,11 @@ impl World {
             }
             1 => {
                 let living = self.store.rows().filter(|row| !row.0.flags.has(Flags::GONE));
-                let agents = Vec::from_iter(living.map(|(body, pilot)| self.saved_agent(body, pilot).to_bytes()));
+                let agents = Vec::from_iter(living.map(|(body, steering)| self.saved_agent(body, steering).to_bytes()));
                 pack(&to_planes(agents.as_flattened().as_flattened(), SavedAgent::BYTES), EFFORT)
             }
             2 => {
-                let rows = Vec::from_iter(self.store.rows().map(|(body, pilot)| row_to_bytes(body, pilot)));
+                let rows = Vec::from_iter(self.store.rows().map(|(body, steering)| row_to_bytes(body, steering)));
                 pack(&to_planes(rows.as_flattened(), ROW_BYTES), EFFORT)
             }
             3 => pack(&to_postcard(&(&self.nav, &self.planner)), 1),
@@ -220,12 +220,12 @@ impl World {
         (remainder!(self), lengths) = postcard::from_bytes(&rest?).ok()?;
         let (rows, mut agents) = (from_planes(&rows?, ROW_BYTES)?, agents.iter());
         let rows = rows.as_chunks().0.iter().map(|bytes| {
-            let (mut body, mut pilot): (Body, _) = row_from_bytes(bytes)?;
+            let (mut body, mut steering): (Body, _) = row_from_bytes(bytes)?;
             if !body.flags.has(Flags::GONE) {
                 let agent = agents.next()?;
-                (body.position, pilot.slot) = (agent.position, agent.slot);
+                (body.position, steering.slot) = (agent.position, agent.slot);
             }
-            Some((body, pilot))
+            Some((body, steering))
         });
         self.store.refill(&lengths, rows)?;
         self.fixtures.values().all(|fixture| fixture.validate().is_ok()).then_some(())?;

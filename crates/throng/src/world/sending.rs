@@ -99,8 +99,8 @@ impl World {
         };
         let Order { radius, priority, nearby, queued, fights } = order;
         let stop = |position, number: usize, world: &Self| {
-            let convoy = if together { (world.convoys.wrapping_add(number as u32)).max(1) } else { 0 };
-            Stop { position, radius, party, convoy, formation, priority, nearby, fights, is_post: false }
+            let order_id = if together { (world.convoys.wrapping_add(number as u32)).max(1) } else { 0 };
+            Stop { position, radius, party, order_id, formation, priority, nearby, fights, is_post: false }
         };
         self.errands.reserve(self.store.slots.len());
         for (number, &(at, slot)) in living.iter().enumerate() {
@@ -160,7 +160,7 @@ impl World {
             // On a patrol it becomes one more point of the round.
             later.patrol += usize::from(later.patrol > 0);
             later.stops.push_back(stop);
-            self.store.disturb(slot).0.flags.set(Flags::ONWARD, true);
+            self.store.wake_quietly(slot).0.flags.set(Flags::ONWARD, true);
             return self.steer(slot);
         }
         // Repeating an order changes nothing, so a script may give it every frame.
@@ -188,7 +188,7 @@ impl World {
         let itinerary = Itinerary { stops, patrol: if round.len() > 1 { round.len() } else { 0 }, misses: 0 };
         self.errands[slot].later = Some(Box::new(itinerary)).filter(|later| !later.stops.is_empty());
         if follows {
-            self.store.disturb(slot).0.flags.set(Flags::ONWARD, true);
+            self.store.wake_quietly(slot).0.flags.set(Flags::ONWARD, true);
             self.steer(slot);
         } else {
             self.begin(slot, round[0]);

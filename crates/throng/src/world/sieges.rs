@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::World;
-use crate::agents::{Body, Flags, Gait, Movement, Pilot};
+use crate::agents::{Body, Flags, Gait, Movement, SteeringState};
 use crate::combat::{Barrier, Breach, Quarry};
 use crate::error::Error;
 use crate::event::Failure;
@@ -38,14 +38,16 @@ impl World {
             return;
         }
         let (mut stranded, mut members) = (Vec::new(), Vec::new());
-        for (body, pilot) in self.store.runs(usize::MAX).flat_map(|run| run.0.iter().zip(run.1)) {
+        for (body, steering) in self.store.runs(usize::MAX).flat_map(|run| run.0.iter().zip(run.1)) {
             if body.flags.has(Flags::GONE) || !besieges(&self.groups[body.group]) {
                 continue;
             }
             let engaged = body.marks & Body::ENGAGED != 0;
-            match if engaged { self.combat.fighters[pilot.slot as usize].chased } else { pilot.goal } {
-                goal if self.goals[goal].kind == Kind::Breach => members.push((goal, pilot.slot, engaged)),
-                _ if wanted && !engaged => stranded.extend(self.quarry_of(body, pilot).map(|own| (pilot.slot, own))),
+            match if engaged { self.combat.fighters[steering.slot as usize].chased } else { steering.goal } {
+                goal if self.goals[goal].kind == Kind::Breach => members.push((goal, steering.slot, engaged)),
+                _ if wanted && !engaged => {
+                    stranded.extend(self.quarry_of(body, steering).map(|own| (steering.slot, own)))
+                }
                 _ => {}
             }
         }
@@ -72,22 +74,23 @@ impl World {
         let first = (self.tick / self.survey_period()) as usize * 7919 % stranded.len().max(1);
         for &(slot, quarry) in stranded[first..].iter().chain(&stranded[..first]) {
             if let Some(goal) = self.breach_for(slot, quarry, &mut searches) {
-                let (body, pilot) = self.store.rouse(slot);
+                let (body, steering) = self.store.wake(slot);
                 body.flags.set(Flags::RESIGNED | Flags::STRANDED, false);
-                (pilot.goal, pilot.intent, pilot.think) = (goal, Intent::Field, 0);
-                pilot.recall.forget();
+                (steering.goal, steering.intent, steering.think) = (goal, Intent::Field, 0);
+                steering.nav_cache.forget();
             }
         }
     }
 
-    fn quarry_of(&self, body: &Body, pilot: &Pilot) -> Option<Quarry> {
-        let errand = self.errands.get(pilot.slot).filter(|_| body.order != GoalId::ANY);
+    fn quarry_of(&self, body: &Body, steering: &SteeringState) -> Option<Quarry> {
+        let errand = self.errands.get(steering.slot).filter(|_| body.order != GoalId::ANY);
         let quarry = match errand {
             Some(errand) => (errand.failure == Some(Failure::NoRoute)).then_some(Quarry::Point(errand.stop.position)),
-            None => (body.flags.has(Flags::STRANDED) && self.goals[pilot.goal].kind == Kind::Target)
-                .then_some(Quarry::Target(pilot.goal)),
+            None => (body.flags.has(Flags::STRANDED) && self.goals[steering.goal].kind == Kind::Target)
+                .then_some(Quarry::Target(steering.goal)),
         };
-        let is_free = || pilot.gait == Gait::Walk && matches!(self.stance(pilot.slot), Stance::Free | Stance::Only(_));
+        let is_free =
+            || steering.gait == Gait::Walk && matches!(self.stance(steering.slot), Stance::Free | Stance::Only(_));
         quarry.filter(|_| !body.flags.has(Flags::ATTACKING) && is_free())
     }
 
@@ -113,9 +116,9 @@ impl World {
     }
 
     fn breach_for(&mut self, slot: u32, quarry: Quarry, searches: &mut usize) -> Option<GoalId> {
-        let (body, pilot) = self.store.get(slot);
+        let (body, steering) = self.store.get(slot);
         let (group, origin, number) = (body.group, body.position, self.groups[body.group].graph);
-        let (graph, own) = (&self.nav.networks[number].graph, self.level.cell_at(origin, pilot.cell)?);
+        let (graph, own) = (&self.nav.networks[number].graph, self.level.cell_at(origin, steering.cell)?);
         let suits = |breach: &&Breach| {
             let alike = match (breach.quarry, quarry) {
                 (Quarry::Point(theirs), Quarry::Point(ours)) => theirs.distance(ours) <= SHARED[1],

@@ -125,9 +125,9 @@ impl Sight {
 
 impl World {
     pub(crate) fn sight_of(&self, slot: u32, agent: &Agent, velocity: Vec3) -> Sight {
-        let (body, pilot) = self.store.get(slot);
+        let (body, steering) = self.store.get(slot);
         // What a link carries passes through floors, as a flyer would.
-        let gait = if body.flags.has(Flags::CARRIED) { Gait::Fly } else { pilot.gait };
+        let gait = if body.flags.has(Flags::CARRIED) { Gait::Fly } else { steering.gait };
         let parts = agent.facing.to_array().into_iter().chain(agent.up.to_array());
         Sight {
             position: Sight::quantised(agent.position),

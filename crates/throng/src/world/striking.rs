@@ -10,16 +10,16 @@ use crate::id::{GoalId, TargetId};
 use crate::math::lift;
 use crate::spatial::Cylinder;
 
-/// A swing reaches this many metres farther than its range, so that a foe at the very edge does not always escape.
+/// A swing reaches this many metres farther than its range, so that an enemy at the very edge does not always escape.
 const FOLLOW_THROUGH: f32 = 0.1;
 
 impl World {
-    /// An agent's attack lands. The line to its foe `is_known` to be clear, or else is yet to be tried.
+    /// An agent's attack lands. The line to its enemy `is_known` to be clear, or else is yet to be tried.
     pub(super) fn strike(&mut self, slot: u32, sighting: Sighting, is_known: bool) {
-        let (id, (body, pilot)) = (self.store.slots.id(slot), self.store.get(slot));
+        let (id, (body, steering)) = (self.store.slots.id(slot), self.store.get(slot));
         let (group, arena) = (&self.groups[body.group].settings, self.arena());
         let (attack, own, source) = (&group.attack, Cylinder::of(body.position, group), id.0 as i64);
-        let from = if pilot.gait == Gait::Climb { own.feet } else { own.middle() };
+        let from = if steering.gait == Gait::Climb { own.feet } else { own.middle() };
         let power = self.combat.record(slot).factor(Stat::Damage, &group.growth);
         if matches!(attack.kind, AttackKind::Projectile | AttackKind::Cast) {
             if !is_known && !arena.is_exposed(from, sighting.foe, sighting.body) {
@@ -35,8 +35,8 @@ impl World {
                 })),
             };
         }
-        let all_round = attack.kind == AttackKind::Contact || pilot.gait == Gait::Climb;
-        let (cosine, facing) = (Vec2::from_angle((0.5 * attack.arc).to_radians()).x, pilot.effort.facing.xz());
+        let all_round = attack.kind == AttackKind::Contact || steering.gait == Gait::Climb;
+        let (cosine, facing) = (Vec2::from_angle((0.5 * attack.arc).to_radians()).x, steering.kinematics.facing.xz());
         let (blow, reach) = (attack.blow, group.attack_range + FOLLOW_THROUGH);
         let mut victims = std::mem::take(&mut self.combat.victims);
         let arena = self.arena();
@@ -88,11 +88,11 @@ impl World {
 
     /// An agent has the target that it chases in range: it attacks, or if it is a pickup is collected.
     pub(super) fn reach_target(&mut self, slot: u32) {
-        let (id, (body, pilot)) = (self.store.slots.id(slot), self.store.get(slot));
+        let (id, (body, steering)) = (self.store.slots.id(slot), self.store.get(slot));
         if !self.groups[body.group].settings.pickup {
             self.enlist(slot);
-        } else if pilot.goal > GoalId::FOE {
-            let (target, experience) = (TargetId(pilot.goal), self.worth(slot));
+        } else if steering.goal > GoalId::ENEMY {
+            let (target, experience) = (TargetId(steering.goal), self.worth(slot));
             self.pending.collected.push(Collected { id, target, experience });
             self.leave_remains(slot);
             self.despawn(slot);

@@ -80,27 +80,28 @@ impl World {
         let concerned = if self.level.is_flat() { touched } else { touched.union(area.whole_chunks()) };
         self.goals.relocate(&self.level, Some(concerned));
         let (space, mut inside) = (frame.space_over(concerned), Vec::new());
-        self.store.near(space.center().xz(), (space.max - space.min).xz().max_element() * 0.5, |body, pilot| {
+        self.store.near(space.center().xz(), (space.max - space.min).xz().max_element() * 0.5, |body, steering| {
             if concerned.contains(frame.column(body.position)) && !body.flags.has(Flags::CARRIED) {
-                inside.push(pilot.slot);
+                inside.push(steering.slot);
             }
         });
         for slot in inside {
-            let (body, pilot) = self.store.peek(slot);
+            let (body, steering) = self.store.get_mut(slot);
             let (group, position) = (&self.groups[body.group].settings, body.position);
-            let stays =
-                |placing: &motion::Placing| placing.gait == pilot.gait && placing.position.abs_diff_eq(position, 1e-3);
-            if let Some(placing) = motion::keep_place(&self.level, group, position, pilot.gait).filter(stays) {
-                pilot.cell = placing.cell;
-                pilot.recall.forget();
+            let stays = |placing: &motion::Placing| {
+                placing.gait == steering.gait && placing.position.abs_diff_eq(position, 1e-3)
+            };
+            if let Some(placing) = motion::keep_place(&self.level, group, position, steering.gait).filter(stays) {
+                steering.cell = placing.cell;
+                steering.nav_cache.forget();
                 if touched.contains(frame.column(position)) && !body.flags.has(Flags::ASLEEP) {
-                    self.store.rouse(slot);
+                    self.store.wake(slot);
                 }
                 continue;
             }
-            let covered = pilot.gait != Gait::Fly
+            let covered = steering.gait != Gait::Fly
                 && self.level.gap(frame.column(position), position.y + 1e-3).is_none_or(|gap| gap.ground.is_some());
-            let kept = motion::keep_place(&self.level, group, position, pilot.gait);
+            let kept = motion::keep_place(&self.level, group, position, steering.gait);
             match kept.or_else(|| covered.then(|| motion::step_aside(&self.level, change, group, position)).flatten()) {
                 Some(placing) => self.put(slot, placing),
                 None => self.place_again(slot),

@@ -6,7 +6,7 @@
 use glam::{Vec3, Vec3Swizzles};
 
 use super::World;
-use crate::agents::{Body, Flags, Pilot};
+use crate::agents::{Body, Flags, SteeringState};
 use crate::behavior::{Action, Cause, Hold, Mind, Program, Stage, Step, Term, Test, Troupe};
 use crate::event::Entered;
 use crate::id::{GoalId, SiteId};
@@ -322,20 +322,22 @@ impl World {
         let steps = self.minds.troupes.iter().flatten().flat_map(|troupe| &troupe.program.steps);
         let Some(range) = steps.filter_map(|step| step.senses).reduce(f32::max) else { return };
         let mut near = Vec::new();
-        let mut look = |body: &Body, pilot: &Pilot| {
+        let mut look = |body: &Body, steering: &SteeringState| {
             let senses = self
                 .minds
-                .get(pilot.slot)
+                .get(steering.slot)
                 .zip(self.minds.troupe(body.group))
                 .and_then(|(mind, troupe)| troupe.step(mind).senses);
             near.extend(
-                senses.filter(|&range| is_new || body.position.distance(position) <= range + 1.0).map(|_| pilot.slot),
+                senses
+                    .filter(|&range| is_new || body.position.distance(position) <= range + 1.0)
+                    .map(|_| steering.slot),
             );
         };
         self.store.near(position.xz(), range + 1.0, &mut look);
         if is_new {
-            let rows = self.store.movers.bodies.iter().zip(&self.store.movers.pilots);
-            rows.filter(|(body, _)| !body.flags.has(Flags::GONE)).for_each(|(body, pilot)| look(body, pilot));
+            let rows = self.store.movers.bodies.iter().zip(&self.store.movers.steerings);
+            rows.filter(|(body, _)| !body.flags.has(Flags::GONE)).for_each(|(body, steering)| look(body, steering));
         }
         near.into_iter().for_each(|slot| self.prod(slot));
     }

@@ -32,7 +32,7 @@ pub struct Timings {
     pub movement: Duration,
     /// Sorting the moving agents, and putting others to rest.
     pub index: Duration,
-    /// Choosing foes, attacks, towers and projectiles.
+    /// Choosing enemies, attacks, towers and projectiles.
     pub fight: Duration,
 }
 
@@ -74,7 +74,7 @@ impl World {
         self.timings.routes = lap();
         let (level, groups, goals, bearings) = (&self.level, &self.groups, &self.goals, &self.errands.bearings[..]);
 
-        self.store.admit();
+        self.store.activate();
         self.timings.wake = lap();
 
         self.nav.advance(level, goals, (tick, tick_rate), (self.settings.field_memory_mb as usize) << 20, workers);
@@ -87,8 +87,8 @@ impl World {
             level,
             groups,
             goals,
-            bearings,
-            foes: &self.combat.aims,
+            steering_targets: bearings,
+            enemies: &self.combat.aims,
             paces: &self.combat.paces,
             nav,
             resting,
@@ -100,8 +100,8 @@ impl World {
             simd,
         };
         let situation = Situation { level, groups, goals, nav, tick };
-        self.motion.run(&around, &mut self.store.movers, workers, |bodies, pilots| {
-            behavior::decide(&situation, bodies, pilots)
+        self.motion.run(&around, &mut self.store.movers, workers, |bodies, steerings| {
+            behavior::decide(&situation, bodies, steerings)
         });
         let deciding: Duration =
             self.motion.reports.iter_mut().map(|report| std::mem::take(&mut report.deciding)).sum();
@@ -109,7 +109,7 @@ impl World {
         self.timings.movement = lap().saturating_sub(self.timings.decide);
 
         self.act_on_reports();
-        self.store.admit();
+        self.store.activate();
         self.ride();
         self.store.movers.sort(motion::cell_side(&self.groups), &self.store.slots, self.simd, workers);
         self.timings.index = lap();
@@ -126,7 +126,7 @@ impl World {
             self.stuck += std::mem::take(&mut report.stuck) as usize;
             self.nav.requests.append(&mut report.requests);
             report.settled.drain(..).for_each(|(slot, watches)| self.settle(slot, watches));
-            report.woken.drain(..).for_each(|slot| _ = self.store.disturb(slot));
+            report.woken.drain(..).for_each(|slot| _ = self.store.wake_quietly(slot));
         }
         let crowded = reports.iter().map(|report| report.crowded.len()).sum::<usize>();
         let stride = crowded.div_ceil(MOST_WIDENED).max(1);
@@ -146,12 +146,12 @@ impl World {
     }
 
     fn settle(&mut self, slot: u32, watches: bool) {
-        let (level, (body, pilot)) = (&self.level, self.store.get(slot));
+        let (level, (body, steering)) = (&self.level, self.store.get(slot));
         let situation = Situation { level, groups: &self.groups, goals: &self.goals, nav: &self.nav, tick: self.tick };
-        if behavior::is_decided(&situation, body, pilot) {
-            self.store.settle(slot, watches, &self.groups);
+        if behavior::is_decided(&situation, body, steering) {
+            self.store.deactivate(slot, watches, &self.groups);
         } else {
-            self.store.disturb(slot).1.think = 0;
+            self.store.wake_quietly(slot).1.think = 0;
         }
     }
 

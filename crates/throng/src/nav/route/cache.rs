@@ -16,12 +16,12 @@ pub(crate) enum Key {
     /// Its graph's number, the bits of its margin, a hash of its imperfection, and its two sectors.
     Sectors(u32, u32, u64, [u32; 2]),
     /// The same graph and margin, and the order that sent a group along it.
-    Convoy(u32, u32, u32),
+    Order(u32, u32, u32),
 }
 
 impl Key {
     pub fn graph(self) -> u32 {
-        let (Self::Sectors(graph, ..) | Self::Convoy(graph, ..)) = self;
+        let (Self::Sectors(graph, ..) | Self::Order(graph, ..)) = self;
         graph
     }
 }

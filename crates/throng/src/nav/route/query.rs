@@ -39,7 +39,7 @@ pub(crate) struct Request {
     pub imperfection: f32,
     pub variant: u64,
     /// The order that sent a whole group, or 0.
-    pub convoy: u32,
+    pub order_id: u32,
     /// Whether to search even if a route is known, and take the better.
     pub afresh: bool,
     /// Whether to search every floor, and not the gates.
@@ -180,7 +180,7 @@ impl Query {
                 if !afresh && !ground.graph.history.may_improve(first, last, trunk.cost, trunk.revision) {
                     news.push((key, News::Used(revision)));
                     if let Key::Sectors(..) = key
-                        && self.request.convoy != 0
+                        && self.request.order_id != 0
                     {
                         news.push((self.keys(ground, &ends)[0], News::Found(route.clone())));
                     }
@@ -193,13 +193,13 @@ impl Query {
         Ok(Pending { ends, revision, known, perfect: None, news })
     }
 
-    /// What the route is kept under: for its convoy, and for its sectors.
+    /// What the route is kept under: for its group order, and for its sectors.
     fn keys(&self, ground: &Ground, ends: &Ends) -> [Key; 2] {
-        let Request { imperfection, variant, convoy, .. } = self.request;
+        let Request { imperfection, variant, order_id, .. } = self.request;
         let (graph, margin) = (ground.graph.number, ground.margin.to_bits());
         let style = if imperfection > 0.0 { variant ^ u64::from(imperfection.to_bits()) } else { 0 };
         let sectors = [ends.from, ends.to].map(|end| ground.graph.sector(end.cell.into()).unwrap_or_default());
-        [Key::Convoy(graph, margin, convoy), Key::Sectors(graph, margin, style, sectors)]
+        [Key::Order(graph, margin, order_id), Key::Sectors(graph, margin, style, sectors)]
     }
 
     /// The straight line, if nothing can be cheaper.
@@ -309,7 +309,7 @@ impl Query {
             }
             None => {
                 let long = found.length_from(0) >= join::SHORTEST_KEPT * ground.level.frame.cell;
-                let keys = keys.into_iter().skip(usize::from(self.request.convoy == 0)).filter(|_| long);
+                let keys = keys.into_iter().skip(usize::from(self.request.order_id == 0)).filter(|_| long);
                 news.extend(keys.map(|key| (key, News::Found(found.clone()))));
                 found
             }
