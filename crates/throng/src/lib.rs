@@ -31,7 +31,6 @@
 mod agents;
 mod behavior;
 mod combat;
-mod errand;
 mod error;
 mod event;
 mod id;
@@ -42,6 +41,7 @@ mod motion;
 mod names;
 mod nav;
 pub mod net;
+mod orders;
 mod packing;
 mod replay;
 mod sites;

@@ -5,12 +5,12 @@ use glam::{Vec3, Vec3Swizzles};
 use super::World;
 use crate::agents::{Body, Flags};
 use crate::behavior::{Action, Hold, Place, Span, Stage, Step};
-use crate::errand::Stop;
 use crate::event::Failure;
 use crate::id::{GoalId, SiteId};
 use crate::intent::{Intent, Status};
 use crate::math::{Purpose, Random, lift};
 use crate::names::Name;
+use crate::orders::Stop;
 use crate::sites::{Offer, Site};
 use crate::time::{millis, ticks};
 

@@ -9,10 +9,10 @@ use super::{Handle, SIMULATION_VERSION, Target, World, WorldSettings};
 use crate::agents::{Body, Flags, GroupSettings, SteeringState, TEAMS};
 use crate::behavior::{Character, Hold, Stage};
 use crate::combat::{ProjectileSettings, Record, TowerSettings};
-use crate::errand::Stop;
 use crate::event::{Death, Remains};
 use crate::id::{AgentId, GroupId, PipeId, ProjectileId, SiteId, TargetId, TowerId};
 use crate::level::{Changes, Fixture};
+use crate::orders::Stop;
 
 use crate::sites::{Pipe, SiteSettings, units};
 

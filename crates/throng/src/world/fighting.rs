@@ -6,10 +6,10 @@ use super::World;
 use crate::agents::{AttackKind, Body, Flags, Gait, Stat};
 use crate::behavior::{Action, Stage};
 use crate::combat::{Arena, Foe, Plan, Sighting, entry};
-use crate::errand::Stop;
 use crate::id::GoalId;
 use crate::intent::{Aim, Intent, Stance, Status};
 use crate::math::{Purpose, Random};
+use crate::orders::Stop;
 use crate::time::{Tick, ticks};
 use crate::workers::Workers;
 

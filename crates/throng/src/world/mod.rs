@@ -11,6 +11,7 @@ mod contact;
 mod directing;
 mod durable;
 mod echoes;
+#[path = "../orders/progress.rs"]
 mod errands;
 mod facts;
 mod fighting;
@@ -19,13 +20,17 @@ mod growing;
 mod harm;
 mod keys;
 mod mirroring;
+#[path = "../orders/targets.rs"]
 mod orders;
+#[path = "../orders/routing.rs"]
 mod planning;
 mod population;
 mod read;
 mod rebuilding;
+#[path = "../orders/links.rs"]
 mod riding;
 mod saving;
+#[path = "../orders/send.rs"]
 mod sending;
 mod shooting;
 mod sieges;
@@ -60,7 +65,6 @@ pub use tick::Timings;
 use crate::agents::Groups;
 use crate::behavior::Minds;
 use crate::combat::Combat;
-use crate::errand::{Errands, Planner, Ride};
 use crate::error::{Error, check};
 use crate::event::Events;
 use crate::level::{Fixture, Level};
@@ -68,6 +72,7 @@ use crate::math::{Lookup, SimdLevel};
 use crate::motion::Motion;
 use crate::names::Names;
 use crate::nav::{Goals, Nav, Scratch};
+use crate::orders::{Errands, Planner, Ride};
 use crate::sites::{Sites, Weights};
 use crate::spatial::Store;
 use crate::time::{Clock, Tick};

@@ -7,7 +7,6 @@ use crate::agents::Stat;
 use crate::agents::{Body, Flags, Gait, GroupSettings, NavCache};
 use crate::behavior::{Mind, Stage};
 use crate::combat::Foe;
-use crate::errand::Means;
 use crate::error::Error;
 use crate::event::Failure;
 use crate::id::ProjectileId;
@@ -15,6 +14,7 @@ use crate::id::{AgentId, GroupId, TargetId};
 use crate::intent::{Intent, Status};
 use crate::level::Level;
 use crate::nav::{Bend, Kind};
+use crate::orders::Means;
 use crate::spatial::{Shape, Store};
 use crate::time::Tick;
 

@@ -8,9 +8,9 @@ use super::{Command, World};
 use crate::agents::{Body, Effects, Flags, Gait, Stat, SteeringState, TEAMS, check_team};
 use crate::behavior::Hold;
 use crate::combat::{Foe, Shot, Tower, entry};
-use crate::errand::{Itinerary, Stop};
 use crate::error::{Error, check, check_position, check_vector};
 use crate::id::{AgentId, GroupId, ProjectileId, SiteId};
+use crate::orders::{Itinerary, Stop};
 
 use crate::motion::{self, Placing};
 use crate::time::Clock;

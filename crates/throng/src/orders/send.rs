@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::World;
 use crate::agents::{Flags, Movement};
-use crate::errand::{self, Itinerary, Stop};
 use crate::error::{Error, check, check_position};
 use crate::id::AgentId;
 use crate::nav::Class;
+use crate::orders::{self, Itinerary, Stop};
 
 /// The most stops that an agent can have ahead of it.
 const MAX_STOPS: usize = 1024;
@@ -142,7 +142,7 @@ impl World {
         let class =
             (widest.movement != Movement::Fly && !self.level.is_endless()).then(|| Class::new(widest, &self.level));
         let columns = if columns == 0 { (starts.len() - 1).isqrt() + 1 } else { columns.min(starts.len()) };
-        errand::arrange(
+        orders::arrange(
             &self.level,
             class,
             &starts,

@@ -4,11 +4,11 @@ use glam::Vec3;
 
 use super::World;
 use crate::agents::{Flags, Gait};
-use crate::errand::{Means, Ride};
 use crate::intent::{BOARDING, Status};
 use crate::level::LinkKind;
 use crate::motion;
 use crate::nav::{Passage, way_to};
+use crate::orders::{Means, Ride};
 
 impl World {
     /// An agent's field leads on by a link from where it stands.

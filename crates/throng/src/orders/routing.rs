@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::World;
 use crate::agents::{Flags, Movement};
-use crate::errand::{Means, Ticket, Urgency};
 use crate::event::Failure;
 use crate::id::GoalId;
 use crate::math::{Purpose, Random};
 use crate::nav::{Answer, Ends, Ground, Node, Revision, RouteRequest};
+use crate::orders::{Means, Ticket, Urgency};
 use crate::time::ticks;
 use crate::workers::Workers;
 

@@ -2,11 +2,11 @@
 
 use super::World;
 use crate::agents::{Body, Flags, Gait, Movement};
-use crate::errand::{Errand, Means, Passing, Stop, Urgency};
 use crate::event::{Failed, Failure};
 use crate::id::GoalId;
 use crate::intent::{Aim, Intent, Status, SteeringTarget, crowd};
 use crate::nav::{Ground, Kind, Route};
+use crate::orders::{Errand, Means, Passing, Stop, Urgency};
 
 /// Walkers share a field when this many are sent to one point. Fewer have a route each.
 const FIELD_FROM: u32 = 64;
