@@ -1,13 +1,17 @@
 //! The world: it owns everything, applies commands and runs the tick.
 
+#[path = "../behavior/actions.rs"]
 mod acting;
 mod asking;
 mod census;
+#[path = "../behavior/characters.rs"]
 mod characters;
 mod checksum;
+#[path = "../behavior/claims.rs"]
 mod claims;
 mod command;
 mod contact;
+#[path = "../behavior/commands.rs"]
 mod directing;
 mod durable;
 mod echoes;
@@ -38,6 +42,7 @@ mod sight;
 mod siting;
 mod striking;
 mod terrain;
+#[path = "../behavior/evaluation.rs"]
 mod thinking;
 mod tick;
 
