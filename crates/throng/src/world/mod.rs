@@ -10,6 +10,7 @@ mod checksum;
 #[path = "../behavior/claims.rs"]
 mod claims;
 mod command;
+#[path = "../combat/impulses.rs"]
 mod contact;
 #[path = "../behavior/commands.rs"]
 mod directing;
@@ -18,9 +19,12 @@ mod echoes;
 #[path = "../orders/progress.rs"]
 mod errands;
 mod facts;
+#[path = "../combat/engagement.rs"]
 mod fighting;
 mod finding;
+#[path = "../combat/growth.rs"]
 mod growing;
+#[path = "../combat/damage.rs"]
 mod harm;
 mod keys;
 mod mirroring;
@@ -36,10 +40,13 @@ mod riding;
 mod saving;
 #[path = "../orders/send.rs"]
 mod sending;
+#[path = "../combat/shooting.rs"]
 mod shooting;
+#[path = "../combat/sieges.rs"]
 mod sieges;
 mod sight;
 mod siting;
+#[path = "../combat/attacks.rs"]
 mod striking;
 mod terrain;
 #[path = "../behavior/evaluation.rs"]
