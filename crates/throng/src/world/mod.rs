@@ -14,6 +14,7 @@ mod command;
 mod contact;
 #[path = "../behavior/commands.rs"]
 mod directing;
+#[path = "../save/durable.rs"]
 mod durable;
 mod echoes;
 #[path = "../orders/progress.rs"]
@@ -34,9 +35,11 @@ mod orders;
 mod planning;
 mod population;
 mod read;
+#[path = "../save/rebuild.rs"]
 mod rebuilding;
 #[path = "../orders/links.rs"]
 mod riding;
+#[path = "../save/mod.rs"]
 mod saving;
 #[path = "../orders/send.rs"]
 mod sending;
