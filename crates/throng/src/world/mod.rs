@@ -19,6 +19,7 @@ mod durable;
 mod echoes;
 #[path = "../orders/progress.rs"]
 mod errands;
+#[path = "../net/replica/properties.rs"]
 mod facts;
 #[path = "../combat/engagement.rs"]
 mod fighting;
@@ -28,6 +29,7 @@ mod growing;
 #[path = "../combat/damage.rs"]
 mod harm;
 mod keys;
+#[path = "../net/replica/mod.rs"]
 mod mirroring;
 #[path = "../orders/targets.rs"]
 mod orders;
@@ -47,6 +49,7 @@ mod sending;
 mod shooting;
 #[path = "../combat/sieges.rs"]
 mod sieges;
+#[path = "../net/replica/quantized.rs"]
 mod sight;
 mod siting;
 #[path = "../combat/attacks.rs"]
