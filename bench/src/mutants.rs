@@ -1,6 +1,7 @@
 //! One trial of each decoder, on a valid sample that `noise` has changed. The seeded tests and the fuzz targets share
 //! them. Changes go in behind the checksum, which would otherwise refuse them all. Each returns whether it was read.
 
+use std::hint::black_box;
 use std::sync::LazyLock;
 
 use throng::net::{Client, Mode};
@@ -28,6 +29,8 @@ pub fn mutate(parts: &mut [Vec<u8>], noise: &[u8]) {
 
 fn empty() -> World {
     let mut world = World::new();
+    // A changed value may be safe to step with, and yet lead to one that is out of range.
+    world.validate_ticks(false);
     world.apply(Command::SetLevel(Some(Box::new(LEVEL.clone())))).expect("it cannot be refused");
     world
 }
@@ -60,20 +63,32 @@ static SAVE: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     sections(&world.save(&[]))
 });
 
-/// A whole save.
-pub fn save(noise: &[u8]) -> bool {
-    let mut parts = SAVE.clone();
-    mutate(&mut parts, noise);
-    empty().load(&seal(b"THRNGSAV", &parts)).is_ok()
+/// Runs a world for some ticks, reads it as a game does, and saves it.
+fn exercise(world: &mut World) {
+    for _ in 0..12 {
+        world.step();
+    }
+    for id in world.agents(&[]) {
+        black_box((world.agent(id), world.life(id), world.standing(id), world.values_of(id), world.route_of(id)));
+    }
+    world.save(&[]);
 }
 
-/// A save's durable part, which is checked in full, and so must also run.
+/// A whole save. Returns whether its resume part was used.
+pub fn save(noise: &[u8]) -> bool {
+    let (mut parts, mut world) = (SAVE.clone(), empty());
+    mutate(&mut parts, noise);
+    let is_exact = world.load(&seal(b"THRNGSAV", &parts)).is_ok_and(|loaded| loaded.exact);
+    exercise(&mut world);
+    is_exact
+}
+
+/// A save's durable part.
 pub fn durable(noise: &[u8]) -> bool {
     let (mut parts, mut world) = (SAVE[..3].to_vec(), empty());
     mutate(&mut parts, noise);
     let opens = world.load(&seal(b"THRNGSAV", &parts)).is_ok();
-    (0..5).for_each(|_| _ = world.step());
-    world.save(&[]);
+    exercise(&mut world);
     opens
 }
 
@@ -126,9 +141,9 @@ pub fn client(noise: &[u8]) -> bool {
         client.receive(packet);
         client.step(&mut world);
         client.send(&world, 0.05);
-        // A game reads its world too, where no guard is.
+        // A game reads its world too.
         for id in world.query_radius(throng::glam::Vec3::splat(12.0), 30.0, &[]).expect("a valid query") {
-            std::hint::black_box((world.agent(id), world.life(id), world.standing(id), world.values_of(id)));
+            black_box((world.agent(id), world.life(id), world.standing(id), world.values_of(id)));
         }
     }
     let has_joined = client.has_joined();

@@ -85,6 +85,8 @@ pub enum Error {
     TooManyRequests,
     #[error("could not start {threads} threads ({reason}); ask for fewer")]
     Threads { threads: u32, reason: String },
+    #[error("the simulation has broken its rule that {invariant}; please report this as a bug")]
+    BrokenInvariant { invariant: &'static str },
 }
 
 /// Refuses a number outside `min..=max`, and so also NaN.
@@ -105,4 +107,13 @@ pub(crate) fn check_vector(name: &'static str, value: Vec3, max: f32) -> Result<
 
 pub(crate) fn check_position(name: &'static str, value: Vec3) -> Result<(), Error> {
     check_vector(name, value, MAX_COORDINATE)
+}
+
+/// A broken invariant of the simulation's own state, which only a bug or a forged save can cause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Invalid(pub &'static str);
+
+/// Fails with `invariant`, a statement of what should be true, unless it `holds`.
+pub(crate) fn require(holds: bool, invariant: &'static str) -> Result<(), Invalid> {
+    if holds { Ok(()) } else { Err(Invalid(invariant)) }
 }

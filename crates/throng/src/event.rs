@@ -231,6 +231,16 @@ impl Events {
         self.remains.binary_search_by_key(&id, |remains| remains.id).ok().map(|place| &self.remains[place])
     }
 
+    /// Puts the lists in the order that their descriptions give.
+    pub(crate) fn sort(&mut self) {
+        self.remains.sort_unstable_by_key(|remains| remains.id);
+        self.attacks.sort_by_key(|attack| attack.victim);
+        self.collected.sort_by_key(|collected| collected.target);
+        self.arrivals.sort_unstable();
+        self.waypoints.sort_unstable();
+        self.failures.sort_by_key(|failed| failed.id);
+    }
+
     pub(crate) fn clear(&mut self) {
         self.deaths.clear();
         self.remains.clear();

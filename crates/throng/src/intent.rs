@@ -1,7 +1,9 @@
-//! What `behavior` asks of `motion`, and how `motion` says it went.
+//! What `orders` asks of `motion`, and how `motion` says it went.
 
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
+
+use crate::math::is_length;
 
 /// A loose disc of agents has a radius of this many of theirs, times the root of their number.
 const PACKING: f32 = 1.15;
@@ -63,6 +65,11 @@ impl Aim<f32> {
         Vec3::from_slice(&self.0)
     }
 
+    /// Whether a step can work with its numbers.
+    pub fn is_possible(&self) -> bool {
+        self.0.iter().all(|number| is_length(number.abs()))
+    }
+
     pub fn is_on_the_way(&self) -> bool {
         *self.pace() > 0.0
     }
@@ -79,7 +86,7 @@ pub(crate) struct SteeringTarget {
 }
 
 /// How an agent means to move this tick.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, bytemuck::NoUninit)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, bytemuck::NoUninit, bytemuck::Contiguous)]
 #[repr(u8)]
 pub(crate) enum Intent {
     /// Stay, and give way when pushed.
@@ -106,7 +113,7 @@ pub(crate) enum Stance {
 }
 
 /// Why an agent is doing what it does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, bytemuck::NoUninit)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, bytemuck::NoUninit, bytemuck::Contiguous)]
 #[repr(u8)]
 #[non_exhaustive]
 pub enum Status {

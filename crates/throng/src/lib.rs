@@ -43,17 +43,21 @@ mod nav;
 pub mod net;
 mod orders;
 mod packing;
-mod replay;
+mod save;
+#[cfg(test)]
+mod schema;
+mod settings;
 mod sites;
 mod spatial;
 mod time;
+mod versions;
 pub mod view;
 mod workers;
 mod world;
 
 pub use agents::{Attack, AttackKind, Blow, Choice, Effects, GroupSettings, Growth, MAX_LEVEL, Movement, Stat, TEAMS};
-pub use behavior::{Action, Behavior, Character, Need, Place, State, Transition};
-pub use combat::{Launch, ProjectileSettings, TowerSettings};
+pub use behavior::{Action, Behavior, Character, Need, Place, State, Traced, Transition};
+pub use combat::{Blast, Launch, ProjectileSettings, Prop, TowerSettings};
 pub use error::{Error, MAX_COORDINATE};
 pub use event::{
     Attacked, Cast, Collected, Damage, Death, Dropped, Entered, Events, Failed, Failure, Fired, Impact, Remains, Victim,
@@ -67,12 +71,17 @@ pub use level::{
 };
 pub use math::{Bounds, SimdLevel};
 pub use nav::FloorPoints;
+pub use orders::{Destination, Order, Placed, Target};
 pub use packing::MAX_STORED_BYTES;
-pub use replay::{Recorder, Replay};
+pub use save::{Loaded, Recorder, Replay};
+pub use settings::WorldSettings;
 pub use sites::{Good, Pipe, SiteSettings, Weights};
 pub use spatial::{Frustum, Shape};
 pub use time::{Date, FrameClock, Tick, hours_between};
+#[doc(hidden)]
+pub use versions::RESUME as RESUME_VERSION;
+pub use versions::SIMULATION_VERSION;
 pub use world::{
-    Agent, Blast, Census, Command, Destination, Filter, Found, Handle, Life, Loaded, Order, Outcome, Placed, Prop,
-    Ring, SIMULATION_VERSION, SiteView, Standing, Stats, Sweep, Target, Timings, Traced, Trip, World, WorldSettings,
+    Agent, Census, Command, Filter, Found, Handle, Life, Outcome, Policy, Replication, Ring, SiteView, Standing, Stats,
+    Sweep, Timings, Trip, World,
 };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::Error;
+use crate::error::{Error, Invalid, require};
 
 const MAX_NAMES: usize = 16_384;
 const MAX_BYTES: usize = 256;
@@ -54,5 +54,21 @@ impl Names {
 
     pub fn text(&self, name: Name) -> &str {
         &self.texts[usize::from(name.0)]
+    }
+
+    /// Whether `name` has a text.
+    pub fn contains(&self, name: Name) -> bool {
+        usize::from(name.0) < self.texts.len()
+    }
+
+    pub fn validate(&self) -> Result<(), Invalid> {
+        require(self.texts.len() <= MAX_NAMES, "the names are within their limit")?;
+        require(self.texts.first().is_some_and(String::is_empty), "the first name is empty")?;
+        require(self.numbers.len() == self.texts.len(), "every name has a number")?;
+        for (text, name) in &self.numbers {
+            require(text.len() <= MAX_BYTES, "a name is not too long")?;
+            require(self.texts.get(usize::from(name.0)) == Some(text), "a name's number leads to its text")?;
+        }
+        Ok(())
     }
 }

@@ -30,6 +30,13 @@ pub(crate) struct Envelope {
     pub version: u32,
 }
 
+/// What an envelope held.
+pub(crate) struct Opened<'a> {
+    /// The format version that it was sealed with, which is at most the envelope's own.
+    pub version: u32,
+    pub sections: Vec<Section<'a>>,
+}
+
 /// A section that is still packed.
 #[derive(Clone, Copy)]
 pub(crate) struct Section<'a> {
@@ -69,21 +76,21 @@ impl Envelope {
     }
 
     /// Checks all that can be checked without unpacking.
-    pub fn open<'a>(&self, bytes: &'a [u8]) -> Result<Vec<Section<'a>>, Error> {
+    pub fn open<'a>(&self, bytes: &'a [u8]) -> Result<Opened<'a>, Error> {
         let (short, large) = (|| self.bad("it is cut short"), || self.bad("it is over the limit of 2,000 MB"));
         let rest = bytes.strip_prefix(self.magic).ok_or_else(|| self.bad("it is some other kind of data"))?;
         let (version, rest) = rest.split_first_chunk().ok_or_else(short)?;
         let (checksum, mut rest) = rest.split_first_chunk().ok_or_else(short)?;
-        match () {
-            () if u32::from_le_bytes(*version) > self.version => {
-                Err(self.bad("it comes from a newer version of Throng"))
-            }
-            () if bytes.len() > MAX_STORED_BYTES => Err(large()),
-            () if u32::from_le_bytes(*version) == 0 || u64::from_le_bytes(*checksum) != XxHash3_64::oneshot(rest) => {
-                Err(self.bad("it is cut short or damaged"))
-            }
-            () => Ok(()),
-        }?;
+        let version = u32::from_le_bytes(*version);
+        if version > self.version {
+            return Err(self.bad("it comes from a newer version of Throng"));
+        }
+        if bytes.len() > MAX_STORED_BYTES {
+            return Err(large());
+        }
+        if version == 0 || u64::from_le_bytes(*checksum) != XxHash3_64::oneshot(rest) {
+            return Err(self.bad("it is cut short or damaged"));
+        }
         let mut sections = Vec::new();
         while !rest.is_empty() {
             let [size, length] = [(); 2].map(|()| {
@@ -95,7 +102,7 @@ impl Envelope {
             }
             sections.push(Section { size, packed });
         }
-        Ok(sections)
+        Ok(Opened { version, sections })
     }
 }
 
@@ -106,6 +113,11 @@ pub(crate) fn to_postcard(value: &impl Serialize) -> Vec<u8> {
 /// CBOR names its fields and variants, so that it can be read after more have been added.
 pub(crate) fn add_cbor(bytes: &mut Vec<u8>, value: &impl Serialize) {
     ciborium::into_writer(value, bytes).expect("the simulation holds plain data");
+}
+
+/// Reads one value from the front of `bytes`. All CBOR is read here, so that each type's reader is compiled once.
+pub(crate) fn take_cbor<T: DeserializeOwned>(bytes: &mut &[u8]) -> Option<T> {
+    ciborium::from_reader(bytes).ok()
 }
 
 /// The first byte of each of `records`, then the second of each, and so on. Like bytes then lie together.
@@ -148,7 +160,11 @@ pub(crate) mod columns {
 
     pub fn deserialize<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer: D) -> Result<Vec<T>, D::Error> {
         let (width, planes) = <(usize, &[u8])>::deserialize(deserializer)?;
-        let records = from_planes(planes, width).filter(|_| width <= 4096).ok_or(D::Error::custom("ragged columns"))?;
+        // Turning the planes takes time in proportion to the width, even if they are empty.
+        if width > 4096 {
+            return Err(D::Error::custom("too wide columns"));
+        }
+        let records = from_planes(planes, width).ok_or(D::Error::custom("ragged columns"))?;
         records.chunks_exact(width).map(|record| postcard::from_bytes(record).map_err(D::Error::custom)).collect()
     }
 }

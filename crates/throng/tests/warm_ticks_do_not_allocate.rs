@@ -28,6 +28,7 @@ fn run(world: &mut World, ticks: usize) {
 /// peak spoils one window, but an allocation for each tick, thought, corner or blow spoils them all.
 fn settle(name: &str, mut world: World, is_busy: fn(&World) -> bool) -> Result<World, String> {
     let mut windows = Vec::new();
+    world.validate_ticks(false);
     for _ in 0..PATIENCE {
         let before = HEAP.calls();
         let mut busy_ticks = 0;
@@ -55,6 +56,7 @@ fn chase() {
     let group = world.add_group(GroupSettings { speed: 0.5, direct_range: 200.0, ..GroupSettings::default() }).unwrap();
     world.spawn(group, lattice([-55.0, 0.0, -55.0], 60, 3000, 0.9)).unwrap();
     world.add_target(Target::at(Vec3::new(50.0, 0.0, 50.0))).unwrap();
+    world.validate_ticks(false);
     run(&mut world, 120);
     let before = HEAP.calls();
     run(&mut world, WINDOW);

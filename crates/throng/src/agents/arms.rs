@@ -50,6 +50,7 @@ pub enum Choice {
 
 /// What lasts after a hit. A new effect replaces one of its kind that is no stronger, and never shortens an equal one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Effects {
     /// The share of its speed that the victim loses, from 0 to 1.
     pub slow: f32,
@@ -76,6 +77,7 @@ impl Effects {
 
 /// What one hit does.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Blow {
     /// The health that it takes.
     pub damage: f32,
@@ -102,6 +104,7 @@ impl Blow {
 
 /// How a group attacks. The range is [`GroupSettings::attack_range`](crate::GroupSettings::attack_range).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Attack {
     /// What happens when it lands.
     pub kind: AttackKind,
@@ -171,8 +174,13 @@ pub enum Stat {
     AttackRate,
 }
 
+impl Stat {
+    pub(crate) const ALL: [Self; 4] = [Self::Health, Self::Damage, Self::Speed, Self::AttackRate];
+}
+
 /// Experience and levels. An agent starts at level 0.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Growth {
     /// The experience that killing one of its agents gives.
     pub value: f64,

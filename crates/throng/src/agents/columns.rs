@@ -1,13 +1,13 @@
 //! The two hot columns. They are split by who reads them: a [`Body`] is read by every neighbour and so is double
 //! buffered, while a [`SteeringState`] is read by its agent alone and changes in place.
 
-use bytemuck::{NoUninit, Pod, Zeroable};
+use bytemuck::{Contiguous, NoUninit, Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::id::{GoalId, GroupId};
 use crate::intent::{Intent, Status};
-use crate::math::Direction;
+use crate::math::{Direction, bit_flags};
 
 /// The step reads it sixteen bytes at a time, so the order of its fields matters.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -93,7 +93,7 @@ impl NavCache {
 }
 
 /// What carries an agent now.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, NoUninit)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, NoUninit, Contiguous)]
 #[repr(u8)]
 pub(crate) enum Gait {
     Walk,
@@ -106,38 +106,40 @@ pub(crate) enum Gait {
 #[repr(transparent)]
 pub(crate) struct Flags(pub u16);
 
-impl Flags {
+bit_flags!(Flags: u16 {
     /// The row is empty: its agent has died or come to rest since the last sort.
-    pub const GONE: u16 = 1;
-    pub const ASLEEP: u16 = 1 << 1;
+    GONE,
+    ASLEEP,
     /// The `moving` flag is cleared.
-    pub const HELD: u16 = 1 << 2;
-    pub const ATTACKING: u16 = 1 << 3;
+    HELD,
+    ATTACKING,
     /// It has reached the point it was ordered to.
-    pub const ARRIVED: u16 = 1 << 4;
+    ARRIVED,
     /// A heavier agent is shoving it.
-    pub const PUSHED: u16 = 1 << 5;
+    PUSHED,
     /// An impulse still carries it, over an edge too.
-    pub const KNOCKED: u16 = 1 << 6;
+    KNOCKED,
     /// It has had an impulse since the last tick.
-    pub const STRUCK: u16 = 1 << 7;
+    STRUCK,
     /// A resting agent was near at the last look.
-    pub const NEAR_RESTING: u16 = 1 << 8;
+    NEAR_RESTING,
     /// It rests, and is on the list of those to wake.
-    pub const WAKING: u16 = 1 << 9;
+    WAKING,
     /// It has no route to its goal.
-    pub const STRANDED: u16 = 1 << 10;
+    STRANDED,
     /// Its wish may change although no goal moves, because its field is still being built.
-    pub const UNSETTLED: u16 = 1 << 11;
+    UNSETTLED,
     /// It has arrived or has no route, and has stopped trying to get any nearer.
-    pub const RESIGNED: u16 = 1 << 12;
+    RESIGNED,
     /// A link carries it.
-    pub const CARRIED: u16 = 1 << 13;
+    CARRIED,
     /// Its move order says where it heads, and no field.
-    pub const ROUTED: u16 = 1 << 14;
+    ROUTED,
     /// Its move order has more stops after this one.
-    pub const ONWARD: u16 = 1 << 15;
+    ONWARD,
+});
 
+impl Flags {
     /// Whether any of `flags` is set.
     #[inline(always)]
     pub fn has(self, flags: u16) -> bool {
@@ -150,21 +152,43 @@ impl Flags {
     }
 }
 
-impl Body {
-    /// Of its marks: it is inside a site, and not drawn; it is deep in a crowd.
-    pub const HIDDEN: u8 = 1;
-    pub const BURIED: u8 = 1 << 1;
-    /// It heads for its enemy; its speed is not its group's; a scene stands in for it.
-    pub const ENGAGED: u8 = 1 << 2;
-    pub const PACED: u8 = 1 << 3;
-    pub const SWAPPED: u8 = 1 << 4;
+// Its marks.
+bit_flags!(Body: u8 {
+    /// It is inside a site, and not drawn.
+    HIDDEN,
+    /// It is deep in a crowd.
+    BURIED,
+    /// It heads for its enemy.
+    ENGAGED,
+    /// Its speed is not its group's.
+    PACED,
+    /// A scene stands in for it.
+    SWAPPED,
+});
 
+impl Body {
     /// A row that is empty.
     pub const NOBODY: Self = Self { flags: Flags(Flags::GONE), ..Self::new(Vec3::ZERO, GroupId(0)) };
 
     #[inline(always)]
     pub fn is_drawn(&self) -> bool {
         !self.flags.has(Flags::GONE) && self.marks & (Self::HIDDEN | Self::SWAPPED) == 0
+    }
+
+    /// Whether it has any of `marks`.
+    #[inline(always)]
+    pub fn has_mark(&self, marks: u8) -> bool {
+        self.marks & marks != 0
+    }
+
+    #[inline(always)]
+    pub fn set_mark(&mut self, mark: u8, on: bool) {
+        self.marks = if on { self.marks | mark } else { self.marks & !mark };
+    }
+
+    #[inline(always)]
+    pub fn is_engaged(&self) -> bool {
+        self.has_mark(Self::ENGAGED)
     }
 
     /// Its position, velocity and wish.

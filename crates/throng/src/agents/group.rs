@@ -5,9 +5,10 @@ use std::ops::{Index, IndexMut};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::{Attack, AttackKind, Growth};
-use crate::error::{Error, check};
+use super::{Attack, AttackKind, Body, Flags, Growth};
+use crate::error::{Error, Invalid, check, require};
 use crate::id::GroupId;
+use crate::math::is_length;
 use crate::time::ticks;
 
 const MAX_GROUPS: usize = 1024;
@@ -27,6 +28,7 @@ pub enum Movement {
 
 /// The settings of a group, in metres and seconds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct GroupSettings {
     /// How its agents get about.
     pub movement: Movement,
@@ -245,6 +247,29 @@ impl Groups {
     /// The teams that have agents to attack, a bit for each.
     pub fn prey(&self) -> u32 {
         self.peopled().filter(|group| !group.settings.pickup).fold(0, |teams, group| teams | 1 << group.settings.team)
+    }
+
+    /// Removed groups count too, since an empty row that was one's is still stepped.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        require(self.len() <= MAX_GROUPS, "the groups are within their limit")?;
+        for group in &self.0 {
+            require(group.settings.validate().is_ok(), "a group's settings are in range")?;
+            let is_tuned = group.think_ticks > 0 && group.turn.is_normalized() && is_length(group.wary);
+            require(is_tuned, "what follows from a group's settings is in range")?;
+        }
+        Ok(())
+    }
+
+    /// `bodies` are all the rows, each of a group that is known.
+    pub fn validate_counts<'a>(&self, bodies: impl Iterator<Item = &'a Body>) -> Result<(), Invalid> {
+        let mut counts = vec![0; self.len()];
+        let mut hidden = vec![0; self.len()];
+        for body in bodies.filter(|body| !body.flags.has(Flags::GONE)) {
+            counts[body.group.index()] += 1;
+            hidden[body.group.index()] += u32::from(!body.is_drawn());
+        }
+        require(self.0.iter().map(|group| group.count).eq(counts), "a group counts its agents")?;
+        require(self.0.iter().map(|group| group.hidden).eq(hidden), "a group counts those that are not drawn")
     }
 
     /// The largest radius of any agent.

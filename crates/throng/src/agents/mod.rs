@@ -12,4 +12,4 @@ pub(crate) use columns::{Body, Flags, Gait, Kinematics, NavCache, SteeringState}
 pub(crate) use group::{Group, Groups};
 pub use group::{GroupSettings, Movement};
 pub(crate) use rows::{ROW_BYTES, row_from_bytes, row_to_bytes};
-pub(crate) use slots::{Place, Slots};
+pub(crate) use slots::{Place, Slots, entry};

@@ -1,9 +1,11 @@
 //! An agent's hot columns as bytes, for the part of a save that resumes it exactly.
 
+use bytemuck::Contiguous;
 use glam::Vec3;
 
 use super::{Body, Flags, Gait, Kinematics, NavCache, SteeringState};
 use crate::id::{GoalId, GroupId};
+use crate::intent::{Intent, Status};
 use crate::math::Direction;
 
 /// Sixteen floats and two other words, six numbers of 16 bits, and 24 bytes.
@@ -42,9 +44,6 @@ pub(crate) fn row_from_bytes(bytes: &[u8; ROW_BYTES]) -> Option<(Body, SteeringS
     fn take<const COUNT: usize>(rest: &mut &[u8]) -> [u8; COUNT] {
         std::array::from_fn(|_| rest.split_off_first().copied().unwrap_or(0))
     }
-    fn named<T: serde::de::DeserializeOwned>(number: u8) -> Option<T> {
-        postcard::from_bytes(&[number]).ok()
-    }
     let rest = &mut &bytes[..];
     let mut words: [u32; 18] = std::array::from_fn(|_| u32::from_le_bytes(take(rest)));
     differ(&mut words);
@@ -66,9 +65,9 @@ pub(crate) fn row_from_bytes(bytes: &[u8; ROW_BYTES]) -> Option<(Body, SteeringS
         think,
         stall,
         mark,
-        gait: named::<Gait>(gait)?,
-        intent: named(intent)?,
-        status: named(status)?,
+        gait: Gait::from_integer(gait)?,
+        intent: Intent::from_integer(intent)?,
+        status: Status::from_integer(status)?,
         last_facing: Direction(std::array::from_fn(|axis| turned.0[axis].wrapping_add(facing[axis]))),
         up,
     };

@@ -4,7 +4,10 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use serde::{Deserialize, Serialize};
 
+use super::Groups;
+use crate::error::{Invalid, require};
 use crate::id::{AgentId, GroupId};
+use crate::math::are_distinct;
 
 const MOVING: u32 = u32::MAX;
 const FREE: u32 = u32::MAX - 1;
@@ -31,6 +34,14 @@ pub(crate) struct Slots {
     pub watching: Vec<bool>,
     free: Vec<u32>,
     alive: usize,
+}
+
+/// The entry of `slot` in a column that grows as it is needed.
+pub(crate) fn entry<T: Clone + Default>(column: &mut Vec<T>, slot: u32) -> &mut T {
+    if column.len() <= slot as usize {
+        column.resize(slot as usize + 1, T::default());
+    }
+    &mut column[slot as usize]
 }
 
 impl Clone for Slots {
@@ -108,6 +119,8 @@ impl Slots {
     pub fn adopt(&mut self, id: AgentId, group: GroupId, health: f32) {
         (self.len()..=id.slot() as usize).for_each(|_| _ = self.grow());
         self.generations[id.slot() as usize] = id.generation();
+        // The slot may be on the list already, where it must not stay.
+        self.forget_free();
         self.free.push(id.slot());
         self.allocate(group, health);
     }
@@ -139,6 +152,16 @@ impl Slots {
     #[inline]
     pub fn id(&self, slot: u32) -> AgentId {
         AgentId::new(slot, self.generations[slot as usize])
+    }
+
+    #[inline]
+    pub fn group(&self, slot: u32) -> GroupId {
+        self.groups[slot as usize]
+    }
+
+    /// The slots of the agents of `group`, ascending.
+    pub fn of_group(&self, group: GroupId, groups: &Groups) -> Vec<u32> {
+        self.used().filter(|&slot| self.group(slot) == group).take(groups[group].count as usize).collect()
     }
 
     /// The slot of `id`, if its agent is alive.
@@ -179,6 +202,19 @@ impl Slots {
     #[inline(always)]
     pub fn set_row(&self, slot: u32, row: usize) {
         self.rows[slot as usize].store(row as u32, Relaxed);
+    }
+
+    /// Checks all but the places, which are the store's. An unused slot need not be on the free list.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        let lengths = [self.buckets.len(), self.rows.len(), self.groups.len(), self.healths.len(), self.watching.len()];
+        require(lengths == [self.len(); 5], "the slots' columns are of one length")?;
+        let has_ids = self.generations.iter().all(|generation| (1..=LAST_GENERATION).contains(generation));
+        require(has_ids, "a slot's generation is in range")?;
+        require(self.used().count() == self.alive, "the living are counted")?;
+        require(self.used().all(|slot| !self.healths[slot as usize].is_nan()), "an agent's health is a number")?;
+        let free = self.free.iter().map(|&slot| slot as usize);
+        require(are_distinct(free, self.len()), "a free slot is listed once")?;
+        require(self.free.iter().all(|&slot| !self.is_used(slot)), "a free slot is unused")
     }
 }
 

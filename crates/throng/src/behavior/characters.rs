@@ -1,174 +1,250 @@
-//! Giving a group a behaviour, and each of its agents a mind.
+//! Giving a group a behaviour, and each of its agents a behaviour state from its spawn until its removal.
 
 use std::sync::Arc;
 
-use super::World;
-use crate::behavior::{Action, Cause, Character, Hold, Mind, Program, Stage, Step, Troupe};
-use crate::error::Error;
+use glam::Vec3;
+
+use super::{
+    Action, AgentBehavior, BehaviorContext, Behaviors, Cause, Character, Claim, GroupBehavior, Program, Stage,
+    Transition,
+};
+use crate::agents::Groups;
+use crate::error::{Error, check_position};
 use crate::event::Dropped;
 use crate::id::{GoalId, GroupId, SiteId};
 use crate::math::{Purpose, Random};
-use crate::names::Name;
+use crate::names::{Name, Names};
+use crate::orders::Placed;
 use crate::sites::units;
 
-impl World {
-    /// Agents keep the state, needs and fields whose names the new character has too.
-    pub(super) fn set_character(&mut self, group: GroupId, character: Character) -> Result<(), Error> {
-        let (chases, is_plain) = (self.groups.get(group)?.settings.chases, character == Character::default());
-        let program = Program::compile(character, chases, &mut self.names)?;
-        let same =
-            |old: &Troupe| old.program.source == program.source && old.program.steps[0].state == program.steps[0].state;
-        if self.minds.troupe(group).is_some_and(same) {
-            return Ok(());
-        }
-        self.groups[group].chases = program.steps.iter().any(|step| step.state.action == Action::Chase);
-        self.groups[group].wary = program.steps.iter().filter_map(|step| step.wary).fold(0.0, f32::max);
-        self.minds.troupes.resize_with(self.minds.troupes.len().max(self.groups.len()), || None);
-        if is_plain && self.minds.troupe(group).is_none() {
-            return Ok(());
-        }
-        let slots = self.slots_of(group);
-        // An agent whose own state is as it was goes on with what it is doing.
-        let is_kept = |step: &Step| !is_plain && program.steps.iter().any(|new| new.state == step.state);
-        let kept = Vec::from_iter(self.minds.troupe(group).iter().flat_map(|old| &old.program.steps).map(is_kept));
-        for &slot in &slots {
-            if self.minds.get(slot).is_some_and(|mind| !kept[usize::from(mind.state)]) {
-                self.restart(slot);
-            }
-        }
-        let old = std::mem::replace(&mut self.minds.troupes[group.index()], (!is_plain).then(|| Troupe::new(program)));
-        let renamed = |state: u8| {
-            self.minds.troupes[group.index()]
-                .as_ref()?
-                .program
-                .state(&old.as_ref()?.program.steps[usize::from(state)].state.name)
-                .ok()
-        };
-        let mut entered = std::mem::take(&mut self.minds.entered);
-        entered.retain_mut(|entry| entry.0 != group || renamed(entry.1).map(|state| entry.1 = state).is_some());
-        self.minds.entered = entered;
-        for slot in slots {
-            match (&old, is_plain) {
-                (None, _) => self.give_mind(slot),
-                (Some(old), false) => self.change_mind(slot, old),
-                (Some(_), true) => {
-                    let Mind { claims, cargo, job, watching, is_ready, .. } = self.minds[slot];
-                    self.minds[slot] = Mind { claims, cargo, job, watching, is_ready, ..Mind::default() };
-                    if self.store.get(slot).0.order == GoalId::ANY {
-                        self.dismiss(slot);
-                        self.store.wake(slot).1.think = 0;
-                    }
-                }
+impl Behaviors {
+    /// Compiles each program from its source again, after a load. What a save says follows from that is not trusted.
+    pub fn recompile(&mut self, groups: &Groups, names: &mut Names) -> Result<(), Error> {
+        for (id, behavior) in (0..=u16::MAX).map(GroupId).zip(&mut self.groups) {
+            if let Some(behavior) = behavior {
+                let source = behavior.program.source.clone();
+                behavior.program = Arc::new(Program::compile(source, groups.get(id)?.settings.chases, names)?);
             }
         }
         Ok(())
     }
 
-    /// Gives an agent a row of values in its group, each the one that `kept` has for its name or else a new agent's.
-    fn give_values(&mut self, slot: u32, kept: impl Fn(&str) -> Option<f64>) -> Option<Arc<Program>> {
-        let (id, now, mind) = (self.store.slots.id(slot), self.clock.now, self.minds.all.get_mut(slot as usize)?);
-        let troupe = self.minds.troupes.get_mut(self.store.slots.groups[slot as usize].index())?.as_mut()?;
-        let program = troupe.program.clone();
-        (mind.row, mind.since) = (troupe.add_row(), now);
-        for (value, name) in program.values.iter().enumerate() {
-            let share = f64::from(Random::new(self.settings.seed, Purpose::Need, id.0, value as u64).share());
-            let first = program.needs.get(value).map_or_else(
-                || program.source.fields[value - program.needs.len()].1,
-                |need| need.initial[0] + (need.initial[1] - need.initial[0]) * share,
-            );
-            troupe.set(mind, value, kept(name).unwrap_or(first), now);
+    /// What a group was given with its last [`BehaviorContext::set_character`].
+    pub fn character(&self, group: GroupId) -> Character {
+        self.group(group).map(|behavior| behavior.program.source.clone()).unwrap_or_default()
+    }
+}
+
+/// The number in `new` of the state that is number `state` in `old`, by its name.
+fn same_state(old: &Program, new: &Program, state: u8) -> Option<u8> {
+    new.state(&old.states.get(usize::from(state))?.source.name).ok()
+}
+
+fn transitions(program: &Program) -> &[Transition] {
+    program.source.behavior.as_ref().map_or(&[], |behavior| &behavior.transitions)
+}
+
+/// `bits` with each moved to the place that `renumber` gives it, or dropped.
+fn renumbered(bits: u64, renumber: impl Fn(u8) -> Option<u8>) -> u64 {
+    (0..64).filter(|bit| bits >> bit & 1 != 0).filter_map(renumber).fold(0, |bits, bit| bits | 1 << bit)
+}
+
+impl BehaviorContext<'_> {
+    /// Agents keep the state, needs and fields whose names the new character has too.
+    pub fn set_character(&mut self, group: GroupId, character: Character) -> Result<(), Error> {
+        let chases = self.groups.get(group)?.settings.chases;
+        let is_plain = character == Character::default();
+        let program = Program::compile(character, chases, self.names)?;
+        let old = self.behaviors.group(group).map(|old| old.program.clone());
+        if old
+            .as_ref()
+            .is_some_and(|old| old.source == program.source && old.states[0].source == program.states[0].source)
+        {
+            return Ok(());
         }
-        Some(program)
+        self.groups[group].chases = program.states.iter().any(|state| state.source.action == Action::Chase);
+        self.groups[group].wary = program.states.iter().filter_map(|state| state.enemy_range).fold(0.0, f32::max);
+        self.behaviors.groups.resize_with(self.behaviors.groups.len().max(self.groups.len()), || None);
+        if is_plain && old.is_none() {
+            return Ok(());
+        }
+        let slots = self.store.slots.of_group(group, self.groups);
+        if let Some(old) = old {
+            self.restart_changed_states(&slots, &old, Some(&program).filter(|_| !is_plain));
+            self.behaviors.entered.retain_mut(|(own, state, _)| {
+                if *own != group {
+                    return true;
+                }
+                let Some(same) = same_state(&old, &program, *state).filter(|_| !is_plain) else { return false };
+                *state = same;
+                true
+            });
+        }
+        let new = if is_plain { None } else { Some(GroupBehavior::new(program)) };
+        let old = std::mem::replace(&mut self.behaviors.groups[group.index()], new);
+        for slot in slots {
+            match &old {
+                None => self.start_behavior(slot),
+                Some(_) if is_plain => self.end_behavior(slot),
+                Some(old) => self.change_behavior(slot, old),
+            }
+        }
+        Ok(())
+    }
+
+    /// An agent whose own state is in `new` as it was goes on with what it is doing.
+    fn restart_changed_states(&mut self, slots: &[u32], old: &Program, new: Option<&Program>) {
+        let new_states = new.map_or(&[][..], |new| &new.states);
+        let is_kept =
+            Vec::from_iter(old.states.iter().map(|old| new_states.iter().any(|new| new.source == old.source)));
+        for &slot in slots {
+            if self.behaviors.get(slot).is_some_and(|agent| !is_kept[usize::from(agent.state)]) {
+                self.restart(slot);
+            }
+        }
+    }
+
+    /// Gives an agent a row of values in its group, each the one that `kept` has for its name or else a new agent's.
+    fn give_values(&mut self, slot: u32, program: &Program, kept: impl Fn(&str) -> Option<f64>) {
+        let id = self.store.slots.id(slot);
+        let Some((agent, group)) = self.behaviors.of_mut(slot, self.store.slots.group(slot)) else { return };
+        agent.row = group.add_row();
+        agent.since = self.clock.now;
+        for (value, name) in program.values.iter().enumerate() {
+            let first = match program.needs.get(value) {
+                Some(need) => {
+                    let share = f64::from(Random::new(self.settings.seed, Purpose::Need, id.0, value as u64).share());
+                    need.initial[0] + (need.initial[1] - need.initial[0]) * share
+                }
+                None => program.source.fields[value - program.needs.len()].1,
+            };
+            group.set(agent, value, kept(name).unwrap_or(first), self.clock.now);
+        }
+    }
+
+    /// Adds an agent at each position that it can be at, and starts its behaviour.
+    pub fn spawn_all(&mut self, group: GroupId, positions: &[Vec3]) -> Result<Placed, Error> {
+        self.groups.get(group)?;
+        positions.iter().try_for_each(|&position| check_position("a spawn position", position))?;
+        let spawn = |&position| {
+            let id = self.orders().spawn(group, position)?;
+            self.start_behavior(id.slot());
+            Ok(id)
+        };
+        Ok(positions.iter().map(spawn).collect())
     }
 
     /// Starts an agent on its group's behaviour, if there is one.
-    pub(super) fn give_mind(&mut self, slot: u32) {
-        let (group, id) = (self.store.slots.groups[slot as usize], self.store.slots.id(slot));
-        if self.minds.troupe(group).is_some() {
-            self.minds.reserve(self.store.slots.len());
+    pub fn start_behavior(&mut self, slot: u32) {
+        let group = self.store.slots.group(slot);
+        let Some(program) = self.behaviors.group(group).map(|own| own.program.clone()) else { return };
+        self.behaviors.reserve(self.store.slots.len());
+        self.give_values(slot, &program, |_| None);
+        let state = &program.states[0];
+        if state.reported {
+            self.behaviors.entered.push((group, 0, self.store.slots.id(slot)));
         }
-        let Some(program) = self.give_values(slot, |_| None) else { return };
-        let (mind, step) = (&mut self.minds.all[slot as usize], &program.steps[0]);
-        (mind.entered, mind.job) =
-            ((self.tick, self.clock.now), if mind.job == Name::NONE { program.job } else { mind.job });
-        self.minds.entered.extend(step.reported.then_some((group, 0, id)));
-        if self.store.get(slot).0.order != GoalId::ANY {
-            mind.stage = Stage::Interrupted;
-        } else if step.state.action == Action::Chase && step.rules.is_empty() && step.state.duration == 0.0 {
+        let agent = &mut self.behaviors[slot];
+        agent.entered_tick = self.tick;
+        agent.entered_time = self.clock.now;
+        if agent.job == Name::NONE {
+            agent.job = program.job;
+        }
+        if self.store.body(slot).order != GoalId::ANY {
+            agent.stage = Stage::Interrupted;
+        } else if state.source.action == Action::Chase && state.rules.is_empty() && state.source.duration == 0.0 {
             // It has nothing to think about, ever, and so costs what an agent with no behaviour does.
-            mind.stage = Stage::Doing;
-            self.store.wake(slot).1.think = 0;
+            agent.stage = Stage::Doing;
+            self.orders().reconsider(slot);
         } else {
-            mind.stage = Stage::Fresh;
-            self.stand(slot);
-            self.prod(slot);
+            agent.stage = Stage::Fresh;
+            self.orders().stand(slot);
+            self.schedule(slot);
         }
     }
 
     /// Carries an agent over from the `old` behaviour of its group to the new, by names.
-    fn change_mind(&mut self, slot: u32, old: &Troupe) {
-        let (group, before, now) = (self.store.slots.groups[slot as usize], self.minds[slot].clone(), self.clock.now);
-        let Some(new) = self.minds.troupe(group).map(|troupe| troupe.program.clone()) else { return };
-        let state = |state: u8| new.state(&old.program.steps[usize::from(state)].state.name).ok();
+    fn change_behavior(&mut self, slot: u32, old: &GroupBehavior) {
+        let Some(new) = self.behaviors.group(self.store.slots.group(slot)).map(|own| own.program.clone()) else {
+            return;
+        };
+        let now = self.clock.now;
+        let state = |state: u8| same_state(&old.program, &new, state);
         let word = |word: u8| {
-            new.words.iter().position(|own| *own == old.program.words[usize::from(word)]).map(|word| word as u8)
+            let word = old.program.words.get(usize::from(word))?;
+            new.words.iter().position(|own| own == word).map(|place| place as u8)
         };
-        let carry = |bits: u64, new: &dyn Fn(u8) -> Option<u8>| {
-            (0..64).filter(|bit| bits >> bit & 1 != 0).filter_map(new).fold(0, |bits, bit| bits | 1 << bit)
-        };
-        let [from, to] = [&old.program, &new]
-            .map(|program| program.source.behavior.as_ref().map_or(&[][..], |own| &own.transitions));
-        let mind = &mut self.minds[slot];
-        mind.cause = match before.cause {
-            Cause::Transition(number) => to
-                .iter()
-                .position(|own| *own == from[usize::from(number)])
-                .map_or(Cause::Start, |number| Cause::Transition(number as u16)),
-            cause => cause,
-        };
-        if state(before.state).is_none() {
-            (mind.cause, mind.entered) = (Cause::Start, (self.tick, now));
+        let before = self.behaviors[slot].clone();
+        let agent = &mut self.behaviors[slot];
+        if let Cause::Transition(number) = before.cause {
+            let transition = &transitions(&old.program)[usize::from(number)];
+            let same = transitions(&new).iter().position(|own| own == transition);
+            agent.cause = same.map_or(Cause::Start, |number| Cause::Transition(number as u16));
         }
-        (mind.state, mind.wanted) = (state(before.state).unwrap_or(0), before.wanted.and_then(state));
-        (mind.words, mind.shunned) = (carry(before.words, &word), carry(before.shunned, &state));
-        mind.job = if before.job == old.program.job { new.job } else { before.job };
-        self.give_values(slot, |name| {
-            Some(old.value(&before, old.program.values.iter().position(|own| own == name)?, now))
+        match state(before.state) {
+            Some(same) => agent.state = same,
+            None => {
+                agent.state = 0;
+                agent.cause = Cause::Start;
+                agent.entered_tick = self.tick;
+                agent.entered_time = now;
+            }
+        }
+        agent.wanted = before.wanted.and_then(state);
+        agent.words = renumbered(before.words, word);
+        agent.backed_off = renumbered(before.backed_off, state);
+        if before.job == old.program.job {
+            agent.job = new.job;
+        }
+        self.give_values(slot, &new, |name| {
+            let value = old.program.values.iter().position(|own| own == name)?;
+            Some(old.value(&before, value, now))
         });
-        self.prod(slot);
+        self.schedule(slot);
     }
 
-    /// Keeps every agent's timers at their length in seconds, when the tick rate has changed by `factor`.
-    pub(super) fn retime_minds(&mut self, factor: f64) {
-        let (tick, scaled) = (self.tick, |ticks: u64| (ticks as f64 * factor) as u64);
-        for slot in 0..self.minds.all.len() as u32 {
-            let mind = &mut self.minds[slot];
-            mind.entered.0 = tick.saturating_sub(scaled(tick - mind.entered.0));
-            mind.retry = tick + scaled(mind.retry.saturating_sub(tick));
-            self.prod(slot);
+    /// Leaves an agent with what one with no behaviour can have.
+    fn end_behavior(&mut self, slot: u32) {
+        let AgentBehavior { claims, cargo, job, watching, is_ready, .. } = self.behaviors[slot];
+        self.behaviors[slot] = AgentBehavior { claims, cargo, job, watching, is_ready, ..AgentBehavior::default() };
+        if self.store.body(slot).order == GoalId::ANY {
+            let mut orders = self.orders();
+            orders.cancel(slot);
+            orders.reconsider(slot);
         }
     }
 
-    /// Ends an agent's claims, and lets go of what it carries, as it leaves the world.
-    pub(super) fn take_mind(&mut self, slot: u32) {
-        if self.minds.get(slot).is_some() {
+    /// Ends an agent's action and claims, lets go of what it carries, and removes it.
+    pub fn remove_agent(&mut self, slot: u32) {
+        if self.behaviors.get(slot).is_some() {
             self.stop_acting(slot, Stage::Interrupted);
-            let (group, row) = (self.store.slots.groups[slot as usize], self.minds[slot].row);
-            self.minds.troupes[group.index()].iter_mut().for_each(|troupe| troupe.free_row(row));
+            if let Some((agent, group)) = self.behaviors.of_mut(slot, self.store.slots.group(slot)) {
+                group.free_row(agent.row);
+            }
         }
-        if (slot as usize) < self.minds.all.len() {
-            Hold::ALL.into_iter().for_each(|hold| self.hold(slot, hold, SiteId::NONE));
-            let (Mind { cargo: (good, load), watching, .. }, id) =
-                (std::mem::take(&mut self.minds[slot]), self.store.slots.id(slot));
-            watching.into_iter().for_each(|site| {
-                self.sites.get_mut(site).into_iter().for_each(|site| site.watchers.retain(|&own| own != id))
+        if (slot as usize) < self.behaviors.agents.len() {
+            self.give_up_belongings(slot);
+        }
+        self.orders().remove_agent(slot);
+    }
+
+    fn give_up_belongings(&mut self, slot: u32) {
+        for claim in Claim::ALL {
+            self.claim(slot, claim, SiteId::NONE);
+        }
+        let id = self.store.slots.id(slot);
+        let AgentBehavior { cargo, watching, .. } = std::mem::take(&mut self.behaviors[slot]);
+        for site in watching {
+            if let Some(site) = self.sites.get_mut(site) {
+                site.watchers.retain(|&watcher| watcher != id);
+            }
+        }
+        if cargo.amount > 0 && !self.is_replica {
+            self.events.dropped.push(Dropped {
+                position: self.store.body(slot).position,
+                good: self.names.text(cargo.good).into(),
+                amount: units(cargo.amount),
             });
-            let dropped = || Dropped {
-                position: self.store.get(slot).0.position,
-                good: self.names.text(good).into(),
-                amount: units(load),
-            };
-            self.pending.dropped.extend((load > 0 && self.shadows.is_none()).then(dropped));
         }
     }
 }

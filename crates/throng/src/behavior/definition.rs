@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// A state machine for the agents of a group.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Behavior {
     /// At most 16.
     pub needs: Vec<Need>,
@@ -35,6 +36,7 @@ impl Default for Behavior {
 
 /// A value from 0 to a maximum that changes steadily.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default = "Need::unnamed")]
 pub struct Need {
     /// What conditions call it.
     pub name: String,
@@ -52,6 +54,10 @@ impl Need {
     /// A need from 0 to 100, which starts full.
     pub fn new(name: &str, rate: f64) -> Self {
         Self { name: name.into(), max: 100.0, initial: [100.0; 2], rate, bands: Vec::new() }
+    }
+
+    fn unnamed() -> Self {
+        Self::new("", 0.0)
     }
 }
 
@@ -101,6 +107,7 @@ pub enum Place {
 
 /// One thing that an agent can be doing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default = "State::unnamed")]
 pub struct State {
     /// What transitions and scripts call it.
     pub name: String,
@@ -155,6 +162,10 @@ impl State {
         }
     }
 
+    fn unnamed() -> Self {
+        Self::new("", Action::Wait)
+    }
+
     /// The same, at a site.
     pub fn at(self, place: Place, kind: &str) -> Self {
         Self { place, kind: kind.into(), ..self }
@@ -163,6 +174,7 @@ impl State {
 
 /// When an agent changes its state.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Transition {
     /// The states that it applies in. With none, it applies in every state but `to`.
     pub from: Vec<String>,
@@ -188,6 +200,7 @@ impl Transition {
 
 /// All that a group's agents know and do.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Character {
     /// With none, the group chases or waits, as its settings say.
     pub behavior: Option<Behavior>,
@@ -199,7 +212,7 @@ pub struct Character {
 
 impl Character {
     /// Refuses a name that is not known, a condition that cannot be read, or a number outside its range.
-    pub fn validate(&self) -> Result<(), crate::Error> {
+    pub fn validate(&self) -> Result<(), crate::error::Error> {
         super::Program::compile(self.clone(), true, &mut Default::default()).map(drop)
     }
 }

@@ -1,63 +1,218 @@
-//! Behaviour as data: its definition, its compiled tables and each agent's mind. And deciding: each moving agent, at
-//! its group's interval, chooses a goal and how to get there. That writes an intent and moves nothing.
+//! Behaviour: state machines as data, and running them for each agent.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `definition`, `presets`, `program` | A behaviour as a game writes it, and compiled |
+//! | `agent`, `group`, `characters` | Each agent's state, each group's needs and fields, and giving them out |
+//! | `evaluation`, `scheduling` | The `think` phase, and what makes an agent due for it |
+//! | `conditions/` | Each term of a condition: its parser, its test and what it reads |
+//! | `actions`, `rounds`, `roaming` | Starting and stopping an action, doing it, and walking with no site |
+//! | `claims`, `discovery`, `access` | Holding sites, finding them, and getting to them |
+//! | `commands` | What scripts, orders and blows do to an agent that has a behaviour |
 
-mod chase;
-mod condition;
+mod access;
+mod actions;
+mod agent;
+mod characters;
+mod claims;
+mod commands;
+mod conditions;
 mod definition;
-mod mind;
+mod discovery;
+mod evaluation;
+mod group;
 mod presets;
 mod program;
+mod roaming;
+mod rounds;
+mod scheduling;
+mod trace;
+mod validate;
 
-pub(crate) use condition::{Span, Term, Test};
+use std::collections::VecDeque;
+
+pub(crate) use access::SiteAccess;
+pub(crate) use agent::{AgentBehavior, Cargo, Cause, Claim, Stage};
 pub use definition::{Action, Behavior, Character, Need, Place, State, Transition};
-pub(crate) use mind::{Cause, Hold, Mind, Minds, Stage, Troupe};
-pub(crate) use program::{Program, Step, position};
+use glam::Vec3;
+pub(crate) use group::GroupBehavior;
+pub(crate) use program::{CompiledState, Program, position};
+pub(crate) use scheduling::Inputs;
+use serde::{Deserialize, Serialize};
+pub(crate) use trace::Trace;
+pub use trace::Traced;
 
-use crate::agents::{Body, Flags, Groups, SteeringState};
-use crate::intent::Intent;
+use crate::agents::Groups;
+use crate::event::Events;
+use crate::id::{AgentId, GroupId};
 use crate::level::Level;
+use crate::names::Names;
 use crate::nav::{Goals, Nav};
-use crate::spatial::ROWS_PER_PIECE;
-use crate::time::Tick;
+use crate::orders::{OrderContext, Orders};
+use crate::settings::WorldSettings;
+use crate::sites::Sites;
+use crate::spatial::Store;
+use crate::time::{Clock, Millis, Tick, Wheel};
 
-/// What deciding reads.
-pub(crate) struct Situation<'a> {
-    pub level: &'a Level,
-    pub groups: &'a Groups,
-    pub goals: &'a Goals,
-    pub nav: &'a Nav,
-    pub tick: Tick,
+/// The saved state of behaviours.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Behaviors {
+    #[serde(with = "crate::packing::columns")]
+    pub agents: Vec<AgentBehavior>,
+    pub groups: Vec<Option<GroupBehavior>>,
+    /// Timers on ticks, which count from 1 here.
+    tick_timers: Wheel,
+    /// Timers on the game's clock.
+    clock_timers: Wheel,
+    fired: Vec<(u64, u32)>,
+    /// The clock's timers that have gone off. A whole town's may do so at once, and they are taken a budget at a time.
+    overdue: VecDeque<(u64, u32)>,
+    /// Those whose turn to be evaluated has come.
+    ready: VecDeque<AgentId>,
+    /// For each kind of site, those who found none.
+    waiting: Vec<VecDeque<AgentId>>,
+    /// The agents that entered a reported state in this tick.
+    pub entered: Vec<(GroupId, u8, AgentId)>,
+    /// The work of the last tick, in evaluations.
+    pub work: usize,
 }
 
-/// Whether an agent would still choose as it last did. One that would not must not rest: the change came while it was
-/// awake, so nothing would wake it.
-pub(crate) fn is_decided(situation: &Situation, body: &Body, steering: &SteeringState) -> bool {
-    let (goal, intent) = chase::choose(situation, body, steering);
-    let stays = |intent| intent == Intent::Hold;
-    body.flags.has(Flags::ASLEEP)
-        || (goal == steering.goal
-            && stays(intent) == stays(steering.intent)
-            && (intent == steering.intent || steering.intent != Intent::Direct))
-}
-
-/// Decides for one piece of rows.
-pub(crate) fn decide(situation: &Situation, bodies: &[Body], steerings: &mut [SteeringState]) {
-    // Listed first, without a branch, because which rows are due cannot be predicted.
-    let (mut due, mut count) = ([0_u16; ROWS_PER_PIECE], 0);
-    for (row, steering) in steerings.iter_mut().enumerate() {
-        due[count % ROWS_PER_PIECE] = row as u16;
-        count += usize::from(steering.think == 0);
-        steering.think = steering.think.saturating_sub(1);
+impl Behaviors {
+    /// The behaviour state of `slot`, if it has a behaviour.
+    #[inline]
+    pub fn get(&self, slot: u32) -> Option<&AgentBehavior> {
+        self.agents.get(slot as usize).filter(|agent| agent.stage != Stage::None)
     }
-    for &row in &due[..count] {
-        let (body, steering) = (&bodies[usize::from(row)], &mut steerings[usize::from(row)]);
-        // Agents spawned together come to think on different ticks.
-        let interval = u32::from(situation.groups[body.group].think_ticks);
-        steering.think = (interval - 1 - (situation.tick as u32).wrapping_add(steering.slot) % interval) as u16;
-        let (goal, intent) = chase::choose(situation, body, steering);
-        if intent != steering.intent {
-            steering.nav_cache.forget();
+
+    /// The same, unless a script has taken the agent from its behaviour.
+    #[inline]
+    pub fn in_charge(&self, slot: u32) -> Option<&AgentBehavior> {
+        self.get(slot).filter(|agent| agent.stage != Stage::Interrupted)
+    }
+
+    #[inline]
+    pub fn group(&self, group: GroupId) -> Option<&GroupBehavior> {
+        self.groups.get(group.index())?.as_ref()
+    }
+
+    /// The behaviour state of `slot` together with that of its `group`.
+    #[inline]
+    pub fn of(&self, slot: u32, group: GroupId) -> Option<(&AgentBehavior, &GroupBehavior)> {
+        Some((self.get(slot)?, self.group(group)?))
+    }
+
+    #[inline]
+    pub fn of_mut(&mut self, slot: u32, group: GroupId) -> Option<(&mut AgentBehavior, &mut GroupBehavior)> {
+        Some((self.agents.get_mut(slot as usize)?, self.groups.get_mut(group.index())?.as_mut()?))
+    }
+
+    /// The name and the value of each need and field of `slot`.
+    pub fn values(&self, slot: u32, group: GroupId, now: Millis) -> impl Iterator<Item = (&str, f64)> {
+        self.of(slot, group).into_iter().flat_map(move |(agent, group)| {
+            let names = group.program.values.iter().enumerate();
+            names.map(move |(value, name)| (name.as_str(), group.value(agent, value, now)))
+        })
+    }
+
+    /// Makes room for the first `slots` slots.
+    pub fn reserve(&mut self, slots: usize) {
+        self.agents.resize_with(self.agents.len().max(slots), AgentBehavior::default);
+    }
+
+    /// A copy of the groups' programs, with no agents.
+    pub fn without_agents(&self) -> Self {
+        Self { groups: self.groups.clone(), ..Self::default() }
+    }
+}
+
+impl std::ops::Index<u32> for Behaviors {
+    type Output = AgentBehavior;
+
+    #[inline]
+    fn index(&self, slot: u32) -> &AgentBehavior {
+        &self.agents[slot as usize]
+    }
+}
+
+impl std::ops::IndexMut<u32> for Behaviors {
+    #[inline]
+    fn index_mut(&mut self, slot: u32) -> &mut AgentBehavior {
+        &mut self.agents[slot as usize]
+    }
+}
+
+/// What conditions and actions read of combat, which is the layer above.
+pub(crate) trait CombatReads {
+    /// Where the nearest enemy within `range` of an agent is, target or not.
+    fn nearest_enemy(&self, groups: &Groups, goals: &Goals, store: &Store, slot: u32, range: f32) -> Option<Vec3>;
+
+    /// The tick after the one in which an agent was last hit.
+    fn after_last_hit(&self, slot: u32) -> Option<Tick>;
+
+    /// The ticks for which [`Self::nearest_enemy`] may miss a change.
+    fn scan_period(&self, settings: &WorldSettings) -> Tick;
+}
+
+/// What behaviours borrow of a world.
+pub(crate) struct BehaviorContext<'a> {
+    pub settings: &'a WorldSettings,
+    pub tick: Tick,
+    pub level: &'a Level,
+    pub groups: &'a mut Groups,
+    pub store: &'a mut Store,
+    pub goals: &'a mut Goals,
+    pub nav: &'a mut Nav,
+    pub orders: &'a mut Orders,
+    pub events: &'a mut Events,
+    pub behaviors: &'a mut Behaviors,
+    pub clock: &'a mut Clock,
+    pub names: &'a mut Names,
+    pub sites: &'a mut Sites,
+    pub trace: &'a mut Trace,
+    pub combat: &'a dyn CombatReads,
+    /// Whether the world only follows a host, which reports what happens.
+    pub is_replica: bool,
+}
+
+impl BehaviorContext<'_> {
+    /// The layer below.
+    #[inline]
+    pub fn orders(&mut self) -> OrderContext<'_> {
+        OrderContext {
+            settings: self.settings,
+            tick: self.tick,
+            level: self.level,
+            groups: self.groups,
+            store: self.store,
+            goals: self.goals,
+            nav: self.nav,
+            orders: self.orders,
+            events: self.events,
+            listener: self.behaviors,
         }
-        (steering.goal, steering.intent) = (goal, intent);
+    }
+
+    #[inline]
+    fn behavior_of(&self, slot: u32) -> Option<(&AgentBehavior, &GroupBehavior)> {
+        self.behaviors.of(slot, self.store.slots.group(slot))
+    }
+
+    fn nearest_enemy(&self, slot: u32, range: f32) -> Option<Vec3> {
+        self.combat.nearest_enemy(self.groups, self.goals, self.store, slot, range)
+    }
+
+    fn has_target_within(&self, slot: u32, range: f32) -> bool {
+        let body = self.store.body(slot);
+        let nearest = self.goals.nearest_hunted(self.groups[body.group].settings.team, body.position);
+        nearest.is_some_and(|(_, distance)| distance <= range)
+    }
+
+    /// Calls `action` with the slot of each of `ids` that is alive when its turn comes.
+    pub fn for_living(&mut self, ids: &[AgentId], mut action: impl FnMut(&mut Self, u32)) {
+        for &id in ids {
+            if let Some(slot) = self.store.slots.find(id) {
+                action(self, slot);
+            }
+        }
     }
 }

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::condition::{RESERVED, Reader, Span, Term, Test};
+use super::conditions::{self, RESERVED, Span, Term};
+use super::scheduling::Inputs;
 use super::{Action, Behavior, Character, Need, Place, State};
 use crate::error::{Error, check};
 use crate::names::{Name, Names, check_name};
@@ -10,8 +11,8 @@ use crate::sites::{Amount, MAX_AMOUNT, amount};
 
 /// A state with its names looked up.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Step {
-    pub state: State,
+pub(crate) struct CompiledState {
+    pub source: State,
     pub kind: Name,
     pub other_kind: Name,
     pub good: Name,
@@ -23,9 +24,12 @@ pub(crate) struct Step {
     pub rules: Vec<Rule>,
     pub reported: bool,
     /// The longest range at which it looks for targets, if it does.
-    pub senses: Option<f32>,
+    pub target_range: Option<f32>,
     /// The same for enemy agents.
-    pub wary: Option<f32>,
+    pub enemy_range: Option<f32>,
+    /// What its action and its conditions read, and so what wakes an agent in it.
+    #[serde(skip)]
+    pub reads: Inputs,
 }
 
 /// One alternative of one transition.
@@ -42,7 +46,7 @@ pub(crate) struct Program {
     pub needs: Vec<Need>,
     /// The names of an agent's values: its needs, and then its fields.
     pub values: Vec<String>,
-    pub steps: Vec<Step>,
+    pub states: Vec<CompiledState>,
     /// What it can be told.
     pub words: Vec<String>,
     pub job: Name,
@@ -72,23 +76,28 @@ fn check_names<'a>(what: &str, names: impl Iterator<Item = &'a String>) -> Resul
     })
 }
 
-impl Step {
-    /// Whether a change in an agent's values or health may concern it.
-    pub fn is_attentive(&self) -> bool {
-        !self.rules.is_empty() || self.state.action == Action::Eat
+impl CompiledState {
+    /// Notes that its action or one of its conditions reads `inputs`, out to `range` if they lie round the agent.
+    fn add_reads(&mut self, inputs: Inputs, range: f32) {
+        self.reads |= inputs;
+        for (input, most) in [(Inputs::TARGETS, &mut self.target_range), (Inputs::ENEMIES, &mut self.enemy_range)] {
+            if inputs.contains(input) {
+                *most = Some(most.map_or(range, |most| most.max(range)));
+            }
+        }
     }
 
     /// Whether walking is its action, and not just the way there.
     pub fn is_a_walk(&self) -> bool {
-        matches!(self.state.action, Action::Go | Action::Wander | Action::Flee)
+        matches!(self.source.action, Action::Go | Action::Wander | Action::Flee)
     }
 
     /// Whether its action happens at a site.
     pub fn needs_a_site(&self) -> bool {
-        match self.state.action {
+        match self.source.action {
             Action::Go | Action::Work | Action::Take | Action::Deliver => true,
             Action::Eat if self.good != Name::NONE && self.other_kind == Name::NONE => true,
-            Action::Eat | Action::Sleep => self.state.place != Place::Nearest || self.kind != Name::NONE,
+            Action::Eat | Action::Sleep => self.source.place != Place::Nearest || self.kind != Name::NONE,
             Action::Wait | Action::Wander | Action::Chase | Action::Flee | Action::Script | Action::Attack => false,
         }
     }
@@ -122,9 +131,10 @@ impl Program {
             program.needs.push(within(|| format!("the need \"{}\"", need.name), checked_need(need))?);
         }
         for state in &behavior.states {
-            program
-                .steps
-                .push(within(|| format!("the state \"{}\"", state.name), program.step(state, behavior, names))?);
+            program.states.push(within(
+                || format!("the state \"{}\"", state.name),
+                program.compile_state(state, behavior, names),
+            )?);
         }
         let mut order = Vec::from_iter(0..behavior.transitions.len());
         order.sort_by_key(|&number| std::cmp::Reverse(behavior.transitions[number].priority));
@@ -141,13 +151,13 @@ impl Program {
         }
         for name in &source.reported {
             let state = within(|| "the reported states".into(), program.state(name))?;
-            program.steps[usize::from(state)].reported = true;
+            program.states[usize::from(state)].reported = true;
         }
         Ok(Self { source, ..program })
     }
 
     pub fn state(&self, name: &str) -> Result<u8, Error> {
-        position("state", name, &Vec::from_iter(self.steps.iter().map(|step| &step.state.name)))
+        position("state", name, &Vec::from_iter(self.states.iter().map(|state| &state.source.name)))
             .map(|state| state as u8)
     }
 
@@ -158,7 +168,7 @@ impl Program {
         Ok(Span(bands[band].1, bands.get(band + 1).map_or(f64::MAX, |next| next.1.next_down())))
     }
 
-    fn step(&self, state: &State, behavior: &Behavior, names: &mut Names) -> Result<Step, Error> {
+    fn compile_state(&self, state: &State, behavior: &Behavior, names: &mut Names) -> Result<CompiledState, Error> {
         check("amount", state.amount, 0.001, if state.action == Action::Work { 1e6 } else { MAX_AMOUNT })?;
         check("gain", state.gain, 0.0, 1e9)?;
         check("duration", state.duration, 0.0, 1e6)?;
@@ -177,7 +187,7 @@ impl Program {
             check("a rate", *rate, -1e9, 1e9)?;
             rates[need(name)?] = *rate;
         }
-        Ok(Step {
+        let mut compiled = CompiledState {
             need: if state.action == Action::Eat || !state.need.is_empty() { need(&state.need)? } else { 0 },
             kind: names.add(&state.kind)?,
             other_kind: names.add(&state.other_kind)?,
@@ -186,10 +196,13 @@ impl Program {
             rates,
             rules: Vec::new(),
             reported: state.action == Action::Script,
-            senses: (state.action == Action::Flee).then_some(state.range),
-            wary: (state.action == Action::Flee).then_some(state.range),
-            state: state.clone(),
-        })
+            target_range: None,
+            enemy_range: None,
+            reads: Inputs::IN_EVERY_STATE,
+            source: state.clone(),
+        };
+        compiled.add_reads(Inputs::of_action(state.action), state.range);
+        Ok(compiled)
     }
 
     fn add_rules(&mut self, behavior: &Behavior, number: usize, names: &mut Names) -> Result<(), String> {
@@ -199,19 +212,13 @@ impl Program {
             |names: &[String]| names.iter().try_fold(0_u64, |bits, name| state(name).map(|state| bits | 1 << state));
         let (to, from, except) = (state(&transition.to)?, states(&transition.from)?, states(&transition.except)?);
         let applies = if from == 0 { !(1 << to) } else { from } & !except;
-        let alternatives = Reader { behavior, program: self, names, words: Vec::new() }.read(&transition.when)?;
-        for (_, step) in self.steps.iter_mut().enumerate().filter(|(state, _)| applies >> state & 1 != 0) {
-            step.rules.extend(alternatives.iter().map(|terms| Rule {
-                terms: terms.clone(),
-                to,
-                transition: number as u16,
-            }));
-            for term in alternatives.iter().flatten() {
-                if let Test::EnemyWithin(range) = term.test {
-                    step.wary = Some(step.wary.map_or(range, |most| most.max(range)));
-                }
-                if let Test::TargetWithin(range) | Test::EnemyWithin(range) = term.test {
-                    step.senses = Some(step.senses.map_or(range, |most| most.max(range)));
+        let alternatives = conditions::parse(&transition.when, behavior, self, names)?;
+        for (_, state) in self.states.iter_mut().enumerate().filter(|(state, _)| applies >> state & 1 != 0) {
+            state.reads |= Inputs::WITH_ANY_RULE;
+            for terms in &alternatives {
+                state.rules.push(Rule { terms: terms.clone(), to, transition: number as u16 });
+                for term in terms {
+                    state.add_reads(term.test.reads(), term.test.range());
                 }
             }
         }

@@ -2,100 +2,115 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::World;
+use super::{CombatContext, Enemy, Shooter, Sighting};
 use crate::agents::{AttackKind, Blow, Gait, Stat};
-use crate::combat::{Foe, Sighting};
 use crate::event::{Attacked, Cast, Collected, Victim};
-use crate::id::{GoalId, TargetId};
+use crate::id::{AgentId, GoalId, TargetId};
 use crate::math::lift;
 use crate::spatial::Cylinder;
 
 /// A swing reaches this many metres farther than its range, so that an enemy at the very edge does not always escape.
 const FOLLOW_THROUGH: f32 = 0.1;
 
-impl World {
+impl CombatContext<'_> {
     /// An agent's attack lands. The line to its enemy `is_known` to be clear, or else is yet to be tried.
     pub(super) fn strike(&mut self, slot: u32, sighting: Sighting, is_known: bool) {
-        let (id, (body, steering)) = (self.store.slots.id(slot), self.store.get(slot));
-        let (group, arena) = (&self.groups[body.group].settings, self.arena());
-        let (attack, own, source) = (&group.attack, Cylinder::of(body.position, group), id.0 as i64);
+        let id = self.store.slots.id(slot);
+        let (body, steering) = self.store.get(slot);
+        let group = &self.groups[body.group].settings;
+        let own = Cylinder::of(body.position, group);
         let from = if steering.gait == Gait::Climb { own.feet } else { own.middle() };
         let power = self.combat.record(slot).factor(Stat::Damage, &group.growth);
-        if matches!(attack.kind, AttackKind::Projectile | AttackKind::Cast) {
-            if !is_known && !arena.is_exposed(from, sighting.foe, sighting.body) {
-                return;
+        let is_clear = || is_known || self.arena().is_exposed(from, sighting.enemy, sighting.body);
+        match group.attack.kind {
+            AttackKind::Projectile => {
+                if let Some(kind) = group.attack.projectile
+                    && is_clear()
+                {
+                    self.shoot(kind, from, sighting, Shooter { team: group.team, source: id.0 as i64, power });
+                }
             }
-            let (victim, position) = (self.source_of(sighting.foe), sighting.body.feet);
-            return match attack.projectile.filter(|_| attack.kind == AttackKind::Projectile) {
-                Some(kind) => self.shoot(kind, from, sighting, (group.team, source, power)),
-                None => self.pending.casts.extend((attack.kind == AttackKind::Cast).then_some(Cast {
-                    id,
-                    victim,
-                    position,
-                })),
-            };
+            AttackKind::Cast => {
+                if is_clear() {
+                    let victim = sighting.enemy.source(self.goals);
+                    self.events.casts.push(Cast { id, victim, position: sighting.body.feet });
+                }
+            }
+            AttackKind::None | AttackKind::Melee | AttackKind::Contact => self.swing(slot, sighting, from, power),
         }
-        let all_round = attack.kind == AttackKind::Contact || steering.gait == Gait::Climb;
-        let (cosine, facing) = (Vec2::from_angle((0.5 * attack.arc).to_radians()).x, steering.kinematics.facing.xz());
-        let (blow, reach) = (attack.blow, group.attack_range + FOLLOW_THROUGH);
-        let mut victims = std::mem::take(&mut self.combat.victims);
+    }
+
+    /// Hits every enemy in an agent's range and arc.
+    fn swing(&mut self, slot: u32, sighting: Sighting, from: Vec3, power: f32) {
+        let mut victims = std::mem::take(&mut self.scratch.victims);
+        let id = self.store.slots.id(slot);
+        let (body, steering) = self.store.get(slot);
+        let group = &self.groups[body.group].settings;
+        let own = Cylinder::of(body.position, group);
+        let all_round = group.attack.kind == AttackKind::Contact || steering.gait == Gait::Climb;
+        let cosine = Vec2::from_angle((0.5 * group.attack.arc).to_radians()).x;
+        let facing = steering.kinematics.facing.xz();
+        let reach = group.attack_range + FOLLOW_THROUGH;
         let arena = self.arena();
-        let mut sweep = |foe: Foe, body: Cylinder| {
+        let mut sweep = |enemy: Enemy, body: Cylinder| {
             let towards = (body.feet - own.feet).xz();
-            let ahead = all_round || facing.dot(towards) >= cosine * towards.length() * facing.length() - 0.05;
-            let hit = foe != Foe::Agent(id) && own.gap(body) <= reach && ahead && arena.is_exposed(from, foe, body);
-            victims.extend(hit.then_some(foe));
+            let is_ahead = all_round || facing.dot(towards) >= cosine * towards.length() * facing.length() - 0.05;
+            if enemy != Enemy::Agent(id) && own.gap(body) <= reach && is_ahead && arena.is_exposed(from, enemy, body) {
+                victims.push(enemy);
+            }
         };
-        arena.foes_near(own.middle(), reach + own.radius + 0.5 * own.height, group.team, &mut sweep);
-        if matches!(sighting.foe, Foe::Barrier(_)) {
-            sweep(sighting.foe, sighting.body);
+        arena.enemies_near(own.middle(), reach + own.radius + 0.5 * own.height, group.team, &mut sweep);
+        if matches!(sighting.enemy, Enemy::Barrier(_)) {
+            sweep(sighting.enemy, sighting.body);
         }
         victims.sort_unstable();
-        victims.drain(..).for_each(|foe| self.land(foe, &blow, power, source, from));
-        self.combat.victims = victims;
-    }
-
-    /// What damage from `foe` would be credited to.
-    pub(super) fn source_of(&self, foe: Foe) -> i64 {
-        match foe {
-            Foe::Agent(id) => id.0 as i64,
-            Foe::Target(id) => self.goals[id].source,
-            Foe::None | Foe::Barrier(_) => 0,
+        let blow = group.attack.blow;
+        for enemy in victims.drain(..) {
+            self.land(enemy, &blow, power, id.0 as i64, from);
         }
+        self.scratch.victims = victims;
     }
 
-    /// `blow` hits `foe` from the side of `from`, with its damage times `power`.
-    pub(super) fn land(&mut self, foe: Foe, blow: &Blow, power: f32, source: i64, from: Vec3) {
+    /// `blow` hits `enemy` from the side of `from`, with its damage times `power`.
+    pub(super) fn land(&mut self, enemy: Enemy, blow: &Blow, power: f32, source: i64, from: Vec3) {
         let amount = (blow.damage * power).min(f32::MAX);
-        let victim = match foe {
-            Foe::None => return,
-            Foe::Target(id) => Victim::Target(TargetId(id)),
-            Foe::Barrier(key) => Victim::Obstacle(key),
-            Foe::Agent(id) => {
-                self.for_living(&[id], |world, slot| world.hurt(slot, amount, source));
-                return self.for_living(&[id], |world, slot| {
-                    world.afflict(slot, &blow.effects, source);
-                    if blow.knockback > 0.0 {
-                        let body = world.store.body(slot);
-                        let speed = blow.knockback / world.groups[body.group].settings.mass.max(0.1);
-                        world.knock(slot, lift((body.position - from).xz().normalize_or(Vec2::X) * speed, 0.0));
-                    }
-                });
-            }
+        let victim = match enemy {
+            Enemy::None => return,
+            Enemy::Agent(id) => return self.land_on_agent(id, blow, amount, source, from),
+            Enemy::Target(id) => Victim::Target(TargetId(id)),
+            Enemy::Barrier(key) => Victim::Obstacle(key),
         };
-        self.pending.attacks.push(Attacked { victim, amount, source });
+        self.events.attacks.push(Attacked { victim, amount, source });
+    }
+
+    fn land_on_agent(&mut self, id: AgentId, blow: &Blow, amount: f32, source: i64, from: Vec3) {
+        let Some(slot) = self.store.slots.find(id) else { return };
+        self.hurt(slot, amount, source);
+        if self.store.slots.find(id).is_none() {
+            return;
+        }
+        self.afflict(slot, &blow.effects, source);
+        if blow.knockback > 0.0 {
+            let speed = blow.knockback / self.group_of(slot).mass.max(0.1);
+            let away = (self.store.body(slot).position - from).xz().normalize_or(Vec2::X);
+            self.knock(slot, lift(away * speed, 0.0));
+        }
     }
 
     /// An agent has the target that it chases in range: it attacks, or if it is a pickup is collected.
-    pub(super) fn reach_target(&mut self, slot: u32) {
-        let (id, (body, steering)) = (self.store.slots.id(slot), self.store.get(slot));
-        if !self.groups[body.group].settings.pickup {
+    pub fn reach_target(&mut self, slot: u32) {
+        let (body, steering) = self.store.get(slot);
+        let group = &self.groups[body.group].settings;
+        if !group.pickup {
             self.enlist(slot);
         } else if steering.goal > GoalId::ENEMY {
-            let (target, experience) = (TargetId(steering.goal), self.worth(slot));
-            self.pending.collected.push(Collected { id, target, experience });
+            // It is worth the value of the agent that dropped it, or else its own.
+            let carried = self.combat.record(slot).experience;
+            let experience = if carried > 0.0 { carried } else { group.growth.value };
+            let id = self.store.slots.id(slot);
+            self.events.collected.push(Collected { id, target: TargetId(steering.goal), experience });
             self.leave_remains(slot);
-            self.despawn(slot);
+            self.remove_agent(slot);
         }
     }
 }

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Invalid, require};
 use crate::id::{GoalId, GroupId};
 use crate::level::{Cell, Geometry, Level};
-use crate::math::{Bounds, floor, lift};
+use crate::math::{Bounds, floor, is_position, lift};
 use crate::nav::Graph;
 use crate::spatial::Cylinder;
 
@@ -27,17 +28,17 @@ pub(crate) struct Barrier {
 
 /// What a walker cannot get to.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Quarry {
+pub(crate) enum SiegeTarget {
     Target(GoalId),
     Point(Vec3),
 }
 
-/// A spot beside an obstacle, which walkers that it keeps from their quarry head for instead.
+/// A spot beside an obstacle, which walkers that it keeps from their target head for instead.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Breach {
     pub goal: GoalId,
     pub key: u32,
-    pub quarry: Quarry,
+    pub target: SiegeTarget,
     /// The group of the first to head there, and where that was.
     pub group: GroupId,
     pub origin: Vec3,
@@ -56,6 +57,13 @@ impl Barrier {
             }
         }
         Self { bounds, outline }
+    }
+
+    pub(super) fn validate(&self) -> Result<(), Invalid> {
+        let is_in_range = |&point: &Vec2| is_position(lift(point, 0.0));
+        let has_bounds = is_position(self.bounds.min) && is_position(self.bounds.max);
+        require(self.outline.is_empty() || has_bounds, "an obstacle's bounds are in range")?;
+        require(self.outline.iter().all(is_in_range), "an obstacle's outline is in range")
     }
 
     /// Its part nearest to `from`, as wide as a bake may have thickened it.

@@ -2,7 +2,8 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use super::{Arena, Fighter, Foe, body_of};
+use super::arena::body_of;
+use super::{Arena, Enemy, Fighter};
 use crate::agents::{Body, Choice, Gait, GroupSettings, SteeringState};
 use crate::id::GoalId;
 use crate::intent::Stance;
@@ -18,7 +19,7 @@ const CLOSES: f32 = 3.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sighting {
-    pub foe: Foe,
+    pub enemy: Enemy,
     pub body: Cylinder,
     pub velocity: Vec3,
     pub in_range: bool,
@@ -63,7 +64,7 @@ impl Arena<'_> {
     /// The turn of the agent in `slot`, which keeps to a `post` if it has one.
     pub fn plan(&self, slot: u32, stance: Stance, post: Option<Vec3>) -> Plan {
         let ((body, steering), fighter) = (self.store.get(slot), &self.combat.fighters[slot as usize]);
-        let engaged = body.marks & Body::ENGAGED != 0;
+        let engaged = body.is_engaged();
         let stance = if stance == Stance::Free && self.tick < fighter.leashed { Stance::Passive } else { stance };
         let seeker = Seeker {
             arena: self,
@@ -75,25 +76,13 @@ impl Arena<'_> {
             chased: if engaged { fighter.chased } else { steering.goal },
             anchor: post.unwrap_or(if engaged { fighter.anchor } else { body.position }),
         };
-        let kept = seeker.sight(fighter.foe, KEEPS).filter(|_| stance != Stance::Passive);
+        let kept = seeker.sight(fighter.enemy, KEEPS).filter(|_| stance != Stance::Passive);
         let acts = kept.is_some_and(|kept| kept.in_range && self.tick >= fighter.ready.max(fighter.lands));
         let thorough = acts || !engaged || self.tick >= fighter.checks;
         let kept = kept.filter(|kept| !thorough || seeker.is_open(kept));
         let content = kept.is_some_and(|kept| kept.in_range || !thorough || fighter.lands != 0);
         let sighting = if content || stance == Stance::Passive { kept } else { seeker.choose().or(kept) };
         Plan { place: 0, sighting, stance, thorough }
-    }
-
-    /// The nearest target or agent within `range` of `position` that is hostile to `team`, but for the agent in `own`.
-    pub fn threat(&self, position: Vec3, range: f32, team: u8, own: u32) -> Option<Vec3> {
-        let target = self.goals.nearest_hunted(team, position).filter(|nearest| nearest.1 <= range);
-        let mut best = target.map(|(id, _)| self.goals[id].position);
-        let foes = self.goals.hostile_teams(team);
-        self.combat.survey.each(position, target.map_or(range, |nearest| nearest.1), foes, |seen, distance| {
-            let is_there = self.store.slots.is_used(seen.slot) && self.is_prey(self.store.body(seen.slot), foes);
-            if is_there && seen.slot != own { (best = Some(seen.position), distance).1 } else { range }
-        });
-        best
     }
 }
 
@@ -102,19 +91,19 @@ impl Seeker<'_> {
         Cylinder::of(self.body.position, self.group)
     }
 
-    /// `foe`, if it may be fought, walls aside, from up to `slack` times as far as it would be noticed.
-    fn sight(&self, foe: Foe, slack: f32) -> Option<Sighting> {
+    /// `enemy`, if it may be fought, walls aside, from up to `slack` times as far as it would be noticed.
+    fn sight(&self, enemy: Enemy, slack: f32) -> Option<Sighting> {
         let (attack, range) = (&self.group.attack, self.group.attack_range);
-        let (body, velocity) = self.arena.find(foe, self.group.team, self.own().middle())?;
-        let (gap, is_current) = (self.own().gap(body), foe == self.fighter.foe);
-        let follows = match (self.stance, foe) {
-            (Stance::Only(goal), Foe::Target(own)) if goal != own => return None,
-            (Stance::Only(_), Foe::Agent(_)) => return None,
+        let (body, velocity) = self.arena.find(enemy, self.group.team, self.own().middle())?;
+        let (gap, is_current) = (self.own().gap(body), enemy == self.fighter.enemy);
+        let follows = match (self.stance, enemy) {
+            (Stance::Only(goal), Enemy::Target(own)) if goal != own => return None,
+            (Stance::Only(_), Enemy::Agent(_)) => return None,
             _ if is_current && self.fighter.lands != 0 => true,
             (Stance::Stand | Stance::Passive, _) => false,
-            (_, Foe::Barrier(_)) => gap <= (range + CLOSES) * slack,
+            (_, Enemy::Barrier(_)) => gap <= (range + CLOSES) * slack,
             // A field leads there better than a straight line.
-            (_, Foe::Target(own)) if own == self.chased => false,
+            (_, Enemy::Target(own)) if own == self.chased => false,
             _ => {
                 let noticed =
                     gap <= attack.aggro_range * slack || (is_current && self.arena.tick < self.fighter.provoked);
@@ -122,7 +111,7 @@ impl Seeker<'_> {
                 noticed && (attack.leash == 0.0 || tether <= attack.leash + range)
             }
         };
-        (gap <= range || follows).then_some(Sighting { foe, body, velocity, in_range: gap <= range })
+        (gap <= range || follows).then_some(Sighting { enemy, body, velocity, in_range: gap <= range })
     }
 
     /// Whether it can hit what it has sighted from here, or go straight to where it can.
@@ -135,7 +124,7 @@ impl Seeker<'_> {
             Gait::Walk => level.leads_straight(own.feet, self.steering.cell, stop),
             gait => gait == Gait::Fly,
         };
-        self.arena.is_exposed(from, sighting.foe, body) && (sighting.in_range || can_go())
+        self.arena.is_exposed(from, sighting.enemy, body) && (sighting.in_range || can_go())
     }
 
     fn choose(&self) -> Option<Sighting> {
@@ -143,7 +132,7 @@ impl Seeker<'_> {
         // The best is nearly always in the open, so no line is tried until that has failed.
         let best = self.best(false).and_then(|best| if self.is_open(&best) { Some(best) } else { self.best(true) });
         let breach = || combat.breaches.iter().find(|breach| breach.goal == self.chased);
-        let barrier = || self.sight(Foe::Barrier(breach()?.key), 1.0).filter(|barrier| self.is_open(barrier));
+        let barrier = || self.sight(Enemy::Barrier(breach()?.key), 1.0).filter(|barrier| self.is_open(barrier));
         best.or_else(|| (goals[self.chased].kind == Kind::Breach).then(barrier).flatten())
     }
 
@@ -157,8 +146,8 @@ impl Seeker<'_> {
             least = rank(choice, chased.priority, None, own.gap(body_of(chased)).next_up());
             least = if own.gap(body_of(chased)) <= reach { least } else { (i16::MAX, 0.0, 0.0) };
         }
-        let mut offer = |foe: Foe, priority: u8, health: Option<f32>| {
-            let sighting = self.sight(foe, 1.0).filter(|_| tries > 0)?;
+        let mut offer = |enemy: Enemy, priority: u8, health: Option<f32>| {
+            let sighting = self.sight(enemy, 1.0).filter(|_| tries > 0)?;
             let rank = rank(choice, priority, health, own.gap(sighting.body));
             (rank < least).then_some(())?;
             if tries_lines && !self.is_open(&sighting) {
@@ -168,19 +157,19 @@ impl Seeker<'_> {
             (best, least) = (Some(sighting), rank);
             Some(rank)
         };
-        self.arena.targets_near(own.feet, reach, group.team, |foe, _| {
-            if let Foe::Target(id) = foe {
-                offer(foe, goals[id].priority, None);
+        self.arena.targets_near(own.feet, reach, group.team, |enemy, _| {
+            if let Enemy::Target(id) = enemy {
+                offer(enemy, goals[id].priority, None);
             }
         });
         let (reach, mut bar) = (reach + groups.max_radius() + group.height, f32::MAX);
-        combat.survey.each(own.feet, reach, goals.hostile_teams(group.team), |seen, distance| {
+        combat.threats.each(own.feet, reach, goals.hostile_teams(group.team), |seen, distance| {
             let health = || store.slots.healths[seen.slot as usize];
             let beaten = choice != Choice::Nearest && rank(choice, 0, Some(health()), 0.0).1 > bar;
             if seen.slot == self.steering.slot || beaten {
                 return reach;
             }
-            let taken = offer(Foe::Agent(store.slots.id(seen.slot)), 0, (choice != Choice::Nearest).then(health));
+            let taken = offer(Enemy::Agent(store.slots.id(seen.slot)), 0, (choice != Choice::Nearest).then(health));
             bar = taken.map_or(bar, |rank| rank.1);
             if choice == Choice::Nearest && taken.is_some() { distance } else { reach }
         });

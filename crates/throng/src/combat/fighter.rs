@@ -5,10 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::agents::{Growth, Stat};
 use crate::id::{AgentId, GoalId};
+use crate::nav::Goals;
 use crate::time::Tick;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum Foe {
+pub(crate) enum Enemy {
     #[default]
     None,
     Agent(AgentId),
@@ -17,10 +18,21 @@ pub(crate) enum Foe {
     Barrier(u32),
 }
 
+impl Enemy {
+    /// What damage from it would be credited to.
+    pub fn source(self, goals: &Goals) -> i64 {
+        match self {
+            Self::Agent(id) => id.0 as i64,
+            Self::Target(id) => goals[id].source,
+            Self::None | Self::Barrier(_) => 0,
+        }
+    }
+}
+
 /// Of an agent that attacks.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Fighter {
-    pub foe: Foe,
+    pub enemy: Enemy,
     /// What it was chasing when it was engaged.
     pub chased: GoalId,
     /// Whether it is on the list of the engaged.
@@ -37,19 +49,27 @@ pub(crate) struct Fighter {
     pub leashed: Tick,
 }
 
-/// An effect: its strength, and the tick at which it ends.
+/// A slow, a stun or a burn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Lasting(pub f32, pub Tick);
+pub(crate) struct Effect {
+    pub strength: f32,
+    pub ends: Tick,
+}
 
-impl Lasting {
+impl Effect {
+    const NONE: Self = Self { strength: 0.0, ends: 0 };
+
+    /// Its strength at `tick`.
     pub fn at(self, tick: Tick) -> f32 {
-        if tick < self.1 { self.0 } else { 0.0 }
+        if tick < self.ends { self.strength } else { 0.0 }
     }
 
     /// Returns whether `new` has taken its place.
     pub fn renew(&mut self, new: Self, tick: Tick) -> bool {
-        let wins = new.at(tick) > 0.0 && (new.0, new.1) > (self.at(tick), self.1);
-        *self = if wins { new } else { *self };
+        let wins = new.at(tick) > 0.0 && (new.strength, new.ends) > (self.at(tick), self.ends);
+        if wins {
+            *self = new;
+        }
         wins
     }
 }
@@ -57,15 +77,17 @@ impl Lasting {
 /// Of an agent that has been hit or has grown.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Record {
-    /// The source of the last hit, and one more than its tick.
-    pub last_hit: (i64, Tick),
+    /// The source of the last hit.
+    pub last_hit: i64,
+    /// One more than its tick, or 0.
+    pub after_last_hit: Tick,
     pub level: u32,
     pub experience: f64,
     /// For each [`Stat`].
     pub multipliers: [f32; 4],
-    pub slow: Lasting,
-    pub stun: Lasting,
-    pub burn: Lasting,
+    pub slow: Effect,
+    pub stun: Effect,
+    pub burn: Effect,
     /// Who lit the burn, and the damage that it has yet to deal out.
     pub burner: i64,
     pub embers: f32,
@@ -74,17 +96,23 @@ pub(crate) struct Record {
 
 impl Record {
     pub const NEW: Self = Self {
-        last_hit: (0, 0),
+        last_hit: 0,
+        after_last_hit: 0,
         level: 0,
         experience: 0.0,
         multipliers: [1.0; 4],
-        slow: Lasting(0.0, 0),
-        stun: Lasting(0.0, 0),
-        burn: Lasting(0.0, 0),
+        slow: Effect::NONE,
+        stun: Effect::NONE,
+        burn: Effect::NONE,
         burner: 0,
         embers: 0.0,
         afflicted: false,
     };
+
+    /// Its slow, its stun and its burn.
+    pub fn effects(&self) -> [Effect; 3] {
+        [self.slow, self.stun, self.burn]
+    }
 
     /// What a stat is multiplied by in all.
     pub fn factor(&self, stat: Stat, growth: &Growth) -> f32 {

@@ -1,74 +1,110 @@
-//! Fighting: whom each agent attacks, and what projectiles meet. This part only reads and plans, on any number of
-//! threads. The world carries the plans out in order.
+//! Combat. Turns and flights are planned in parallel from one state, and carried out in order on one thread.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `threat_grid`, `alerting` | Who is where by team, and who has an enemy near |
+//! | `arena`, `choosing`, `engagement` | Planning an agent's turn, and carrying it out |
+//! | `attacks`, `damage`, `impulses`, `props` | Blows landing, health and death, blasts, and pushes |
+//! | `fighter`, `growth`, `effects` | Each agent's columns; levels; slows, stuns and burns |
+//! | `projectile`, `shooting`, `predicted`, `tower` | Flight, hits, a client's own shots, and towers |
+//! | `barrier`, `sieges` | Breakable obstacles, and going for them |
 
+mod alerting;
+mod arena;
+mod attacks;
 mod barrier;
 mod choosing;
+mod damage;
+mod effects;
+mod engagement;
 mod fighter;
+mod growth;
+mod impulses;
+mod predicted;
 mod projectile;
-mod survey;
+mod props;
+mod shooting;
+mod sieges;
+mod threat_grid;
 mod tower;
+mod validate;
 
 use std::collections::BTreeMap;
 
-pub(crate) use barrier::{Barrier, Breach, Quarry};
-pub(crate) use choosing::{Plan, Sighting};
-pub(crate) use fighter::{Fighter, Foe, Lasting, Record};
-use glam::{Vec3, Vec3Swizzles};
-pub(crate) use projectile::{Flight, Pool, Shot};
+pub(crate) use arena::{Arena, TargetIndex, is_prey};
+use barrier::{Barrier, Breach, SiegeTarget};
+use choosing::{Plan, Sighting};
+use fighter::{Effect, Fighter};
+pub(crate) use fighter::{Enemy, Record};
+pub use impulses::Blast;
+pub(crate) use predicted::PredictedShots;
+use projectile::Flight;
 pub use projectile::{Launch, ProjectileSettings};
+pub(crate) use projectile::{Pool, Shooter, Shot};
+pub use props::Prop;
 use serde::{Deserialize, Serialize};
-pub(crate) use survey::Survey;
+use threat_grid::{Seen, ThreatGrid};
 pub(crate) use tower::Tower;
 pub use tower::TowerSettings;
 
-use crate::agents::{Body, Groups};
-use crate::id::{AgentId, GoalId, TowerId};
+use crate::agents::{Body, GroupSettings, Groups, Stat, entry};
+use crate::behavior::{BehaviorContext, Behaviors, Trace};
+use crate::event::Events;
+use crate::id::{AgentId, TowerId};
 use crate::intent::Aim;
 use crate::level::Level;
-use crate::names::Name;
-use crate::nav::{Goal, Goals};
-use crate::spatial::{Cylinder, Store};
-use crate::time::Tick;
+use crate::names::{Name, Names};
+use crate::nav::{Goals, Nav};
+use crate::orders::{OrderContext, Orders};
+use crate::settings::WorldSettings;
+use crate::sites::Sites;
+use crate::spatial::Store;
+use crate::time::{Clock, Tick};
+use crate::workers::Workers;
 
-/// All that fighting remembers. The columns lie at the agent's slot, and grow only as far as they are needed.
+/// The saved state of combat. The columns lie at the agent's slot, and grow only as far as they are needed.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Combat {
     pub fighters: Vec<Fighter>,
     pub records: Vec<Record>,
-    /// What `motion` reads: where the enemy of each engaged agent is, and what each paced one's speed is multiplied by.
+    /// For `motion`: where the enemy of each engaged agent is.
     pub aims: Vec<Aim<f32>>,
+    /// For `motion`: what the speed of each paced agent is multiplied by.
     pub paces: Vec<f32>,
-    /// Those who have an enemy or are to look for one, each with the tick of its next turn.
-    pub engaged: Vec<(AgentId, Tick)>,
+    /// Those who have an enemy or are to look for one.
+    pub turns: Vec<Turn>,
     /// Those who are slowed, stunned or burning.
-    pub afflicted: Vec<AgentId>,
-    pub survey: Survey,
+    afflicted: Vec<AgentId>,
+    threats: ThreatGrid,
     pub pools: Vec<Option<Pool>>,
     pub towers: BTreeMap<TowerId, Tower>,
     /// The breakable obstacles, by their fixtures' keys.
-    pub barriers: BTreeMap<u32, Barrier>,
-    pub breaches: Vec<Breach>,
+    barriers: BTreeMap<u32, Barrier>,
+    breaches: Vec<Breach>,
     /// The tick from which a weapon can hit an agent again.
-    pub rehits: BTreeMap<(Name, AgentId), Tick>,
+    rehits: BTreeMap<(Name, AgentId), Tick>,
     /// How many targets and towers there have been.
     pub sources: i64,
-    #[serde(skip)]
-    pub plans: Vec<Plan>,
-    #[serde(skip)]
-    pub flights: Vec<Flight>,
-    /// The enabled targets by their x, and the largest of their radii.
-    #[serde(skip)]
-    pub marks: (Vec<(f32, GoalId)>, f32),
-    #[serde(skip)]
-    pub slots: Vec<u32>,
-    #[serde(skip)]
-    pub victims: Vec<Foe>,
 }
 
-/// The entry of `slot` in a column that grows as it is needed.
-pub(crate) fn entry<T: Clone + Default>(column: &mut Vec<T>, slot: u32) -> &mut T {
-    column.resize(column.len().max(slot as usize + 1), T::default());
-    &mut column[slot as usize]
+/// When an agent next makes sure of its enemy.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Turn {
+    id: AgentId,
+    due: Tick,
+}
+
+/// Buffers, whose contents mean nothing between phases.
+#[derive(Default)]
+pub(crate) struct CombatScratch {
+    pub targets: TargetIndex,
+    plans: Vec<Plan>,
+    flights: Vec<Flight>,
+    unsorted: Vec<(u32, Seen)>,
+    slots: Vec<u32>,
+    victims: Vec<Enemy>,
+    /// Each with the share of the blow that reaches it.
+    splashed: Vec<(Enemy, f32)>,
 }
 
 impl Combat {
@@ -76,99 +112,145 @@ impl Combat {
         self.records.get(slot as usize).unwrap_or(&Record::NEW)
     }
 
-    /// Forgets an agent that leaves the world.
-    pub fn vacate(&mut self, slot: u32) {
-        self.fighters.get_mut(slot as usize).map(std::mem::take);
-        self.records.get_mut(slot as usize).map(std::mem::take);
+    pub fn record_mut(&mut self, slot: u32) -> &mut Record {
+        entry(&mut self.records, slot)
+    }
+
+    /// Whom the agent with this `body` is fighting.
+    #[inline]
+    pub fn enemy_of(&self, slot: u32, body: &Body) -> Enemy {
+        if body.is_engaged() { self.fighters[slot as usize].enemy } else { Enemy::None }
+    }
+
+    #[inline]
+    pub fn is_stunned(&self, slot: u32, body: &Body, tick: Tick) -> bool {
+        body.has_mark(Body::PACED) && self.record(slot).stun.at(tick) > 0.0
+    }
+
+    pub fn max_health(&self, slot: u32, group: &GroupSettings) -> f32 {
+        (group.max_health * self.record(slot).factor(Stat::Health, &group.growth)).clamp(1e-6, 1e38)
+    }
+
+    /// Targets and towers are sources with negative numbers, each used once.
+    pub fn new_source(&mut self) -> i64 {
+        self.sources += 1;
+        -self.sources
+    }
+
+    /// A copy of its kinds of projectile, towers and obstacles, with no agents or shots.
+    pub fn without_agents(&self) -> Self {
+        let emptied = |pool: &Option<Pool>| pool.as_ref().map(|pool| Pool::new(pool.settings.clone()));
+        Self {
+            pools: self.pools.iter().map(emptied).collect(),
+            towers: self.towers.clone(),
+            barriers: self.barriers.clone(),
+            sources: self.sources,
+            ..Self::default()
+        }
     }
 }
 
-/// What fighting reads.
-#[derive(Clone, Copy)]
-pub(crate) struct Arena<'a> {
-    pub level: &'a Level,
-    pub groups: &'a Groups,
-    pub goals: &'a Goals,
-    pub store: &'a Store,
-    pub combat: &'a Combat,
+/// What combat borrows of a world.
+pub(crate) struct CombatContext<'a> {
+    pub settings: &'a WorldSettings,
     pub tick: Tick,
-    pub tick_rate: u32,
+    pub level: &'a Level,
+    pub groups: &'a mut Groups,
+    pub store: &'a mut Store,
+    pub goals: &'a mut Goals,
+    pub nav: &'a mut Nav,
+    pub orders: &'a mut Orders,
+    pub events: &'a mut Events,
+    pub behaviors: &'a mut Behaviors,
+    pub clock: &'a mut Clock,
+    pub names: &'a mut Names,
+    pub sites: &'a mut Sites,
+    pub trace: &'a mut Trace,
+    pub combat: &'a mut Combat,
+    pub scratch: &'a mut CombatScratch,
+    pub is_replica: bool,
 }
 
-/// A target is at least this many metres tall.
-const TARGET_HEIGHT: f32 = 1.8;
-
-pub(crate) fn body_of(target: &Goal) -> Cylinder {
-    let feet = target.position.with_y(target.ground.y.max(target.position.y - TARGET_HEIGHT));
-    Cylinder {
-        feet,
-        radius: target.radius.max(target.girth),
-        height: TARGET_HEIGHT.max(target.position.y - feet.y + target.radius),
-    }
-}
-
-impl Arena<'_> {
-    /// Whether one of the teams in `foes` can attack `body`.
-    #[inline]
-    pub fn is_prey(&self, body: &Body, foes: u32) -> bool {
-        let group = &self.groups[body.group].settings;
-        foes >> group.team & 1 != 0 && !group.pickup && body.marks & Body::HIDDEN == 0
+impl CombatContext<'_> {
+    /// The `fight` phase.
+    pub fn fight(&mut self, workers: &Workers) {
+        self.scratch.targets.refresh(self.goals);
+        self.alert();
+        self.lay_sieges();
+        self.take_turns(workers);
+        self.fire_towers();
+        self.fly_projectiles(workers);
+        self.wear_effects();
     }
 
-    /// The body and the velocity of `foe`, if it is still there and hostile to `team`. Of an obstacle it is the part
-    /// nearest to `from`.
+    /// The layer below.
     #[inline]
-    pub fn find(&self, foe: Foe, team: u8, from: Vec3) -> Option<(Cylinder, Vec3)> {
-        match foe {
-            Foe::None => None,
-            Foe::Agent(id) => {
-                let body = self.store.body(self.store.slots.find(id)?);
-                let shape = Cylinder::of(body.position, &self.groups[body.group].settings);
-                self.is_prey(body, self.goals.hostile_teams(team)).then_some((shape, body.velocity))
-            }
-            Foe::Target(id) => {
-                let goal = Some(&self.goals[id]).filter(|goal| self.goals.is_hunted(goal, team))?;
-                Some((body_of(goal), Vec3::ZERO))
-            }
-            Foe::Barrier(key) => {
-                self.combat.breaches.iter().find(|breach| breach.key == key)?;
-                Some((self.combat.barriers.get(&key)?.nearest(from, self.level), Vec3::ZERO))
-            }
+    fn behavior(&mut self) -> BehaviorContext<'_> {
+        BehaviorContext {
+            settings: self.settings,
+            tick: self.tick,
+            level: self.level,
+            groups: self.groups,
+            store: self.store,
+            goals: self.goals,
+            nav: self.nav,
+            orders: self.orders,
+            events: self.events,
+            behaviors: self.behaviors,
+            clock: self.clock,
+            names: self.names,
+            sites: self.sites,
+            trace: self.trace,
+            combat: self.combat,
+            is_replica: self.is_replica,
         }
     }
 
-    /// Whether nothing solid is between `from` and the middle of `foe`.
+    /// The layer below that.
     #[inline]
-    pub fn is_exposed(&self, from: Vec3, foe: Foe, body: Cylinder) -> bool {
-        self.level.can_hit(from, body.middle(), if matches!(foe, Foe::Agent(_)) { 0.0 } else { body.radius })
-    }
-
-    /// Visits each agent and target hostile to `team` that may be within `reach` of `center`.
-    pub fn foes_near(&self, center: Vec3, reach: f32, team: u8, mut visit: impl FnMut(Foe, Cylinder)) {
-        let foes = self.goals.hostile_teams(team);
-        if self.groups.prey() & foes != 0 {
-            self.store.near(center.xz(), reach + self.groups.max_radius(), |body, steering| {
-                if self.is_prey(body, foes) {
-                    let shape = Cylinder::of(body.position, &self.groups[body.group].settings);
-                    if shape.distance(center) <= reach {
-                        visit(Foe::Agent(self.store.slots.id(steering.slot)), shape);
-                    }
-                }
-            });
+    fn orders(&mut self) -> OrderContext<'_> {
+        OrderContext {
+            settings: self.settings,
+            tick: self.tick,
+            level: self.level,
+            groups: self.groups,
+            store: self.store,
+            goals: self.goals,
+            nav: self.nav,
+            orders: self.orders,
+            events: self.events,
+            listener: self.behaviors,
         }
-        self.targets_near(center, reach, team, visit);
     }
 
-    /// The same for targets alone. With their walls, buildings count as up to half as wide again.
     #[inline]
-    pub fn targets_near(&self, center: Vec3, reach: f32, team: u8, mut visit: impl FnMut(Foe, Cylinder)) {
-        let (marks, widest) = &self.combat.marks;
-        let wide = reach + 1.5 * (widest + self.level.frame.cell);
-        let first = marks.partition_point(|mark| mark.0 < center.x - wide);
-        for &(_, id) in marks[first..].iter().take_while(|mark| mark.0 <= center.x + wide) {
-            let goal = &self.goals[id];
-            if (goal.position.z - center.z).abs() <= wide && self.goals.is_hunted(goal, team) {
-                visit(Foe::Target(id), body_of(goal));
+    pub fn arena(&self) -> Arena<'_> {
+        Arena {
+            level: self.level,
+            groups: self.groups,
+            goals: self.goals,
+            store: self.store,
+            combat: self.combat,
+            targets: &self.scratch.targets,
+            tick: self.tick,
+            tick_rate: self.settings.tick_rate,
+        }
+    }
+
+    /// The tick that is `seconds` from now, and at least the next.
+    fn after(&self, seconds: f32) -> Tick {
+        self.tick + self.settings.ticks(seconds)
+    }
+
+    fn group_of(&self, slot: u32) -> &GroupSettings {
+        &self.groups[self.store.slots.group(slot)].settings
+    }
+
+    /// Calls `action` with the slot of each of `ids` that is alive when its turn comes.
+    pub fn for_living(&mut self, ids: &[AgentId], mut action: impl FnMut(&mut Self, u32)) {
+        for &id in ids {
+            if let Some(slot) = self.store.slots.find(id) {
+                action(self, slot);
             }
         }
     }

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Arena, Foe};
+use super::{Arena, Enemy, is_prey};
 use crate::agents::{Blow, check_team};
 use crate::error::{Error, check, check_position, check_vector};
 use crate::id::AgentId;
@@ -17,6 +17,7 @@ const MAX_SPEED: f32 = 10_000.0;
 
 /// One kind of projectile.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct ProjectileSettings {
     /// What each hit does.
     pub blow: Blow,
@@ -120,14 +121,14 @@ pub(crate) struct Shot {
     pub position: Vec3,
     pub velocity: Vec3,
     pub source: i64,
-    pub victim: Foe,
+    pub victim: Enemy,
     /// What its damage is multiplied by.
     pub power: f32,
     pub team: u8,
     /// The ticks that it has flown.
     pub age: u32,
     pub spent: bool,
-    pub pierced: SmallVec<[Foe; 1]>,
+    pub pierced: SmallVec<[Enemy; 1]>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -138,13 +139,47 @@ pub(crate) struct Pool {
     pub refused: u32,
 }
 
+/// Who fires a shot.
+#[derive(Clone, Copy)]
+pub(crate) struct Shooter {
+    pub team: u8,
+    pub source: i64,
+    /// What the damage is multiplied by.
+    pub power: f32,
+}
+
+impl Pool {
+    pub fn new(settings: ProjectileSettings) -> Self {
+        Self { settings, shots: Vec::new(), refused: 0 }
+    }
+
+    /// Returns whether there was room.
+    pub fn fire(&mut self, position: Vec3, direction: Vec3, victim: Enemy, shooter: Shooter) -> bool {
+        if self.shots.len() >= self.settings.capacity as usize {
+            self.refused = self.refused.saturating_add(1);
+            return false;
+        }
+        let Shooter { team, source, power } = shooter;
+        let velocity = direction * self.settings.speed;
+        let pierced = SmallVec::new();
+        self.shots.push(Shot { position, velocity, source, victim, power, team, age: 0, spent: false, pierced });
+        true
+    }
+
+    /// Fires along each ray, with the damage times `power`. Returns how many there was room for.
+    pub fn launch(&mut self, launch: &Launch, power: f32) -> usize {
+        let shooter = Shooter { team: launch.team, source: launch.source, power };
+        launch.rays.iter().filter(|(from, way)| self.fire(*from, way.normalize(), Enemy::None, shooter)).count()
+    }
+}
+
 /// Something that a projectile came to. With no enemy it is a wall, or the end of its life.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Touch {
     pub shot: u32,
     share: f32,
     pub point: Vec3,
-    pub foe: Foe,
+    pub enemy: Enemy,
     pub expired: bool,
 }
 
@@ -164,49 +199,50 @@ impl Arena<'_> {
             }
             let (from, known) = (shot.position, touches.len());
             let whole = (shot.velocity + settings.gravity * (0.5 * dt)) * dt;
-            let (wall, foes) = (self.level.cast(from, from + whole), self.goals.hostile_teams(shot.team));
+            let (wall, hostile) = (self.level.cast(from, from + whole), self.goals.hostile_teams(shot.team));
             let way = whole * wall.unwrap_or(1.0);
-            let mut meet = |foe: Foe, body: Cylinder| {
+            let mut meet = |enemy: Enemy, body: Cylinder| {
                 let at_its_wall = || {
-                    let is_building = wall.is_some() && matches!(foe, Foe::Target(_));
+                    let is_building = wall.is_some() && matches!(enemy, Enemy::Target(_));
                     (is_building && self.level.is_wall_of(from + way, body.middle(), body.radius)).then_some(1.0)
                 };
                 let Some(share) = body.meets(from, way, settings.radius).or_else(at_its_wall) else { return };
-                let (point, is_shooter) = (from + way * share, foe == Foe::Agent(AgentId(shot.source as u64)));
+                let (point, is_shooter) = (from + way * share, enemy == Enemy::Agent(AgentId(shot.source as u64)));
                 // A wide ball, or a body that is squeezed against it, reaches through a thin wall.
                 let behind = point - way.normalize_or_zero() * (way.length() * share).min(0.01);
-                if !is_shooter && !shot.pierced.contains(&foe) && self.is_exposed(behind, foe, body) {
-                    touches.push(Touch { shot: number, share, point, foe, expired: false });
+                if !is_shooter && !shot.pierced.contains(&enemy) && self.is_exposed(behind, enemy, body) {
+                    touches.push(Touch { shot: number, share, point, enemy, expired: false });
                 }
             };
-            if foes & prey != 0 {
+            if hostile & prey != 0 {
                 self.store.along(from, way, settings.radius + widest, |body, steering| {
                     let shape = Cylinder::of(body.position, &self.groups[body.group].settings);
-                    if self.is_prey(body, foes) && shape.meets(from, way, settings.radius).is_some() {
-                        meet(Foe::Agent(self.store.slots.id(steering.slot)), shape);
+                    if is_prey(self.groups, body, hostile) && shape.meets(from, way, settings.radius).is_some() {
+                        meet(Enemy::Agent(self.store.slots.id(steering.slot)), shape);
                     }
                 });
             }
             self.targets_near(from + 0.5 * way, 0.5 * way.length() + settings.radius, shot.team, meet);
-            touches[known..].sort_unstable_by(|a, b| a.share.total_cmp(&b.share).then(a.foe.cmp(&b.foe)));
+            touches[known..].sort_unstable_by(|a, b| a.share.total_cmp(&b.share).then(a.enemy.cmp(&b.enemy)));
 
             shot.velocity = crate::math::limit(shot.velocity + settings.gravity * dt, MAX_SPEED);
             (shot.position, shot.age) = (from + way, shot.age + 1);
-            if wall.is_some() || shot.age >= life || shot.position.abs().max_element() > crate::MAX_COORDINATE {
+            if wall.is_some() || shot.age >= life || shot.position.abs().max_element() > crate::error::MAX_COORDINATE {
                 let point = shot.position - way.normalize_or_zero() * way.length().min(0.01);
-                touches.push(Touch { shot: number, share: 1.0, point, foe: Foe::None, expired: wall.is_none() });
+                touches.push(Touch { shot: number, share: 1.0, point, enemy: Enemy::None, expired: wall.is_none() });
             }
         }
     }
 
     fn home(&self, settings: &ProjectileSettings, shot: &mut Shot, turn: Vec2) {
-        let is_new = |foe: Foe| !shot.pierced.contains(&foe) && foe != Foe::Agent(AgentId(shot.source as u64));
+        let is_new =
+            |enemy: Enemy| !shot.pierced.contains(&enemy) && enemy != Enemy::Agent(AgentId(shot.source as u64));
         let mut body = self.find(shot.victim, shot.team, shot.position).filter(|_| is_new(shot.victim)).map(|it| it.0);
         if body.is_none() && u64::from(shot.age).is_multiple_of(LOOKS) {
-            let mut best = (settings.homing_range, Foe::None);
-            self.foes_near(shot.position, best.0, shot.team, |foe, found| {
-                if (found.distance(shot.position), foe) < best && is_new(foe) {
-                    (best, body) = ((found.distance(shot.position), foe), Some(found));
+            let mut best = (settings.homing_range, Enemy::None);
+            self.enemies_near(shot.position, best.0, shot.team, |enemy, found| {
+                if (found.distance(shot.position), enemy) < best && is_new(enemy) {
+                    (best, body) = ((found.distance(shot.position), enemy), Some(found));
                 }
             });
             shot.victim = best.1;

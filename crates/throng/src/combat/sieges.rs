@@ -2,109 +2,156 @@
 
 use glam::Vec3;
 
-use super::World;
-use crate::agents::{Body, Flags, Gait, Movement, SteeringState};
-use crate::combat::{Barrier, Breach, Quarry};
+use super::{Barrier, Breach, Combat, CombatContext, SiegeTarget};
+use crate::agents::{Body, Flags, Gait, Group, Movement, SteeringState};
+use crate::behavior::CombatReads;
 use crate::error::Error;
 use crate::event::Failure;
 use crate::id::{GoalId, GroupId};
-use crate::intent::{Intent, Stance};
+use crate::intent::Stance;
 use crate::level::{Cell, Fixture};
 use crate::nav::Kind;
 
 const MAX_BREACHES: usize = 256;
 /// The most breaches that are looked for at a time.
 const SEARCHES: usize = 4;
-/// Walkers this many metres from the one that found a breach share it, if their goals are the second apart at most.
-const SHARED: [f32; 2] = [32.0, 8.0];
+/// Walkers this many metres from the one that found a breach share it.
+const SHARED_WITHIN: f32 = 32.0;
+/// Points this many metres apart count as one siege target.
+const SAME_TARGET: f32 = 8.0;
+/// A besieger looks for its obstacle from this many metres beyond its sight.
+const NEARING: f32 = 8.0;
 
-impl World {
-    pub(super) fn set_breakable(&mut self, key: u32, breakable: bool) -> Result<(), Error> {
-        let Some(Fixture::Obstacle(geometry)) = self.fixtures.get(&key) else {
-            return Err(Error::Unknown { what: "obstacle" });
-        };
-        self.combat.barriers.remove(&key);
-        self.combat.barriers.extend(breakable.then(|| (key, Barrier::new(geometry))));
+/// An agent that heads for a breach, or fights on its way there.
+struct Besieger {
+    breach: GoalId,
+    slot: u32,
+    is_engaged: bool,
+}
+
+fn besieges(group: &Group) -> bool {
+    group.is_armed() && group.settings.attack.obstacles && group.settings.movement == Movement::Walk
+}
+
+impl Combat {
+    pub fn is_breakable(&self, key: u32) -> bool {
+        self.barriers.contains_key(&key)
+    }
+
+    /// Says whether agents may attack `fixture`, which is the one with this key.
+    pub fn set_breakable(&mut self, key: u32, fixture: Option<&Fixture>, breakable: bool) -> Result<(), Error> {
+        let Some(Fixture::Obstacle(geometry)) = fixture else { return Err(Error::Unknown { what: "obstacle" }) };
+        if breakable {
+            self.barriers.insert(key, Barrier::new(geometry));
+        } else {
+            self.barriers.remove(&key);
+        }
         Ok(())
     }
 
-    /// Ends the sieges that are over, and finds those who should join one.
+    /// The fixture with this key has changed or gone. An obstacle that was breakable stays so.
+    pub fn follow_fixture(&mut self, key: u32, fixture: Option<&Fixture>) {
+        if self.barriers.remove(&key).is_some()
+            && let Some(Fixture::Obstacle(geometry)) = fixture
+        {
+            self.barriers.insert(key, Barrier::new(geometry));
+        }
+    }
+}
+
+impl CombatContext<'_> {
+    /// Halfway between two scans, ends the sieges that are over, and finds those who should join one.
     pub(super) fn lay_sieges(&mut self) {
-        let besieges = |group: &crate::agents::Group| {
-            group.is_armed() && group.settings.attack.obstacles && group.settings.movement == Movement::Walk
-        };
-        let wanted = !self.combat.barriers.is_empty() && self.groups.peopled().any(besieges);
-        if !wanted && self.combat.breaches.is_empty() {
+        let period = self.combat.scan_period(self.settings);
+        if !(self.tick + period / 2).is_multiple_of(period) {
             return;
         }
-        let (mut stranded, mut members) = (Vec::new(), Vec::new());
-        for (body, steering) in self.store.runs(usize::MAX).flat_map(|run| run.0.iter().zip(run.1)) {
+        let may_begin = !self.combat.barriers.is_empty() && self.groups.peopled().any(besieges);
+        if !may_begin && self.combat.breaches.is_empty() {
+            return;
+        }
+        let mut stranded = Vec::new();
+        let mut besiegers = Vec::new();
+        for (body, steering) in self.store.rows() {
             if body.flags.has(Flags::GONE) || !besieges(&self.groups[body.group]) {
                 continue;
             }
-            let engaged = body.marks & Body::ENGAGED != 0;
-            match if engaged { self.combat.fighters[steering.slot as usize].chased } else { steering.goal } {
-                goal if self.goals[goal].kind == Kind::Breach => members.push((goal, steering.slot, engaged)),
-                _ if wanted && !engaged => {
-                    stranded.extend(self.quarry_of(body, steering).map(|own| (steering.slot, own)))
-                }
-                _ => {}
+            let slot = steering.slot;
+            let is_engaged = body.is_engaged();
+            let goal = if is_engaged { self.combat.fighters[slot as usize].chased } else { steering.goal };
+            if self.goals[goal].kind == Kind::Breach {
+                besiegers.push(Besieger { breach: goal, slot, is_engaged });
+            } else if may_begin
+                && !is_engaged
+                && let Some(target) = self.siege_target(body, steering)
+            {
+                stranded.push((slot, target));
             }
         }
-        let mut breaches = std::mem::take(&mut self.combat.breaches);
-        let over = Vec::from_iter(breaches.extract_if(.., |breach| {
-            let ends = self.ends_of(breach.group, self.goals[breach.goal].position, breach.quarry);
-            let stands = ends.is_some() && self.combat.barriers.contains_key(&breach.key);
-            !stands || !members.iter().any(|member| member.0 == breach.goal)
-        }));
-        self.combat.breaches = breaches;
-        for (goal, slot, engaged) in members {
-            let (feet, group) = (self.store.body(slot).position, &self.groups[self.store.slots.groups[slot as usize]]);
-            match over.iter().any(|breach| breach.goal == goal) {
-                true if engaged => self.combat.fighters[slot as usize].chased = GoalId::ANY,
-                true => self.resume(slot, true),
-                false if feet.distance(self.goals[goal].position) < group.sight() + SHARED[1] => self.enlist(slot),
-                false => {}
-            }
-        }
-        over.into_iter().for_each(|breach| self.forget(breach.goal));
+        self.review_sieges(&besiegers);
 
         let mut searches = SEARCHES;
         // Those who are looked after first take turns, so that some with no breach to find keep nobody waiting.
-        let first = (self.tick / self.survey_period()) as usize * 7919 % stranded.len().max(1);
-        for &(slot, quarry) in stranded[first..].iter().chain(&stranded[..first]) {
-            if let Some(goal) = self.breach_for(slot, quarry, &mut searches) {
-                let (body, steering) = self.store.wake(slot);
-                body.flags.set(Flags::RESIGNED | Flags::STRANDED, false);
-                (steering.goal, steering.intent, steering.think) = (goal, Intent::Field, 0);
-                steering.nav_cache.forget();
+        let first = ((self.tick / period) as usize).wrapping_mul(7919) % stranded.len().max(1);
+        for &(slot, target) in stranded[first..].iter().chain(&stranded[..first]) {
+            if let Some(breach) = self.breach_for(slot, target, &mut searches) {
+                self.orders().besiege(slot, breach);
             }
         }
     }
 
-    fn quarry_of(&self, body: &Body, steering: &SteeringState) -> Option<Quarry> {
-        let errand = self.errands.get(steering.slot).filter(|_| body.order != GoalId::ANY);
-        let quarry = match errand {
-            Some(errand) => (errand.failure == Some(Failure::NoRoute)).then_some(Quarry::Point(errand.stop.position)),
-            None => (body.flags.has(Flags::STRANDED) && self.goals[steering.goal].kind == Kind::Target)
-                .then_some(Quarry::Target(steering.goal)),
-        };
-        let is_free =
-            || steering.gait == Gait::Walk && matches!(self.stance(steering.slot), Stance::Free | Stance::Only(_));
-        quarry.filter(|_| !body.flags.has(Flags::ATTACKING) && is_free())
+    /// Ends the sieges that nobody needs any more, and gives a turn to the besiegers who are near their obstacle.
+    fn review_sieges(&mut self, besiegers: &[Besieger]) {
+        let mut breaches = std::mem::take(&mut self.combat.breaches);
+        let over = Vec::from_iter(breaches.extract_if(.., |breach| {
+            let is_cut_off = self.ends_of(breach.group, self.goals[breach.goal].position, breach.target).is_some();
+            let is_manned = besiegers.iter().any(|besieger| besieger.breach == breach.goal);
+            !(is_cut_off && self.combat.is_breakable(breach.key) && is_manned)
+        }));
+        self.combat.breaches = breaches;
+        for &Besieger { breach, slot, is_engaged } in besiegers {
+            let body = self.store.body(slot);
+            if over.iter().all(|over| over.goal != breach) {
+                if body.position.distance(self.goals[breach].position) < self.groups[body.group].sight() + NEARING {
+                    self.enlist(slot);
+                }
+            } else if is_engaged {
+                self.combat.fighters[slot as usize].chased = GoalId::ANY;
+            } else {
+                self.orders().resume(slot, true);
+            }
+        }
+        for breach in over {
+            self.orders().remove_goal(breach.goal);
+        }
     }
 
-    /// The floors at `from` and by `quarry` that a body of `group` fits on, if no way joins them.
-    fn ends_of(&self, group: GroupId, from: Vec3, quarry: Quarry) -> Option<[Cell; 2]> {
-        let graph =
-            Some(&self.nav.networks[self.groups.get(group).ok()?.graph].graph).filter(|graph| graph.is_ready())?;
-        let (to, radius) = match quarry {
-            Quarry::Point(point) => (point, 0.0),
-            Quarry::Target(id) => {
-                let goal = Some(&self.goals[id])
-                    .filter(|goal| self.goals.is_hunted(goal, self.groups[group].settings.team))?;
-                (goal.ground, goal.radius)
+    /// What a walker that is free to lay a siege cannot get to.
+    fn siege_target(&self, body: &Body, steering: &SteeringState) -> Option<SiegeTarget> {
+        let target = match self.orders.moves.get(steering.slot).filter(|_| body.order != GoalId::ANY) {
+            Some(order) if order.failure == Some(Failure::NoRoute) => SiegeTarget::Point(order.waypoint.position),
+            None if body.flags.has(Flags::STRANDED) && self.goals[steering.goal].kind == Kind::Target => {
+                SiegeTarget::Target(steering.goal)
             }
+            _ => return None,
+        };
+        let is_free = !body.flags.has(Flags::ATTACKING)
+            && steering.gait == Gait::Walk
+            && matches!(self.stance(steering.slot), Stance::Free | Stance::Only(_));
+        is_free.then_some(target)
+    }
+
+    /// The floors at `from` and by `target` that a body of `group` fits on, if no way joins them.
+    fn ends_of(&self, group: GroupId, from: Vec3, target: SiegeTarget) -> Option<[Cell; 2]> {
+        let group = self.groups.get(group).ok()?;
+        let graph = &self.nav.networks[group.graph].graph;
+        let (to, radius) = match target {
+            _ if !graph.is_ready() => return None,
+            SiegeTarget::Point(point) => (point, 0.0),
+            SiegeTarget::Target(id) if self.goals.is_hunted(&self.goals[id], group.settings.team) => {
+                (self.goals[id].ground, self.goals[id].radius)
+            }
+            SiegeTarget::Target(_) => return None,
         };
         let floor = |point: Vec3, reach: f32| {
             let fits = |cell: Cell| graph.has(cell.into());
@@ -115,31 +162,36 @@ impl World {
         (graph.joins(ends[0].into(), ends[1].into()) == Some(false)).then_some(ends)
     }
 
-    fn breach_for(&mut self, slot: u32, quarry: Quarry, searches: &mut usize) -> Option<GoalId> {
+    /// A breach that leads an agent to `target`: one that is known, or else a new one if there are `searches` left.
+    fn breach_for(&mut self, slot: u32, target: SiegeTarget, searches: &mut usize) -> Option<GoalId> {
         let (body, steering) = self.store.get(slot);
-        let (group, origin, number) = (body.group, body.position, self.groups[body.group].graph);
-        let (graph, own) = (&self.nav.networks[number].graph, self.level.cell_at(origin, steering.cell)?);
+        let Body { group, position: origin, .. } = *body;
+        let network = self.groups[group].graph;
+        let graph = &self.nav.networks[network].graph;
+        let own = self.level.cell_at(origin, steering.cell)?;
         let suits = |breach: &&Breach| {
-            let alike = match (breach.quarry, quarry) {
-                (Quarry::Point(theirs), Quarry::Point(ours)) => theirs.distance(ours) <= SHARED[1],
+            let is_alike = match (breach.target, target) {
+                (SiegeTarget::Point(theirs), SiegeTarget::Point(ours)) => theirs.distance(ours) <= SAME_TARGET,
                 (theirs, ours) => theirs == ours,
             };
-            let reached = |floor: Cell| graph.joins(own.into(), floor.into()) == Some(true);
-            alike && self.groups[breach.group].graph == number && self.goals[breach.goal].floor.is_some_and(reached)
+            let is_reached = |floor: Cell| graph.joins(own.into(), floor.into()) == Some(true);
+            is_alike
+                && self.groups[breach.group].graph == network
+                && self.goals[breach.goal].floor.is_some_and(is_reached)
         };
         let mut known = self.combat.breaches.iter().filter(suits);
-        let near = known.clone().find(|breach| breach.origin.distance(origin) <= SHARED[0]);
+        let near = known.clone().find(|breach| breach.origin.distance(origin) <= SHARED_WITHIN);
         if near.is_some() || *searches == 0 || self.combat.breaches.len() == MAX_BREACHES {
             return near.or_else(|| known.next()).map(|breach| breach.goal);
         }
         *searches -= 1;
-        let (key, spot) =
-            Barrier::choose(&self.combat.barriers, &self.level, graph, self.ends_of(group, origin, quarry)?)?;
+        let ends = self.ends_of(group, origin, target)?;
+        let (key, spot) = Barrier::choose(&self.combat.barriers, self.level, graph, ends)?;
         if let Some(breach) = known.find(|breach| breach.key == key) {
             return Some(breach.goal);
         }
-        let goal = self.goals.add(Kind::Breach, spot, 0.0, &self.level).ok()?;
-        self.combat.breaches.push(Breach { goal, key, quarry, group, origin });
+        let goal = self.goals.add(Kind::Breach, spot, 0.0, self.level).ok()?;
+        self.combat.breaches.push(Breach { goal, key, target, group, origin });
         Some(goal)
     }
 }

@@ -4,14 +4,21 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::choosing::rank;
-use super::{Arena, Foe};
+use super::{Arena, Combat, CombatContext, Enemy, Shooter, Sighting};
 use crate::agents::{Blow, Choice, check_team};
 use crate::error::{Error, check, check_position};
-use crate::id::ProjectileId;
+use crate::event::Fired;
+use crate::id::{ProjectileId, TowerId};
 use crate::time::Tick;
+
+const MAX_TOWERS: usize = 16_384;
+/// The seconds after which a tower that found nobody looks again.
+const WATCH: f32 = 0.1;
+const UNKNOWN: Error = Error::Unknown { what: "tower" };
 
 /// A tower or a guard post.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default = "TowerSettings::at_origin")]
 pub struct TowerSettings {
     /// Where it fires from. That may be inside its own walls.
     pub position: Vec3,
@@ -38,6 +45,10 @@ impl TowerSettings {
         Self { position, team: 0, range: 15.0, cooldown: 1.0, choice, projectile, blow, enabled: true }
     }
 
+    fn at_origin() -> Self {
+        Self::at(Vec3::ZERO)
+    }
+
     /// Refuses a setting outside its range.
     pub fn validate(&self) -> Result<(), Error> {
         check_position("a tower's position", self.position)?;
@@ -55,22 +66,74 @@ pub(crate) struct Tower {
 
 impl Arena<'_> {
     /// The best victim that `tower` can see, and the point at which its shot leaves its walls.
-    pub fn victim_of(&self, tower: &TowerSettings) -> Option<(Foe, Vec3)> {
-        let (mut best, mut least) = (None, ((i16::MAX, 0.0, 0.0), Foe::None));
-        self.foes_near(tower.position, tower.range, tower.team, |foe, body| {
-            let (priority, health) = match foe {
-                Foe::Agent(id) => (0, Some(self.store.slots.healths[id.slot() as usize])),
-                Foe::Target(id) => (self.goals[id].priority, None),
+    fn victim_of(&self, tower: &TowerSettings) -> Option<(Enemy, Vec3)> {
+        let (mut best, mut least) = (None, ((i16::MAX, 0.0, 0.0), Enemy::None));
+        self.enemies_near(tower.position, tower.range, tower.team, |enemy, body| {
+            let (priority, health) = match enemy {
+                Enemy::Agent(id) => (0, Some(self.store.slots.healths[id.slot() as usize])),
+                Enemy::Target(id) => (self.goals[id].priority, None),
                 _ => return,
             };
-            let own = (rank(tower.choice, priority, health, body.distance(tower.position)), foe);
+            let own = (rank(tower.choice, priority, health, body.distance(tower.position)), enemy);
             if own.0.2 <= tower.range && own < least {
                 let muzzle = self.level.leave_solid(tower.position, body.middle());
-                if self.is_exposed(muzzle, foe, body) {
-                    (best, least) = (Some((foe, muzzle)), own);
+                if self.is_exposed(muzzle, enemy, body) {
+                    (best, least) = (Some((enemy, muzzle)), own);
                 }
             }
         });
         best
+    }
+}
+
+impl Combat {
+    pub fn add_tower(&mut self, settings: TowerSettings) -> Result<TowerId, Error> {
+        settings.validate()?;
+        if self.towers.len() == MAX_TOWERS {
+            return Err(Error::TooMany { what: "towers", limit: MAX_TOWERS });
+        }
+        let id = TowerId(self.new_source());
+        self.towers.insert(id, Tower { settings, ready: 0 });
+        Ok(id)
+    }
+
+    pub fn change_tower(&mut self, id: TowerId, settings: TowerSettings) -> Result<(), Error> {
+        settings.validate()?;
+        self.towers.get_mut(&id).ok_or(UNKNOWN)?.settings = settings;
+        Ok(())
+    }
+
+    pub fn remove_tower(&mut self, id: TowerId) -> Result<(), Error> {
+        self.towers.remove(&id).map(drop).ok_or(UNKNOWN)
+    }
+}
+
+impl CombatContext<'_> {
+    /// The towers that are ready fire, the oldest first.
+    pub(super) fn fire_towers(&mut self) {
+        let mut towers = std::mem::take(&mut self.combat.towers);
+        for (&id, Tower { settings, ready }) in towers.iter_mut().rev() {
+            if settings.enabled && *ready <= self.tick {
+                let has_fired = self.fire_tower(id, settings);
+                *ready = self.after(if has_fired { settings.cooldown } else { WATCH });
+            }
+        }
+        self.combat.towers = towers;
+    }
+
+    /// Returns whether it found a victim.
+    fn fire_tower(&mut self, id: TowerId, settings: &TowerSettings) -> bool {
+        let arena = self.arena();
+        let Some((enemy, muzzle)) = arena.victim_of(settings) else { return false };
+        let Some((body, velocity)) = arena.find(enemy, settings.team, muzzle) else { return false };
+        self.events.fired.push(Fired { tower: id, victim: enemy.source(self.goals), position: body.middle() });
+        match settings.projectile {
+            Some(kind) => {
+                let shooter = Shooter { team: settings.team, source: id.0, power: 1.0 };
+                self.shoot(kind, muzzle, Sighting { enemy, body, velocity, in_range: true }, shooter);
+            }
+            None => self.land(enemy, &settings.blow, 1.0, id.0, muzzle),
+        }
+        true
     }
 }

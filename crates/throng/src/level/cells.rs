@@ -32,6 +32,24 @@ impl Level {
         Some(Cell { column, chunk: self.frame.chunk(column)?, index })
     }
 
+    /// Whether `cell` is a floor of its column, usable or not.
+    pub(crate) fn has_floor(&self, cell: Cell) -> bool {
+        if self.frame.chunk(cell.column) != Some(cell.chunk) {
+            return false;
+        }
+        self.chunks[cell.chunk as usize].spans.range(local(cell.column)).contains(&(cell.index as usize))
+    }
+
+    /// Whether `cell` is a wall cell of its column.
+    pub(crate) fn has_wall(&self, cell: Cell) -> bool {
+        if self.frame.chunk(cell.column) != Some(cell.chunk) {
+            return false;
+        }
+        let chunk = &self.chunks[cell.chunk as usize];
+        let wall = (cell.index as usize).checked_sub(chunk.floor_count());
+        wall.is_some_and(|wall| chunk.walls.range(local(cell.column)).contains(&wall))
+    }
+
     /// The highest point of the floor `cell`.
     #[inline]
     pub(crate) fn top_of(&self, cell: Cell) -> f32 {
@@ -72,7 +90,7 @@ impl Level {
     }
 
     /// The middle of a floor's surface or of a wall cell.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn position(&self, cell: Cell) -> Vec3 {
         let y = self.wall(cell).map_or_else(|| self.floor(cell).height, |wall| self.frame.height(wall.layer.into()));
         lift(self.frame.center(cell.column), y)

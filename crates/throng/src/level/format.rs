@@ -20,10 +20,10 @@ use super::chunk::{Chunk, MAX_LAYERS, Span, Stacks};
 use super::frame::{COLUMNS, Frame, SIDE};
 use super::{BakeSettings, Door, Grid, Level};
 use crate::error::{Error, MAX_COORDINATE, check_vector};
+use crate::versions;
 use crate::workers::Workers;
 
 const MAGIC: &[u8; 8] = b"THRNGLVL";
-const VERSION: u32 = 1;
 /// LZ4 cannot pack tighter than this, so a larger stated size is false.
 const MAX_RATIO: usize = 256;
 
@@ -45,7 +45,7 @@ impl Level {
     /// The level as bytes for [`Level::from_bytes`], without its fixtures.
     pub fn to_bytes(&self) -> Vec<u8> {
         let packed = lz4_flex::compress_prepend_size(&self.payload());
-        [MAGIC, &VERSION.to_le_bytes()[..], &XxHash3_64::oneshot(&packed).to_le_bytes(), &packed].concat()
+        [MAGIC, &versions::LEVEL.to_le_bytes()[..], &XxHash3_64::oneshot(&packed).to_le_bytes(), &packed].concat()
     }
 
     /// A hash of what it was made from, which is never 0.
@@ -83,7 +83,7 @@ impl Level {
         let rest = bytes.strip_prefix(MAGIC).ok_or(bad("it is not a baked level"))?;
         let (version, rest) = rest.split_first_chunk().ok_or(bad("it is cut short"))?;
         let (checksum, packed) = rest.split_first_chunk().ok_or(bad("it is cut short"))?;
-        if u32::from_le_bytes(*version) != VERSION {
+        if !(1..=versions::LEVEL).contains(&u32::from_le_bytes(*version)) {
             return Err(bad("it comes from a newer version of Throng"));
         }
         if u64::from_le_bytes(*checksum) != XxHash3_64::oneshot(packed) {
@@ -159,7 +159,10 @@ impl Serialize for Level {
 
 impl<'de> Deserialize<'de> for Level {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::from_bytes(&Vec::<u8>::deserialize(deserializer)?, 0).map_err(serde::de::Error::custom)
+        /// The name lets the schema's tracer give it bytes that it can read.
+        #[derive(Deserialize)]
+        struct LevelBytes(Vec<u8>);
+        Self::from_bytes(&LevelBytes::deserialize(deserializer)?.0, 0).map_err(serde::de::Error::custom)
     }
 }
 
@@ -223,4 +226,16 @@ impl Level {
 /// Whether each column is one cell of a flat level.
 fn are_cells(spans: &Stacks<Span>) -> bool {
     (0..COLUMNS).all(|column| matches!(spans.column(column), [span] if *span == flat::span(span.cost)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_layout_is_that_of_its_version() {
+        let mut schema = crate::schema::Schema::default();
+        schema.trace::<Stored>();
+        schema.check("LEVEL", versions::LEVEL);
+    }
 }

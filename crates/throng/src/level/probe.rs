@@ -103,12 +103,19 @@ impl Level {
                 if !in_ring || empty || frame.space_over(area).nearest(point).distance(point) > limit {
                     continue;
                 }
-                for (cell, floor) in area.columns().flat_map(|column| self.floors_in(column)) {
-                    let center = frame.center(cell.column);
-                    let spot = self.on_floor(cell, lift(point.xz().clamp(center - inside, center + inside), 0.0));
-                    let distance = spot.distance(point);
-                    if floor.usable() && (distance < limit || (best.is_none() && distance == limit)) && accept(cell) {
-                        (best, limit) = (Some((cell, spot)), distance);
+                for column in area.columns() {
+                    let center = frame.center(column);
+                    let over = point.xz().clamp(center - inside, center + inside);
+                    if over.distance(point.xz()) > limit {
+                        continue;
+                    }
+                    for (cell, floor) in self.floors_in(column) {
+                        let spot = self.on_floor(cell, lift(over, 0.0));
+                        let distance = spot.distance(point);
+                        let is_nearer = distance < limit || (best.is_none() && distance == limit);
+                        if floor.usable() && is_nearer && accept(cell) {
+                            (best, limit) = (Some((cell, spot)), distance);
+                        }
                     }
                 }
             }

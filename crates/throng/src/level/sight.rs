@@ -9,6 +9,13 @@ use super::frame::Crossing;
 const DEEPEST: f32 = 8.0;
 
 impl Level {
+    /// `point`, or if that is on a floor, far enough above it that the floor hides nothing.
+    pub(crate) fn eye_at(&self, point: Vec3) -> Vec3 {
+        let floor = self.floor_under(point).map(|cell| self.top_of(cell));
+        let floor = floor.or(self.is_endless().then_some(0.0));
+        point.with_y(floor.map_or(point.y, |floor| point.y.max(floor + 0.25)))
+    }
+
     /// The share of the way from `from` to `to` at which something solid is first touched. On a flat level heights do
     /// not count.
     pub(crate) fn cast(&self, from: Vec3, to: Vec3) -> Option<f32> {

@@ -112,6 +112,12 @@ impl<S: Simd> Mul<f32x8<S>> for Wide3<S> {
     }
 }
 
+/// Like `array::map`, which the compiler may leave as a call.
+#[inline(always)]
+pub(crate) fn map_lanes<T, U>([a, b, c, d, e, f, g, h]: [T; LANES], map: impl Fn(T) -> U) -> [U; LANES] {
+    [map(a), map(b), map(c), map(d), map(e), map(f), map(g), map(h)]
+}
+
 /// The four words from byte `offset` of each of `records`, as a vector for each word.
 #[inline(always)]
 pub(crate) fn gather<S: Simd, T: NoUninit>(simd: S, records: [&T; LANES], offset: usize) -> [f32x8<S>; 4] {

@@ -31,6 +31,15 @@ impl Lookup {
     pub fn remove(&mut self, key: u64) {
         self.0.remove(&key);
     }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Whether `test` holds for every key and its value. It must have no effects, or the order would show.
+    pub fn all(&self, test: impl Fn(u64, u32) -> bool) -> bool {
+        self.0.iter().all(|(&key, &value)| test(key, value))
+    }
 }
 
 impl serde::Serialize for Lookup {

@@ -3,14 +3,49 @@
 pub(crate) mod lanes;
 mod lookup;
 mod random;
+mod ranges;
 mod simd;
+
+use std::f32::consts::PI;
 
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use lookup::Lookup;
 pub(crate) use random::{Purpose, Random};
+pub(crate) use ranges::{MAX_COUNT, are_distinct, is_length, is_position, is_within};
 pub use simd::SimdLevel;
+pub(crate) use simd::vectorized;
+
+/// Gives a type a constant for each name, with the next free bit. One too many for the integer does not compile.
+macro_rules! bit_flags {
+    ($owner:ty: $integer:ty { $($(#[$doc:meta])* $name:ident,)* }) => {
+        const _: () = {
+            #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+            enum Place { $($name,)* }
+            assert!([$(Place::$name),*].len() <= <$integer>::BITS as usize, "there is no bit left for another flag");
+
+            impl $owner {
+                $($(#[$doc])* pub const $name: $integer = 1 << Place::$name as u32;)*
+
+                /// In the order of their bits, which saves and packets hold.
+                #[cfg(test)]
+                pub const BIT_NAMES: &[&str] = &[$(stringify!($name)),*];
+            }
+        };
+    };
+}
+
+pub(crate) use bit_flags;
+
+/// The way that `facing` points, in 256ths of a turn from x towards z.
+pub(crate) fn heading_of(facing: Vec3) -> u8 {
+    (libm::atan2f(facing.z, facing.x) * 128.0 / PI).round() as i32 as u8
+}
+
+pub(crate) fn heading_to_vector(heading: u8) -> Vec3 {
+    lift(Vec2::from_angle(f32::from(heading) * PI / 128.0), 0.0)
+}
 
 /// Rounds down. `f32::floor` is a library call on baseline x86-64.
 #[inline(always)]

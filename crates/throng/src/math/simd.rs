@@ -2,6 +2,18 @@
 
 use fearless_simd::{Level, Simd};
 
+/// Compiles `body` with the instructions of `simd`. All that it calls with vectors must be `#[inline(always)]`.
+macro_rules! vectorized {
+    ($simd:ident, $body:block) => {
+        $simd.vectorize(
+            #[inline(always)]
+            || $body,
+        )
+    };
+}
+
+pub(crate) use vectorized;
+
 /// A set of vector instructions that this processor has. Every one gives the same results.
 #[derive(Clone, Copy, Debug)]
 pub struct SimdLevel {

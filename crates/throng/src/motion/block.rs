@@ -1,5 +1,6 @@
 //! Eight neighbouring rows turned on their side: one array for each quantity, with a lane for each agent.
 
+use std::hint::black_box;
 use std::mem::offset_of;
 
 use fearless_simd::{Simd, i32x8, mask32x8, prelude::*, u32x8};
@@ -7,12 +8,12 @@ use fearless_simd::{Simd, i32x8, mask32x8, prelude::*, u32x8};
 use glam::Vec2;
 
 use super::Scene;
-use crate::agents::{Body, Group, Movement, SteeringState};
+use crate::agents::{Body, Group, Movement, NavCache, SteeringState};
 use crate::id::GoalId;
 use crate::intent::{Aim, named};
 use crate::level::Frame;
-use crate::math::lanes::{LANES, Row, Rows, bits, gather, transpose};
-use crate::math::{clamp, max};
+use crate::math::lanes::{LANES, Row, Rows, bits, gather, map_lanes, transpose};
+use crate::math::{clamp, max, vectorized};
 
 /// The share of an overlap that is undone in a tick at the default separation. Above a third, packed crowds shiver.
 pub(super) const STIFFNESS: f32 = 0.3;
@@ -227,7 +228,7 @@ impl Block {
 
     /// Fills the lanes from eight rows. Returns those for which [`Self::read_again`] must follow.
     #[inline(always)]
-    pub fn load<S: Simd>(
+    fn load<S: Simd>(
         &mut self,
         simd: S,
         scene: &Scene,
@@ -241,7 +242,7 @@ impl Block {
         self.velocity = Rows([velocity_x.to_array(), velocity_y.to_array(), velocity_z.to_array()]);
         (self.tags, self.state) = (bits(tags).to_array(), (bits(tags) & 0xffff).to_array());
         let [drive @ .., drift_x, drift_z, facing_x, facing_y, facing_z] =
-            transpose(simd, steering.map(|steering| bytemuck::cast_ref(&steering.kinematics)));
+            transpose(simd, map_lanes(steering, |steering| bytemuck::cast_ref(&steering.kinematics)));
         (self.drive, self.drift, self.facing) = (Rows(drive), [drift_x, drift_z], Rows([facing_x, facing_y, facing_z]));
         let [shape, flow, runs, will] = gather(simd, steering, offset_of!(SteeringState, nav_cache));
         let [slot, _, up, _] = gather(simd, steering, offset_of!(SteeringState, slot));
@@ -257,22 +258,24 @@ impl Block {
         // Most blocks have the groups and goals of the one that was here before.
         let goals = bits(will) >> 16;
         if (goals.simd_ge(u32::from(GoalId::OWN.0)) & goals.simd_le(u32::from(GoalId::ENEMY.0))).any_true() {
-            let steering_targets = steering.map(|steering| match (steering.goal, steering.slot as usize) {
+            let steering_targets = map_lanes(steering, |steering| match (steering.goal, steering.slot as usize) {
                 (GoalId::OWN, slot) => (&scene.steering_targets[slot].aim, scene.steering_targets[slot].heading),
                 (GoalId::ENEMY, slot) => (&scene.enemies[slot], Vec2::ZERO),
                 (goal, _) => (&scene.goals[goal].aim, Vec2::ZERO),
             });
-            (self.goal.0, self.goals) = (transpose(simd, steering_targets.map(|(aim, _)| &aim.0)), Self::NONE);
-            self.heading =
-                [steering_targets.map(|(_, heading)| heading.x), steering_targets.map(|(_, heading)| heading.y)];
+            (self.goal.0, self.goals) = (transpose(simd, map_lanes(steering_targets, |(aim, _)| &aim.0)), Self::NONE);
+            self.heading = [
+                map_lanes(steering_targets, |(_, heading)| heading.x),
+                map_lanes(steering_targets, |(_, heading)| heading.y),
+            ];
         } else if replace(&mut self.goals, goals) {
-            self.goal.0 = transpose(simd, steering.map(|steering| &scene.goals[steering.goal].aim.0));
+            self.goal.0 = transpose(simd, map_lanes(steering, |steering| &scene.goals[steering.goal].aim.0));
         }
 
         if replace(&mut self.groups, bits(kin) & 0xffff) {
-            let traits = body.map(|body| scene.traits[body.group.index()].0.as_chunks().0);
+            let traits = map_lanes(body, |body| scene.traits[body.group.index()].0.as_chunks().0);
             for (part, rows) in self.traits.0.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-                *rows = transpose(simd, traits.map(|parts| &parts[part]));
+                *rows = transpose(simd, map_lanes(traits, |parts| &parts[part]));
             }
         }
 
@@ -294,4 +297,46 @@ impl Block {
     pub fn has(&self, lane: usize, bits: impl Into<u32>) -> bool {
         self.state[lane] & bits.into() != 0
     }
+}
+
+/// Fills `blocks` from their rows. Returns the rows whose navigation cache is stale.
+#[inline(never)]
+pub(super) fn load_blocks<S: Simd>(
+    simd: S,
+    scene: &Scene,
+    blocks: &mut [Block],
+    bodies: &[Body],
+    steerings: &mut [SteeringState],
+) -> u64 {
+    vectorized!(simd, {
+        if !scene.steering_targets.is_empty() {
+            // Loaded in a loop with nothing else in it, their cache misses overlap.
+            let drops = |steering: &SteeringState| {
+                let place = steering.slot as usize * usize::from(steering.goal == GoalId::OWN);
+                scene.steering_targets.get(place).is_some_and(|own| own.drops)
+            };
+            black_box(steerings.iter().fold(false, |any, steering| any ^ drops(steering)));
+        }
+        let mut stale = 0;
+        let rows = bodies.chunks(LANES).zip(steerings.chunks_mut(LANES));
+        for (number, (block, (bodies, steerings))) in blocks.iter_mut().zip(rows).enumerate() {
+            let mut spare_bodies = None;
+            let mut spare_steerings = None;
+            let lanes =
+                block.load(simd, scene, filled(bodies, &mut spare_bodies), filled(steerings, &mut spare_steerings));
+            stale |= u64::from(lanes) << (number * LANES);
+            for steering in steerings {
+                steering.nav_cache.bits = steering.nav_cache.bits.saturating_sub(NavCache::ONE_TICK);
+            }
+        }
+        stale
+    })
+}
+
+/// Up to eight `rows` as eight. Spare lanes repeat the last row.
+#[inline(always)]
+fn filled<'a, T: Copy>(rows: &'a [T], spare: &'a mut Option<[T; LANES]>) -> [&'a T; LANES] {
+    let whole =
+        rows.first_chunk().unwrap_or_else(|| spare.insert(std::array::from_fn(|lane| rows[lane.min(rows.len() - 1)])));
+    whole.each_ref()
 }

@@ -9,8 +9,8 @@ use super::outcome::Outcome;
 use super::{Report, Scene};
 use crate::agents::{Body, Flags, SteeringState};
 use crate::intent::{PASSED, Status};
-use crate::math::Direction;
 use crate::math::lanes::{LANES, load, transpose};
+use crate::math::{Direction, vectorized};
 use crate::nav::Flow;
 
 /// With room for less than this share of its speed, an agent is blocked by the crowd.
@@ -168,4 +168,23 @@ impl Block {
             outcome.apply(scene, &mut next[lane], &mut steerings[lane], report);
         }
     }
+}
+
+/// Writes each agent's body for the next tick, and its steering state.
+#[inline(never)]
+pub(super) fn conclude_blocks<S: Simd>(
+    simd: S,
+    scene: &Scene,
+    blocks: &[Block],
+    bodies: &[Body],
+    next: &mut [Body],
+    steerings: &mut [SteeringState],
+    report: &mut Report,
+) {
+    vectorized!(simd, {
+        let rows = bodies.chunks(LANES).zip(next.chunks_mut(LANES)).zip(steerings.chunks_mut(LANES));
+        for (block, ((bodies, next), steerings)) in blocks.iter().zip(rows) {
+            block.conclude(simd, scene, bodies, next, steerings, report);
+        }
+    })
 }

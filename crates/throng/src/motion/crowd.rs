@@ -9,7 +9,7 @@ use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 
 use super::block::{Block, State, Traits};
 use crate::agents::{Body, Flags, Group};
-use crate::math::lanes::{LANES, Row, Rows, Wide3, bits, gather, load};
+use crate::math::lanes::{LANES, Row, Rows, Wide3, bits, gather, load, map_lanes};
 use crate::nav::Flow;
 
 /// The closing speed allowed for each body width of room, in multiples of the agent's own speed.
@@ -157,7 +157,7 @@ impl<S: Simd> Crowd<S> {
         let tags = bits(gather(simd, others, offset_of!(Body, wish))[3]);
         let [radius, half_height, mass, _] = match builds {
             Builds::Alike(build) => [load(simd, &build[0]), load(simd, &build[1]), load(simd, &build[2]), zero],
-            Builds::Mixed(builds) => gather(simd, others.map(|other| &builds[other.group.index()]), 0),
+            Builds::Mixed(builds) => gather(simd, map_lanes(others, |other| &builds[other.group.index()]), 0),
         };
         let (held, stranded) =
             ((tags & u32::from(Flags::HELD)).simd_ne(0), (tags & u32::from(Flags::STRANDED)).simd_ne(0));

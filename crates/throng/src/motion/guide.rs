@@ -1,15 +1,20 @@
 //! The part of a step that chases pointers, one agent at a time: reading its floor, and its field.
 
+use std::hint::black_box;
+
 use fearless_simd::{Simd, mask32x8, prelude::*, u32x8};
 use glam::{IVec2, IVec3, Vec3};
+use smallvec::SmallVec;
 
-use super::block::{Block, Lanes, State};
+use super::batch::ROWS_PER_BATCH;
+use super::block::{Block, Lanes, State, each};
 use super::{Report, Scene};
 use crate::agents::{Body, Flags, Gait, NavCache, SteeringState};
 use crate::id::GoalId;
 use crate::intent::Intent;
 use crate::level::{Cell, Floor};
-use crate::math::{Direction, Purpose, Random, lift, unit};
+use crate::math::lanes::LANES;
+use crate::math::{Direction, Purpose, Random, lift, unit, vectorized};
 use crate::nav::{Airspace, Flow, Flows, Network, Node, Request};
 
 impl Block {
@@ -206,4 +211,27 @@ fn nearest_block(scene: &Scene, network: &Network, order: GoalId, middle: Vec3) 
         }
     }
     best
+}
+
+/// Reads the floor and the field again for the `stale` rows.
+#[inline(never)]
+pub(super) fn read_level_and_fields<S: Simd>(
+    simd: S,
+    scene: &Scene,
+    blocks: &mut [Block],
+    stale: u64,
+    bodies: &[Body],
+    steerings: &mut [SteeringState],
+    report: &mut Report,
+) {
+    vectorized!(simd, {
+        let mut readings = SmallVec::<[Reading; ROWS_PER_BATCH]>::new();
+        for row in each(stale) {
+            readings.push(blocks[row / LANES].locate(scene, row % LANES, &bodies[row], &steerings[row]));
+        }
+        black_box(readings.iter().fold(0, |bytes, reading| bytes ^ reading.touch()));
+        for (reading, row) in readings.iter().zip(each(stale)) {
+            blocks[row / LANES].read_again(scene, row % LANES, reading, (&bodies[row], &mut steerings[row]), report);
+        }
+    })
 }

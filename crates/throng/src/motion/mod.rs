@@ -144,7 +144,7 @@ impl Motion {
         around: &Surroundings,
         movers: &mut Movers,
         workers: &Workers,
-        decide: impl Fn(&[Body], &mut [SteeringState]) + Sync,
+        decide: &(dyn Fn(&[Body], &mut [SteeringState]) + Sync),
     ) {
         let Some(&filler) = movers.bodies.first() else { return };
         outsized::find_pairs(movers, around.groups, &mut self.pairs);

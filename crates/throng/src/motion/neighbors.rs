@@ -5,12 +5,13 @@ use std::ops::Range;
 use fearless_simd::{Simd, prelude::*, u32x8};
 use glam::{Vec2, Vec3Swizzles};
 
+use super::batch::BLOCKS;
 use super::block::{Block, Lanes, each};
 use super::crowd::{Crowd, Subjects};
 use super::{Report, Scene};
 use crate::agents::{Body, Flags};
 use crate::math::lanes::{LANES, load};
-use crate::math::max;
+use crate::math::{max, vectorized};
 
 /// An agent with no resting agent near looks for one again after this many ticks.
 const RESTING_INTERVAL: u32 = 8;
@@ -188,4 +189,50 @@ fn look_round<'a>(
         }
     });
     near
+}
+
+/// The buffers of one thread's search.
+#[derive(Default)]
+pub(super) struct NeighborSearch {
+    runs: Vec<Range<usize>>,
+    resting: Vec<(usize, &'static Body)>,
+}
+
+/// Sums up each block's neighbours in its crowd, unless it coasts. `pairs` are those with oversized bodies, from the
+/// first of `rows` on.
+#[inline(never)]
+pub(super) fn find_neighbors<S: Simd>(
+    simd: S,
+    scene: &Scene,
+    search: &mut NeighborSearch,
+    (blocks, crowds): (&mut [Block], &mut [Crowd<S>; BLOCKS]),
+    coasts: [bool; BLOCKS],
+    (rows, mut pairs): (Range<usize>, &[(u32, u32)]),
+    report: &mut Report,
+) {
+    vectorized!(simd, {
+        let mut shortlist = Shortlist::new();
+        let mut resting = recycle(std::mem::take(&mut search.resting));
+        let first = rows.start;
+        for (number, (block, bodies)) in blocks.iter_mut().zip(scene.bodies[rows].chunks(LANES)).enumerate() {
+            let rows = first + number * LANES..first + number * LANES + bodies.len();
+            let own = pairs.split_off(..pairs.iter().take_while(|pair| (pair.0 as usize) < rows.end).count());
+            if coasts[number] {
+                block.coast(simd, scene, bodies);
+                continue;
+            }
+            block.find_resting(simd, scene, bodies, &mut resting, report);
+            let outsized =
+                own.into_iter().flatten().map(|pair| (pair.0 as usize % LANES, &scene.bodies[pair.1 as usize]));
+            crowds[number] =
+                shortlist.meet(simd, scene, block, rows, &mut search.runs, outsized.chain(resting.iter().copied()));
+        }
+        search.resting = recycle(resting);
+    })
+}
+
+/// Empties `list` and keeps its memory for borrows of another lifetime.
+fn recycle<'b>(mut list: Vec<(usize, &Body)>) -> Vec<(usize, &'b Body)> {
+    list.clear();
+    list.into_iter().map(|(lane, _)| (lane, &Body::NOBODY)).collect()
 }

@@ -21,6 +21,11 @@ pub(crate) struct Placing {
 }
 
 impl Placing {
+    /// In the air at `position`.
+    pub fn falling(position: Vec3) -> Self {
+        Self { position, gait: Gait::Fall, cell: 0 }
+    }
+
     fn on((cell, position): (Cell, Vec3)) -> Self {
         Self { position, gait: Gait::Walk, cell: cell.index }
     }

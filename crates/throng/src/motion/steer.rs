@@ -7,11 +7,12 @@
 use fearless_simd::{Simd, f32x8, prelude::*};
 
 use super::Scene;
+use super::batch::BLOCKS;
 use super::block::{Block, Lanes, STIFFNESS, State, each};
 use super::crowd::{Crowd, SLIP};
 use crate::agents::Flags;
 use crate::math::lanes::{Rows, Wide3, load};
-use crate::math::{Purpose, Random, lift};
+use crate::math::{Purpose, Random, lift, vectorized};
 use crate::nav::Flow;
 
 /// Slowing down by choice is this many times quicker than speeding up.
@@ -152,4 +153,27 @@ impl Block {
         }
         ways
     }
+}
+
+/// Steers each block that does not coast by its crowd.
+#[inline(never)]
+pub(super) fn steer_blocks<S: Simd>(
+    simd: S,
+    scene: &Scene,
+    blocks: &mut [Block],
+    crowds: &[Crowd<S>; BLOCKS],
+    coasts: [bool; BLOCKS],
+) {
+    vectorized!(simd, {
+        // Each of these is a long chain of roots and divisions. In a short loop, the chains of several blocks overlap.
+        for ((block, crowd), _) in blocks.iter_mut().zip(crowds).zip(coasts).filter(|block| !block.1) {
+            block.accelerate(simd, scene, crowd);
+        }
+        for (block, _) in blocks.iter_mut().zip(coasts).filter(|block| !block.1) {
+            block.turn(simd);
+        }
+        for ((block, crowd), _) in blocks.iter_mut().zip(crowds).zip(coasts).filter(|block| !block.1) {
+            block.give_way(simd, scene, crowd);
+        }
+    })
 }

@@ -7,7 +7,8 @@ use super::block::{Block, Hop, Lanes, State, chunks_of};
 use super::slide::{SKIN, STRIDE};
 use crate::agents::Flags;
 use crate::level::{MAX_RUN, SIDE, SLOPE_STEPS};
-use crate::math::lanes::{Wide3, byte, load};
+use crate::math::lanes::{LANES, Wide3, byte, load};
+use crate::math::vectorized;
 use crate::nav::Flow;
 
 /// A wall pushes a body clear at up to this many times the agent's own speed, plus this many metres a second.
@@ -104,4 +105,17 @@ fn between<S: Simd>(at: f32x8<S>, runs: u32x8<S>, radius: f32x8<S>) -> f32x8<S> 
 fn room<S: Simd>(runs: u32x8<S>) -> f32x8<S> {
     let run = (runs & u32::from(MAX_RUN)).bitcast::<i32x8<S>>().to_float::<f32x8<S>>();
     run.simd_eq(f32::from(MAX_RUN)).select(run + 1e9, run)
+}
+
+/// Works out each agent's step. Returns the rows for which that is more than a plain walk within a cell.
+#[inline(never)]
+pub(super) fn stride_blocks<S: Simd>(simd: S, scene: &Scene, blocks: &mut [Block]) -> u64 {
+    vectorized!(simd, {
+        let mut crossing = 0;
+        for (number, block) in blocks.iter_mut().enumerate() {
+            block.stride(simd, scene);
+            crossing |= u64::from(block.travels) << (number * LANES);
+        }
+        crossing
+    })
 }

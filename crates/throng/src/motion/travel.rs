@@ -1,12 +1,16 @@
 //! The moves that need the level's links, one agent at a time: into another cell, along a wall or through the air.
 
+use std::hint::black_box;
+
+use fearless_simd::Simd;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::block::{Block, State};
+use super::block::{Block, State, each};
 use super::{Report, Scene, air, climb, walk};
 use crate::agents::{Body, Flags, Gait, Group, Movement, SteeringState};
 use crate::level::{COLUMNS, Chunk, Floor};
-use crate::math::{Direction, lift};
+use crate::math::lanes::LANES;
+use crate::math::{Direction, lift, vectorized};
 use crate::nav::Flow;
 
 /// One agent in mid-move.
@@ -111,4 +115,31 @@ pub(super) fn tip(scene: &Scene, position: Vec3, steering: &mut SteeringState) {
         let cell = scene.level.cell_at(position, steering.cell).filter(|_| steering.gait == Gait::Climb);
         steering.up = climb::tip(scene, steering.up, cell);
     }
+}
+
+/// Takes the `crossing` rows through the level, one at a time.
+#[inline(never)]
+pub(super) fn cross_cells<S: Simd>(
+    simd: S,
+    scene: &Scene,
+    blocks: &mut [Block],
+    crossing: u64,
+    bodies: &[Body],
+    steerings: &mut [SteeringState],
+    report: &mut Report,
+) {
+    vectorized!(simd, {
+        black_box(
+            each(crossing)
+                .fold(0, |bytes, row| bytes ^ blocks[row / LANES].touch_floors(scene, row % LANES, &steerings[row])),
+        );
+        for row in each(crossing) {
+            let block = &mut blocks[row / LANES];
+            let body = &bodies[row];
+            let steering = &mut steerings[row];
+            if block.hop(scene, row % LANES, body, steering).is_none() {
+                block.travel(scene, row % LANES, &scene.groups[body.group], steering, report);
+            }
+        }
+    })
 }

@@ -3,10 +3,12 @@
 use fearless_simd::{Simd, f32x8, i32x8, prelude::*, u32x8};
 
 use super::Scene;
+use super::batch::BLOCKS;
 use super::block::{Block, Lanes, State};
-use crate::agents::Flags;
+use crate::agents::{Body, Flags};
 use crate::intent::PASSED;
-use crate::math::lanes::{Wide3, byte, load};
+use crate::math::lanes::{LANES, Wide3, byte, load};
+use crate::math::vectorized;
 use crate::nav::Flow;
 
 /// An agent stops at this share of its attack range from a target.
@@ -90,4 +92,24 @@ impl Block {
         (self.speed, self.wish) = (speed.to_array(), [(way.x * to_unit).to_array(), (way.z * to_unit).to_array()]);
         self.there = (beside | placed).to_bitmask() as Lanes;
     }
+}
+
+/// Works out where each agent of the batch with this number wants to go. Returns which blocks coast on this tick.
+#[inline(never)]
+pub(super) fn wish_blocks<S: Simd>(
+    simd: S,
+    scene: &Scene,
+    blocks: &mut [Block],
+    bodies: &[Body],
+    batch: usize,
+) -> [bool; BLOCKS] {
+    vectorized!(simd, {
+        let mut coasts = [false; BLOCKS];
+        for ((block, bodies), coasts) in blocks.iter_mut().zip(bodies.chunks(LANES)).zip(&mut coasts) {
+            block.read_nav_cache(simd, scene);
+            block.wish(simd, scene);
+            *coasts = block.may_coast(scene, bodies, batch);
+        }
+        coasts
+    })
 }

@@ -32,7 +32,8 @@ impl Buckets {
 
     #[inline(always)]
     pub fn push(&mut self, key: f32, node: u32) {
-        let bucket = ((key * self.scale) as usize).min(BUCKETS - 1);
+        // A cast to a narrow integer takes fewer instructions.
+        let bucket = usize::from((key * self.scale) as u16).min(BUCKETS - 1);
         let before = std::mem::replace(&mut self.heads[bucket], self.entries.len() as u32);
         self.entries.push((node, before));
         self.filled[bucket / 64] |= 1 << (bucket % 64);

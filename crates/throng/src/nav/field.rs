@@ -11,8 +11,10 @@ use super::graph::Graph;
 use super::passages::Passage;
 use super::search::{Chart, Search};
 use super::tile::{Flow, Flows};
+use crate::error::{Invalid, require};
 use crate::id::GoalId;
 use crate::level::{Cell, Level};
+use crate::math::MAX_COUNT;
 use crate::time::Tick;
 
 /// Tiles within this many metres of a goal are rebuilt after every search.
@@ -152,7 +154,7 @@ impl Field {
         let tile = self.tile(chunk).filter(|tile| tile.stamp.is_some());
         let stamp = tile.and_then(|tile| if tile.replaced.0 + lag > tick { tile.replaced.1 } else { tile.stamp });
         let stamp = stamp.unwrap_or(self.chart.stamp);
-        if self.fresh && stamp == self.chart.stamp { 0 } else { tick - stamp }
+        if self.fresh && stamp == self.chart.stamp { 0 } else { tick.saturating_sub(stamp) }
     }
 
     pub(super) fn ask(&mut self, chunk: u32, tick: Tick) {
@@ -268,5 +270,22 @@ impl Field {
     pub(super) fn bytes(&self) -> usize {
         let flows: usize = self.tiles.iter().map(|tile| tile.flows.nodes.len() * size_of::<Flow>()).sum();
         flows + size_of_val(&*self.tiles) + size_of_val(&*self.places) + self.chart.bytes() + self.search.chart.bytes()
+    }
+
+    pub(super) fn validate(&self, level: &Level, graph: &Graph, goals: &Goals) -> Result<(), Invalid> {
+        require(goals.contains(self.order), "a field leads to a known goal")?;
+        self.chart.validate(goals)?;
+        self.search.validate(graph, goals)?;
+        require(self.places.len() == level.chunks.len(), "a field has a place for each chunk")?;
+        let placed = self.places.iter().filter(|&&place| place != NO_TILE).count();
+        require(placed == self.tiles.len(), "a field places no more than its tiles")?;
+        for (place, tile) in self.tiles.iter().enumerate() {
+            require(self.places.get(tile.chunk as usize) == Some(&(place as u32)), "a tile is found by its chunk")?;
+            let ticks = [tile.stamp, Some(tile.replaced.0), tile.replaced.1, Some(tile.used.load(Relaxed))];
+            require(ticks.into_iter().flatten().all(|tick| tick < MAX_COUNT), "a tile's ticks are in range")?;
+            tile.flows.validate(goals)?;
+        }
+        let has_tile = |turn: &Turn| self.places.get(turn.chunk as usize).is_some_and(|&place| place != NO_TILE);
+        require(self.queues.iter().flatten().all(has_tile), "a field queues only its tiles")
     }
 }

@@ -8,7 +8,7 @@ use super::patch::cells;
 use crate::agents::GroupSettings;
 use crate::error::{Error, check};
 use crate::level::{Cell, Level};
-use crate::math::{Purpose, Random, lift};
+use crate::math::{Purpose, Random, SimdLevel, lift};
 use crate::workers::{Spares, Workers};
 
 /// The most points in one call.
@@ -33,7 +33,7 @@ impl FloorPoints {
     }
 
     fn for_body(level: &Level, body: &GroupSettings, workers: &Workers) -> Self {
-        let mut graph = Graph::new(Class::new(body, level), level);
+        let mut graph = Graph::new(Class::new(body, level), level, SimdLevel::best());
         graph.build(level, usize::MAX, &Spares::default(), workers);
         let islands = &graph.islands().of_sector;
         let mut sizes = vec![0_u64; islands.len()];

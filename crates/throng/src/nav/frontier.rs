@@ -23,4 +23,9 @@ impl Frontier {
     pub fn clear(&mut self) {
         self.0.clear();
     }
+
+    /// Whether `test` holds for every index in it.
+    pub fn all(&self, test: impl Fn(usize) -> bool) -> bool {
+        self.0.iter().all(|&Reverse(entry)| test(entry as u32 as usize))
+    }
 }

@@ -6,10 +6,11 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::agents::TEAMS;
-use crate::error::Error;
+use crate::error::{Error, Invalid, require};
 use crate::id::{GoalId, TargetId};
 use crate::intent::{Aim, crowd};
 use crate::level::{Area, Cell, Level};
+use crate::math::{are_distinct, is_length, is_position};
 
 const MAX_TARGETS: usize = 1024;
 const MAX_POINTS: usize = 60_000;
@@ -83,6 +84,23 @@ impl Goal {
             Kind::Point => Aim::at_stop(self.ground, air, self.radius, crowd(self.arrived + 1)),
             _ => Aim::default(),
         };
+    }
+
+    fn validate(&self, level: &Level) -> Result<(), Invalid> {
+        require(self.team < TEAMS && self.priority < GoalId::PRIORITIES, "a goal's team and priority are in range")?;
+        let places = [self.position, self.ground, self.announced.unwrap_or_default(), self.aim.spot()];
+        require(places.into_iter().all(is_position), "a goal's position is in range")?;
+        let lengths = [self.radius, self.girth, *self.aim.radius(), self.aim.air().abs(), *self.aim.crowd()];
+        require(lengths.into_iter().all(is_length), "a goal's lengths are in range")?;
+        require(self.floor.is_none_or(|cell| level.has_floor(cell)), "a goal's floor is in the level")?;
+        let kind = match self.kind {
+            Kind::Target if self.enabled => 1.0,
+            Kind::Breach => 1.0,
+            Kind::Point => -1.0,
+            Kind::Target | Kind::Free => 0.0,
+        };
+        require(*self.aim.kind() == kind && *self.aim.pace() == 0.0, "a goal's aim is of its kind")?;
+        require(self.kind != Kind::Free || !self.enabled, "a free goal is not enabled")
     }
 }
 
@@ -254,6 +272,36 @@ impl Goals {
 
     pub fn all(&self) -> &[Goal] {
         &self.goals[GoalId::FIRST..]
+    }
+
+    /// One more than the highest id that can be indexed.
+    pub fn len(&self) -> usize {
+        self.goals.len()
+    }
+
+    /// Whether `id` can be indexed. It may be free, or name no one place.
+    pub fn contains(&self, id: GoalId) -> bool {
+        id.index() < self.len()
+    }
+
+    /// Checks all but the counts of users, which follow from the agents.
+    pub fn validate(&self, level: &Level) -> Result<(), Invalid> {
+        let lengths = GoalId::FIRST..=GoalId::FIRST + MAX_TARGETS + MAX_POINTS;
+        require(lengths.contains(&self.len()), "the goals are within their limits")?;
+        require(self.goals[..GoalId::FIRST].iter().all(|goal| goal.kind == Kind::Free), "the first goals are free")?;
+        for goal in &self.goals {
+            goal.validate(level)?;
+        }
+
+        let count = |kind: Kind| self.all().iter().filter(|goal| goal.kind == kind).count();
+        let is_of = |id: GoalId, kind: Kind| id.index() >= GoalId::FIRST && self.contains(id) && self[id].kind == kind;
+        require(self.targets.len() <= MAX_TARGETS, "the targets are within their limit")?;
+        require(self.targets.is_sorted_by(|a, b| a < b), "the targets ascend")?;
+        require(self.targets.iter().all(|&id| is_of(id, Kind::Target)), "a listed target is a target")?;
+        require(self.targets.len() == count(Kind::Target), "every target is listed")?;
+        require(are_distinct(self.free.iter().map(|id| id.index()), self.len()), "a free goal is listed once")?;
+        require(self.free.iter().all(|&id| is_of(id, Kind::Free)), "a goal that is listed as free is free")?;
+        require(self.free.len() == count(Kind::Free), "every free goal is listed")
     }
 }
 

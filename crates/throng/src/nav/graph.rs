@@ -15,7 +15,7 @@ use super::patch::{Footing, NONE, Patch, cells};
 use super::route::Table;
 use crate::agents::{Gait, GroupSettings, Movement, SteeringState};
 use crate::level::{COLUMNS, Level, SIDE};
-use crate::math::Bounds;
+use crate::math::{Bounds, SimdLevel};
 use crate::workers::{Spares, Workers};
 
 /// Marks a node on which the class does not fit.
@@ -62,7 +62,7 @@ pub(super) struct WayOut {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Parts {
     /// For each node, its place in `ids`. Empty if all are in the first.
-    of_node: Vec<u16>,
+    pub of_node: Vec<u16>,
     pub ids: Vec<u32>,
     pub nodes: u32,
     /// The portals that lead out of its sectors, ordered by `from`.
@@ -99,7 +99,7 @@ pub(crate) struct Graph {
     pub number: u32,
     pub(super) parts: Vec<Parts>,
     pub(super) sectors: Vec<Sector>,
-    free: Vec<u32>,
+    pub(super) free: Vec<u32>,
     /// How many chunks have had their sectors found, plus how many have then been joined to their neighbours.
     pub(super) built: usize,
     /// The layers of blocks that flyers had when it was begun.
@@ -114,12 +114,15 @@ pub(crate) struct Graph {
     #[serde(skip)]
     pub(super) tables: Vec<OnceLock<Arc<Table>>>,
     /// For each chunk, whether the simulation has counted the work of its table.
-    charted: Vec<bool>,
+    pub(super) charted: Vec<bool>,
+    /// The vector instructions that solve its tables.
+    #[serde(skip, default = "SimdLevel::best")]
+    pub(super) simd: SimdLevel,
 }
 
 impl Graph {
     /// A graph that [`Self::build`] has yet to fill.
-    pub(super) fn new(class: Class, level: &Level) -> Self {
+    pub(super) fn new(class: Class, level: &Level, simd: SimdLevel) -> Self {
         let chunks = level.chunks.len();
         Self {
             class,
@@ -135,6 +138,7 @@ impl Graph {
             islands: OnceLock::new(),
             tables: vec![OnceLock::new(); chunks],
             charted: vec![false; chunks],
+            simd,
         }
     }
 

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Invalid, require};
 use crate::level::{Area, Level};
 use crate::math::Bounds;
 
@@ -52,5 +53,10 @@ impl History {
         let gap = |space: &Bounds, end: Vec3| space.nearest(end).xz().distance(end.xz());
         let mut later = self.eased.iter().rev().take_while(|edit| edit.0 > since);
         self.forgotten > since || later.any(|(_, space)| gap(space, from) + gap(space, to) < cost)
+    }
+
+    pub fn validate(&self, level: &Level) -> Result<(), Invalid> {
+        require(self.edited.len() == level.chunks.len(), "a graph knows each chunk's last edit")?;
+        require(self.eased.len() <= REMEMBERED, "a graph's edits are within their limit")
     }
 }

@@ -20,6 +20,7 @@ mod route;
 mod search;
 mod surveys;
 mod tile;
+mod validate;
 
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +43,7 @@ pub(crate) use tile::{Flow, Flows};
 use crate::agents::{Groups, Movement};
 use crate::id::GoalId;
 use crate::level::{Change, Level};
+use crate::math::SimdLevel;
 use crate::time::{Tick, ticks};
 use crate::workers::{Spares, Workers};
 
@@ -105,7 +107,7 @@ struct Job {
     flows: Flows,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Nav {
     pub networks: Vec<Network>,
     /// Requests made in the last move phase.
@@ -123,9 +125,37 @@ pub(crate) struct Nav {
     patches: Spares<Patch>,
     #[serde(skip)]
     solvers: Spares<Solver>,
+    #[serde(skip, default = "SimdLevel::best")]
+    simd: SimdLevel,
+}
+
+impl Default for Nav {
+    fn default() -> Self {
+        Self {
+            networks: Vec::new(),
+            requests: Vec::new(),
+            bytes: 0,
+            cache: Cache::default(),
+            surveys: Surveys::default(),
+            graphs: 0,
+            jobs: Vec::new(),
+            patches: Spares::default(),
+            solvers: Spares::default(),
+            simd: SimdLevel::best(),
+        }
+    }
 }
 
 impl Nav {
+    /// Sets the vector instructions that solve route tables, for its present and future graphs. It is not saved.
+    pub fn set_simd_level(&mut self, level: SimdLevel) {
+        self.simd = level;
+        self.surveys.set_simd_level(level);
+        for network in &mut self.networks {
+            network.graph.simd = level;
+        }
+    }
+
     /// Gives each group the graph of its class, and drops the graphs that no group needs any more.
     pub fn assign(&mut self, groups: &mut Groups, level: &Level) {
         let needed = |class| groups.iter().any(|group| Class::new(&group.settings, level) == class);
@@ -134,8 +164,8 @@ impl Nav {
         for group in groups.iter_mut() {
             let class = Class::new(&group.settings, level);
             group.graph = self.networks.iter().position(|network| network.graph.class == class).unwrap_or_else(|| {
-                self.graphs += 1;
-                let mut graph = Graph::new(class, level);
+                self.graphs = self.graphs.wrapping_add(1);
+                let mut graph = Graph::new(class, level, self.simd);
                 graph.number = self.graphs;
                 self.networks.push(Network { graph, fields: Vec::new(), places: Vec::new() });
                 self.networks.len() - 1
@@ -177,7 +207,7 @@ impl Nav {
         match self.networks.iter().map(|network| &network.graph).find(|graph| graph.class == class && graph.is_ready())
         {
             Some(graph) => read(graph, Some(&self.cache)),
-            None => self.surveys.with(level, class, workers, |graph| read(graph, None)),
+            None => self.surveys.with(level, class, self.simd, workers, |graph| read(graph, None)),
         }
     }
 

@@ -22,7 +22,7 @@ impl Graph {
         let air = Airspace::new(level);
         if self.class.movement == Movement::Fly && self.layers != air.layers {
             let number = self.number;
-            *self = Self::new(self.class, level);
+            *self = Self::new(self.class, level, self.simd);
             self.number = number;
             return (0..self.parts.len() as u32).collect();
         }

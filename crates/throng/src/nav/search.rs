@@ -12,8 +12,10 @@ use super::frontier::Frontier;
 use super::goals::{Goal, Goals};
 use super::graph::{Graph, Portal};
 use crate::agents::Movement;
+use crate::error::{Invalid, require};
 use crate::id::GoalId;
 use crate::level::Level;
+use crate::math::{MAX_COUNT, is_position};
 use crate::time::Tick;
 
 const UNRANKED: u32 = u32::MAX;
@@ -105,6 +107,20 @@ impl Chart {
 
     pub fn bytes(&self) -> usize {
         self.reaches.len() * size_of::<Reach>()
+    }
+
+    /// After an edit it may name sectors and nodes that have gone, and lack new ones. Its readers allow for that.
+    pub fn validate(&self, goals: &Goals) -> Result<(), Invalid> {
+        require(self.stamp < MAX_COUNT, "a chart's stamp is in range")?;
+        for source in &self.sources {
+            require(goals.contains(source.goal), "a chart starts from known goals")?;
+            require(is_position(source.position), "a chart's sources lie in range")?;
+        }
+        for reach in &self.reaches {
+            require(goals.contains(reach.goal), "a chart leads to known goals")?;
+            require(reach.anchor.is_finite(), "a chart's anchors are finite")?;
+        }
+        Ok(())
     }
 }
 
@@ -218,6 +234,15 @@ impl Search {
         let (center, rate) = (graph.sectors[sector as usize].center, graph.sectors[sector as usize].cost);
         let cost = (rest + center.distance(anchor) * rate).max(next.cost);
         self.offer(sector, Reach { anchor, rest, rate, cost, rank: UNRANKED, is_end: false, ..next });
+    }
+
+    /// A graph that has fields never loses a sector's id, so those in the queues stay in range.
+    pub fn validate(&self, graph: &Graph, goals: &Goals) -> Result<(), Invalid> {
+        let sectors = graph.sectors.len();
+        require(self.scanned <= sectors && self.ranked as usize <= sectors, "a search counts its graph's sectors")?;
+        let is_sector = |sector: usize| sector < sectors;
+        require(self.frontier.all(is_sector) && self.stranded.all(is_sector), "a search queues its graph's sectors")?;
+        self.chart.validate(goals)
     }
 }
 

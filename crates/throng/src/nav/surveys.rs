@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use super::class::Class;
 use super::graph::Graph;
 use crate::level::{Change, Level};
+use crate::math::SimdLevel;
 use crate::workers::{Spares, Workers};
 
 /// How many are kept. The one that was asked for longest ago goes first.
@@ -17,13 +18,26 @@ crate::workers::clones_empty!(Surveys);
 
 impl Surveys {
     /// Runs `read` on the graph of `class`, which is built first if it is new.
-    pub fn with<R>(&self, level: &Level, class: Class, workers: &Workers, read: impl FnOnce(&Graph) -> R) -> R {
+    pub fn with<R>(
+        &self,
+        level: &Level,
+        class: Class,
+        simd: SimdLevel,
+        workers: &Workers,
+        read: impl FnOnce(&Graph) -> R,
+    ) -> R {
         let mut graphs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let known = graphs.iter().position(|graph| graph.class == class).map(|place| graphs.remove(place));
         graphs.truncate(KEPT - 1);
-        graphs.insert(0, known.unwrap_or_else(|| Graph::new(class, level)));
+        graphs.insert(0, known.unwrap_or_else(|| Graph::new(class, level, simd)));
         graphs[0].build(level, usize::MAX, &Spares::default(), workers);
         read(&graphs[0])
+    }
+
+    pub fn set_simd_level(&mut self, level: SimdLevel) {
+        for graph in self.0.get_mut().unwrap_or_else(PoisonError::into_inner) {
+            graph.simd = level;
+        }
     }
 
     pub fn repair(&mut self, level: &Level, change: &Change, patches: &Spares<super::Patch>, workers: &Workers) {

@@ -7,9 +7,11 @@ use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::buckets::Buckets;
+use super::goals::Goals;
 use super::graph::{Graph, NO_SECTOR, Parts, WayOut};
 use super::patch::{Footing, NONE, Patch};
 use super::search::{Chart, Reach};
+use crate::error::{Invalid, require};
 use crate::id::GoalId;
 use crate::level::{Level, SIDE, WAYS_3D};
 use crate::math::{Direction, max, min, unit};
@@ -80,6 +82,12 @@ impl Flows {
         let place = self.palette.iter().position(|&known| known == goal.0 || known == GoalId::ANY.0);
         place.into_iter().for_each(|place| self.palette[place] = goal.0);
         (place.unwrap_or(0) as u8) << Flow::GOAL_SHIFT | Flow::KNOWN | if routed { 0 } else { Flow::NO_ROUTE }
+    }
+
+    /// Any flow is safe to follow, and a node without one counts as straight.
+    pub(super) fn validate(&self, goals: &Goals) -> Result<(), Invalid> {
+        require(self.anchor.is_finite(), "a tile's anchor is finite")?;
+        require(self.palette.iter().all(|&goal| goals.contains(GoalId(goal))), "a tile leads to known goals")
     }
 }
 
@@ -194,21 +202,24 @@ impl Solver {
         parts.cut(patch, chunk);
         let count = patch.links.len();
         patch.links.as_flattened_mut().iter_mut().for_each(|link| *link = (*link).min(count as u32));
-        self.costs.clear();
-        self.costs.extend(patch.footings.iter().enumerate().map(|(node, footing)| match footing {
-            _ if parts.part(node) == NO_SECTOR => 0.0,
-            Footing::Open => patch.spacing * f32::from(patch.costs[node]),
-            Footing::Tight => patch.spacing * f32::from(patch.costs[node]) * TIGHT_COST,
-            Footing::Wall => patch.spacing * WALL_COST,
-        }));
+        self.costs.resize(count, 0.0);
+        let mut dearest = 1;
+        for (node, (cost, &factor)) in self.costs.iter_mut().zip(&patch.costs).enumerate() {
+            dearest = factor.max(dearest);
+            *cost = match patch.footings[node] {
+                _ if parts.part(node) == NO_SECTOR => 0.0,
+                Footing::Open => patch.spacing * f32::from(factor),
+                Footing::Tight => patch.spacing * f32::from(factor) * TIGHT_COST,
+                Footing::Wall => patch.spacing * WALL_COST,
+            };
+        }
         for column in [&mut self.distances, &mut self.trials] {
             column.clear();
             column.resize(count + 1, f32::INFINITY);
         }
         self.bits.clear();
         self.bits.resize(count + 1, 0);
-        self.frontier
-            .reset(patch.spacing * f32::from(patch.costs.iter().copied().max().unwrap_or(1).div_ceil(8).max(1)));
+        self.frontier.reset(patch.spacing * f32::from(dearest.div_ceil(8)));
         self.bases.clear();
         self.bases.resize(parts.ids.len(), f32::INFINITY);
         self.entrances.clear();

@@ -1,20 +1,22 @@
 //! The end that follows.
 
 use std::collections::{BTreeSet, VecDeque};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use glam::Vec3;
 
 use super::channel::Channel;
-use super::sights::{self, Entry};
+use super::replica::{self, Replica};
+use super::state_lists::{self, Entry};
 use super::wire::{Batch, Down, MAGIC, Packet, Poses, Up, VERSIONS, framed, nudged, read};
 use super::{BEAT, HOPELESS, MAX_PACKET, Mode, NetSettings, Refusal, Request, Traffic, elapsed};
 use crate::error::Error;
 use crate::id::{AgentId, TargetId};
 use crate::level::Level;
+use crate::orders::Target;
 use crate::packing::to_postcard;
+use crate::save::Loaded;
 use crate::time::Tick;
-use crate::world::{Command, Loaded, Outcome, Target, World};
+use crate::world::{Command, Outcome, Replication, World};
 
 /// The most bytes of a snapshot, and of all messages that wait for their tick.
 const INBOX: usize = 512 << 20;
@@ -66,6 +68,7 @@ struct Visit {
     /// Corrections that wait, ascending by tick, and the host's latest tick.
     lists: VecDeque<(Tick, Vec<Entry>)>,
     horizon: Tick,
+    replica: Replica,
     /// Whether it has a request that has not gone yet.
     is_urgent: bool,
 }
@@ -82,15 +85,15 @@ pub struct Client {
     refusal: Option<Refusal>,
     poses: Poses,
     /// Those whose end it has reported since its world was last known to be right. After a repair they may live again.
-    mourned: BTreeSet<AgentId>,
+    ended: BTreeSet<AgentId>,
     notices: VecDeque<ClientNotice>,
 }
 
 impl Client {
     /// `session` should rise from one client to the next, as the milliseconds of a clock do.
     pub fn new(mode: Mode, session: u32) -> Self {
-        let (settings, level, visit, now, round, refusal, poses, mourned, notices) = Default::default();
-        let mut client = Self { settings, mode, session, level, visit, now, round, refusal, poses, mourned, notices };
+        let (settings, level, visit, now, round, refusal, poses, ended, notices) = Default::default();
+        let mut client = Self { settings, mode, session, level, visit, now, round, refusal, poses, ended, notices };
         client.start_over();
         client
     }
@@ -124,12 +127,15 @@ impl Client {
 
     /// Ends, with a last packet for the host. The world is its own again; a corrected one is rebuilt for that.
     pub fn close(self, world: &mut World) -> (Vec<u8>, Option<Loaded>) {
-        (to_postcard(&Packet::Bye(self.visit.channel.session)), world.stop_following())
+        world.overlay.predicted = Default::default();
+        let rebuilt =
+            world.overlay.is_replica().then(|| world.load(&world.save(&[])).unwrap_or_else(|_| world.clear()));
+        (to_postcard(&Packet::Bye(self.visit.channel.session)), rebuilt)
     }
 
     /// Gives its world the game's own level. With any but the one that it has, it joins again.
     pub fn set_level(&mut self, world: &mut World, level: Option<Box<Level>>) {
-        if level.as_ref().map_or(0, |level| level.hash()) != world.base_level().1 {
+        if level.as_ref().map_or(0, |level| level.hash()) != world.base.hash() {
             _ = world.apply(Command::SetLevel(level));
             self.start_over();
         }
@@ -150,7 +156,9 @@ impl Client {
             return Err(Error::TooManyRequests);
         }
         let outcome = match &request {
-            Request::Fire(kind, launch) => Outcome::Fired(world.echo(*kind, launch)?),
+            Request::Fire(kind, launch) => {
+                Outcome::Fired(world.overlay.predicted.pool(*kind, &world.state.combat)?.launch(launch, 0.0))
+            }
             Request::Door { .. } => Outcome::Done,
             // An empty world refuses the same numbers as the host's would.
             request => World::new().apply(request.clone().command())?,
@@ -174,7 +182,7 @@ impl Client {
                 self.refusal = None;
                 visit.channel.receive(&data, bytes.len());
                 let loose = data.loose.strip_prefix(&[visit.channel.traffic.repairs as u8]).unwrap_or_default();
-                let list = sights::read(loose, false).filter(|_| self.mode == Mode::Corrected && visit.has_loaded);
+                let list = state_lists::read(loose, false).filter(|_| self.mode == Mode::Corrected && visit.has_loaded);
                 if let Some(list) = list.filter(|_| visit.lists.len() < MAX_LISTS) {
                     visit.horizon = visit.horizon.max(list.0);
                     visit.lists.insert(visit.lists.partition_point(|other| other.0 <= list.0), list);
@@ -196,7 +204,7 @@ impl Client {
 
     /// Lets `seconds` of real time pass, and returns the packets to send.
     pub fn send(&mut self, world: &World, seconds: f64) -> Vec<Vec<u8>> {
-        let (seconds, level) = (elapsed(seconds), world.base_level().1);
+        let (seconds, level) = (elapsed(seconds), world.base.hash());
         let is_hopeless = self.buffered(world) as f64 > HOPELESS * f64::from(world.settings().tick_rate);
         let is_silent = self.visit.channel.silence() > self.settings.timeout;
         if self.level.replace(level).is_some_and(|old| old != level) || is_hopeless || is_silent {
@@ -239,27 +247,26 @@ impl Client {
     /// since a paused host sends no ticks.
     pub fn follow(&mut self, world: &mut World) -> bool {
         let waiting = self.visit.queue.len();
-        self.guard(world, |client, world| client.catch_up(world).map(|()| client.visit.queue.len() != waiting))
+        self.or_rejoin(world, |client, world| client.catch_up(world).map(|()| client.visit.queue.len() != waiting))
     }
 
     /// Runs the host's next tick, whose [`World::events`] it then has; or returns false, if that has not come.
     pub fn step(&mut self, world: &mut World) -> bool {
-        self.guard(world, |client, world| {
+        self.or_rejoin(world, |client, world| {
             client.catch_up(world)?;
             let goes_on = client.visit.has_loaded && client.buffered(world) > 0;
             match client.mode {
                 Mode::Exact if goes_on => client.step_exactly(world)?,
-                Mode::Corrected if goes_on => world.glide(),
+                Mode::Corrected if goes_on => client.visit.replica.step(world),
                 _ => {}
             }
             Some(goes_on)
         })
     }
 
-    /// A snapshot holds the simulation's own memory, which cannot be checked in full. Whatever a forged one or any other
-    /// message comes to, it costs the client its world, and it joins again.
-    fn guard(&mut self, world: &mut World, work: impl FnOnce(&mut Self, &mut World) -> Option<bool>) -> bool {
-        catch_unwind(AssertUnwindSafe(|| work(self, world))).ok().flatten().unwrap_or_else(|| {
+    /// A message that the client cannot follow costs it its world, and it joins again.
+    fn or_rejoin(&mut self, world: &mut World, work: impl FnOnce(&mut Self, &mut World) -> Option<bool>) -> bool {
+        work(self, world).unwrap_or_else(|| {
             self.start_over();
             self.notices.push_back(ClientNotice::Loaded(world.clear()));
             false
@@ -277,10 +284,13 @@ impl Client {
     fn step_exactly(&mut self, world: &mut World) -> Option<()> {
         let Down::Tick(hash) = read(&self.pop()?)? else { return None };
         world.step();
-        world.fly_echoes();
-        world.report_once(&mut self.mourned);
+        world.fly_predicted_shots();
+        let events = &mut world.events;
+        events.deaths.retain(|death| !self.ended.contains(&death.id));
+        events.collected.retain(|pickup| !self.ended.contains(&pickup.id));
+        self.ended.extend(events.remains.iter().map(|remains| remains.id));
         match hash.filter(|_| !self.visit.is_astray).map(|hash| hash == (world.glance() as u32).to_le_bytes()) {
-            Some(true) => self.mourned.retain(|&id| world.is_alive(id)),
+            Some(true) => self.ended.retain(|&id| world.is_alive(id)),
             Some(false) => {
                 self.visit.is_astray = true;
                 self.visit.channel.write(&framed(&Up::Astray));
@@ -292,6 +302,10 @@ impl Client {
     }
 
     fn catch_up(&mut self, world: &mut World) -> Option<()> {
+        // The game has loaded a save of its own in place of the host's.
+        if self.mode == Mode::Corrected && self.visit.has_loaded && !world.overlay.is_replica() {
+            return None;
+        }
         while let Some(next) = self.visit.queue.front() {
             // Both that wait are short, and the rest are not worth reading twice.
             match (next.len() < 16).then(|| read(next)).flatten() {
@@ -306,7 +320,9 @@ impl Client {
             self.obey(world, read(&message)?)?;
         }
         while let Some((tick, entries)) = self.visit.lists.pop_front_if(|list| list.0 <= world.tick() + EARLY) {
-            entries.iter().for_each(|entry| world.correct(entry.id.slot(), &entry.sight, tick));
+            for entry in entries {
+                self.visit.replica.correct(world, entry.id.slot(), &entry.state, tick);
+            }
         }
         Some(())
     }
@@ -335,13 +351,18 @@ impl Client {
                 self.notices.push_back(ClientNotice::Loaded(loaded));
                 // The host has loaded a save, and all may happen again.
                 if !self.visit.is_astray {
-                    self.mourned.clear();
+                    self.ended.clear();
                 }
                 (self.visit.has_loaded, self.visit.is_astray, self.visit.horizon) = (true, false, 0);
                 self.visit.lists.clear();
-                if is_exact { self.join() } else { world.start_mirroring() }
+                if is_exact { self.join() } else { self.visit.replica.start(world) }
             }
             _ if !self.visit.has_loaded => return None,
+            Down::Command(command)
+                if !is_exact && !matches!(command.policy().replication, Replication::Relayed | Replication::Latest) =>
+            {
+                return None;
+            }
             // Where an exact client has drifted, a command may name what is not there.
             Down::Command(command) => match (matches!(command, Command::Spawn { .. }), world.apply(command)) {
                 (true, Ok(Outcome::Placed(placed))) => self.spawned(placed.ids.into_iter()),
@@ -351,22 +372,24 @@ impl Client {
                 let moved = world.target(id).map(|old| Target { position: nudged(old.position, gains), ..old });
                 _ = moved.and_then(|target| world.apply(Command::SetTarget(id, target)));
             }
-            Down::Echo(kind, source) => world.hide_shots(kind, source),
+            Down::Predicted(kind, source) => world.overlay.predicted.hide(kind, source, world.state.tick),
             Down::Refusal(action) => self.notices.push_back(ClientNotice::RequestRefused(action.into())),
             _ if is_exact => return None,
             Down::Tick(_) => return None,
             Down::At(_) => {}
-            Down::Target(id, target) => world.mirror_target(id, target)?,
-            Down::Sites(ids, command) => world.mirror_sites(&ids, command)?,
+            Down::Target(id, target) => replica::add_target(world, id, target)?,
+            Down::Sites(ids, command) => replica::add_sites(world, &ids, command)?,
             Down::Born(bytes) => {
-                let (tick, entries) = sights::read(bytes, true)?;
-                entries.iter().try_for_each(|entry| world.bear(entry.id, entry.group, &entry.sight, tick))?;
+                let (tick, entries) = state_lists::read(bytes, true)?;
+                for entry in &entries {
+                    self.visit.replica.add_agent(world, entry.id, entry.group, &entry.state, tick)?;
+                }
                 self.spawned(entries.iter().map(|entry| entry.id));
             }
-            Down::Gone(ids) => ids.into_iter().for_each(|id| world.banish(id)),
-            Down::Facts(facts) => {
-                for Batch { fact, slots } in facts {
-                    slots.into_iter().try_for_each(|slot| world.learn(slot, &fact))?;
+            Down::Gone(ids) => ids.into_iter().for_each(|id| replica::remove_agent(world, id)),
+            Down::Properties(properties) => {
+                for Batch { property, slots } in properties {
+                    slots.into_iter().try_for_each(|slot| property.apply(world, slot))?;
                 }
             }
             Down::News(news) => news.tell(world)?,

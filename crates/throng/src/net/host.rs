@@ -5,15 +5,16 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use glam::Vec3;
 
 use super::channel::Channel;
+use super::client_view::{self, ClientView, Viewer};
+use super::samples::Samples;
 use super::snapshots::Snapshot;
-use super::survey::Survey;
-use super::watcher::{self, Viewer, Watcher};
 use super::wire::{Down, MAGIC, Packet, Poses, Session, Up, VERSIONS, framed, read};
 use super::{BEAT, HOPELESS, MAX_PACKET, Mode, NetSettings, PeerId, Refusal, Request, Traffic, elapsed};
 use crate::error::{Error, check_position};
 use crate::id::{ProjectileId, TargetId};
+use crate::orders::Target;
 use crate::packing::to_postcard;
-use crate::world::{Command, Outcome, Target, World};
+use crate::world::{Command, Outcome, Replication, World};
 
 /// The most clients of one host.
 pub const MAX_PEERS: usize = 32;
@@ -57,16 +58,16 @@ struct Peer {
     has_joined: bool,
     /// The length of its stream after its last snapshot.
     snapped: u64,
-    watcher: Option<Watcher>,
+    view: Option<ClientView>,
     allowance: f64,
     /// Its own shots since the last tick.
-    echoes: Vec<(ProjectileId, i64)>,
+    predicted: Vec<(ProjectileId, i64)>,
 }
 
 impl Peer {
     /// Whether it is a corrected client that has had its first picture of the world.
     fn is_settled(&self) -> bool {
-        self.watcher.as_ref().is_some_and(|watcher| watcher.is_settled(&self.channel))
+        self.view.as_ref().is_some_and(|view| view.is_settled(&self.channel))
     }
 
     fn write(&mut self, bytes: &[u8]) {
@@ -88,7 +89,7 @@ pub struct Host {
     next_snapshot: f64,
     peers: BTreeMap<PeerId, Peer>,
     snapshot: Option<Snapshot>,
-    survey: Survey,
+    samples: Samples,
     /// Each target as clients last had it.
     targets: BTreeMap<TargetId, Target>,
     /// Each target that is a client's, and where that has it.
@@ -147,14 +148,16 @@ impl Host {
 
     /// Call this after the world has been loaded. Every client gets a snapshot.
     pub fn restart(&mut self) {
-        self.peers.values_mut().for_each(|peer| (peer.stage, peer.watcher) = (Stage::Wanting, None));
-        (self.targets, self.owned, self.survey) = Default::default();
+        self.peers.values_mut().for_each(|peer| (peer.stage, peer.view) = (Stage::Wanting, None));
+        (self.targets, self.owned, self.samples) = Default::default();
     }
 
     /// Call this with each command that the world has accepted.
     pub fn note(&mut self, command: Command, outcome: &Outcome) {
+        if command.policy().replication == Replication::Rejoin {
+            return self.restart();
+        }
         let before = match command {
-            Command::SetLevel(_) => return self.restart(),
             Command::SetTarget(id, target) => self.targets.insert(id, target),
             Command::RemoveTarget(id) => {
                 self.owned.remove(&id);
@@ -162,8 +165,8 @@ impl Host {
             }
             _ => None,
         };
-        let mut watching = self.peers.values_mut().filter(|peer| peer.watcher.is_some()).peekable();
-        if let Some(message) = watching.peek().and_then(|_| watcher::relayed(&command, outcome)) {
+        let mut watching = self.peers.values_mut().filter(|peer| peer.view.is_some()).peekable();
+        if let Some(message) = watching.peek().and_then(|_| client_view::relayed(&command, outcome)) {
             let message = framed(&message);
             watching.for_each(|peer| peer.write(&message));
         }
@@ -184,11 +187,11 @@ impl Host {
         let checks = world.tick().is_multiple_of(CHECKS) && self.peers.values().any(|peer| peer.mode == Mode::Exact);
         let tick = framed(&Down::Tick(checks.then(|| (world.glance() as u32).to_le_bytes())));
         for (&id, peer) in &mut self.peers {
-            let echoes = std::mem::take(&mut peer.echoes);
-            let message = match &mut peer.watcher {
-                Some(watcher) => {
+            let predicted = std::mem::take(&mut peer.predicted);
+            let message = match &mut peer.view {
+                Some(view) => {
                     let is_hurried = peer.channel.backlog() > self.settings.budget as usize / 40;
-                    &watcher.tell(world, &Viewer::new(world, id, &self.owned), &echoes, is_hurried)
+                    &view.tell(world, &Viewer::new(world, id, &self.owned), &predicted, is_hurried)
                 }
                 None => &tick,
             };
@@ -241,9 +244,9 @@ impl Host {
             let reason = if versions == VERSIONS { Refusal::Full } else { Refusal::Version };
             return self.reply(id, &Packet::Refused(session, reason));
         }
-        let (channel, stage, echoes) = (Channel::new(session, INBOX), Stage::Wanting, Vec::new());
-        let (has_joined, snapped, watcher, allowance) = (false, 0, None, REQUESTS);
-        self.peers.insert(id, Peer { level, mode, channel, stage, has_joined, snapped, watcher, allowance, echoes });
+        let (channel, stage, predicted) = (Channel::new(session, INBOX), Stage::Wanting, Vec::new());
+        let (has_joined, snapped, view, allowance) = (false, 0, None, REQUESTS);
+        self.peers.insert(id, Peer { level, mode, channel, stage, has_joined, snapped, view, allowance, predicted });
     }
 
     /// The next request of any client. Its source is one of that client's targets, or else the client's own number.
@@ -257,7 +260,7 @@ impl Host {
                         self.notices.push_back(HostNotice::Joined(id))
                     }
                     Some(Up::Astray) if peer.channel.delivered >= peer.snapped => {
-                        (peer.stage, peer.watcher) = (Stage::Wanting, None)
+                        (peer.stage, peer.view) = (Stage::Wanting, None)
                     }
                     Some(Up::Request(mut request)) if peer.has_joined && request.validate().is_ok() => {
                         peer.allowance -= request.cost() - 1.0;
@@ -284,9 +287,9 @@ impl Host {
     pub fn grant(&mut self, peer: PeerId, request: Request) -> Command {
         if let (Some(peer), Request::Fire(kind, launch)) = (self.peers.get_mut(&peer), &request) {
             match peer.mode {
-                Mode::Exact => peer.write(&framed(&Down::Echo(*kind, launch.source))),
-                Mode::Corrected if peer.echoes.contains(&(*kind, launch.source)) || peer.echoes.len() > 255 => {}
-                Mode::Corrected => peer.echoes.push((*kind, launch.source)),
+                Mode::Exact => peer.write(&framed(&Down::Predicted(*kind, launch.source))),
+                Mode::Corrected if peer.predicted.contains(&(*kind, launch.source)) || peer.predicted.len() > 255 => {}
+                Mode::Corrected => peer.predicted.push((*kind, launch.source)),
             }
         }
         request.command()
@@ -299,7 +302,17 @@ impl Host {
 
     /// Lets `seconds` of real time pass, and returns the packets to send. A snapshot gets the game's `notes`.
     pub fn send(&mut self, world: &World, seconds: f64, notes: impl FnOnce() -> Vec<u8>) -> Vec<(PeerId, Vec<u8>)> {
-        let (seconds, level) = (elapsed(seconds), world.base_level().1);
+        self.make_packets(world, seconds, Box::new(notes))
+    }
+
+    /// Not generic, so that it is compiled here and not in each caller.
+    fn make_packets(
+        &mut self,
+        world: &World,
+        seconds: f64,
+        notes: Box<dyn FnOnce() -> Vec<u8> + '_>,
+    ) -> Vec<(PeerId, Vec<u8>)> {
+        let (seconds, level) = (elapsed(seconds), world.base.hash());
         self.now += seconds;
         for id in Vec::from_iter(self.peers.keys().copied()) {
             let peer @ Peer { channel, level: own, snapped, .. } = &self.peers[&id];
@@ -317,9 +330,9 @@ impl Host {
         let is_due = self.now >= self.round - 1e-3;
         if is_due {
             self.round = (self.round + BEAT).max(self.now + 0.5 * BEAT);
-            match self.peers.values().any(|peer| peer.watcher.is_some()) {
-                true => self.survey.take(world),
-                false => self.survey = Survey::default(),
+            match self.peers.values().any(|peer| peer.view.is_some()) {
+                true => self.samples.take(world),
+                false => self.samples = Samples::default(),
             }
         }
         let mut packets = Vec::from_iter(std::mem::take(&mut self.replies));
@@ -327,9 +340,9 @@ impl Host {
             peer.channel
                 .advance(seconds, if peer.is_settled() { self.settings.budget } else { self.settings.join_rate });
             peer.allowance = (peer.allowance + REQUESTS * seconds).min(REQUESTS);
-            let looses = match (&mut peer.watcher, &peer.stage) {
-                (Some(watcher), Stage::Following) if is_due => {
-                    watcher.correct(world, &self.survey, &Viewer::new(world, id, &self.owned), &mut peer.channel)
+            let looses = match (&mut peer.view, &peer.stage) {
+                (Some(view), Stage::Following) if is_due => {
+                    view.correct(world, &self.samples, &Viewer::new(world, id, &self.owned), &mut peer.channel)
                 }
                 _ => Vec::new(),
             };
@@ -376,7 +389,7 @@ impl Host {
         self.next_snapshot = self.now + SNAPSHOTS;
         let Some(snapshot) = &self.snapshot else { return };
         for peer in self.peers.values_mut().filter(|peer| peer.mode == snapshot.mode && wants(peer)) {
-            (peer.stage, peer.watcher) = (Stage::Waiting(Vec::new()), (mode == Mode::Corrected).then(Watcher::default));
+            (peer.stage, peer.view) = (Stage::Waiting(Vec::new()), (mode == Mode::Corrected).then(ClientView::default));
         }
     }
 }

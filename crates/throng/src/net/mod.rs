@@ -8,13 +8,14 @@
 mod bits;
 mod channel;
 mod client;
+mod client_view;
 mod host;
 mod news;
+mod replica;
 mod request;
-mod sights;
+mod samples;
 mod snapshots;
-mod survey;
-mod watcher;
+mod state_lists;
 mod wire;
 
 pub use client::{Client, ClientNotice};

@@ -3,10 +3,14 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::watcher::Viewer;
+use super::client_view::Viewer;
+use super::replica::{self, SiteGoods};
+use crate::combat::{Enemy, Shooter, Shot};
+use crate::error::{MAX_COORDINATE, check_position, check_vector};
 use crate::event::{Attacked, Cast, Collected, Damage, Death, Dropped, Entered, Failed, Fired, Impact, Remains};
 use crate::id::{AgentId, GroupId, ProjectileId, SiteId};
-use crate::world::{Goods, Mirrored, World, heading_of, heading_to_vector};
+use crate::math::{heading_of, heading_to_vector};
+use crate::world::World;
 
 /// The most hits, swings, shots and the like in one tick, of each kind.
 const MOST_SHOWN: usize = 16;
@@ -27,14 +31,40 @@ pub(super) struct End {
     killer: Option<i64>,
 }
 
+/// A shot of the host's, one tick old.
+#[derive(Serialize, Deserialize)]
+pub(super) struct HostShot {
+    position: Vec3,
+    velocity: Vec3,
+    source: i64,
+    team: u8,
+}
+
+impl HostShot {
+    fn of(&Shot { position, velocity, source, team, .. }: &Shot) -> Self {
+        Self { position, velocity, source, team }
+    }
+
+    /// Fires one like it that hurts nobody.
+    fn show(&self, world: &mut World, kind: ProjectileId) -> Option<()> {
+        let Self { position, velocity, source, team } = *self;
+        check_position("position", position).ok()?;
+        check_vector("velocity", velocity, 2e4).ok()?;
+        let from = position - velocity * (1.0 / world.state.settings.tick_rate as f32);
+        let pool = world.overlay.predicted.pool(kind, &world.state.combat).ok()?;
+        pool.fire(from, velocity / pool.settings.speed, Enemy::None, Shooter { team, source, power: 0.0 });
+        Some(())
+    }
+}
+
 /// Declares the news that is a list of events of the same name.
 macro_rules! news {
     (always { $($all:ident $all_field:ident: $all_type:ty,)* } near { $($near:ident $near_field:ident: $near_type:ty,)* }) => {
         #[derive(Serialize, Deserialize)]
         pub(super) enum News {
             Ends(Vec<End>),
-            Shots(ProjectileId, Vec<Mirrored>),
-            Goods(Vec<Goods>),
+            Shots(ProjectileId, Vec<HostShot>),
+            Goods(Vec<SiteGoods>),
             $($all(Vec<$all_type>),)*
             $($near(Vec<$near_type>),)*
         }
@@ -49,10 +79,10 @@ macro_rules! news {
             pub fn tell(self, world: &mut World) -> Option<()> {
                 match self {
                     Self::Ends(ends) => ends.into_iter().try_for_each(|end| end.tell(world))?,
-                    Self::Shots(kind, shots) => world.mirror_shots(kind, &shots)?,
-                    Self::Goods(all) => all.iter().try_for_each(|goods| world.mirror_goods(goods))?,
-                    $(Self::$all(events) => world.pending().$all_field.extend(events),)*
-                    $(Self::$near(events) => world.pending().$near_field.extend(events),)*
+                    Self::Shots(kind, shots) => shots.iter().try_for_each(|shot| shot.show(world, kind))?,
+                    Self::Goods(all) => all.iter().try_for_each(|goods| goods.apply(&mut world.state))?,
+                    $(Self::$all(events) => world.state.pending.$all_field.extend(events),)*
+                    $(Self::$near(events) => world.state.pending.$near_field.extend(events),)*
                 }
                 Some(())
             }
@@ -88,10 +118,10 @@ impl End {
     fn tell(self, world: &mut World) -> Option<()> {
         let Self { id, group, level, values, position, heading, killer } = self;
         let (id, facing) = (AgentId::new(id.0, id.1), heading_to_vector(heading.unwrap_or(0)));
-        crate::error::check_vector("position", position, 2.0 * crate::MAX_COORDINATE).ok()?;
-        world.banish(id);
-        world.pending().deaths.extend(killer.map(|source| Death { id, position, source }));
-        world.pending().remains.push(Remains {
+        check_vector("position", position, 2.0 * MAX_COORDINATE).ok()?;
+        replica::remove_agent(world, id);
+        world.state.pending.deaths.extend(killer.map(|source| Death { id, position, source }));
+        world.state.pending.remains.push(Remains {
             id,
             group,
             level,
@@ -119,17 +149,17 @@ impl News {
         };
         let dead = events.deaths.iter().filter_map(|death| Some(end(events.remains_of(death.id)?, Some(death.source))));
         let taken = events.collected.iter().filter_map(|pickup| Some(end(events.remains_of(pickup.id)?, None)));
-        let sites = events.stocks.iter().chain(&events.completed).filter_map(|&site| world.goods_of(site));
+        let sites = events.stocks.iter().chain(&events.completed).filter_map(|&site| SiteGoods::of(&world.state, site));
 
         let all = [some(dead.chain(taken), Self::Ends), some(sites, Self::Goods)];
         all.into_iter().flatten().chain(Self::lists(world))
     }
 
-    /// What it would see and hear of the last tick. It has shown its `echoes` already.
-    pub fn nearby(world: &World, viewer: &Viewer, echoes: &[(ProjectileId, i64)]) -> Vec<Self> {
-        let (events, slots) = (world.events(), &world.store.slots);
+    /// What it would see and hear of the last tick. It has shown its `predicted` already.
+    pub fn nearby(world: &World, viewer: &Viewer, predicted: &[(ProjectileId, i64)]) -> Vec<Self> {
+        let (events, slots) = (world.events(), &world.state.store.slots);
         let sees = |id: AgentId| {
-            let place = slots.find(id).map(|slot| world.store.body(slot).position);
+            let place = slots.find(id).map(|slot| world.state.store.body(slot).position);
             place.or(events.remains_of(id).map(|remains| remains.position)).is_some_and(|place| viewer.sees(place))
         };
         let damage = events.damage.iter().filter(|hit| !viewer.sources.contains(&hit.source) && sees(hit.id));
@@ -142,10 +172,10 @@ impl News {
             some(impacts.take(MOST_SHOWN).copied(), Self::Impacts),
             some(fired.take(MOST_SHOWN).copied(), Self::Fired),
         ];
-        let shots = (0..world.combat.pools.len() as u16).map(ProjectileId).filter_map(|kind| {
-            let new = world.shots(kind).iter().rev().take_while(|shot| shot.age <= 1);
-            let seen = new.filter(|shot| viewer.sees(shot.position) && !echoes.contains(&(kind, shot.source)));
-            some(seen.take(MOST_SHOWN).map(Mirrored::of), |shots| Self::Shots(kind, shots))
+        let shots = world.state.combat.kinds().filter_map(|(kind, pool)| {
+            let new = pool.shots.iter().rev().take_while(|shot| shot.age <= 1);
+            let seen = new.filter(|shot| viewer.sees(shot.position) && !predicted.contains(&(kind, shot.source)));
+            some(seen.take(MOST_SHOWN).map(HostShot::of), |shots| Self::Shots(kind, shots))
         });
         lists.into_iter().flatten().chain(shots).collect()
     }

@@ -4,11 +4,11 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::agents::Effects;
-use crate::combat::Launch;
+use crate::combat::{Blast, Launch};
 use crate::error::{Error, check};
 use crate::id::{AgentId, ProjectileId};
 use crate::level::Edit;
-use crate::world::{Blast, Command};
+use crate::world::Command;
 
 const MAX_IDS: f64 = 8192.0;
 const MAX_RAYS: f64 = 1024.0;
@@ -30,11 +30,14 @@ macro_rules! requests {
         impl Request {
             /// The request that asks for `command`, unless no client may.
             pub fn of(command: Command) -> Result<Self, Error> {
+                if !command.policy().requestable {
+                    return Err(Error::HostOnly);
+                }
                 let request = match command {
                     $(Command::$name { $($field),* } => Self::$name { $($field),* },)*
                     Command::Fire(id, launch) => Self::Fire(id, launch),
                     Command::Edit(Edit::Door { door, open }) => Self::Door { door, open },
-                    _ => return Err(Error::HostOnly),
+                    _ => unreachable!("a command that a client may ask for needs a request"),
                 };
                 request.validate().map(|()| request)
             }

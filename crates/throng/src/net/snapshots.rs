@@ -15,7 +15,7 @@ pub(super) struct Snapshot {
 impl Snapshot {
     /// A corrected client's has no agents: those come one by one, the nearest first.
     pub fn begin(world: &World, mode: Mode, notes: Vec<u8>) -> Option<Self> {
-        let copy = if mode == Mode::Exact { world.fork() } else { world.fork_setting() };
+        let copy = if mode == Mode::Exact { world.fork() } else { world.fork_without_agents() };
         let work = move || framed(&Down::Snapshot(&copy.save(&notes)));
         let thread = std::thread::Builder::new().name("throng snapshot".into()).spawn(work).ok()?;
         Some(Self { mode, thread: Some(thread) })

@@ -5,13 +5,16 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::news::News;
+use super::replica::Property;
 use super::{Mode, Refusal, Request};
 use crate::id::{AgentId, ProjectileId, SiteId, TargetId};
+use crate::orders::Target;
 use crate::time::Tick;
-use crate::world::{Command, Fact, SIMULATION_VERSION, Target};
+use crate::versions::{self, SIMULATION_VERSION};
+use crate::world::Command;
 
-/// Raise the first with any change to what a packet holds, and so to [`Command`].
-pub(super) const VERSIONS: [u32; 2] = [1, SIMULATION_VERSION];
+/// A host and its clients must agree on both.
+pub(super) const VERSIONS: [u32; 2] = [versions::PROTOCOL, SIMULATION_VERSION];
 pub(super) const MAGIC: [u8; 4] = *b"THRN";
 
 /// A client draws a new one each time that it joins, so that no older packet is taken for one of now.
@@ -51,7 +54,7 @@ pub(super) enum Down<'a> {
     /// What a target's coordinates gain, as bits. It is a third as long as the command.
     Nudge(TargetId, [i32; 3]),
     /// The shots of this source that come before the next tick are those that the client has shown already.
-    Echo(ProjectileId, i64),
+    Predicted(ProjectileId, i64),
     /// The action of a request that the host's game has refused.
     Refusal(&'a str),
 
@@ -60,19 +63,19 @@ pub(super) enum Down<'a> {
     At(Tick),
     Target(TargetId, Target),
     Sites(Vec<SiteId>, Command),
-    /// In the form of [`sights`](super::sights).
+    /// In the form of [`state_lists`](super::state_lists).
     Born(&'a [u8]),
     Gone(Vec<AgentId>),
-    Facts(Vec<Batch>),
+    Properties(Vec<Batch>),
     News(News),
     /// Every agent has been sent.
     Whole,
 }
 
-/// One fact, and the agents that it now holds for.
+/// One property, and the agents that it now holds for.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Batch {
-    pub fact: Fact,
+    pub property: Property,
     #[serde(with = "crate::packing::steps")]
     pub slots: Vec<u32>,
 }
@@ -111,4 +114,13 @@ pub(super) fn read<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Option<T> {
 pub(super) fn framed(message: &impl Serialize) -> Vec<u8> {
     let bytes = crate::packing::to_postcard(message);
     [crate::packing::to_postcard(&bytes.len()), bytes].concat()
+}
+
+#[cfg(test)]
+#[test]
+fn the_layout_is_that_of_its_version() {
+    let mut schema = crate::schema::Schema::default();
+    schema.trace::<(Packet, Down, Up, Poses, crate::intent::Status, crate::agents::Gait)>();
+    schema.note("the flags of a condition", Property::FLAG_NAMES);
+    schema.check("PROTOCOL", versions::PROTOCOL);
 }

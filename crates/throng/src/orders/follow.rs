@@ -2,9 +2,10 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::Errand;
+use super::{Guidance, MoveOrder};
 use crate::agents::GroupSettings;
 use crate::intent::{Aim, PASSED, SteeringTarget, crowd};
+use crate::level::Level;
 use crate::nav::{Bend, Leg};
 
 /// The share of its acceleration that an agent spends on turning, and the share of its speed at which it takes a link.
@@ -18,7 +19,7 @@ const STOREY: f32 = 1.5;
 const AHEAD: usize = 8;
 
 /// What came of reaching a point of a route.
-pub(crate) enum Passing {
+pub(super) enum Passing {
     Onward,
     NotYet,
     /// It is at the start of a link with these ends.
@@ -26,9 +27,19 @@ pub(crate) enum Passing {
     Astray,
 }
 
-impl Errand {
+impl MoveOrder {
     /// Where to head now. `party` is how many agents share its goal.
-    pub fn bearing(&self, group: &GroupSettings, party: u32) -> SteeringTarget {
+    pub fn steering_target(&self, level: &Level, group: &GroupSettings, party: u32) -> SteeringTarget {
+        if self.guidance == Guidance::Route {
+            return self.next_point(group, party);
+        }
+        let position = self.waypoint.position;
+        let spot = if level.has_height() { position } else { position.with_y(0.0) };
+        let air = if level.is_flat() { 0.0 } else { position.y.max(spot.y) };
+        SteeringTarget { aim: Aim::at_stop(spot, air, self.waypoint.radius, crowd(party)), ..SteeringTarget::default() }
+    }
+
+    fn next_point(&self, group: &GroupSettings, party: u32) -> SteeringTarget {
         let (corners, index) = (&self.route.corners, self.corner as usize);
         let (bend, point) = (Bend::at(corners, index), usize::from(self.point));
         let to = bend.points()[point];
@@ -75,13 +86,13 @@ impl Errand {
     }
 
     /// Goes on from the point that an agent at `position` has reached, and from any after it that it has passed too.
-    pub fn pass(&mut self, position: Vec3, group: &GroupSettings, cell: f32) -> Passing {
+    pub(super) fn pass(&mut self, position: Vec3, group: &GroupSettings, cell: f32) -> Passing {
         let mut passing = Passing::NotYet;
         for _ in 0..AHEAD {
             let (corners, index) = (&self.route.corners, self.corner as usize);
-            let (Some(next), corner, before) = (corners.get(index + 1), corners[index], corners[index - 1]) else {
-                break;
-            };
+            let Some(next) = corners.get(index + 1) else { break };
+            let corner = corners[index];
+            let before = corners[index - 1];
             let (bend, point) = (Bend::at(corners, index), usize::from(self.point));
             let (apart, to) = (corner.position - position, bend.points()[point]);
             let from = bend.points()[..point].last().copied().unwrap_or(before.position);

@@ -11,7 +11,7 @@ use crate::nav::{Class, floor_of};
 
 /// A place round `center` for each of `starts`. Places that walls cut off from the rest are left out, and the
 /// formation grows longer, or else wider, instead. With no `class` nothing is in the way.
-pub(crate) fn arrange(
+pub(super) fn arrange(
     level: &Level,
     class: Option<Class>,
     starts: &[Vec3],

@@ -1,165 +1,99 @@
-//! Errands: what each agent that was sent somewhere has yet to do, and its route there.
+//! Orders: what each agent heads for, and how it gets there.
 //!
-//! These columns lie at the agent's slot, and grow only when an agent is first sent somewhere.
+//! | File | Job |
+//! | --- | --- |
+//! | `control` | Who controls an agent. It alone writes an agent's intent. |
+//! | `chase`, `targets` | Choosing a target, and telling agents that one has changed |
+//! | `send`, `formation` | Turning a script's order into each agent's waypoints |
+//! | `move_order`, `progress`, `destinations` | A move order's data, its life, and the points that several share |
+//! | `routing`, `planner`, `queue`, `route_validation` | Route requests, and checking routes after an edit |
+//! | `follow`, `links` | Following a route, and riding a ladder or a jump |
+//! | `placement` | Putting an agent into the level, elsewhere, or out of it |
 
+mod chase;
+mod control;
+mod destinations;
 mod follow;
 mod formation;
+mod links;
+mod move_order;
+mod placement;
 mod planner;
+mod progress;
 mod queue;
-mod ride;
+mod route_validation;
+mod routing;
+mod send;
+mod targets;
+mod validate;
 
-use std::collections::VecDeque;
-
-pub(crate) use follow::Passing;
-pub(crate) use formation::arrange;
-use glam::Vec3;
+pub(crate) use control::{Situation, decide};
+pub(crate) use links::LinkRide;
+pub(crate) use move_order::{Guidance, Itinerary, MoveOrder, MoveOrders, Waypoint};
+pub use placement::Placed;
 pub(crate) use planner::Planner;
-pub(crate) use queue::{Queue, Ticket, Urgency};
-pub(crate) use ride::Ride;
-use serde::{Deserialize, Serialize};
+pub(crate) use route_validation::RouteValidation;
+pub use send::{Destination, Order};
+pub use targets::Target;
 
-use crate::event::Failure;
-use crate::intent::SteeringTarget;
-use crate::nav::Route;
+use crate::agents::Groups;
+use crate::event::{Events, Failure};
+use crate::id::GroupId;
+use crate::level::Level;
+use crate::math::Lookup;
+use crate::nav::{Goals, Nav, Scratch};
+use crate::settings::WorldSettings;
+use crate::spatial::Store;
+use crate::time::Tick;
 
-/// One place to go to.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Stop {
-    pub position: Vec3,
-    pub radius: f32,
-    /// How many agents were sent to this very place together.
-    pub party: u32,
-    /// The order that sent a group this way, or 0.
-    pub order_id: u32,
-    /// A hash of the formation that this is a place in, or 0.
-    pub formation: u32,
-    pub priority: i8,
-    pub nearby: bool,
-    /// Whether it fights on the way; and whether it only goes back to where it stood guard, of which nobody hears.
-    pub fights: bool,
-    pub is_post: bool,
+/// The saved state of orders.
+#[derive(Clone)]
+pub(crate) struct Orders {
+    pub moves: MoveOrders,
+    /// For each place that agents are sent to, its goal or its only agent.
+    pub destinations: Lookup,
+    /// The number of the next order that sends a group.
+    pub next_order_id: u32,
+    pub planner: Planner,
+    pub validation: RouteValidation,
+    pub rides: Vec<LinkRide>,
 }
 
-impl Stop {
-    /// The same for stops that make one goal.
-    pub fn key(&self) -> u64 {
-        let place = (self.position + Vec3::ZERO).extend(self.radius);
-        twox_hash::XxHash3_64::oneshot(place.to_array().map(f32::to_le_bytes).as_flattened())
-    }
-}
-
-/// How an agent gets to its stop.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Means {
-    /// It has no move order.
-    #[default]
-    None,
-    /// It stands until it has a route.
-    Waiting,
-    Route,
-    /// Nothing can be in its way.
-    Straight,
-    Field,
-    /// It stands until the level changes.
-    Halted,
-}
-
-/// The stops after the present one.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Itinerary {
-    pub stops: VecDeque<Stop>,
-    /// How many stops, counted from the end of the list, are a patrol: each goes back there once it is done.
-    pub patrol: usize,
-    /// How many in a row lead nowhere: those that could not be reached, and the one that it stands at.
-    pub misses: usize,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Errand {
-    pub stop: Stop,
-    pub later: Option<Box<Itinerary>>,
-    pub means: Means,
-    /// Why it cannot reach its stop. That has been reported.
-    pub failure: Option<Failure>,
-    /// With no corners too, its revision is the level's when the move order was last checked.
-    pub route: Route,
-    /// The corner that it is heading for, and the point of that corner's curve.
-    pub corner: u32,
-    pub point: u8,
-    /// Its place with the planner.
-    pub ticket: Option<Ticket>,
-}
-
-impl Errand {
-    /// Whether there is a stop to try after this one has failed. A patrol gives up after a whole round of failures.
-    pub fn can_go_on(&self) -> bool {
-        self.later.as_ref().is_some_and(|later| later.patrol == 0 || later.misses < later.stops.len())
-    }
-
-    /// Takes the stop after this one, which was `reached` or not.
-    pub fn next_stop(&mut self, reached: bool) -> Option<Stop> {
-        let goes_on = reached || self.can_go_on();
-        let later = self.later.as_mut().filter(|_| goes_on)?;
-        later.misses = if reached { 1 } else { later.misses + 1 };
-        if later.stops.len() < later.patrol {
-            later.stops.push_back(self.stop);
-        }
-        let next = later.stops.pop_front();
-        self.later.take_if(|later| later.stops.is_empty());
-        next
-    }
-
-    /// Whether it is somewhere on the patrol `round`.
-    pub fn is_on_patrol(&self, round: &[Stop]) -> bool {
-        let Some(later) = self.later.as_ref().filter(|later| later.patrol == round.len()) else { return false };
-        let own = || [&self.stop].into_iter().chain(&later.stops).map(Stop::key);
-        (0..round.len()).any(|first| own().eq(round[first..].iter().chain(&round[..first]).map(Stop::key)))
-    }
-}
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Errands {
-    pub all: Vec<Errand>,
-    /// What `motion` reads of each.
-    pub bearings: Vec<SteeringTarget>,
-}
-
-impl Errands {
-    /// The move order of `slot`, if it has one.
-    #[inline]
-    pub fn get(&self, slot: u32) -> Option<&Errand> {
-        self.all.get(slot as usize).filter(|errand| errand.means != Means::None)
-    }
-
-    /// Brings the next corners of `slots` into the cache, with their misses overlapping.
-    pub fn touch(&self, slots: &[u32]) {
-        let corner = |&slot: &u32| {
-            self.all.get(slot as usize).and_then(|errand| errand.route.corners.get(errand.corner as usize))
-        };
-        std::hint::black_box(slots.iter().filter_map(corner).map(|corner| corner.position.x).sum::<f32>());
-    }
-
-    /// Makes room for the first `slots` slots.
-    pub fn reserve(&mut self, slots: usize) {
-        if slots > self.all.len() {
-            self.all.resize_with(slots, Errand::default);
-            self.bearings.resize(slots, SteeringTarget::default());
+impl Default for Orders {
+    fn default() -> Self {
+        Self {
+            moves: MoveOrders::default(),
+            destinations: Lookup::default(),
+            next_order_id: 1,
+            planner: Planner::default(),
+            validation: RouteValidation::default(),
+            rides: Vec::new(),
         }
     }
 }
 
-impl std::ops::Index<u32> for Errands {
-    type Output = Errand;
-
-    #[inline]
-    fn index(&self, slot: u32) -> &Errand {
-        &self.all[slot as usize]
-    }
+/// The buffers of searches that have ended, for the next to use.
+#[derive(Default)]
+pub(crate) struct OrderScratch {
+    searches: Vec<Scratch>,
 }
 
-impl std::ops::IndexMut<u32> for Errands {
-    #[inline]
-    fn index_mut(&mut self, slot: u32) -> &mut Errand {
-        &mut self.all[slot as usize]
-    }
+/// The layer above, which hears when a move order ends.
+pub(crate) trait OrderListener {
+    /// An agent has arrived, or cannot. Returns whether scripts are to hear of it too.
+    fn move_ended(&mut self, slot: u32, group: GroupId, result: Result<(), Failure>) -> bool;
+}
+
+/// What orders borrow of a world.
+pub(crate) struct OrderContext<'a> {
+    pub settings: &'a WorldSettings,
+    pub tick: Tick,
+    pub level: &'a Level,
+    pub groups: &'a mut Groups,
+    pub store: &'a mut Store,
+    pub goals: &'a mut Goals,
+    pub nav: &'a mut Nav,
+    pub orders: &'a mut Orders,
+    pub events: &'a mut Events,
+    pub listener: &'a mut (dyn OrderListener + Sync),
 }

@@ -2,17 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Queue, Ticket};
+use super::OrderScratch;
+use super::queue::{Queue, Ticket};
 use crate::agents::Groups;
 use crate::id::GroupId;
 use crate::level::Level;
-use crate::nav::{Answer, Ground, Nav, Query, RouteRequest, Scratch, TABLE_WORK};
+use crate::nav::{Answer, Ground, Nav, Query, RouteRequest, TABLE_WORK};
 use crate::workers::Workers;
 
 /// The most searches in a round.
 const ROUND: usize = 16;
 /// How many group orders are remembered to have had their first route.
-const CONVOYS: usize = 64;
+const REMEMBERED: usize = 64;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Job {
@@ -30,8 +31,7 @@ pub(crate) struct Job {
 pub(crate) struct Planner {
     pub queue: Queue,
     pub jobs: Vec<Job>,
-    #[serde(skip)]
-    spares: Vec<Scratch>,
+    /// The latest group orders that have had their first route.
     led: Vec<u32>,
     /// The steps of the last tick, and those that went over its budget and come off the next's.
     pub work: usize,
@@ -46,15 +46,22 @@ impl Planner {
         self.jobs.len() < ROUND
     }
 
-    /// Whether the first of `group order` is still searching. The rest wait for its route.
+    /// Whether the first of a group order is still searching. The rest wait for its route.
     pub fn is_leading(&self, order_id: u32) -> bool {
         order_id != 0
             && !self.led.contains(&order_id)
             && self.jobs.iter().any(|job| job.query.request.order_id == order_id)
     }
 
-    pub fn add(&mut self, slot: u32, ticket: Ticket, group: GroupId, request: RouteRequest) {
-        let query = Query::new(request, self.spares.pop().unwrap_or_default());
+    pub fn add(
+        &mut self,
+        slot: u32,
+        ticket: Ticket,
+        group: GroupId,
+        request: RouteRequest,
+        scratch: &mut OrderScratch,
+    ) {
+        let query = Query::new(request, scratch.searches.pop().unwrap_or_default());
         self.jobs.push(Job { slot, ticket, group, query, answer: None, restarted: false });
     }
 
@@ -91,18 +98,22 @@ impl Planner {
     }
 
     /// Takes out the first job that `is_over`.
-    pub fn take(&mut self, is_over: impl Fn(&Job) -> bool) -> Option<(u32, Option<Answer>)> {
+    pub fn take(
+        &mut self,
+        scratch: &mut OrderScratch,
+        is_over: impl Fn(&Job) -> bool,
+    ) -> Option<(u32, Option<Answer>)> {
         let job = self.jobs.remove(self.jobs.iter().position(is_over)?);
         let order_id = job.query.request.order_id;
         if let Some(answer) = &job.answer {
-            (self.searched, self.joined) =
-                (self.searched + u64::from(answer.searched), self.joined + u64::from(answer.joined));
+            self.searched += u64::from(answer.searched);
+            self.joined += u64::from(answer.joined);
             if order_id != 0 && !self.led.contains(&order_id) {
                 self.led.insert(0, order_id);
-                self.led.truncate(CONVOYS);
+                self.led.truncate(REMEMBERED);
             }
         }
-        self.spares.push(job.query.scratch);
+        scratch.searches.push(job.query.scratch);
         Some((job.slot, job.answer))
     }
 }

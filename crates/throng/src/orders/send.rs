@@ -1,17 +1,19 @@
 //! Sending agents somewhere: one point, a point each, a formation or a patrol.
 
+use std::collections::VecDeque;
+
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::World;
+use super::{Itinerary, OrderContext, Waypoint, formation};
 use crate::agents::{Flags, Movement};
 use crate::error::{Error, check, check_position};
 use crate::id::AgentId;
 use crate::nav::Class;
-use crate::orders::{self, Itinerary, Stop};
+use crate::packing::to_postcard;
 
-/// The most stops that an agent can have ahead of it.
-const MAX_STOPS: usize = 1024;
+/// The most waypoints that an agent can have ahead of it.
+const MAX_WAYPOINTS: usize = 1024;
 /// Places in a formation are this many radii apart, unless it says otherwise.
 const SPACING: f32 = 3.0;
 
@@ -38,6 +40,7 @@ pub enum Destination {
 
 /// How agents are sent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Order {
     /// The size of the goal. An agent has arrived when its body touches that edge.
     pub radius: f32,
@@ -51,10 +54,79 @@ pub struct Order {
     pub fights: bool,
 }
 
-impl World {
-    pub(super) fn send(&mut self, ids: &[AgentId], destination: &Destination, order: Order) -> Result<(), Error> {
+/// An order that has been checked, and is yet to be given to each of its agents.
+#[derive(Default)]
+pub(crate) struct Dispatch {
+    pub slots: Vec<u32>,
+    waypoints: Waypoints,
+    queued: bool,
+}
+
+#[derive(Default)]
+enum Waypoints {
+    #[default]
+    None,
+    Shared(Waypoint),
+    /// The same but for its position, of which each agent has its own.
+    Own(Waypoint, Vec<Vec3>),
+    Patrol(Vec<Waypoint>),
+}
+
+impl OrderContext<'_> {
+    /// Checks an order, and works out the waypoints of each of `ids` that is alive.
+    pub fn prepare_dispatch(
+        &mut self,
+        ids: &[AgentId],
+        destination: &Destination,
+        order: Order,
+    ) -> Result<Dispatch, Error> {
+        let slots = Vec::from_iter(ids.iter().filter_map(|&id| self.store.slots.find(id)));
+        let count = self.check_order(ids, &slots, destination, order)?;
+        let together = slots.len() > 1 && !matches!(destination, Destination::Each(_));
+        let party = if together { slots.len() as u32 } else { 1 };
+        let Order { radius, priority, nearby, queued, fights } = order;
+        let first_id = self.orders.next_order_id;
+        let waypoint = |position, number: usize| {
+            let order_id = if together { first_id.wrapping_add(number as u32).max(1) } else { 0 };
+            Waypoint { position, radius, party, order_id, formation: 0, priority, nearby, fights, is_post: false }
+        };
+        let waypoints = match *destination {
+            Destination::Point(point) => Waypoints::Shared(waypoint(point, 0)),
+            Destination::Each(ref points) => {
+                let living = ids.iter().zip(points).filter(|&(&id, _)| self.store.slots.find(id).is_some());
+                Waypoints::Own(waypoint(Vec3::ZERO, 0), living.map(|(_, &point)| point).collect())
+            }
+            Destination::Formation { center, columns, spacing } => {
+                let hash = twox_hash::XxHash3_64::oneshot(&to_postcard(&(destination, party, nearby, fights)));
+                let formation = hash as u32 | 1;
+                if slots.iter().all(|&slot| self.is_in_formation(slot, formation)) {
+                    return Ok(Dispatch::default());
+                }
+                check("spacing", spacing, 0.0, 1000.0)?;
+                let places = self.formation_places(&slots, center, columns as usize, spacing, queued);
+                Waypoints::Own(Waypoint { party: 1, formation, ..waypoint(center, 0) }, places)
+            }
+            Destination::Patrol(ref points) => {
+                Waypoints::Patrol(points.iter().enumerate().map(|(number, &point)| waypoint(point, number)).collect())
+            }
+        };
+        self.orders.moves.reserve(self.store.slots.len());
+        if together {
+            self.orders.next_order_id = first_id.wrapping_add(count as u32);
+        }
+        Ok(Dispatch { slots, waypoints, queued })
+    }
+
+    /// Returns how many waypoints the order gives each agent.
+    fn check_order(
+        &self,
+        ids: &[AgentId],
+        slots: &[u32],
+        destination: &Destination,
+        order: Order,
+    ) -> Result<usize, Error> {
         check("radius", order.radius, 0.0, 1000.0)?;
-        let (points, stops) = match destination {
+        let (points, count) = match destination {
             Destination::Point(point) | Destination::Formation { center: point, .. } => {
                 (std::slice::from_ref(point), 1)
             }
@@ -65,133 +137,99 @@ impl World {
             Destination::Patrol(points) => (&points[..], points.len()),
         };
         points.iter().try_for_each(|&point| check_position("position", point))?;
-        let living =
-            Vec::from_iter(ids.iter().enumerate().filter_map(|(at, &id)| Some((at, self.store.slots.find(id)?))));
-        let ahead =
-            |slot| self.errands.get(slot).and_then(|errand| errand.later.as_ref()).map_or(0, |later| later.stops.len());
-        let most = living.iter().filter(|_| order.queued).map(|&(_, slot)| ahead(slot)).max().unwrap_or(0);
-        for count in [stops, most + stops] {
-            check("the number of waypoints", count as f64, 1.0, MAX_STOPS as f64)?;
+        let ahead = |&slot: &u32| Some(self.orders.moves.get(slot)?.later.as_ref()?.waypoints.len());
+        let most_ahead = if order.queued { slots.iter().filter_map(ahead).max().unwrap_or(0) } else { 0 };
+        for total in [count, most_ahead + count] {
+            check("the number of waypoints", total as f64, 1.0, MAX_WAYPOINTS as f64)?;
         }
-
-        let together = living.len() > 1 && !matches!(destination, Destination::Each(_));
-        let party = if together { living.len() as u32 } else { 1 };
-        let formation = match destination {
-            Destination::Formation { .. } => {
-                let bytes = postcard::to_stdvec(&(destination, party, order.nearby, order.fights))
-                    .expect("these are plain numbers");
-                twox_hash::XxHash3_64::oneshot(&bytes) as u32 | 1
-            }
-            _ => 0,
-        };
-        let is_in_it = |&(_, slot): &(usize, u32)| {
-            self.errands.get(slot).is_some_and(|errand| errand.stop.formation == formation && errand.later.is_none())
-        };
-        if formation != 0 && living.iter().all(is_in_it) {
-            return Ok(());
-        }
-        let places = match *destination {
-            Destination::Formation { center, columns, spacing } => {
-                check("spacing", spacing, 0.0, 1000.0)?;
-                self.formation(&living, center, columns as usize, spacing, order.queued)
-            }
-            _ => Vec::new(),
-        };
-        let Order { radius, priority, nearby, queued, fights } = order;
-        let stop = |position, number: usize, world: &Self| {
-            let order_id = if together { (world.convoys.wrapping_add(number as u32)).max(1) } else { 0 };
-            Stop { position, radius, party, order_id, formation, priority, nearby, fights, is_post: false }
-        };
-        self.errands.reserve(self.store.slots.len());
-        for (number, &(at, slot)) in living.iter().enumerate() {
-            self.interrupt(slot, true);
-            match destination {
-                Destination::Point(point) => self.give(slot, stop(*point, 0, self), queued),
-                Destination::Each(points) => self.give(slot, stop(points[at], 0, self), queued),
-                Destination::Formation { .. } => {
-                    self.give(slot, Stop { party: 1, ..stop(places[number], 0, self) }, queued)
-                }
-                Destination::Patrol(points) => {
-                    let round =
-                        Vec::from_iter(points.iter().enumerate().map(|(number, &point)| stop(point, number, self)));
-                    self.patrol(slot, &round, queued);
-                }
-            }
-        }
-        self.convoys = self.convoys.wrapping_add(stops as u32 * u32::from(together));
-        Ok(())
+        Ok(count)
     }
 
-    fn formation(
-        &self,
-        living: &[(usize, u32)],
-        center: Vec3,
-        columns: usize,
-        spacing: f32,
-        queued: bool,
-    ) -> Vec<Vec3> {
-        let groups = living.iter().map(|&(_, slot)| &self.groups[self.store.slots.groups[slot as usize]].settings);
+    fn is_in_formation(&self, slot: u32, formation: u32) -> bool {
+        self.orders.moves.get(slot).is_some_and(|order| order.waypoint.formation == formation && order.later.is_none())
+    }
+
+    fn formation_places(&self, slots: &[u32], center: Vec3, columns: usize, spacing: f32, queued: bool) -> Vec<Vec3> {
+        let groups = slots.iter().map(|&slot| &self.groups[self.store.slots.group(slot)].settings);
         let Some(widest) = groups.max_by(|a, b| a.radius.total_cmp(&b.radius)) else { return Vec::new() };
-        let start = |slot: u32| {
-            let errand = self.errands.get(slot).filter(|_| queued);
-            let last =
-                errand.map(|errand| errand.later.as_ref().and_then(|later| later.stops.back()).unwrap_or(&errand.stop));
-            last.map_or(self.store.get(slot).0.position, |stop| stop.position)
+        let start = |&slot: &u32| match self.orders.moves.get(slot) {
+            Some(order) if queued => {
+                order.later.as_ref().and_then(|later| later.waypoints.back()).unwrap_or(&order.waypoint).position
+            }
+            _ => self.store.body(slot).position,
         };
-        let starts = Vec::from_iter(living.iter().map(|&(_, slot)| start(slot)));
-        let class =
-            (widest.movement != Movement::Fly && !self.level.is_endless()).then(|| Class::new(widest, &self.level));
+        let starts = Vec::from_iter(slots.iter().map(start));
+        let meets_walls = widest.movement != Movement::Fly && !self.level.is_endless();
+        let class = meets_walls.then(|| Class::new(widest, self.level));
         let columns = if columns == 0 { (starts.len() - 1).isqrt() + 1 } else { columns.min(starts.len()) };
-        orders::arrange(
-            &self.level,
-            class,
-            &starts,
-            center,
-            columns,
-            if spacing == 0.0 { SPACING * widest.radius } else { spacing },
-        )
+        let spacing = if spacing == 0.0 { SPACING * widest.radius } else { spacing };
+        formation::arrange(self.level, class, &starts, center, columns, spacing)
     }
 
-    fn give(&mut self, slot: u32, stop: Stop, queued: bool) {
-        let arrived = self.store.get(slot).0.flags.has(Flags::ARRIVED);
-        let errand = self.errands.get(slot);
-        if queued && errand.is_some_and(|errand| !arrived && errand.failure.is_none() && !errand.stop.is_post) {
-            let later = self.errands[slot].later.get_or_insert_default();
+    /// Gives the order to the agent at `place` among its slots.
+    pub fn dispatch(&mut self, dispatch: &Dispatch, place: usize) {
+        let slot = dispatch.slots[place];
+        match &dispatch.waypoints {
+            Waypoints::None => {}
+            Waypoints::Shared(waypoint) => self.give(slot, *waypoint, dispatch.queued),
+            Waypoints::Own(waypoint, positions) => {
+                self.give(slot, Waypoint { position: positions[place], ..*waypoint }, dispatch.queued)
+            }
+            Waypoints::Patrol(round) => self.patrol(slot, round, dispatch.queued),
+        }
+    }
+
+    /// Whether an agent has a move order that it has neither completed nor failed.
+    fn is_under_way(&self, slot: u32) -> bool {
+        let has_arrived = self.store.body(slot).flags.has(Flags::ARRIVED);
+        !has_arrived && self.orders.moves.get(slot).is_some_and(|order| order.failure.is_none())
+    }
+
+    fn give(&mut self, slot: u32, waypoint: Waypoint, queued: bool) {
+        if queued && self.is_under_way(slot) && !self.orders.moves[slot].waypoint.is_post {
+            let later = self.orders.moves[slot].later.get_or_insert_default();
             // On a patrol it becomes one more point of the round.
-            later.patrol += usize::from(later.patrol > 0);
-            later.stops.push_back(stop);
-            self.store.wake_quietly(slot).0.flags.set(Flags::ONWARD, true);
-            return self.steer(slot);
+            if later.patrol > 0 {
+                later.patrol += 1;
+            }
+            later.waypoints.push_back(waypoint);
+            return self.extend_itinerary(slot);
         }
         // Repeating an order changes nothing, so a script may give it every frame.
-        let aim = |stop: &Stop| (stop.position, stop.radius, stop.nearby, stop.fights, stop.is_post);
-        if errand.is_none_or(|errand| errand.later.is_some() || aim(&errand.stop) != aim(&stop)) {
-            self.errands[slot].later = None;
-            self.begin(slot, stop);
+        let aim = |own: &Waypoint| (own.position, own.radius, own.nearby, own.fights, own.is_post);
+        let order = self.orders.moves.get(slot);
+        if !order.is_some_and(|order| order.later.is_none() && aim(&order.waypoint) == aim(&waypoint)) {
+            self.orders.moves[slot].later = None;
+            self.begin(slot, waypoint);
         }
     }
 
-    fn patrol(&mut self, slot: u32, round: &[Stop], queued: bool) {
-        if !queued
-            && self
-                .errands
-                .get(slot)
-                .is_some_and(|errand| errand.is_on_patrol(round) && errand.stop.fights == round[0].fights)
-        {
+    fn patrol(&mut self, slot: u32, round: &[Waypoint], queued: bool) {
+        let order = self.orders.moves.get(slot);
+        if !queued && order.is_some_and(|order| order.is_on_patrol(round) && order.waypoint.fights == round[0].fights) {
             return;
         }
-        let errand = self.errands.get(slot).filter(|errand| errand.failure.is_none());
-        let follows = queued && errand.is_some() && !self.store.get(slot).0.flags.has(Flags::ARRIVED);
-        let before = self.errands[slot].later.take().filter(|_| follows).map(|later| later.stops).unwrap_or_default();
-        let stops = before.into_iter().chain(round.iter().copied().skip(usize::from(!follows))).collect();
-        // With one point there is nowhere to go on to.
-        let itinerary = Itinerary { stops, patrol: if round.len() > 1 { round.len() } else { 0 }, misses: 0 };
-        self.errands[slot].later = Some(Box::new(itinerary)).filter(|later| !later.stops.is_empty());
+        let follows = queued && self.is_under_way(slot);
+        let mut waypoints = match self.orders.moves[slot].later.take() {
+            Some(later) if follows => later.waypoints,
+            _ => VecDeque::new(),
+        };
+        waypoints.extend(if follows { round } else { &round[1..] });
+        if !waypoints.is_empty() {
+            // With one point there is nowhere to go on to.
+            let patrol = if round.len() > 1 { round.len() } else { 0 };
+            self.orders.moves[slot].later = Some(Box::new(Itinerary { waypoints, patrol, misses: 0 }));
+        }
         if follows {
-            self.store.wake_quietly(slot).0.flags.set(Flags::ONWARD, true);
-            self.steer(slot);
+            self.extend_itinerary(slot);
         } else {
             self.begin(slot, round[0]);
         }
+    }
+
+    /// Tells `motion` that an agent's present waypoint is not its last.
+    fn extend_itinerary(&mut self, slot: u32) {
+        self.store.wake_quietly(slot).0.flags.set(Flags::ONWARD, true);
+        self.steer(slot);
     }
 }

@@ -7,6 +7,7 @@ use glam::{DVec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::Weights;
+use crate::error::{Invalid, require};
 use crate::id::SiteId;
 
 const ACROSS: usize = 4;
@@ -16,6 +17,8 @@ const MOST: usize = 20;
 const SMALLEST: f64 = 0.01;
 /// The side of the first square.
 const FIRST: f64 = 256.0;
+/// No square that a tree needs is wider than this, or farther out.
+const WIDEST: f64 = 1e12;
 /// Bounds are lowered by this share of their terms, which is more than rounding can raise them by.
 const SLACK: f32 = 1e-6;
 
@@ -88,6 +91,13 @@ impl Index {
 
     pub fn search(&self, search: &mut Search<impl FnMut(SiteId) -> bool>) {
         self.0.iter().for_each(|root| root.search(search));
+    }
+
+    /// Returns how many entries it holds, all of which `is_true` must take.
+    pub fn validate(&self, is_true: &impl Fn(&Entry) -> bool) -> Result<usize, Invalid> {
+        let Some(root) = &self.0 else { return Ok(0) };
+        require((FIRST / ACROSS as f64..=WIDEST).contains(&root.side), "a tree of sites is of a size in range")?;
+        root.validate(is_true)
     }
 }
 
@@ -194,6 +204,27 @@ impl Node {
                 }
             }
         }
+    }
+
+    /// The bounds only steer a search, which ends whatever they are.
+    fn validate(&self, is_true: &impl Fn(&Entry) -> bool) -> Result<usize, Invalid> {
+        require(self.corner.abs().cmple(DVec2::splat(WIDEST)).all(), "a square of sites lies in range")?;
+        let mut entries = 0;
+        for square in &self.squares {
+            match square {
+                Square::Empty => {}
+                Square::Sites(sites) => {
+                    require(sites.iter().all(is_true), "the index holds what a site offers")?;
+                    entries += sites.len();
+                }
+                Square::Cut(node) => {
+                    let is_part = self.side > SMALLEST && node.side == self.side / ACROSS as f64;
+                    require(is_part, "a square of sites is cut into its parts")?;
+                    entries += node.validate(is_true)?;
+                }
+            }
+        }
+        Ok(entries)
     }
 }
 

@@ -1,11 +1,13 @@
 //! Sites: places with stocks, claims and work, and the pipes between them. They know nothing of how agents get there.
 
+mod commands;
 mod index;
 mod pipes;
 mod restoring;
 mod settings;
 mod site;
 mod stock;
+mod validate;
 mod work;
 
 use std::collections::BTreeMap;
@@ -90,6 +92,11 @@ impl Sites {
 
     pub fn len(&self) -> usize {
         self.all.len() - self.free.len()
+    }
+
+    /// Whether there is a site in `slot`.
+    pub fn has_slot(&self, slot: usize) -> bool {
+        self.all.get(slot).is_some_and(Option::is_some)
     }
 
     pub fn keyed(&self, key: &str) -> Option<SiteId> {

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::stock::flow;
+use super::stock::{AMOUNT_BOUND, flow};
 use super::{Amount, Sites, amount};
+use crate::error::{Invalid, require};
 use crate::id::{PipeId, SiteId};
-use crate::names::Name;
+use crate::math::MAX_COUNT;
+use crate::names::{Name, Names};
 use crate::time::Millis;
 
 /// Levels that differ by no more than this are equal: a thousandth of a unit.
@@ -121,5 +123,31 @@ impl Sites {
             }
         }
         Some(enabled && (possible > 0 || grows))
+    }
+
+    pub(super) fn validate_pipes(&self, names: &Names, now: Millis) -> Result<(), Invalid> {
+        let Pipes { all, laid, flowing, ran } = &self.pipes;
+        require(*laid < MAX_COUNT, "the count of pipes is in range")?;
+        // The time since is multiplied by the number of slices.
+        require(*ran <= now && now - *ran < u64::MAX / MOST_SLICES / 2, "the pipes last ran in the past")?;
+        for (id, pipe) in all {
+            require(id.0 <= *laid, "a pipe's id has been given out")?;
+            require(names.contains(pipe.good), "a pipe's good has a name")?;
+            require((0..AMOUNT_BOUND).contains(&pipe.rate), "a pipe's rate is in range")?;
+        }
+
+        let mut ends = 0;
+        for site in self.iter() {
+            require(site.pipes.is_sorted_by(|a, b| a < b), "a site's pipes ascend")?;
+            let ends_here = |id: &PipeId| all.get(id).is_some_and(|pipe| pipe.ends.contains(&site.id));
+            require(site.pipes.iter().all(ends_here), "a site's pipes end at it")?;
+            ends += site.pipes.len();
+        }
+        require(ends == 2 * all.len(), "a pipe is listed by its two sites")?;
+
+        // A pipe that has been removed stays on the list until the pipes next run.
+        let listed = flowing.iter().filter_map(|id| all.get(id));
+        require(listed.clone().all(|pipe| pipe.flowing), "a listed pipe is marked as flowing")?;
+        require(listed.count() == all.values().filter(|pipe| pipe.flowing).count(), "a flowing pipe is listed")
     }
 }

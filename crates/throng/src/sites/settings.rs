@@ -12,6 +12,7 @@ pub(super) const MAX_GOODS: usize = 256;
 
 /// A good that a site holds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default = "Good::unnamed")]
 pub struct Good {
     /// What it is.
     pub name: String,
@@ -31,10 +32,15 @@ impl Good {
     pub fn new(name: &str, amount: f64) -> Self {
         Self { name: name.into(), amount, limit: Self::MOST, regrowth: 0.0 }
     }
+
+    fn unnamed() -> Self {
+        Self::new("", 0.0)
+    }
 }
 
 /// A home, a field, a tree, a store or a desk. Lengths are in metres, and hours are on the game's clock.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default = "SiteSettings::of_no_kind")]
 pub struct SiteSettings {
     /// What agents and scripts look for it by.
     pub kind: String,
@@ -77,6 +83,10 @@ pub struct SiteSettings {
 }
 
 impl SiteSettings {
+    fn of_no_kind() -> Self {
+        Self::of_kind("")
+    }
+
     /// A site for one, with nothing in it.
     pub fn of_kind(kind: &str) -> Self {
         Self {
@@ -164,6 +174,7 @@ impl SiteSettings {
 /// How discovery weighs a site. It takes the lowest `d + risk × r + comfort × max(0, d − c) − priority × p`, where `d`
 /// is the straight distance, and `r`, `c` and `p` are the site's own.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[allow(missing_docs, reason = "the formula says what each is")]
 pub struct Weights {
     pub risk: f32,

@@ -25,7 +25,7 @@ pub(crate) struct Terms {
 }
 
 impl Terms {
-    pub fn new(settings: SiteSettings, names: &mut Names) -> Result<Arc<Self>, crate::Error> {
+    pub fn new(settings: SiteSettings, names: &mut Names) -> Result<Arc<Self>, crate::error::Error> {
         settings.validate()?;
         settings.names().try_for_each(|name| names.add(name).map(drop))?;
         let name = |text: &str| names.find(text).unwrap_or_default();
@@ -54,7 +54,7 @@ pub(crate) struct Work {
     pub finished: bool,
 }
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Brief {
     pub kind: Name,
     present: bool,

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Invalid, require};
 use crate::names::Name;
 use crate::time::{HOUR, Millis};
 
@@ -9,6 +10,8 @@ pub(crate) type Amount = i64;
 
 pub(crate) const UNIT: Amount = 1_000_000;
 pub(crate) const MAX_AMOUNT: f64 = 1e12;
+/// Above any amount, since [`MAX_AMOUNT`] is enforced only as exactly as an `f32` can. Four of these can be added up.
+pub(super) const AMOUNT_BOUND: Amount = 2 * MAX_AMOUNT as Amount * UNIT;
 
 pub(crate) fn amount(units: f64) -> Amount {
     (units * UNIT as f64).round() as Amount
@@ -83,5 +86,14 @@ impl Stock {
             Some(level - self.at(now)).filter(|&missing| missing > 0 && level <= self.limit && self.regrowth > 0)?;
         let carried = i128::from(self.regrowth) * i128::from(now) / i128::from(HOUR) + i128::from(missing);
         ((carried as u128 * u128::from(HOUR)).div_ceil(self.regrowth as u128)).try_into().ok()
+    }
+
+    pub(super) fn validate(&self, now: Millis) -> Result<(), Invalid> {
+        let amounts = [self.base, self.limit, self.regrowth];
+        require(amounts.iter().all(|amount| (0..AMOUNT_BOUND).contains(amount)), "a stock's amounts are in range")?;
+        let claimed = [self.outgoing, self.incoming];
+        let is_in_range = claimed.iter().all(|amount| (-AMOUNT_BOUND..AMOUNT_BOUND).contains(amount));
+        require(is_in_range, "what is claimed of a stock is in range")?;
+        require(self.since <= now, "a stock last changed in the past")
     }
 }

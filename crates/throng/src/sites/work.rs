@@ -13,6 +13,11 @@ const WORKER_HOUR: f64 = 1000.0 * HOUR as f64;
 const MOST_COMPLETIONS: usize = 1000;
 
 impl Work {
+    /// In thousandths of a worker.
+    pub fn hands(&self) -> u64 {
+        self.hands
+    }
+
     fn at(&self, now: Millis) -> u128 {
         self.done + u128::from(self.hands) * u128::from(now - self.since)
     }

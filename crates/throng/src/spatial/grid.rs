@@ -4,16 +4,19 @@
 //! follows the number of agents. Cells that share a key only add candidates, which the distance test drops.
 
 use std::mem::offset_of;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use fearless_simd::{Simd, f32x8, i32x8, prelude::*, u32x8};
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use crate::agents::{Body, Flags};
+use crate::error::{Invalid, require};
 use crate::math::clamp;
 use crate::math::lanes::{LANES, bits, gather};
 
+/// The least and the most that the side of a cell can be, with room to spare.
+const SIDES: RangeInclusive<f32> = 0.01..=256.0;
 /// A run longer than this is thinned, cell by cell.
 const LONG_RUN: usize = 160;
 /// The most candidates that a thinned run takes from one cell.
@@ -200,5 +203,21 @@ impl Grid {
             let skipped = turn.wrapping_mul(CELL_SAMPLE) % (rows.len().saturating_sub(CELL_SAMPLE) + 1);
             runs.push(rows.start + skipped..rows.end.min(rows.start + skipped + CELL_SAMPLE));
         }
+    }
+
+    /// A row that has been emptied since the sort keeps its position, and so its key.
+    pub(super) fn validate(&self, bodies: &[Body]) -> Result<(), Invalid> {
+        require(SIDES.contains(&self.cell) && SIDES.contains(&self.reach), "the grid's cells are in range")?;
+        require(self.reach <= self.cell && self.scale == 1.0 / self.cell, "the grid's scale fits its cells")?;
+        require((63..1 << 30).contains(&self.mask) && self.no_key().is_power_of_two(), "the grid's keys wrap")?;
+        require(self.stride <= self.no_key(), "the grid's stride is within its table")?;
+        require(self.starts.len() == self.no_key() as usize + 2, "the grid has a start for each key")?;
+        require(self.starts[0] == 0 && self.starts.is_sorted(), "the grid's starts ascend from 0")?;
+        require(self.sorted() <= bodies.len(), "the grid's rows exist")?;
+        for (row, body) in bodies[..self.sorted()].iter().enumerate() {
+            let key = self.key(body.position) as usize;
+            require(self.rows(key..key + 1).contains(&row), "a sorted row is among those of its key")?;
+        }
+        Ok(())
     }
 }

@@ -9,6 +9,7 @@ mod query;
 mod resting;
 mod shapes;
 mod store;
+mod validate;
 
 pub(crate) use grid::Grid;
 pub(crate) use movers::{Movers, ROWS_PER_PIECE};

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Grid;
 use crate::agents::{Body, Slots, SteeringState};
+use crate::error::{Invalid, require};
 use crate::math::SimdLevel;
 use crate::workers::Workers;
 
@@ -134,6 +135,13 @@ impl Movers {
         });
         std::mem::swap(&mut self.bodies, &mut self.spare_bodies);
         std::mem::swap(&mut self.steerings, &mut self.spare_steerings);
+    }
+
+    /// Checks all but what the rows hold. The extents only shape the next grid, and may be anything.
+    pub(super) fn validate(&self) -> Result<(), Invalid> {
+        require(self.bodies.len() == self.steerings.len(), "each moving body has a steering")?;
+        require(self.doublings <= MOST_DOUBLINGS, "the grid's doublings are in range")?;
+        self.grid.validate(&self.bodies)
     }
 }
 

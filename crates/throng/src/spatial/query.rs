@@ -4,14 +4,15 @@ use std::hint::black_box;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::{Movers, Store};
-use crate::agents::{Body, Flags, GroupSettings, SteeringState};
+use super::{Cylinder, Movers, Shape, Store};
+use crate::agents::{Body, Flags, GroupSettings, Groups, SteeringState};
 use crate::id::AgentId;
+use crate::level::Level;
 
 /// The distance from `point` to the upright cylinder of an agent with its feet at `feet`.
 #[inline]
 pub(crate) fn distance_to_body(point: Vec3, feet: Vec3, group: &GroupSettings) -> f32 {
-    super::Cylinder::of(feet, group).distance(point)
+    Cylinder::of(feet, group).distance(point)
 }
 
 /// `reach`, and enough more that rounding cannot lose an agent at its very edge.
@@ -44,6 +45,25 @@ impl super::Grid {
 }
 
 impl Store {
+    /// The agents in `shape` that `accept` takes, ascending. `walls` hide those whose middles cannot be seen from its
+    /// centre or apex.
+    #[inline]
+    pub fn ids_in(
+        &self,
+        shape: &Shape,
+        groups: &Groups,
+        walls: Option<&Level>,
+        accept: impl Fn(&Body) -> bool,
+    ) -> Vec<AgentId> {
+        let touches = shape.test();
+        let (middle, reach) = shape.square();
+        let view = walls.map(|level| (level, level.eye_at(shape.origin())));
+        self.ids_near(middle, reach + groups.max_radius(), |body| {
+            let own = Cylinder::of(body.position, &groups[body.group].settings);
+            touches(own) && accept(body) && view.is_none_or(|(level, eye)| level.cast(eye, own.middle()).is_none())
+        })
+    }
+
     /// Visits each agent whose feet may be within `reach` of `center` on the ground plane, once.
     pub fn near<'a>(&'a self, center: Vec2, reach: f32, mut visit: impl FnMut(&'a Body, &'a SteeringState)) {
         self.movers.near(center, reach, |row| visit(&self.movers.bodies[row], &self.movers.steerings[row]));

@@ -4,7 +4,8 @@ use glam::{IVec2, Vec2, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use crate::agents::{Body, Flags, Place, Slots, SteeringState};
-use crate::math::{Lookup, floor};
+use crate::error::{Invalid, require};
+use crate::math::{Lookup, are_distinct, floor, is_length};
 
 /// Buckets come in tiers, so that a few huge bodies do not widen every search and sleepers are in nobody's way.
 const TIERS: usize = 4;
@@ -129,5 +130,38 @@ impl Resting {
                 }
             }
         }
+    }
+
+    /// Checks the buckets and what is counted of them. An agent keeps its tier until it leaves, whatever it becomes.
+    pub(super) fn validate(&self) -> Result<(), Invalid> {
+        let mut filled = 0;
+        let mut counts = [0; TIERS];
+        let mut waking = [0; 2];
+        for bucket in &self.buckets {
+            require(bucket.bodies.len() == bucket.steerings.len(), "each resting body has a steering")?;
+            if bucket.bodies.is_empty() {
+                continue;
+            }
+            let tier = tier_of(bucket.key);
+            require(tier < TIERS, "a bucket is in a tier")?;
+            for body in &bucket.bodies {
+                let own = key(tier, bucket_of(tier, body.position.xz()));
+                require(own == bucket.key, "a resting agent is in the bucket of its position")?;
+                waking[tier / ASLEEP] += usize::from(body.flags.has(Flags::WAKING));
+            }
+            counts[tier] += bucket.bodies.len();
+            filled += 1;
+        }
+        require(counts == self.counts && waking == self.waking, "the resting and the waking are counted")?;
+        require(self.radii.into_iter().all(is_length), "a tier's radius is in range")?;
+
+        let finds = |key: u64, index: u32| {
+            self.buckets.get(index as usize).is_some_and(|bucket| bucket.key == key && !bucket.bodies.is_empty())
+        };
+        require(self.lookup.len() == filled && self.lookup.all(finds), "each filled bucket is found by its key")?;
+        let free = self.free.iter().map(|&index| index as usize);
+        require(are_distinct(free.clone(), self.buckets.len()), "a free bucket is listed once")?;
+        let empty = free.filter(|&index| self.buckets[index].bodies.is_empty()).count();
+        require(empty == self.free.len() && empty + filled == self.buckets.len(), "the empty buckets are the free ones")
     }
 }

@@ -13,9 +13,9 @@ pub(crate) struct Store {
     pub movers: Movers,
     pub resting: Resting,
     /// Resting agents that are to move again. They wait in their buckets, where queries find them without a sort.
-    waking: Vec<u32>,
+    pub(super) waking: Vec<u32>,
     /// Resting agents that a change of goals or of the level may concern. Some may since have woken or died.
-    watchers: Vec<u32>,
+    pub(super) watchers: Vec<u32>,
 }
 
 impl Store {

@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Invalid, require};
+use crate::math::MAX_COUNT;
+
 /// Milliseconds on the game's clock.
 pub(crate) type Millis = u64;
 
@@ -69,12 +72,14 @@ pub(crate) struct Clock {
     pace: f64,
 }
 
-impl Clock {
+impl Default for Clock {
     /// A clock that stands at 06:00 on day 1.
-    pub fn new() -> Self {
-        Self { now: 0, offset: 6 * HOUR as i64, anchor: 0.0, ticks: 0, pace: 0.0 }
+    fn default() -> Self {
+        Self::at([0, 6 * HOUR])
     }
+}
 
+impl Clock {
     /// A clock on which the first of these times has passed, and that shows the second.
     pub fn at([now, shown]: [Millis; 2]) -> Self {
         Self { now, offset: shown as i64 - now as i64, anchor: now as f64, ticks: 0, pace: 0.0 }
@@ -109,6 +114,13 @@ impl Clock {
     pub fn set_time_of_day(&mut self, time: Millis) {
         self.offset += (time % DAY) as i64 - (self.date().0 % DAY) as i64;
     }
+
+    pub fn validate(&self) -> Result<(), Invalid> {
+        let is_in_range = self.now < MAX_COUNT && self.ticks < MAX_COUNT && self.offset.unsigned_abs() < MAX_COUNT;
+        require(is_in_range, "the clock's time is in range")?;
+        require(self.anchor >= 0.0 && self.pace >= 0.0 && self.pace.is_finite(), "the clock runs forwards")?;
+        require(self.now == self.exact().round() as Millis, "the clock's time follows from its pace")
+    }
 }
 
 #[cfg(test)]
@@ -117,7 +129,7 @@ mod tests {
 
     #[test]
     fn a_day_takes_its_length_and_durations_cross_midnight() {
-        let mut clock = Clock::new();
+        let mut clock = Clock::default();
         clock.set_pace(1.0 / (1200.0 * 7.0));
         clock.set_time_of_day(millis(23.5));
         (0..1200 * 7).for_each(|_| clock.tick());

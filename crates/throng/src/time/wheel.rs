@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Invalid, require};
+use crate::math::MAX_COUNT;
+
 const BITS: u32 = 6;
 const SLOTS: usize = 1 << BITS;
 const LEVELS: usize = 10;
@@ -24,6 +27,11 @@ impl Default for Wheel {
 }
 
 impl Wheel {
+    /// The time that it has been advanced to.
+    pub fn now(&self) -> u64 {
+        self.now
+    }
+
     /// The earliest time that a timer can be set for.
     pub fn next(&self) -> u64 {
         self.now + 1
@@ -39,11 +47,17 @@ impl Wheel {
         }
     }
 
-    fn insert(&mut self, at: u64, owner: u32) {
+    /// The level and the slot of a timer that is yet to go off.
+    #[inline]
+    fn place_of(&self, at: u64) -> (usize, usize) {
         let level = (at ^ self.now).ilog2() / BITS;
-        let slot = (at >> (level * BITS)) as usize % SLOTS;
-        self.occupied[level as usize] |= 1 << slot;
-        self.slots[level as usize * SLOTS + slot].push((at, owner));
+        (level as usize, (at >> (level * BITS)) as usize % SLOTS)
+    }
+
+    fn insert(&mut self, at: u64, owner: u32) {
+        let (level, slot) = self.place_of(at);
+        self.occupied[level] |= 1 << slot;
+        self.slots[level * SLOTS + slot].push((at, owner));
     }
 
     /// Adds each timer up to and including `to` to `fired`, as its time and owner.
@@ -63,6 +77,24 @@ impl Wheel {
             self.slots[level * SLOTS + slot] = if timers.capacity() <= 4096 { timers } else { Vec::new() };
         }
         self.now = self.now.max(to);
+    }
+
+    /// Every timer, stale ones too, must have an owner below `owners`.
+    pub fn validate(&self, owners: usize) -> Result<(), Invalid> {
+        require(self.now < MAX_COUNT, "a wheel's time is in range")?;
+        require(self.slots.len() == LEVELS * SLOTS, "a wheel has all its slots")?;
+        for (index, timers) in self.slots.iter().enumerate() {
+            let level = index / SLOTS;
+            let slot = index % SLOTS;
+            let is_clear = self.occupied[level] & (1 << slot) == 0;
+            require(is_clear == timers.is_empty(), "a wheel marks the slots that hold timers")?;
+            for &(at, owner) in timers {
+                require(self.now < at && at < END, "a timer is yet to go off")?;
+                require(self.place_of(at) == (level, slot), "a timer is in the slot of its time")?;
+                require((owner as usize) < owners, "a timer has an owner")?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -84,6 +116,7 @@ mod tests {
             wheel.advance(now, &mut fired);
             [&mut fired, &mut due].into_iter().for_each(|timers| timers.sort_unstable());
             assert_eq!(fired, due);
+            assert_eq!(wheel.validate(20_000), Ok(()));
         }
     }
 }

@@ -99,8 +99,8 @@ pub fn voxels(level: &Level, kind: VoxelKind, center: Vec3, radius: f32) -> Vec<
 
 /// The field that `group` chases targets by, in the chunks within `radius` of `center` where it has been built.
 pub fn field_arrows(world: &World, group: GroupId, center: Vec3, radius: f32) -> Vec<Arrow> {
-    let (level, Ok(group)) = (&world.level, world.groups.get(group)) else { return Vec::new() };
-    let network = &world.nav.networks[group.graph];
+    let (level, Ok(group)) = (&world.level, world.state.groups.get(group)) else { return Vec::new() };
+    let network = &world.state.nav.networks[group.graph];
     let mut hunts = (0..GoalId::PRIORITIES).rev().map(|priority| GoalId::hunt(group.settings.team, priority));
     let Some(field) = hunts.find_map(|hunt| network.field(hunt)) else { return Vec::new() };
     let mut arrows = Vec::new();
@@ -130,8 +130,8 @@ pub struct SectorCell {
 
 /// The floors or blocks that `group` fits on, in the chunks within `radius` of `center`.
 pub fn sectors(world: &World, group: GroupId, center: Vec3, radius: f32) -> Vec<SectorCell> {
-    let Ok(group) = world.groups.get(group) else { return Vec::new() };
-    let (level, graph, mut cells) = (&world.level, &world.nav.networks[group.graph].graph, Vec::new());
+    let Ok(group) = world.state.groups.get(group) else { return Vec::new() };
+    let (level, graph, mut cells) = (&world.level, &world.state.nav.networks[group.graph].graph, Vec::new());
     for chunk in level.frame.chunks_in(columns_round(level, center, radius)) {
         graph.for_nodes(level, chunk, |node, position, _| {
             cells.extend(graph.sector(node).map(|sector| SectorCell { position, sector }))
@@ -142,9 +142,13 @@ pub fn sectors(world: &World, group: GroupId, center: Vec3, radius: f32) -> Vec<
 
 /// Up to `most` of the cached routes that `group` can be served, the latest used first.
 pub fn cached_routes(world: &World, group: GroupId, most: usize) -> Vec<Vec<Vec3>> {
-    let Ok(group) = world.groups.get(group) else { return Vec::new() };
-    let ground = Ground::new(&world.level, &world.nav.networks[group.graph].graph, group.settings.radius);
-    let open =
-        world.nav.cache.routes().filter(|&(graph, route)| graph == ground.graph.number && ground.is_open(route, 0));
+    let Ok(group) = world.state.groups.get(group) else { return Vec::new() };
+    let ground = Ground::new(&world.level, &world.state.nav.networks[group.graph].graph, group.settings.radius);
+    let open = world
+        .state
+        .nav
+        .cache
+        .routes()
+        .filter(|&(graph, route)| graph == ground.graph.number && ground.is_open(route, 0));
     open.take(most).map(|(_, route)| ground.drape(route)).collect()
 }

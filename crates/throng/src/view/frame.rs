@@ -70,7 +70,7 @@ impl Frame {
         let firsts = looks.styles.iter().map(|style| (bars as u16, bars += style.batches()).0).collect();
         let sieve = Sieve { world, looks, eyes, firsts, number: self.number, jumped };
 
-        let runs = Vec::from_iter(world.store.runs(PIECE));
+        let runs = Vec::from_iter(world.state.store.runs(PIECE));
         let pieces = pieces(&runs);
         self.picks.resize(runs.iter().map(|run| run.0.len()).sum::<usize>() + looks.corpses.len(), UNSEEN);
         self.counts.resize_with(pieces.len() + 1, Vec::new);
@@ -83,14 +83,17 @@ impl Frame {
         let mut picks = &mut self.picks[..];
         let shares =
             Vec::from_iter(pieces.iter().map(|piece| picks.split_off_mut(..rows_in(piece)).unwrap_or_default()));
-        world.workers.for_each(pieces.iter().zip(shares).zip(&mut self.counts), |((piece, mut picks), counts)| {
-            for (bodies, steerings) in *piece {
-                let picks = picks.split_off_mut(..bodies.len()).unwrap_or_default();
-                for ((body, steering), pick) in bodies.iter().zip(*steerings).zip(picks) {
-                    *pick = tally(counts, sieve.pick_living(body, steering));
+        world.runtime.workers.for_each(
+            pieces.iter().zip(shares).zip(&mut self.counts),
+            |((piece, mut picks), counts)| {
+                for (bodies, steerings) in *piece {
+                    let picks = picks.split_off_mut(..bodies.len()).unwrap_or_default();
+                    for ((body, steering), pick) in bodies.iter().zip(*steerings).zip(picks) {
+                        *pick = tally(counts, sieve.pick_living(body, steering));
+                    }
                 }
-            }
-        });
+            },
+        );
         for (corpse, pick) in looks.corpses.iter().zip(picks) {
             let own = sieve.pick(looks.place_of(corpse.group), corpse.position, corpse.worn.dress.scale, false, None);
             *pick = tally(&mut self.counts[pieces.len()], own);
@@ -119,7 +122,7 @@ impl Frame {
         row: impl Fn(&Style, &Figure, &Moments) -> [f32; FLOATS] + Sync,
         bar: impl Fn(&Style, &Figure, f32) -> [f32; FLOATS] + Sync,
     ) {
-        let (runs, moments) = (Vec::from_iter(world.store.runs(PIECE)), Moments::new(world, looks, self.blend));
+        let (runs, moments) = (Vec::from_iter(world.state.store.runs(PIECE)), Moments::new(world, looks, self.blend));
         let (pieces, mut picks) = (pieces(&runs), &self.picks[..]);
         let mut left: Vec<&mut [[f32; FLOATS]]> = batches.iter_mut().map(|floats| floats.as_chunks_mut().0).collect();
         // The counts give each piece a stretch of each batch to itself.
@@ -129,28 +132,31 @@ impl Frame {
         }));
         let shares = Vec::from_iter(pieces.iter().map(|piece| picks.split_off(..rows_in(piece)).unwrap_or_default()));
         let mut dead = stretches.pop().unwrap_or_default();
-        world.workers.for_each(pieces.iter().zip(shares).zip(stretches), |((piece, mut picks), mut stretches)| {
-            for (bodies, steerings) in *piece {
-                let picks = picks.split_off(..bodies.len()).unwrap_or_default();
-                for (number, ((body, steering), pick)) in bodies.iter().zip(*steerings).zip(picks).enumerate() {
-                    if number.is_multiple_of(WARMED) {
-                        let ahead = steerings[number..].iter().zip(&picks[number..]).take(WARMED);
-                        looks.warm(
-                            world,
-                            ahead.filter(|(_, pick)| pick.batch != UNSEEN.batch).map(|(steering, _)| steering.slot),
-                        );
-                    }
-                    let Some(own) = stretches.get_mut(usize::from(pick.batch)).and_then(Iterator::next) else {
-                        continue;
-                    };
-                    let (place, figure) = (looks.place_of(body.group), moments.figure(body, steering, pick.frozen));
-                    *own = row(&looks.styles[place], &figure, &moments);
-                    if let Some(own) = stretches.last_mut().filter(|_| pick.bar).and_then(Iterator::next) {
-                        *own = bar(&looks.styles[place], &figure, health_of(world, steering.slot));
+        world.runtime.workers.for_each(
+            pieces.iter().zip(shares).zip(stretches),
+            |((piece, mut picks), mut stretches)| {
+                for (bodies, steerings) in *piece {
+                    let picks = picks.split_off(..bodies.len()).unwrap_or_default();
+                    for (number, ((body, steering), pick)) in bodies.iter().zip(*steerings).zip(picks).enumerate() {
+                        if number.is_multiple_of(WARMED) {
+                            let ahead = steerings[number..].iter().zip(&picks[number..]).take(WARMED);
+                            looks.warm(
+                                world,
+                                ahead.filter(|(_, pick)| pick.batch != UNSEEN.batch).map(|(steering, _)| steering.slot),
+                            );
+                        }
+                        let Some(own) = stretches.get_mut(usize::from(pick.batch)).and_then(Iterator::next) else {
+                            continue;
+                        };
+                        let (place, figure) = (looks.place_of(body.group), moments.figure(body, steering, pick.frozen));
+                        *own = row(&looks.styles[place], &figure, &moments);
+                        if let Some(own) = stretches.last_mut().filter(|_| pick.bar).and_then(Iterator::next) {
+                            *own = bar(&looks.styles[place], &figure, health_of(world, steering.slot));
+                        }
                     }
                 }
-            }
-        });
+            },
+        );
         for (corpse, pick) in looks.corpses.iter().zip(picks) {
             let Some(own) = dead.get_mut(usize::from(pick.batch)).and_then(Iterator::next) else { continue };
             let seconds = (looks.now.wrapping_sub(corpse.died) as i32).max(0) as f32 / MOMENTS;
@@ -176,7 +182,9 @@ fn rows_in(piece: &[Run]) -> usize {
 }
 
 fn health_of(world: &World, slot: u32) -> f32 {
-    world.store.slots.healths[slot as usize] / world.max_health(slot)
+    let state = &world.state;
+    let group = &state.groups[state.store.slots.group(slot)].settings;
+    state.store.slots.healths[slot as usize] / state.combat.max_health(slot, group)
 }
 
 impl Sieve<'_> {
@@ -184,7 +192,7 @@ impl Sieve<'_> {
     fn pick_living(&self, body: &Body, steering: &SteeringState) -> Pick {
         let place = self.looks.place_of(body.group);
         let Some(style) = self.looks.styles.get(place).filter(|_| body.is_drawn()) else { return UNSEEN };
-        let id = || self.world.store.slots.id(steering.slot);
+        let id = || self.world.state.store.slots.id(steering.slot);
         let scale = self.looks.worn.get(steering.slot as usize).map_or(1.0, |Worn { dress, .. }| dress.scale.max(1.0));
         let pose = style.occludes.then(|| (id(), &self.looks.poses[steering.slot as usize]));
         let mut pick = self.pick(place, body.position, scale, body.marks & Body::BURIED != 0, pose);

@@ -104,8 +104,8 @@ impl Looks {
     }
 
     fn style_of(&self, world: &World, id: AgentId) -> Option<(usize, &Style)> {
-        let slot = world.store.slots.find(id)? as usize;
-        Some((slot, self.styles.get(self.place_of(world.store.slots.groups[slot]))?))
+        let slot = world.state.store.slots.find(id)? as usize;
+        Some((slot, self.styles.get(self.place_of(world.state.store.slots.groups[slot]))?))
     }
 
     /// Moves its clock to `blend` of the way between the last two ticks, and forgets the dead whose time is up.
@@ -113,7 +113,7 @@ impl Looks {
         let seconds = self.seconds - f64::from(1.0 - blend) / f64::from(world.settings().tick_rate);
         self.now = (seconds * f64::from(MOMENTS)) as i64 as Moment;
         if self.styles.iter().any(|style| !style.clips.is_empty() || style.occludes) {
-            self.reserve(world.store.slots.len());
+            self.reserve(world.state.store.slots.len());
         }
         let (styles, places, now) = (&self.styles, &self.places, self.now);
         self.corpses.retain(|corpse| {
@@ -130,7 +130,7 @@ impl Looks {
         if !self.poses.is_empty() || !self.worn.is_empty() {
             let touch = |slot: u32| {
                 let (pose, worn) = (self.poses.get(slot as usize), self.worn.get(slot as usize));
-                world.store.slots.id(slot).generation()
+                world.state.store.slots.id(slot).generation()
                     ^ pose.map_or(0, Shared::touch)
                     ^ worn.map_or(0, |worn| worn.generation)
             };
@@ -148,7 +148,7 @@ impl Looks {
 
     /// Call this after each command, so that the dead do not vanish until the next tick reports them.
     pub fn notice(&mut self, world: &World) {
-        for remains in world.pending_remains().iter().skip(self.mourned.len()) {
+        for remains in world.state.pending.remains.iter().skip(self.mourned.len()) {
             self.mourned.push(remains.id);
             self.mourn(world, remains);
         }
@@ -163,7 +163,7 @@ impl Looks {
         for &id in &events.swings {
             let Some((slot, style)) = self.style_of(world, id) else { continue };
             let Some(clip) = style.clip_of(Act::Attack) else { continue };
-            let attack = &world.groups[style.group].settings.attack;
+            let attack = &world.state.groups[style.group].settings.attack;
             let pace = (style.clips[usize::from(clip)].seconds / (attack.wind_up + attack.cooldown).max(0.05)).max(1.0);
             self.reserve(slot + 1);
             let mut pose = self.poses[slot].get(id.generation());
@@ -206,7 +206,7 @@ impl Looks {
 
     fn wear(&mut self, id: AgentId) -> &mut Worn {
         let worn = self.worn_by(id);
-        let own = crate::combat::entry(&mut self.worn, id.slot());
+        let own = crate::agents::entry(&mut self.worn, id.slot());
         *own = worn;
         own
     }
@@ -252,7 +252,7 @@ impl Looks {
     }
 
     fn change_pose(&mut self, world: &World, id: AgentId, change: impl FnOnce(&mut Pose)) {
-        if let Some(slot) = world.store.slots.find(id) {
+        if let Some(slot) = world.state.store.slots.find(id) {
             self.reserve(slot as usize + 1);
             let mut pose = self.poses[slot as usize].get(id.generation());
             change(&mut pose);

@@ -77,9 +77,11 @@ impl<'a> Figure<'a> {
 impl<'a> Moments<'a> {
     pub fn new(world: &'a World, looks: &'a Looks, blend: f32) -> Self {
         let clips = |style: &Style| {
-            let steps = world.minds.troupe(style.group).filter(|_| !style.states.is_empty());
+            let behavior = world.state.behaviors.group(style.group).filter(|_| !style.states.is_empty());
             let own = |name: &str| style.states.iter().find(|state| state.0 == name).map_or([None; 2], |state| state.1);
-            steps.map_or(Vec::new(), |troupe| troupe.program.steps.iter().map(|step| own(&step.state.name)).collect())
+            behavior.map_or(Vec::new(), |behavior| {
+                behavior.program.states.iter().map(|state| own(&state.source.name)).collect()
+            })
         };
         let (lag, states) =
             ((1.0 - blend) / world.settings().tick_rate as f32, looks.styles.iter().map(clips).collect());
@@ -91,7 +93,7 @@ impl<'a> Moments<'a> {
     pub fn figure(&self, body: &'a Body, steering: &'a SteeringState, frozen: bool) -> Figure<'a> {
         // An agent's generation is a read from far away in memory, which plain crowds can do without.
         let is_plain = self.looks.poses.is_empty() && self.looks.worn.is_empty();
-        let id = if is_plain { AgentId::new(steering.slot, 1) } else { self.world.store.slots.id(steering.slot) };
+        let id = if is_plain { AgentId::new(steering.slot, 1) } else { self.world.state.store.slots.id(steering.slot) };
         Figure {
             id,
             position: body.position - body.velocity * self.lag,
@@ -108,10 +110,10 @@ impl<'a> Moments<'a> {
     #[inline(always)]
     fn pose<R>(&self, style: &Style, figure: &Figure, read: impl FnOnce(&mut Pose) -> R) -> Option<R> {
         let shared = figure.pose.filter(|_| !style.clips.is_empty())?;
-        let (mut pose, group) = (shared.get(figure.id.generation()), &self.world.groups[style.group].settings);
+        let (mut pose, group) = (shared.get(figure.id.generation()), &self.world.state.groups[style.group].settings);
         let (body, gait) = figure.living.map_or((&Body::NOBODY, Gait::Walk), |(body, steering)| (body, steering.gait));
         let (speed, states) = (body.velocity.length(), &self.states[self.looks.place_of(style.group)]);
-        let mind = (!states.is_empty()).then(|| self.world.minds.get(figure.id.slot())).flatten();
+        let agent = (!states.is_empty()).then(|| self.world.state.behaviors.get(figure.id.slot())).flatten();
         let climbs = gait == Gait::Climb || (body.flags.has(Flags::CARRIED) && body.velocity.y.abs() > 0.9 * speed);
         let doing = Doing {
             speed: speed * (1.0 / max(figure.worn.dress.scale, 0.01)),
@@ -119,7 +121,7 @@ impl<'a> Moments<'a> {
             climbs,
             flies: gait == Gait::Fly,
             attacks: body.flags.has(Flags::ATTACKING) && group.attack.kind == AttackKind::None,
-            state: mind.and_then(|mind| states.get(usize::from(mind.state))).copied().unwrap_or_default(),
+            state: agent.and_then(|agent| states.get(usize::from(agent.state))).copied().unwrap_or_default(),
             frozen: figure.frozen,
             bobs: pose.moves != 0 || body.marks & Body::BURIED != 0,
             offset: figure.luck(2),
@@ -181,7 +183,7 @@ pub(super) fn solid(style: &Style, figure: &Figure, moments: &Moments) -> [f32; 
     });
     let numbers = numbers.unwrap_or_else(|| {
         let (body, top) =
-            (figure.living.map_or(&Body::NOBODY, |own| own.0), moments.world.groups[style.group].settings.speed);
+            (figure.living.map_or(&Body::NOBODY, |own| own.0), moments.world.state.groups[style.group].settings.speed);
         let height = (body.velocity.length() * 62.0 / max(top, 0.01)).min(31.0) as u32;
         [0, moments.bob(style, figure, height), 0, BOBS]
     });

@@ -1,56 +1,20 @@
 //! Every way that a world can be changed from outside. The same start and the same commands between the same ticks
 //! give the same bits.
+//!
+//! Packets store a command by its place in the list, and replays by its name. So a new one goes last, and none is renamed.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Destination, Order, Prop, World, WorldSettings};
-use crate::agents::{Effects, Flags, GroupSettings, Stat};
-use crate::behavior::{Character, Hold};
-use crate::combat::{Launch, ProjectileSettings, TowerSettings};
-use crate::error::{Error, check};
+use super::Handle;
+use crate::agents::{Effects, GroupSettings, Stat};
+use crate::behavior::Character;
+use crate::combat::{Blast, Launch, ProjectileSettings, Prop, TowerSettings};
 use crate::id::{AgentId, GroupId, PipeId, ProjectileId, SiteId, TargetId, TowerId};
 use crate::level::{Edit, Level};
+use crate::orders::{Destination, Order, Placed, Target};
+use crate::settings::WorldSettings;
 use crate::sites::{Pipe, SiteSettings};
-use crate::time::millis;
-
-/// The state of a target.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Target {
-    /// Where it is: at its feet or anywhere above them.
-    pub position: Vec3,
-    /// Agents stop short of this.
-    pub radius: f32,
-    /// A disabled target is ignored.
-    pub enabled: bool,
-    /// Groups of hostile teams chase and attack it.
-    pub team: u8,
-    /// From 0 to 7. Of the targets in range, agents go for one of the highest.
-    pub priority: u8,
-}
-
-impl Target {
-    /// The largest radius.
-    pub const MAX_RADIUS: f32 = 1000.0;
-
-    /// An enabled target of the default size.
-    pub fn at(position: Vec3) -> Self {
-        Self { position, radius: 0.5, enabled: true, team: 0, priority: 0 }
-    }
-}
-
-/// A sphere whose effect weakens outwards.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Blast {
-    /// Its middle.
-    pub center: Vec3,
-    /// It reaches every body that touches the sphere.
-    pub radius: f32,
-    /// The share of the effect that is lost by the rim, from 0 to 1.
-    pub falloff: f32,
-    /// Whether walls and floors shield from it.
-    pub walls: bool,
-}
 
 /// A change to a world. Dead and unknown agent ids are ignored, and an id that is listed twice counts twice.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -187,7 +151,14 @@ pub enum Command {
     /// Takes an agent out of sight and holds it, so that a scene can stand in for it; or brings it back.
     SetPuppet(AgentId, bool),
     /// Gives something a name by which a game finds it again after loading; or takes that name out of use.
-    SetKey(String, Option<super::Handle>),
+    SetKey(String, Option<Handle>),
+}
+
+impl Command {
+    /// A [`Self::Explode`] with the usual lift, which is half its speed.
+    pub fn explode(blast: Blast, amount: f32, speed: f32, source: i64) -> Self {
+        Self::Explode { blast, amount, speed, lift: 0.5 * speed.abs(), source }
+    }
 }
 
 /// What a command gives back.
@@ -218,188 +189,4 @@ pub enum Outcome {
     Fired(usize),
     /// The new tower.
     Tower(TowerId),
-}
-
-/// The result of a spawn or a teleport, which may be refused for some positions and not others.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Placed {
-    /// For each position, its agent, or [`AgentId::NONE`] if it was refused.
-    pub ids: Vec<AgentId>,
-    /// How many were refused.
-    pub refused: usize,
-    /// Why the first of those was.
-    pub reason: Option<Error>,
-}
-
-impl FromIterator<Result<AgentId, Error>> for Placed {
-    fn from_iter<I: IntoIterator<Item = Result<AgentId, Error>>>(results: I) -> Self {
-        let (mut refused, mut reason) = (0, None);
-        let mut note = |error| {
-            refused += 1;
-            reason.get_or_insert(error);
-            AgentId::NONE
-        };
-        let ids = results.into_iter().map(|result| result.unwrap_or_else(&mut note)).collect();
-        Self { ids, refused, reason }
-    }
-}
-
-impl World {
-    /// Carries out `command` at once, or refuses it whole and changes nothing.
-    pub fn apply(&mut self, command: Command) -> Result<Outcome, Error> {
-        match command {
-            Command::AddGroup(settings) => return self.create_group(settings).map(Outcome::Group),
-            Command::AddTarget(target) => return self.create_target(target).map(Outcome::Target),
-            Command::Spawn { group, positions } => return self.spawn_agents(group, &positions).map(Outcome::Placed),
-            Command::Teleport(moves) => return self.teleport(&moves).map(Outcome::Placed),
-            Command::Configure(settings) => self.configure(settings)?,
-            Command::SetLevel(level) => self.replace_level(level.map(|level| *level)),
-            Command::Prepare => self.nav.prepare(&self.level, self.level.is_flat(), &self.workers),
-            Command::PrepareRoutes => self.nav.prepare(&self.level, true, &self.workers),
-            Command::Edit(edit) => self.edit(edit)?,
-            Command::SetGroup(group, settings) => self.change_group(group, settings)?,
-            Command::RemoveGroup(group) => self.remove_group(group)?,
-            Command::SetTarget(id, target) => self.change_target(id, target)?,
-            Command::RemoveTarget(id) => self.remove_target(id)?,
-            Command::Despawn(ids) => self.for_living(&ids, Self::despawn),
-            Command::Damage { ids, amount, source } => self.damage(&ids, amount, source)?,
-            Command::DamageBlast { blast, amount, source } => self.damage_blast(blast, amount, source)?,
-            Command::Impulse { ids, velocity } => self.impulse(&ids, velocity)?,
-            Command::ImpulseBlast { blast, speed, lift } => self.impulse_blast(blast, speed, lift)?,
-            Command::MoveTo { ids, position } => self.send(&ids, &Destination::Point(position), Order::default())?,
-            Command::Send { ids, destination, order } => self.send(&ids, &destination, order)?,
-            Command::Chase { ids, target } => {
-                let target = self.goals.target(target)?;
-                self.for_living(&ids, |world, slot| world.order(slot, target));
-            }
-            Command::Release(ids) => self.for_living(&ids, Self::release),
-            Command::SetMoving { ids, moving } => {
-                self.for_living(&ids, |world, slot| world.set_flag(slot, Flags::HELD, !moving))
-            }
-            Command::SetSleeping { ids, sleeping: true } => {
-                self.for_living(&ids, |world, slot| world.set_flag(slot, Flags::ASLEEP, true))
-            }
-            Command::SetSleeping { ids, sleeping: false } => {
-                self.for_living(&ids, |world, slot| world.disturb(slot, false))
-            }
-            Command::SetCharacter(group, character) => self.set_character(group, *character)?,
-            Command::Interrupt(ids) => self.for_living(&ids, |world, slot| world.interrupt(slot, false)),
-            Command::SetState { ids, state } => self.set_state(&ids, &state)?,
-            Command::Tell { ids, word } => self.tell(&ids, &word)?,
-            Command::SetValues { ids, name, values, add } => self.set_values(&ids, &name, &values, add)?,
-            Command::SetJob { ids, job } => self.set_job(&ids, &job)?,
-            Command::SetHomes(homes) => self.assign(Hold::Home, &homes)?,
-            Command::SetWorkplaces(workplaces) => self.assign(Hold::Workplace, &workplaces)?,
-            Command::SetCargo { ids, good, amount } => self.set_cargo(&ids, &good, amount)?,
-            Command::SetTimeOfDay(hours) => self.set_time_of_day(hours)?,
-            Command::SkipTime(hours) => check("hours", hours, 0.0, 8760.0).map(|()| self.clock.skip(millis(hours)))?,
-            Command::AddSites { settings, positions } => {
-                return self.create_sites(*settings, &positions).map(Outcome::Sites);
-            }
-            Command::SetSites(changes) => self.change_sites(changes)?,
-            Command::RemoveSites(ids) => self.remove_sites(&ids),
-            Command::AddStock { site, good, amount } => {
-                return self.change_stock(site, &good, amount).map(Outcome::Amount);
-            }
-            Command::SetProgress(site, hours) => self.set_progress(site, hours)?,
-            Command::Claim(site, holder) => return self.claim_for_script(site, holder).map(Outcome::Claimed),
-            Command::Unclaim(site, holder) => self.release_for_script(site, holder),
-            Command::AddPipe(pipe) => return self.lay_pipe(&pipe).map(Outcome::Pipe),
-            Command::RemovePipe(pipe) => self.sites.remove_pipe(pipe).ok_or(Error::Unknown { what: "pipe" })?,
-            Command::SetHostile { teams, hostile } => self.set_hostile(teams, hostile)?,
-            Command::Hold(ids) => self.for_living(&ids, Self::hold_ground),
-            Command::Hit { ids, amount, source, weapon, delay } => {
-                return self.hit(&ids, amount, source, &weapon, delay).map(Outcome::Hit);
-            }
-            Command::Explode { blast, amount, speed, lift, source } => {
-                self.explode(blast, amount, [speed, lift], source)?
-            }
-            Command::Heal { ids, amount } => self.heal(&ids, amount)?,
-            Command::Afflict { ids, effects, source } => {
-                effects.validate()?;
-                self.for_living(&ids, |world, slot| world.afflict(slot, &effects, source));
-            }
-            Command::AddExperience { ids, amount } => {
-                check("the amount of experience", amount, 0.0, 1e15)?;
-                self.for_living(&ids, |world, slot| world.earn(slot, amount));
-            }
-            Command::Upgrade(ids) => self.for_living(&ids, |world, slot| world.upgrade(slot, 1)),
-            Command::SetLevels { ids, level } => self.set_levels(&ids, level)?,
-            Command::SetMultiplier { ids, stat, factor } => self.set_multiplier(&ids, stat, factor)?,
-            Command::AddProjectiles(settings) => return self.add_pool(settings).map(Outcome::Projectiles),
-            Command::SetProjectiles(id, settings) => {
-                settings.validate()?;
-                self.pool(id)?.settings = settings;
-            }
-            Command::RemoveProjectiles(id) => self.remove_pool(id)?,
-            Command::Fire(id, launch) => return self.launch(id, &launch).map(Outcome::Fired),
-            Command::AddTower(settings) => return self.build_tower(settings).map(Outcome::Tower),
-            Command::SetTower(id, settings) => {
-                settings.validate()?;
-                self.tower(id)?.settings = settings;
-            }
-            Command::RemoveTower(id) => self.tower(id).map(drop).map(|()| _ = self.combat.towers.remove(&id))?,
-            Command::SetBreakable(key, breakable) => self.set_breakable(key, breakable)?,
-            Command::Shove(props) => self.shove(&props)?,
-            Command::SetKey(key, handle) => self.set_key(key, handle)?,
-            Command::SetPuppet(id, puppet) => self.for_living(&[id], |world, slot| world.set_puppet(slot, puppet)),
-        }
-        Ok(Outcome::Done)
-    }
-
-    /// Applies [`Command::SetLevel`] and [`Command::Prepare`].
-    pub fn set_level(&mut self, level: Level) {
-        for command in [Command::SetLevel(Some(Box::new(level))), Command::Prepare] {
-            self.apply(command).expect("neither command can be refused");
-        }
-    }
-
-    /// Applies [`Command::AddGroup`].
-    pub fn add_group(&mut self, settings: GroupSettings) -> Result<GroupId, Error> {
-        let Outcome::Group(id) = self.apply(Command::AddGroup(settings))? else { unreachable!() };
-        Ok(id)
-    }
-
-    /// Applies [`Command::AddTarget`].
-    pub fn add_target(&mut self, target: Target) -> Result<TargetId, Error> {
-        let Outcome::Target(id) = self.apply(Command::AddTarget(target))? else { unreachable!() };
-        Ok(id)
-    }
-
-    /// Applies [`Command::Spawn`].
-    pub fn spawn(&mut self, group: GroupId, positions: impl Into<Vec<Vec3>>) -> Result<Placed, Error> {
-        let Outcome::Placed(placed) = self.apply(Command::Spawn { group, positions: positions.into() })? else {
-            unreachable!()
-        };
-        Ok(placed)
-    }
-
-    /// Applies [`Command::AddProjectiles`].
-    pub fn add_projectiles(&mut self, settings: ProjectileSettings) -> Result<ProjectileId, Error> {
-        let Outcome::Projectiles(id) = self.apply(Command::AddProjectiles(settings))? else { unreachable!() };
-        Ok(id)
-    }
-
-    /// Applies [`Command::AddTower`].
-    pub fn add_tower(&mut self, settings: TowerSettings) -> Result<TowerId, Error> {
-        let Outcome::Tower(id) = self.apply(Command::AddTower(settings))? else { unreachable!() };
-        Ok(id)
-    }
-
-    /// Applies [`Command::AddSites`].
-    pub fn add_sites(&mut self, settings: SiteSettings, positions: impl Into<Vec<Vec3>>) -> Result<Vec<SiteId>, Error> {
-        let command = Command::AddSites { settings: Box::new(settings), positions: positions.into() };
-        let Outcome::Sites(ids) = self.apply(command)? else { unreachable!() };
-        Ok(ids)
-    }
-
-    /// Calls `action` with the slot of each of `ids` that is alive when its turn comes.
-    pub(super) fn for_living(&mut self, ids: &[AgentId], mut action: impl FnMut(&mut Self, u32)) {
-        for &id in ids {
-            if let Some(slot) = self.store.slots.find(id) {
-                action(self, slot);
-            }
-        }
-    }
 }

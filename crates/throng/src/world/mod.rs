@@ -1,217 +1,112 @@
-//! The world: it owns everything, applies commands and runs the tick.
+//! The world: it owns everything, applies commands, and lends each phase what that needs.
 
-#[path = "../behavior/actions.rs"]
-mod acting;
-mod asking;
+mod apply;
 mod census;
-#[path = "../behavior/characters.rs"]
-mod characters;
 mod checksum;
-#[path = "../behavior/claims.rs"]
-mod claims;
 mod command;
-#[path = "../combat/impulses.rs"]
-mod contact;
-#[path = "../behavior/commands.rs"]
-mod directing;
-#[path = "../save/durable.rs"]
-mod durable;
-mod echoes;
-#[path = "../orders/progress.rs"]
-mod errands;
-#[path = "../net/replica/properties.rs"]
-mod facts;
-#[path = "../combat/engagement.rs"]
-mod fighting;
-mod finding;
-#[path = "../combat/growth.rs"]
-mod growing;
-#[path = "../combat/damage.rs"]
-mod harm;
+mod contexts;
 mod keys;
-#[path = "../net/replica/mod.rs"]
-mod mirroring;
-#[path = "../orders/targets.rs"]
-mod orders;
-#[path = "../orders/routing.rs"]
-mod planning;
-mod population;
+mod level_edits;
+mod overlay;
+mod policy;
+mod queries;
 mod read;
-#[path = "../save/rebuild.rs"]
-mod rebuilding;
-#[path = "../orders/links.rs"]
-mod riding;
-#[path = "../save/mod.rs"]
-mod saving;
-#[path = "../orders/send.rs"]
-mod sending;
-#[path = "../combat/shooting.rs"]
-mod shooting;
-#[path = "../combat/sieges.rs"]
-mod sieges;
-#[path = "../net/replica/quantized.rs"]
-mod sight;
-mod siting;
-#[path = "../combat/attacks.rs"]
-mod striking;
-mod terrain;
-#[path = "../behavior/evaluation.rs"]
-mod thinking;
+mod reports;
+mod routes;
+mod sites;
+mod spawning;
+mod targets;
 mod tick;
+mod validate;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-pub use asking::Trip;
-use census::Trace;
-pub use census::{Census, Found, Life, SiteView, Traced};
-pub use checksum::SIMULATION_VERSION;
-pub use command::{Blast, Command, Outcome, Placed, Target};
-pub use contact::Prop;
-pub(crate) use echoes::Mirrored;
-pub(crate) use facts::{Fact, Goods};
-pub use finding::{Filter, Ring, Sweep};
+pub use census::{Census, Found, Life, SiteView};
+pub use command::{Command, Outcome};
 pub use keys::Handle;
-pub(crate) use mirroring::MAX_MIRRORED;
-use planning::Audit;
+pub(crate) use level_edits::{BaseLevel, FOOTPRINTS, MAX_FIXTURE_KEY};
+pub(crate) use overlay::{Overlay, Purpose, Reported};
+pub use policy::{Policy, Replication};
+pub use queries::{Filter, Ring, Sweep};
 pub use read::{Agent, Standing, Stats};
-pub use saving::Loaded;
-pub use sending::{Destination, Order};
-use serde::{Deserialize, Serialize};
-pub(crate) use sight::{Sight, heading_of, heading_to_vector};
+pub use routes::Trip;
 pub use tick::Timings;
 
 use crate::agents::Groups;
-use crate::behavior::Minds;
-use crate::combat::Combat;
-use crate::error::{Error, check};
+use crate::behavior::{Behaviors, Trace};
+use crate::combat::{Combat, CombatScratch};
+use crate::error::Error;
 use crate::event::Events;
 use crate::level::{Fixture, Level};
-use crate::math::{Lookup, SimdLevel};
+use crate::math::SimdLevel;
 use crate::motion::Motion;
 use crate::names::Names;
-use crate::nav::{Goals, Nav, Scratch};
-use crate::orders::{Errands, Planner, Ride};
-use crate::sites::{Sites, Weights};
+use crate::nav::{self, Goals, Nav};
+use crate::orders::{OrderScratch, Orders};
+use crate::settings::WorldSettings;
+use crate::sites::Sites;
 use crate::spatial::Store;
 use crate::time::{Clock, Tick};
 use crate::workers::{Spares, Workers};
 
-/// The settings of a world that its future depends on.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct WorldSettings {
-    /// Ticks in a second of game time, from 1 to 480.
-    pub tick_rate: u32,
-    /// Where all randomness starts from.
-    pub seed: u64,
-    /// Spawns past this many agents are refused. It allocates nothing. At most 16,000,000.
-    pub max_agents: u32,
-    /// Whether agents that have stopped come to rest, and cost nothing until they are disturbed.
-    pub resting: bool,
-    /// The most megabytes that flow fields take. Past it, agents far from their goal steer by the coarse search alone.
-    pub field_memory_mb: u32,
-    /// The work of finding routes in one tick, in steps of a search. A route across a large map takes a few thousand.
-    pub route_budget: u32,
-    /// The most megabytes that the route cache takes. At 0 there is none.
-    pub route_memory_mb: u32,
-    /// The seconds that the cache keeps a route which nobody uses.
-    pub route_lifetime: f32,
-    /// The seconds of game time in a day of the game's clock.
-    pub day_length: f64,
-    /// How many times as fast as that the clock runs. At 0 it stands, and so do needs, work, regrowth and pipes.
-    pub clock_speed: f64,
-    /// The thoughts in a tick, of which a change of state counts as eight. The rest wait for the next.
-    pub think_budget: u32,
-    /// How discovery weighs sites.
-    pub weights: Weights,
-    /// Agents farther than this from every target steer on one tick in four. At 0 none do.
-    pub slow_range: f32,
-    /// Whether agents deep in a crowd do so too.
-    pub slow_crowds: bool,
-}
-
-impl Default for WorldSettings {
-    fn default() -> Self {
-        Self {
-            tick_rate: 60,
-            seed: 0,
-            max_agents: 1_000_000,
-            resting: true,
-            field_memory_mb: 256,
-            route_budget: 40_000,
-            route_memory_mb: 32,
-            route_lifetime: 60.0,
-            day_length: 1200.0,
-            clock_speed: 1.0,
-            think_budget: 6000,
-            weights: Weights::default(),
-            slow_range: 0.0,
-            slow_crowds: false,
-        }
-    }
-}
-
-impl WorldSettings {
-    /// Refuses a setting outside its range.
-    pub fn validate(&self) -> Result<(), Error> {
-        check("tick_rate", self.tick_rate, 1.0, 480.0)?;
-        check("max_agents", self.max_agents, 0.0, 16_000_000.0)?;
-        check("route_budget", self.route_budget, 100.0, 1e9)?;
-        check("route_memory_mb", self.route_memory_mb, 0.0, 65_536.0)?;
-        check("route_lifetime", self.route_lifetime, 0.0, 1e6)?;
-        check("day_length", self.day_length, 1.0, 1e9)?;
-        check("clock_speed", self.clock_speed, 0.0, 10_000.0)?;
-        check("think_budget", self.think_budget, 1.0, 1e9)?;
-        check("the weight of risk", self.weights.risk, -1e6, 1e6)?;
-        check("the weight of comfort", self.weights.comfort, 0.0, 1e6)?;
-        check("the weight of priority", self.weights.priority, -1e6, 1e6)?;
-        check("slow_range", self.slow_range, 0.0, 1e6)?;
-        check("field_memory_mb", self.field_memory_mb, 1.0, 65_536.0)
-    }
-}
-
 /// One simulation: a level, groups of agents, and the targets they chase.
 pub struct World {
-    settings: WorldSettings,
-    tick: Tick,
-    /// With none given, the endless plane.
+    pub(crate) state: SavedState,
+    /// The level as it was given. A save holds only its hash.
+    pub(crate) base: BaseLevel,
+    /// That level with its edits, which a save holds; or with none given, the endless plane.
     pub(crate) level: Level,
-    /// The level as it was given.
-    base: saving::Base,
+    /// What the last tick reported.
+    pub(crate) events: Events,
+    pub(crate) overlay: Overlay,
+    pub(crate) scratch: Scratch,
+    pub(crate) runtime: Runtime,
+}
+
+/// All that the future depends on, beside the level. `save/resume.rs` stores every field.
+#[derive(Clone, Default)]
+pub(crate) struct SavedState {
+    pub settings: WorldSettings,
+    pub tick: Tick,
     /// What the game calls its groups and the rest.
-    keys: BTreeMap<String, Handle>,
-    key_changes: u64,
+    pub keys: BTreeMap<String, Handle>,
     /// They stay when the level is replaced.
-    fixtures: BTreeMap<u32, Fixture>,
-    pub(crate) groups: Groups,
-    pub(crate) store: Store,
-    pub(crate) goals: Goals,
-    pub(crate) nav: Nav,
-    pub(crate) errands: Errands,
-    pub(crate) combat: Combat,
-    clock: Clock,
-    names: Names,
-    sites: Sites,
-    pub(crate) minds: Minds,
-    trace: Trace,
-    /// Of a corrected client's world, what the host last said of the agent in each slot.
-    shadows: Option<Vec<mirroring::Shadow>>,
-    echoes: echoes::Echoes,
-    /// For each place that agents are sent to, its goal or its only agent.
-    meetings: Lookup,
-    /// The number of the next order that sends a group.
-    convoys: u32,
-    planner: Planner,
-    audit: Audit,
-    rides: Vec<Ride>,
-    scratches: Spares<Scratch>,
+    pub fixtures: BTreeMap<u32, Fixture>,
+    pub groups: Groups,
+    pub store: Store,
+    pub goals: Goals,
+    pub nav: Nav,
+    pub orders: Orders,
+    pub behaviors: Behaviors,
+    pub combat: Combat,
+    pub clock: Clock,
+    pub names: Names,
+    pub sites: Sites,
+    /// What has happened since the last tick.
+    pub pending: Events,
+    /// How many agents were stuck in the last tick.
+    pub stuck: usize,
+}
+
+/// Buffers that are kept so that a warm tick allocates nothing. What they hold between phases means nothing.
+#[derive(Default)]
+pub(crate) struct Scratch {
     motion: Motion,
-    /// What has happened since the last tick, and what that tick reported.
-    pending: Events,
-    events: Events,
-    stuck: usize,
+    orders: OrderScratch,
+    pub combat: CombatScratch,
+    /// For [`World::find_route`].
+    searches: Spares<nav::Scratch>,
+}
+
+/// Machinery and measurements, on which no result depends.
+pub(crate) struct Runtime {
+    pub workers: Arc<Workers>,
+    pub simd: SimdLevel,
+    validates_ticks: bool,
     timings: Timings,
-    pub(crate) workers: Workers,
-    simd: SimdLevel,
+    trace: Trace,
+    key_changes: u64,
 }
 
 impl Default for World {
@@ -224,64 +119,58 @@ impl World {
     /// An empty world with the default settings, which runs on the calling thread.
     pub fn new() -> Self {
         Self {
-            settings: WorldSettings::default(),
-            tick: 0,
+            state: SavedState::default(),
+            base: BaseLevel::new(None),
             level: Level::plane(),
-            base: saving::Base::new(None),
-            keys: BTreeMap::new(),
-            key_changes: 0,
-            fixtures: BTreeMap::new(),
-            groups: Groups::default(),
-            store: Store::default(),
-            goals: Goals::default(),
-            nav: Nav::default(),
-            errands: Errands::default(),
-            combat: Combat::default(),
-            clock: Clock::new(),
-            names: Names::default(),
-            sites: Sites::default(),
-            minds: Minds::default(),
-            trace: Trace::default(),
-            shadows: None,
-            echoes: echoes::Echoes::default(),
-            meetings: Lookup::default(),
-            convoys: 1,
-            planner: Planner::default(),
-            audit: Audit::default(),
-            rides: Vec::new(),
-            scratches: Spares::default(),
-            motion: Motion::default(),
-            pending: Events::default(),
             events: Events::default(),
-            stuck: 0,
-            timings: Timings::default(),
-            workers: Workers::INLINE,
-            simd: SimdLevel::best(),
+            overlay: Overlay::default(),
+            scratch: Scratch::default(),
+            runtime: Runtime {
+                workers: Arc::new(Workers::INLINE),
+                simd: SimdLevel::best(),
+                validates_ticks: validate::is_on_by_default(),
+                timings: Timings::default(),
+                trace: Trace::default(),
+                key_changes: 0,
+            },
         }
+    }
+
+    /// An empty world that shares this one's threads and runs as it does.
+    pub(crate) fn blank(&self) -> Self {
+        let mut world = Self::new();
+        world.runtime.workers = self.runtime.workers.clone();
+        world.runtime.validates_ticks = self.runtime.validates_ticks;
+        world.set_simd_level(self.runtime.simd);
+        world
     }
 
     /// Sets how many threads a tick uses; 0 is one per core, up to 16. No result depends on it.
     pub fn set_threads(&mut self, threads: u32) -> Result<(), Error> {
-        self.workers = Workers::new(threads)?;
+        self.runtime.workers = Arc::new(Workers::new(threads)?);
         Ok(())
     }
 
     /// Sets which vector instructions a tick uses. No result depends on it.
     pub fn set_simd_level(&mut self, level: SimdLevel) {
-        self.simd = level;
+        self.runtime.simd = level;
+        self.state.nav.set_simd_level(level);
     }
 
     fn configure(&mut self, settings: WorldSettings) -> Result<(), Error> {
         settings.validate()?;
-        self.groups.iter_mut().for_each(|group| group.tune(settings.tick_rate));
-        if self.settings.resting && !settings.resting {
-            self.store.wake_near(glam::Vec3::ZERO, f32::MAX, |_| true);
+        let old = self.state.settings.clone();
+        for group in self.state.groups.iter_mut() {
+            group.tune(settings.tick_rate);
         }
-        if settings.tick_rate != self.settings.tick_rate {
-            self.retime_minds(f64::from(settings.tick_rate) / f64::from(self.settings.tick_rate));
+        if old.resting && !settings.resting {
+            self.state.store.wake_near(glam::Vec3::ZERO, f32::MAX, |_| true);
         }
-        self.sites.set_weights(settings.weights);
-        self.settings = settings;
+        if settings.tick_rate != old.tick_rate {
+            self.behavior().rescale_timers(f64::from(settings.tick_rate) / f64::from(old.tick_rate));
+        }
+        self.state.sites.set_weights(settings.weights);
+        self.state.settings = settings;
         Ok(())
     }
 }

@@ -2,20 +2,19 @@
 
 use glam::Vec3;
 
-use super::{Filter, Timings, World, WorldSettings};
-use crate::agents::Stat;
-use crate::agents::{Body, Flags, Gait, GroupSettings, NavCache};
-use crate::behavior::{Mind, Stage};
-use crate::combat::Foe;
+use super::{Reported, Timings, World};
+use crate::agents::{Body, Flags, Gait, GroupSettings, NavCache, Stat, SteeringState};
+use crate::behavior::{AgentBehavior, Stage};
+use crate::combat::Enemy;
 use crate::error::Error;
 use crate::event::Failure;
-use crate::id::ProjectileId;
-use crate::id::{AgentId, GroupId, TargetId};
+use crate::id::{AgentId, GroupId, ProjectileId, TargetId};
 use crate::intent::{Intent, Status};
 use crate::level::Level;
 use crate::nav::{Bend, Kind};
-use crate::orders::Means;
-use crate::spatial::{Shape, Store};
+use crate::orders::{Guidance, MoveOrder};
+use crate::settings::WorldSettings;
+use crate::spatial::Store;
 use crate::time::Tick;
 
 /// One agent, as it is now.
@@ -118,23 +117,23 @@ impl World {
 
     /// Its settings.
     pub fn settings(&self) -> &WorldSettings {
-        &self.settings
+        &self.state.settings
     }
 
     /// What the last tick reported.
-    pub fn events(&self) -> &crate::Events {
+    pub fn events(&self) -> &crate::event::Events {
         &self.events
     }
 
     /// A number that changes whenever the clock's hands are turned.
     #[doc(hidden)]
     pub fn clock_turns(&self) -> i64 {
-        self.clock.offset
+        self.state.clock.offset
     }
 
     /// How many ticks have run.
     pub fn tick(&self) -> Tick {
-        self.tick
+        self.state.tick
     }
 
     /// Its level, as it has been edited.
@@ -144,125 +143,143 @@ impl World {
 
     /// A group's settings.
     pub fn group(&self, id: GroupId) -> Result<&GroupSettings, Error> {
-        Ok(&self.groups.get(id)?.settings)
+        Ok(&self.state.groups.get(id)?.settings)
     }
 
     /// How many agents are alive.
     pub fn agent_count(&self) -> usize {
-        self.store.slots.alive()
+        self.state.store.slots.alive()
     }
 
     /// How many agents `group` has.
     pub fn group_count(&self, group: GroupId) -> usize {
-        self.groups.get(group).map_or(0, |group| group.count as usize)
+        self.state.groups.get(group).map_or(0, |group| group.count as usize)
     }
 
     /// How many of those are drawn: all that are not inside sites.
     #[doc(hidden)]
     pub fn drawn_count(&self, group: GroupId) -> usize {
-        self.groups.get(group).map_or(0, |group| (group.count - group.hidden) as usize)
+        self.state.groups.get(group).map_or(0, |group| (group.count - group.hidden) as usize)
     }
 
     /// Whether `id` names a living agent.
     pub fn is_alive(&self, id: AgentId) -> bool {
-        self.store.slots.find(id).is_some()
+        self.state.store.slots.find(id).is_some()
     }
 
     /// The agents of `groups`, or of all groups if it is empty, ascending.
     pub fn agents(&self, groups: &[GroupId]) -> Vec<AgentId> {
-        let slots = &self.store.slots;
+        let slots = &self.state.store.slots;
         let wanted = slots.used().filter(|&slot| groups.is_empty() || groups.contains(&slots.groups[slot as usize]));
         let mut ids: Vec<_> = wanted.map(|slot| slots.id(slot)).collect();
         ids.sort_unstable();
         ids
     }
 
+    /// The agents that a scene stands in for, ascending by slot.
+    pub fn puppets(&self) -> Vec<AgentId> {
+        let store = &self.state.store;
+        let swapped = store.slots.used().filter(|&slot| store.body(slot).has_mark(Body::SWAPPED));
+        swapped.map(|slot| store.slots.id(slot)).collect()
+    }
+
     /// The agent `id`, if it is alive.
     #[inline]
     pub fn agent(&self, id: AgentId) -> Option<Agent> {
-        let slot = self.store.slots.find(id)?;
-        let (body, steering) = self.store.get(slot);
-        let engaged = body.marks & Body::ENGAGED != 0;
-        let chosen = match engaged.then(|| self.combat.fighters[slot as usize].foe) {
-            Some(Foe::Target(target)) => target,
+        let state = &self.state;
+        let slot = state.store.slots.find(id)?;
+        let (body, steering) = state.store.get(slot);
+        let chosen = match state.combat.enemy_of(slot, body) {
+            Enemy::Target(target) => target,
             _ => steering.goal,
         };
-        let (goal, errand) = (Some(&self.goals[chosen]).filter(|goal| goal.enabled), self.errands.get(slot));
-        let mind = self.minds.get(slot);
-        let is_busy = |mind: &Mind| mind.stage == Stage::Doing && mind.present;
+        let goal = Some(&state.goals[chosen]).filter(|goal| goal.enabled);
+        let order = state.orders.moves.get(slot);
+        let behavior = state.behaviors.get(slot);
         let agent = Agent {
             group: body.group,
             position: body.position,
             velocity: if body.flags.has(Flags::STRUCK) { steering.kinematics.drive } else { body.velocity },
             facing: steering.kinematics.facing,
             up: steering.up.get().normalize_or(Vec3::Y),
-            health: self.store.slots.healths[slot as usize],
+            health: state.store.slots.healths[slot as usize],
             target: goal.filter(|goal| goal.kind == Kind::Target).map(|_| TargetId(chosen)),
-            goal: errand.map(|errand| errand.stop.position).or(goal.map(|goal| goal.position)),
-            failure: errand.and_then(|errand| errand.failure).or(mind.and_then(|mind| mind.failure)),
-            status: match steering.status {
-                _ if body.marks & Body::SWAPPED != 0 => Status::Swapped,
-                _ if body.flags.has(Flags::CARRIED) => Status::OnLink,
-                Status::Falling => Status::Falling,
-                _ if body.flags.has(Flags::ASLEEP) => Status::Asleep,
-                _ if body.marks & Body::PACED != 0 && self.combat.record(slot).stun.at(self.tick) > 0.0 => {
-                    Status::Stunned
-                }
-                _ if engaged => Status::Fighting,
-                _ if body.flags.has(Flags::HELD) => Status::Held,
-                _ if self.goals[steering.goal].kind == Kind::Breach => Status::NoRoute,
-                _ if errand.is_some_and(|errand| errand.failure.is_some()) => Status::NoRoute,
-                _ if errand.is_some_and(|errand| errand.means == Means::Waiting) => Status::WaitingForRoute,
-                _ if mind.is_some_and(|mind| mind.failure == Some(Failure::NoRoute)) => Status::NoRoute,
-                _ if mind.is_some_and(|mind| mind.stage == Stage::Failed) => Status::WaitingForSite,
-                _ if mind.is_some_and(is_busy) => Status::Busy,
-                Status::Asleep | Status::Held => Status::Idle,
-                status => status,
-            },
+            goal: order.map(|order| order.waypoint.position).or(goal.map(|goal| goal.position)),
+            failure: order.and_then(|order| order.failure).or(behavior.and_then(|behavior| behavior.failure)),
+            status: self.status_of(body, steering, order, behavior),
             moving: !body.flags.has(Flags::HELD),
-            attacking: body.flags.has(Flags::ATTACKING) && (engaged || goal.is_some()),
+            attacking: body.flags.has(Flags::ATTACKING) && (body.is_engaged() || goal.is_some()),
             pushed: body.flags.has(Flags::PUSHED),
             climbing: steering.gait == Gait::Climb,
         };
-        Some(self.shadow_of(slot).map_or(agent, |shadow| self.as_told(agent, shadow)))
+        Some(self.overlay.reported(slot).map_or(agent, |reported| self.as_reported(agent, reported)))
+    }
+
+    /// The first that applies.
+    #[inline]
+    fn status_of(
+        &self,
+        body: &Body,
+        steering: &SteeringState,
+        order: Option<&MoveOrder>,
+        behavior: Option<&AgentBehavior>,
+    ) -> Status {
+        match steering.status {
+            _ if body.has_mark(Body::SWAPPED) => Status::Swapped,
+            _ if body.flags.has(Flags::CARRIED) => Status::OnLink,
+            Status::Falling => Status::Falling,
+            _ if body.flags.has(Flags::ASLEEP) => Status::Asleep,
+            _ if self.state.combat.is_stunned(steering.slot, body, self.state.tick) => Status::Stunned,
+            _ if body.is_engaged() => Status::Fighting,
+            _ if body.flags.has(Flags::HELD) => Status::Held,
+            _ if self.state.goals[steering.goal].kind == Kind::Breach => Status::NoRoute,
+            _ if order.is_some_and(|order| order.failure.is_some()) => Status::NoRoute,
+            _ if order.is_some_and(|order| order.guidance == Guidance::Waiting) => Status::WaitingForRoute,
+            _ if behavior.is_some_and(|own| own.failure == Some(Failure::NoRoute)) => Status::NoRoute,
+            _ if behavior.is_some_and(|own| own.stage == Stage::Failed) => Status::WaitingForSite,
+            _ if behavior.is_some_and(|own| own.stage == Stage::Doing && own.present) => Status::Busy,
+            Status::Asleep | Status::Held => Status::Idle,
+            status => status,
+        }
+    }
+
+    /// `agent` with what only the host knows of it.
+    #[cold]
+    fn as_reported(&self, agent: Agent, reported: &Reported) -> Agent {
+        let Reported { status, attacking, pushed, purpose, failure, .. } = *reported;
+        let chased = purpose.target.and_then(|id| self.target(id).ok());
+        let target = purpose.target.filter(|_| chased.is_some());
+        let goal = purpose.point.or(chased.map(|target| target.position));
+        Agent { target, goal, failure, status, attacking, pushed, ..agent }
     }
 
     /// The level, stats and enemy of `id`, if it is alive.
     pub fn standing(&self, id: AgentId) -> Option<Standing> {
-        let slot = self.store.slots.find(id)?;
-        let (body, record) = (self.store.body(slot), self.combat.record(slot));
-        let growth = &self.groups[body.group].settings.growth;
-        let foe = (body.marks & Body::ENGAGED != 0).then(|| self.combat.fighters[slot as usize].foe);
-        let effects = [record.slow, record.stun, record.burn].map(|effect| effect.at(self.tick) > 0.0);
-        let own = (foe.map_or(0, |foe| self.source_of(foe)), effects);
-        let (foe, effects) = self.shadow_of(slot).map_or(own, |shadow| (shadow.purpose.foe, shadow.effects));
-        Some(Standing {
+        let state = &self.state;
+        let slot = state.store.slots.find(id)?;
+        let body = state.store.body(slot);
+        let group = &state.groups[body.group].settings;
+        let record = state.combat.record(slot);
+        let mut standing = Standing {
             level: record.level,
             experience: record.experience,
-            upgrade_cost: growth.cost_at(record.level),
-            max_health: self.max_health(slot),
-            factors: [Stat::Health, Stat::Damage, Stat::Speed, Stat::AttackRate]
-                .map(|stat| record.factor(stat, growth)),
-            last_hit: record.last_hit.0,
-            foe,
-            effects,
-        })
-    }
-
-    /// Whether two teams are enemies.
-    pub fn is_hostile(&self, teams: [u8; 2]) -> Result<bool, Error> {
-        teams.into_iter().try_for_each(crate::agents::check_team)?;
-        Ok(self.goals.hostile_teams(teams[0]) >> teams[1] & 1 != 0)
-    }
-
-    /// The negative number that stands for a target wherever a source does.
-    pub fn target_source(&self, id: TargetId) -> Result<i64, Error> {
-        Ok(self.goals[self.goals.target(id)?].source)
+            upgrade_cost: group.growth.cost_at(record.level),
+            max_health: state.combat.max_health(slot, group),
+            factors: Stat::ALL.map(|stat| record.factor(stat, &group.growth)),
+            last_hit: record.last_hit,
+            foe: state.combat.enemy_of(slot, body).source(&state.goals),
+            effects: record.effects().map(|effect| effect.at(state.tick) > 0.0),
+        };
+        if let Some(reported) = self.overlay.reported(slot) {
+            standing.foe = reported.purpose.enemy;
+            standing.effects = reported.effects;
+        }
+        Some(standing)
     }
 
     /// How many projectiles are in flight.
     pub fn projectile_count(&self) -> usize {
-        self.combat.pools.iter().flatten().map(|pool| pool.shots.len()).sum()
+        self.state.combat.pools.iter().flatten().map(|pool| pool.shots.len()).sum()
     }
 
     /// The position and velocity of each projectile of one kind, the oldest first. A co-op client has those that it shows.
@@ -270,59 +287,38 @@ impl World {
         self.shown_shots(id).map(|shot| (shot.position, shot.velocity))
     }
 
-    pub(crate) fn shots(&self, id: ProjectileId) -> &[crate::combat::Shot] {
-        self.combat.pools.get(usize::from(id.0)).and_then(Option::as_ref).map_or(&[], |pool| &pool.shots)
-    }
-
     /// The rest of the route that `id` follows, from where it is. Empty if it follows none.
     pub fn route_of(&self, id: AgentId) -> Vec<Vec3> {
-        let slot = self.store.slots.find(id);
-        let errand = slot.and_then(|slot| self.errands.get(slot)).filter(|errand| errand.means == Means::Route);
-        let (Some(slot), Some(errand)) = (slot, errand) else { return Vec::new() };
-        let corners = &errand.route.corners;
-        let ahead =
-            (errand.corner as usize..corners.len()).flat_map(|index| Bend::at(corners, index).points().to_vec());
-        [self.store.get(slot).0.position].into_iter().chain(ahead.skip(errand.point.into())).collect()
-    }
-
-    /// The agents of `groups` (of all, if it is empty) whose bodies touch a sphere, ascending.
-    pub fn query_radius(&self, center: Vec3, radius: f32, groups: &[GroupId]) -> Result<Vec<AgentId>, Error> {
-        self.query(&Shape::Sphere { center, radius }, &among(groups))
-    }
-
-    /// The `count` agents of `groups` (of all, if it is empty) whose feet are nearest to `center` and within `range` of
-    /// it; nearest first, and then by id.
-    pub fn query_nearest(
-        &self,
-        center: Vec3,
-        count: usize,
-        range: f32,
-        groups: &[GroupId],
-    ) -> Result<Vec<AgentId>, Error> {
-        self.query_nearest_by(center, count, range, &among(groups))
+        let slot = self.state.store.slots.find(id);
+        let order =
+            slot.and_then(|slot| self.state.orders.moves.get(slot)).filter(|order| order.guidance == Guidance::Route);
+        let (Some(slot), Some(order)) = (slot, order) else { return Vec::new() };
+        let corners = &order.route.corners;
+        let ahead = (order.corner as usize..corners.len()).flat_map(|index| Bend::at(corners, index).points().to_vec());
+        [self.state.store.get(slot).0.position].into_iter().chain(ahead.skip(order.point.into())).collect()
     }
 
     /// Counts and costs.
     pub fn stats(&self) -> Stats {
-        let (resting, asleep) = self.store.at_rest();
+        let (resting, asleep) = self.state.store.at_rest();
         let active = self.agent_count() - resting - asleep;
         Stats {
             active,
             resting,
             asleep,
-            stuck: self.stuck,
-            field_bytes: self.nav.bytes,
-            routes_waiting: self.planner.queue.len() + self.planner.jobs.len(),
-            routes_searched: self.planner.searched,
-            routes_shared: self.planner.joined,
-            routes_cached: self.nav.cache.len(),
-            route_bytes: self.nav.cache.bytes,
-            route_work: self.planner.work,
-            thoughts: self.minds.thoughts,
-            pipes_flowing: self.sites.pipes_flowing(),
+            stuck: self.state.stuck,
+            field_bytes: self.state.nav.bytes,
+            routes_waiting: self.state.orders.planner.queue.len() + self.state.orders.planner.jobs.len(),
+            routes_searched: self.state.orders.planner.searched,
+            routes_shared: self.state.orders.planner.joined,
+            routes_cached: self.state.nav.cache.len(),
+            route_bytes: self.state.nav.cache.bytes,
+            route_work: self.state.orders.planner.work,
+            thoughts: self.state.behaviors.work,
+            pipes_flowing: self.state.sites.pipes_flowing(),
             projectiles: self.projectile_count(),
-            fighting: self.combat.engaged.len(),
-            timings: self.timings,
+            fighting: self.state.combat.turns.len(),
+            timings: self.runtime.timings,
         }
     }
 
@@ -331,26 +327,22 @@ impl World {
     #[doc(hidden)]
     pub fn field_age(&self, range: f32) -> Tick {
         let level = &self.level;
-        let rows = self.store.movers.bodies.iter().zip(&self.store.movers.steerings);
+        let rows = self.state.store.movers.bodies.iter().zip(&self.state.store.movers.steerings);
         let following =
             rows.filter(|(body, steering)| steering.intent == Intent::Field && !body.flags.has(Flags::GONE));
         let ages = following.filter_map(|(body, steering)| {
-            self.goals.nearest(body.order, body.position).filter(|&(_, distance)| distance <= range)?;
-            let group = &self.groups[body.group];
-            let network = &self.nav.networks[group.graph];
+            self.state.goals.nearest(body.order, body.position).filter(|&(_, distance)| distance <= range)?;
+            let group = &self.state.groups[body.group];
+            let network = &self.state.nav.networks[group.graph];
             let node = network.graph.node_of(level, &group.settings, body.position, steering)?;
             // It may still be steering by what it read before the tile was last built.
-            let field = network.field(self.goals.field_for(body.order, group.settings.team, steering.goal))?;
+            let field = network.field(self.state.goals.field_for(body.order, group.settings.team, steering.goal))?;
             Some(field.age(
                 node.chunk,
-                self.tick,
+                self.state.tick,
                 (NavCache::TICKS - steering.nav_cache.bits / NavCache::ONE_TICK).into(),
             ))
         });
         ages.max().unwrap_or(0)
     }
-}
-
-fn among(groups: &[GroupId]) -> Filter {
-    Filter { groups: (!groups.is_empty()).then(|| groups.to_vec()), ..Filter::default() }
 }

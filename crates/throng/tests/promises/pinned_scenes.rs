@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::sync::LazyLock;
 
-use throng::{Command, Edit, Events, SimdLevel, Victim, World};
+use throng::net::Request;
+use throng::{Command, Edit, Error, Events, SimdLevel, Victim, World};
 use throng_bench::scenes::{BATTLE, COLONY, FLAT, HORDE, ROUTES, Scene};
 use twox_hash::XxHash3_64;
 
@@ -88,6 +89,11 @@ impl Run {
         let bytes = postcard::to_stdvec(command).unwrap();
         let (number, fields) = postcard::take_from_bytes::<u32>(&bytes).unwrap();
         self.commands.insert(number);
+        // The table of policies and the requests agree.
+        match Request::of(command.clone()) {
+            Ok(request) => assert_eq!(request.command().policy(), command.policy()),
+            Err(error) => assert_eq!(error == Error::HostOnly, !command.policy().requestable),
+        }
         if matches!(command, Command::Edit(_)) {
             self.edits.insert(postcard::take_from_bytes::<u32>(fields).unwrap().0);
         }

@@ -34,6 +34,11 @@ fn is_same_simulation() -> bool {
     figure("simulation") == u64::from(SIMULATION_VERSION)
 }
 
+/// The samples have the first layout of the resume part.
+fn can_resume() -> bool {
+    is_same_simulation() && throng::RESUME_VERSION == 1
+}
+
 fn load(save: &[u8]) -> (World, Loaded) {
     let mut world = HAMLET.world();
     let loaded = world.load(save).unwrap();
@@ -88,7 +93,7 @@ fn assert_durable_values(mut world: World) {
 #[test]
 fn the_save_loads_exactly_while_the_simulation_is_the_same() {
     let (mut world, loaded) = load(&bytes("save.bin"));
-    assert_eq!(loaded.exact, is_same_simulation());
+    assert_eq!(loaded.exact, can_resume());
     if loaded.exact {
         assert_eq!(world.checksum(), figure("checksum"));
         for _ in 0..SEQUEL {
@@ -114,7 +119,7 @@ fn its_durable_part_alone_gives_them_too() {
 fn the_replay_plays_to_its_end() {
     let mut replay = Replay::from_bytes(&bytes("replay.bin")).unwrap();
     assert_eq!(replay.ticks(), [REPLAY_START, HAMLET.ticks]);
-    assert_eq!(replay.is_exact(), is_same_simulation());
+    assert_eq!(replay.is_exact(), can_resume());
     let mut world = World::new();
     replay.seek(&mut world, REPLAY_START).unwrap();
     assert_eq!(replay.take_loaded().unwrap().notes, NOTES);

@@ -87,6 +87,41 @@ fn the_durable_part_alone_gives_the_same_village_which_lives_on() {
     }
 }
 
+/// Changes the sections of a save of the village, which must then load from its durable part.
+fn assert_falls_back(change: impl FnOnce(&mut Vec<Vec<u8>>)) {
+    let (saved, mut world) = (village_at(150), on(&level()));
+    let mut parts = sections(&saved.save(&[]));
+    change(&mut parts);
+    assert!(!world.load(&seal(b"THRNGSAV", &parts)).unwrap().exact);
+    assert_eq!(lasting(&world), lasting(&saved));
+    world.step();
+}
+
+#[test]
+fn a_resume_part_that_cannot_be_read_falls_back_to_the_durable_part() {
+    for section in 3..6 {
+        assert_falls_back(|parts| parts[section].truncate(20));
+    }
+    assert_falls_back(|parts| parts.truncate(5));
+}
+
+#[test]
+fn a_resume_part_that_disagrees_with_itself_falls_back_to_the_durable_part() {
+    let earlier = sections(&village_at(5).save(&[]));
+    for section in [3, 5] {
+        assert_falls_back(|parts| parts[section] = earlier[section].clone());
+    }
+}
+
+#[test]
+fn a_resume_part_of_another_version_falls_back_to_the_durable_part() {
+    assert_falls_back(|parts| {
+        // One more entry in the CBOR map: "resume", 23.
+        parts[0][0] += 1;
+        parts[0].extend(b"\x66resume\x17");
+    });
+}
+
 #[test]
 fn bad_saves_are_refused_with_their_reason_and_change_nothing() {
     let (mut world, bytes) = (village_at(30), village_at(60).save(&[]));

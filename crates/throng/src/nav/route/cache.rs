@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Corner, Route};
+use crate::error::{Invalid, require};
+use crate::level::Level;
+use crate::math::MAX_COUNT;
 use crate::time::Tick;
 
 /// What an entry takes besides its corners.
@@ -84,5 +87,19 @@ impl Cache {
     pub fn routes(&self) -> impl Iterator<Item = (u32, &Route)> {
         let keys = self.by_use.values().rev().filter(|key| matches!(key, Key::Sectors(..)));
         keys.filter_map(|&key| Some((key.graph(), self.get(key)?)))
+    }
+
+    /// Its routes may be blocked, or of graphs that have gone.
+    pub fn validate(&self, level: &Level) -> Result<(), Invalid> {
+        require(self.turns < MAX_COUNT, "the cache's turns are in range")?;
+        require(self.by_use.len() == self.entries.len(), "the cache orders no more than its routes")?;
+        let mut total = 0;
+        for (key, entry) in &self.entries {
+            require(self.by_use.get(&entry.used) == Some(key), "a cached route is ordered by its use")?;
+            require(entry.used.1 <= self.turns, "a cached route has had its turn")?;
+            entry.route.validate_found(level)?;
+            total += bytes(&entry.route);
+        }
+        require(total == self.bytes, "the cache's bytes are counted")
     }
 }

@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::{Ground, Point};
+use super::{Ground, Point, is_over};
 use crate::event::Failure;
 use crate::level::Cell;
 use crate::nav::footing;
@@ -78,6 +78,14 @@ impl Ends {
             failure,
             searched: exact.is_none(),
         })
+    }
+
+    /// Whether a route on `ground` can have these ends.
+    pub(super) fn are_on(&self, ground: &Ground) -> bool {
+        self.from.is_on(ground)
+            && self.to.is_on(ground)
+            && self.way_in.iter().all(|&cell| ground.level.has_floor(cell))
+            && self.positions.iter().all(|&position| is_over(ground.level, position))
     }
 }
 

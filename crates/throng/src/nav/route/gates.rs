@@ -4,7 +4,6 @@
 //! table is solved for sixteen gates at once, by sweeping its floors forwards and backwards until nothing changes.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use fearless_simd::{Simd, dispatch, prelude::*, u32x16};
 use glam::Vec3;
@@ -12,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Leg;
 use crate::level::{Cell, Level};
-use crate::math::{Bounds, SimdLevel};
+use crate::math::Bounds;
 use crate::nav::graph::{Graph, NO_SECTOR, Parts};
 use crate::nav::patch::{Exit, Footing, NONE, Patch};
 use crate::nav::tile::TIGHT_COST;
@@ -172,7 +171,6 @@ impl Solver {
     }
 
     fn solve(&mut self, level: &Level, graph: &Graph, chunk: u32, mut gates: Vec<Gate>) -> Table {
-        static SIMD: LazyLock<SimdLevel> = LazyLock::new(SimdLevel::best);
         let parts = &graph.parts[chunk as usize];
         let part = |gate: &Gate| usize::from(parts.part(gate.from.index as usize));
         gates.sort_by_key(part);
@@ -194,8 +192,8 @@ impl Solver {
             self.distances[lane / LANES * nodes + gate.from.index as usize][lane % LANES] = 0;
         }
         let rows = self.distances.chunks_mut(nodes).zip(self.chosen.chunks_mut(nodes));
-        let farthest =
-            rows.map(|(distances, chosen)| dispatch!(SIMD.level, simd => sweep(simd, &self.ways, distances, chosen)));
+        let farthest = rows
+            .map(|(distances, chosen)| dispatch!(graph.simd.level, simd => sweep(simd, &self.ways, distances, chosen)));
         let shift = (farthest.max().unwrap_or(0) >> (u16::BITS - WAY_BITS)).checked_ilog2().map_or(0, |bits| bits + 1);
         let mut entries = vec![0; nodes * lanes];
         for (node, row) in entries.chunks_exact_mut(lanes).enumerate() {
@@ -276,4 +274,70 @@ fn sweep<S: Simd>(
         farthest = farthest.max(own & (FAR - 1));
     }
     farthest.to_array().into_iter().max().unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::{Purpose, Random, SimdLevel};
+
+    const NODES: usize = 150;
+
+    /// The distances to `gate` and the first way from each node, by plain relaxation.
+    fn relax(ways: &[[(u32, u32); 8]], gate: usize) -> (Vec<u32>, Vec<u32>) {
+        let mut distances = vec![FAR; NODES];
+        distances[gate] = 0;
+        loop {
+            let before = distances.clone();
+            for (distance, ways) in distances.iter_mut().zip(ways) {
+                for &(next, cost) in ways {
+                    *distance = (*distance).min(before[next as usize] + cost);
+                }
+            }
+            if distances == before {
+                break;
+            }
+        }
+        let first_way = |node: usize| {
+            let leads = |&(next, cost): &(u32, u32)| distances[next as usize] + cost == distances[node];
+            ways[node].iter().rposition(leads).unwrap_or(8) as u32
+        };
+        let chosen = Vec::from_iter((0..NODES).map(first_way));
+        (distances, chosen)
+    }
+
+    #[test]
+    fn the_sweep_agrees_with_plain_relaxation_at_every_simd_level() {
+        for seed in 0..12 {
+            let dice = |node: usize, what: usize| Random::new(seed, Purpose::Whim, node as u64, what as u64);
+            // Few different costs make ties, and few open ways leave some nodes cut off.
+            let way = |node: usize, way: usize| {
+                let roll = dice(node, way);
+                let next = roll.next().below(NODES as u64) as u32;
+                let cost = 10 + 2 * roll.next().next().below(4) as u32;
+                if roll.below(16) < 2 + seed { (next, cost) } else { (node as u32, FAR) }
+            };
+            let ways: [[(u32, u32); 8]; NODES] =
+                std::array::from_fn(|node| std::array::from_fn(|number| way(node, number)));
+            let gates: [usize; LANES] = std::array::from_fn(|lane| dice(lane, 8).below(NODES as u64) as usize);
+            let expected = gates.map(|gate| relax(&ways, gate));
+            let greatest = expected.iter().flat_map(|lane| &lane.0).copied().filter(|&distance| distance < FAR).max();
+
+            for level in SimdLevel::available() {
+                let mut distances = [[FAR; LANES]; NODES];
+                let mut chosen = [[0; LANES]; NODES];
+                for (lane, &gate) in gates.iter().enumerate() {
+                    distances[gate][lane] = 0;
+                }
+                let distance_rows = &mut distances[..];
+                let chosen_rows = &mut chosen[..];
+                let farthest = dispatch!(level.level, simd => sweep(simd, &ways, distance_rows, chosen_rows));
+                assert_eq!(Some(farthest), greatest, "{}", level.name());
+                for (lane, expected) in expected.iter().enumerate() {
+                    let found = (distances.map(|row| row[lane]).to_vec(), chosen.map(|row| row[lane]).to_vec());
+                    assert_eq!(&found, expected, "{}", level.name());
+                }
+            }
+        }
+    }
 }

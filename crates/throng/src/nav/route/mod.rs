@@ -20,13 +20,15 @@ pub(crate) use cache::Cache;
 pub(crate) use curve::Bend;
 pub(crate) use ends::Ends;
 pub(super) use gates::Table;
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 pub(crate) use line::Ground;
 pub(crate) use query::{Answer, Query, Request, Scratch, TABLE as TABLE_WORK};
 use serde::{Deserialize, Serialize};
 
 use super::history::Revision;
-use crate::level::Cell;
+use crate::error::{Invalid, require};
+use crate::level::{Cell, Level};
+use crate::math::is_position;
 
 /// How a route goes on from a corner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,6 +62,20 @@ impl Point {
     fn middle_of(cell: Cell) -> Self {
         Self { cell, at: cell.column.as_vec2() + 0.5, onward: Leg::Walk }
     }
+
+    /// Whether it is on a floor that the body fits on.
+    fn is_on(&self, ground: &Ground) -> bool {
+        let level = ground.level;
+        level.has_floor(self.cell)
+            && ground.graph.has(self.cell.into())
+            && is_over(level, ground.position(self.cell, self.at))
+    }
+}
+
+/// Whether `point` is over or under `level`, as far as rounding lets that be told.
+fn is_over(level: &Level, point: Vec3) -> bool {
+    let space = level.frame.bounds().grown(Vec3::splat(level.frame.cell + 1.0));
+    is_position(point) && space.nearest(point).xz() == point.xz()
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -76,5 +92,18 @@ impl Route {
     /// The length from corner `first` on, by straight lines.
     pub fn length_from(&self, first: usize) -> f32 {
         self.corners[first..].windows(2).map(|leg| leg[0].position.distance(leg[1].position)).sum()
+    }
+
+    /// It may have no corners, and need not be open.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        require(self.cost.is_finite(), "a route's cost is finite")?;
+        require(self.corners.iter().all(|corner| is_position(corner.position)), "a route's corners lie in range")
+    }
+
+    /// Like [`Self::validate`], for one that a search has found on `level`.
+    fn validate_found(&self, level: &Level) -> Result<(), Invalid> {
+        self.validate()?;
+        require(!self.corners.is_empty(), "a route that was found has a corner")?;
+        require(self.corners.iter().all(|corner| is_over(level, corner.position)), "a route stays in its level")
     }
 }

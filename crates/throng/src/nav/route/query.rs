@@ -8,8 +8,11 @@ use super::join::{self, Place};
 use super::search::{Progress, Search, Whim};
 use super::taut::Puller;
 use super::{Cache, Corner, Ends, Ground, Leg, Point, Route, shortest};
+use crate::agents::Movement;
+use crate::error::{Invalid, require};
 use crate::event::Failure;
-use crate::level::LinkKind;
+use crate::level::{Level, LinkKind};
+use crate::math::{is_length, is_position};
 use crate::nav::Revision;
 use crate::time::Tick;
 
@@ -74,6 +77,12 @@ enum News {
     Found(Route),
 }
 
+impl News {
+    fn route(&self) -> Option<&Route> {
+        if let Self::Found(route) = self { Some(route) } else { None }
+    }
+}
+
 impl Answer {
     pub fn tell(&mut self, cache: &mut Cache, tick: Tick) {
         for (key, news) in self.news.drain(..) {
@@ -83,6 +92,11 @@ impl Answer {
                 _ => {}
             }
         }
+    }
+
+    pub fn validate(&self, level: &Level) -> Result<(), Invalid> {
+        let told = self.news.iter().filter_map(|(_, news)| news.route());
+        self.route.iter().chain(told).try_for_each(|route| route.validate_found(level))
     }
 }
 
@@ -95,6 +109,16 @@ struct Pending {
     known: Option<(Key, Route)>,
     perfect: Option<Route>,
     news: Vec<(Key, News)>,
+}
+
+impl Pending {
+    /// Whether it can come to an answer on `ground`.
+    fn is_on(&self, ground: &Ground) -> bool {
+        let known = self.known.iter().map(|(_, route)| route);
+        let told = self.news.iter().filter_map(|(_, news)| news.route());
+        let mut routes = known.chain(&self.perfect).chain(told);
+        self.ends.are_on(ground) && routes.all(|route| route.validate_found(ground.level).is_ok())
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -118,9 +142,32 @@ impl Query {
         self.pending.as_ref().is_some_and(|pending| pending.revision != revision)
     }
 
+    /// Holds for a query that has been given up too, whose search may be of a graph or a level that has gone. So the
+    /// search is left to [`Self::advance`].
+    pub fn validate(&self, level: &Level) -> Result<(), Invalid> {
+        let Request { start, goal, reach, imperfection, .. } = self.request;
+        require(is_position(start) && is_position(goal) && is_length(reach), "a route's ends lie in range")?;
+        require((0.0..=1.0).contains(&imperfection), "a route's imperfection is in range")?;
+        require(self.work < 1 << 24, "a query's work is in range")?;
+        let is_chunk = |&chunk: &u32| (chunk as usize) < level.chunks.len();
+        require(self.visited.iter().all(is_chunk), "a query has visited chunks of its level")
+    }
+
+    /// Takes out the search under way, if it can go on. One that was loaded is checked the first time.
+    fn take_pending(&mut self, ground: &Ground) -> Option<Pending> {
+        let pending = self.pending.take().filter(|pending| pending.revision == ground.level.revision())?;
+        let search = &mut self.scratch.search;
+        let is_sound = search.is_checked || (pending.is_on(ground) && search.resume(ground));
+        is_sound.then_some(pending)
+    }
+
     /// Works until it has an answer or its work reaches `limit`.
     pub fn advance(&mut self, ground: &Ground, cache: Option<&Cache>, limit: usize) -> Option<Answer> {
-        let mut pending = match self.pending.take().filter(|pending| pending.revision == ground.level.revision()) {
+        // Only a forged save asks this of another graph, which has no tables.
+        if ground.graph.class.movement != Movement::Walk || !ground.graph.is_ready() {
+            return Some(Answer { failure: Some(Failure::NoRoute), ..Answer::default() });
+        }
+        let mut pending = match self.take_pending(ground) {
             Some(pending) => pending,
             None => match self.begin(ground, cache) {
                 Ok(pending) => pending,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::gates::{Gate, Solver, Table, octile};
 use super::{Ground, Leg, Point};
 use crate::level::{Cell, LinkKind};
-use crate::math::{Purpose, Random};
+use crate::math::{Purpose, Random, are_distinct};
 use crate::nav::frontier::Frontier;
 
 /// The estimate of the way left counts this many times. Ways between gates zigzag by about as much.
@@ -83,10 +83,18 @@ pub(super) struct Search {
     solver: Solver,
     ends: Option<[Point; 2]>,
     whim: Option<Whim>,
+    /// Whether it was started or resumed here. All that a save says of it is unchecked until then.
+    #[serde(skip)]
+    pub is_checked: bool,
 }
 
 impl Search {
     pub fn start(&mut self, ground: &Ground, from: Point, to: Point, whim: Option<Whim>) {
+        if !self.is_checked {
+            self.visited.clear();
+            self.firsts.clear();
+            self.is_checked = true;
+        }
         self.visited.drain(..).for_each(|chunk| self.firsts[chunk as usize] = 0);
         self.firsts.resize(ground.level.chunks.len(), 0);
         self.records.clear();
@@ -96,6 +104,81 @@ impl Search {
         self.last = Table::towards(ground.level, ground.graph, to.cell, &mut self.solver);
         (self.ends, self.whim) = (Some([from, to]), whim);
         self.go_on(ground, from.cell, START, 0.0);
+    }
+
+    /// Takes up a search that was loaded, and returns whether it can go on over `ground`.
+    #[cold]
+    pub fn resume(&mut self, ground: &Ground) -> bool {
+        let Some([from, to]) = self.ends else { return false };
+        self.is_checked = from.is_on(ground)
+            && to.is_on(ground)
+            && self.whim.is_none_or(|whim| whim.amount.is_finite())
+            && self.has_a_record_for_each_gate(ground)
+            && self.has_joined_ways(ground, from.cell, to.cell)
+            && !self.has_a_loop();
+        if self.is_checked {
+            // These follow from the goal, and are sooner made again than checked.
+            self.estimate.aim(ground, to.cell);
+            self.last = Table::towards(ground.level, ground.graph, to.cell, &mut self.solver);
+        }
+        self.is_checked
+    }
+
+    /// Whether the records are the goal's, and then those of the gates of each visited chunk.
+    fn has_a_record_for_each_gate(&self, ground: &Ground) -> bool {
+        let chunks = ground.level.chunks.len();
+        let noted = self.firsts.iter().filter(|&&first| first != 0).count();
+        let visited = self.visited.iter().map(|&chunk| chunk as usize);
+        if self.firsts.len() != chunks || noted != self.visited.len() || !are_distinct(visited, chunks) {
+            return false;
+        }
+        let mut next = 1;
+        for &chunk in &self.visited {
+            let gates = ground.graph.table(ground.level, chunk).gates.len();
+            let Some(records) = self.records.get(next..next + gates) else { return false };
+            let is_own = |(gate, record): (usize, &Record)| record.chunk == chunk && usize::from(record.gate) == gate;
+            if self.firsts[chunk as usize] as usize != next || !records.iter().enumerate().all(is_own) {
+                return false;
+            }
+            next += gates;
+        }
+        next == self.records.len()
+    }
+
+    /// Whether each record that is in use was reached from the start, or through a closed gate into its chunk.
+    fn has_joined_ways(&self, ground: &Ground, from: Cell, to: Cell) -> bool {
+        let goal = self.records[0];
+        if goal.closed || goal.chunk != to.chunk {
+            return false;
+        }
+        let is_reached = |record: &Record| {
+            if record.before == START {
+                return record.cost.is_finite() && record.chunk == from.chunk;
+            }
+            self.records.get(record.before as usize).is_some_and(|before| {
+                let gates = || &ground.graph.table(ground.level, before.chunk).gates;
+                before.closed && gates()[usize::from(before.gate)].to.chunk == record.chunk
+            })
+        };
+        self.frontier.all(|index| self.records.get(index).is_some_and(is_reached))
+            && self.records.iter().filter(|record| record.closed).all(is_reached)
+    }
+
+    /// Whether going back from some record never ends.
+    fn has_a_loop(&self) -> bool {
+        // For each record, the one from which it was first come to.
+        let mut origins = vec![usize::MAX; self.records.len()];
+        for origin in 0..self.records.len() {
+            let mut index = origin;
+            while origins.get(index) == Some(&usize::MAX) {
+                origins[index] = origin;
+                index = self.records[index].before as usize;
+            }
+            if origins.get(index) == Some(&origin) {
+                return true;
+            }
+        }
+        false
     }
 
     /// Goes on until `work` reaches `limit`. A step is 1, and `surcharge` says what a chunk's first visit adds.

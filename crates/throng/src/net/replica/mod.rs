@@ -1,210 +1,223 @@
 //! A corrected client's world. Nothing thinks, steers or fights in it: agents go on as the host last said.
 
-use glam::{Vec3, Vec3Swizzles};
+mod properties;
+mod quantized;
 
-use super::facts::Purpose;
-use super::{Agent, Command, Loaded, Sight, Target, World};
-use crate::agents::{Body, Flags, Gait, SteeringState};
-use crate::combat::entry;
-use crate::event::{Events, Failure};
+use glam::{Vec3, Vec3Swizzles};
+pub(super) use properties::{Property, SiteGoods};
+pub(super) use quantized::QuantizedState;
+
+use crate::agents::{Body, Flags, Gait, SteeringState, entry};
+use crate::behavior::Stage;
 use crate::id::{AgentId, GroupId, SiteId, TargetId};
 use crate::level::Level;
 use crate::math::Direction;
 use crate::motion::{self, Placing};
+use crate::orders::Target;
 use crate::spatial::ROWS_PER_PIECE;
 use crate::time::Tick;
+use crate::world::{Command, Reported, World};
 
 /// Agents in slots from this on are not sent.
-pub(crate) const MAX_MIRRORED: usize = 1 << 20;
-/// The shares of an error, and of a turn, that are made up in a second, as rates.
+pub(super) const MAX_REPLICATED: usize = 1 << 20;
+/// The share of an error that is made up in a second, as a rate.
 const EASING: f32 = 14.0;
+/// The same for a turn.
 const TURNING: f32 = 10.0;
-/// An error of more metres than this is not eased; and one of fewer than this is none.
+/// An error of more metres than this is not eased.
 const SNAP: f32 = 3.0;
+/// An error of fewer metres than this is none.
 const EXACT: f32 = 0.01;
 
-/// What the host last said of an agent, as far as the columns do not hold that.
+/// How an agent moves, as the host last said.
 #[derive(Clone, Default)]
-pub(super) struct Shadow {
-    sight: Sight,
+struct Track {
+    state: QuantizedState,
     since: Tick,
     facing: Vec3,
-    pub purpose: Purpose,
-    pub failure: Option<Failure>,
-    pub effects: [bool; 3],
+}
+
+/// What a corrected client keeps beside its world.
+#[derive(Default)]
+pub(super) struct Replica {
+    /// At each slot.
+    tracks: Vec<Track>,
 }
 
 /// Where a body goes that is to be at `position`. A walker with no floor there is in the air.
 fn placing(level: &Level, position: Vec3, gait: Gait) -> Placing {
-    match gait {
-        Gait::Walk if !level.is_endless() => {
-            let floor = level.floor_at(position).map(|cell| (cell, level.on_floor(cell, position)));
-            let floor = floor.or_else(|| level.nearest_floor(position, 1.0, |_| true));
-            floor.map_or(Placing { position, gait: Gait::Fall, cell: 0 }, |(cell, position)| Placing {
-                position,
-                gait,
-                cell: cell.index,
-            })
-        }
-        _ => Placing { position, gait, cell: 0 },
+    if gait != Gait::Walk || level.is_endless() {
+        return Placing { position, gait, cell: 0 };
+    }
+    let floor = level.floor_at(position).map(|cell| (cell, level.on_floor(cell, position)));
+    match floor.or_else(|| level.nearest_floor(position, 1.0, |_| true)) {
+        Some((cell, position)) => Placing { position, gait, cell: cell.index },
+        None => Placing::falling(position),
     }
 }
 
-impl World {
-    pub(crate) fn start_mirroring(&mut self) {
-        self.shadows = Some(Vec::new());
-    }
+/// Adds a target with the id that it has on the host.
+pub(super) fn add_target(world: &mut World, id: TargetId, target: Target) -> Option<()> {
+    world.state.goals.offer(id.0)?;
+    world.add_target(target).ok().map(drop)
+}
 
-    /// Makes it a world that runs by itself. If it had to be rebuilt for that, it says so.
-    pub(crate) fn stop_following(&mut self) -> Option<Loaded> {
-        self.echoes = Default::default();
-        self.shadows.as_ref()?;
-        Some(self.load(&self.save(&[])).unwrap_or_else(|_| self.clear()))
+/// Carries out a command that adds sites, with the ids that they have on the host.
+pub(super) fn add_sites(world: &mut World, ids: &[SiteId], command: Command) -> Option<()> {
+    let Command::AddSites { settings, positions } = &command else { return None };
+    if positions.len() != ids.len() {
+        return None;
     }
-
-    pub(crate) fn pending(&mut self) -> &mut Events {
-        &mut self.pending
+    // A site that is added again by its key keeps its id.
+    if world.state.sites.keyed(&settings.key).is_none() {
+        world.state.sites.offer(ids)?;
     }
+    world.apply(command).ok().map(drop)
+}
 
-    pub(super) fn shadow(&mut self, slot: u32) -> Option<&mut Shadow> {
-        self.shadows.as_mut()?.get_mut(slot as usize).filter(|_| self.store.slots.is_used(slot))
+/// Removes an agent with no event.
+pub(super) fn remove_agent(world: &mut World, id: AgentId) {
+    if let Some(slot) = world.state.store.slots.find(id) {
+        world.orders().set_undrawn(slot, Body::HIDDEN, false);
+        world.combat().remove_agent(slot);
     }
+}
 
-    pub(super) fn shadow_of(&self, slot: u32) -> Option<&Shadow> {
-        self.shadows.as_ref()?.get(slot as usize)
-    }
+/// What the host has said of the agent in `slot`, if there is one.
+fn reported(world: &mut World, slot: u32) -> Option<&mut Reported> {
+    world.overlay.reported_mut(slot).filter(|_| world.state.store.slots.is_used(slot))
+}
 
-    /// `agent` with what only the host knows of it.
-    #[cold]
-    pub(super) fn as_told(&self, agent: Agent, Shadow { sight, purpose, failure, .. }: &Shadow) -> Agent {
-        let chased = purpose.target.and_then(|id| self.target(id).ok());
-        let (target, goal) =
-            (purpose.target.filter(|_| chased.is_some()), purpose.point.or(chased.map(|it| it.position)));
-        Agent {
-            target,
-            goal,
-            failure: *failure,
-            status: sight.status(),
-            attacking: sight.is_attacking(),
-            pushed: sight.is_pushed(),
-            ..agent
-        }
-    }
-
-    pub(crate) fn mirror_target(&mut self, id: TargetId, target: Target) -> Option<()> {
-        self.goals.offer(id.0)?;
-        self.create_target(target).ok().map(drop)
-    }
-
-    pub(crate) fn mirror_sites(&mut self, ids: &[SiteId], command: Command) -> Option<()> {
-        let Command::AddSites { settings, positions } = &command else { return None };
-        // A site that is added again by its key keeps its id.
-        (positions.len() == ids.len())
-            .then(|| self.sites.keyed(&settings.key).map(drop).or_else(|| self.sites.offer(ids)))??;
-        self.apply(command).ok().map(drop)
+impl Replica {
+    /// Makes a replica of a world that has just loaded a snapshot.
+    pub fn start(&mut self, world: &mut World) {
+        self.tracks.clear();
+        world.overlay.reported = Some(Vec::new());
     }
 
     /// Adds the agent `id`, in place of any other in its slot.
-    pub(crate) fn bear(&mut self, id: AgentId, group: GroupId, sight: &Sight, since: Tick) -> Option<()> {
-        let (slot, health) = (id.slot(), self.groups.get(group).ok()?.settings.max_health);
-        ((slot as usize) < MAX_MIRRORED && id.0 as i64 > 0).then_some(())?;
-        if self.shadow(slot).is_some() {
-            self.banish(self.store.slots.id(slot));
+    pub fn add_agent(
+        &mut self,
+        world: &mut World,
+        id: AgentId,
+        group: GroupId,
+        state: &QuantizedState,
+        since: Tick,
+    ) -> Option<()> {
+        let slot = id.slot();
+        let health = world.state.groups.get(group).ok()?.settings.max_health;
+        if slot as usize >= MAX_REPLICATED || id.0 as i64 <= 0 {
+            return None;
         }
-        let (Placing { position, gait, cell }, [facing, _]) =
-            (placing(&self.level, sight.place(0.0), sight.gait()), sight.bearings());
-        self.store.slots.adopt(id, group, health);
-        self.store.insert(Body::new(position, group), SteeringState::new(slot, gait, cell, facing), &self.groups);
-        self.groups[group].count += 1;
-        self.give_mind(slot);
+        *entry(world.overlay.reported.as_mut()?, slot) = Reported::default();
+        *entry(&mut self.tracks, slot) = Track::default();
+        let slots = &world.state.store.slots;
+        if (slot as usize) < slots.len() {
+            remove_agent(world, slots.id(slot));
+        }
+        let placing = placing(&world.level, state.place(0.0), state.gait());
+        world.state.store.slots.adopt(id, group, health);
+        world.orders().insert(slot, placing, state.facing_and_up()[0]);
+        world.behavior().start_behavior(slot);
         // Until it is told otherwise, an agent is well into its first state.
-        if self.minds.get(slot).is_some() {
-            self.minds[slot].stage = crate::behavior::Stage::Doing;
+        if world.state.behaviors.get(slot).is_some() {
+            world.state.behaviors[slot].stage = Stage::Doing;
         }
-        *entry(self.shadows.as_mut()?, slot) = Shadow::default();
-        self.correct(slot, sight, since);
+        self.correct(world, slot, state, since);
         Some(())
     }
 
-    /// Removes an agent with no event.
-    pub(crate) fn banish(&mut self, id: AgentId) {
-        self.for_living(&[id], |world, slot| {
-            world.mark(slot, Body::HIDDEN, false);
-            world.despawn(slot);
-        });
-    }
+    /// Has the agent in `slot` go on from how it was at the tick `since`, unless there is later word of it.
+    pub fn correct(&mut self, world: &mut World, slot: u32, state: &QuantizedState, since: Tick) {
+        let Some(track) = self.tracks.get_mut(slot as usize).filter(|track| track.since <= since) else { return };
+        let Some(reported) = reported(world, slot) else { return };
+        let [facing, up] = state.facing_and_up();
+        *track = Track { state: *state, since, facing };
+        reported.status = state.status();
+        reported.attacking = state.is_attacking();
+        reported.pushed = state.is_pushed();
 
-    /// Has the agent in `slot` go on from how it was at the tick `since`, unless it has later word.
-    pub(crate) fn correct(&mut self, slot: u32, sight: &Sight, since: Tick) {
-        let Some(shadow) = self.shadow(slot).filter(|shadow| shadow.since <= since) else { return };
-        let [facing, up] = sight.bearings();
-        (shadow.sight, shadow.since, shadow.facing) = (*sight, since, facing);
-        let age = (self.tick as f64 - since as f64) as f32 / self.settings.tick_rate as f32;
-        let (level, (body, steering)) = (&self.level, self.store.wake(slot));
-        body.flags.set(Flags::ATTACKING, sight.is_attacking());
+        let age = (world.state.tick as f64 - since as f64) as f32 / world.state.settings.tick_rate as f32;
+        let store = &mut world.state.store;
+        let (body, steering) = store.wake(slot);
+        body.flags.set(Flags::ATTACKING, state.is_attacking());
         steering.up = Direction::new(up);
-        let (there, from) = (placing(level, sight.place(0.0), sight.gait()), body.position);
-        let (mut position, mut cell) = (from, steering.cell);
-        if there.gait == Gait::Walk && steering.gait == Gait::Walk {
-            motion::glide(level, &mut position, &mut cell, (there.position - from).xz());
-        }
+        let there = placing(&world.level, state.place(0.0), state.gait());
         // A walker is eased only to where it can walk straight, so that it never passes through a wall.
-        let is_blocked =
-            there.gait == Gait::Walk && (steering.gait != Gait::Walk || position.distance(there.position) > 0.2);
-        if is_blocked || from.distance(sight.place(age)) > SNAP {
-            let (body, steering) = self.store.take(slot);
+        let is_blocked = there.gait == Gait::Walk && !can_walk_to(&world.level, body, steering, there.position);
+        if is_blocked || body.position.distance(state.place(age)) > SNAP {
+            let (body, steering) = store.take(slot);
             let Placing { position, gait, cell } = there;
-            self.store.insert(Body { position, ..body }, SteeringState { gait, cell, ..steering }, &self.groups);
+            store.insert(Body { position, ..body }, SteeringState { gait, cell, ..steering }, &world.state.groups);
         } else {
             steering.gait = there.gait;
         }
     }
 
-    /// Its tick.
-    pub(crate) fn glide(&mut self) {
-        self.pass_time_unheard();
-        self.store.slots.forget_free();
-        self.combat.engaged.clear();
-        self.store.activate();
-        let (level, tick, dt) = (&self.level, self.tick + 1, 1.0 / self.settings.tick_rate as f32);
-        let (shadows, movers) = (self.shadows.as_deref().unwrap_or_default(), &mut self.store.movers);
-        let [easing, turning] = [EASING, TURNING].map(|rate| (rate * dt).min(1.0));
-        let pieces = movers.bodies.chunks_mut(ROWS_PER_PIECE).zip(movers.steerings.chunks_mut(ROWS_PER_PIECE));
-        self.workers.for_each(pieces, |(bodies, steerings)| {
-            for (body, steering) in bodies.iter_mut().zip(steerings).filter(|row| !row.0.flags.has(Flags::GONE)) {
-                let (Shadow { sight, since, facing, .. }, from) = (&shadows[steering.slot as usize], body.position);
-                let age = (tick as f64 - *since as f64) as f32 * dt;
-                let stride = sight.speed(age) * dt;
-                let step = stride + (sight.place(age) - from - stride).clamp_length_max(SNAP) * easing;
-                let middle = from + step + Vec3::Y * 0.25;
-                match steering.gait {
-                    Gait::Walk => motion::glide(level, &mut body.position, &mut steering.cell, step.xz()),
-                    // Just after a correction it knows better than the level does.
-                    Gait::Fly
-                        if age > 0.25
-                            && level.has_height()
-                            && level.gap(level.frame.column(middle), middle.y).is_none() => {}
-                    _ => body.position += step,
+    /// The tick of a replica.
+    pub fn step(&self, world: &mut World) {
+        world.behavior().pass_time_without_thinking();
+        world.state.store.slots.forget_free();
+        world.state.store.activate();
+        let workers = world.runtime.workers.clone();
+        let level = &world.level;
+        let tick = world.state.tick + 1;
+        let dt = 1.0 / world.state.settings.tick_rate as f32;
+        let store = &mut world.state.store;
+        let bodies = store.movers.bodies.chunks_mut(ROWS_PER_PIECE);
+        workers.for_each(bodies.zip(store.movers.steerings.chunks_mut(ROWS_PER_PIECE)), |(bodies, steerings)| {
+            for (body, steering) in bodies.iter_mut().zip(steerings).filter(|(body, _)| !body.flags.has(Flags::GONE)) {
+                if let Some(track) = self.tracks.get(steering.slot as usize) {
+                    track.follow(level, body, steering, tick, dt);
                 }
-                let turn = *facing - steering.kinematics.facing;
-                steering.last_facing = Direction::new(steering.kinematics.facing);
-                // An about-turn has no side to go round by.
-                let aside = Vec3::Y.cross(*facing) * f32::from(turn.length_squared() > 3.9);
-                steering.kinematics.facing =
-                    (steering.kinematics.facing + (turn + aside) * turning).normalize_or(*facing);
-                body.velocity = (body.position - from) / dt;
-                body.quiet = u8::from(stride == Vec3::ZERO && body.velocity.length() < EXACT && turn.length() < EXACT);
             }
         });
-        for row in 0..self.store.movers.bodies.len() {
-            let (body, slot) = (&self.store.movers.bodies[row], self.store.movers.steerings[row].slot);
+        for row in 0..store.movers.bodies.len() {
+            let body = &store.movers.bodies[row];
             if body.quiet > 0 && !body.flags.has(Flags::GONE) {
-                self.store.deactivate(slot, false, &self.groups);
+                store.deactivate(store.movers.steerings[row].slot, false, &world.state.groups);
             }
         }
-        self.store.movers.sort(motion::cell_side(&self.groups), &self.store.slots, self.simd, &self.workers);
-        self.mark_targets();
-        self.fly_echoes();
-        self.report();
+        world.sort_movers(&workers);
+        world.scratch.combat.targets.refresh(&world.state.goals);
+        world.fly_predicted_shots();
+        world.end_tick();
+    }
+}
+
+fn can_walk_to(level: &Level, body: &Body, steering: &SteeringState, goal: Vec3) -> bool {
+    if steering.gait != Gait::Walk {
+        return false;
+    }
+    let mut position = body.position;
+    let mut cell = steering.cell;
+    motion::glide(level, &mut position, &mut cell, (goal - body.position).xz());
+    position.distance(goal) <= 0.2
+}
+
+impl Track {
+    /// Moves an agent to where it is to be seen at `tick`, which is `dt` seconds after the last.
+    #[inline]
+    fn follow(&self, level: &Level, body: &mut Body, steering: &mut SteeringState, tick: Tick, dt: f32) {
+        let from = body.position;
+        let age = (tick as f64 - self.since as f64) as f32 * dt;
+        let stride = self.state.speed(age) * dt;
+        let step = stride + (self.state.place(age) - from - stride).clamp_length_max(SNAP) * (EASING * dt).min(1.0);
+        let middle = from + step + Vec3::Y * 0.25;
+        let is_in_a_wall = || level.has_height() && level.gap(level.frame.column(middle), middle.y).is_none();
+        match steering.gait {
+            Gait::Walk => motion::glide(level, &mut body.position, &mut steering.cell, step.xz()),
+            // Just after a correction it knows better than the level does.
+            Gait::Fly if age > 0.25 && is_in_a_wall() => {}
+            _ => body.position += step,
+        }
+        let facing = steering.kinematics.facing;
+        let turn = self.facing - facing;
+        // An about-turn has no side to go round by.
+        let aside = Vec3::Y.cross(self.facing) * f32::from(turn.length_squared() > 3.9);
+        steering.last_facing = Direction::new(facing);
+        steering.kinematics.facing = (facing + (turn + aside) * (TURNING * dt).min(1.0)).normalize_or(self.facing);
+        body.velocity = (body.position - from) / dt;
+        body.quiet = u8::from(stride == Vec3::ZERO && body.velocity.length() < EXACT && turn.length() < EXACT);
     }
 }

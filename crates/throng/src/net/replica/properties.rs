@@ -1,210 +1,242 @@
 //! What a corrected client is told of agents and sites when it changes, and how it takes that in.
 //!
-//! Each kind of fact has a mark: a quick hash, which is 0 for what a new agent has.
+//! Each kind of property has a digest: a quick hash, which is 0 for what a new agent has.
 
-use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, World};
-use crate::agents::{Body, Flags, MAX_LEVEL};
-use crate::behavior::{Hold, Stage};
-use crate::combat::{Record, entry};
+use super::reported;
+use crate::agents::{Body, Flags};
+use crate::behavior::{Cargo, Claim, Stage};
+use crate::combat::Record;
 use crate::event::Failure;
-use crate::id::{SiteId, TargetId};
-use crate::sites::{MAX_AMOUNT, units};
+use crate::id::SiteId;
+use crate::math::bit_flags;
+use crate::sites::{MAX_AMOUNT, amount};
+use crate::world::{Agent, Purpose, SavedState, World};
 
-const HELD: u8 = 1;
-const ASLEEP: u8 = 2;
-const HIDDEN: u8 = 4;
-const PUPPET: u8 = 8;
-
+/// A part of an agent's state that is sent whole.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) enum Fact {
-    Health {
-        health: f32,
-        last_hit: i64,
-    },
-    /// Its flags have its effects above them. Its state comes with how far that has got.
-    Condition {
-        flags: u8,
-        failure: Option<Failure>,
-        state: Option<(u8, Stage)>,
-    },
+pub(in crate::net) enum Property {
+    Health { health: f32, last_hit: i64 },
+    Condition(Condition),
     Purpose(Purpose),
     Life(Box<Life>),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Purpose {
-    pub target: Option<TargetId>,
-    /// Where it is heading, if that is no target.
-    pub point: Option<Vec3>,
-    pub foe: i64,
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(in crate::net) struct Condition {
+    flags: u8,
+    failure: Option<Failure>,
+    /// Its state, and how far that has got.
+    state: Option<(u8, Stage)>,
 }
 
+bit_flags!(Condition: u8 { HELD, ASLEEP, HIDDEN, SWAPPED, SLOWED, STUNNED, BURNING, });
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Life {
+pub(in crate::net) struct Life {
     level: u32,
     experience: f64,
     multipliers: Option<[f32; 4]>,
     values: Vec<f64>,
     job: String,
     cargo: Option<(String, f64)>,
-    /// Its home and its workplace.
-    claims: [SiteId; 2],
+    home: SiteId,
+    workplace: SiteId,
 }
 
 /// A site's stocks and work.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Goods {
+pub(in crate::net) struct SiteGoods {
     site: SiteId,
     stocks: Vec<(String, f64)>,
     progress: f64,
     finished: bool,
 }
 
-impl Fact {
-    pub const KINDS: usize = 4;
-}
-
 /// A number that is 0 only if all of `words` are, or by rare chance.
-fn mark(words: impl IntoIterator<Item = u64>) -> u32 {
+fn digest(words: impl IntoIterator<Item = u64>) -> u32 {
     let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let hash = words.into_iter().fold(0, mix);
     (hash >> 32) as u32 | u32::from(hash != 0)
 }
 
-impl World {
-    fn condition_of(&self, slot: u32, agent: &Agent) -> (u8, Option<Failure>, Option<(u8, Stage)>) {
-        let (body, record) = (self.store.body(slot), self.combat.record(slot));
-        let own = [
-            !agent.moving,
-            body.flags.has(Flags::ASLEEP),
-            body.marks & Body::HIDDEN != 0,
-            body.marks & Body::SWAPPED != 0,
-        ];
-        let effects = [record.slow, record.stun, record.burn].map(|effect| effect.at(self.tick) > 0.0);
-        let flags = own.into_iter().chain(effects).rev().fold(0, |flags, is_set| flags << 1 | u8::from(is_set));
-        (flags, agent.failure, self.minds.get(slot).map(|mind| (mind.state, mind.stage)))
-    }
+fn purpose_of(state: &SavedState, slot: u32, agent: &Agent) -> Purpose {
+    let enemy = state.combat.enemy_of(slot, state.store.body(slot)).source(&state.goals);
+    Purpose { target: agent.target, point: agent.goal.filter(|_| agent.target.is_none()), enemy }
+}
 
-    fn purpose_of(&self, slot: u32, agent: &Agent) -> Purpose {
-        let is_engaged = self.store.body(slot).marks & Body::ENGAGED != 0;
-        let foe = if is_engaged { self.source_of(self.combat.fighters[slot as usize].foe) } else { 0 };
-        Purpose { target: agent.target, point: agent.goal.filter(|_| agent.target.is_none()), foe }
-    }
+impl Property {
+    pub const KINDS: usize = 4;
+    #[cfg(test)]
+    pub const FLAG_NAMES: &[&str] = Condition::BIT_NAMES;
 
-    pub(crate) fn marks_of(&self, slot: u32, agent: &Agent) -> [u32; Fact::KINDS] {
-        let (record, troupe) = (self.combat.record(slot), self.minds.troupe(agent.group));
-        let (bits, most) = (|float: f32| u64::from(float.to_bits()), self.groups[agent.group].settings.max_health);
-        let (flags, failure, state) = self.condition_of(slot, agent);
-        let state = state.map_or(0, |(state, stage)| u64::from(state) << 8 | stage as u64 ^ Stage::Doing as u64);
-        let Purpose { target, point, foe } = self.purpose_of(slot, agent);
-        let aim = [target.map_or(0, |id| id.0.0.into()), foe as u64, point.is_some().into()];
-        let grown = record.multipliers.into_iter().map(|factor| bits(factor) ^ bits(1.0));
-        let living = self.minds.all.get(slot as usize).map_or(0, |mind| {
-            let usual = troupe.map(|troupe| troupe.program.job).unwrap_or_default();
-            let own = [(mind.job.0 ^ usual.0).into(), mind.cargo.1 as u64, mind.claims[0].0, mind.claims[1].0];
-            // A need's value is a line from its last change, and so changes its mark only then.
-            let bases = troupe.filter(|_| mind.stage != Stage::None).map_or(&[][..], |troupe| troupe.bases(mind));
-            mark(own.into_iter().chain(bases.iter().map(|base| !base.to_bits())))
+    /// The digest of each kind, for the `agent` in `slot`.
+    pub fn digests(state: &SavedState, slot: u32, agent: &Agent) -> [u32; Self::KINDS] {
+        let bits = |float: f32| u64::from(float.to_bits());
+        let record = state.combat.record(slot);
+        let full_health = state.groups[agent.group].settings.max_health;
+        let condition = Condition::of(state, slot, agent);
+        let progress =
+            condition.state.map_or(0, |(own, stage)| u64::from(own) << 8 | stage as u64 ^ Stage::Doing as u64);
+        let Purpose { target, point, enemy } = purpose_of(state, slot, agent);
+        let aim = [target.map_or(0, |id| id.0.0.into()), enemy as u64, point.is_some().into()];
+        let multipliers = record.multipliers.into_iter().map(|factor| bits(factor) ^ bits(1.0));
+        let belongings = state.behaviors.agents.get(slot as usize).map_or(0, |own| {
+            let behavior = state.behaviors.group(agent.group);
+            let usual_job = behavior.map(|behavior| behavior.program.job).unwrap_or_default();
+            let words = [(own.job.0 ^ usual_job.0).into(), own.cargo.amount as u64, own.claims[0].0, own.claims[1].0];
+            // A need's value is a line from its last change, and so changes the digest only then.
+            let bases = behavior.filter(|_| own.stage != Stage::None).map_or(&[][..], |behavior| behavior.bases(own));
+            digest(words.into_iter().chain(bases.iter().map(|base| !base.to_bits())))
         });
         [
-            mark([bits(agent.health) ^ bits(most), record.last_hit.0 as u64]),
-            mark([flags.into(), failure.map_or(0, |failure| failure as u64), state]),
-            mark(aim.into_iter().chain(point.unwrap_or_default().to_array().map(bits))),
-            mark(grown.chain([record.level.into(), record.experience.to_bits(), living.into()])),
+            digest([bits(agent.health) ^ bits(full_health), record.last_hit as u64]),
+            digest([condition.flags.into(), condition.failure.map_or(0, |failure| failure as u64), progress]),
+            digest(aim.into_iter().chain(point.unwrap_or_default().to_array().map(bits))),
+            digest(multipliers.chain([record.level.into(), record.experience.to_bits(), belongings.into()])),
         ]
     }
 
-    /// The fact of one `kind` about a living agent.
-    pub(crate) fn fact_of(&self, slot: u32, kind: usize) -> Fact {
-        let (id, record) = (self.store.slots.id(slot), self.combat.record(slot));
-        let (agent, life) = self.agent(id).zip(self.life(id)).expect("it is alive");
+    /// The property of one `kind` of the agent in `slot`, which is alive.
+    pub fn of(world: &World, slot: u32, kind: usize) -> Self {
+        let state = &world.state;
+        let agent = world.agent(state.store.slots.id(slot)).expect("it is alive");
         match kind {
-            0 => Fact::Health { health: agent.health, last_hit: record.last_hit.0 },
-            1 => {
-                let (flags, failure, state) = self.condition_of(slot, &agent);
-                Fact::Condition { flags, failure, state }
-            }
-            2 => Fact::Purpose(self.purpose_of(slot, &agent)),
-            _ => Fact::Life(Box::new(Life {
-                level: record.level,
-                experience: record.experience,
-                multipliers: Some(record.multipliers).filter(|&own| own != Record::NEW.multipliers),
-                values: self.values_of(id).into_iter().map(|value| value.1).collect(),
-                job: life.job.into(),
-                cargo: (life.cargo.1 > 0.0).then(|| (life.cargo.0.into(), life.cargo.1)),
-                claims: [life.home, life.workplace],
-            })),
+            0 => Self::Health { health: agent.health, last_hit: state.combat.record(slot).last_hit },
+            1 => Self::Condition(Condition::of(state, slot, &agent)),
+            2 => Self::Purpose(purpose_of(state, slot, &agent)),
+            _ => Self::Life(Box::new(Life::of(world, slot))),
         }
     }
 
-    /// Takes in a fact about the agent in `slot`, unless that is impossible. With no agent there it does nothing.
-    pub(crate) fn learn(&mut self, slot: u32, fact: &Fact) -> Option<()> {
-        if self.shadow(slot).is_none() {
-            return Some(());
-        }
-        match *fact {
-            Fact::Health { health, last_hit } => {
-                self.store.slots.healths[slot as usize] = Some(health).filter(|own| (1e-38..=1e38).contains(own))?;
-                entry(&mut self.combat.records, slot).last_hit.0 = last_hit;
+    /// Gives it to the agent in `slot`, unless that is impossible. With no agent there it does nothing.
+    pub fn apply(&self, world: &mut World, slot: u32) -> Option<()> {
+        let Some(reported) = reported(world, slot) else { return Some(()) };
+        match *self {
+            Self::Health { health, .. } if !(1e-38..=1e38).contains(&health) => return None,
+            Self::Health { health, last_hit } => {
+                world.state.store.slots.healths[slot as usize] = health;
+                world.state.combat.record_mut(slot).last_hit = last_hit;
             }
-            Fact::Condition { flags, failure, state } => {
-                self.set_flag(slot, Flags::HELD, flags & HELD != 0);
-                self.mark(slot, Body::HIDDEN, flags & HIDDEN != 0);
-                self.mark(slot, Body::SWAPPED, flags & PUPPET != 0);
-                self.set_flag(slot, Flags::ASLEEP, flags & ASLEEP != 0);
-                let (group, now) = (self.store.slots.groups[slot as usize], self.clock.now);
-                let shadow = self.shadow(slot)?;
-                (shadow.failure, shadow.effects) = (failure, [4, 5, 6].map(|bit| flags >> bit & 1 != 0));
-                if let Some((state, stage)) = state.filter(|_| self.minds.get(slot).is_some()) {
-                    let (troupe, mind) =
-                        (self.minds.troupes[group.index()].as_mut()?, &mut self.minds.all[slot as usize]);
-                    troupe.program.steps.get(usize::from(state)).filter(|_| stage != Stage::None)?;
-                    troupe.settle(mind, now);
-                    mind.entered = if mind.state == state { mind.entered } else { (self.tick, now) };
-                    (mind.state, mind.stage, mind.failure) = (state, stage, failure);
-                }
-            }
-            Fact::Purpose(purpose) => self.shadow(slot)?.purpose = purpose,
-            Fact::Life(ref life) => self.learn_life(slot, life)?,
+            Self::Condition(condition) => condition.apply(world, slot)?,
+            Self::Purpose(purpose) => reported.purpose = purpose,
+            Self::Life(ref life) => life.apply(world, slot)?,
         }
         Some(())
     }
+}
 
-    fn learn_life(&mut self, slot: u32, life: &Life) -> Option<()> {
-        let (ids, multipliers) = ([self.store.slots.id(slot)], life.multipliers.unwrap_or(Record::NEW.multipliers));
-        let is_possible = life.level <= MAX_LEVEL && multipliers.iter().all(|factor| (0.0..=1e6).contains(factor));
-        (is_possible && (0.0..=1e15).contains(&life.experience)).then_some(())?;
-        let record = entry(&mut self.combat.records, slot);
-        (record.level, record.experience, record.multipliers) = (life.level, life.experience, multipliers);
-        let program = self.minds.troupe(self.store.slots.groups[slot as usize]).map(|troupe| troupe.program.clone());
-        for (name, &value) in program.iter().flat_map(|program| &program.values).zip(&life.values) {
-            self.set_values(&ids, name, &[value], false).ok()?;
+impl Condition {
+    const EFFECTS: [u8; 3] = [Self::SLOWED, Self::STUNNED, Self::BURNING];
+
+    fn of(state: &SavedState, slot: u32, agent: &Agent) -> Self {
+        let body = state.store.body(slot);
+        let own = [
+            (Self::HELD, !agent.moving),
+            (Self::ASLEEP, body.flags.has(Flags::ASLEEP)),
+            (Self::HIDDEN, body.has_mark(Body::HIDDEN)),
+            (Self::SWAPPED, body.has_mark(Body::SWAPPED)),
+        ];
+        let effects = state.combat.record(slot).effects().map(|effect| effect.at(state.tick) > 0.0);
+        let all = own.into_iter().chain(Self::EFFECTS.into_iter().zip(effects));
+        Self {
+            flags: all.filter(|&(_, is_set)| is_set).map(|(flag, _)| flag).sum(),
+            failure: agent.failure,
+            state: state.behaviors.get(slot).map(|own| (own.state, own.stage)),
         }
-        let (good, load) = life.cargo.as_ref().map_or(("", 0.0), |cargo| (&cargo.0, cargo.1));
-        if program.is_some() || !life.job.is_empty() || load > 0.0 || life.claims != [SiteId::NONE; 2] {
-            self.minds.reserve(self.store.slots.len());
+    }
+
+    fn apply(self, world: &mut World, slot: u32) -> Option<()> {
+        let has = |flag: u8| self.flags & flag != 0;
+        let mut orders = world.orders();
+        orders.set_held(slot, has(Self::HELD));
+        orders.set_undrawn(slot, Body::HIDDEN, has(Self::HIDDEN));
+        orders.set_undrawn(slot, Body::SWAPPED, has(Self::SWAPPED));
+        orders.set_asleep(slot, has(Self::ASLEEP));
+        let reported = reported(world, slot)?;
+        reported.failure = self.failure;
+        reported.effects = Self::EFFECTS.map(has);
+
+        let SavedState { tick, store, behaviors, clock, .. } = &mut world.state;
+        let Some((state, stage)) = self.state.filter(|_| behaviors.get(slot).is_some()) else { return Some(()) };
+        let (agent, group) = behaviors.of_mut(slot, store.slots.group(slot))?;
+        if usize::from(state) >= group.program.states.len() || stage == Stage::None {
+            return None;
         }
-        if (slot as usize) < self.minds.all.len() {
-            let load = crate::sites::amount(Some(load).filter(|load| (0.0..=MAX_AMOUNT).contains(load))?);
-            (self.minds[slot].job, self.minds[slot].cargo) =
-                (self.names.add(&life.job).ok()?, (self.names.add(good).ok()?, load));
-            for (hold, site) in [Hold::Home, Hold::Workplace].into_iter().zip(life.claims) {
-                self.hold(slot, hold, if self.sites.get(site).is_some() { site } else { SiteId::NONE });
+        group.rebase(agent, clock.now);
+        if agent.state != state {
+            agent.entered_tick = *tick;
+            agent.entered_time = clock.now;
+        }
+        agent.state = state;
+        agent.stage = stage;
+        agent.failure = self.failure;
+        Some(())
+    }
+}
+
+impl Life {
+    fn of(world: &World, slot: u32) -> Self {
+        let state = &world.state;
+        let record = state.combat.record(slot);
+        let life = world.life(state.store.slots.id(slot)).expect("it is alive");
+        let values = state.behaviors.values(slot, state.store.slots.group(slot), state.clock.now);
+        let (good, load) = life.cargo;
+        Self {
+            level: record.level,
+            experience: record.experience,
+            multipliers: Some(record.multipliers).filter(|&own| own != Record::NEW.multipliers),
+            values: values.map(|(_, value)| value).collect(),
+            job: life.job.into(),
+            cargo: (load > 0.0).then(|| (good.into(), load)),
+            home: life.home,
+            workplace: life.workplace,
+        }
+    }
+
+    fn apply(&self, world: &mut World, slot: u32) -> Option<()> {
+        let Self { level, experience, home, workplace, .. } = *self;
+        let multipliers = self.multipliers.unwrap_or(Record::NEW.multipliers);
+        let record = Record { level, experience, multipliers, ..world.state.combat.record(slot).clone() };
+        let (good, load) = self.cargo.as_ref().map_or(("", 0.0), |(good, load)| (good, *load));
+        if !record.is_possible() || !(0.0..=MAX_AMOUNT).contains(&load) {
+            return None;
+        }
+        *world.state.combat.record_mut(slot) = record;
+
+        let mut context = world.behavior();
+        let ids = [context.store.slots.id(slot)];
+        let program = context.behaviors.group(context.store.slots.group(slot)).map(|own| own.program.clone());
+        for (name, &value) in program.iter().flat_map(|program| &program.values).zip(&self.values) {
+            context.set_values(&ids, name, &[value], false).ok()?;
+        }
+        if program.is_some() || !self.job.is_empty() || load > 0.0 || [home, workplace] != [SiteId::NONE; 2] {
+            context.behaviors.reserve(context.store.slots.len());
+        }
+        if (slot as usize) < context.behaviors.agents.len() {
+            context.behaviors[slot].job = context.names.add(&self.job).ok()?;
+            context.behaviors[slot].cargo = Cargo { good: context.names.add(good).ok()?, amount: amount(load) };
+            for (claim, site) in [(Claim::Home, home), (Claim::Workplace, workplace)] {
+                context.claim(slot, claim, if context.sites.get(site).is_some() { site } else { SiteId::NONE });
             }
         }
         Some(())
     }
+}
 
-    pub(crate) fn goods_of(&self, id: SiteId) -> Option<Goods> {
-        let (site, now) = (self.sites.get(id)?, self.clock.now);
-        let stocks = site.stocks.iter().map(|stock| (self.names.text(stock.good).into(), units(stock.at(now))));
-        Some(Goods { site: id, stocks: stocks.collect(), progress: site.progress(now), finished: site.work.finished })
+impl SiteGoods {
+    pub fn of(state: &SavedState, id: SiteId) -> Option<Self> {
+        let site = state.sites.get(id)?;
+        let now = state.clock.now;
+        let stocks = site.named_stocks(&state.names, now).map(|(good, amount)| (good.into(), amount)).collect();
+        Some(Self { site: id, stocks, progress: site.progress(now), finished: site.work.finished })
     }
 
-    pub(crate) fn mirror_goods(&mut self, Goods { site, stocks, progress, finished }: &Goods) -> Option<()> {
-        self.restock(*site, stocks, *progress, *finished).ok()
+    pub fn apply(&self, state: &mut SavedState) -> Option<()> {
+        state
+            .sites
+            .restock(self.site, &self.stocks, self.progress, self.finished, &mut state.names, state.clock.now)
+            .ok()
     }
 }

@@ -1,57 +1,31 @@
 //! Where an agent is and how it moves, rounded to what a corrected client is sent.
 
-use std::f32::consts::PI;
+use bytemuck::Contiguous;
+use glam::{IVec3, Vec3};
 
-use glam::{IVec3, Vec2, Vec3};
-
-use super::{Agent, World};
 use crate::agents::{Flags, Gait};
 use crate::intent::Status;
-use crate::math::lift;
+use crate::math::{heading_of, heading_to_vector};
+use crate::spatial::Store;
+use crate::world::Agent;
 
 /// The steps in a metre, and in a metre a second.
 const PLACES: f32 = 16.0;
 const SPEEDS: f32 = 8.0;
-const GAITS: [Gait; 4] = [Gait::Walk, Gait::Climb, Gait::Fall, Gait::Fly];
-/// For each of those, the seconds for which an agent is moved on with no word of it.
+/// For each gait, the seconds for which an agent is moved on with no word of it.
 const HORIZONS: [f32; 4] = [4.0, 1.0, 0.3, 2.0];
-const STATUSES: [Status; 16] = {
-    use Status::*;
-    [
-        Idle,
-        Moving,
-        WaitingForRoute,
-        NoRoute,
-        Blocked,
-        Stuck,
-        Arrived,
-        Held,
-        Falling,
-        Asleep,
-        OnLink,
-        WaitingForSite,
-        Busy,
-        Fighting,
-        Stunned,
-        Swapped,
-    ]
-};
+/// The parts of a state's `word`.
+const STATUS: u8 = 0b1111;
 const ATTACKING: u8 = 1 << 4;
 const PUSHED: u8 = 1 << 5;
+const GAIT_SHIFT: u32 = 6;
+const _: () = assert!(Status::MAX_VALUE <= STATUS, "packets have no room for another status; widen `word`");
+const _: () = assert!(Gait::MAX_VALUE <= u8::MAX >> GAIT_SHIFT, "packets have no room for another gait; widen `word`");
 /// An error counts as it will be this many seconds on.
 const FORESIGHT: f32 = 0.15;
 
-/// The way that `facing` points, in 256ths of a turn from x towards z.
-pub(crate) fn heading_of(facing: Vec3) -> u8 {
-    (libm::atan2f(facing.z, facing.x) * 128.0 / PI).round() as i32 as u8
-}
-
-pub(crate) fn heading_to_vector(heading: u8) -> Vec3 {
-    lift(Vec2::from_angle(f32::from(heading) * PI / 128.0), 0.0)
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Sight {
+pub(in crate::net) struct QuantizedState {
     pub position: IVec3,
     pub velocity: [i16; 3],
     /// Its status in four bits, whether it attacks and is pushed, and its gait.
@@ -60,13 +34,33 @@ pub(crate) struct Sight {
     pub bearing: u32,
 }
 
-impl Sight {
-    pub fn quantised(position: Vec3) -> IVec3 {
+impl QuantizedState {
+    /// The `agent` in `slot`, as if it moved at `velocity`.
+    pub fn of(store: &Store, slot: u32, agent: &Agent, velocity: Vec3) -> Self {
+        let (body, steering) = store.get(slot);
+        // What a link carries passes through floors, as a flyer would.
+        let gait = if body.flags.has(Flags::CARRIED) { Gait::Fly } else { steering.gait };
+        let parts = agent.facing.to_array().into_iter().chain(agent.up.to_array());
+        Self {
+            position: Self::quantize(agent.position),
+            velocity: (velocity * SPEEDS).round().to_array().map(|part| part as i16),
+            word: agent.status as u8
+                | (ATTACKING * u8::from(agent.attacking))
+                | (PUSHED * u8::from(agent.pushed))
+                | (gait as u8) << GAIT_SHIFT,
+            bearing: match gait {
+                Gait::Climb => parts.rev().fold(0, |bits, part| bits << 4 | (part * 7.0 + 7.5) as u32 & 15),
+                _ => u32::from(heading_of(agent.facing).wrapping_add(4) >> 3),
+            },
+        }
+    }
+
+    pub fn quantize(position: Vec3) -> IVec3 {
         (position * PLACES).round().as_ivec3()
     }
 
     pub fn is_possible(&self) -> bool {
-        self.place(0.0).abs().max_element() <= 2.0 * crate::MAX_COORDINATE
+        self.place(0.0).abs().max_element() <= 2.0 * crate::error::MAX_COORDINATE
     }
 
     pub fn bearing_bits(&self) -> u32 {
@@ -74,11 +68,11 @@ impl Sight {
     }
 
     pub fn gait(&self) -> Gait {
-        GAITS[usize::from(self.word >> 6)]
+        Gait::from_integer(self.word >> GAIT_SHIFT).unwrap_or(Gait::Fall)
     }
 
     pub fn status(&self) -> Status {
-        STATUSES[usize::from(self.word & 15)]
+        Status::from_integer(self.word & STATUS).unwrap_or(Status::Idle)
     }
 
     pub fn is_attacking(&self) -> bool {
@@ -91,17 +85,17 @@ impl Sight {
 
     /// Its velocity `age` seconds on.
     pub fn speed(&self, age: f32) -> Vec3 {
-        let goes_on = age < HORIZONS[usize::from(self.word >> 6)];
+        let goes_on = age < HORIZONS[self.gait() as usize];
         Vec3::from_array(self.velocity.map(f32::from)) * (f32::from(goes_on) / SPEEDS)
     }
 
     /// Where it is taken to be `age` seconds on.
     pub fn place(&self, age: f32) -> Vec3 {
-        self.position.as_vec3() / PLACES + self.speed(0.0) * age.min(HORIZONS[usize::from(self.word >> 6)])
+        self.position.as_vec3() / PLACES + self.speed(0.0) * age.min(HORIZONS[self.gait() as usize])
     }
 
     /// The way that it faces, and the way that its head points.
-    pub fn bearings(&self) -> [Vec3; 2] {
+    pub fn facing_and_up(&self) -> [Vec3; 2] {
         let part = |place: u32| (self.bearing >> (4 * place) & 15) as f32 - 7.0;
         match self.gait() {
             Gait::Climb => {
@@ -118,28 +112,7 @@ impl Sight {
             _ => (((self.bearing.wrapping_sub(truth.bearing) << 27) as i32) >> 27).unsigned_abs(),
         };
         let changed = self.word ^ truth.word;
-        let word = if changed & !(PUSHED | 15) != 0 { 0.3 } else { 0.075 * f32::from(changed != 0) };
+        let word = if changed & !(PUSHED | STATUS) != 0 { 0.3 } else { 0.075 * f32::from(changed != 0) };
         self.place(age + FORESIGHT).distance(truth.place(FORESIGHT)).max(0.015 * turn as f32).max(word)
-    }
-}
-
-impl World {
-    pub(crate) fn sight_of(&self, slot: u32, agent: &Agent, velocity: Vec3) -> Sight {
-        let (body, steering) = self.store.get(slot);
-        // What a link carries passes through floors, as a flyer would.
-        let gait = if body.flags.has(Flags::CARRIED) { Gait::Fly } else { steering.gait };
-        let parts = agent.facing.to_array().into_iter().chain(agent.up.to_array());
-        Sight {
-            position: Sight::quantised(agent.position),
-            velocity: (velocity * SPEEDS).round().to_array().map(|part| part as i16),
-            word: agent.status as u8
-                | (ATTACKING * u8::from(agent.attacking))
-                | (PUSHED * u8::from(agent.pushed))
-                | (gait as u8) << 6,
-            bearing: match gait {
-                Gait::Climb => parts.rev().fold(0, |bits, part| bits << 4 | (part * 7.0 + 7.5) as u32 & 15),
-                _ => u32::from(heading_of(agent.facing).wrapping_add(4) >> 3),
-            },
-        }
     }
 }

@@ -4,9 +4,9 @@
 use glam::IVec3;
 
 use super::bits::{Reader, Writer};
+use super::replica::QuantizedState;
 use crate::id::{AgentId, GroupId};
 use crate::time::Tick;
-use crate::world::Sight;
 
 /// The orders of the codes of a position and of a velocity, along each axis.
 const POSITION: [u32; 3] = [8, 0, 8];
@@ -33,18 +33,18 @@ impl List {
     }
 
     /// In a list of births, each agent has its generation and group too.
-    pub fn add(&mut self, slot: u32, sight: &Sight, birth: Option<(u32, GroupId)>) {
+    pub fn add(&mut self, slot: u32, state: &QuantizedState, birth: Option<(u32, GroupId)>) {
         let writer = &mut self.writer;
         writer.unsigned(slot - self.slots.last().map_or(0, |last| last + 1), 4);
         self.slots.push(slot);
         if let Some((generation, group)) = birth {
             [generation - 1, group.0.into()].into_iter().for_each(|number| writer.unsigned(number, 0));
         }
-        (0..3).for_each(|axis| writer.signed(sight.position[axis].wrapping_sub(self.origin[axis]), POSITION[axis]));
-        (0..3).for_each(|axis| writer.signed(sight.velocity[axis].into(), VELOCITY[axis]));
+        (0..3).for_each(|axis| writer.signed(state.position[axis].wrapping_sub(self.origin[axis]), POSITION[axis]));
+        (0..3).for_each(|axis| writer.signed(state.velocity[axis].into(), VELOCITY[axis]));
         // Moving is the commonest status.
-        writer.unsigned((sight.word ^ 1).into(), 2);
-        writer.bits(sight.bearing.into(), sight.bearing_bits());
+        writer.unsigned((state.word ^ 1).into(), 2);
+        writer.bits(state.bearing.into(), state.bearing_bits());
     }
 }
 
@@ -52,7 +52,7 @@ pub(super) struct Entry {
     /// Outside a list of births, these hold the slot alone.
     pub id: AgentId,
     pub group: GroupId,
-    pub sight: Sight,
+    pub state: QuantizedState,
 }
 
 pub(super) fn read(bytes: &[u8], are_births: bool) -> Option<(Tick, Vec<Entry>)> {
@@ -68,10 +68,10 @@ pub(super) fn read(bytes: &[u8], are_births: bool) -> Option<(Tick, Vec<Entry>)>
         let [generation, group] = if are_births { [reader.unsigned(0)?, reader.unsigned(0)?] } else { [0; 2] };
         let position = origin.wrapping_add(triple(&mut reader, POSITION)?);
         let velocity = triple(&mut reader, VELOCITY)?.to_array().map(|part| part as i16);
-        let mut sight = Sight { position, velocity, word: reader.unsigned(2)? as u8 ^ 1, bearing: 0 };
-        sight.bearing = reader.bits(sight.bearing_bits())? as u32;
+        let mut state = QuantizedState { position, velocity, word: reader.unsigned(2)? as u8 ^ 1, bearing: 0 };
+        state.bearing = reader.bits(state.bearing_bits())? as u32;
         let (id, group) = (AgentId::new(slot, generation.checked_add(1)?), GroupId(group.try_into().ok()?));
-        entries.push(sight.is_possible().then_some(Entry { id, group, sight })?);
+        entries.push(state.is_possible().then_some(Entry { id, group, state })?);
     }
     (tick < 1 << 50).then_some((tick, entries))
 }

@@ -39,7 +39,7 @@ impl World {
         let route = self.ask_about(trip, |graph, cache| {
             let ground = Ground::new(&self.level, graph, trip.radius);
             let request = RouteRequest { start: trip.from, goal: trip.to, shortest, ..RouteRequest::default() };
-            let route = self.scratches.with(|scratch| {
+            let route = self.scratch.searches.with(|scratch| {
                 let mut query = Query::new(request, std::mem::take(scratch));
                 let answer = query.advance(&ground, cache, usize::MAX);
                 *scratch = query.scratch;
@@ -63,8 +63,8 @@ impl World {
     pub fn would_cut_off(&self, trip: &Trip, edit: &Edit) -> Result<bool, Error> {
         let cut = self.ask_about(trip, |graph, _| {
             let mut level = self.level.clone();
-            let change = level.apply(edit, &self.workers)?;
-            Ok(!trip.is_possible(&level, &self.nav.foresee(&level, graph, &change, &self.workers)))
+            let change = level.apply(edit, &self.runtime.workers)?;
+            Ok(!trip.is_possible(&level, &self.state.nav.foresee(&level, graph, &change, &self.runtime.workers)))
         });
         cut?.unwrap_or(Ok(false))
     }
@@ -81,7 +81,7 @@ impl World {
         check("radius", trip.radius, 0.0, 16.0)?;
         check("height", trip.height, 0.0, 100.0)?;
         let body = GroupSettings { radius: trip.radius, height: trip.height, ..GroupSettings::default() };
-        let survey = || self.nav.survey(&self.level, Class::new(&body, &self.level), &self.workers, read);
+        let survey = || self.state.nav.survey(&self.level, Class::new(&body, &self.level), &self.runtime.workers, read);
         Ok((!self.level.is_endless()).then(survey))
     }
 }

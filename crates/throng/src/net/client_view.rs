@@ -1,6 +1,6 @@
 //! What the host knows of one corrected client's world, and its choice of what to put right.
 //!
-//! It moves each agent on as the client does, and so knows how wrong each one is. Births and facts go in the reliable
+//! It moves each agent on as the client does, and so knows how wrong each one is. Births and properties go in the reliable
 //! stream, and corrections in loose lists. All go by need, as far as the round's bytes reach.
 
 use std::collections::{BTreeMap, VecDeque};
@@ -11,12 +11,13 @@ use super::PeerId;
 use super::channel::{Channel, ROOM};
 use super::client::EARLY;
 use super::news::News;
-use super::sights::{LONGEST, List};
-use super::survey::Survey;
+use super::replica::{Property, QuantizedState, SiteGoods};
+use super::samples::Samples;
+use super::state_lists::{LONGEST, List};
 use super::wire::{Batch, Down, framed};
 use crate::id::{AgentId, GoalId, ProjectileId, SiteId, TargetId};
 use crate::time::Tick;
-use crate::world::{Command, Fact, Outcome, Sight, World};
+use crate::world::{Command, Outcome, Replication, World};
 
 /// Within this many metres of a client's target an error counts in full, and hits and shots are told within this many.
 const NEAR: f32 = 16.0;
@@ -25,11 +26,11 @@ const EARSHOT: f32 = 40.0;
 const TOLERATED: f32 = 0.07;
 /// What an error is taken to be after a correction was lost.
 const LOST: f32 = 0.4;
-/// The shares of a round's bytes that births and facts may take, and that corrections have whatever else waits.
+/// The shares of a round's bytes that births and properties may take, and that corrections have whatever else waits.
 const BIRTHS: f64 = 0.35;
-const FACTS: f64 = 0.2;
+const PROPERTIES: f64 = 0.2;
 const RESERVED: f64 = 0.4;
-/// The share that births and facts each have, however much waits.
+/// The share that births and properties each have, however much waits.
 const LEAST: f64 = 0.08;
 /// One correction in this many goes to whichever agent is next in turn, so that none starves.
 const IN_TURN: usize = 10;
@@ -50,7 +51,7 @@ impl Viewer {
         let own = || owned.iter().filter(|(_, owner)| owner.0 == peer).map(|(&id, _)| id);
         let mut points = Vec::from_iter(own().filter_map(|id| Some(world.target(id).ok()?.position)).take(4));
         if points.is_empty() {
-            points.extend(world.goals.of(GoalId::ANY).map(|(_, goal)| goal.position).take(4));
+            points.extend(world.state.goals.of(GoalId::ANY).map(|(_, goal)| goal.position).take(4));
         }
         Self { points, sources: own().filter_map(|id| world.target_source(id).ok()).chain([peer.into()]).collect() }
     }
@@ -72,19 +73,14 @@ impl Viewer {
 
 /// What a corrected client is sent of a command: all that shapes the world, and nothing that only concerns agents.
 pub(super) fn relayed(command: &Command, outcome: &Outcome) -> Option<Down<'static>> {
-    use Command::*;
-    match (command, outcome) {
-        (AddTarget(target), Outcome::Target(id)) => Some(Down::Target(*id, *target)),
-        (AddSites { .. }, Outcome::Sites(ids)) => Some(Down::Sites(ids.clone(), command.clone())),
-        (Configure(_) | Edit(_) | SetKey(..) | SetHostile { .. } | SetBreakable(..), _)
-        | (AddGroup(_) | SetGroup(..) | SetCharacter(..) | RemoveGroup(_) | RemoveTarget(_), _)
-        | (
-            SetTimeOfDay(_) | SkipTime(_) | SetSites(_) | RemoveSites(_) | AddPipe(_) | RemovePipe(_) | SetProgress(..),
-            _,
-        )
-        | (AddProjectiles(_) | SetProjectiles(..) | RemoveProjectiles(_), _)
-        | (AddTower(_) | SetTower(..) | RemoveTower(_), _) => Some(Down::Command(command.clone())),
-        _ => None,
+    match command.policy().replication {
+        Replication::Relayed => Some(Down::Command(command.clone())),
+        Replication::RelayedWithIds => Some(match (command, outcome) {
+            (Command::AddTarget(target), Outcome::Target(id)) => Down::Target(*id, *target),
+            (_, Outcome::Sites(ids)) => Down::Sites(ids.clone(), command.clone()),
+            _ => unreachable!("a command that is relayed with ids needs a message that carries them"),
+        }),
+        Replication::Latest | Replication::ByEffect | Replication::Rejoin => None,
     }
 }
 
@@ -92,11 +88,11 @@ pub(super) fn relayed(command: &Command, outcome: &Outcome) -> Option<Down<'stat
 #[derive(Clone, Copy, Default)]
 struct Known {
     generation: u32,
-    sight: Sight,
+    state: QuantizedState,
     since: Tick,
     is_lost: bool,
-    marks: [u32; Fact::KINDS],
-    /// The rounds for which a fact has waited.
+    digests: [u32; Property::KINDS],
+    /// The rounds for which a property has waited.
     waited: u16,
     /// The length of the stream after its birth. Until that much has arrived, the slot may hold another agent.
     born: u64,
@@ -106,9 +102,9 @@ struct Known {
 type Need = (f32, u32);
 
 #[derive(Default)]
-pub(super) struct Watcher {
+pub(super) struct ClientView {
     known: Vec<Known>,
-    targets: BTreeMap<TargetId, crate::Target>,
+    targets: BTreeMap<TargetId, crate::orders::Target>,
     /// The tick that its stream was last stamped with.
     stamp: Option<Tick>,
     /// The length of its stream when every agent had been sent.
@@ -131,7 +127,7 @@ fn keep_most_needed(needs: &mut Vec<Need>, count: usize) {
     needs.sort_unstable_by_key(|need| need.1);
 }
 
-impl Watcher {
+impl ClientView {
     /// Whether the client has every agent, and so is held to its budget.
     pub fn is_settled(&self, channel: &Channel) -> bool {
         self.whole.is_some_and(|whole| channel.written() - channel.backlog() as u64 >= whole)
@@ -150,34 +146,40 @@ impl Watcher {
         &mut self,
         world: &World,
         viewer: &Viewer,
-        echoes: &[(ProjectileId, i64)],
+        predicted: &[(ProjectileId, i64)],
         is_hurried: bool,
     ) -> Vec<u8> {
         for id in world.events().remains.iter().map(|remains| remains.id) {
             let known = self.known.get_mut(id.slot() as usize).filter(|known| known.generation == id.generation());
             known.map(std::mem::take);
         }
-        let shown = if is_hurried { Vec::new() } else { News::nearby(world, viewer, echoes) };
+        let shown = if is_hurried { Vec::new() } else { News::nearby(world, viewer, predicted) };
         self.stamped(world.tick() - 1, shown.into_iter().chain(News::essential(world)).map(Down::News))
     }
 
     /// Writes one round's messages, and returns its loose lists.
-    pub fn correct(&mut self, world: &World, survey: &Survey, viewer: &Viewer, channel: &mut Channel) -> Vec<Vec<u8>> {
-        self.mind_losses(channel);
-        let ([mut births, mut facts, mut errors], gone) = self.compare(world, survey, viewer, channel.delivered);
-        let origin = Sight::quantised(viewer.points.first().copied().unwrap_or_default());
+    pub fn correct(
+        &mut self,
+        world: &World,
+        samples: &Samples,
+        viewer: &Viewer,
+        channel: &mut Channel,
+    ) -> Vec<Vec<u8>> {
+        self.note_losses(channel);
+        let ([mut births, mut properties, mut errors], gone) = self.compare(world, samples, viewer, channel.delivered);
+        let origin = QuantizedState::quantize(viewer.points.first().copied().unwrap_or_default());
         let changes = self.changes(world).into_iter().chain((!gone.is_empty()).then_some(Down::Gone(gone)));
-        channel.write(&self.stamped(survey.tick, changes));
+        channel.write(&self.stamped(samples.tick, changes));
 
         let (credit, is_joining) = (channel.credit.max(0.0), self.whole.is_none());
         let spare = |channel: &Channel| (credit * (1.0 - RESERVED) - channel.backlog() as f64).max(credit * LEAST);
         let count = (spare(channel).min(credit * if is_joining { 1.0 } else { BIRTHS }) / BIRTH) as usize;
         let is_whole = births.len() <= count;
         keep_most_needed(&mut births, count);
-        self.send_births(world, survey, &births, List::new(survey.tick, origin), channel);
-        self.send_facts(world, survey, &mut facts, spare(channel).min(credit * FACTS), channel);
+        self.send_births(world, samples, &births, List::new(samples.tick, origin), channel);
+        self.send_properties(world, samples, &mut properties, spare(channel).min(credit * PROPERTIES), channel);
         if is_joining && is_whole {
-            channel.write(&self.stamped(survey.tick, [Down::Whole]));
+            channel.write(&self.stamped(samples.tick, [Down::Whole]));
             self.whole = Some(channel.written());
         }
 
@@ -190,46 +192,47 @@ impl Watcher {
             (need.0, self.turn) = (f32::MAX, need.1 + 1);
         }
         keep_most_needed(&mut errors, count);
-        self.send_corrections(survey, &errors, || List::new(survey.tick, origin), channel)
+        self.send_corrections(samples, &errors, || List::new(samples.tick, origin), channel)
     }
 
-    fn mind_losses(&mut self, channel: &Channel) {
+    fn note_losses(&mut self, channel: &Channel) {
         for (_, slots) in self.lists.iter().filter(|list| channel.lost.contains(&list.0)) {
             slots.iter().for_each(|&slot| self.known[slot as usize].is_lost = true);
         }
         self.lists.drain(..self.lists.partition_point(|list| list.0 + 1024 < channel.made));
     }
 
-    /// The births, facts and corrections that are needed, by ascending slot; and the agents that have gone.
+    /// The births, properties and corrections that are needed, by ascending slot; and the agents that have gone.
     fn compare(
         &mut self,
         world: &World,
-        survey: &Survey,
+        samples: &Samples,
         viewer: &Viewer,
         arrived: u64,
     ) -> ([Vec<Need>; 3], Vec<AgentId>) {
-        let ([mut births, mut facts, mut errors], mut gone): ([Vec<Need>; 3], _) = (Default::default(), Vec::new());
+        let ([mut births, mut properties, mut errors], mut gone): ([Vec<Need>; 3], _) =
+            (Default::default(), Vec::new());
         let rate = world.settings().tick_rate as f32;
-        self.known.resize(survey.rows.len(), Known::default());
-        for (slot, (row, known)) in (0..).zip(survey.rows.iter().zip(&mut self.known)) {
-            if known.generation != row.generation {
+        self.known.resize(samples.agents.len(), Known::default());
+        for (slot, (sample, known)) in (0..).zip(samples.agents.iter().zip(&mut self.known)) {
+            if known.generation != sample.generation {
                 gone.extend((known.generation != 0).then_some(AgentId::new(slot, known.generation)));
                 *known = Known::default();
-                births.extend((row.generation != 0).then(|| (viewer.weight(row.position), slot)));
-            } else if row.generation != 0 {
-                let (weight, age) = (viewer.weight(row.position), (survey.tick - known.since) as f32 / rate);
-                if known.marks != row.marks {
+                births.extend((sample.generation != 0).then(|| (viewer.weight(sample.position), slot)));
+            } else if sample.generation != 0 {
+                let (weight, age) = (viewer.weight(sample.position), (samples.tick - known.since) as f32 / rate);
+                if known.digests != sample.digests {
                     known.waited = known.waited.saturating_add(1);
-                    facts.push((weight * f32::from(known.waited), slot));
+                    properties.push((weight * f32::from(known.waited), slot));
                 }
-                let error = known.sight.error(age, &row.sight) + if known.is_lost { LOST } else { 0.0 };
-                if error > TOLERATED && known.born <= arrived && survey.tick > known.since + EARLY {
-                    let urgency = if row.sight.is_attacking() { 2.0 } else { 1.0 };
+                let error = known.state.error(age, &sample.state) + if known.is_lost { LOST } else { 0.0 };
+                if error > TOLERATED && known.born <= arrived && samples.tick > known.since + EARLY {
+                    let urgency = if sample.state.is_attacking() { 2.0 } else { 1.0 };
                     errors.push(((error + 0.02 * age) * weight * urgency, slot));
                 }
             }
         }
-        ([births, facts, errors], gone)
+        ([births, properties, errors], gone)
     }
 
     /// Its targets that have changed; and one site in turn, whose work goes on with no event.
@@ -243,29 +246,41 @@ impl Watcher {
         if self.sites.is_empty() {
             self.sites = world.sites("");
         }
-        let goods = self.sites.pop().and_then(|site| world.goods_of(site));
+        let goods = self.sites.pop().and_then(|site| SiteGoods::of(&world.state, site));
         changes.extend(goods.map(|goods| Down::News(News::Goods(vec![goods]))));
         changes
     }
 
-    fn send_births(&mut self, world: &World, survey: &Survey, births: &[Need], mut list: List, channel: &mut Channel) {
+    fn send_births(
+        &mut self,
+        world: &World,
+        samples: &Samples,
+        births: &[Need],
+        mut list: List,
+        channel: &mut Channel,
+    ) {
         for &(_, slot) in births {
-            let row = &survey.rows[slot as usize];
-            list.add(slot, &row.sight, Some((row.generation, world.store.slots.groups[slot as usize])));
+            let sample = &samples.agents[slot as usize];
+            list.add(slot, &sample.state, Some((sample.generation, world.state.store.slots.groups[slot as usize])));
         }
-        channel.write(&self.stamped(survey.tick, (!births.is_empty()).then(|| Down::Born(list.bytes()))));
+        channel.write(&self.stamped(samples.tick, (!births.is_empty()).then(|| Down::Born(list.bytes()))));
         for slot in list.slots {
-            let (row, born) = (&survey.rows[slot as usize], channel.written());
-            self.known[slot as usize] =
-                Known { generation: row.generation, sight: row.sight, since: survey.tick, born, ..Known::default() };
+            let (sample, born) = (&samples.agents[slot as usize], channel.written());
+            self.known[slot as usize] = Known {
+                generation: sample.generation,
+                state: sample.state,
+                since: samples.tick,
+                born,
+                ..Known::default()
+            };
         }
     }
 
-    /// Agents with the same fact go in one batch.
-    fn send_facts(
+    /// Agents with the same property go in one batch.
+    fn send_properties(
         &mut self,
         world: &World,
-        survey: &Survey,
+        samples: &Samples,
         needs: &mut Vec<Need>,
         mut bytes: f64,
         channel: &mut Channel,
@@ -274,31 +289,31 @@ impl Watcher {
         needs.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut batches = BTreeMap::<Vec<u8>, Batch>::new();
         for &(_, slot) in &*needs {
-            let (marks, known) = (survey.rows[slot as usize].marks, &mut self.known[slot as usize]);
-            for kind in (0..Fact::KINDS).filter(|&kind| known.marks[kind] != marks[kind]) {
-                let fact = world.fact_of(slot, kind);
-                let batch = batches.entry(crate::packing::to_postcard(&fact)).or_insert_with_key(|key| {
+            let (digests, known) = (samples.agents[slot as usize].digests, &mut self.known[slot as usize]);
+            for kind in (0..Property::KINDS).filter(|&kind| known.digests[kind] != digests[kind]) {
+                let property = Property::of(world, slot, kind);
+                let batch = batches.entry(crate::packing::to_postcard(&property)).or_insert_with_key(|key| {
                     bytes -= key.len() as f64 + 2.0;
-                    Batch { fact, slots: Vec::new() }
+                    Batch { property, slots: Vec::new() }
                 });
                 batch.slots.push(slot);
                 bytes -= 2.0;
             }
-            (known.marks, known.waited) = (marks, 0);
+            (known.digests, known.waited) = (digests, 0);
             if bytes <= 0.0 {
                 break;
             }
         }
         batches.values_mut().for_each(|batch| batch.slots.sort_unstable());
-        let message = (!batches.is_empty()).then(|| Down::Facts(batches.into_values().collect()));
-        channel.write(&self.stamped(survey.tick, message));
+        let message = (!batches.is_empty()).then(|| Down::Properties(batches.into_values().collect()));
+        channel.write(&self.stamped(samples.tick, message));
     }
 
     /// There is always one list, which tells the client how far the host has got. Each goes after a byte that
     /// counts snapshots, since another snapshot's ticks and slots mean something else.
     fn send_corrections(
         &mut self,
-        survey: &Survey,
+        samples: &Samples,
         needs: &[Need],
         new: impl Fn() -> List,
         channel: &Channel,
@@ -308,9 +323,9 @@ impl Watcher {
             if list.bytes().len() + LONGEST >= ROOM {
                 lists.push(std::mem::replace(&mut list, new()));
             }
-            let (sight, known) = (survey.rows[slot as usize].sight, &mut self.known[slot as usize]);
-            (known.sight, known.since, known.is_lost) = (sight, survey.tick, false);
-            list.add(slot, &sight, None);
+            let (state, known) = (samples.agents[slot as usize].state, &mut self.known[slot as usize]);
+            (known.state, known.since, known.is_lost) = (state, samples.tick, false);
+            list.add(slot, &state, None);
         }
         lists.push(list);
         let looses = Vec::from_iter(lists.iter().map(|list| [&[channel.traffic.repairs as u8], list.bytes()].concat()));

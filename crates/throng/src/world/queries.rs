@@ -4,6 +4,7 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::World;
 use crate::agents::{Body, GroupSettings};
+use crate::combat::is_prey;
 use crate::error::{Error, check, check_position};
 use crate::id::{AgentId, GroupId};
 use crate::level::Cell;
@@ -51,24 +52,26 @@ pub struct Ring {
 }
 
 impl World {
-    fn sieve(&self, filter: &Filter) -> Result<impl Fn(&Body) -> bool, Error> {
+    fn matcher(&self, filter: &Filter) -> Result<impl Fn(&Body) -> bool, Error> {
         filter.team.into_iter().chain(filter.hostile_to).try_for_each(crate::agents::check_team)?;
         Ok(|body: &Body| {
             filter.groups.as_ref().is_none_or(|groups| groups.contains(&body.group))
-                && filter.team.is_none_or(|team| self.groups[body.group].settings.team == team)
-                && filter.hostile_to.is_none_or(|team| self.arena().is_prey(body, self.goals.hostile_teams(team)))
+                && filter.team.is_none_or(|team| self.state.groups[body.group].settings.team == team)
+                && filter
+                    .hostile_to
+                    .is_none_or(|team| is_prey(&self.state.groups, body, self.state.goals.hostile_teams(team)))
         })
     }
 
     /// The agents in `shape`, ascending. Walls hide those whose middles cannot be seen from its centre or apex.
     pub fn query(&self, shape: &Shape, filter: &Filter) -> Result<Vec<AgentId>, Error> {
         shape.validate()?;
-        let (takes, touches, (middle, reach)) = (self.sieve(filter)?, shape.test(), shape.square());
-        let eye = self.eye_at(shape.origin());
-        Ok(self.store.ids_near(middle, reach + self.groups.max_radius(), |body| {
-            let own = Cylinder::of(body.position, &self.groups[body.group].settings);
-            touches(own) && takes(body) && !(filter.walls && self.level.cast(eye, own.middle()).is_some())
-        }))
+        Ok(self.state.store.ids_in(
+            shape,
+            &self.state.groups,
+            filter.walls.then_some(&self.level),
+            self.matcher(filter)?,
+        ))
     }
 
     /// The `count` agents whose feet are nearest to `center` and within `range` of it; nearest first, and then by id.
@@ -81,34 +84,51 @@ impl World {
     ) -> Result<Vec<AgentId>, Error> {
         check_position("center", center)?;
         check("max_distance", range, 0.0, f32::MAX.into())?;
-        let (takes, eye) = (self.sieve(filter)?, self.eye_at(center));
-        let middle = |body: &Body| Cylinder::of(body.position, &self.groups[body.group].settings).middle();
+        let (takes, eye) = (self.matcher(filter)?, self.level.eye_at(center));
+        let middle = |body: &Body| Cylinder::of(body.position, &self.state.groups[body.group].settings).middle();
         let accept = |body: &Body| takes(body) && !(filter.walls && self.level.cast(eye, middle(body)).is_some());
-        Ok(self.store.nearest(center, count, range, accept))
+        Ok(self.state.store.nearest(center, count, range, accept))
     }
 
-    /// `point`, or if that is on a floor, far enough above it that the floor hides nothing.
-    pub(super) fn eye_at(&self, point: Vec3) -> Vec3 {
-        let floor = self.level.floor_under(point).map(|cell| self.level.top_of(cell));
-        let floor = floor.or(self.level.is_endless().then_some(0.0));
-        point.with_y(floor.map_or(point.y, |floor| point.y.max(floor + 0.25)))
+    /// The agents of `groups` (of all, if it is empty) whose bodies touch a sphere, ascending.
+    pub fn query_radius(&self, center: Vec3, radius: f32, groups: &[GroupId]) -> Result<Vec<AgentId>, Error> {
+        self.query(&Shape::Sphere { center, radius }, &among(groups))
+    }
+
+    /// The `count` agents of `groups` (of all, if it is empty) whose feet are nearest to `center` and within `range` of
+    /// it; nearest first, and then by id.
+    pub fn query_nearest(
+        &self,
+        center: Vec3,
+        count: usize,
+        range: f32,
+        groups: &[GroupId],
+    ) -> Result<Vec<AgentId>, Error> {
+        self.query_nearest_by(center, count, range, &among(groups))
     }
 
     /// What a ball meets on its way from `from` to `to`. With no radius it is a ray. It passes pickups, unless the
     /// filter names their group.
     pub fn sweep(&self, from: Vec3, to: Vec3, radius: f32, filter: &Filter) -> Result<Sweep, Error> {
         check_position("from", from).and(check_position("to", to)).and(check("radius", radius, 0.0, 1000.0))?;
-        let (takes, wall) = (self.sieve(filter)?, filter.walls.then(|| self.level.cast(from, to)).flatten());
+        let (takes, wall) = (self.matcher(filter)?, filter.walls.then(|| self.level.cast(from, to)).flatten());
         let (way, mut hits) = (to - from, Vec::new());
-        self.store.along(from, way * wall.unwrap_or(1.0), radius + self.groups.max_radius(), |body, steering| {
-            let own = Cylinder::of(body.position, &self.groups[body.group].settings);
-            let is_solid = || filter.groups.is_some() || !self.groups[body.group].settings.pickup;
-            let met = own
-                .meets(from, way, radius)
-                .filter(|&share| takes(body) && is_solid() && wall.is_none_or(|wall| share < wall));
-            let hidden = |&share: &f32| filter.walls && self.level.cast(from + way * share, own.middle()).is_some();
-            hits.extend(met.filter(|share| !hidden(share)).map(|share| (self.store.slots.id(steering.slot), share)));
-        });
+        self.state.store.along(
+            from,
+            way * wall.unwrap_or(1.0),
+            radius + self.state.groups.max_radius(),
+            |body, steering| {
+                let own = Cylinder::of(body.position, &self.state.groups[body.group].settings);
+                let is_solid = || filter.groups.is_some() || !self.state.groups[body.group].settings.pickup;
+                let met = own
+                    .meets(from, way, radius)
+                    .filter(|&share| takes(body) && is_solid() && wall.is_none_or(|wall| share < wall));
+                let hidden = |&share: &f32| filter.walls && self.level.cast(from + way * share, own.middle()).is_some();
+                hits.extend(
+                    met.filter(|share| !hidden(share)).map(|share| (self.state.store.slots.id(steering.slot), share)),
+                );
+            },
+        );
         hits.sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
         Ok(Sweep { hits, wall })
     }
@@ -122,6 +142,17 @@ impl World {
         count: usize,
         accept: impl Fn(Vec3) -> bool,
     ) -> Result<Vec<Vec3>, Error> {
+        self.find_spawn_points(group, ring, count, &accept)
+    }
+
+    /// Not generic, so that it is compiled here and not in each caller.
+    fn find_spawn_points(
+        &self,
+        group: GroupId,
+        ring: Ring,
+        count: usize,
+        accept: &dyn Fn(Vec3) -> bool,
+    ) -> Result<Vec<Vec3>, Error> {
         let Ring { center, radii: [inner, outer], seed } = ring;
         check_position("center", center).and(check("count", count as f64, 0.0, MAX_POINTS as f64))?;
         check("min_distance", inner, 0.0, 1e5).and(check("max_distance", outer, inner.into(), 1e5))?;
@@ -130,12 +161,13 @@ impl World {
             let distance = (inner * inner + (outer * outer - inner * inner) * dice.next().share()).sqrt();
             lift(center.xz() + dice.heading() * distance, 0.0)
         });
-        let points = points.filter(|point| point.abs().max_element() <= crate::MAX_COORDINATE);
-        let walker = GroupSettings { movement: crate::Movement::Walk, ..self.groups.get(group)?.settings.clone() };
+        let points = points.filter(|point| point.abs().max_element() <= crate::error::MAX_COORDINATE);
+        let walker =
+            GroupSettings { movement: crate::agents::Movement::Walk, ..self.state.groups.get(group)?.settings.clone() };
         if self.level.is_endless() {
             return Ok(points.filter(|&point| accept(point)).take(count).collect());
         }
-        self.nav.survey(&self.level, Class::new(&walker, &self.level), &self.workers, |graph, _| {
+        self.state.nav.survey(&self.level, Class::new(&walker, &self.level), &self.runtime.workers, |graph, _| {
             let fits = |cell: Cell| graph.has(cell.into());
             let ground = floor_of(&self.level, center).map_or(center, |floor| floor.1);
             let (goal, _) = self
@@ -153,7 +185,11 @@ impl World {
 
     /// A ring whose points change with each tick and each spawn.
     pub fn ring(&self, center: Vec3, radii: [f32; 2]) -> Ring {
-        Ring { center, radii, seed: self.settings.seed ^ self.tick.rotate_left(32) ^ self.agent_count() as u64 }
+        Ring {
+            center,
+            radii,
+            seed: self.state.settings.seed ^ self.state.tick.rotate_left(32) ^ self.agent_count() as u64,
+        }
     }
 
     /// A [`Self::spawn_points`] for each of [`Self::stragglers`], as far as there are any. Both ends must be `unseen`.
@@ -173,11 +209,15 @@ impl World {
     /// The agents of `group` that are farther than `distance` from `center`, ascending. It looks at every agent.
     pub fn stragglers(&self, group: GroupId, center: Vec3, distance: f32) -> Result<Vec<AgentId>, Error> {
         check_position("center", center).and(check("distance", distance, 0.0, 1e7))?;
-        let rows = self.store.runs(usize::MAX).flat_map(|run| run.0.iter().zip(run.1));
+        let rows = self.state.store.rows();
         let far = rows
             .filter(|(body, _)| body.group == group && body.is_drawn() && body.position.distance(center) > distance);
-        let mut ids = Vec::from_iter(far.map(|(_, steering)| self.store.slots.id(steering.slot)));
+        let mut ids = Vec::from_iter(far.map(|(_, steering)| self.state.store.slots.id(steering.slot)));
         ids.sort_unstable();
         Ok(ids)
     }
+}
+
+fn among(groups: &[GroupId]) -> Filter {
+    Filter { groups: (!groups.is_empty()).then(|| groups.to_vec()), ..Filter::default() }
 }

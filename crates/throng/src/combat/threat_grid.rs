@@ -5,7 +5,8 @@ use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use crate::agents::{Body, Flags, Groups};
-use crate::math::{Lookup, floor};
+use crate::error::{Invalid, require};
+use crate::math::{Lookup, floor, is_length, is_position, lift};
 use crate::spatial::Store;
 
 /// The side of a square, in metres.
@@ -31,13 +32,11 @@ pub(crate) struct Square {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Survey {
+pub(crate) struct ThreatGrid {
     pub squares: Vec<Square>,
     seen: Vec<Seen>,
     lookup: Lookup,
     teams: u32,
-    #[serde(skip)]
-    unsorted: Vec<(u32, Seen)>,
 }
 
 fn square_of(point: Vec2) -> IVec2 {
@@ -55,11 +54,11 @@ impl Square {
     }
 }
 
-impl Survey {
-    /// Lists the agents of `teams`.
-    pub fn take(&mut self, store: &Store, groups: &Groups, teams: u32) {
+impl ThreatGrid {
+    /// Lists the agents of `teams`. `unsorted` is a buffer.
+    pub fn scan(&mut self, store: &Store, groups: &Groups, teams: u32, unsorted: &mut Vec<(u32, Seen)>) {
         self.squares.clear();
-        self.unsorted.clear();
+        unsorted.clear();
         self.lookup.clear();
         self.teams = 0;
         // Neighbouring rows are mostly in one square, and of one team or the other.
@@ -83,18 +82,37 @@ impl Survey {
                 let square = &mut self.squares[recent.1 as usize];
                 (square.low, square.high) = (square.low.min(at), square.high.max(at));
                 (square.sight, square.end) = (square.sight.max(group.sight()), square.end + 1);
-                self.unsorted.push((recent.1, Seen { position: body.position, slot: steering.slot }));
+                unsorted.push((recent.1, Seen { position: body.position, slot: steering.slot }));
             }
         }
         let mut start = 0;
         for square in &mut self.squares {
             (square.start, square.end, start) = (start, start, start + square.end);
         }
-        self.seen.resize(self.unsorted.len(), Seen::default());
-        for &(square, seen) in &self.unsorted {
+        self.seen.resize(unsorted.len(), Seen::default());
+        for &(square, seen) in unsorted.iter() {
             let end = &mut self.squares[square as usize].end;
             (self.seen[*end as usize], *end) = (seen, *end + 1);
         }
+    }
+
+    /// `slots` is how many slots there are.
+    pub(super) fn validate(&self, slots: usize) -> Result<(), Invalid> {
+        for square in &self.squares {
+            require(
+                square.start <= square.end && square.end as usize <= self.seen.len(),
+                "a square's agents are listed",
+            )?;
+            let has_extent = is_position(lift(square.low, 0.0)) && is_position(lift(square.high, 0.0));
+            require(has_extent && is_length(square.sight), "a square's extent is in range")?;
+            require(
+                square.low.cmple(square.high).all() && (square.high - square.low).max_element() <= 2.0 * SIDE,
+                "a square is of its size",
+            )?;
+        }
+        let is_possible = |seen: &Seen| (seen.slot as usize) < slots && is_position(seen.position);
+        require(self.seen.iter().all(is_possible), "a listed threat has a slot and a place")?;
+        require(self.lookup.all(|_, square| (square as usize) < self.squares.len()), "a square's key leads to it")
     }
 
     pub fn members(&self, square: &Square) -> &[Seen] {
@@ -141,7 +159,10 @@ impl Survey {
     /// Whether any agent of `teams` may be within `reach` of one in `square`.
     pub fn is_near(&self, square: &Square, reach: f32, teams: u32) -> bool {
         let mut found = false;
-        self.near([square.low, square.high], reach, teams, |_| (found = true, -1.0).1);
+        self.near([square.low, square.high], reach, teams, |_| {
+            found = true;
+            -1.0
+        });
         found
     }
 

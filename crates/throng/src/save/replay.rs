@@ -5,24 +5,33 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Loaded;
+use super::durable::{first_version, is_first_version};
 use crate::error::{Error, check};
 use crate::level::Level;
-use crate::packing::{Envelope, MAX_STORED_BYTES, add_cbor, pack};
+use crate::packing::{Envelope, MAX_STORED_BYTES, add_cbor, pack, take_cbor};
 use crate::time::Tick;
-use crate::world::{Command, Loaded, SIMULATION_VERSION, World};
+use crate::versions::{self, SIMULATION_VERSION};
+use crate::world::{BaseLevel, Command, World};
 
-const REPLAY: Envelope = Envelope { what: "replay", magic: b"THRNGRPL", version: 1 };
+const REPLAY: Envelope = Envelope { what: "replay", magic: b"THRNGRPL", version: versions::REPLAY };
 /// A recording stops this many bytes short of the limit, which leaves room for its last stretch.
 const MARGIN: usize = 400 << 20;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Index {
     simulation: u32,
+    /// The version of its saves' resume parts. The first is not written.
+    #[serde(default = "first_version", skip_serializing_if = "is_first_version")]
+    resume: u32,
     levels: u32,
     /// Each stretch's first tick, and the number of the level that it begins on.
     stretches: Vec<(Tick, Option<u32>)>,
     last: Tick,
 }
+
+/// The commands before a tick, and the hash after it.
+type RecordedTick = (Vec<Command>, u32);
 
 /// Keeps a world's commands, and a save of it now and then.
 pub struct Recorder {
@@ -41,43 +50,57 @@ impl Recorder {
     /// Starts with `world` as it is, and saves it again after every `interval` ticks. Each save gets the game's `notes`.
     pub fn new(world: &World, interval: Tick, notes: &[u8]) -> Result<Self, Error> {
         check("the interval between snapshots", interval as f64, 1.0, 1e9)?;
-        let (index, (levels, sections, ticks, commands)) =
-            (Index { simulation: SIMULATION_VERSION, ..Index::default() }, Default::default());
+        let (index, (levels, sections, ticks, commands)) = (
+            Index { simulation: SIMULATION_VERSION, resume: versions::RESUME, ..Index::default() },
+            Default::default(),
+        );
         let mut recorder = Self { interval, index, levels, sections, ticks, commands, is_full: false };
         recorder.snap(world, notes);
         Ok(recorder)
     }
 
     fn snap(&mut self, world: &World, notes: &[u8]) {
-        let (level, hash) = world.base_level();
-        let number = level.map(|level| {
+        let hash = world.base.hash();
+        let number = world.base.level.as_ref().map(|level| {
             let place = self.levels.iter().position(|known| known.0 == hash).unwrap_or(self.levels.len());
-            self.levels.extend((place == self.levels.len()).then(|| (hash, pack(&level.to_bytes(), 1))));
+            if place == self.levels.len() {
+                self.levels.push((hash, pack(&level.to_bytes(), 1)));
+            }
             place as u32
         });
         self.index.stretches.push((world.tick(), number));
-        (self.index.last, self.index.levels) = (world.tick(), self.levels.len() as u32);
+        self.index.last = world.tick();
+        self.index.levels = self.levels.len() as u32;
         self.sections.push(pack(&world.save(notes), 0));
     }
 
     /// Call this with each command that the world has accepted.
     pub fn note(&mut self, command: Command) {
-        self.commands.extend((!self.is_full).then_some(command));
+        if !self.is_full {
+            self.commands.push(command);
+        }
     }
 
     /// Call this after each tick. Returns false once the recording has reached its limit, and takes no more.
     pub fn tick(&mut self, world: &World, notes: impl FnOnce() -> Vec<u8>) -> bool {
-        if !self.is_full {
-            add_cbor(&mut self.ticks, &(std::mem::take(&mut self.commands), world.glance() as u32));
-            self.index.last = world.tick();
-            let is_due = self.index.stretches.last().is_some_and(|last| world.tick() >= last.0 + self.interval);
-            self.is_full = self.bytes() > MAX_STORED_BYTES - MARGIN;
-            if is_due && !self.is_full {
-                self.sections.push(pack(&std::mem::take(&mut self.ticks), 2));
-                self.snap(world, &notes());
-            }
+        if !self.is_full && self.add_tick(world) {
+            self.snap(world, &notes());
         }
         !self.is_full
+    }
+
+    /// Returns whether that has ended a stretch.
+    fn add_tick(&mut self, world: &World) -> bool {
+        let tick: RecordedTick = (std::mem::take(&mut self.commands), world.glance() as u32);
+        add_cbor(&mut self.ticks, &tick);
+        self.index.last = world.tick();
+        self.is_full = self.bytes() > MAX_STORED_BYTES - MARGIN;
+        let is_due = self.index.stretches.last().is_some_and(|last| world.tick() >= last.0 + self.interval);
+        let ends = is_due && !self.is_full;
+        if ends {
+            self.sections.push(pack(&std::mem::take(&mut self.ticks), 2));
+        }
+        ends
     }
 
     /// Whether it is short of its limit.
@@ -121,8 +144,8 @@ pub struct Replay {
 impl Replay {
     /// Reads a recording. Play it with [`Self::seek`] and then [`Self::step`].
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let sections = REPLAY.open(bytes)?;
-        let index = sections.first().and_then(|index| ciborium::from_reader(&index.unpack()?[..]).ok());
+        let sections = REPLAY.open(bytes)?.sections;
+        let index = sections.first().and_then(|index| take_cbor(&mut &index.unpack()?[..]));
         let index: Index = index.ok_or(REPLAY.damaged())?;
         let ticks = index.stretches.iter().map(|stretch| stretch.0).chain([index.last]);
         let has_levels = index.stretches.iter().all(|stretch| stretch.1.is_none_or(|level| level < index.levels));
@@ -140,9 +163,10 @@ impl Replay {
         [self.index.stretches[0].0, self.index.last]
     }
 
-    /// Whether it was recorded by this simulation version. Otherwise it drifts, and catches up at each of its saves.
+    /// Whether it was recorded by this version of the simulation and of its saves. Otherwise it drifts, and catches up
+    /// at each of its saves.
     pub fn is_exact(&self) -> bool {
-        self.index.simulation == SIMULATION_VERSION
+        self.index.simulation == SIMULATION_VERSION && self.index.resume == versions::RESUME
     }
 
     /// The first tick after which a world that played it was not as recorded.
@@ -169,9 +193,12 @@ impl Replay {
                 self.level = Some((number, Level::from_bytes(&self.unpack(number as usize)?, 0)?));
             }
             let level = number.and(self.level.as_ref()).map(|known| known.1.clone());
-            self.loaded = Some(world.load_onto(&self.unpack(first)?, Some(level))?);
+            self.loaded = Some(world.load_onto(&self.unpack(first)?, BaseLevel::new(level))?);
         }
-        (self.stretch, self.ticks, self.played, self.is_astray) = (stretch, ticks, 0, false);
+        self.stretch = stretch;
+        self.ticks = ticks;
+        self.played = 0;
+        self.is_astray = false;
         (world.tick() == tick).then_some(()).ok_or(REPLAY.damaged())
     }
 
@@ -192,14 +219,25 @@ impl Replay {
         if rest.is_empty() {
             return Ok(false);
         }
-        let (commands, hash): (Vec<Command>, u32) = ciborium::from_reader(&mut rest).map_err(|_| REPLAY.damaged())?;
+        let (commands, hash): RecordedTick = take_cbor(&mut rest).ok_or(REPLAY.damaged())?;
         self.played = self.ticks.len() - rest.len();
         // Where the world has drifted, a command may name what is not there.
-        commands.into_iter().for_each(|command| _ = world.apply(command));
+        for command in commands {
+            _ = world.apply(command);
+        }
         world.step();
         if !self.is_astray && world.glance() as u32 != hash {
-            (self.is_astray, self.divergence) = (true, self.divergence.or(Some(world.tick())));
+            self.is_astray = true;
+            self.divergence.get_or_insert(world.tick());
         }
         Ok(true)
     }
+}
+
+#[cfg(test)]
+#[test]
+fn the_layout_is_that_of_its_version() {
+    let mut schema = crate::schema::Schema::default();
+    schema.trace::<(Index, RecordedTick)>();
+    schema.check("REPLAY", versions::REPLAY);
 }

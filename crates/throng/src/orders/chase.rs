@@ -7,37 +7,26 @@ use crate::agents::{Body, Flags, Gait, GroupSettings, SteeringState};
 use crate::id::GoalId;
 use crate::intent::Intent;
 use crate::level::{Cell, Crossing, Floor, Level};
-use crate::nav::{Flow, Goal, Graph, Kind};
+use crate::nav::{Flow, Goal, Graph};
 
 /// Whatever its direct range, an agent goes straight for the last stretch: this many metres before it stops.
 const LAST_STRETCH: f32 = 1.5;
 /// The height of the eyes, as a share of the body's.
 const EYES: f32 = 0.75;
 
+#[inline]
 pub(super) fn choose(situation: &Situation, body: &Body, steering: &SteeringState) -> (GoalId, Intent) {
     let Situation { level, goals, .. } = situation;
     let group = &situation.groups[body.group];
     let settings = &group.settings;
-    let stays = body.flags.has(Flags::HELD | Flags::ASLEEP | Flags::GONE);
-    if body.marks & Body::ENGAGED != 0 {
-        return (
-            GoalId::ENEMY,
-            if steering.intent == Intent::Direct && !stays { Intent::Direct } else { Intent::Hold },
-        );
-    }
-    if goals[steering.goal].kind == Kind::Breach && !stays {
-        return (steering.goal, Intent::Field);
-    }
-    if body.flags.has(Flags::ROUTED) {
-        let goes = steering.goal == GoalId::OWN && !stays;
-        return (steering.goal, if goes { Intent::Route } else { Intent::Hold });
-    }
     let unordered = body.order == GoalId::ANY;
     let range = if settings.target_range > 0.0 { settings.target_range } else { f32::MAX };
-    let nearest = match () {
-        () if body.flags.has(Flags::GONE | Flags::ASLEEP) || (unordered && !group.chases) => None,
-        () if unordered => goals.best_hunted(settings.team, body.position, range),
-        () => Some(body.order).filter(|&order| goals[order].enabled),
+    let nearest = if body.flags.has(Flags::GONE | Flags::ASLEEP) || (unordered && !group.chases) {
+        None
+    } else if unordered {
+        goals.best_hunted(settings.team, body.position, range)
+    } else {
+        goals[body.order].enabled.then_some(body.order)
     };
     let Some(nearest) = nearest else { return (GoalId::ANY, Intent::Hold) };
     if body.flags.has(Flags::HELD) {

@@ -1,0 +1,120 @@
+//! The read-only view in which turns and flights are planned, on any number of threads.
+
+use glam::{Vec3, Vec3Swizzles};
+
+use super::{Combat, Enemy};
+use crate::agents::{Body, Groups};
+use crate::id::GoalId;
+use crate::level::Level;
+use crate::nav::{Goal, Goals};
+use crate::spatial::{Cylinder, Store};
+use crate::time::Tick;
+
+/// The enabled targets, sorted for finding those near a point.
+#[derive(Default)]
+pub(crate) struct TargetIndex {
+    by_x: Vec<(f32, GoalId)>,
+    /// The largest of their radii.
+    widest: f32,
+}
+
+impl TargetIndex {
+    pub fn refresh(&mut self, goals: &Goals) {
+        self.by_x.clear();
+        self.by_x.extend(goals.of(GoalId::ANY).map(|(id, goal)| (goal.position.x, id)));
+        self.by_x.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        self.widest = self.by_x.iter().fold(0.0, |most, &(_, id)| goals[id].radius.max(most));
+    }
+}
+
+/// What fighting reads.
+#[derive(Clone, Copy)]
+pub(crate) struct Arena<'a> {
+    pub level: &'a Level,
+    pub groups: &'a Groups,
+    pub goals: &'a Goals,
+    pub store: &'a Store,
+    pub combat: &'a Combat,
+    pub targets: &'a TargetIndex,
+    pub tick: Tick,
+    pub tick_rate: u32,
+}
+
+/// A target is at least this many metres tall.
+const TARGET_HEIGHT: f32 = 1.8;
+
+pub(super) fn body_of(target: &Goal) -> Cylinder {
+    let feet = target.position.with_y(target.ground.y.max(target.position.y - TARGET_HEIGHT));
+    Cylinder {
+        feet,
+        radius: target.radius.max(target.girth),
+        height: TARGET_HEIGHT.max(target.position.y - feet.y + target.radius),
+    }
+}
+
+/// Whether one of the `hostile` teams can attack `body`.
+#[inline]
+pub(crate) fn is_prey(groups: &Groups, body: &Body, hostile: u32) -> bool {
+    let group = &groups[body.group].settings;
+    hostile >> group.team & 1 != 0 && !group.pickup && !body.has_mark(Body::HIDDEN)
+}
+
+impl Arena<'_> {
+    /// The body and the velocity of `enemy`, if it is still there and hostile to `team`. Of an obstacle it is the part
+    /// nearest to `from`.
+    #[inline]
+    pub fn find(&self, enemy: Enemy, team: u8, from: Vec3) -> Option<(Cylinder, Vec3)> {
+        match enemy {
+            Enemy::None => None,
+            Enemy::Agent(id) => {
+                let body = self.store.body(self.store.slots.find(id)?);
+                let shape = Cylinder::of(body.position, &self.groups[body.group].settings);
+                is_prey(self.groups, body, self.goals.hostile_teams(team)).then_some((shape, body.velocity))
+            }
+            Enemy::Target(id) => {
+                let goal = Some(&self.goals[id]).filter(|goal| self.goals.is_hunted(goal, team))?;
+                Some((body_of(goal), Vec3::ZERO))
+            }
+            Enemy::Barrier(key) => {
+                self.combat.breaches.iter().find(|breach| breach.key == key)?;
+                Some((self.combat.barriers.get(&key)?.nearest(from, self.level), Vec3::ZERO))
+            }
+        }
+    }
+
+    /// Whether nothing solid is between `from` and the middle of `enemy`.
+    #[inline]
+    pub fn is_exposed(&self, from: Vec3, enemy: Enemy, body: Cylinder) -> bool {
+        self.level.can_hit(from, body.middle(), if matches!(enemy, Enemy::Agent(_)) { 0.0 } else { body.radius })
+    }
+
+    /// Visits each agent and target hostile to `team` that may be within `reach` of `center`.
+    pub fn enemies_near(&self, center: Vec3, reach: f32, team: u8, mut visit: impl FnMut(Enemy, Cylinder)) {
+        let hostile = self.goals.hostile_teams(team);
+        if self.groups.prey() & hostile != 0 {
+            self.store.near(center.xz(), reach + self.groups.max_radius(), |body, steering| {
+                if is_prey(self.groups, body, hostile) {
+                    let shape = Cylinder::of(body.position, &self.groups[body.group].settings);
+                    if shape.distance(center) <= reach {
+                        visit(Enemy::Agent(self.store.slots.id(steering.slot)), shape);
+                    }
+                }
+            });
+        }
+        self.targets_near(center, reach, team, visit);
+    }
+
+    /// The same for targets alone. With their walls, buildings count as up to half as wide again.
+    #[inline]
+    pub fn targets_near(&self, center: Vec3, reach: f32, team: u8, mut visit: impl FnMut(Enemy, Cylinder)) {
+        let TargetIndex { by_x, widest } = self.targets;
+        let wide = reach + 1.5 * (widest + self.level.frame.cell);
+        let first = by_x.partition_point(|&(x, _)| x < center.x - wide);
+        for &(_, id) in by_x[first..].iter().take_while(|&&(x, _)| x <= center.x + wide) {
+            let goal = &self.goals[id];
+            if (goal.position.z - center.z).abs() <= wide && self.goals.is_hunted(goal, team) {
+                visit(Enemy::Target(id), body_of(goal));
+            }
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! Checking that the graphs fit their level, and that the fields and requests fit their graphs.
+
+use super::class::{Airspace, Class};
+use super::goals::Goals;
+use super::graph::{Graph, NO_SECTOR, Parts};
+use super::{Nav, Network};
+use crate::agents::{Groups, Movement};
+use crate::error::{Invalid, require};
+use crate::level::{COLUMNS, Level};
+use crate::math::{Bounds, are_distinct, is_position};
+
+impl Nav {
+    /// A graph that was loaded must have had [`Graph::forget_tables`].
+    pub fn validate(&self, level: &Level, groups: &Groups, goals: &Goals) -> Result<(), Invalid> {
+        for group in groups.iter() {
+            let class = self.networks.get(group.graph).map(|network| network.graph.class);
+            require(class == Some(Class::new(&group.settings, level)), "a group has a graph of its class")?;
+        }
+        for (index, network) in self.networks.iter().enumerate() {
+            require(groups.iter().any(|group| group.graph == index), "a graph serves a group")?;
+            network.validate(level, goals)?;
+        }
+        for request in &self.requests {
+            require(usize::from(request.graph) < self.networks.len(), "a tile is asked of a graph")?;
+            require(goals.contains(request.order), "a tile is asked for a known goal")?;
+            require((request.chunk as usize) < level.chunks.len(), "a tile is asked for a chunk of the level")?;
+        }
+        require(self.bytes < usize::MAX / 2, "the fields' bytes are in range")?;
+        self.cache.validate(level)
+    }
+}
+
+impl Network {
+    fn validate(&self, level: &Level, goals: &Goals) -> Result<(), Invalid> {
+        self.graph.validate(level)?;
+        require(self.fields.is_empty() || self.graph.is_ready(), "only a finished graph has fields")?;
+        let placed = self.places.iter().filter(|&&place| place != u32::MAX).count();
+        require(placed == self.fields.len(), "a graph places no more than its fields")?;
+        for (place, field) in self.fields.iter().enumerate() {
+            require(self.places.get(field.order.index()) == Some(&(place as u32)), "a field is found by its goal")?;
+            field.validate(level, &self.graph, goals)?;
+        }
+        Ok(())
+    }
+}
+
+impl Graph {
+    /// Where the class fits is taken on trust. A false answer gives poor ways, but safe ones.
+    fn validate(&self, level: &Level) -> Result<(), Invalid> {
+        let chunks = level.chunks.len();
+        let lengths = [self.parts.len(), self.tables.len(), self.charted.len()];
+        require(lengths == [chunks; 3], "a graph covers its level's chunks")?;
+        require(self.built <= 2 * chunks, "a graph is built no further than its level")?;
+        let flies = self.class.movement == Movement::Fly;
+        require(!flies || self.layers == Airspace::new(level).layers, "a flyer's graph is as tall as its level")?;
+        self.history.validate(level)?;
+        for (chunk, parts) in self.parts.iter().enumerate() {
+            let nodes = if chunk < self.built { self.nodes_in(level, chunk) } else { 0 };
+            self.validate_parts(parts, chunk, nodes)?;
+        }
+        self.validate_sectors()?;
+        self.validate_passages(level)
+    }
+
+    /// How many nodes the level gives its class in `chunk`.
+    fn nodes_in(&self, level: &Level, chunk: usize) -> usize {
+        let data = &level.chunks[chunk];
+        match self.class.movement {
+            Movement::Walk => data.floor_count(),
+            Movement::Climb => data.floor_count() + data.walls.items.len(),
+            Movement::Fly => {
+                let air = Airspace::new(level);
+                (air.across * air.across * air.layers) as usize
+            }
+        }
+    }
+
+    fn validate_parts(&self, parts: &Parts, chunk: usize, nodes: usize) -> Result<(), Invalid> {
+        let count = parts.ids.len();
+        require(parts.nodes as usize == nodes, "a graph has the nodes of its level")?;
+        // Both are numbered in sixteen bits.
+        require(count.max(parts.exits.len()) < usize::from(u16::MAX), "a chunk's sectors and exits can be numbered")?;
+        let is_divided = if parts.of_node.is_empty() {
+            count == nodes.min(1)
+        } else {
+            parts.of_node.len() == nodes
+                && parts.of_node.iter().all(|&part| part == NO_SECTOR || usize::from(part) < count)
+        };
+        require(is_divided, "a node is in a sector of its chunk, or in none")?;
+        let may_be_open = self.class.movement != Movement::Fly && parts.of_node.is_empty() && nodes == COLUMNS;
+        require(may_be_open || !parts.open, "an open chunk is one whole floor")?;
+        for &id in &parts.ids {
+            let sector = self.sectors.get(id as usize);
+            let is_own = sector.is_some_and(|sector| sector.chunk as usize == chunk && sector.size > 0);
+            require(is_own, "a chunk's sectors lie in it")?;
+        }
+        for exit in &parts.exits {
+            require((exit.from.max(exit.to) as usize) < self.sectors.len(), "an exit joins two sectors")?;
+            require(is_finite(exit.bounds), "an exit's bounds are finite")?;
+        }
+        Ok(())
+    }
+
+    fn validate_sectors(&self) -> Result<(), Invalid> {
+        let count = self.sectors.len();
+        let ids = self.parts.iter().flat_map(|parts| &parts.ids).chain(&self.free).map(|&id| id as usize);
+        let is_listed_once = ids.clone().count() == count && are_distinct(ids, count);
+        require(is_listed_once, "a sector is either in one chunk or free")?;
+        require(self.free.iter().all(|&id| self.sectors[id as usize].size == 0), "a free sector has no nodes")?;
+        for sector in &self.sectors {
+            require(sector.center.is_finite() && is_finite(sector.bounds), "a sector's bounds are finite")?;
+            require(is_cost(sector.cost), "a sector's cost is in range")?;
+            for portal in &sector.portals {
+                require((portal.from as usize) < count, "a portal comes from a sector")?;
+                require(is_finite(portal.bounds) && is_cost(portal.toll), "a portal's numbers are in range")?;
+            }
+        }
+        Ok(())
+    }
+
+    fn validate_passages(&self, level: &Level) -> Result<(), Invalid> {
+        let may_have_any = self.is_ready() && self.class.movement != Movement::Fly;
+        require(may_have_any || self.passages.is_empty(), "only a finished graph of floors has passages")?;
+        require(self.passages.is_sorted_by_key(|passage| passage.cells[0].chunk), "passages are ordered by chunk")?;
+        for passage in &self.passages {
+            for (cell, sector) in passage.cells.into_iter().zip(passage.sectors) {
+                let is_on_sector = level.has_floor(cell) && self.sector(cell.into()) == Some(sector);
+                require(is_on_sector, "a passage's ends are floors of its sectors")?;
+            }
+            let is_in_range = passage.ends.into_iter().all(is_position) && is_cost(passage.cost);
+            require(is_in_range, "a passage's numbers are in range")?;
+        }
+        let is_ordered = self.arrivals.len() == self.passages.len() && self.arrivals.is_sorted_by(|a, b| a < b);
+        require(is_ordered, "each passage has an arrival, in order")?;
+        let arrives = |&(sector, place): &(u32, u32)| {
+            self.passages.get(place as usize).is_some_and(|passage| passage.sectors[1] == sector)
+        };
+        require(self.arrivals.iter().all(arrives), "an arrival is where its passage ends")
+    }
+}
+
+fn is_finite(bounds: Bounds) -> bool {
+    bounds.min.is_finite() && bounds.max.is_finite()
+}
+
+fn is_cost(cost: f32) -> bool {
+    (0.0..f32::INFINITY).contains(&cost)
+}

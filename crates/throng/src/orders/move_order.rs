@@ -1,0 +1,155 @@
+//! What each agent that was sent somewhere has yet to do, and its route there.
+//!
+//! These columns lie at the agent's slot, and grow only when an agent is first sent somewhere.
+
+use std::collections::VecDeque;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::queue::Ticket;
+use crate::event::Failure;
+use crate::intent::SteeringTarget;
+use crate::nav::Route;
+
+/// One place to go to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Waypoint {
+    pub position: Vec3,
+    pub radius: f32,
+    /// How many agents were sent to this very place together.
+    pub party: u32,
+    /// The order that sent a group this way, or 0.
+    pub order_id: u32,
+    /// A hash of the formation that this is a place in, or 0.
+    pub formation: u32,
+    pub priority: i8,
+    pub nearby: bool,
+    /// Whether it fights on the way.
+    pub fights: bool,
+    /// Whether it only goes back to where it stood guard, of which nobody hears.
+    pub is_post: bool,
+}
+
+impl Waypoint {
+    /// The same for waypoints that make one goal.
+    pub fn key(&self) -> u64 {
+        let place = (self.position + Vec3::ZERO).extend(self.radius);
+        twox_hash::XxHash3_64::oneshot(place.to_array().map(f32::to_le_bytes).as_flattened())
+    }
+}
+
+/// How an agent gets to its waypoint.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Guidance {
+    /// It has no move order.
+    #[default]
+    None,
+    /// It stands until it has a route.
+    Waiting,
+    Route,
+    /// Nothing can be in its way.
+    Straight,
+    Field,
+    /// It stands until the level changes.
+    Halted,
+}
+
+/// The waypoints after the present one.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Itinerary {
+    pub waypoints: VecDeque<Waypoint>,
+    /// How many waypoints, counted from the end of the list, are a patrol: each goes back there once it is done.
+    pub patrol: usize,
+    /// How many in a row lead nowhere: those that could not be reached, and the one that it stands at.
+    pub misses: usize,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct MoveOrder {
+    pub waypoint: Waypoint,
+    pub later: Option<Box<Itinerary>>,
+    pub guidance: Guidance,
+    /// Why it cannot reach its waypoint. That has been reported.
+    pub failure: Option<Failure>,
+    /// With no corners too, its revision is the level's when the move order was last checked.
+    pub route: Route,
+    /// The corner that it is heading for, and the point of that corner's curve.
+    pub corner: u32,
+    pub point: u8,
+    /// Its place with the planner.
+    pub ticket: Option<Ticket>,
+}
+
+impl MoveOrder {
+    /// Whether there is a waypoint to try after this one has failed. A patrol gives up after a whole round of failures.
+    pub fn can_go_on(&self) -> bool {
+        self.later.as_ref().is_some_and(|later| later.patrol == 0 || later.misses < later.waypoints.len())
+    }
+
+    /// Takes the waypoint after this one, which was `reached` or not.
+    pub fn next_waypoint(&mut self, reached: bool) -> Option<Waypoint> {
+        let goes_on = reached || self.can_go_on();
+        let later = self.later.as_mut().filter(|_| goes_on)?;
+        later.misses = if reached { 1 } else { later.misses + 1 };
+        if later.waypoints.len() < later.patrol {
+            later.waypoints.push_back(self.waypoint);
+        }
+        let next = later.waypoints.pop_front();
+        self.later.take_if(|later| later.waypoints.is_empty());
+        next
+    }
+
+    /// Whether it is somewhere on the patrol `round`.
+    pub fn is_on_patrol(&self, round: &[Waypoint]) -> bool {
+        let Some(later) = self.later.as_ref().filter(|later| later.patrol == round.len()) else { return false };
+        let own = || [&self.waypoint].into_iter().chain(&later.waypoints).map(Waypoint::key);
+        (0..round.len()).any(|first| own().eq(round[first..].iter().chain(&round[..first]).map(Waypoint::key)))
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct MoveOrders {
+    pub all: Vec<MoveOrder>,
+    /// What `motion` reads of each.
+    pub steering_targets: Vec<SteeringTarget>,
+}
+
+impl MoveOrders {
+    /// The move order of `slot`, if it has one.
+    #[inline]
+    pub fn get(&self, slot: u32) -> Option<&MoveOrder> {
+        self.all.get(slot as usize).filter(|order| order.guidance != Guidance::None)
+    }
+
+    /// Brings the next corners of `slots` into the cache, with their misses overlapping.
+    pub fn prefetch(&self, slots: &[u32]) {
+        let corner =
+            |&slot: &u32| self.all.get(slot as usize).and_then(|order| order.route.corners.get(order.corner as usize));
+        std::hint::black_box(slots.iter().filter_map(corner).map(|corner| corner.position.x).sum::<f32>());
+    }
+
+    /// Makes room for the first `slots` slots.
+    pub fn reserve(&mut self, slots: usize) {
+        if slots > self.all.len() {
+            self.all.resize_with(slots, MoveOrder::default);
+            self.steering_targets.resize(slots, SteeringTarget::default());
+        }
+    }
+}
+
+impl std::ops::Index<u32> for MoveOrders {
+    type Output = MoveOrder;
+
+    #[inline]
+    fn index(&self, slot: u32) -> &MoveOrder {
+        &self.all[slot as usize]
+    }
+}
+
+impl std::ops::IndexMut<u32> for MoveOrders {
+    #[inline]
+    fn index_mut(&mut self, slot: u32) -> &mut MoveOrder {
+        &mut self.all[slot as usize]
+    }
+}

@@ -1,0 +1,198 @@
+//! Putting an agent into the level, elsewhere in it, or out of it. Its move order starts again from where it is put.
+
+use bytemuck::Zeroable;
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::OrderContext;
+use crate::agents::{Body, Flags, Gait, Kinematics, NavCache, SteeringState};
+use crate::error::Error;
+use crate::id::{AgentId, GroupId};
+use crate::intent::Status;
+use crate::level::{Area, Change};
+use crate::math::{Purpose, Random, lift};
+use crate::motion::{self, Placing};
+
+/// The result of a spawn or a teleport, which may be refused for some positions and not others.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Placed {
+    /// For each position, its agent, or [`AgentId::NONE`] if it was refused.
+    pub ids: Vec<AgentId>,
+    /// How many were refused.
+    pub refused: usize,
+    /// Why the first of those was.
+    pub reason: Option<Error>,
+}
+
+impl FromIterator<Result<AgentId, Error>> for Placed {
+    fn from_iter<I: IntoIterator<Item = Result<AgentId, Error>>>(results: I) -> Self {
+        let (mut refused, mut reason) = (0, None);
+        let mut note = |error| {
+            refused += 1;
+            reason.get_or_insert(error);
+            AgentId::NONE
+        };
+        let ids = results.into_iter().map(|result| result.unwrap_or_else(&mut note)).collect();
+        Self { ids, refused, reason }
+    }
+}
+
+impl OrderContext<'_> {
+    /// Adds an agent at `position`, or says why it cannot be there.
+    pub fn spawn(&mut self, group: GroupId, position: Vec3) -> Result<AgentId, Error> {
+        let limit = self.settings.max_agents;
+        if self.store.slots.alive() >= limit as usize {
+            return Err(Error::TooManyAgents { limit });
+        }
+        let settings = &self.groups[group].settings;
+        let placing = motion::place(self.level, settings, position)?;
+        let id = self.store.slots.allocate(group, settings.max_health);
+        let facing = lift(Random::new(self.settings.seed, Purpose::Facing, id.0, 0).heading(), 0.0);
+        self.insert(id.slot(), placing, facing);
+        Ok(id)
+    }
+
+    /// Gives a body to the agent whose slot has just been allocated.
+    pub fn insert(&mut self, slot: u32, Placing { position, gait, cell }: Placing, facing: Vec3) {
+        let group = self.store.slots.group(slot);
+        self.store.insert(Body::new(position, group), SteeringState::new(slot, gait, cell, facing), self.groups);
+        self.groups[group].count += 1;
+    }
+
+    /// Ends an agent's order, and frees its body and its slot.
+    pub fn remove_agent(&mut self, slot: u32) {
+        self.cancel(slot);
+        self.set_undrawn(slot, Body::SWAPPED, false);
+        let body = self.lift_out(slot).0;
+        self.store.slots.release(slot);
+        self.groups[body.group].count -= 1;
+    }
+
+    /// Sets or clears one of the marks that keep an agent from being drawn.
+    pub fn set_undrawn(&mut self, slot: u32, mark: u8, on: bool) {
+        let body = self.store.get_mut(slot).0;
+        let was_drawn = body.is_drawn();
+        body.set_mark(mark, on);
+        match (was_drawn, body.is_drawn()) {
+            (true, false) => self.groups[body.group].hidden += 1,
+            (false, true) => self.groups[body.group].hidden -= 1,
+            _ => {}
+        }
+    }
+
+    /// Puts an agent elsewhere.
+    pub fn put(&mut self, slot: u32, Placing { position, gait, cell }: Placing) {
+        let (mut body, steering) = self.lift_out(slot);
+        body.flags.set(Flags::KNOCKED | Flags::STRUCK | Flags::ATTACKING | Flags::RESIGNED | Flags::CARRIED, false);
+        let steering = SteeringState {
+            gait,
+            cell,
+            status: if gait == Gait::Fall { Status::Falling } else { steering.status },
+            kinematics: Kinematics { facing: steering.kinematics.facing, ..Kinematics::zeroed() },
+            nav_cache: NavCache::default(),
+            think: 0,
+            stall: 0,
+            ..steering
+        };
+        self.store.insert(Body { position, velocity: Vec3::ZERO, ..body }, steering, self.groups);
+        if self.orders.moves.get(slot).is_some() {
+            self.set_out(slot);
+        }
+    }
+
+    /// Finds an agent a place where it is or as near as can be, after the level or its body has changed.
+    pub fn place_again(&mut self, slot: u32) {
+        let (&before, steering) = self.store.get(slot);
+        let kinematics = steering.kinematics;
+        let settings = &self.groups[before.group].settings;
+        let kept = motion::keep_place(self.level, settings, before.position, steering.gait);
+        let placing = kept.or_else(|| motion::place_anywhere(self.level, settings, before.position));
+        self.put(slot, placing.unwrap_or(Placing::falling(before.position)));
+        if kept.is_some() {
+            let (body, steering) = self.store.wake(slot);
+            body.flags.0 |= before.flags.0 & (Flags::KNOCKED | Flags::STRUCK | Flags::ATTACKING);
+            body.velocity = before.velocity;
+            steering.kinematics = kinematics;
+        }
+    }
+
+    /// Frees an agent that has fallen out of the level, landed where it cannot stand, or is wedged where it does not
+    /// fit.
+    pub fn rescue(&mut self, slot: u32) {
+        let (body, steering) = self.store.get(slot);
+        let group = &self.groups[body.group];
+        let placing = match steering.gait {
+            Gait::Walk => {
+                let graph = &self.nav.networks[group.graph].graph;
+                let cell = self.level.cell_at(body.position, steering.cell);
+                cell.and_then(|cell| motion::way_out(self.level, graph, cell))
+            }
+            Gait::Climb => Some(Placing::falling(body.position)),
+            Gait::Fall | Gait::Fly => motion::nearest_floor(self.level, &group.settings, body.position),
+        };
+        if let Some(placing) = placing {
+            self.put(slot, placing);
+        }
+    }
+
+    /// Brings goals and agents up to date with the cells of `area`, which is one of those in `change`.
+    pub fn follow_edit(&mut self, area: Area, change: &Change) {
+        let frame = self.level.frame;
+        // Where cells are stacked they are numbered by chunk, so every agent in a changed chunk must find its own
+        // again.
+        let touched = area.grown((self.groups.max_radius() * frame.scale) as i32 + 1);
+        let concerned = if self.level.is_flat() { touched } else { touched.union(area.whole_chunks()) };
+        self.goals.relocate(self.level, Some(concerned));
+        let space = frame.space_over(concerned);
+        let mut inside = Vec::new();
+        self.store.near(space.center().xz(), (space.max - space.min).xz().max_element() * 0.5, |body, steering| {
+            if concerned.contains(frame.column(body.position)) && !body.flags.has(Flags::CARRIED) {
+                inside.push(steering.slot);
+            }
+        });
+        for slot in inside {
+            self.fit_to_edit(slot, touched, change);
+        }
+    }
+
+    fn fit_to_edit(&mut self, slot: u32, touched: Area, change: &Change) {
+        let (body, steering) = self.store.get_mut(slot);
+        let group = &self.groups[body.group].settings;
+        let position = body.position;
+        let column = self.level.frame.column(position);
+        match motion::keep_place(self.level, group, position, steering.gait) {
+            Some(kept) if kept.gait == steering.gait && kept.position.abs_diff_eq(position, 1e-3) => {
+                steering.cell = kept.cell;
+                steering.nav_cache.forget();
+                if touched.contains(column) && !body.flags.has(Flags::ASLEEP) {
+                    self.store.wake(slot);
+                }
+            }
+            Some(kept) => self.put(slot, kept),
+            None => {
+                let is_covered = steering.gait != Gait::Fly
+                    && self.level.gap(column, position.y + 1e-3).is_none_or(|gap| gap.ground.is_some());
+                let aside = if is_covered { motion::step_aside(self.level, change, group, position) } else { None };
+                match aside {
+                    Some(placing) => self.put(slot, placing),
+                    None => self.place_again(slot),
+                }
+            }
+        }
+    }
+
+    /// Takes an agent out of the index, and wakes those that were queueing behind it.
+    fn lift_out(&mut self, slot: u32) -> (Body, SteeringState) {
+        let taken = self.store.take(slot);
+        self.wake_behind(&taken.0);
+        taken
+    }
+
+    /// Wakes the resting agents that `body` may have been holding up.
+    pub(super) fn wake_behind(&mut self, body: &Body) {
+        if self.store.at_rest().0 > 0 {
+            let reach = 1.5 * self.groups[body.group].settings.radius;
+            self.store.wake_near(body.position, reach, |other| other.wish != Vec2::ZERO);
+        }
+    }
+}

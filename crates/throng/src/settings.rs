@@ -1,0 +1,86 @@
+//! A world's settings, which every phase reads.
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, check};
+use crate::sites::Weights;
+use crate::time::{Tick, ticks};
+
+/// The settings of a world that its future depends on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct WorldSettings {
+    /// Ticks in a second of game time, from 1 to 480.
+    pub tick_rate: u32,
+    /// Where all randomness starts from.
+    pub seed: u64,
+    /// Spawns past this many agents are refused. It allocates nothing. At most 16,000,000.
+    pub max_agents: u32,
+    /// Whether agents that have stopped come to rest, and cost nothing until they are disturbed.
+    pub resting: bool,
+    /// The most megabytes that flow fields take. Past it, agents far from their goal steer by the coarse search alone.
+    pub field_memory_mb: u32,
+    /// The work of finding routes in one tick, in steps of a search. A route across a large map takes a few thousand.
+    pub route_budget: u32,
+    /// The most megabytes that the route cache takes. At 0 there is none.
+    pub route_memory_mb: u32,
+    /// The seconds that the cache keeps a route which nobody uses.
+    pub route_lifetime: f32,
+    /// The seconds of game time in a day of the game's clock.
+    pub day_length: f64,
+    /// How many times as fast as that the clock runs. At 0 it stands, and so do needs, work, regrowth and pipes.
+    pub clock_speed: f64,
+    /// The thoughts in a tick, of which a change of state counts as eight. The rest wait for the next.
+    pub think_budget: u32,
+    /// How discovery weighs sites.
+    pub weights: Weights,
+    /// Agents farther than this from every target steer on one tick in four. At 0 none do.
+    pub slow_range: f32,
+    /// Whether agents deep in a crowd do so too.
+    pub slow_crowds: bool,
+}
+
+impl Default for WorldSettings {
+    fn default() -> Self {
+        Self {
+            tick_rate: 60,
+            seed: 0,
+            max_agents: 1_000_000,
+            resting: true,
+            field_memory_mb: 256,
+            route_budget: 40_000,
+            route_memory_mb: 32,
+            route_lifetime: 60.0,
+            day_length: 1200.0,
+            clock_speed: 1.0,
+            think_budget: 6000,
+            weights: Weights::default(),
+            slow_range: 0.0,
+            slow_crowds: false,
+        }
+    }
+}
+
+impl WorldSettings {
+    /// Refuses a setting outside its range.
+    pub fn validate(&self) -> Result<(), Error> {
+        check("tick_rate", self.tick_rate, 1.0, 480.0)?;
+        check("max_agents", self.max_agents, 0.0, 16_000_000.0)?;
+        check("route_budget", self.route_budget, 100.0, 1e9)?;
+        check("route_memory_mb", self.route_memory_mb, 0.0, 65_536.0)?;
+        check("route_lifetime", self.route_lifetime, 0.0, 1e6)?;
+        check("day_length", self.day_length, 1.0, 1e9)?;
+        check("clock_speed", self.clock_speed, 0.0, 10_000.0)?;
+        check("think_budget", self.think_budget, 1.0, 1e9)?;
+        check("the weight of risk", self.weights.risk, -1e6, 1e6)?;
+        check("the weight of comfort", self.weights.comfort, 0.0, 1e6)?;
+        check("the weight of priority", self.weights.priority, -1e6, 1e6)?;
+        check("slow_range", self.slow_range, 0.0, 1e6)?;
+        check("field_memory_mb", self.field_memory_mb, 1.0, 65_536.0)
+    }
+
+    /// The number of ticks nearest to `seconds`, and at least one.
+    pub(crate) fn ticks(&self, seconds: f32) -> Tick {
+        ticks(seconds, self.tick_rate).into()
+    }
+}

@@ -1,0 +1,132 @@
+//! Replacing and changing the level under the agents.
+
+use std::sync::OnceLock;
+
+use super::World;
+use crate::error::{Error, check};
+use crate::id::SiteId;
+use crate::level::{Change, Edit, Fixture, Level};
+use crate::nav::Nav;
+use crate::orders::RouteValidation;
+
+/// Fixtures with keys from this on are sites' footprints.
+pub(crate) const FOOTPRINTS: u32 = 1 << 31;
+pub(crate) const MAX_FIXTURE_KEY: u32 = FOOTPRINTS - 1024;
+
+/// A level as it was given, before any edit.
+pub(crate) struct BaseLevel {
+    pub level: Option<Level>,
+    hash: OnceLock<u64>,
+}
+
+/// A copy has its hash, so that no copy works that out again.
+impl Clone for BaseLevel {
+    fn clone(&self) -> Self {
+        Self { level: self.level.clone(), hash: self.hash().into() }
+    }
+}
+
+impl BaseLevel {
+    pub fn new(level: Option<Level>) -> Self {
+        Self { level, hash: OnceLock::new() }
+    }
+
+    /// The hash of what it was made from, or 0 for no level.
+    pub fn source_hash(&self) -> u64 {
+        self.level.as_ref().map_or(0, Level::source_hash)
+    }
+
+    /// The hash of its cells, or 0 for no level.
+    pub fn hash(&self) -> u64 {
+        *self.hash.get_or_init(|| self.level.as_ref().map_or(0, Level::hash))
+    }
+}
+
+impl World {
+    pub(crate) fn replace_level(&mut self, level: Option<Level>) {
+        self.base = BaseLevel::new(level.clone());
+        self.level = level.unwrap_or_else(Level::plane);
+        self.level.resume_at(None);
+        self.furnish(0);
+        self.state.nav = Nav::default();
+        self.state.nav.set_simd_level(self.runtime.simd);
+        self.state.orders.validation = RouteValidation::default();
+        self.assign_graphs();
+        self.state.goals.relocate(&self.level, None);
+        for slot in Vec::from_iter(self.state.store.slots.used()) {
+            self.orders().place_again(slot);
+        }
+    }
+
+    /// Puts its fixtures from the key `first` on in its level.
+    pub(crate) fn furnish(&mut self, first: u32) {
+        let fixtures = self.state.fixtures.range(first..).map(|(&key, fixture)| (key, Some(fixture)));
+        self.level.furnish(fixtures, &self.runtime.workers);
+    }
+
+    pub(super) fn assign_graphs(&mut self) {
+        self.state.nav.assign(&mut self.state.groups, &self.level);
+    }
+
+    /// Finishes the graphs, and if it is `for_routes` the tables that routes need.
+    pub(super) fn prepare(&mut self, for_routes: bool) {
+        self.state.nav.prepare(&self.level, for_routes, &self.runtime.workers);
+    }
+
+    pub(super) fn edit(&mut self, edit: Edit) -> Result<(), Error> {
+        match edit {
+            Edit::Fixture { key, .. } => check("a fixture's key", key, 0.0, MAX_FIXTURE_KEY.into())?,
+            _ if self.level.is_endless() => return Err(Error::NoLevel),
+            _ => {}
+        }
+        let change = self.level.apply(&edit, &self.runtime.workers)?;
+        if let Edit::Fixture { key, fixture } = edit {
+            self.keep_fixture(key, fixture);
+        }
+        self.follow_change(&change);
+        Ok(())
+    }
+
+    /// Places or removes sites' footprints, in one edit.
+    pub(super) fn set_footprints(&mut self, footprints: Vec<(SiteId, Option<Fixture>)>) {
+        if footprints.is_empty() {
+            return;
+        }
+        let key = |id: SiteId| FOOTPRINTS + id.slot() as u32;
+        let fixtures = footprints.iter().map(|(id, fixture)| (key(*id), fixture.as_ref()));
+        let change = self.level.furnish(fixtures, &self.runtime.workers);
+        for (id, fixture) in footprints {
+            self.keep_fixture(key(id), fixture);
+        }
+        self.follow_change(&change);
+    }
+
+    fn keep_fixture(&mut self, key: u32, fixture: Option<Fixture>) {
+        self.state.combat.follow_fixture(key, fixture.as_ref());
+        match fixture {
+            Some(fixture) => self.state.fixtures.insert(key, fixture),
+            None => self.state.fixtures.remove(&key),
+        };
+    }
+
+    fn follow_change(&mut self, change: &Change) {
+        if change.areas.is_empty() && !change.relinked {
+            return;
+        }
+        self.state.nav.repair(&self.level, change, self.state.tick, &self.runtime.workers);
+        for &area in &change.areas {
+            self.orders().follow_edit(area, change);
+        }
+        self.state.store.wake_watchers(|_| true);
+    }
+
+    /// The fixture with this key, and whether agents may attack it.
+    pub fn fixture(&self, key: u32) -> Option<(&Fixture, bool)> {
+        Some((self.state.fixtures.get(&key)?, self.state.combat.is_breakable(key)))
+    }
+
+    /// A key above those of all its fixtures.
+    pub fn next_fixture_key(&self) -> u32 {
+        self.state.fixtures.range(..FOOTPRINTS).next_back().map_or(0, |(key, _)| key + 1)
+    }
+}
