@@ -1,6 +1,9 @@
 //! Makes Throng's 2D and 3D classes from one source. Godot's classes cannot be generic, so the code is stamped twice.
 
+mod text;
+
 use proc_macro::{Group, Ident, Literal, TokenStream, TokenTree};
+use text::{choose, rename};
 
 /// The default `pixels_per_unit`, by which the inspector's ranges grow in 2D.
 const PIXELS: f64 = 32.0;
@@ -13,6 +16,8 @@ const PIXELS: f64 = 32.0;
 /// | `in_2d! { tokens }`, and likewise `in_3d!` | `tokens` | nothing |
 /// | `{this\|that}` in a doc comment | `that` | `this` |
 /// | `(1.0, 10.0, suffix = "m/s")` | `(1.0, 320.0, suffix = "px/s")` | as written |
+///
+/// Only whole words of a name are replaced, so `is_ndjson`, `MAX_NDC` and `VectorNormal` stay as they are.
 #[proc_macro_attribute]
 pub fn twins(_: TokenStream, item: TokenStream) -> TokenStream {
     [2, 3].into_iter().flat_map(|axes| stamp(item.clone(), axes)).collect()
@@ -24,12 +29,15 @@ fn stamp(stream: TokenStream, axes: u8) -> TokenStream {
         measure_in_pixels(&mut tokens);
     }
     let is_doc = matches!(tokens.first(), Some(TokenTree::Ident(first)) if first.to_string() == "doc");
-    let (mut stamped, mut rest) = (TokenStream::new(), &tokens[..]);
+    let mut stamped = TokenStream::new();
+    let mut rest = &tokens[..];
     while let Some(token) = rest.first() {
         if let [TokenTree::Ident(name), TokenTree::Punct(_), TokenTree::Group(body), after @ ..] = rest
             && let Some(only) = [2, 3].into_iter().find(|only| name.to_string() == format!("in_{only}d"))
         {
-            stamped.extend((only == axes).then(|| stamp(body.stream(), axes)));
+            if only == axes {
+                stamped.extend(stamp(body.stream(), axes));
+            }
             rest = after;
             continue;
         }
@@ -54,27 +62,6 @@ fn stamp(stream: TokenStream, axes: u8) -> TokenStream {
 
 fn literal_of(text: &str) -> TokenTree {
     text.parse::<Literal>().expect("only its words have changed").into()
-}
-
-fn rename(text: &str, axes: u8) -> String {
-    let mut text = text.replace("VectorN", &format!("Vector{axes}")).replace("_nd", &format!("_{axes}d"));
-    let places = Vec::from_iter(text.match_indices("ND").map(|found| found.0));
-    for at in places {
-        if text[..at].ends_with(|before: char| before.is_ascii_lowercase() || before == '_') {
-            text.replace_range(at..=at, &axes.to_string());
-        }
-    }
-    text
-}
-
-/// Keeps one side of each `{3D|2D}`.
-fn choose(text: &str, axes: u8) -> String {
-    let choice = text.split_once('{').and_then(|(before, rest)| {
-        let (inside, after) = rest.split_once('}')?;
-        let (spatial, flat) = inside.split_once('|')?;
-        Some([before, if axes == 2 { flat } else { spatial }, &choose(after, axes)].concat())
-    });
-    choice.unwrap_or_else(|| text.to_owned())
 }
 
 /// If `tokens` are an inspector range in metres, makes them one in pixels.
