@@ -4,11 +4,11 @@ use godot::classes::{Material, Mesh, MultiMesh, Texture2D};
 use throng::{Command, Launch, Outcome, ProjectileId, ProjectileSettings, view};
 
 use super::{ThrongEffects, to_blow};
-use crate::draw::meshes::{ball, flat_mesh};
-#[twins]
-use crate::draw::{BatchND, PlaceND, SceneND};
 use crate::member::Host;
 use crate::prelude::*;
+use crate::render::meshes::{ball, flat_mesh};
+#[twins]
+use crate::render::{BatchND, PlaceND, SceneND};
 
 fn usual() -> ProjectileSettings {
     ProjectileSettings::default()

@@ -13,8 +13,8 @@ use marks::Mark;
 use throng::glam::{Affine3A, Vec3};
 use throng::view::{self, VoxelKind};
 
-use crate::draw::meshes::fan;
 use crate::prelude::*;
+use crate::render::meshes::fan;
 
 /// It draws at most this many cells from itself, and this many routes.
 const MOST_CELLS: f32 = 400.0;

@@ -5,12 +5,12 @@ use throng::GroupId;
 use throng::glam::{Vec2, Vec3};
 use throng::view::{Bars, Style};
 
-use crate::draw::{Sprites, read_clips};
 use crate::prelude::*;
+use crate::render::{Sprites, read_clips};
 
 const BARS: [Bars; 3] = [Bars::None, Bars::Hurt, Bars::All];
 /// The properties that meshes, materials and atlases are made from.
-const DRESS: &str = "model mesh material detail_meshes radius height pixels_per_unit sprite_frames texture hframes vframes \
+const ASSETS: &str = "model mesh material detail_meshes radius height pixels_per_unit sprite_frames texture hframes vframes \
                      animations frame_rate facing";
 
 #[twins]
@@ -80,8 +80,8 @@ impl ThrongGroupND {
         if name == "clips" && !Engine::singleton().is_editor_hint() {
             read_clips(&self.clip_names(), &self.clips)?;
         }
-        self.dressed += u64::from(DRESS.split_whitespace().any(|own| own == name));
-        self.styled += 1;
+        self.asset_revision += u64::from(ASSETS.split_whitespace().any(|own| own == name));
+        self.style_revision += 1;
         Ok(())
     }
 }

@@ -30,8 +30,8 @@ member_class_nd! {
     /// agents' {feet|centres}; the group's own transform has no effect. Freeing a group despawns its agents.
     pub struct ThrongGroupND {
         /// These count the changes of what it is drawn with, and of any property.
-pub(crate) dressed: u64,
-        pub(crate) styled: u64,
+pub(crate) asset_revision: u64,
+        pub(crate) style_revision: u64,
         /// The count of all behaviours' edits when it last read its own, and the id that it had in its world then.
         edits: u64,
         sent_to: Option<(InstanceId, GroupId)>,

@@ -1,12 +1,12 @@
-//! Playing a rig's clips onto film.
+//! Playing a rig's clips into an animation texture.
 
 use throng::glam::Vec3;
 
 use super::ThrongModel;
-use super::film::{Film, Size};
 use super::rig::{Part, Rig};
 use super::stored::Baked;
 use super::surface::Vertex;
+use super::texture::{AnimationTexture, Size};
 use crate::prelude::*;
 
 /// A root bone rests below this share of the model's height.
@@ -33,7 +33,7 @@ pub fn size(rig: &Rig, model: &ThrongModel) -> Result<Size, String> {
 }
 
 pub fn run(rig: &Rig, model: &ThrongModel, size: Size) -> Result<Baked, String> {
-    let (parts, mut film) = (rig.parts()?, Film::new(size));
+    let (parts, mut recorded) = (rig.parts()?, AnimationTexture::new(size));
     let height = rig.pose(&parts).iter().fold(0.0, |most, vertex| vertex.position.y.max(most));
     for (name, seconds, steps) in clips_of(rig, model)? {
         // A clip leaves alone what it has no track for, so each begins from a fresh copy.
@@ -41,14 +41,14 @@ pub fn run(rig: &Rig, model: &ThrongModel, size: Size) -> Result<Baked, String> 
         let ((first, start), (last, end)) = (take.frame(0.0), take.frame(1.0));
         let drift = if model.remove_root_motion { drift_of(&first, &last) } else { Vec3::ZERO };
         let speed = (drift + end - start).length() / seconds;
-        film.begin(name, seconds, steps, if speed * seconds > GROUND * height { speed } else { 0.0 });
+        recorded.begin(name, seconds, steps, if speed * seconds > GROUND * height { speed } else { 0.0 });
         for share in (0..=steps).map(|step| step as f32 / steps as f32) {
             let mut vertices = take.frame(share).0;
             vertices.iter_mut().for_each(|vertex| vertex.position -= drift * share);
-            film.add(&vertices);
+            recorded.add(&vertices);
         }
     }
-    film.finish(parts.iter().flat_map(|part| &part.surfaces), model.detail_levels as usize)
+    recorded.finish(parts.iter().flat_map(|part| &part.surfaces), model.detail_levels as usize)
 }
 
 /// One clip being played.

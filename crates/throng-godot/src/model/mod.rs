@@ -1,19 +1,19 @@
 //! `ThrongModel`.
 
 mod bake;
-mod film;
 mod openvat;
 mod rig;
 mod stored;
 mod surface;
+mod texture;
 
 use godot::classes::{Engine, Mesh};
 use godot::global::Error as Code;
 use stored::Baked;
 use throng::view::{Clip, MAX_DETAILS};
 
-use crate::draw::find_clip;
 use crate::prelude::*;
+use crate::render::find_clip;
 
 checked_class! {
     /// A character for the agents of a [ThrongGroup3D]: a mesh, and textures that hold every frame of its animations.
@@ -101,7 +101,7 @@ checked_class! {
         #[func]
         fn estimate(&mut self) -> VarDictionary {
             let size = Self::told("estimate", self.source().and_then(|source| source.size(self)));
-            size.map(film::Size::to_dictionary).unwrap_or_default()
+            size.map(texture::Size::to_dictionary).unwrap_or_default()
         }
 
         /// Whether it has a bake.
@@ -190,7 +190,7 @@ enum Source {
 }
 
 impl Source {
-    fn size(&self, model: &ThrongModel) -> Result<film::Size, String> {
+    fn size(&self, model: &ThrongModel) -> Result<texture::Size, String> {
         match self {
             Self::Rig(rig) => bake::size(rig, model),
             Self::OpenVat(export) => export.size(model),

@@ -9,10 +9,10 @@ use godot::global::Error as Code;
 use throng::glam::{Quat, Vec3};
 
 use super::ThrongModel;
-use super::film::{Film, Size};
 use super::rig::{Part, Rig};
 use super::stored::Baked;
 use super::surface::Vertex;
+use super::texture::{AnimationTexture, Size};
 use crate::prelude::*;
 
 /// The rate of an export that names no clips.
@@ -181,16 +181,16 @@ impl Export {
     }
 
     pub fn bake(&self, model: &ThrongModel, size: Size) -> Result<Baked, String> {
-        let (mut film, surfaces) = (Film::new(size), self.parts.iter().flat_map(|part| &part.surfaces));
+        let (mut recorded, surfaces) = (AnimationTexture::new(size), self.parts.iter().flat_map(|part| &part.surfaces));
         for clip in self.chosen(model)? {
             let steps = clip.frames.len() as u32 - 1;
-            film.begin(clip.name.clone(), (f64::from(steps) / clip.rate) as f32, steps, 0.0);
+            recorded.begin(clip.name.clone(), (f64::from(steps) / clip.rate) as f32, steps, 0.0);
             for &frame in &clip.frames {
                 let vertices = surfaces.clone().flat_map(|surface| &surface.vertices).zip(&self.places);
-                film.add(&Vec::from_iter(vertices.map(|(rest, &place)| self.pose(rest, place, frame))));
+                recorded.add(&Vec::from_iter(vertices.map(|(rest, &place)| self.pose(rest, place, frame))));
             }
         }
-        film.finish(surfaces, model.detail_levels as usize)
+        recorded.finish(surfaces, model.detail_levels as usize)
     }
 
     fn pose(&self, rest: &Vertex, place: [usize; 2], frame: usize) -> Vertex {

@@ -8,7 +8,7 @@ use godot::classes::{Image, Mesh, Texture2DArray};
 use half::f16;
 use throng::view::{Clip, MAX_DETAILS};
 
-use super::film::{Size, TEXELS, WIDTH};
+use super::texture::{Size, TEXELS, WIDTH};
 use crate::prelude::*;
 
 const MAGIC: &str = "THRNGMDL";

@@ -7,9 +7,9 @@ use throng::glam::Vec3;
 use throng::{Bounds, GroupId};
 
 use super::signals::Emission;
-#[twins]
-use crate::draw::{DrawingND, SceneND};
 use crate::prelude::*;
+#[twins]
+use crate::render::{RendererND, SceneND};
 
 /// The most ticks in one call of `step`: over four hours at the default rate.
 const MAX_STEPS: i64 = 1_000_000;
@@ -74,7 +74,7 @@ impl ThrongWorldND {
     }
 
     /// Its drawing, with every group's present looks. No group may be borrowed.
-    pub(crate) fn drawing(&mut self) -> &mut DrawingND {
+    pub(crate) fn drawing(&mut self) -> &mut RendererND {
         self.drawing.refresh(&self.group_nodes());
         &mut self.drawing
     }
@@ -91,7 +91,7 @@ impl ThrongWorldND {
         let scene = SceneND { node: &node, sim: &self.sim, space: self.space, blend, bounds, changed };
         self.drawing.draw(&groups, &scene);
         let bytes: usize = self.projectile_nodes().map(|(mut node, id)| node.bind_mut().draw(id, &scene)).sum();
-        self.drawing.common.uploaded += bytes;
+        self.drawing.state.uploaded += bytes;
         self.draw_time = start.elapsed();
         self.watch_phases(true);
     }
@@ -163,7 +163,7 @@ impl ThrongWorldND {
         self.sim.stats().active > 0
             || self.sim.projectile_count() > 0
             || self.sim.has_echoes()
-            || self.drawing.common.looks.is_lively()
+            || self.drawing.state.looks.is_lively()
     }
 
     /// Runs one tick and returns the signals to emit.
@@ -189,7 +189,7 @@ impl ThrongWorldND {
     }
 
     pub(super) fn end_tick(&mut self) -> Vec<Emission> {
-        self.drawing.common.looks.observe(&self.sim);
+        self.drawing.state.looks.observe(&self.sim);
         self.bury_puppets();
         self.watch_phases(false);
         self.changed |= self.sim.stats().thoughts > 0 || self.is_lively() || !self.sim.events().remains.is_empty();

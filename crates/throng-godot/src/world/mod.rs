@@ -56,7 +56,7 @@ checked_class! {
         /// How many times its simulation has been replaced, and whether the last time kept the saved future.
         loads: u64,
         is_exact: bool,
-        drawing: crate::draw::DrawingND,
+        drawing: crate::render::RendererND,
         clock: FrameClock,
         /// The time that the clock's signals have got to.
         #[init(val = World::new().date())]

@@ -5,12 +5,12 @@ use throng::GroupId;
 use throng::glam::Vec2;
 use throng::view::{FLOATS_PER_FLAT_INSTANCE as FLOATS, Sorter, Style};
 
-use super::coat::{Coat, Shaders};
+use super::cameras::cameras_2d;
 use super::cuts::Cuts;
-use super::eyes::eyes_2d;
+use super::material::{PatchedMaterial, Shaders};
 use super::meshes::{flat_mesh, rectangle};
 use super::sheet::{Sprites, pack};
-use super::{Batch2D, Common, Mark, Place2D, Scene2D, cast_clips};
+use super::{Batch2D, Place2D, RenderState, Scene2D, Stamp, cast_clips};
 use crate::prelude::*;
 
 /// Health bars are drawn this far in front of the world.
@@ -19,10 +19,10 @@ const BARS_Z: i32 = 100;
 type Groups = [(Gd<ThrongGroup2D>, GroupId)];
 
 #[derive(Default)]
-pub(crate) struct Drawing2D {
-    pub common: Common,
+pub(crate) struct Renderer2D {
+    pub state: RenderState,
     layers: Vec<Layer>,
-    /// For each group on the roll, the properties of its node that it was last read with.
+    /// For each group that is drawn, the properties of its node that it was last read with.
     canvases: Vec<Canvas>,
     bars: Option<(Batch2D, Gd<ShaderMaterial>)>,
     cuts: Cuts,
@@ -51,12 +51,12 @@ struct Key {
 
 struct Layer {
     key: Key,
-    /// Its groups' places on the roll, each with its sprites.
+    /// Its groups' places among those that are drawn, each with its sprites.
     members: Vec<(usize, Sprites)>,
     sizes: Vec<Vec2>,
     mesh: Gd<Mesh>,
     texture: Option<Gd<Texture2D>>,
-    coat: Coat,
+    patched: PatchedMaterial,
     /// A sorted layer has one between each two things that it is sorted with, and its rows before they are sorted.
     batches: Vec<Batch2D>,
     unsorted: Vec<f32>,
@@ -93,11 +93,11 @@ impl Layer {
             members.push((place, sprites));
         }
         let packed = (!pictures.is_empty()).then(|| report(&first.base(), "its sprites", pack(&pictures))).flatten();
-        let mut coat = Coat::new(first.base().get_material(), shaders);
+        let mut patched = PatchedMaterial::new(first.base().get_material(), shaders);
         let (mesh, texture, sizes) = match packed {
             Some([atlas, places]) => {
-                coat.set("throng_pictures", &places.to_variant());
-                coat.set("throng_has_pictures", &true.to_variant());
+                patched.set("throng_pictures", &places.to_variant());
+                patched.set("throng_has_pictures", &true.to_variant());
                 let sizes = pictures.iter().map(|picture| picture.size.to_vector2().to_array().into());
                 (rectangle(Vector2::ONE), Some(atlas), sizes.collect())
             }
@@ -106,7 +106,7 @@ impl Layer {
                 (first.mesh.clone().unwrap_or_else(plain), first.texture.clone(), Vec::new())
             }
         };
-        Self { key, members, sizes, mesh, texture, coat, batches: Vec::new(), unsorted: Vec::new(), place: None }
+        Self { key, members, sizes, mesh, texture, patched, batches: Vec::new(), unsorted: Vec::new(), place: None }
     }
 
     fn style(&self, sprites: &Sprites, group: &ThrongGroup2D, id: GroupId, color: Color) -> Style {
@@ -153,21 +153,21 @@ impl Layer {
     }
 }
 
-impl Drawing2D {
+impl Renderer2D {
     /// Reads again whatever has changed in `groups`.
     pub fn refresh(&mut self, groups: &Groups) {
-        let mark = |(node, id): &(Gd<ThrongGroup2D>, GroupId)| {
+        let stamp = |(node, id): &(Gd<ThrongGroup2D>, GroupId)| {
             let group = node.bind();
-            Mark { node: node.instance_id(), id: *id, dressed: (group.dressed, 0), styled: group.styled }
+            Stamp { node: node.instance_id(), id: *id, assets: (group.asset_revision, 0), style: group.style_revision }
         };
-        let (roll, common) = (Vec::from_iter(groups.iter().map(mark)), &mut self.common);
+        let (stamps, state) = (Vec::from_iter(groups.iter().map(stamp)), &mut self.state);
         let canvases = Vec::from_iter(groups.iter().map(|group| Canvas::of(group.0.upcast_ref())));
-        if roll == common.roll && canvases == self.canvases {
+        if stamps == state.stamps && canvases == self.canvases {
             return;
         }
         let (mut known, mut styles) =
             (std::mem::take(&mut self.layers), Vec::from_iter(groups.iter().map(|it| Style::new(it.1))));
-        common.names = vec![Vec::new(); groups.len()];
+        state.names = vec![Vec::new(); groups.len()];
         for (first, canvas) in canvases.iter().enumerate() {
             let shares = |&place: &usize| {
                 place == first || canvas.sorted_at.is_some() && canvases[place].sorted_at == canvas.sorted_at
@@ -176,51 +176,51 @@ impl Drawing2D {
             if places[0] != first {
                 continue;
             }
-            let marks = places.iter().map(|&place| (roll[place].node, roll[place].dressed)).collect();
-            let key = Key { groups: marks, material: canvas.material, sorts: canvas.sorted_at.is_some() };
+            let assets = places.iter().map(|&place| (stamps[place].node, stamps[place].assets)).collect();
+            let key = Key { groups: assets, material: canvas.material, sorts: canvas.sorted_at.is_some() };
             let kept = known.extract_if(.., |layer| layer.key == key).next();
-            let mut layer = kept.unwrap_or_else(|| Layer::new(key, &places, groups, &mut common.shaders));
+            let mut layer = kept.unwrap_or_else(|| Layer::new(key, &places, groups, &mut state.shaders));
             layer.members.iter_mut().zip(places).for_each(|(member, place)| member.0 = place);
-            layer.coat.set("throng_flash_color", &groups[first].0.bind().flash_color.to_variant());
+            layer.patched.set("throng_flash_color", &groups[first].0.bind().flash_color.to_variant());
             layer.batch(0);
             for (place, sprites) in &layer.members {
                 let ((node, id), canvas) = (&groups[*place], canvases[*place]);
                 styles[*place] = layer.style(sprites, &node.bind(), *id, canvas.color);
 
-                common.names[*place] = sprites.names.clone();
+                state.names[*place] = sprites.names.clone();
             }
             self.layers.push(layer);
         }
-        common.looks.set_styles(styles);
-        (common.roll, self.canvases, common.is_stale) = (roll, canvases, true);
+        state.looks.set_styles(styles);
+        (state.stamps, self.canvases, state.is_stale) = (stamps, canvases, true);
     }
 
     pub fn draw(&mut self, groups: &Groups, scene: &Scene2D) {
         let before = self.layers.len();
-        self.layers.retain_mut(|layer| layer.coat.follow());
+        self.layers.retain_mut(|layer| layer.patched.follow());
         self.canvases.truncate(if self.layers.len() < before { 0 } else { usize::MAX });
         self.refresh(groups);
-        let (common, (eyes, seen)) = (&mut self.common, eyes_2d(scene.node, scene.space));
+        let (state, (cameras, seen)) = (&mut self.state, cameras_2d(scene.node, scene.space));
         for layer in &mut self.layers {
             let shown = layer.members.iter().find(|member| self.canvases[member.0].is_shown);
             let node: &Node2D = groups[shown.unwrap_or(&layer.members[0]).0].0.upcast_ref();
             let place = Place2D::of(node, if layer.key.sorts { scene.node } else { node }).map(|place| Place2D {
                 texture: layer.texture.as_ref().map_or(Rid::Invalid, |texture| texture.get_rid()),
-                material: layer.coat.copy.get_rid(),
+                material: layer.patched.copy.get_rid(),
                 z: if layer.key.sorts { node.get_z_index() } else { 0 },
                 index: if layer.key.sorts { node.get_index() } else { place.index },
                 ..place
             });
-            common.is_stale |= std::mem::replace(&mut layer.place, place) != place || layer.key.sorts;
+            state.is_stale |= std::mem::replace(&mut layer.place, place) != place || layer.key.sorts;
         }
-        if !(common.is_due(eyes) | scene.changed) {
+        if !(state.is_due(cameras) | scene.changed) {
             return;
         }
-        let counts = common.frame.sift(scene.sim, &mut common.looks, &common.eyes, scene.blend).to_vec();
+        let counts = state.frame.sift(scene.sim, &mut state.looks, &state.cameras, scene.blend).to_vec();
         let (bars, material) = self.bars.get_or_insert_with(|| {
             let mut batch = Batch2D::new(true);
             batch.set_mesh(&rectangle(Vector2::ONE));
-            (batch, common.shaders.material(include_str!("bar_2d.gdshader")))
+            (batch, state.shaders.material(include_str!("bar_2d.gdshader")))
         });
         // Each group has two batches, of which the second is for shadows and so is empty.
         let mut rows = Vec::from_iter(counts.iter().map(|_| <&mut [f32]>::default()));
@@ -233,19 +233,19 @@ impl Drawing2D {
             }
         }
         rows[counts.len() - 1] = bars.rows(counts[counts.len() - 1]);
-        common.frame.write_flat(scene.sim, &common.looks, scene.space.unit, &mut rows);
+        state.frame.write_flat(scene.sim, &state.looks, scene.space.unit, &mut rows);
 
         let bounds = scene.space.region(scene.bounds);
-        (common.drawn, common.uploaded) = (counts[..counts.len() - 1].iter().sum(), bars.upload(bounds));
+        (state.drawn, state.uploaded) = (counts[..counts.len() - 1].iter().sum(), bars.upload(bounds));
         let place = Place2D::of(scene.node, scene.node);
         bars.show(place.map(|place| Place2D { z: BARS_Z, material: material.get_rid(), ..place }), bounds);
         let cuts =
             if self.layers.iter().any(|layer| layer.key.sorts) { self.cuts.find(scene.node, seen) } else { Vec::new() };
         for layer in &mut self.layers {
             if layer.key.sorts {
-                common.uploaded += layer.show_sorted(&mut self.sorter, &cuts, bounds);
+                state.uploaded += layer.show_sorted(&mut self.sorter, &cuts, bounds);
             } else {
-                common.uploaded += layer.batches[0].upload(bounds);
+                state.uploaded += layer.batches[0].upload(bounds);
                 layer.batches[0].show(layer.place, bounds);
             }
         }
@@ -254,11 +254,11 @@ impl Drawing2D {
     pub fn hide(&mut self) {
         let bars = self.bars.as_mut().map(|bars| &mut bars.0);
         self.layers.iter_mut().flat_map(|layer| &mut layer.batches).chain(bars).for_each(Batch2D::hide);
-        self.common.is_stale = true;
+        self.state.is_stale = true;
     }
 
     pub fn multimeshes(&self, id: GroupId) -> Array<Gd<MultiMesh>> {
-        let layers = self.layers.iter().filter(|layer| layer.members.iter().any(|it| self.common.roll[it.0].id == id));
+        let layers = self.layers.iter().filter(|layer| layer.members.iter().any(|it| self.state.stamps[it.0].id == id));
         layers.flat_map(|layer| &layer.batches).map(Batch2D::multimesh).collect()
     }
 }

@@ -5,25 +5,25 @@ use godot::classes::{Material, Mesh, MultiMesh, QuadMesh, ShaderMaterial, Standa
 use throng::GroupId;
 use throng::view::{Clip, MAX_DETAILS, Style};
 
-use super::coat::{Coat, Shaders};
-use super::eyes::eyes_3d;
-use super::meshes::{capsule, coated};
-use super::{Batch3D, Common, Mark, Place3D, Scene3D, cast_clips};
+use super::cameras::cameras_3d;
+use super::material::{PatchedMaterial, Shaders};
+use super::meshes::{capsule, with_materials};
+use super::{Batch3D, Place3D, RenderState, Scene3D, Stamp, cast_clips};
 use crate::prelude::*;
 
 #[derive(Default)]
-pub(crate) struct Drawing3D {
-    pub common: Common,
-    /// One for each group on the roll.
-    kits: Vec<Kit>,
+pub(crate) struct Renderer3D {
+    pub state: RenderState,
+    /// One for each group that is drawn.
+    drawn: Vec<GroupMeshes>,
     bars: Option<Batch3D>,
 }
 
 #[derive(Default)]
-struct Kit {
+struct GroupMeshes {
     /// For each level of detail.
     meshes: Vec<Gd<Mesh>>,
-    coats: Vec<Coat>,
+    materials: Vec<PatchedMaterial>,
     clips: Vec<Clip>,
     names: Vec<String>,
     /// What comes before the group's `mesh_transform`, and all that the meshes reach.
@@ -41,8 +41,8 @@ fn grey() -> Gd<Material> {
     material.upcast()
 }
 
-impl Kit {
-    fn dress(&mut self, group: &ThrongGroup3D, shaders: &mut Shaders) {
+impl GroupMeshes {
+    fn load(&mut self, group: &ThrongGroup3D, shaders: &mut Shaders) {
         let mut model = group.model.clone();
         let mut model = model.as_mut().map(Gd::bind_mut);
         let fitting = model.as_mut().and_then(|model| report(&group.base(), "model", model.fitting()));
@@ -58,21 +58,21 @@ impl Kit {
                 (meshes, Vec::new(), Vec::new(), Vec::new(), Transform3D::IDENTITY.translated(lift), bounds)
             }
         };
-        let (mut coats, plain) = (Vec::<Coat>::new(), grey());
-        let mut coat = |own: Option<Gd<Material>>| {
+        let (mut materials, plain) = (Vec::<PatchedMaterial>::new(), grey());
+        let mut patch = |own: Option<Gd<Material>>| {
             let has_code = |it: &Gd<Material>| {
                 it.clone()
                     .try_cast::<ShaderMaterial>()
                     .map_or(it.is_class("BaseMaterial3D"), |it| it.get_shader().is_some())
             };
             let source = Some(group.material.clone().or(own).filter(has_code).unwrap_or(plain.clone()));
-            let place = coats.iter().position(|coat| coat.source == source).unwrap_or(coats.len());
-            coats.extend((place == coats.len()).then(|| Coat::new(source, shaders)));
-            (coats[place].copy.clone().upcast(), coats[place].has_colors)
+            let place = materials.iter().position(|patched| patched.source == source).unwrap_or(materials.len());
+            materials.extend((place == materials.len()).then(|| PatchedMaterial::new(source, shaders)));
+            (materials[place].copy.clone().upcast(), materials[place].has_colors)
         };
-        self.meshes = meshes.iter().map(|mesh| coated(mesh, &mut coat)).collect();
-        coats.iter_mut().for_each(|coat| uniforms.iter().for_each(|(name, value)| coat.set(name, value)));
-        self.coats = coats;
+        self.meshes = meshes.iter().map(|mesh| with_materials(mesh, &mut patch)).collect();
+        materials.iter_mut().for_each(|patched| uniforms.iter().for_each(|(name, value)| patched.set(name, value)));
+        self.materials = materials;
     }
 
     fn style(&mut self, group: &ThrongGroup3D, id: GroupId) -> Style {
@@ -86,9 +86,9 @@ impl Kit {
         report(&group.base(), "clips", cast_clips(&mut style, &self.names, &group.clips));
 
         let up = if placed.basis.determinant() == 0.0 { Vector3::ZERO } else { placed.basis.inverse() * Vector3::UP };
-        for coat in &mut self.coats {
-            coat.set("throng_bob", &(up * group.bob_height as f32).to_variant());
-            coat.set("throng_flash_color", &group.flash_color.to_variant());
+        for patched in &mut self.materials {
+            patched.set("throng_bob", &(up * group.bob_height as f32).to_variant());
+            patched.set("throng_flash_color", &group.flash_color.to_variant());
         }
         self.batches.resize_with(style.batches(), || Batch3D::new(true));
         let meshes = self.meshes[..=style.details.len()].iter().chain(self.meshes.last());
@@ -97,87 +97,87 @@ impl Kit {
     }
 }
 
-impl Drawing3D {
+impl Renderer3D {
     /// Reads again whatever has changed in `groups`.
     pub fn refresh(&mut self, groups: &[(Gd<ThrongGroup3D>, GroupId)]) {
-        let mark = |(node, id): &(Gd<ThrongGroup3D>, GroupId)| {
+        let stamp = |(node, id): &(Gd<ThrongGroup3D>, GroupId)| {
             let (group, node) = (node.bind(), node.instance_id());
             let revision = group.model.as_ref().map_or(0, |model| model.bind().revision);
-            Mark {
+            Stamp {
                 node,
                 id: *id,
-                dressed: (group.dressed, revision),
-                styled: 2 * group.styled + u64::from(group.is_shown()),
+                assets: (group.asset_revision, revision),
+                style: 2 * group.style_revision + u64::from(group.is_shown()),
             }
         };
-        let (roll, common) = (Vec::from_iter(groups.iter().map(mark)), &mut self.common);
-        if roll == common.roll {
+        let (stamps, state) = (Vec::from_iter(groups.iter().map(stamp)), &mut self.state);
+        if stamps == state.stamps {
             return;
         }
-        let kits = std::mem::take(&mut self.kits).into_iter().zip(common.looks.styles().to_vec());
-        let (mut known, mut styles) = (Vec::from_iter(common.roll.drain(..).zip(kits)), Vec::new());
-        for (mark, (node, id)) in roll.iter().zip(groups) {
-            let (before, rest) = known.extract_if(.., |known| known.0.node == mark.node).next().unzip();
-            let (mut kit, style) = rest.map_or((Kit::default(), None), |(kit, style)| (kit, Some(style)));
-            if before.is_none_or(|before| before.dressed != mark.dressed) {
-                kit.dress(&node.bind(), &mut common.shaders);
+        let drawn = std::mem::take(&mut self.drawn).into_iter().zip(state.looks.styles().to_vec());
+        let (mut known, mut styles) = (Vec::from_iter(state.stamps.drain(..).zip(drawn)), Vec::new());
+        for (stamp, (node, id)) in stamps.iter().zip(groups) {
+            let (before, rest) = known.extract_if(.., |known| known.0.node == stamp.node).next().unzip();
+            let (mut own, style) = rest.map_or((GroupMeshes::default(), None), |(own, style)| (own, Some(style)));
+            if before.is_none_or(|before| before.assets != stamp.assets) {
+                own.load(&node.bind(), &mut state.shaders);
             }
-            styles.push(style.filter(|_| before == Some(*mark)).unwrap_or_else(|| kit.style(&node.bind(), *id)));
-            self.kits.push(kit);
+            styles.push(style.filter(|_| before == Some(*stamp)).unwrap_or_else(|| own.style(&node.bind(), *id)));
+            self.drawn.push(own);
         }
-        common.looks.set_styles(styles);
-        (common.names, common.roll, common.is_stale) =
-            (self.kits.iter().map(|kit| kit.names.clone()).collect(), roll, true);
+        state.looks.set_styles(styles);
+        (state.names, state.stamps, state.is_stale) =
+            (self.drawn.iter().map(|own| own.names.clone()).collect(), stamps, true);
     }
 
     pub fn draw(&mut self, groups: &[(Gd<ThrongGroup3D>, GroupId)], scene: &Scene3D) {
         self.refresh(groups);
-        for (kit, mark) in self.kits.iter_mut().zip(&mut self.common.roll) {
-            mark.dressed.0 += u64::from(!kit.coats.iter_mut().all(Coat::follow));
+        for (own, stamp) in self.drawn.iter_mut().zip(&mut self.state.stamps) {
+            stamp.assets.0 += u64::from(!own.materials.iter_mut().all(PatchedMaterial::follow));
         }
         self.refresh(groups);
-        let common = &mut self.common;
-        for (kit, (node, _)) in self.kits.iter_mut().zip(groups) {
+        let state = &mut self.state;
+        for (own, (node, _)) in self.drawn.iter_mut().zip(groups) {
             let group = node.bind();
             let place = Place3D::of(&group.base(), group.layers, group.cast_shadow);
-            common.is_stale |= std::mem::replace(&mut kit.place, place) != place;
+            state.is_stale |= std::mem::replace(&mut own.place, place) != place;
         }
-        if !(common.is_due(eyes_3d(scene.node)) | scene.changed) {
+        if !(state.is_due(cameras_3d(scene.node)) | scene.changed) {
             return;
         }
-        let counts = common.frame.sift(scene.sim, &mut common.looks, &common.eyes, scene.blend).to_vec();
+        let counts = state.frame.sift(scene.sim, &mut state.looks, &state.cameras, scene.blend).to_vec();
         let bars = self.bars.get_or_insert_with(|| {
             let (mut batch, mut quad) = (Batch3D::new(true), QuadMesh::new_gd());
-            quad.set_material(&common.shaders.material(include_str!("bar_3d.gdshader")));
+            quad.set_material(&state.shaders.material(include_str!("bar_3d.gdshader")));
             batch.set_mesh(&quad.upcast());
             batch
         });
-        let batches = self.kits.iter_mut().flat_map(|kit| &mut kit.batches).chain([&mut *bars]);
+        let batches = self.drawn.iter_mut().flat_map(|own| &mut own.batches).chain([&mut *bars]);
         let mut rows = Vec::from_iter(batches.zip(&counts).map(|(batch, &count)| batch.rows(count)));
-        common.frame.write(scene.sim, &common.looks, &mut rows);
+        state.frame.write(scene.sim, &state.looks, &mut rows);
 
         let (bounds, mut counts) = (scene.space.region(scene.bounds), counts.iter());
-        (common.drawn, common.uploaded) = (0, bars.upload(bounds));
+        (state.drawn, state.uploaded) = (0, bars.upload(bounds));
         bars.show(Place3D::of(scene.node, u32::MAX >> 12, false), bounds);
-        for Kit { batches, place, .. } in &mut self.kits {
+        for GroupMeshes { batches, place, .. } in &mut self.drawn {
             let last = batches.len() - 1;
             for ((number, batch), count) in batches.iter_mut().enumerate().zip(&mut counts) {
                 let shadows =
                     |place: Place3D| if number == last { ShadowCastingSetting::SHADOWS_ONLY } else { place.shadows };
-                common.uploaded += batch.upload(bounds);
-                common.drawn += if number == last { 0 } else { *count };
+                state.uploaded += batch.upload(bounds);
+                state.drawn += if number == last { 0 } else { *count };
                 batch.show(place.map(|place| Place3D { shadows: shadows(place), ..place }), bounds);
             }
         }
     }
 
     pub fn hide(&mut self) {
-        self.kits.iter_mut().flat_map(|kit| &mut kit.batches).chain(&mut self.bars).for_each(Batch3D::hide);
-        self.common.is_stale = true;
+        self.drawn.iter_mut().flat_map(|own| &mut own.batches).chain(&mut self.bars).for_each(Batch3D::hide);
+        self.state.is_stale = true;
     }
 
     pub fn multimeshes(&self, id: GroupId) -> Array<Gd<MultiMesh>> {
-        let kits = self.kits.iter().zip(&self.common.roll).filter(|(_, mark)| mark.id == id);
-        kits.flat_map(|(kit, _)| &kit.batches).map(Batch3D::multimesh).collect()
+        let drawn = self.drawn.iter().zip(&self.state.stamps).filter(|(_, stamp)| stamp.id == id);
+        drawn.flat_map(|(own, _)| &own.batches).map(Batch3D::multimesh).collect()
     }
 }

@@ -23,9 +23,9 @@ fn viewports_nd(node: &NodeND) -> Vec<Gd<Viewport>> {
         .collect()
 }
 
-pub fn eyes_3d(node: &Node3D) -> Vec<Eye> {
+pub fn cameras_3d(node: &Node3D) -> Vec<Eye> {
     let cameras = viewports_3d(node).into_iter().filter_map(|viewport| viewport.get_camera_3d());
-    let eyes = cameras.filter_map(|camera| {
+    let cameras = cameras.filter_map(|camera| {
         let planes =
             Vec::from_iter(camera.get_frustum().iter_shared().map(|plane| (-to_vec3(plane.normal)).extend(plane.d)));
         let (placed, is_parallel) =
@@ -38,13 +38,13 @@ pub fn eyes_3d(node: &Node3D) -> Vec<Eye> {
             zoom: view / USUAL_VIEW,
         })
     });
-    eyes.collect()
+    cameras.collect()
 }
 
 /// Also gives a rectangle that holds all that they see.
-pub fn eyes_2d(node: &Node2D, space: Space2D) -> (Vec<Eye>, Option<Rect2>) {
+pub fn cameras_2d(node: &Node2D, space: Space2D) -> (Vec<Eye>, Option<Rect2>) {
     let (own, mut all) = (node.get_viewport(), None::<Rect2>);
-    let eyes = viewports_2d(node).into_iter().filter_map(|viewport| {
+    let cameras = viewports_2d(node).into_iter().filter_map(|viewport| {
         let to_screen =
             if Some(&viewport) == own.as_ref() { node.get_canvas_transform() } else { viewport.get_canvas_transform() };
         let seen =
@@ -55,5 +55,5 @@ pub fn eyes_2d(node: &Node2D, space: Space2D) -> (Vec<Eye>, Option<Rect2>) {
         let planes = std::array::from_fn(|side| Vec4::from(sides[side % 4]));
         Some(Eye { planes, position: (low + high) / 2.0, parallel: Some(Vec3::NEG_Y), zoom: 0.0 })
     });
-    (eyes.collect(), all)
+    (cameras.collect(), all)
 }

@@ -65,13 +65,16 @@ pub fn surface_arrays(channels: impl IntoIterator<Item = (ArrayType, Variant)>) 
     arrays
 }
 
-/// A copy of `mesh` with no skin. `coat` gives each surface's material in place of its own, and says whether that uses
+/// A copy of `mesh` with no skin. `patch` gives each surface's material in place of its own, and says whether that uses
 /// vertex colours. A MultiMesh can override no single surface's material, and multiplies those colours into the tint.
-pub fn coated(mesh: &Gd<Mesh>, mut coat: impl FnMut(Option<Gd<Material>>) -> (Gd<Material>, bool)) -> Gd<Mesh> {
+pub fn with_materials(
+    mesh: &Gd<Mesh>,
+    mut patch: impl FnMut(Option<Gd<Material>>) -> (Gd<Material>, bool),
+) -> Gd<Mesh> {
     let (mut copy, known) = (ArrayMesh::new_gd(), mesh.clone().try_cast::<ArrayMesh>().ok());
     for surface in 0..mesh.get_surface_count() {
         let (mut arrays, (material, has_colors)) =
-            (mesh.surface_get_arrays(surface).duplicate_shallow(), coat(mesh.surface_get_material(surface)));
+            (mesh.surface_get_arrays(surface).duplicate_shallow(), patch(mesh.surface_get_material(surface)));
         let unused =
             [ArrayType::BONES, ArrayType::WEIGHTS].into_iter().chain((!has_colors).then_some(ArrayType::COLOR));
         unused.for_each(|kind| arrays.set(kind.ord() as usize, &Variant::nil()));

@@ -30,7 +30,7 @@ impl Shaders {
     }
 }
 
-pub struct Coat {
+pub struct PatchedMaterial {
     pub source: Option<Gd<Material>>,
     pub copy: Gd<ShaderMaterial>,
     /// Whether it uses the mesh's vertex colours.
@@ -38,7 +38,7 @@ pub struct Coat {
     /// The source's code, and each of its uniforms with its last value.
     code: String,
     uniforms: Vec<(StringName, Variant)>,
-    next: Option<Box<Coat>>,
+    next: Option<Box<PatchedMaterial>>,
     /// Whether no more passes are followed after it.
     is_last: bool,
 }
@@ -64,7 +64,7 @@ fn code_of(source: &Option<Gd<Material>>) -> String {
     }
 }
 
-impl Coat {
+impl PatchedMaterial {
     pub fn new(source: Option<Gd<Material>>, shaders: &mut Shaders) -> Self {
         Self::with_passes(source, shaders, PASSES)
     }
@@ -93,9 +93,9 @@ impl Coat {
         };
         let names = names.iter().filter(|name| !name.starts_with("throng_"));
         let uniforms = names.map(|name| (name.into(), Variant::nil())).collect();
-        let mut coat = Self { source, copy, has_colors, code, uniforms, next, is_last: passes == 0 };
-        coat.follow();
-        coat
+        let mut patched = Self { source, copy, has_colors, code, uniforms, next, is_last: passes == 0 };
+        patched.follow();
+        patched
     }
 
     /// Sets one of the include's uniforms.
@@ -104,7 +104,7 @@ impl Coat {
         self.next.iter_mut().for_each(|next| next.set(name, value));
     }
 
-    /// Takes the source's values. Returns false if it has changed so much that a new coat is needed.
+    /// Takes the source's values. Returns false if it has changed so much that a new copy is needed.
     pub fn follow(&mut self) -> bool {
         let (Some(source), custom) = (&self.source, as_kind::<ShaderMaterial>(&self.source)) else { return true };
         for (name, last) in &mut self.uniforms {

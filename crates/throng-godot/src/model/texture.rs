@@ -15,8 +15,8 @@ use throng::view::{Clip, MAX_FRAMES};
 
 use super::stored::Baked;
 use super::surface::{Surface, Vertex};
-use crate::draw::meshes::surface_arrays;
 use crate::prelude::*;
+use crate::render::meshes::surface_arrays;
 
 pub const WIDTH: usize = 2048;
 /// The bytes of a texel: four half floats of offset from the first frame; and the folded normal and tangent.
@@ -77,7 +77,7 @@ impl Display for Size {
 }
 
 /// A bake under way.
-pub struct Film {
+pub struct AnimationTexture {
     size: Size,
     first: Vec<Vertex>,
     texels: [Vec<u8>; 2],
@@ -95,7 +95,7 @@ fn fold(direction: Vec3) -> [u8; 2] {
     (flat * 127.5 + 128.0).to_array().map(|part| part as u8)
 }
 
-impl Film {
+impl AnimationTexture {
     pub fn new(size: Size) -> Self {
         let (texels, (first, names, clips)) =
             (TEXELS.map(|bytes| Vec::with_capacity(bytes * size.texels())), Default::default());

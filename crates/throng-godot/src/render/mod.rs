@@ -1,23 +1,23 @@
-//! Drawing agents. A world has one `DrawingND`, which reads its groups and owns all that the renderer is given.
+//! Drawing agents. A world has one `RendererND`, which reads its groups and owns all that the renderer is given.
 
 mod batch;
+mod cameras;
 mod clips;
-mod coat;
 mod cuts;
-mod eyes;
 mod flat;
+mod material;
 pub(crate) mod meshes;
 mod sheet;
-mod solid;
+mod spatial;
 mod standard;
 
 #[twins]
 pub(crate) use batch::{BatchND, PlaceND};
 use clips::cast_clips;
 pub(crate) use clips::{find_clip, read_clips};
-pub(crate) use flat::Drawing2D;
+pub(crate) use flat::Renderer2D;
 pub(crate) use sheet::Sprites;
-pub(crate) use solid::Drawing3D;
+pub(crate) use spatial::Renderer3D;
 use throng::view::{Eye, Frame, Looks};
 use throng::{Bounds, GroupId, World};
 
@@ -38,13 +38,13 @@ pub(crate) struct SceneND<'a> {
 
 /// What the drawing of either kind has.
 #[derive(Default)]
-pub(crate) struct Common {
+pub(crate) struct RenderState {
     pub looks: Looks,
     frame: Frame,
-    eyes: Vec<Eye>,
-    shaders: coat::Shaders,
+    cameras: Vec<Eye>,
+    shaders: material::Shaders,
     /// Each group's node and id, with its counts of changes when its looks and its style were last read.
-    roll: Vec<Mark>,
+    stamps: Vec<Stamp>,
     /// For each of those, the names of its clips.
     names: Vec<Vec<String>>,
     /// Whether a style has changed since the last frame.
@@ -55,21 +55,21 @@ pub(crate) struct Common {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-struct Mark {
+struct Stamp {
     node: InstanceId,
     id: GroupId,
-    dressed: (u64, u64),
-    styled: u64,
+    assets: (u64, u64),
+    style: u64,
 }
 
-impl Common {
+impl RenderState {
     /// The names of the clips of a group.
     pub fn clips_of(&self, id: GroupId) -> &[String] {
-        self.roll.iter().position(|mark| mark.id == id).map_or(&[], |place| &self.names[place])
+        self.stamps.iter().position(|stamp| stamp.id == id).map_or(&[], |place| &self.names[place])
     }
 
-    /// Whether a frame seen by `eyes` would differ from the last for a reason of the drawing's own.
-    fn is_due(&mut self, eyes: Vec<Eye>) -> bool {
-        std::mem::take(&mut self.is_stale) | (std::mem::replace(&mut self.eyes, eyes) != self.eyes)
+    /// Whether a frame seen by `cameras` would differ from the last for a reason of the drawing's own.
+    fn is_due(&mut self, cameras: Vec<Eye>) -> bool {
+        std::mem::take(&mut self.is_stale) | (std::mem::replace(&mut self.cameras, cameras) != self.cameras)
     }
 }
