@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use godot::classes::mesh::ArrayType;
 use godot::prelude::*;
 use throng::glam::{Affine3A, Vec3};
 use throng::{AgentId, SiteId, Triangle};
@@ -147,4 +148,12 @@ pub fn to_team(team: i64) -> Result<u8, String> {
 pub fn check_ranges(ranges: &[(&'static str, f64, f64, f64)]) -> Result<(), throng::Error> {
     let wrong = ranges.iter().find(|(_, value, min, max)| !(min..=max).contains(&value));
     wrong.map_or(Ok(()), |&(name, value, min, max)| Err(throng::Error::OutOfRange { name, value, min, max }))
+}
+
+/// The arrays of a mesh's surface, with only these `channels`.
+pub fn surface_arrays(channels: impl IntoIterator<Item = (ArrayType, Variant)>) -> VarArray {
+    let mut arrays = VarArray::new();
+    arrays.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
+    channels.into_iter().for_each(|(kind, values)| arrays.set(kind.ord() as usize, &values));
+    arrays
 }

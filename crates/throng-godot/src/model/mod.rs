@@ -13,7 +13,6 @@ use stored::Baked;
 use throng::view::{Clip, MAX_DETAILS};
 
 use crate::prelude::*;
-use crate::render::find_clip;
 
 checked_class! {
     /// A character for the agents of a [ThrongGroup3D]: a mesh, and textures that hold every frame of its animations.
@@ -324,4 +323,12 @@ impl ThrongModel {
             bounds: baked.bounds,
         })
     }
+}
+
+/// The number of the clip `name`.
+pub fn find_clip(names: &[String], name: &str) -> Result<u16, String> {
+    names.iter().position(|own| own == name).map(|place| place as u16).ok_or_else(|| match names {
+        [] => format!("there is no clip \"{name}\", or any other; give the group something animated first"),
+        _ => format!("there is no clip \"{name}\"; use one of: {}", names.join(", ")),
+    })
 }

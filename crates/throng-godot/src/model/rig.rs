@@ -119,11 +119,15 @@ impl Rig {
             .call("duplicate", vslice![0])
             .try_to::<Gd<Node>>()
             .map_err(|_| "the scene cannot be copied")?;
-        root.clone().try_cast::<Node3D>().into_iter().for_each(|mut root| root.set_position(Vector3::ZERO));
+        if let Ok(mut root) = root.clone().try_cast::<Node3D>() {
+            root.set_position(Vector3::ZERO);
+        }
         // The bake copies it again, and a group would then ask for a model that is busy.
-        family::<crate::group::ThrongGroup3D>(&root)
-            .into_iter()
-            .for_each(|mut group| group.set("model", &Variant::nil()));
+        for mut node in family::<Node>(&root) {
+            if node.is_class("ThrongGroup3D") {
+                node.set("model", &Variant::nil());
+            }
+        }
         // A unique name is found through its node's owner, which a copy does not keep.
         family::<Node>(&root)
             .into_iter()

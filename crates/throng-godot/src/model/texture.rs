@@ -16,7 +16,6 @@ use throng::view::{Clip, MAX_FRAMES};
 use super::stored::Baked;
 use super::surface::{Surface, Vertex};
 use crate::prelude::*;
-use crate::render::meshes::surface_arrays;
 
 pub const WIDTH: usize = 2048;
 /// The bytes of a texel: four half floats of offset from the first frame; and the folded normal and tangent.

@@ -2,6 +2,7 @@
 
 use throng::view::Style;
 
+use crate::model::find_clip;
 use crate::prelude::*;
 
 /// For each act in order: its key in `clips`, and the words that its clip's name may hold, the best first.
@@ -12,13 +13,6 @@ const ACTS: [(&str, &[&str]); 5] = [
     ("attack", &["attack", "slash", "punch", "bite", "shoot"]),
     ("death", &["death", "die", "dying"]),
 ];
-
-pub fn find_clip(names: &[String], name: &str) -> Result<u16, String> {
-    names.iter().position(|own| own == name).map(|place| place as u16).ok_or_else(|| match names {
-        [] => format!("there is no clip \"{name}\", or any other; give the group something animated first"),
-        _ => format!("there is no clip \"{name}\"; use one of: {}", names.join(", ")),
-    })
-}
 
 /// The shortest name that has a word which begins with the best of `words`. A block of an attack is none.
 fn guess(names: &[String], words: &[&str]) -> Option<u16> {

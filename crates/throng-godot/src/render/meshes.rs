@@ -58,13 +58,6 @@ pub fn fan(corners: &[Vector2], size: Vector2) -> Gd<Mesh> {
     mesh.upcast()
 }
 
-pub fn surface_arrays(channels: impl IntoIterator<Item = (ArrayType, Variant)>) -> VarArray {
-    let mut arrays = VarArray::new();
-    arrays.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
-    channels.into_iter().for_each(|(kind, values)| arrays.set(kind.ord() as usize, &values));
-    arrays
-}
-
 /// A copy of `mesh` with no skin. `patch` gives each surface's material in place of its own, and says whether that uses
 /// vertex colours. A MultiMesh can override no single surface's material, and multiplies those colours into the tint.
 pub fn with_materials(

@@ -14,7 +14,7 @@ mod standard;
 #[twins]
 pub(crate) use batch::{BatchND, PlaceND};
 use clips::cast_clips;
-pub(crate) use clips::{find_clip, read_clips};
+pub(crate) use clips::read_clips;
 pub(crate) use flat::Renderer2D;
 pub(crate) use sheet::Sprites;
 pub(crate) use spatial::Renderer3D;

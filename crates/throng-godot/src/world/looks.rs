@@ -2,8 +2,8 @@
 
 use throng::view::{Dress, Ending};
 
+use crate::model::find_clip;
 use crate::prelude::*;
-use crate::render::find_clip;
 
 #[twins]
 #[godot_api(secondary)]
