@@ -67,7 +67,20 @@ pub fn to_cost(value: i64) -> Result<u8, String> {
 
 /// Shows a refusal as an engine error that names `node` and the `call` that was refused.
 pub fn report<T>(node: &Node, call: &str, result: Result<T, impl Display>) -> Option<T> {
-    result.map_err(|error| godot_error!("{}: {call}: {error}.", describe(node))).ok()
+    match result {
+        Ok(value) => Some(value),
+        Err(error) => {
+            show_error(node, call, &error);
+            None
+        }
+    }
+}
+
+/// Not generic, so that the hundreds of callers of `report` share one copy.
+#[cold]
+#[inline(never)]
+pub fn show_error(node: &Node, call: &str, error: &dyn Display) {
+    godot_error!("{}: {call}: {error}.", describe(node));
 }
 
 pub fn describe(node: &Node) -> String {
@@ -156,4 +169,14 @@ pub fn surface_arrays(channels: impl IntoIterator<Item = (ArrayType, Variant)>) 
     arrays.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
     channels.into_iter().for_each(|(kind, values)| arrays.set(kind.ord() as usize, &values));
     arrays
+}
+
+/// The number that `value` was written as, so that a default of 0.4 does not show as 0.4000000059.
+pub fn decimal(value: f32) -> f64 {
+    value.to_string().parse().unwrap_or(value.into())
+}
+
+/// The object with this id, unless it has been freed or is of another class.
+pub fn live<T: GodotClass>(id: Option<InstanceId>) -> Option<Gd<T>> {
+    Gd::try_from_instance_id(id?).ok()
 }

@@ -1,48 +1,21 @@
 //! Throng's nodes and resources. They convert and forward; the simulation is in the `throng` crate.
 //!
-//! Each class is written once, with `ND` in its name, and `#[twins]` makes the 2D and the 3D one of it.
+//! Each class in `nodes` is written once, with `ND` in its name, and `#[twins]` makes the 2D and the 3D one of it.
+//! Their logic is compiled once, in `driver` and the modules below it.
 //!
 //! No signal is emitted while a node is borrowed, which is what makes every call safe inside a handler.
 
-mod arms;
-mod behavior;
-mod bodies;
+mod bake;
 mod convert;
-mod debug;
 mod editor;
-mod extent;
 mod files;
-mod fixtures;
-mod group;
-mod level;
-mod member;
 mod model;
+mod nodes;
+mod prelude;
 mod properties;
 mod render;
-mod replicator;
-mod screen;
-mod site;
+mod resources;
 mod space;
-mod target;
-mod world;
-
-/// What nearly every class needs.
-mod prelude {
-    #[twins]
-    pub(crate) use godot::classes::INodeND;
-    pub(crate) use godot::obj::EngineEnum;
-    pub(crate) use godot::prelude::*;
-    pub(crate) use throng_twins::twins;
-
-    pub(crate) use crate::convert::*;
-    pub(crate) use crate::member::{self, Member, Membership, live};
-    #[twins]
-    pub(crate) use crate::properties::member_class_nd;
-    pub(crate) use crate::properties::{checked_class, decimal};
-    pub(crate) use crate::space::*;
-    #[twins]
-    pub(crate) use crate::{group::ThrongGroupND, level::ThrongLevelND, target::ThrongTargetND, world::ThrongWorldND};
-}
 
 use godot::prelude::*;
 

@@ -1,7 +1,4 @@
-//! Properties that refuse a bad value, and those that every member of a world has.
-
-use godot::prelude::*;
-use throng_twins::twins;
+//! Properties that refuse a bad value.
 
 /// Declares a class whose listed properties each have a setter that calls `self.accept(name)` with the new value in
 /// place, and puts the old one back if that returns false.
@@ -25,7 +22,7 @@ macro_rules! checked_class {
             )*
         }
 
-        #[godot_api]
+        #[godot_api(no_typed_signals)]
         impl $class {
             $($items)*
             $(
@@ -42,147 +39,3 @@ macro_rules! checked_class {
 }
 
 pub(crate) use checked_class;
-
-/// Like [`checked_class`], for a node that belongs to a world. Its setters call `self.check(name)`.
-///
-/// A default that is followed by `, in metres` follows the world's `pixels_per_unit` until it is set. The class must
-/// have `fn join(&mut self)`, which is to find its world by `self.find_world()`.
-#[twins]
-macro_rules! member_class_nd {
-    (
-        $(#[$($class_attribute:tt)*])*
-        pub struct $class:ident { $($plain:tt)* }
-        properties {
-            $($(#[$($attribute:tt)*])* $name:ident, $setter:ident: $type:ty = $default:expr $(, in $metres:ident)?;)*
-        }
-        impl { $($items:tt)* }
-    ) => {
-        checked_class! {
-            $(#[$($class_attribute)*])*
-            #[derive(GodotClass)]
-            #[class(init, tool, base = NodeND)]
-            pub struct $class {
-                base: Base<NodeND>,
-                membership: Membership<ThrongWorldND>,
-                /// The world that it belongs to. If empty: the world above it, or else the tree's only one.
-                #[export]
-                #[var(get, set)]
-                world: PhantomVar<Option<Gd<ThrongWorldND>>>,
-                in_2d! {
-                    /// The [member ThrongWorld2D.pixels_per_unit] that its defaults are scaled to.
-                    #[var(usage_flags = [STORAGE])]
-                }
-                #[init(val = SpaceND::USUAL.unit)]
-                default_scale: f32,
-                /// The lengths that were set to their default on purpose, and whether the unit has changed.
-                given: Vec<&'static str>,
-                rescaled: bool,
-                $($plain)*
-            }
-            properties {
-                $($(#[$($attribute)*])* $name, $setter: $type = {
-                    let value = $default;
-                    $(let value = $crate::properties::Length::$metres(value, SpaceND::USUAL.unit);)?
-                    value
-                };)*
-            }
-            impl {
-                $($items)*
-
-                #[func]
-                pub(crate) fn get_world(&self) -> Option<Gd<ThrongWorldND>> {
-                    live(self.membership.chosen)
-                }
-
-                #[func]
-                fn set_world(&mut self, world: Option<Gd<ThrongWorldND>>) {
-                    self.membership.chosen = world.as_ref().map(Gd::instance_id);
-                    self.join();
-                }
-            }
-        }
-
-        impl $class {
-            fn accept(&mut self, name: &'static str) -> bool {
-                // A saved scene sets its unit first, and then the defaults that were scaled to it.
-                let is_new = self.default_scale == SpaceND::USUAL.unit && !self.given.contains(&name);
-                self.given.extend(is_new.then_some(name));
-                let accepted = self.check(name);
-                self.given.retain(|given| accepted || !is_new || *given != name);
-                accepted
-            }
-
-            /// The space that its properties are in.
-            #[allow(dead_code, reason = "not every class has lengths")]
-            pub(crate) fn space(&self) -> SpaceND {
-                SpaceND { unit: self.default_scale }
-            }
-
-            pub(crate) fn scale_to(&mut self, SpaceND { unit }: SpaceND) {
-                if unit != self.default_scale {
-                    $($(
-                        let [old, new] = [self.default_scale, unit].map(|unit| $crate::properties::Length::$metres($default, unit));
-                        if self.$name == old && !self.given.contains(&stringify!($name)) {
-                            self.$name = new;
-                        }
-                    )?)*
-                    (self.default_scale, self.rescaled) = (unit, true);
-                }
-            }
-
-            fn find_world(&mut self) -> Option<Gd<ThrongWorldND>> {
-                let node = self.base().clone();
-                let world = self.membership.find(&node)?;
-                self.scale_to(world.bind().space());
-                self.membership.join(node.instance_id(), world)
-            }
-
-            fn enlist(&mut self) {
-                self.membership.enlist(&mut self.base().clone());
-            }
-
-            fn leave(&mut self) {
-                let node = self.base().instance_id();
-                self.membership.leave(node);
-            }
-        }
-
-        #[godot_dyn]
-        impl Member for $class {
-            fn home(&self) -> Option<InstanceId> {
-                self.membership.find(&self.base()).as_ref().map(Gd::instance_id)
-            }
-
-            fn rejoin(&mut self) {
-                self.join();
-            }
-        }
-    };
-}
-
-#[twins]
-pub(crate) use member_class_nd;
-
-/// What a default in metres can be.
-pub trait Length {
-    /// Itself in a space with `unit` to the metre.
-    fn metres(self, unit: f32) -> Self;
-}
-
-impl Length for f64 {
-    fn metres(self, unit: f32) -> Self {
-        self * f64::from(unit)
-    }
-}
-
-#[twins]
-impl Length for VectorN {
-    fn metres(self, unit: f32) -> Self {
-        self * unit
-    }
-}
-
-/// The number that `value` was written as, so that a default of 0.4 does not show as 0.4000000059.
-pub fn decimal(value: f32) -> f64 {
-    value.to_string().parse().unwrap_or(value.into())
-}

@@ -7,8 +7,8 @@ use godot::classes::editor_toaster::Severity;
 use godot::classes::{Button, EditorInterface, EditorPlugin, HBoxContainer, IEditorPlugin, ProgressBar};
 use godot::global::Error as Code;
 
-use crate::level::ThrongLevelData;
-use crate::prelude::*;
+use crate::nodes::prelude::*;
+use crate::resources::ThrongLevelData;
 
 /// The selected level is checked against its geometry at most this often, and for at most this share of the time.
 const CHECK_INTERVAL: Duration = Duration::from_secs(1);

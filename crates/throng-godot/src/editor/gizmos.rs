@@ -8,7 +8,7 @@ use godot::classes::{
 use throng::glam::Vec3;
 
 use super::outlines::{COLORS, outline_2d, outline_3d};
-use crate::prelude::*;
+use crate::nodes::prelude::*;
 
 /// The seconds between looks at whether the view has moved.
 const INTERVAL: f64 = 0.3;

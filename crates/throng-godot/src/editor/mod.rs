@@ -3,4 +3,3 @@
 mod baking;
 mod gizmos;
 mod outlines;
-mod warnings;

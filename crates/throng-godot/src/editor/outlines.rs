@@ -6,12 +6,12 @@ use throng::glam::{Affine3A, Vec3};
 use throng::view::{self, VoxelKind};
 
 #[twins]
-use crate::arms::ThrongTowerND;
+use crate::nodes::fixtures::{ThrongLinkND, ThrongObstacleND, ThrongZoneND};
+use crate::nodes::prelude::*;
 #[twins]
-use crate::fixtures::{ThrongLinkND, ThrongObstacleND, ThrongZoneND};
-use crate::prelude::*;
+use crate::nodes::site::ThrongSiteND;
 #[twins]
-use crate::site::ThrongSiteND;
+use crate::nodes::tower::ThrongTowerND;
 
 /// A level's cells are shown up to this many from the middle of the view, and no more than this many of them.
 const CELLS: f32 = 48.0;
@@ -83,7 +83,7 @@ pub fn outline_nd(node: &Gd<NodeND>, focus: Option<Vec3>) -> Option<Outline> {
         ends.into_iter().for_each(|end| lines.circle(2, end, 0.3 * link.bind().space().unit));
     } else if let Ok(obstacle) = any.clone().try_cast::<ThrongObstacleND>() {
         let obstacle = obstacle.bind();
-        match obstacle.shape.as_ref().and_then(crate::level::shapes::triangles_nd) {
+        match obstacle.shape.as_ref().and_then(crate::bake::shapes::triangles_nd) {
             Some(triangles) => {
                 triangles.iter().for_each(|it| lines.ring(0, &it.map(|corner| placed.transform_point3(corner))))
             }

@@ -11,7 +11,7 @@ use super::material::{PatchedMaterial, Shaders};
 use super::meshes::{flat_mesh, rectangle};
 use super::sheet::{Sprites, pack};
 use super::{Batch2D, Place2D, RenderState, Scene2D, Stamp, cast_clips};
-use crate::prelude::*;
+use crate::nodes::prelude::*;
 
 /// Health bars are drawn this far in front of the world.
 const BARS_Z: i32 = 100;

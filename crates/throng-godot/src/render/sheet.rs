@@ -6,7 +6,7 @@ use godot::classes::image::Format;
 use godot::classes::{AtlasTexture, Image, ImageTexture, Texture2D};
 use throng::view::{Clip, MAX_FRAMES, Reel};
 
-use crate::prelude::*;
+use crate::nodes::prelude::*;
 
 /// The longest side of an atlas, and the clear pixels between its pictures.
 const MAX_SIDE: i32 = 8192;

@@ -9,7 +9,7 @@ use super::cameras::cameras_3d;
 use super::material::{PatchedMaterial, Shaders};
 use super::meshes::{capsule, with_materials};
 use super::{Batch3D, Place3D, RenderState, Scene3D, Stamp, cast_clips};
-use crate::prelude::*;
+use crate::nodes::prelude::*;
 
 #[derive(Default)]
 pub(crate) struct Renderer3D {

@@ -1,0 +1,235 @@
+//! Obstacles, links and zones: nodes that change a level for as long as they are in the tree.
+
+use std::num::NonZeroU8;
+
+use godot::classes::{Shape2D, Shape3D};
+use throng::glam::{Affine3A, Vec3};
+use throng::{Fixture, Geometry, Link, LinkKind, Role, Zone, shapes};
+
+#[twins]
+use crate::bake::shapes::triangles_nd;
+use crate::nodes::prelude::*;
+
+/// A 2D box is this many metres tall, which holds the floor.
+const FLAT_HEIGHT: f32 = 2.0;
+
+/// Has a class `join` whenever it enters the tree or moves. When it exits and when it is freed, it calls `leave` or the
+/// two that are named.
+#[twins]
+macro_rules! placed_nd {
+    ($class:ident) => {
+        $crate::nodes::fixtures::placed_nd!($class, leave, leave);
+    };
+    ($class:ident, $exit:ident, $free:ident) => {
+        #[godot_api]
+        impl INodeND for $class {
+            fn get_configuration_warnings(&self) -> PackedStringArray {
+                self.warnings()
+            }
+
+            fn on_notification(&mut self, what: NotificationND) {
+                match what {
+                    NotificationND::ENTER_TREE => {
+                        self.enlist();
+                        // Its own moves are told at once, and its parents' at the end of the frame.
+                        self.base_mut().set_notify_local_transform(true);
+                        self.base_mut().set_notify_transform(true);
+                        self.join();
+                    }
+                    NotificationND::PARENTED
+                    | NotificationND::TRANSFORM_CHANGED
+                    | NotificationND::LOCAL_TRANSFORM_CHANGED => self.join(),
+                    NotificationND::EXIT_TREE | NotificationND::UNPARENTED => self.$exit(),
+                    NotificationND::PREDELETE => self.$free(),
+                    _ => {}
+                }
+            }
+        }
+    };
+}
+
+#[twins]
+pub(crate) use placed_nd;
+
+/// Keeps a class's `fixture()` in its world while it is `enabled` and in the tree.
+#[twins]
+macro_rules! fixture_nd {
+    ($class:ident $(, $breakable:ident)?) => {
+        impl $class {
+            fn check(&mut self, name: &str) -> bool {
+                let placed = self.place();
+                report(&self.base(), name, placed).is_some()
+            }
+
+            fn join(&mut self) {
+                self.check("placing it");
+            }
+
+            fn place(&mut self) -> Result<(), String> {
+                let (world, node) = (self.find_world(), self.base().clone());
+                let fixture = self.fixture()?;
+                self.space().told(fixture.validate())?;
+                match world.filter(|world| self.enabled && (node.is_inside_tree() || !world.is_inside_tree())) {
+                    Some(mut world) => {
+                        world.bind_mut().admit_fixture(node.instance_id(), fixture)?;
+                        $(world.bind_mut().set_breakable(node.instance_id(), self.$breakable);)?
+                        Ok(())
+                    }
+                    None => {
+                        self.leave();
+                        Ok(())
+                    }
+                }
+            }
+        }
+
+        placed_nd!($class);
+    };
+}
+
+/// Takes the cube of side 1 to a box of `size` round `node`.
+#[twins]
+fn box_nd(node: &NodeND, size: VectorN, space: SpaceND) -> Result<Affine3A, String> {
+    if !(size.is_finite() && size.to_array().iter().all(|&side| side > 0.0)) {
+        return Err(format!("size is {size}; each part must be a finite number above 0"));
+    }
+    #[allow(unused_mut, reason = "only a flat box needs a height")]
+    let mut size = SpaceND { unit: 1.0 }.point(size);
+    in_2d! { size.y = FLAT_HEIGHT; }
+    Ok(space.affine(SpaceND::global_transform(node)) * Affine3A::from_scale(size))
+}
+
+#[twins]
+member_class_nd! {
+    /// A wall, a tower or a crate that is placed during play. It needs no bake.
+    ///
+    /// It is solid from the moment that it enters the tree, so give it its position first. Agents under it are moved
+    /// out. Every cell that it touches is solid, and each move is an edit of the level, so it suits things that stand.
+    /// [method ThrongWorldND.would_cut_off] says beforehand whether it would seal a way.
+    pub struct ThrongObstacleND {}
+    properties {
+        /// The sides of its box, which is centred on the node.
+        #[export]
+        size, set_size: VectorN = VectorN::ONE, in metres;
+        /// Used instead of the box. After changing the shape itself, assign it again.
+        #[export]
+        shape, set_shape: Option<Gd<ShapeND>> = None;
+        /// Whether it is in the level.
+        #[export]
+        enabled, set_enabled: bool = true;
+        /// Whether agents that it leaves with no route attack it.
+        #[export]
+        breakable, set_breakable: bool = false;
+    }
+    impl {
+        /// It was hit, as in [signal ThrongTargetND.attacked]. Free it once it has had enough.
+        #[signal]
+        fn attacked(damage: f64, sources: PackedInt64Array, amounts: PackedFloat32Array);
+    }
+}
+
+#[twins]
+impl ThrongObstacleND {
+    pub(crate) fn width(&self) -> Option<f32> {
+        let Some(shape) = &self.shape else { return Some(self.size.x) };
+        let bounds = throng::Bounds::of(triangles_nd(shape)?.into_flattened());
+        Some(bounds.max.x - bounds.min.x)
+    }
+
+    pub(crate) fn fixture(&self) -> Result<Fixture, String> {
+        let (space, mut geometry) = (self.space(), Geometry::default());
+        let (triangles, transform) = match &self.shape {
+            Some(shape) => {
+                let triangles = triangles_nd(shape).ok_or("that shape has no end or no inside; use another")?;
+                (triangles, space.affine(SpaceND::global_transform(&self.base())))
+            }
+            None => (shapes::cuboid(Vec3::ONE), box_nd(&self.base(), self.size, space)?),
+        };
+        space.told(geometry.add(&triangles, transform, Role::Solid)).map(|()| Fixture::Obstacle(geometry))
+    }
+}
+
+#[twins]
+member_class_nd! {
+    /// A ladder, a jump or a teleporter: a way from its own position to [member end] that is not over the floor.
+    ///
+    /// Routes and flow fields both use it. Each end must be within 1 {m|unit} of a floor that the body fits on. An agent
+    /// on it passes through anything between. A world holds up to 4,096.
+    pub struct ThrongLinkND {}
+    properties {
+        /// Where it leads, in its own space.
+        #[export]
+        end, set_end: VectorN = VectorN::UP * 3.0, in metres;
+        /// How it is crossed, as one of the [code]KIND[/code] constants.
+        #[export(enum = (Ladder, Jump, Teleport))]
+        kind, set_kind: i64 = Self::KIND_LADDER;
+        /// Whether it leads back from its end too.
+        #[export]
+        bidirectional, set_bidirectional: bool = true;
+        /// What it adds to a route, on top of its length. A teleporter has no length.
+        #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
+        cost, set_cost: f64 = 0.0;
+        /// Whether it can be used.
+        #[export]
+        enabled, set_enabled: bool = true;
+    }
+    impl {
+        /// At the group's [member ThrongGroupND.climb_speed]{: upright at the lower end, and level at the upper|}.
+        #[constant]
+        const KIND_LADDER: i64 = 0;
+        /// At the group's [member ThrongGroupND.speed]{, in an arc|}.
+        #[constant]
+        const KIND_JUMP: i64 = 1;
+        /// In one tick.
+        #[constant]
+        const KIND_TELEPORT: i64 = 2;
+    }
+}
+
+#[twins]
+impl ThrongLinkND {
+    fn fixture(&self) -> Result<Fixture, String> {
+        let (space, placed) = (self.space(), SpaceND::global_transform(&self.base()));
+        let kind = to_choice("kind", self.kind, "KIND", &[LinkKind::Ladder, LinkKind::Jump, LinkKind::Teleport])?;
+        let (start, end) = (space.point(placed.origin), space.point(placed * self.end));
+        Ok(Fixture::Link(Link { start, end, kind, both_ways: self.bidirectional, cost: space.metres(self.cost) }))
+    }
+}
+
+#[twins]
+member_class_nd! {
+    /// A room, a road or a patch of mud: a box whose floors are sectors of their own, or have a cost of their own.
+    ///
+    /// Where two overlap, the one that was placed later counts. A world holds up to 4,096.
+    pub struct ThrongZoneND {}
+    properties {
+        /// The sides of its box, which is centred on the node.
+        #[export]
+        size, set_size: VectorN = VectorN::ONE * 4.0, in metres;
+        /// What its floors multiply a route's cost by, from 1 to 255. At 0 they keep their own.
+        #[export(range = (0.0, 255.0))]
+        cost, set_cost: i64 = 0;
+        /// Whether sectors end at its sides, so that routes into it are not shared with those that end outside.
+        #[export]
+        room, set_room: bool = true;
+        /// Whether it is in the level.
+        #[export]
+        enabled, set_enabled: bool = true;
+    }
+    impl {}
+}
+
+#[twins]
+impl ThrongZoneND {
+    fn fixture(&self) -> Result<Fixture, String> {
+        let transform = box_nd(&self.base(), self.size, self.space())?;
+        Ok(Fixture::Zone(Zone { transform, cost: NonZeroU8::new(to_cost(self.cost)?), room: self.room }))
+    }
+}
+
+#[twins]
+fixture_nd!(ThrongObstacleND, breakable);
+#[twins]
+fixture_nd!(ThrongLinkND);
+#[twins]
+fixture_nd!(ThrongZoneND);

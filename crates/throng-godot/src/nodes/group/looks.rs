@@ -1,0 +1,163 @@
+//! What a group's agents look like, as the drawing takes it.
+
+use godot::classes::{Engine, MultiMesh};
+use throng::GroupId;
+use throng::glam::{Vec2, Vec3};
+use throng::view::{Bars, Style};
+
+use crate::nodes::prelude::*;
+use crate::render::{Sprites, read_clips};
+
+const BARS: [Bars; 3] = [Bars::None, Bars::Hurt, Bars::All];
+/// The properties that meshes, materials and atlases are made from.
+const ASSETS: &str = "model mesh material detail_meshes radius height pixels_per_unit sprite_frames texture hframes vframes \
+                     animations frame_rate facing";
+
+#[twins]
+#[godot_api(secondary)]
+impl ThrongGroupND {
+    /// The batches that draw its agents: {one for each level of detail, and a last for shadows alone|one, or for a
+    /// sorted group those of all that it is sorted with}. The world writes them every frame, in no fixed order.
+    #[func(gd_self)]
+    fn _get_multimeshes(mut this: Gd<Self>) -> Array<Gd<MultiMesh>> {
+        let joined = this.bind_mut().join();
+        joined.map(|(mut world, id)| world.bind_mut().drawing().multimeshes(id)).unwrap_or_default()
+    }
+
+    /// The names of the clips that its agents can play.
+    #[func]
+    fn get_clip_names(&self) -> PackedStringArray {
+        self.clip_names().iter().map(GString::from).collect()
+    }
+}
+
+#[twins]
+impl ThrongGroupND {
+    /// Its radius and height in the scene's units.
+    pub(crate) fn body(&self) -> [f32; 2] {
+        [self.radius as f32, self.height as f32]
+    }
+
+    pub(crate) fn is_shown(&self) -> bool {
+        !self.base().is_inside_tree() || self.base().is_visible_in_tree()
+    }
+
+    /// All of its style that does not depend on what it is drawn with.
+    pub(crate) fn style(&self, id: GroupId) -> Style {
+        let (space, Color { r, g, b, a }) = (self.space(), self.bar_color);
+        in_3d! { let bar = Vec3::Y * space.metres(self.height + self.bar_lift); }
+        in_2d! { let bar = Vec3::NEG_Z * space.metres(self.radius + self.bar_lift); }
+        self.with_own(Style {
+            is_shown: self.is_shown(),
+            scale_variation: self.scale_variation as f32,
+            flash_time: self.flash_time as f32,
+            clip_speed: space.metres(self.clip_speed),
+            corpse_time: self.corpse_time as f32,
+            culls: self.culling,
+            bars: BARS[self.health_bars as usize],
+            bar_place: (bar, Vec2::new(space.metres(self.bar_width), space.metres(self.bar_height))),
+            bar_color: [r, g, b, a],
+            ..Style::new(id)
+        })
+    }
+
+    /// Refuses a bad value of the property `name`, and otherwise tells the drawing that it has changed.
+    pub(super) fn check_looks(&mut self, name: &str) -> Result<(), String> {
+        let ranges = [
+            ("scale_variation", self.scale_variation, 0.0, 0.9),
+            ("flash_time", self.flash_time, 0.0, 10.0),
+            ("clip_speed", self.clip_speed, 0.0, 1e6),
+            ("corpse_time", self.corpse_time, 0.0, 3600.0),
+            ("bar_width", self.bar_width, 0.0, 1e6),
+            ("bar_height", self.bar_height, 0.0, 1e6),
+            ("bar_lift", self.bar_lift, -1e6, 1e6),
+        ];
+        check_ranges(&ranges).map_err(|error| error.to_string()).and(self.check_own(name))?;
+        to_choice("health_bars", self.health_bars, "BARS", &BARS)?;
+        if !self.mesh_transform.is_finite() {
+            return Err("mesh_transform is not finite; use finite numbers".into());
+        }
+        if name == "clips" && !Engine::singleton().is_editor_hint() {
+            read_clips(&self.clip_names(), &self.clips)?;
+        }
+        self.asset_revision += u64::from(ASSETS.split_whitespace().any(|own| own == name));
+        self.style_revision += 1;
+        Ok(())
+    }
+}
+
+impl ThrongGroup3D {
+    fn clip_names(&self) -> Vec<String> {
+        self.model.iter().flat_map(|model| model.bind().get_clip_names().to_vec()).map(String::from).collect()
+    }
+
+    fn with_own(&self, style: Style) -> Style {
+        Style {
+            fade_time: self.fade_time as f32,
+            bob_rate: self.bob_rate as f32,
+            occludes: self.occlusion,
+            details: self.detail_distances.to_vec(),
+            draw_distance: if self.draw_distance == 0.0 { f32::INFINITY } else { self.draw_distance as f32 },
+            animation_distances: [self.animation_distance as f32, self.crowd_animation_distance as f32],
+            shadow_range: if self.cast_shadow { self.shadow_range as f32 } else { 0.0 },
+            ..style
+        }
+    }
+
+    fn check_own(&mut self, name: &str) -> Result<(), String> {
+        if name == "model" && !Engine::singleton().is_editor_hint() {
+            self.model.iter_mut().for_each(|model| model.bind_mut().bake_if_needed());
+        }
+        let distances = self.detail_distances.as_slice();
+        if !distances.is_sorted() || distances.iter().any(|distance| distance.is_nan() || *distance < 0.0) {
+            return Err(format!("detail_distances is {distances:?}; use ascending numbers from 0"));
+        }
+        let ranges = [
+            ("fade_time", self.fade_time, 0.0, 10.0),
+            ("animation_distance", self.animation_distance, 0.0, 1e9),
+            ("crowd_animation_distance", self.crowd_animation_distance, 0.0, 1e9),
+            ("bob_height", self.bob_height, 0.0, 100.0),
+            ("bob_rate", self.bob_rate, 0.0, 30.0),
+            ("draw_distance", self.draw_distance, 0.0, 1e9),
+            ("shadow_range", self.shadow_range, 0.0, 1e9),
+        ];
+        check_ranges(&ranges).map_err(|error| error.to_string())
+    }
+}
+
+impl ThrongGroup2D {
+    fn is_animated(&self) -> bool {
+        self.sprite_frames.is_some() || self.hframes * self.vframes > 1
+    }
+
+    /// Whether its pictures must go in an atlas.
+    pub(crate) fn has_sprites(&self) -> bool {
+        self.is_animated() || self.facing >= Self::FACING_FLIP
+    }
+
+    /// How many directions its clips have, unless their names decide that.
+    pub(crate) fn direction_count(&self) -> Option<usize> {
+        [(!self.is_animated()).then_some(1), Some(1), Some(1), Some(2), Some(4), Some(8)][self.facing as usize]
+    }
+
+    fn clip_names(&self) -> Vec<String> {
+        self.is_animated().then(|| Sprites::of(self).ok()).flatten().map(|sprites| sprites.names).unwrap_or_default()
+    }
+
+    fn with_own(&self, style: Style) -> Style {
+        Style {
+            turns: self.facing == Self::FACING_ROTATE || (self.facing == Self::FACING_AUTO && !self.is_animated()),
+            ..style
+        }
+    }
+
+    fn check_own(&mut self, _: &str) -> Result<(), String> {
+        let ranges = [
+            ("hframes", self.hframes as f64, 1.0, 256.0),
+            ("vframes", self.vframes as f64, 1.0, 256.0),
+            ("frame_rate", self.frame_rate, 0.01, 1000.0),
+        ];
+        to_choice("facing", self.facing, "FACING", &[(); 6])
+            .and(check_ranges(&ranges).map_err(|error| error.to_string()))
+    }
+}

@@ -1,0 +1,73 @@
+//! Changing a level during play. An edit holds at once, and lasts until the next bake.
+
+use throng::{Command, Edit};
+
+use super::reads::NOT_BAKED;
+use crate::nodes::prelude::*;
+
+#[twins]
+#[godot_api(secondary)]
+impl ThrongLevelND {
+    /// Gives a cost from 1 to 255 to the floors of every cell that the global [param region] reaches into.
+    /// {At 0 they cannot be stood on.|At 0 they become walls.} Agents there are moved out.
+    #[func]
+    fn set_region_cost(&mut self, region: RegionND, cost: i64) {
+        let edited = to_cost(cost).and_then(|cost| self.edit(|space| Edit::Costs(vec![(space.bounds(region), cost)])));
+        report(&self.base(), "set_region_cost", edited);
+    }
+
+    /// Reads the scene again and replaces the cells {over|in} the global [param region] with what is there now. Doors and
+    /// obstacles stay as they are, and the level grows no wider. It blocks while it reads the scene.
+    #[func]
+    fn rebake_region(&mut self, region: RegionND) {
+        let edited = self.read_region(region).map_err(|failure| failure.1).and_then(|edit| self.edit(edit));
+        report(&self.base(), "rebake_region", edited);
+    }
+
+    /// Takes a door's cells out of the level, or puts them back where they were baked, at once. Agents in the way are
+    /// moved out. [param door] is a body on [member dynamic_mask]; doors start shut. It does not move the node.
+    #[func]
+    fn set_door_open(&mut self, door: Option<Gd<Node>>, open: bool) {
+        let opened = self.door_number(door).and_then(|door| self.edit(|_| Edit::Door { door, open }));
+        report(&self.base(), "set_door_open", opened);
+    }
+
+    /// Whether [param door] is open.
+    #[func]
+    fn is_door_open(&self, door: Option<Gd<Node>>) -> bool {
+        let door = report(&self.base(), "is_door_open", self.door_number(door));
+        door.and_then(|door| self.with_level(|level, _| level.is_door_open(door))).unwrap_or_default()
+    }
+}
+
+#[twins]
+impl ThrongLevelND {
+    /// Makes the edit that `make` gives for the level's space: in its world, or with none to its own bake.
+    pub(super) fn edit(&mut self, make: impl FnOnce(SpaceND) -> Edit) -> Result<(), String> {
+        self.join();
+        let world = self.host();
+        let space = world.as_ref().map_or(SpaceND { unit: 1.0 }, |world| world.bind().space());
+        let edit = make(space);
+        match world {
+            Some(mut world) => drop(world.bind_mut().apply(Command::Edit(edit.clone()))?),
+            None => space.told(self.level.as_mut().ok_or(NOT_BAKED)?.edit(&edit))?,
+        }
+        in_2d! {
+            if let Edit::Costs(boxes) = &edit {
+                self.note_costs(boxes, space);
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn door_node(&self, number: usize) -> Option<Gd<Node>> {
+        self.base().get_node_or_null(&NodePath::from(&self.data.as_ref()?.bind().doors.get(number)?))
+    }
+
+    fn door_number(&self, door: Option<Gd<Node>>) -> Result<usize, String> {
+        let data = self.data.as_ref().ok_or(NOT_BAKED)?.bind();
+        let is_it = |path: &GString| door.is_some() && self.base().get_node_or_null(&NodePath::from(path)) == door;
+        let unknown = "that node is not one of its doors; put the body on a layer of dynamic_mask and bake again";
+        Ok(data.doors.as_slice().iter().position(is_it).ok_or(unknown)?)
+    }
+}

@@ -1,0 +1,160 @@
+//! What only a 2D level has: a grid of cells that scripts can address.
+
+use throng::glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+use throng::{Bounds, Edit, Error, Geometry, Grid, Level};
+
+use super::baking::{Failure, Order, Recipe};
+use crate::bake::sources::{Filter, Sources2D};
+use crate::nodes::prelude::*;
+
+const PIXELS: Space2D = Space2D { unit: 1.0 };
+/// Geometry that reaches less than this share of a cell into a cell does not make the grid larger.
+const GRAZE: f32 = 1.0 / 256.0;
+
+#[godot_api(secondary)]
+impl ThrongLevel2D {
+    /// Makes the level a grid of [param size] cells, with no bake. [param costs] holds one for each cell, row by row:
+    /// 0 is a wall, as is everything outside the grid, and 1 to 255 multiply a route's cost. Cell (0, 0) starts at the
+    /// level's origin. It blocks.
+    #[func]
+    fn set_grid(&mut self, size: Vector2i, costs: PackedByteArray) {
+        let grid = Grid { origin: Vec2::ZERO, cell_size: 0.0, size: IVec2::new(size.x, size.y), costs: costs.to_vec() };
+        let laid = self.lay(grid);
+        report(&self.base(), "set_grid", laid);
+    }
+
+    /// Gives one cell a cost at once; 0 makes it a wall, and moves any agent out of it.
+    #[func]
+    fn set_cell_cost(&mut self, cell: Vector2i, cost: i64) {
+        self.paint_cells("set_cell_cost", &[cell], cost);
+    }
+
+    /// Like [method set_cell_cost], for many cells in one edit. One that is outside the level refuses them all.
+    #[func]
+    fn set_cells_cost(&mut self, cells: Array<Vector2i>, cost: i64) {
+        self.paint_cells("set_cells_cost", &Vec::from_iter(cells.iter_shared()), cost);
+    }
+
+    /// The cost of a cell now, with obstacles, doors and zones. A wall, and anything outside the level, is 0.
+    #[func]
+    fn get_cell_cost(&self, cell: Vector2i) -> i64 {
+        self.get_cost(self.get_cell_position(cell))
+    }
+
+    /// The cell that holds the global [param position].
+    #[func]
+    fn get_cell_at(&self, position: Vector2) -> Vector2i {
+        let (origin, side) = self.lattice();
+        ((position - origin) / side).floor().to_vector2i()
+    }
+
+    /// The global position of the middle of [param cell].
+    #[func]
+    fn get_cell_position(&self, cell: Vector2i) -> Vector2 {
+        let (origin, side) = self.lattice();
+        origin + (cell.to_vector2() + Vector2::splat(0.5)) * side
+    }
+}
+
+impl ThrongLevel2D {
+    /// The corner of cell (0, 0), and the side of a cell: those of the bake, if there is one.
+    fn lattice(&self) -> (Vector2, f32) {
+        let origin = Space2D::global_transform(&self.base()).origin;
+        let Some(level) = &self.level else { return (origin, self.cell_size as f32) };
+        let (corner, side) = (PIXELS.vector(level.bounds().min), level.settings().cell_size);
+        (corner + ((origin - corner) / side).round() * side, side)
+    }
+
+    fn lay(&mut self, grid: Grid) -> Result<(), String> {
+        let grid = Grid { origin: PIXELS.position_of(&self.base()).xz(), cell_size: self.cell_size as f32, ..grid };
+        let level = PIXELS.told(Level::flat(&grid, &Geometry::default()))?;
+        self.install(Some(level), true)?;
+        (self.data, self.loaded, self.grid) = (None, false, Some(grid));
+        Ok(())
+    }
+
+    /// Lays a script's grid again, with the costs that it has now, if the level's origin or cell size has changed.
+    pub(super) fn follow_origin(&mut self) -> Result<(), String> {
+        let place = (PIXELS.position_of(&self.base()).xz(), self.cell_size as f32);
+        self.grid.clone().filter(|grid| (grid.origin, grid.cell_size) != place).map_or(Ok(()), |grid| self.lay(grid))
+    }
+
+    fn paint_cells(&mut self, call: &str, cells: &[Vector2i], cost: i64) {
+        let points = Vec::from_iter(cells.iter().map(|&cell| self.get_cell_position(cell)));
+        let edited = to_cost(cost).and_then(|cost| {
+            self.edit(|space| {
+                Edit::Costs(points.iter().map(|&point| (Bounds::of([space.point(point)]), cost)).collect())
+            })
+        });
+        report(&self.base(), call, edited);
+    }
+
+    /// Keeps a script's grid in step with an edit that was made in `space`.
+    pub(super) fn note_costs(&mut self, boxes: &[(Bounds, u8)], space: Space2D) {
+        let Some(grid) = &mut self.grid else { return };
+        for &(bounds, cost) in boxes {
+            let [min, max] =
+                [bounds.min, bounds.max].map(|corner| (corner.xz() * space.unit - grid.origin) / grid.cell_size);
+            let (min, max) = (min.floor().as_ivec2().max(IVec2::ZERO), max.ceil().as_ivec2().min(grid.size));
+            for y in (min.y..max.y).filter(|_| min.x < max.x) {
+                grid.costs[(y * grid.size.x + min.x) as usize..(y * grid.size.x + max.x) as usize].fill(cost);
+            }
+        }
+    }
+
+    /// The open cells of the lattice with a corner at `origin` that cover `bounds`.
+    fn cover(bounds: Bounds, origin: Vector2, cell_size: f32) -> Result<Grid, Error> {
+        let origin = Vec2::new(origin.x, origin.y);
+        let [min, max] = [bounds.min, bounds.max].map(|corner| (corner.xz() - origin) / cell_size);
+        let first = (min + GRAZE).floor();
+        let size = ((max - GRAZE).ceil() - first).as_ivec2().max(IVec2::ONE);
+        Ok(Grid { origin: origin + first * cell_size, cell_size, size, costs: vec![1; Grid::cells_in(size)?] })
+    }
+
+    pub(super) fn read_scene(&self) -> Result<Order, Failure> {
+        let (sources, origin) = (self.gather(self.filter())?, Space2D::global_transform(&self.base()).origin);
+        let chosen = Rect2::new(origin + self.bounds.position, self.bounds.size);
+        let bounds = if chosen.size == Vector2::ZERO { sources.bounds() } else { PIXELS.bounds(chosen) };
+        if bounds.is_empty() {
+            return Err(Error::NoGeometry.into());
+        }
+        let mut grid = Self::cover(bounds, origin, self.cell_size as f32)?;
+        sources.paint(&mut grid, &self.cost_layer).map_err(Failure::invalid)?;
+        let Sources2D { geometry, doors, .. } = sources;
+        let source_hash = grid.fingerprint(&geometry);
+        Ok(Order { geometry, recipe: Recipe::Flat(grid), doors: self.paths_to(&doors), source_hash })
+    }
+
+    /// The cost that the scene now gives each cell in `region`.
+    pub(super) fn read_region(&self, region: Rect2) -> Result<impl FnOnce(Space2D) -> Edit + use<>, Failure> {
+        let ((origin, side), whole) = (self.lattice(), self.level.as_ref().ok_or(Error::NoLevel)?.bounds());
+        let inside = PIXELS.bounds(region).intersection(whole);
+        if inside.is_empty() || !region.is_finite() {
+            return Err(Failure::invalid(
+                PIXELS.explain(&Error::OutsideLevel { position: PIXELS.point(region.center()) }),
+            ));
+        }
+        let sources = self.gather(Filter { tiles_near: Some(PIXELS.region(inside).grow(side)), ..self.filter() })?;
+        let mut grid = Self::cover(inside, origin, side)?;
+        sources.paint(&mut grid, &self.cost_layer).map_err(Failure::invalid)?;
+        let part = Level::flat(&grid, &sources.geometry.without_doors())?;
+        Ok(move |space: Space2D| {
+            let cells = (0..grid.costs.len() as i32).map(|index| IVec2::new(index % grid.size.x, index / grid.size.x));
+            let middles = cells.map(|cell| (grid.origin + (cell.as_vec2() + 0.5) * side).extend(0.0).xzy());
+            let middles = middles.filter(|&middle| whole.nearest(middle) == middle);
+            Edit::Costs(middles.map(|middle: Vec3| (Bounds::of([middle / space.unit]), part.cost_at(middle))).collect())
+        })
+    }
+
+    pub(super) fn filter(&self) -> Filter {
+        let (layers, door_layers) = (self.collision_mask as u32, self.dynamic_mask as u32);
+        Filter { collision: true, layers, door_layers, ..Filter::default() }
+    }
+
+    pub(super) fn check_settings(&mut self) -> Result<(), String> {
+        if !(0.1..=1000.0).contains(&self.cell_size) {
+            return Err(format!("cell_size is {}; use a number from 0.1 to 1000", self.cell_size));
+        }
+        self.follow_origin()
+    }
+}

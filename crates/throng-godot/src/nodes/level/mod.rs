@@ -1,0 +1,293 @@
+//! `ThrongLevelND`: its properties, and its tie to its world.
+
+mod baking;
+
+mod edits;
+mod flat;
+mod reads;
+
+mod spatial;
+
+use baking::Job;
+
+use godot::classes::{Engine, Os};
+use throng::{BakeSettings, FloorPoints, Geometry, Grid, Level};
+
+use crate::nodes::prelude::*;
+use crate::resources::ThrongLevelData;
+
+const STALE: &str = "The bake is older than its geometry or settings. Bake again.";
+const UNBAKED: &str = "It has not been baked. Select it and press Bake Level, or call bake() from a script.";
+
+fn usual() -> BakeSettings {
+    BakeSettings::default()
+}
+
+#[twins]
+member_class_nd! {
+    /// The ground that agents move on: {its descendants' collision, baked into cells|a grid of walls and costs}.
+    ///
+    /// Put it under a [ThrongWorldND] with the map under it, then press [b]Bake Level[/b] in the editor or call
+    /// [method bake]. {Static bodies, CSG and [GridMap] are read.|Static bodies and every shape of [TileMapLayer] are read.}
+    /// {|Or call [method set_grid], which needs no bake.} The bake is in global space, so bake again after moving the
+    /// level. A world uses the level that was baked or added last.
+    pub struct ThrongLevelND {
+        /// The bake in the scene's own units, and whether it came from `data` and not from baking.
+        level: Option<Level>,
+        loaded: bool,
+        /// Whether `bake_started` is going out.
+        starting: bool,
+        /// The largest floor, and the unit that it is in.
+        floor: Option<(FloorPoints, f32)>,
+        in_3d! {
+            /// Triangles from scripts.
+            extra: Geometry,
+        }
+        in_2d! {
+            /// The grid from a script.
+            grid: Option<Grid>,
+        }
+        job: Option<Job>,
+        /// What the editor last found, and why the last bake failed.
+        stale: bool,
+        pub(crate) failure: String,
+    }
+    properties {
+        /// The bake. Baking replaces it; save it to a file of its own to keep it out of the scene's.
+        #[export]
+        data, set_data: Option<Gd<ThrongLevelData>> = None;
+        in_3d! {
+            /// The side of a cell. Keep it under about a third of the narrowest door. Halving it takes four times the
+            /// memory.
+            #[export(range = (0.01, 4.0, 0.01, or_greater, suffix = "m"))]
+            cell_size, set_cell_size: f64 = decimal(usual().cell_size);
+            /// A bake that would need more is refused before it starts, with a cell size that would fit.
+            #[export(range = (1.0, 65_536.0, suffix = "MB"))]
+            memory_limit, set_memory_limit: i64 = usual().memory_limit_mb.into();
+        }
+        in_2d! {
+            /// The side of a cell. Every cell that a wall touches is a wall, so use the size of a square tile, or a
+            /// quarter of any other.
+            #[export(range = (1.0, 256.0, 0.1, or_greater, suffix = "px"))]
+            cell_size, set_cell_size: f64 = 32.0;
+        }
+
+        /// The node whose branch is baked. If empty, the level's own.
+        #[export_group(name = "Sources")]
+        #[export]
+        source_root, set_source_root: NodePath = NodePath::default();
+        in_3d! {
+            /// Whether to bake static bodies' shapes, and the collision of CSG and [GridMap].
+            #[export]
+            use_collision, set_use_collision: bool = true;
+            /// Whether to bake visible meshes, whatever their collision.
+            #[export]
+            use_meshes, set_use_meshes: bool = false;
+        }
+        in_2d! {
+            /// The name of the [TileSet]'s custom data layer that holds each tile's cost, from 1 to 255. A tile with 0,
+            /// as they all start, leaves the cost of what is under it; one with less is a wall.
+            #[export]
+            cost_layer, set_cost_layer: GString = "cost".into();
+        }
+        /// Only collision on these layers is baked.
+        #[export(flags_nd_physics)]
+        collision_mask, set_collision_mask: i64 = u32::MAX.into();
+        /// Each body on these layers is a door, which [method set_door_open] takes out of the level and puts back.
+        #[export(flags_nd_physics)]
+        dynamic_mask, set_dynamic_mask: i64 = 0;
+        /// Only what is in this {box|rectangle}, from the level's own origin, is baked. With no size, everything is.
+        #[export]
+        bounds, set_bounds: RegionND = RegionND::default();
+
+        in_3d! {
+            /// The steepest floor.
+            #[export_group(name = "Floors")]
+            #[export(range = (0.0, 75.0, 0.1, suffix = "°"))]
+            max_slope, set_max_slope: f64 = decimal(usual().max_slope);
+            /// The least room above a floor. Each group also needs room for its own height.
+            #[export(range = (0.01, 10.0, 0.01, or_greater, suffix = "m"))]
+            min_headroom, set_min_headroom: f64 = decimal(usual().min_headroom);
+            /// The highest step. On stairs it must cover the rise over one whole cell.
+            #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+            max_step, set_max_step: f64 = decimal(usual().max_step);
+            /// The deepest drop that a walker takes by choice.
+            #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m"))]
+            max_drop, set_max_drop: f64 = decimal(usual().max_drop);
+
+            /// Cells along the side of a block of the sight grid.
+            #[export_group(name = "Coarse Grids")]
+            #[export(enum = (One = 1, Two = 2, Four = 4, Eight = 8, Sixteen = 16))]
+            sight_factor, set_sight_factor: i64 = usual().sight_factor.into();
+            /// Cells along the side of a block of the flight grid. Flyers are sure to find an opening two blocks wide.
+            #[export(enum = (One = 1, Two = 2, Four = 4, Eight = 8, Sixteen = 16))]
+            flight_factor, set_flight_factor: i64 = usual().flight_factor.into();
+
+            /// Makes every cell that a triangle touches solid.
+            #[export_group(name = "Passes", prefix = "pass_")]
+            #[export]
+            pass_rasterize, set_pass_rasterize: bool = true;
+            /// Makes the insides of closed solids solid. A room is never filled.
+            #[export]
+            pass_fill, set_pass_fill: bool = true;
+            /// Finds the floors. Without it only flyers can spawn.
+            #[export]
+            pass_floors, set_pass_floors: bool = true;
+            /// Finds the walls and ceilings that climbers use. Turn it off to save memory if nothing climbs.
+            #[export]
+            pass_walls, set_pass_walls: bool = true;
+            /// Averages each wall cell's normal with its neighbours'.
+            #[export]
+            pass_climb_smoothing, set_pass_climb_smoothing: bool = true;
+            /// Bridges gaps of one cell in a wall.
+            #[export]
+            pass_climb_correction, set_pass_climb_correction: bool = true;
+            /// Joins the tops of walls to floors.
+            #[export]
+            pass_ledges, set_pass_ledges: bool = true;
+            /// Removes floor and wall cells that lead nowhere.
+            #[export]
+            pass_dangling, set_pass_dangling: bool = true;
+            /// Keeps doors apart so that they can open. Without it they are baked shut.
+            #[export]
+            pass_dynamic, set_pass_dynamic: bool = true;
+            /// Builds the sight grid. Without it nothing blocks sight.
+            #[export]
+            pass_sight, set_pass_sight: bool = true;
+            /// Builds the flight grid. Without it flyers head straight for their goal.
+            #[export]
+            pass_flight, set_pass_flight: bool = true;
+        }
+    }
+    impl {
+        /// A bake is about to read the scene.{ This is the time to call [method add_triangles].|}
+        #[signal]
+        fn bake_started();
+        /// A bake that [method bake_async] started has ended, with [constant OK] or the error that it failed with.
+        #[signal]
+        fn bake_finished(error: i32);
+    }
+}
+
+impl ThrongLevel2D {
+    const IS_FLAT: bool = true;
+}
+
+impl ThrongLevel3D {
+    const IS_FLAT: bool = false;
+}
+
+#[twins]
+impl ThrongLevelND {
+    fn check(&mut self, name: &str) -> bool {
+        let checked = match name {
+            "data" => self.load(),
+            _ if self.bounds.is_finite() => self.check_settings(),
+            _ => Err("bounds is not finite; use finite numbers, or no size for automatic bounds".into()),
+        };
+        report(&self.base(), name, checked).is_some()
+    }
+
+    fn load(&mut self) -> Result<(), String> {
+        let loaded = self.data.as_ref().map(|data| Level::from_bytes(data.bind().bytes.as_slice(), 0)).transpose();
+        let level = self.space().told(loaded)?;
+        if level.as_ref().is_some_and(|level| level.grid_size().is_some() != Self::IS_FLAT) {
+            return Err("that bake is not of a ThrongLevelND; bake again".into());
+        }
+        self.install(level, true)?;
+        self.loaded = self.level.is_some();
+        Ok(())
+    }
+
+    /// Makes `level` the bake, here and in the world.
+    fn install(&mut self, level: Option<Level>, prepare: bool) -> Result<(), String> {
+        let (node, world) = (self.base().instance_id(), self.find_world());
+        match (world, &level) {
+            (Some(mut world), Some(level)) => world.bind_mut().admit_level(node, level, prepare)?,
+            (Some(mut world), None) => world.bind_mut().expect_level(node),
+            (None, _) => {}
+        }
+        (self.level, self.floor, self.stale) = (level, None, false);
+        in_2d! { self.grid = None; }
+        self.base_mut().update_configuration_warnings();
+        Ok(())
+    }
+
+    /// Its world, which it gives its bake unless that world has a level already.
+    pub(crate) fn join(&mut self) -> Option<Gd<ThrongWorldND>> {
+        self.enter(false)
+    }
+
+    fn enter(&mut self, takes_over: bool) -> Option<Gd<ThrongWorldND>> {
+        let (node, mut world) = (self.base().instance_id(), self.find_world()?);
+        let present = world.bind().level_node();
+        match &self.level {
+            Some(level) if present.is_none() || (takes_over && present != Some(node)) => {
+                let admitted = world.bind_mut().admit_level(node, level, true);
+                self.floor = None;
+                report(&self.base(), "joining its world", admitted);
+            }
+            Some(_) => {}
+            None => world.bind_mut().expect_level(node),
+        }
+        Some(world)
+    }
+
+    /// The world that it is the level of now.
+    fn host(&self) -> Option<Gd<ThrongWorldND>> {
+        let node = self.base();
+        self.membership.find(&node).filter(|world| world.bind().level_node() == Some(node.instance_id()))
+    }
+
+    /// Runs `read` on the level as it has been edited, and the space that that is in.
+    pub(crate) fn with_level<R>(&self, read: impl FnOnce(&Level, SpaceND) -> R) -> Option<R> {
+        match self.host().as_ref().map(Gd::bind) {
+            Some(world) => Some(read(world.sim().level()?, world.space())),
+            None => Some(read(self.level.as_ref()?, SpaceND { unit: 1.0 })),
+        }
+    }
+
+    pub(crate) fn bake_warning(&self) -> Option<&str> {
+        if self.level.is_none() { Some(UNBAKED) } else { self.stale.then_some(STALE) }
+    }
+
+    /// Looks again at whether the bake is out of date, for the editor's warning.
+    pub(crate) fn check_staleness(&mut self) {
+        let stale = self.level.is_some() && self.is_bake_stale();
+        if std::mem::replace(&mut self.stale, stale) != stale {
+            self.base_mut().update_configuration_warnings();
+        }
+    }
+}
+
+#[twins]
+#[godot_api]
+impl INodeND for ThrongLevelND {
+    fn on_notification(&mut self, what: NotificationND) {
+        match what {
+            NotificationND::ENTER_TREE => {
+                self.enlist();
+                in_2d! {
+                    let laid = self.follow_origin();
+                    report(&self.base(), "entering the tree", laid);
+                }
+                // The level that comes last takes over, as when a new scene is added before the old one is freed.
+                self.enter(true);
+            }
+            // It reads the whole scene again, which an exported game should not pay for.
+            NotificationND::READY if self.loaded && Os::singleton().is_debug_build() => {
+                self.check_staleness();
+                if self.stale && !Engine::singleton().is_editor_hint() {
+                    godot_warn!("{}: {STALE}", describe(&self.base()));
+                }
+            }
+            NotificationND::EDITOR_POST_SAVE => self.check_staleness(),
+            NotificationND::PREDELETE => self.leave(),
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.warnings()
+    }
+}

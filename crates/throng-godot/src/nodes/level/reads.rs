@@ -1,0 +1,75 @@
+//! What scripts can ask of a baked level.
+
+use throng::FloorPoints;
+
+use crate::nodes::prelude::*;
+
+pub(super) const NOT_BAKED: &str = "the level is not baked; call bake() first, or wait for bake_finished";
+
+#[twins]
+#[godot_api(secondary)]
+impl ThrongLevelND {
+    /// Whether there is a bake{| or a grid} to move on.
+    #[func]
+    fn is_baked(&self) -> bool {
+        self.level.is_some()
+    }
+
+    /// Points spread evenly at random over the largest connected floor, clear of walls. The same [param seed] gives the
+    /// same points. The first call after a bake or an edit finds that floor, and blocks.
+    #[func]
+    fn get_random_points(&mut self, count: i64, #[opt(default = 0)] seed: i64) -> PackedVectorNArray {
+        let points = to_count("count", count).and_then(|count| {
+            let (floor, space) = self.floor()?;
+            space.told(floor.sample(count as usize, seed as u64)).map(|points| space.vectors(&points))
+        });
+        report(&self.base(), "get_random_points", points).unwrap_or_default()
+    }
+
+    /// The area in square {metres|pixels} of the floor that [method get_random_points] draws from.
+    #[func]
+    fn get_floor_area(&mut self) -> f32 {
+        let area = self.floor().map(|(floor, space)| floor.area() * space.unit * space.unit);
+        report(&self.base(), "get_floor_area", area).unwrap_or_default()
+    }
+
+    /// What the floor {under|at} [param position] multiplies a route's cost by, or 0 if there is none to stand on.
+    #[func]
+    pub(super) fn get_cost(&self, position: VectorN) -> i64 {
+        let cost = self.with_level(|level, space| level.cost_at(space.point(position))).ok_or(NOT_BAKED);
+        let finite = position.is_finite().then_some(()).ok_or("position is not finite; use finite numbers");
+        report(&self.base(), "get_cost", finite.and(cost)).unwrap_or_default().into()
+    }
+
+    /// The bake's [code]floor_cells[/code], [code]wall_cells[/code] to climb, [code]doors[/code], [code]bytes[/code] of
+    /// memory and global [code]bounds[/code]. Empty if there is none.
+    #[func]
+    fn get_bake_info(&self) -> VarDictionary {
+        let mut info = VarDictionary::new();
+        self.with_level(|level, space| {
+            let stats = level.stats();
+            let counts = [
+                ("floor_cells", stats.floor_cells),
+                ("wall_cells", stats.wall_cells),
+                ("doors", level.door_count()),
+                ("bytes", stats.bytes),
+            ];
+            counts.into_iter().for_each(|(name, count)| info.set(name, count as i64));
+            info.set("bounds", space.region(level.bounds()));
+        });
+        info
+    }
+}
+
+#[twins]
+impl ThrongLevelND {
+    fn floor(&mut self) -> Result<(&FloorPoints, SpaceND), String> {
+        let known = self.floor.take();
+        let found = self.with_level(|level, space| {
+            let known = known.filter(|(floor, unit)| floor.revision() == level.revision() && *unit == space.unit);
+            known.map_or_else(|| Ok((space.told(FloorPoints::new(level))?, space.unit)), Ok::<_, String>)
+        });
+        let (floor, unit) = self.floor.insert(found.ok_or(NOT_BAKED)??);
+        Ok((floor, SpaceND { unit: *unit }))
+    }
+}

@@ -1,0 +1,122 @@
+//! `ThrongPropND`.
+
+#[twins]
+use godot::classes::{CharacterBodyND, RigidBodyND};
+use throng::Prop;
+use throng::glam::{Mat3A, Vec3};
+
+#[twins]
+use crate::nodes::extent::ExtentND;
+use crate::nodes::prelude::*;
+
+/// A faster prop pushes as if it had this speed, in metres a second.
+const MAX_SPEED: f32 = 500.0;
+/// A prop counts as at most this many times as long as it is wide.
+const MAX_SLIMNESS: f32 = 16.0;
+
+/// Upright cylinders in a row that stand for the box with these `sides`: each one's offset, radius and height.
+fn fill(mut sides: [Vec3; 3]) -> impl Iterator<Item = (Vec3, f32, f32)> {
+    let lengths = sides.map(Vec3::length);
+    let (least, most) = (lengths.into_iter().fold(f32::MAX, f32::min), lengths.into_iter().fold(0.0, f32::max));
+    // A ball is the same however it has rolled.
+    if most < 1.05 * least {
+        sides = [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| axis * most);
+    }
+    let height = sides.iter().map(|side| side.y.abs()).sum();
+    sides = sides.map(|side| side.with_y(0.0));
+    sides.sort_by(|a, b| b.length().total_cmp(&a.length()));
+    let (long, width) = (sides[0], sides[1].length().max(sides[0].length() / MAX_SLIMNESS).max(1e-3));
+    let (count, span) = ((2.0 * long.length() / width - 1.2).ceil().max(1.0), long - long.normalize_or_zero() * width);
+    (0..count as u32)
+        .map(move |place| (span * (place as f32 - 0.5 * (count - 1.0)) / (count - 1.0).max(1.0), 0.5 * width, height))
+}
+
+#[twins]
+member_class_nd! {
+    /// Makes its parent push agents: a ball, a car, the player. Add it as a child of a [RigidBodyND] or a
+    /// [CharacterBodyND].
+    ///
+    /// Agents that it touches are moved clear, and take on its speed by their mass and its own. To them it is a row
+    /// of {upright cylinders|discs}. For agents to push back, the world needs a [ThrongBodiesND].
+    pub struct ThrongPropND {
+        /// The shape that it takes its size and place from.
+        measured: Option<InstanceId>,
+    }
+    properties {
+        /// Its radius, round this node. At 0 it fills the box round its parent's first shape.
+        #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+        radius, set_radius: f64 = 0.0;
+        /// Its mass, unless its parent is a rigid body, which has its own.
+        #[export(range = (0.001, 1000.0, 0.001, or_greater, exp, suffix = "kg"))]
+        mass, set_mass: f64 = 1.0;
+        /// Whether it pushes.
+        #[export]
+        enabled, set_enabled: bool = true;
+    }
+    impl {}
+}
+
+#[twins]
+impl ThrongPropND {
+    fn check(&mut self, name: &str) -> bool {
+        let (radius, mass, [center, velocity]) =
+            (self.space().metres(self.radius), self.mass as f32, Default::default());
+        let valid = Prop { center, radius, height: 0.0, velocity, mass }.validate();
+        report(&self.base(), name, self.space().told(valid)).is_some()
+    }
+
+    /// Its cylinders now, and whether its parent is a rigid body; unless it does not count.
+    pub(crate) fn sample(&self) -> Option<(Vec<Prop>, bool)> {
+        let (node, space) = (self.base(), self.space());
+        let parent = node.get_parent().filter(|_| self.enabled && node.is_inside_tree())?;
+        let is_rigid = parent.is_class("RigidBodyND");
+        let (velocity, mass) = match parent.try_cast::<RigidBodyND>().map_err(Gd::try_cast::<CharacterBodyND>) {
+            Ok(body) => (body.get_linear_velocity(), body.get_mass()),
+            Err(body) => (body.map_or(VectorN::ZERO, |body| body.get_real_velocity()), self.mass as f32),
+        };
+        let (placed, [middle, size]) = if self.radius > 0.0 {
+            let placed = TransformND::IDENTITY.translated(SpaceND::global_transform(&node).origin);
+            (placed, [VectorN::ZERO, VectorN::splat(2.0 * self.radius as f32)])
+        } else {
+            let shape = live::<NodeND>(self.measured).or_else(|| live(ExtentND::of_parent(&node)))?;
+            (SpaceND::global_transform(&shape), ExtentND::bounds(&shape)?)
+        };
+        let velocity = space.point(velocity).clamp_length_max(MAX_SPEED);
+        let axes = space.affine(placed).matrix3 * Mat3A::from_diagonal(SpaceND { unit: 1.0 }.point(size));
+        let cylinders =
+            fill([axes.x_axis, axes.y_axis, axes.z_axis].map(Vec3::from)).map(|(offset, radius, height)| Prop {
+                center: space.aloft(placed * middle) + offset,
+                radius,
+                height,
+                velocity,
+                mass,
+            });
+        // Physics may have flung it out of all bounds.
+        Some((cylinders.filter(|prop| prop.validate().is_ok()).collect(), is_rigid))
+    }
+
+    fn join(&mut self) {
+        let node = self.base().clone();
+        self.measured = ExtentND::of_parent(&node);
+        self.find_world().into_iter().for_each(|mut world| world.bind_mut().admit_prop(node.instance_id()));
+    }
+}
+
+#[twins]
+#[godot_api]
+impl INodeND for ThrongPropND {
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.warnings()
+    }
+
+    fn on_notification(&mut self, what: NotificationND) {
+        match what {
+            NotificationND::ENTER_TREE => {
+                self.enlist();
+                self.join();
+            }
+            NotificationND::PREDELETE => self.leave(),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! `ThrongTowerND`.
+
+use throng::TowerSettings;
+
+#[twins]
+use super::projectiles::ThrongProjectilesND;
+use crate::nodes::prelude::*;
+use crate::resources::{ThrongEffects, to_blow, to_victim_choice};
+
+fn usual() -> TowerSettings {
+    TowerSettings::at(Default::default())
+}
+
+#[twins]
+member_class_nd! {
+    /// A tower or a guard post, which picks its own victims and fires from its position while it is in the tree.
+    ///
+    /// It may stand inside its own walls. Add a [ThrongTargetND] to have it attacked, and a [ThrongObstacleND] to make
+    /// it solid. It earns no experience and draws no anger. A world holds up to 16,384.
+    pub struct ThrongTowerND {
+        /// What it fires. With none, its own [member attack_damage] lands at once.
+        #[export]
+        #[var(get, set)]
+        projectiles: PhantomVar<Option<Gd<ThrongProjectilesND>>>,
+        projectiles_node: Option<InstanceId>,
+    }
+    properties {
+        /// It fires at the agents and targets that are hostile to this team.
+        #[export(range = (0.0, 31.0))]
+        team, set_team: i64 = usual().team.into();
+        /// How far off a body that it can see may be.
+        #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
+        attack_range, set_attack_range: f64 = decimal(usual().range), in metres;
+        /// The time between shots.
+        #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
+        attack_cooldown, set_attack_cooldown: f64 = decimal(usual().cooldown);
+        /// Whom it fires at, as one of the [code]CHOICE[/code] constants of [ThrongGroupND].
+        #[export(enum = (Nearest, Weakest, Strongest))]
+        attack_choice, set_attack_choice: i64 = 0;
+        /// Whether it fires.
+        #[export]
+        enabled, set_enabled: bool = true;
+
+        /// The health that a shot takes.
+        #[export_group(name = "Without Projectiles")]
+        #[export(range = (0.0, 1000.0, 0.1, or_greater))]
+        attack_damage, set_attack_damage: f64 = decimal(usual().blow.damage);
+        /// The speed at which it throws a body of mass 1.
+        #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m/s"))]
+        attack_knockback, set_attack_knockback: f64 = 0.0;
+        /// The slow, stun and burn that it leaves.
+        #[export]
+        attack_effects, set_attack_effects: Option<Gd<ThrongEffects>> = None;
+    }
+    impl {
+        /// It fired at [param victim], which is a source as in [signal ThrongWorldND.agents_damaged].
+        #[signal]
+        fn fired(victim: i64, position: VectorN);
+
+        /// The negative number that stands for it as a source of damage, or 0 if it is in no world.
+        #[func]
+        fn get_source(&mut self) -> i64 {
+            let node = self.base().instance_id();
+            self.find_world().and_then(|world| world.bind().tower_id(node)).map_or(0, |id| id.0)
+        }
+
+        #[func]
+        pub(crate) fn get_projectiles(&self) -> Option<Gd<ThrongProjectilesND>> {
+            live(self.projectiles_node)
+        }
+
+        #[func]
+        fn set_projectiles(&mut self, projectiles: Option<Gd<ThrongProjectilesND>>) {
+            self.projectiles_node = projectiles.as_ref().map(Gd::instance_id);
+            self.check("projectiles");
+        }
+    }
+}
+
+#[twins]
+impl ThrongTowerND {
+    pub(crate) fn settings(&self, world: Option<&ThrongWorldND>) -> Result<TowerSettings, String> {
+        let space = self.space();
+        let settings = TowerSettings {
+            position: space.aloft(SpaceND::global_transform(&self.base()).origin),
+            team: to_team(self.team)?,
+            range: space.metres(self.attack_range),
+            cooldown: self.attack_cooldown as f32,
+            choice: to_victim_choice(self.attack_choice)?,
+            projectile: world.and_then(|world| world.projectile_id(self.projectiles_node)),
+            blow: to_blow(self.attack_damage, space.metres(self.attack_knockback), &self.attack_effects),
+            enabled: self.enabled,
+        };
+        space.told(settings.validate().map(|()| settings))
+    }
+
+    fn check(&mut self, name: &str) -> bool {
+        let node = self.base().clone();
+        let placed = match self.find_world().filter(|world| node.is_inside_tree() || !world.is_inside_tree()) {
+            Some(mut world) => {
+                let settings = self.settings(Some(&world.bind()));
+                settings.and_then(|settings| world.bind_mut().admit_tower(node.instance_id(), settings))
+            }
+            None => self.settings(None).map(drop),
+        };
+        report(&node, name, placed).is_some()
+    }
+
+    fn join(&mut self) {
+        self.check("placing it");
+    }
+}
+
+#[twins]
+crate::nodes::fixtures::placed_nd!(ThrongTowerND);

@@ -1,0 +1,126 @@
+//! What is wrong with a node's set-up, each with its remedy.
+
+#[twins]
+use crate::nodes::debug::ThrongDebugND;
+#[twins]
+use crate::nodes::extent::ExtentND;
+#[twins]
+use crate::nodes::fixtures::{ThrongLinkND, ThrongObstacleND, ThrongZoneND};
+use crate::nodes::prelude::*;
+#[twins]
+use crate::nodes::site::ThrongSiteND;
+#[twins]
+use crate::nodes::{bodies::ThrongBodiesND, prop::ThrongPropND};
+#[twins]
+use crate::nodes::{projectiles::ThrongProjectilesND, tower::ThrongTowerND};
+
+fn when(is_wrong: bool, warning: &str) -> Option<String> {
+    is_wrong.then(|| warning.to_owned())
+}
+
+fn list(warnings: impl IntoIterator<Item = Option<String>>) -> PackedStringArray {
+    warnings.into_iter().flatten().map(|warning| GString::from(&warning)).collect()
+}
+
+/// The nodes of `class` in the scene that `node` is saved in.
+fn in_scene(node: &Node, class: &str) -> usize {
+    let Some(root) = node.get_owner() else { return 0 };
+    root.find_children_ex("*").type_(class).owned(false).done().len() + usize::from(root.is_class(class))
+}
+
+/// A scene with no world is no fault: it may be a player's, or use an autoload.
+#[twins]
+fn astray_nd(node: &Node, chosen: Option<Gd<ThrongWorldND>>) -> Option<String> {
+    let mut above = std::iter::successors(node.get_parent(), |node| node.get_parent());
+    match above.find(|node| node.get_class().begins_with("ThrongWorld")).filter(|_| chosen.is_none()) {
+        Some(world) => when(
+            !world.is_class("ThrongWorldND"),
+            "The world above it is not a ThrongWorldND. Use the classes of one dimension.",
+        ),
+        None => when(
+            chosen.is_none() && in_scene(node, "ThrongWorldND") > 1,
+            "The scene has several worlds. Put it under one, or set its World.",
+        ),
+    }
+}
+
+/// Gives each member its `warnings`, from what is wrong with `this` beside its world.
+#[twins]
+macro_rules! warned_nd {
+    ($($class:ident |$this:ident| $own:expr;)*) => {$(
+        impl $class {
+            pub(crate) fn warnings(&self) -> PackedStringArray {
+                let $this = self;
+                list([astray_nd(&$this.base(), $this.get_world())].into_iter().chain($own))
+            }
+        }
+    )*};
+}
+
+#[twins]
+warned_nd! {
+    ThrongLevelND |level| [level.bake_warning().map(String::from)];
+    ThrongGroupND |group| [
+        group.character().err().map(|error| format!("Its behaviour cannot be used: {error}.")),
+        when(
+            group.attack_kind == ThrongGroupND::ATTACK_PROJECTILE && group.get_projectiles().is_none(),
+            "Its attacks fire nothing. Set its Projectiles, or choose another Attack Kind.",
+        ),
+    ];
+    ThrongTargetND |target| [when(
+        target.base().get_parent().is_some_and(|parent| !parent.is_class("NodeND")) && target.base().get_owner().is_some(),
+        "Its parent has no position for it to follow. Put it under the player's NodeND.",
+    )];
+    ThrongPropND |prop| [when(
+        prop.radius == 0.0 && ExtentND::of_parent(&prop.base()).is_none(),
+        "It has no size, so it pushes nobody. Put it under a body with a collision shape, or set its Radius.",
+    )];
+    ThrongBodiesND |bodies| [
+        when(bodies.collision_layer == 0, "Nothing can meet its bodies. Put them on a Collision Layer."),
+        when(bodies.max_count == 0, "It has no bodies to lend. Raise its Max Count."),
+    ];
+    ThrongSiteND |site| [when(
+        site.door != VectorN::ZERO && {
+            let (door, half) = (site.space().point(site.door).abs(), site.space().point(site.footprint) / 2.0);
+            door.x < half.x && door.z < half.z
+        },
+        "Its door is inside its footprint, where nobody can stand. Move the Door out.",
+    )];
+    ThrongObstacleND |obstacle| [obstacle.fixture().err().map(|error| format!("It cannot be placed: {error}."))];
+    ThrongLinkND |link| [when(link.end == VectorN::ZERO, "It leads nowhere. Set its End.")];
+    ThrongZoneND |zone| [when(zone.cost == 0 && !zone.room, "It changes nothing. Give it a Cost, or turn Room on.")];
+    ThrongTowerND |tower| [when(
+        tower.get_projectiles().is_none() && tower.attack_damage == 0.0 && tower.attack_knockback == 0.0 && tower.attack_effects.is_none(),
+        "Its shots do nothing. Set its Projectiles, or its Attack Damage.",
+    )];
+    ThrongProjectilesND |projectiles| [when(projectiles.max_count == 0, "None can be fired. Raise its Max Count.")];
+}
+
+#[twins]
+impl ThrongWorldND {
+    pub(crate) fn warnings(&self) -> PackedStringArray {
+        let levels = self.base().find_children_ex("*").type_("ThrongLevelND").owned(false).done().len();
+        list([when(levels > 1, "It has several levels, and only the last counts. Put all the geometry under one.")])
+    }
+}
+
+#[twins]
+impl ThrongDebugND {
+    pub(crate) fn warnings(&self) -> PackedStringArray {
+        list([match self.view < Self::VIEW_FIELD {
+            true => when(self.get_level().is_none(), "This view shows a level's cells. Set its Level."),
+            false => when(self.get_group().is_none(), "This view shows a group's ways. Set its Group."),
+        }])
+    }
+}
+
+impl crate::nodes::replicator::ThrongReplicator {
+    pub(crate) fn warnings(&self) -> PackedStringArray {
+        let node = self.base();
+        let has_several = in_scene(&node, "ThrongWorld2D") + in_scene(&node, "ThrongWorld3D") > 1;
+        list([when(
+            has_several && self.find_world().is_none(),
+            "The scene has several worlds. Put it under one, or set its World.",
+        )])
+    }
+}

@@ -1,0 +1,483 @@
+//! `ThrongWorldND`: its properties, and its tie to the simulation.
+
+mod actions;
+mod arsenal;
+mod clock;
+mod combat;
+mod commands;
+pub(crate) mod finding;
+mod frame;
+mod growth;
+mod keys;
+mod lives;
+mod looks;
+mod monitors;
+mod puppets;
+mod reads;
+mod replays;
+mod roster;
+mod routes;
+mod saves;
+mod sharing;
+mod signals;
+mod sites;
+
+use godot::classes::Engine;
+use roster::Roster;
+use throng::{Command, Failure, FrameClock, Status, Weights, World, WorldSettings};
+
+use crate::nodes::membership::Host;
+use crate::nodes::prelude::*;
+
+#[twins]
+checked_class! {
+    /// A crowd simulation. It holds one [ThrongLevelND] and any number of [ThrongGroupND] and [ThrongTargetND].
+    /// With no level it is an endless open plane{ at height 0|}.
+    ///
+    /// Agents are ids and not nodes. Queries return ids and actions take them, so one call serves one agent
+    /// ([code][id][/code]), a list, a group or an area. A dead id is ignored and never names a newer agent. Bulk
+    /// results line up with their input. Bad input is reported as an error and changes nothing. The same calls give the
+    /// same results on any machine, at any thread count and frame rate.
+    #[derive(GodotClass)]
+    #[class(init, tool, base = NodeND)]
+    pub struct ThrongWorldND {
+        base: Base<NodeND>,
+        sim: World,
+        #[init(val = SpaceND::USUAL)]
+        space: SpaceND,
+        roster: Roster,
+        arsenal: arsenal::Arsenal,
+        keys: keys::Keys,
+        recorder: Option<throng::Recorder>,
+        replay: Option<replays::Playing>,
+        sharing: sharing::Sharing,
+        /// Whether it is a client whose next tick is late.
+        is_starved: bool,
+        /// How many times its simulation has been replaced, and whether the last time kept the saved future.
+        loads: u64,
+        is_exact: bool,
+        drawing: crate::render::RendererND,
+        clock: FrameClock,
+        /// The time that the clock's signals have got to.
+        #[init(val = World::new().date())]
+        announced: throng::Date,
+        /// How its hands had been turned by then.
+        #[init(val = World::new().clock_turns())]
+        turns: i64,
+        /// The `threads` that the simulation was last given. They start at the first tick, and so never in the editor.
+        running_threads: Option<i64>,
+        /// Whether a tick's signals are going out.
+        emitting: bool,
+        /// Whether what was last drawn may be out of date.
+        changed: bool,
+        draw_time: std::time::Duration,
+        /// The hours since midnight on the game's clock. Setting it turns the hands within the present day, and no time
+        /// passes; see [method skip_time]. That makes every agent with a behaviour think again.
+        #[export(range = (0.0, 24.0, 0.01, suffix = "h"))]
+        #[var(get, set)]
+        time_of_day: PhantomVar<f64>,
+        /// What is connected to the tree's frames and to the renderer's, and the names of its monitors.
+        on_frame: Option<Callable>,
+        on_draw: Option<Callable>,
+        monitors: Vec<StringName>,
+        /// When it last warned that each phase was slow.
+        warned: std::collections::HashMap<&'static str, std::time::Instant>,
+    }
+    properties {
+        /// Whether it ticks by itself, before the frame's [method Node._process]. Otherwise call [method step].
+        #[export]
+        auto_step, set_auto_step: bool = true;
+        /// Stops the ticks that it takes by itself, as pausing the tree does.
+        #[export]
+        paused, set_paused: bool = false;
+        /// Ticks in a second of game time. Drawing is interpolated between them.
+        #[export(range = (1.0, 480.0, suffix = "Hz"))]
+        tick_rate, set_tick_rate: i64 = WorldSettings::default().tick_rate.into();
+        /// Seconds of game time in a real second, on top of [member Engine.time_scale].
+        #[export(range = (0.0, 100.0, 0.01))]
+        time_scale, set_time_scale: f64 = 1.0;
+        /// The most ticks in one frame, times [member time_scale] if that is over 1. Time beyond that is dropped, so a
+        /// slow machine plays slowly and does not fall ever further behind.
+        #[export(range = (1.0, 64.0))]
+        max_ticks_per_frame, set_max_ticks_per_frame: i64 = 4;
+        /// Where all its randomness starts from.
+        #[export(range = (0.0, 1_000_000.0, 1.0, or_less, or_greater))]
+        seed, set_seed: i64 = 0;
+        in_2d! {
+            /// How many pixels make a metre of the simulation. Every length that has not been set, in its groups and
+            /// other nodes, follows it. It cannot change while there are agents, or sites that are not nodes.
+            #[export(range = (0.1, 256.0, 0.1, or_greater, suffix = "px"))]
+            pixels_per_unit, set_pixels_per_unit: f64 = Space2D::USUAL.unit.into();
+        }
+
+        /// How many threads a tick uses. 0 is one for each core, up to 16. No result depends on it.
+        #[export_group(name = "Limits")]
+        #[export(range = (0.0, 256.0))]
+        threads, set_threads: i64 = 0;
+        /// Spawns past this many agents are refused. It is a limit and allocates nothing.
+        #[export(range = (0.0, 16_000_000.0))]
+        max_agents, set_max_agents: i64 = WorldSettings::default().max_agents.into();
+        /// The most memory that flow fields take. Past it, agents far from their goal steer more roughly.
+        #[export(range = (1.0, 65_536.0, suffix = "MB"))]
+        field_memory_limit, set_field_memory_limit: i64 = WorldSettings::default().field_memory_mb.into();
+        /// Whether agents that have stopped come to rest, and cost nothing until they are disturbed.
+        #[export]
+        allow_resting, set_allow_resting: bool = WorldSettings::default().resting;
+
+        /// The work of finding routes in one tick, in steps of a search. A route across a large map takes a few
+        /// thousand. Requests beyond it wait.
+        #[export_group(name = "Routes", prefix = "route_")]
+        #[export(range = (100.0, 1_000_000.0, 1.0, or_greater))]
+        route_budget, set_route_budget: i64 = WorldSettings::default().route_budget.into();
+        /// The most memory that the cache of routes takes. At 0 there is no cache.
+        #[export(range = (0.0, 65_536.0, suffix = "MB"))]
+        route_memory_limit, set_route_memory_limit: i64 = WorldSettings::default().route_memory_mb.into();
+        /// How long the cache keeps a route that nobody uses.
+        #[export(range = (0.0, 3600.0, 0.1, or_greater, suffix = "s"))]
+        route_lifetime, set_route_lifetime: f64 = WorldSettings::default().route_lifetime.into();
+
+        /// The seconds of game time in a day of the game's clock. Needs, work, regrowth and pipes go by that clock.
+        #[export_group(name = "Clock")]
+        #[export(range = (1.0, 86_400.0, 1.0, or_greater, suffix = "s"))]
+        day_length, set_day_length: f64 = WorldSettings::default().day_length;
+        /// How many times as fast as that the clock runs. Agents walk no faster; [member time_scale] speeds up all.
+        #[export(range = (0.0, 100.0, 0.01, or_greater))]
+        clock_speed, set_clock_speed: f64 = 1.0;
+        /// Stops the clock, while agents go on moving.
+        #[export]
+        clock_paused, set_clock_paused: bool = false;
+
+        /// The metres that a site seems farther for each point of its risk. See [method find_site].
+        #[export_group(name = "Discovery")]
+        #[export(range = (0.0, 100.0, 0.01, or_less, or_greater))]
+        risk_weight, set_risk_weight: f64 = Weights::default().risk.into();
+        /// How many more times the distance beyond a site's comfort distance counts.
+        #[export(range = (0.0, 100.0, 0.01, or_greater))]
+        comfort_weight, set_comfort_weight: f64 = Weights::default().comfort.into();
+        /// The metres that a site seems nearer for each point of its priority.
+        #[export(range = (0.0, 100.0, 0.01, or_less, or_greater))]
+        priority_weight, set_priority_weight: f64 = Weights::default().priority.into();
+
+        /// The thoughts in a tick, of which a change of state counts as eight. The rest wait for the next.
+        #[export_group(name = "Savings")]
+        #[export(range = (1.0, 100_000.0, 1.0, or_greater))]
+        think_budget, set_think_budget: i64 = WorldSettings::default().think_budget.into();
+        /// Agents farther than this from every target steer on one tick in four, and keep their course on the rest.
+        /// They jostle more and turn later, but walls hold. At 0 none do.
+        #[export(range = (0.0, 500.0, 0.1, or_greater, suffix = "m"))]
+        slow_range, set_slow_range: f64 = 0.0;
+        /// Whether agents that are held up deep in a crowd do so too.
+        #[export]
+        slow_crowds, set_slow_crowds: bool = false;
+
+        /// A phase of a tick, or drawing, that takes longer than this is named in a warning; each at most once a second.
+        /// At 0 none is.
+        #[export_group(name = "Debug")]
+        #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "ms"))]
+        phase_time_limit, set_phase_time_limit: f64 = 0.0;
+    }
+    impl {
+        /// Agents ran out of health since the last tick. They are gone already; [param positions] says where they were
+        /// and [param sources] who dealt the last blow. During the signal [method get_agent_groups], [method get_agent_levels]
+        /// and [method get_values] still answer for them. Despawning is silent.
+        #[signal]
+        fn agents_died(ids: PackedInt64Array, positions: PackedVectorNArray, sources: PackedInt64Array);
+        /// Agents lost health since the last tick. Each hit is listed, with the health that it took and its source:
+        /// an agent's id, the [code]get_source()[/code] of a target or a tower, or what a script gave.
+        #[signal]
+        fn agents_damaged(ids: PackedInt64Array, amounts: PackedFloat32Array, sources: PackedInt64Array);
+        /// Agents began an attack. It lands after their group's [member ThrongGroupND.attack_wind_up].
+        #[signal]
+        fn agents_attacked(ids: PackedInt64Array);
+        /// The attacks of agents with [constant ThrongGroupND.ATTACK_CAST] are due. [param victims] are sources, as in
+        /// [signal agents_damaged], and [param positions] where they stand.
+        #[signal]
+        fn agents_cast(ids: PackedInt64Array, victims: PackedInt64Array, positions: PackedVectorNArray);
+        /// Agents bought their way up to [param levels].
+        #[signal]
+        fn agents_leveled(ids: PackedInt64Array, levels: PackedInt32Array);
+        /// Agents reached the last point that they were sent to. Each arrives once.
+        #[signal]
+        fn agents_arrived(ids: PackedInt64Array);
+        /// Agents reached a point of a queue or a patrol, and go on to the next.
+        #[signal]
+        fn waypoints_reached(ids: PackedInt64Array);
+        /// Agents cannot reach a point that they were sent to, each for one of the [code]FAILURE[/code] reasons. One
+        /// with more points goes on to the next. Any other keeps its order, and sets out if an edit opens a way.
+        #[signal]
+        fn agents_failed(ids: PackedInt64Array, reasons: PackedInt32Array);
+
+        /// Agents of one group entered one of its [member ThrongGroupND.reported_states], or a state that hands over to
+        /// scripts.
+        #[signal]
+        fn agents_entered_state(ids: PackedInt64Array, state: GString);
+        /// Agents died or were despawned with goods on them, which have left the world.
+        #[signal]
+        fn goods_dropped(positions: PackedVectorNArray, goods: PackedStringArray, amounts: PackedFloat64Array);
+        /// Sites' stocks were added to or taken from, or have regrown to one unit or to their limit.
+        #[signal]
+        fn stocks_changed(sites: PackedInt64Array);
+        /// Sites ran out of a good.
+        #[signal]
+        fn sites_depleted(sites: PackedInt64Array);
+        /// Work was completed at sites. One that was completed twice is listed twice.
+        #[signal]
+        fn work_completed(sites: PackedInt64Array);
+        /// A replay has played its last tick. The world waits there for [method seek_replay] or [method stop_replay].
+        #[signal]
+        fn replay_finished();
+        /// After [param tick] the world was for the first time not as the replay recorded it. It catches up at the next
+        /// snapshot.
+        #[signal]
+        fn replay_diverged(tick: i64);
+        /// The clock passed midnight.
+        #[signal]
+        fn day_started(day: i64);
+        /// The clock passed a whole hour. None is left out when time is skipped.
+        #[signal]
+        fn hour_started(hour: i64);
+        /// The clock shows another minute. It comes once a tick at most.
+        #[signal]
+        fn minute_started(hour: i64, minute: i64);
+
+        #[func]
+        fn get_time_of_day(&self) -> f64 {
+            self.sim.date().time_of_day()
+        }
+
+        #[func]
+        fn set_time_of_day(&mut self, hours: f64) {
+            if self.send("time_of_day", Command::SetTimeOfDay(hours)).is_some() {
+                (self.announced, self.turns) = (self.sim.date(), self.sim.clock_turns());
+            }
+        }
+
+        /// The point comes after those that an agent has yet to go to, and not instead of them.
+        #[constant]
+        const MOVE_QUEUED: i64 = 1;
+        /// An agent that cannot get there goes as near as it can. Without it, it stays where it is.
+        #[constant]
+        const MOVE_NEARBY: i64 = 2;
+        /// An agent fights the enemies that it notices on the way and once there. Without it, it walks past them.
+        #[constant]
+        const MOVE_ATTACKING: i64 = 4;
+
+        /// The most health.
+        #[constant]
+        const STAT_HEALTH: i64 = 0;
+        /// The damage of attacks.
+        #[constant]
+        const STAT_DAMAGE: i64 = 1;
+        /// The top speed.
+        #[constant]
+        const STAT_SPEED: i64 = 2;
+        /// How fast wind-ups and cooldowns pass.
+        #[constant]
+        const STAT_ATTACK_RATE: i64 = 3;
+
+        /// After the clip, the agent's clips follow what it does again.
+        #[constant]
+        const CLIP_ONCE: i64 = 0;
+        /// It starts over, until [method stop_clip].
+        #[constant]
+        const CLIP_LOOP: i64 = 1;
+        /// Its last frame stays, until [method stop_clip].
+        #[constant]
+        const CLIP_HOLD: i64 = 2;
+
+        /// It is slowed.
+        #[constant]
+        const EFFECT_SLOW: i32 = 1;
+        /// It is stunned.
+        #[constant]
+        const EFFECT_STUN: i32 = 2;
+        /// It burns.
+        #[constant]
+        const EFFECT_BURN: i32 = 4;
+
+        /// Nothing has failed.
+        #[constant]
+        const FAILURE_NONE: i32 = 0;
+        /// No way there is open to its body.
+        #[constant]
+        const FAILURE_NO_ROUTE: i32 = Failure::NoRoute as i32;
+        /// The point is inside a wall.
+        #[constant]
+        const FAILURE_INSIDE_WALL: i32 = Failure::InsideWall as i32;
+        /// The point is beyond the level, or over nothing.
+        #[constant]
+        const FAILURE_OUTSIDE_LEVEL: i32 = Failure::OutsideLevel as i32;
+        /// In 3D, climbers and flyers have been sent to more than 60,000 different points.
+        #[constant]
+        const FAILURE_TOO_MANY_GOALS: i32 = Failure::TooManyGoals as i32;
+        /// No site of the kind that its state needs is available to it.
+        #[constant]
+        const FAILURE_NO_SITE_FREE: i32 = Failure::NoSiteFree as i32;
+        /// It has no home, workplace or other site for its state.
+        #[constant]
+        const FAILURE_NO_SITE: i32 = Failure::NoSite as i32;
+        /// Its site was removed, disabled or unloaded.
+        #[constant]
+        const FAILURE_SITE_GONE: i32 = Failure::SiteGone as i32;
+        /// The goods that it needs are not there.
+        #[constant]
+        const FAILURE_EMPTY: i32 = Failure::Empty as i32;
+        /// There is no room for its goods.
+        #[constant]
+        const FAILURE_FULL: i32 = Failure::Full as i32;
+        /// The work at its site is finished.
+        #[constant]
+        const FAILURE_FINISHED: i32 = Failure::Finished as i32;
+        /// It was hurt, thrown, woken or put elsewhere.
+        #[constant]
+        const FAILURE_DISTURBED: i32 = Failure::Disturbed as i32;
+
+
+        /// The id names no living agent.
+        #[constant]
+        const STATUS_DEAD: i32 = -1;
+        /// It has no order, and no target is in range.
+        #[constant]
+        const STATUS_IDLE: i32 = Status::Idle as i32;
+        /// It is on its way.
+        #[constant]
+        const STATUS_MOVING: i32 = Status::Moving as i32;
+        /// Its route is not found yet, and it stands; or its part of a flow field is not built, and it heads for its
+        /// goal.
+        #[constant]
+        const STATUS_WAITING_FOR_ROUTE: i32 = Status::WaitingForRoute as i32;
+        /// Its body cannot reach its goal. It stands, or gets as near as it can.
+        #[constant]
+        const STATUS_NO_ROUTE: i32 = Status::NoRoute as i32;
+        /// Other agents stand in its way.
+        #[constant]
+        const STATUS_BLOCKED: i32 = Status::Blocked as i32;
+        /// It has made no headway although no agent blocks it, and is working itself free.
+        #[constant]
+        const STATUS_STUCK: i32 = Status::Stuck as i32;
+        /// It has reached its target, or the point it was sent to.
+        #[constant]
+        const STATUS_ARRIVED: i32 = Status::Arrived as i32;
+        /// It is held by [method set_moving].
+        #[constant]
+        const STATUS_HELD: i32 = Status::Held as i32;
+        /// It is in the air and cannot fly.
+        #[constant]
+        const STATUS_FALLING: i32 = Status::Falling as i32;
+        /// It sleeps, or is inside a site.
+        #[constant]
+        const STATUS_ASLEEP: i32 = Status::Asleep as i32;
+        /// It is on a [ThrongLinkND].
+        #[constant]
+        const STATUS_ON_LINK: i32 = Status::OnLink as i32;
+        /// Its state has failed and will be tried again. [method get_failures] says why.
+        #[constant]
+        const STATUS_WAITING_FOR_SITE: i32 = Status::WaitingForSite as i32;
+        /// It is working, eating, taking or delivering at a site.
+        #[constant]
+        const STATUS_BUSY: i32 = Status::Busy as i32;
+        /// It goes for an enemy, or attacks one. [method get_enemies] says which.
+        #[constant]
+        const STATUS_FIGHTING: i32 = Status::Fighting as i32;
+        /// It is stunned.
+        #[constant]
+        const STATUS_STUNNED: i32 = Status::Stunned as i32;
+        /// A node stands in for it. See [method swap_to_scene].
+        #[constant]
+        const STATUS_SWAPPED: i32 = Status::Swapped as i32;
+    }
+}
+
+#[twins]
+impl ThrongWorldND {
+    fn settings(&self) -> Result<WorldSettings, String> {
+        let ranges = [
+            ("threads", self.threads as f64, 0.0, 256.0),
+            ("time_scale", self.time_scale, 0.0, 100.0),
+            ("phase_time_limit", self.phase_time_limit, 0.0, 1e6),
+            ("clock_speed", self.clock_speed, 0.0, 10_000.0),
+            ("max_ticks_per_frame", self.max_ticks_per_frame as f64, 1.0, 64.0),
+        ];
+        check_ranges(&ranges).map_err(|error| error.to_string())?;
+        Ok(WorldSettings {
+            tick_rate: to_count("tick_rate", self.tick_rate)?,
+            seed: self.seed as u64,
+            max_agents: to_count("max_agents", self.max_agents)?,
+            resting: self.allow_resting,
+            field_memory_mb: to_count("field_memory_limit", self.field_memory_limit)?,
+            route_budget: to_count("route_budget", self.route_budget)?,
+            route_memory_mb: to_count("route_memory_limit", self.route_memory_limit)?,
+            route_lifetime: self.route_lifetime as f32,
+            day_length: self.day_length,
+            clock_speed: if self.clock_paused { 0.0 } else { self.clock_speed },
+            think_budget: to_count("think_budget", self.think_budget)?,
+            weights: Weights {
+                risk: self.risk_weight as f32,
+                comfort: self.comfort_weight as f32,
+                priority: self.priority_weight as f32,
+            },
+            slow_range: self.space.metres(self.slow_range),
+            slow_crowds: self.slow_crowds,
+        })
+    }
+
+    fn accept(&mut self, name: &str) -> bool {
+        in_2d! {
+            if name == "pixels_per_unit" {
+                let rescaled = self.rescale(self.pixels_per_unit as f32);
+                return report(&self.base(), name, rescaled).is_some();
+            }
+        }
+        let settings = report(&self.base(), name, self.settings());
+        settings.is_some_and(|settings| self.send(name, Command::Configure(settings)).is_some())
+    }
+
+    pub(crate) fn space(&self) -> SpaceND {
+        self.space
+    }
+
+    pub(crate) fn sim(&self) -> &World {
+        &self.sim
+    }
+}
+
+#[twins]
+#[godot_api]
+impl INodeND for ThrongWorldND {
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.warnings()
+    }
+
+    fn on_notification(&mut self, what: NotificationND) {
+        if matches!(what, NotificationND::PREDELETE | NotificationND::EXIT_TREE) {
+            self.drawing.hide();
+            self.projectile_nodes().for_each(|(mut node, _)| node.bind_mut().batch().hide());
+        }
+        if !matches!(what, NotificationND::ENTER_TREE | NotificationND::EXIT_TREE)
+            || Engine::singleton().is_editor_hint()
+        {
+            return;
+        }
+        if what == NotificationND::ENTER_TREE {
+            self.follow_frames();
+            self.add_monitors();
+            let mut node = self.base_mut();
+            node.add_to_group(Self::WORLDS);
+            member::rally(member::all(&node.get_tree()));
+        } else {
+            self.stop_following_frames();
+            self.remove_monitors();
+        }
+    }
+}
+
+#[twins]
+impl Host for ThrongWorldND {
+    const WORLDS: &str = "_throng_worlds_nd";
+    const MISSING: &str =
+        "it has no world; put it under a ThrongWorldND, or set its `world`, or have just one world in the tree";
+
+    fn dismiss(&mut self, node: InstanceId) {
+        self.strike_off(node);
+    }
+}

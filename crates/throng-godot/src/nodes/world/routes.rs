@@ -1,0 +1,204 @@
+//! Sending agents somewhere, and asking about routes.
+
+use throng::{Command, Destination, Order, Trip};
+
+use crate::nodes::prelude::*;
+#[twins]
+use crate::nodes::{extent::ExtentND, fixtures::ThrongObstacleND};
+
+#[twins]
+#[godot_api(secondary)]
+impl ThrongWorldND {
+    /// Sends agents to a point, round which they gather and stay until [method release]. Each comes once in
+    /// [signal agents_arrived] or [signal agents_failed].
+    ///
+    /// [param radius] is the size of the goal: an agent has arrived when it touches that edge. [param flags] combines
+    /// the [code]MOVE[/code] constants. While routes are waited for, a higher [param priority] (from
+    /// -128 to 127) goes first.
+    #[func]
+    fn move_to(
+        &mut self,
+        ids: PackedInt64Array,
+        position: VectorN,
+        #[opt(default = 0.0)] radius: f64,
+        #[opt(default = 0)] flags: i64,
+        #[opt(default = 0)] priority: i64,
+    ) {
+        self.dispatch("move_to", &ids, Ok(Destination::Point(self.space.point(position))), (radius, flags, priority));
+    }
+
+    /// Like [method move_to] with [constant MOVE_ATTACKING] and [constant MOVE_NEARBY]: they fight whom they meet, and then go on.
+    #[func]
+    fn attack_move(&mut self, ids: PackedInt64Array, position: VectorN, #[opt(default = 0.0)] radius: f64) {
+        let flags = Self::MOVE_ATTACKING | Self::MOVE_NEARBY;
+        self.dispatch("attack_move", &ids, Ok(Destination::Point(self.space.point(position))), (radius, flags, 0));
+    }
+
+    /// Like [method move_to], with a point for each id.
+    #[func]
+    fn move_each_to(
+        &mut self,
+        ids: PackedInt64Array,
+        positions: PackedVectorNArray,
+        #[opt(default = 0.0)] radius: f64,
+        #[opt(default = 0)] flags: i64,
+        #[opt(default = 0)] priority: i64,
+    ) {
+        self.dispatch(
+            "move_each_to",
+            &ids,
+            Ok(Destination::Each(self.space.points(&positions))),
+            (radius, flags, priority),
+        );
+    }
+
+    /// Like [method move_to], to the edge of [param node] where it is now. Its radius is half the scaled width of its
+    /// shape or sprite, or its first child's. To follow something that moves, use [method chase].
+    #[func]
+    fn move_to_node(
+        &mut self,
+        ids: PackedInt64Array,
+        node: Option<Gd<NodeND>>,
+        #[opt(default = 0)] flags: i64,
+        #[opt(default = 0)] priority: i64,
+    ) {
+        let node = node.filter(Gd::is_instance_valid);
+        let radius = node.clone().and_then(|node| ExtentND::radius(&ExtentND::find(&node.upcast())?)).unwrap_or(0.0);
+        let point = node.map(|node| Destination::Point(self.space.position_of(&node)));
+        let point = point.ok_or_else(|| "the node is null; give one that has not been freed".to_owned());
+        self.dispatch("move_to_node", &ids, point, (radius.into(), flags, priority));
+    }
+
+    /// Like [method move_to], but each agent gets a place in rows round [param center], which face the way that the
+    /// group comes. With 0 [param columns] they make a square, and with 0 [param spacing] they stand three radii
+    /// apart. Places in or behind walls are left out, and the rows go on farther instead.
+    #[func]
+    fn move_in_formation(
+        &mut self,
+        ids: PackedInt64Array,
+        center: VectorN,
+        #[opt(default = 0)] columns: i64,
+        #[opt(default = 0.0)] spacing: f64,
+        #[opt(default = 0)] flags: i64,
+        #[opt(default = 0)] priority: i64,
+    ) {
+        let (center, spacing) = (self.space.point(center), self.space.metres(spacing));
+        let rows = to_count("columns", columns).map(|columns| Destination::Formation { center, columns, spacing });
+        self.dispatch("move_in_formation", &ids, rows, (0.0, flags, priority));
+    }
+
+    /// Like [method move_to], to each of [param points] in turn and then to the first again, for ever. Each point that
+    /// is reached comes in [signal waypoints_reached].
+    #[func]
+    fn patrol(
+        &mut self,
+        ids: PackedInt64Array,
+        points: PackedVectorNArray,
+        #[opt(default = 0.0)] radius: f64,
+        #[opt(default = 0)] flags: i64,
+        #[opt(default = 0)] priority: i64,
+    ) {
+        self.dispatch("patrol", &ids, Ok(Destination::Patrol(self.space.points(&points))), (radius, flags, priority));
+    }
+
+    /// The route that a walker of [param radius] would take, with both ends; empty if there is none. With
+    /// [param shortest] it searches every cell, which is many times slower.
+    ///
+    /// It blocks, and changes nothing in the simulation. The first call for a size that no group has surveys the whole
+    /// level. {It ignores height; [method ThrongGroup3D.find_route] does not.|}
+    #[func]
+    fn find_route(
+        &self,
+        from: VectorN,
+        to: VectorN,
+        #[opt(default = 0.0)] radius: f64,
+        #[opt(default = false)] shortest: bool,
+    ) -> PackedVectorNArray {
+        self.route_for(&self.trip(from, to, radius), shortest)
+    }
+
+    /// Whether [method find_route] would find a route. It needs no search.
+    #[func]
+    fn is_reachable(&self, from: VectorN, to: VectorN, #[opt(default = 0.0)] radius: f64) -> bool {
+        self.answer("is_reachable", self.sim.is_reachable(&self.trip(from, to, radius)))
+    }
+
+    /// Whether there would be no route with [param obstacle] where it is now. That can be a node which is not in the
+    /// tree, or is not enabled. Nothing is placed. It blocks.
+    #[func]
+    fn would_cut_off(
+        &self,
+        obstacle: Option<Gd<ThrongObstacleND>>,
+        from: VectorN,
+        to: VectorN,
+        #[opt(default = 0.0)] radius: f64,
+    ) -> bool {
+        let obstacle = obstacle.filter(Gd::is_instance_valid).ok_or("the obstacle is null; give a ThrongObstacleND");
+        let cut = obstacle.map_err(str::to_owned).and_then(|mut obstacle| {
+            obstacle.bind_mut().scale_to(self.space);
+            let edit = self.placing(obstacle.instance_id(), Some(obstacle.bind().fixture()?));
+            self.space.told(self.sim.would_cut_off(&self.trip(from, to, radius), &edit))
+        });
+        report(&self.base(), "would_cut_off", cut).unwrap_or_default()
+    }
+
+    /// The number of the sector that a walker of [param radius] is in at [param position], or -1 where it does not fit.
+    /// Routes between the same two sectors are shared. Edits may renumber them.
+    #[func]
+    fn get_sector(&self, position: VectorN, #[opt(default = 0.0)] radius: f64) -> i64 {
+        let sector = self.sim.sector_at(self.space.point(position), self.space.metres(radius), 0.0);
+        self.answer("get_sector", sector).map_or(-1, i64::from)
+    }
+
+    /// The rest of the route that [param id] follows, from where it is. Empty if it follows none, or a flow field.
+    #[func]
+    fn get_route(&self, id: i64) -> PackedVectorNArray {
+        self.space.vectors(&self.sim.route_of(to_id(id)))
+    }
+
+    /// Why each agent cannot reach its point or do what its state asks, as one of the [code]FAILURE[/code] constants.
+    #[func]
+    fn get_failures(&self, ids: PackedInt64Array) -> PackedInt32Array {
+        self.read(&ids, Self::FAILURE_NONE, |agent| agent.failure.map_or(Self::FAILURE_NONE, |reason| reason as i32))
+    }
+
+    /// Works out now all that the present groups' routes need. Otherwise the first routes through each part of a level
+    /// pay for that from [member route_budget]. It blocks. {|Baking and [method ThrongLevel2D.set_grid] do this too.}
+    #[func]
+    fn prepare_routes(&mut self) {
+        self.start_threads();
+        self.send("prepare_routes", Command::PrepareRoutes);
+    }
+}
+
+#[twins]
+impl ThrongWorldND {
+    fn dispatch(&mut self, call: &str, ids: &PackedInt64Array, to: Result<Destination, String>, how: (f64, i64, i64)) {
+        let (radius, flags, priority) = how;
+        let sent = to.and_then(|destination| {
+            if flags & !(Self::MOVE_QUEUED | Self::MOVE_NEARBY | Self::MOVE_ATTACKING) != 0 {
+                return Err(format!("flags is {flags}; combine the MOVE constants"));
+            }
+            let priority =
+                i8::try_from(priority).map_err(|_| format!("priority is {priority}; use a number from -128 to 127"))?;
+            let [queued, nearby, fights] =
+                [Self::MOVE_QUEUED, Self::MOVE_NEARBY, Self::MOVE_ATTACKING].map(|flag| flags & flag != 0);
+            let order = Order { radius: self.space.metres(radius), priority, queued, nearby, fights };
+            self.apply(Command::Send { ids: to_ids(ids), destination, order })
+        });
+        report(&self.base(), call, sent);
+    }
+
+    pub(crate) fn trip(&self, from: VectorN, to: VectorN, radius: f64) -> Trip {
+        Trip { radius: self.space.metres(radius), ..Trip::new(self.space.point(from), self.space.point(to)) }
+    }
+
+    pub(crate) fn route_for(&self, trip: &Trip, shortest: bool) -> PackedVectorNArray {
+        self.space.vectors(&self.answer("find_route", self.sim.find_route(trip, shortest)))
+    }
+
+    /// The answer to the script's `call`, or if that was refused, nothing.
+    pub(crate) fn answer<T: Default>(&self, call: &str, result: Result<T, throng::Error>) -> T {
+        report(&self.base(), call, self.space.told(result)).unwrap_or_default()
+    }
+}
