@@ -10,17 +10,14 @@ use super::cuts::Cuts;
 use super::material::{PatchedMaterial, Shaders};
 use super::meshes::{flat_mesh, rectangle};
 use super::sheet::{Sprites, pack};
-use super::{Batch2D, Place2D, RenderState, Scene2D, Stamp, cast_clips};
-use crate::nodes::prelude::*;
+use super::{Appearance2D, AssetRevision, Batch2D, Group2D, Place2D, RenderState, Scene2D, cast_clips};
+use crate::prelude::*;
 
 /// Health bars are drawn this far in front of the world.
 const BARS_Z: i32 = 100;
 
-type Groups = [(Gd<ThrongGroup2D>, GroupId)];
-
 #[derive(Default)]
 pub(crate) struct Renderer2D {
-    pub state: RenderState,
     layers: Vec<Layer>,
     /// For each group that is drawn, the properties of its node that it was last read with.
     canvases: Vec<Canvas>,
@@ -44,7 +41,7 @@ struct Canvas {
 #[derive(PartialEq)]
 struct Key {
     /// Its groups' nodes, with their counts of changes.
-    groups: Vec<(InstanceId, (u64, u64))>,
+    groups: Vec<(InstanceId, AssetRevision)>,
     material: Option<InstanceId>,
     sorts: bool,
 }
@@ -56,7 +53,7 @@ struct Layer {
     sizes: Vec<Vec2>,
     mesh: Gd<Mesh>,
     texture: Option<Gd<Texture2D>>,
-    patched: PatchedMaterial,
+    material: PatchedMaterial,
     /// A sorted layer has one between each two things that it is sorted with, and its rows before they are sorted.
     batches: Vec<Batch2D>,
     unsorted: Vec<f32>,
@@ -80,20 +77,22 @@ impl Canvas {
 }
 
 impl Layer {
-    fn new(key: Key, places: &[usize], groups: &Groups, shaders: &mut Shaders) -> Self {
-        let (first, mut pictures, mut members) = (groups[places[0]].0.bind(), Vec::new(), Vec::new());
+    fn new(key: Key, places: &[usize], groups: &[Appearance2D], shaders: &mut Shaders) -> Self {
+        let first = &groups[places[0]];
+        let mut pictures = Vec::new();
+        let mut members = Vec::new();
         for &place in places {
-            let group = groups[place].0.bind();
-            let sprites =
-                (key.sorts || group.has_sprites()).then(|| report(&group.base(), "its sprites", Sprites::of(&group)));
+            let group = &groups[place];
+            let sprites = (key.sorts || group.needs_atlas)
+                .then(|| report(&group.node, "its sprites", Sprites::of(&group.sprites)));
             let mut sprites = sprites.flatten().unwrap_or_default();
             let numbers = sprites.clips.iter_mut().flat_map(|clip| &mut clip.reels).flat_map(|reel| &mut reel.pictures);
             numbers.for_each(|picture| picture.0 = picture.0.wrapping_add(pictures.len() as u16));
             pictures.append(&mut sprites.pictures);
             members.push((place, sprites));
         }
-        let packed = (!pictures.is_empty()).then(|| report(&first.base(), "its sprites", pack(&pictures))).flatten();
-        let mut patched = PatchedMaterial::new(first.base().get_material(), shaders);
+        let packed = (!pictures.is_empty()).then(|| report(&first.node, "its sprites", pack(&pictures))).flatten();
+        let mut patched = PatchedMaterial::new(first.node.get_material(), shaders);
         let (mesh, texture, sizes) = match packed {
             Some([atlas, places]) => {
                 patched.set("throng_pictures", &places.to_variant());
@@ -102,25 +101,37 @@ impl Layer {
                 (rectangle(Vector2::ONE), Some(atlas), sizes.collect())
             }
             None => {
-                let plain = || flat_mesh(first.texture.as_ref(), first.body()[0]);
-                (first.mesh.clone().unwrap_or_else(plain), first.texture.clone(), Vec::new())
+                let plain = || flat_mesh(first.sprites.texture.as_ref(), first.sprites.radius);
+                (first.mesh.clone().unwrap_or_else(plain), first.sprites.texture.clone(), Vec::new())
             }
         };
-        Self { key, members, sizes, mesh, texture, patched, batches: Vec::new(), unsorted: Vec::new(), place: None }
+        Self {
+            key,
+            members,
+            sizes,
+            mesh,
+            texture,
+            material: patched,
+            batches: Vec::new(),
+            unsorted: Vec::new(),
+            place: None,
+        }
     }
 
-    fn style(&self, sprites: &Sprites, group: &ThrongGroup2D, id: GroupId, color: Color) -> Style {
-        let (mut style, own) = (group.style(id), sprites.clips.iter().flat_map(|clip| &clip.reels));
+    fn style(&self, sprites: &Sprites, group: &Appearance2D, color: Color) -> Style {
+        let mut style = group.style.clone();
+        let own = sprites.clips.iter().flat_map(|clip| &clip.reels);
         let size = own.flat_map(|reel| &reel.pictures).filter_map(|picture| self.sizes.get(usize::from(picture.0)));
         let half = size.fold(Vec2::ZERO, |most, &size| most.max(size / 2.0));
         let mesh = self.mesh.get_aabb();
         let half = Vector2::from_array(half.to_array()).coord_max(Vector2::new(mesh.size.x, mesh.size.y));
         let bounds = group.mesh_transform * Rect2::new(-half, half * 2.0);
-        style.reach = bounds.position.abs().coord_max(bounds.end().abs()).length() / group.space().unit;
+        style.reach = bounds.position.abs().coord_max(bounds.end().abs()).length() / group.space.unit;
         style.model = Space2D { unit: 1.0 }.affine(group.mesh_transform);
-        (style.clips, style.pictures) = (sprites.clips.clone(), self.sizes.clone());
+        style.clips = sprites.clips.clone();
+        style.pictures = self.sizes.clone();
         style.tint = [color.r, color.g, color.b, color.a];
-        report(&group.base(), "clips", cast_clips(&mut style, &sprites.names, &group.clips));
+        report(&group.node, "clips", cast_clips(&mut style, &sprites.names, &group.clips));
         style
     }
 
@@ -155,18 +166,15 @@ impl Layer {
 
 impl Renderer2D {
     /// Reads again whatever has changed in `groups`.
-    pub fn refresh(&mut self, groups: &Groups) {
-        let stamp = |(node, id): &(Gd<ThrongGroup2D>, GroupId)| {
-            let group = node.bind();
-            Stamp { node: node.instance_id(), id: *id, assets: (group.asset_revision, 0), style: group.style_revision }
-        };
-        let (stamps, state) = (Vec::from_iter(groups.iter().map(stamp)), &mut self.state);
-        let canvases = Vec::from_iter(groups.iter().map(|group| Canvas::of(group.0.upcast_ref())));
+    pub fn refresh(&mut self, state: &mut RenderState, groups: &[(impl Group2D, GroupId)]) {
+        let stamps = Vec::from_iter(groups.iter().map(|(group, id)| group.stamp(*id)));
+        let canvases = Vec::from_iter(groups.iter().map(|(group, _)| Canvas::of(group.node())));
         if stamps == state.stamps && canvases == self.canvases {
             return;
         }
-        let (mut known, mut styles) =
-            (std::mem::take(&mut self.layers), Vec::from_iter(groups.iter().map(|it| Style::new(it.1))));
+        let appearances = Vec::from_iter(groups.iter().map(|(group, id)| group.appearance(*id)));
+        let mut known = std::mem::take(&mut self.layers);
+        let mut styles = Vec::from_iter(groups.iter().map(|group| Style::new(group.1)));
         state.names = vec![Vec::new(); groups.len()];
         for (first, canvas) in canvases.iter().enumerate() {
             let shares = |&place: &usize| {
@@ -179,34 +187,36 @@ impl Renderer2D {
             let assets = places.iter().map(|&place| (stamps[place].node, stamps[place].assets)).collect();
             let key = Key { groups: assets, material: canvas.material, sorts: canvas.sorted_at.is_some() };
             let kept = known.extract_if(.., |layer| layer.key == key).next();
-            let mut layer = kept.unwrap_or_else(|| Layer::new(key, &places, groups, &mut state.shaders));
+            let mut layer = kept.unwrap_or_else(|| Layer::new(key, &places, &appearances, &mut state.shaders));
             layer.members.iter_mut().zip(places).for_each(|(member, place)| member.0 = place);
-            layer.patched.set("throng_flash_color", &groups[first].0.bind().flash_color.to_variant());
+            layer.material.set("throng_flash_color", &appearances[first].flash_color.to_variant());
             layer.batch(0);
             for (place, sprites) in &layer.members {
-                let ((node, id), canvas) = (&groups[*place], canvases[*place]);
-                styles[*place] = layer.style(sprites, &node.bind(), *id, canvas.color);
-
+                styles[*place] = layer.style(sprites, &appearances[*place], canvases[*place].color);
                 state.names[*place] = sprites.names.clone();
             }
             self.layers.push(layer);
         }
         state.looks.set_styles(styles);
-        (state.stamps, self.canvases, state.is_stale) = (stamps, canvases, true);
+        state.stamps = stamps;
+        state.is_stale = true;
+        self.canvases = canvases;
     }
 
-    pub fn draw(&mut self, groups: &Groups, scene: &Scene2D) {
+    pub fn draw(&mut self, state: &mut RenderState, groups: &[(impl Group2D, GroupId)], scene: &Scene2D) {
         let before = self.layers.len();
-        self.layers.retain_mut(|layer| layer.patched.follow());
-        self.canvases.truncate(if self.layers.len() < before { 0 } else { usize::MAX });
-        self.refresh(groups);
-        let (state, (cameras, seen)) = (&mut self.state, cameras_2d(scene.node, scene.space));
+        self.layers.retain_mut(|layer| layer.material.follow());
+        if self.layers.len() < before {
+            self.canvases.clear();
+        }
+        self.refresh(state, groups);
+        let (cameras, seen) = cameras_2d(scene.node, scene.space);
         for layer in &mut self.layers {
             let shown = layer.members.iter().find(|member| self.canvases[member.0].is_shown);
-            let node: &Node2D = groups[shown.unwrap_or(&layer.members[0]).0].0.upcast_ref();
+            let node: &Node2D = groups[shown.unwrap_or(&layer.members[0]).0].0.node();
             let place = Place2D::of(node, if layer.key.sorts { scene.node } else { node }).map(|place| Place2D {
                 texture: layer.texture.as_ref().map_or(Rid::Invalid, |texture| texture.get_rid()),
-                material: layer.patched.copy.get_rid(),
+                material: layer.material.copy.get_rid(),
                 z: if layer.key.sorts { node.get_z_index() } else { 0 },
                 index: if layer.key.sorts { node.get_index() } else { place.index },
                 ..place
@@ -236,7 +246,8 @@ impl Renderer2D {
         state.frame.write_flat(scene.sim, &state.looks, scene.space.unit, &mut rows);
 
         let bounds = scene.space.region(scene.bounds);
-        (state.drawn, state.uploaded) = (counts[..counts.len() - 1].iter().sum(), bars.upload(bounds));
+        state.drawn = counts[..counts.len() - 1].iter().sum();
+        state.uploaded = bars.upload(bounds);
         let place = Place2D::of(scene.node, scene.node);
         bars.show(place.map(|place| Place2D { z: BARS_Z, material: material.get_rid(), ..place }), bounds);
         let cuts =
@@ -251,14 +262,14 @@ impl Renderer2D {
         }
     }
 
-    pub fn hide(&mut self) {
+    pub fn hide(&mut self, state: &mut RenderState) {
         let bars = self.bars.as_mut().map(|bars| &mut bars.0);
         self.layers.iter_mut().flat_map(|layer| &mut layer.batches).chain(bars).for_each(Batch2D::hide);
-        self.state.is_stale = true;
+        state.is_stale = true;
     }
 
-    pub fn multimeshes(&self, id: GroupId) -> Array<Gd<MultiMesh>> {
-        let layers = self.layers.iter().filter(|layer| layer.members.iter().any(|it| self.state.stamps[it.0].id == id));
+    pub fn multimeshes(&self, state: &RenderState, id: GroupId) -> Array<Gd<MultiMesh>> {
+        let layers = self.layers.iter().filter(|layer| layer.members.iter().any(|it| state.stamps[it.0].id == id));
         layers.flat_map(|layer| &layer.batches).map(Batch2D::multimesh).collect()
     }
 }

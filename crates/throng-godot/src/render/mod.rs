@@ -1,10 +1,12 @@
-//! Drawing agents. A world has one `RendererND`, which reads its groups and owns all that the renderer is given.
+//! Drawing agents. A world has one `RenderState`, and a `Renderer2D` or `Renderer3D` that reads its groups and owns all
+//! that the engine is given.
 
 mod batch;
 mod cameras;
 mod clips;
 mod cuts;
 mod flat;
+mod group;
 mod material;
 pub(crate) mod meshes;
 mod sheet;
@@ -16,6 +18,7 @@ pub(crate) use batch::{BatchND, PlaceND};
 use clips::cast_clips;
 pub(crate) use clips::read_clips;
 pub(crate) use flat::Renderer2D;
+pub(crate) use group::{Appearance2D, Appearance3D, AssetRevision, Group2D, Group3D, SpriteSource, Stamp};
 pub(crate) use sheet::Sprites;
 pub(crate) use spatial::Renderer3D;
 use throng::view::{Eye, Frame, Looks};
@@ -36,14 +39,14 @@ pub(crate) struct SceneND<'a> {
     pub changed: bool,
 }
 
-/// What the drawing of either kind has.
+/// What drawing keeps in either dimension.
 #[derive(Default)]
 pub(crate) struct RenderState {
     pub looks: Looks,
     frame: Frame,
     cameras: Vec<Eye>,
     shaders: material::Shaders,
-    /// Each group's node and id, with its counts of changes when its looks and its style were last read.
+    /// For each group that is drawn, its stamp when it was last read.
     stamps: Vec<Stamp>,
     /// For each of those, the names of its clips.
     names: Vec<Vec<String>>,
@@ -54,14 +57,6 @@ pub(crate) struct RenderState {
     pub uploaded: usize,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-struct Stamp {
-    node: InstanceId,
-    id: GroupId,
-    assets: (u64, u64),
-    style: u64,
-}
-
 impl RenderState {
     /// The names of the clips of a group.
     pub fn clips_of(&self, id: GroupId) -> &[String] {
@@ -70,6 +65,8 @@ impl RenderState {
 
     /// Whether a frame seen by `cameras` would differ from the last for a reason of the drawing's own.
     fn is_due(&mut self, cameras: Vec<Eye>) -> bool {
-        std::mem::take(&mut self.is_stale) | (std::mem::replace(&mut self.cameras, cameras) != self.cameras)
+        let has_moved = cameras != self.cameras;
+        self.cameras = cameras;
+        std::mem::take(&mut self.is_stale) || has_moved
     }
 }

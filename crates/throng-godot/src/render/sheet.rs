@@ -6,7 +6,8 @@ use godot::classes::image::Format;
 use godot::classes::{AtlasTexture, Image, ImageTexture, Texture2D};
 use throng::view::{Clip, MAX_FRAMES, Reel};
 
-use crate::nodes::prelude::*;
+use super::SpriteSource;
+use crate::prelude::*;
 
 /// The longest side of an atlas, and the clear pixels between its pictures.
 const MAX_SIDE: i32 = 8192;
@@ -62,7 +63,7 @@ pub struct Sprites {
     pub names: Vec<String>,
 }
 
-fn strips_of(group: &ThrongGroup2D) -> Result<Vec<Strip>, String> {
+fn strips_of(group: &SpriteSource) -> Result<Vec<Strip>, String> {
     if let Some(frames) = &group.sprite_frames {
         let strip = |name: &GString| {
             let (name, mut pictures) = (StringName::from(name), Vec::new());
@@ -77,8 +78,8 @@ fn strips_of(group: &ThrongGroup2D) -> Result<Vec<Strip>, String> {
             Vec::from_iter(frames.get_animation_names().as_slice().iter().map(strip).filter(|it| !it.1.is_empty()));
         return Some(strips).filter(|all| !all.is_empty()).ok_or("sprite_frames has no frames; add some".into());
     }
-    let (grid, side) =
-        (Vector2i::new(group.hframes as i32, group.vframes as i32), (2.0 * group.body()[0]).ceil() as i32);
+    let grid = group.grid;
+    let side = (2.0 * group.radius).ceil() as i32;
     let disc = Picture {
         texture: None,
         region: Rect2i::from_components(0, 0, side, side),
@@ -94,7 +95,7 @@ fn strips_of(group: &ThrongGroup2D) -> Result<Vec<Strip>, String> {
         );
         let picture =
             if count == 1 { whole.clone() } else { Picture { region, size, offset: Vector2i::ZERO, ..whole.clone() } };
-        (picture, 1.0 / group.frame_rate as f32)
+        (picture, 1.0 / group.frame_rate)
     };
     let strip = |(name, cells): (Variant, Variant)| {
         let (name, wrong) =
@@ -130,7 +131,7 @@ fn split(name: &str) -> (&str, Option<usize>) {
 }
 
 impl Sprites {
-    pub fn of(group: &ThrongGroup2D) -> Result<Self, String> {
+    pub fn of(group: &SpriteSource) -> Result<Self, String> {
         let (strips, mut sprites) = (strips_of(group)?, Self::default());
         for (name, _) in strips.iter().map(|strip| split(&strip.0)) {
             if sprites.names.iter().any(|known| known == name) {
@@ -139,11 +140,15 @@ impl Sprites {
             let own = strips.iter().filter(|strip| split(&strip.0).0 == name);
             let own = Vec::from_iter(own.map(|strip| (split(&strip.0).1, &strip.1)));
             let offered = |test: fn(usize) -> bool| own.iter().any(|strip| strip.0.is_some_and(test));
-            let count = group.direction_count().unwrap_or(match () {
-                () if offered(|way| way % 2 == 1) => 8,
-                () if offered(|way| way % 4 == 2) => 4,
-                () => 2,
-            });
+            let count = if let Some(count) = group.directions {
+                count
+            } else if offered(|way| way % 2 == 1) {
+                8
+            } else if offered(|way| way % 4 == 2) {
+                4
+            } else {
+                2
+            };
             let reels = (0..8).step_by(8 / count).map(|way| {
                 // Each strip serves as drawn or mirrored, and one with no direction faces right.
                 let offers = own.iter().flat_map(|strip| [false, true].map(|mirrored| (strip, mirrored)));

@@ -8,19 +8,18 @@ use throng::view::{Clip, MAX_DETAILS, Style};
 use super::cameras::cameras_3d;
 use super::material::{PatchedMaterial, Shaders};
 use super::meshes::{capsule, with_materials};
-use super::{Batch3D, Place3D, RenderState, Scene3D, Stamp, cast_clips};
-use crate::nodes::prelude::*;
+use super::{Appearance3D, Batch3D, Group3D, Place3D, RenderState, Scene3D, cast_clips};
+use crate::prelude::*;
 
 #[derive(Default)]
 pub(crate) struct Renderer3D {
-    pub state: RenderState,
     /// One for each group that is drawn.
-    drawn: Vec<GroupMeshes>,
+    groups: Vec<DrawnGroup>,
     bars: Option<Batch3D>,
 }
 
 #[derive(Default)]
-struct GroupMeshes {
+struct DrawnGroup {
     /// For each level of detail.
     meshes: Vec<Gd<Mesh>>,
     materials: Vec<PatchedMaterial>,
@@ -41,24 +40,32 @@ fn grey() -> Gd<Material> {
     material.upcast()
 }
 
-impl GroupMeshes {
-    fn load(&mut self, group: &ThrongGroup3D, shaders: &mut Shaders) {
+impl DrawnGroup {
+    fn load(&mut self, group: &Appearance3D, shaders: &mut Shaders) {
         let mut model = group.model.clone();
         let mut model = model.as_mut().map(Gd::bind_mut);
-        let fitting = model.as_mut().and_then(|model| report(&group.base(), "model", model.fitting()));
-        let ([radius, height], own) = (group.body(), group.mesh.iter().cloned());
-        let own = Vec::from_iter(own.chain(group.detail_meshes.iter_shared().flatten()).take(MAX_DETAILS));
-        let (meshes, uniforms);
-        (meshes, uniforms, self.clips, self.names, self.placed, self.bounds) = match (fitting, own.first()) {
-            (Some(it), _) => (it.meshes, it.uniforms, it.clips, it.names, it.placed, it.bounds),
-            (None, first) => {
-                let lift = Vector3::UP * if first.is_none() { 0.5 * height } else { 0.0 };
-                let meshes = if first.is_none() { vec![capsule(radius, height)] } else { own.clone() };
-                let bounds = meshes[0].get_aabb();
-                (meshes, Vec::new(), Vec::new(), Vec::new(), Transform3D::IDENTITY.translated(lift), bounds)
+        let fitting = model.as_mut().and_then(|model| report(&group.node, "model", model.fitting()));
+        let (meshes, uniforms) = if let Some(fitting) = fitting {
+            self.clips = fitting.clips;
+            self.names = fitting.names;
+            self.placed = fitting.placed;
+            self.bounds = fitting.bounds;
+            (fitting.meshes, fitting.uniforms)
+        } else {
+            let mut meshes = Vec::from_iter(group.meshes.iter().take(MAX_DETAILS).cloned());
+            let mut lift = 0.0;
+            if meshes.is_empty() {
+                meshes.push(capsule(group.radius, group.height));
+                lift = 0.5 * group.height;
             }
+            self.clips = Vec::new();
+            self.names = Vec::new();
+            self.placed = Transform3D::IDENTITY.translated(Vector3::UP * lift);
+            self.bounds = meshes[0].get_aabb();
+            (meshes, Vec::new())
         };
-        let (mut materials, plain) = (Vec::<PatchedMaterial>::new(), grey());
+        let mut materials = Vec::<PatchedMaterial>::new();
+        let plain = grey();
         let mut patch = |own: Option<Gd<Material>>| {
             let has_code = |it: &Gd<Material>| {
                 it.clone()
@@ -67,7 +74,9 @@ impl GroupMeshes {
             };
             let source = Some(group.material.clone().or(own).filter(has_code).unwrap_or(plain.clone()));
             let place = materials.iter().position(|patched| patched.source == source).unwrap_or(materials.len());
-            materials.extend((place == materials.len()).then(|| PatchedMaterial::new(source, shaders)));
+            if place == materials.len() {
+                materials.push(PatchedMaterial::new(source, shaders));
+            }
             (materials[place].copy.clone().upcast(), materials[place].has_colors)
         };
         self.meshes = meshes.iter().map(|mesh| with_materials(mesh, &mut patch)).collect();
@@ -75,19 +84,21 @@ impl GroupMeshes {
         self.materials = materials;
     }
 
-    fn style(&mut self, group: &ThrongGroup3D, id: GroupId) -> Style {
-        let (placed, mut style) = (group.mesh_transform * self.placed, group.style(id));
-        let (bounds, scale) = (placed * self.bounds, placed.basis.col_c().length());
+    fn style(&mut self, group: &Appearance3D) -> Style {
+        let mut style = group.style.clone();
+        let placed = group.mesh_transform * self.placed;
+        let bounds = placed * self.bounds;
+        let scale = placed.basis.col_c().length();
         style.model = to_affine(placed);
         style.reach = bounds.position.abs().coord_max(bounds.end().abs()).length();
         style.top = bounds.end().y.max(0.1);
         style.details.truncate(self.meshes.len() - 1);
         style.clips = self.clips.iter().map(|clip| Clip { speed: clip.speed * scale, ..clip.clone() }).collect();
-        report(&group.base(), "clips", cast_clips(&mut style, &self.names, &group.clips));
+        report(&group.node, "clips", cast_clips(&mut style, &self.names, &group.clips));
 
         let up = if placed.basis.determinant() == 0.0 { Vector3::ZERO } else { placed.basis.inverse() * Vector3::UP };
         for patched in &mut self.materials {
-            patched.set("throng_bob", &(up * group.bob_height as f32).to_variant());
+            patched.set("throng_bob", &(up * group.bob_height).to_variant());
             patched.set("throng_flash_color", &group.flash_color.to_variant());
         }
         self.batches.resize_with(style.batches(), || Batch3D::new(true));
@@ -99,48 +110,45 @@ impl GroupMeshes {
 
 impl Renderer3D {
     /// Reads again whatever has changed in `groups`.
-    pub fn refresh(&mut self, groups: &[(Gd<ThrongGroup3D>, GroupId)]) {
-        let stamp = |(node, id): &(Gd<ThrongGroup3D>, GroupId)| {
-            let (group, node) = (node.bind(), node.instance_id());
-            let revision = group.model.as_ref().map_or(0, |model| model.bind().revision);
-            Stamp {
-                node,
-                id: *id,
-                assets: (group.asset_revision, revision),
-                style: 2 * group.style_revision + u64::from(group.is_shown()),
-            }
-        };
-        let (stamps, state) = (Vec::from_iter(groups.iter().map(stamp)), &mut self.state);
+    pub fn refresh(&mut self, state: &mut RenderState, groups: &[(impl Group3D, GroupId)]) {
+        let stamps = Vec::from_iter(groups.iter().map(|(group, id)| group.stamp(*id)));
         if stamps == state.stamps {
             return;
         }
-        let drawn = std::mem::take(&mut self.drawn).into_iter().zip(state.looks.styles().to_vec());
-        let (mut known, mut styles) = (Vec::from_iter(state.stamps.drain(..).zip(drawn)), Vec::new());
-        for (stamp, (node, id)) in stamps.iter().zip(groups) {
+        let drawn = std::mem::take(&mut self.groups).into_iter().zip(state.looks.styles().to_vec());
+        let mut known = Vec::from_iter(state.stamps.drain(..).zip(drawn));
+        let mut styles = Vec::new();
+        for (stamp, (group, id)) in stamps.iter().zip(groups) {
             let (before, rest) = known.extract_if(.., |known| known.0.node == stamp.node).next().unzip();
-            let (mut own, style) = rest.map_or((GroupMeshes::default(), None), |(own, style)| (own, Some(style)));
-            if before.is_none_or(|before| before.assets != stamp.assets) {
-                own.load(&node.bind(), &mut state.shaders);
+            let (mut drawn, style) = rest.map_or((DrawnGroup::default(), None), |(drawn, style)| (drawn, Some(style)));
+            if let Some(style) = style.filter(|_| before == Some(*stamp)) {
+                styles.push(style);
+            } else {
+                let appearance = group.appearance(*id);
+                if before.is_none_or(|before| before.assets != stamp.assets) {
+                    drawn.load(&appearance, &mut state.shaders);
+                }
+                styles.push(drawn.style(&appearance));
             }
-            styles.push(style.filter(|_| before == Some(*stamp)).unwrap_or_else(|| own.style(&node.bind(), *id)));
-            self.drawn.push(own);
+            self.groups.push(drawn);
         }
         state.looks.set_styles(styles);
-        (state.names, state.stamps, state.is_stale) =
-            (self.drawn.iter().map(|own| own.names.clone()).collect(), stamps, true);
+        state.names = self.groups.iter().map(|drawn| drawn.names.clone()).collect();
+        state.stamps = stamps;
+        state.is_stale = true;
     }
 
-    pub fn draw(&mut self, groups: &[(Gd<ThrongGroup3D>, GroupId)], scene: &Scene3D) {
-        self.refresh(groups);
-        for (own, stamp) in self.drawn.iter_mut().zip(&mut self.state.stamps) {
-            stamp.assets.0 += u64::from(!own.materials.iter_mut().all(PatchedMaterial::follow));
+    pub fn draw(&mut self, state: &mut RenderState, groups: &[(impl Group3D, GroupId)], scene: &Scene3D) {
+        self.refresh(state, groups);
+        for (drawn, stamp) in self.groups.iter_mut().zip(&mut state.stamps) {
+            if !drawn.materials.iter_mut().all(PatchedMaterial::follow) {
+                stamp.assets.group += 1;
+            }
         }
-        self.refresh(groups);
-        let state = &mut self.state;
-        for (own, (node, _)) in self.drawn.iter_mut().zip(groups) {
-            let group = node.bind();
-            let place = Place3D::of(&group.base(), group.layers, group.cast_shadow);
-            state.is_stale |= std::mem::replace(&mut own.place, place) != place;
+        self.refresh(state, groups);
+        for (drawn, (group, _)) in self.groups.iter_mut().zip(groups) {
+            let place = group.place();
+            state.is_stale |= std::mem::replace(&mut drawn.place, place) != place;
         }
         if !(state.is_due(cameras_3d(scene.node)) | scene.changed) {
             return;
@@ -152,14 +160,16 @@ impl Renderer3D {
             batch.set_mesh(&quad.upcast());
             batch
         });
-        let batches = self.drawn.iter_mut().flat_map(|own| &mut own.batches).chain([&mut *bars]);
+        let batches = self.groups.iter_mut().flat_map(|own| &mut own.batches).chain([&mut *bars]);
         let mut rows = Vec::from_iter(batches.zip(&counts).map(|(batch, &count)| batch.rows(count)));
         state.frame.write(scene.sim, &state.looks, &mut rows);
 
-        let (bounds, mut counts) = (scene.space.region(scene.bounds), counts.iter());
-        (state.drawn, state.uploaded) = (0, bars.upload(bounds));
+        let bounds = scene.space.region(scene.bounds);
+        let mut counts = counts.iter();
+        state.drawn = 0;
+        state.uploaded = bars.upload(bounds);
         bars.show(Place3D::of(scene.node, u32::MAX >> 12, false), bounds);
-        for GroupMeshes { batches, place, .. } in &mut self.drawn {
+        for DrawnGroup { batches, place, .. } in &mut self.groups {
             let last = batches.len() - 1;
             for ((number, batch), count) in batches.iter_mut().enumerate().zip(&mut counts) {
                 let shadows =
@@ -171,13 +181,13 @@ impl Renderer3D {
         }
     }
 
-    pub fn hide(&mut self) {
-        self.drawn.iter_mut().flat_map(|own| &mut own.batches).chain(&mut self.bars).for_each(Batch3D::hide);
-        self.state.is_stale = true;
+    pub fn hide(&mut self, state: &mut RenderState) {
+        self.groups.iter_mut().flat_map(|own| &mut own.batches).chain(&mut self.bars).for_each(Batch3D::hide);
+        state.is_stale = true;
     }
 
-    pub fn multimeshes(&self, id: GroupId) -> Array<Gd<MultiMesh>> {
-        let drawn = self.drawn.iter().zip(&self.state.stamps).filter(|(_, stamp)| stamp.id == id);
+    pub fn multimeshes(&self, state: &RenderState, id: GroupId) -> Array<Gd<MultiMesh>> {
+        let drawn = self.groups.iter().zip(&state.stamps).filter(|(_, stamp)| stamp.id == id);
         drawn.flat_map(|(own, _)| &own.batches).map(Batch3D::multimesh).collect()
     }
 }

@@ -1,9 +1,9 @@
 //! `ThrongGroupND`.
 
 mod agents;
+mod appearance;
 mod arms;
 mod character;
-mod looks;
 mod settings;
 mod spawning;
 
@@ -441,7 +441,7 @@ impl ThrongGroupND {
             return self.check_character(name);
         }
         let joined = self.join();
-        let settings = self.check_looks(name).and_then(|()| self.settings());
+        let settings = self.check_appearance(name).and_then(|()| self.settings());
         let Some(settings) = report(&self.base(), name, settings) else { return false };
         if let Some((mut world, id)) = joined {
             self.send_settings(&mut world.bind_mut(), id, settings);

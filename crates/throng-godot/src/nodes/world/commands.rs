@@ -46,7 +46,7 @@ impl ThrongWorldND {
             self.recorder.iter_mut().for_each(|recorder| recorder.note(command.clone()));
             self.sharing.host.as_mut().map(|host| host.note(command, outcome)).unwrap_or_default();
         }
-        self.drawing.state.looks.notice(&self.sim);
+        self.render.looks.notice(&self.sim);
         self.space.told(outcome)
     }
 

@@ -9,7 +9,7 @@ use throng::{Bounds, GroupId};
 use super::signals::Emission;
 use crate::nodes::prelude::*;
 #[twins]
-use crate::render::{RendererND, SceneND};
+use crate::render::SceneND;
 
 /// The most ticks in one call of `step`: over four hours at the default rate.
 const MAX_STEPS: i64 = 1_000_000;
@@ -74,9 +74,14 @@ impl ThrongWorldND {
     }
 
     /// Its drawing, with every group's present looks. No group may be borrowed.
-    pub(crate) fn drawing(&mut self) -> &mut RendererND {
-        self.drawing.refresh(&self.group_nodes());
-        &mut self.drawing
+    pub(crate) fn drawing(&mut self) {
+        let groups = self.group_nodes();
+        self.drawing.refresh(&mut self.render, &groups);
+    }
+
+    pub(crate) fn multimeshes(&mut self, id: GroupId) -> Array<Gd<godot::classes::MultiMesh>> {
+        self.drawing();
+        self.drawing.multimeshes(&self.render, id)
     }
 
     fn draw(&mut self) {
@@ -89,9 +94,9 @@ impl ThrongWorldND {
             std::mem::take(&mut self.changed),
         );
         let scene = SceneND { node: &node, sim: &self.sim, space: self.space, blend, bounds, changed };
-        self.drawing.draw(&groups, &scene);
+        self.drawing.draw(&mut self.render, &groups, &scene);
         let bytes: usize = self.projectile_nodes().map(|(mut node, id)| node.bind_mut().draw(id, &scene)).sum();
-        self.drawing.state.uploaded += bytes;
+        self.render.uploaded += bytes;
         self.draw_time = start.elapsed();
         self.watch_phases(true);
     }
@@ -163,7 +168,7 @@ impl ThrongWorldND {
         self.sim.stats().active > 0
             || self.sim.projectile_count() > 0
             || self.sim.has_echoes()
-            || self.drawing.state.looks.is_lively()
+            || self.render.looks.is_lively()
     }
 
     /// Runs one tick and returns the signals to emit.
@@ -189,7 +194,7 @@ impl ThrongWorldND {
     }
 
     pub(super) fn end_tick(&mut self) -> Vec<Emission> {
-        self.drawing.state.looks.observe(&self.sim);
+        self.render.looks.observe(&self.sim);
         self.bury_puppets();
         self.watch_phases(false);
         self.changed |= self.sim.stats().thoughts > 0 || self.is_lively() || !self.sim.events().remains.is_empty();

@@ -19,7 +19,7 @@ impl ThrongWorldND {
         #[opt(default = 1.0)] speed: f64,
     ) {
         self.drawing();
-        let (name, common, sim) = (clip.to_string(), &self.drawing.state, &self.sim);
+        let (name, common, sim) = (clip.to_string(), &self.render, &self.sim);
         let living = to_ids(&ids).into_iter().filter_map(|id| Some((id, sim.agent(id)?.group)));
         let clips: Result<Vec<_>, _> =
             living.map(|(id, group)| find_clip(common.clips_of(group), &name).map(|clip| (id, clip))).collect();
@@ -27,23 +27,21 @@ impl ThrongWorldND {
         let asked = check_ranges(&[("speed", speed, 0.0, 1000.0)]).map_err(|error| error.to_string()).and(ending);
         let asked = asked.and_then(|ending| Ok((ending, clips?)));
         let Some((ending, clips)) = report(&self.base(), "play_clip", asked) else { return };
-        clips
-            .into_iter()
-            .for_each(|(id, clip)| self.drawing.state.looks.play(&self.sim, id, clip, ending, speed as f32));
+        clips.into_iter().for_each(|(id, clip)| self.render.looks.play(&self.sim, id, clip, ending, speed as f32));
         self.changed = true;
     }
 
     /// Has agents' clips follow what they do again.
     #[func]
     fn stop_clip(&mut self, ids: PackedInt64Array) {
-        to_ids(&ids).into_iter().for_each(|id| self.drawing.state.looks.stop(&self.sim, id));
+        to_ids(&ids).into_iter().for_each(|id| self.render.looks.stop(&self.sim, id));
         self.changed = true;
     }
 
     /// The clip that each agent was last drawn in, or was given since; or "". One out of view is not kept up to date.
     #[func]
     fn get_clips(&self, ids: PackedInt64Array) -> PackedStringArray {
-        let common = &self.drawing.state;
+        let common = &self.render;
         let name = |id| common.clips_of(self.sim.agent(id)?.group).get(usize::from(common.looks.playing(id)?.0));
         packed(to_ids(&ids).into_iter().map(|id| name(id).map(GString::from).unwrap_or_default()))
     }
@@ -51,7 +49,7 @@ impl ThrongWorldND {
     /// The share of that clip which had played, from 0 to 1.
     #[func]
     fn get_clip_phases(&self, ids: PackedInt64Array) -> PackedFloat32Array {
-        packed(to_ids(&ids).into_iter().map(|id| self.drawing.state.looks.playing(id).map_or(0.0, |own| own.1)))
+        packed(to_ids(&ids).into_iter().map(|id| self.render.looks.playing(id).map_or(0.0, |own| own.1)))
     }
 
     /// Multiplies agents' colours. [param tints] holds one for each id, or one for all.
@@ -99,7 +97,7 @@ impl ThrongWorldND {
     #[func]
     fn flash(&mut self, ids: PackedInt64Array) {
         self.drawing();
-        to_ids(&ids).into_iter().for_each(|id| self.drawing.state.looks.flash(&self.sim, id));
+        to_ids(&ids).into_iter().for_each(|id| self.render.looks.flash(&self.sim, id));
         self.changed = true;
     }
 }
@@ -107,7 +105,7 @@ impl ThrongWorldND {
 #[twins]
 impl ThrongWorldND {
     fn dresses(&self, ids: &PackedInt64Array) -> impl ExactSizeIterator<Item = Dress> {
-        to_ids(ids).into_iter().map(|id| self.drawing.state.looks.dress(id))
+        to_ids(ids).into_iter().map(|id| self.render.looks.dress(id))
     }
 
     fn dress<const PARTS: usize>(
@@ -130,7 +128,7 @@ impl ThrongWorldND {
         };
         if report(&self.base(), call, valid).is_some() {
             for (id, &value) in to_ids(ids).into_iter().zip(values.iter().cycle()) {
-                self.drawing.state.looks.dress_mut(&self.sim, id).into_iter().for_each(|dress| set(dress, value));
+                self.render.looks.dress_mut(&self.sim, id).into_iter().for_each(|dress| set(dress, value));
             }
             self.changed = true;
         }

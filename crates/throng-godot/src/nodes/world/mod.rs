@@ -57,6 +57,7 @@ checked_class! {
         loads: u64,
         is_exact: bool,
         drawing: crate::render::RendererND,
+        render: crate::render::RenderState,
         clock: FrameClock,
         /// The time that the clock's signals have got to.
         #[init(val = World::new().date())]
@@ -450,7 +451,7 @@ impl INodeND for ThrongWorldND {
 
     fn on_notification(&mut self, what: NotificationND) {
         if matches!(what, NotificationND::PREDELETE | NotificationND::EXIT_TREE) {
-            self.drawing.hide();
+            self.drawing.hide(&mut self.render);
             self.projectile_nodes().for_each(|(mut node, _)| node.bind_mut().batch().hide());
         }
         if !matches!(what, NotificationND::ENTER_TREE | NotificationND::EXIT_TREE)

@@ -77,7 +77,7 @@ impl ThrongWorldND {
 impl ThrongWorldND {
     /// What a save holds beside the simulation: a version, and the dresses.
     pub(super) fn notes(&self) -> Vec<u8> {
-        postcard::to_stdvec(&(1_u32, self.drawing.state.looks.dressed(&self.sim))).expect("these are plain numbers")
+        postcard::to_stdvec(&(1_u32, self.render.looks.dressed(&self.sim))).expect("these are plain numbers")
     }
 
     fn load(&mut self, bytes: &[u8]) -> Result<Vec<InstanceId>, String> {
@@ -99,7 +99,7 @@ impl ThrongWorldND {
             (self.sim.date(), true, self.loads + 1, loaded.exact);
         self.turns = self.sim.clock_turns();
         let (looks, notes) =
-            (&mut self.drawing.state.looks, postcard::from_bytes::<(u32, Vec<(AgentId, Dress)>)>(&loaded.notes));
+            (&mut self.render.looks, postcard::from_bytes::<(u32, Vec<(AgentId, Dress)>)>(&loaded.notes));
         looks.clear();
         for (id, dress) in notes.ok().filter(|notes| notes.0 == 1).map(|notes| notes.1).unwrap_or_default() {
             looks.dress_mut(&self.sim, id).into_iter().for_each(|own| *own = dress);

@@ -75,7 +75,7 @@ impl ThrongWorldND {
         if self.sharing.client.is_some() {
             self.start_threads();
             self.changed |= self.with_client(Client::follow);
-            self.drawing.state.looks.notice(&self.sim);
+            self.render.looks.notice(&self.sim);
         }
     }
 

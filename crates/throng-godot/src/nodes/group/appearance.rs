@@ -1,4 +1,4 @@
-//! What a group's agents look like, as the drawing takes it.
+//! What a group's agents look like, as the renderer takes it.
 
 use godot::classes::{Engine, MultiMesh};
 use throng::GroupId;
@@ -6,12 +6,28 @@ use throng::glam::{Vec2, Vec3};
 use throng::view::{Bars, Style};
 
 use crate::nodes::prelude::*;
-use crate::render::{Sprites, read_clips};
+use crate::render::{
+    Appearance2D, Appearance3D, AssetRevision, Group2D, Group3D, Place3D, SpriteSource, Sprites, Stamp, read_clips,
+};
 
 const BARS: [Bars; 3] = [Bars::None, Bars::Hurt, Bars::All];
 /// The properties that meshes, materials and atlases are made from.
-const ASSETS: &str = "model mesh material detail_meshes radius height pixels_per_unit sprite_frames texture hframes vframes \
-                     animations frame_rate facing";
+const ASSETS: &[&str] = &[
+    "model",
+    "mesh",
+    "material",
+    "detail_meshes",
+    "radius",
+    "height",
+    "pixels_per_unit",
+    "sprite_frames",
+    "texture",
+    "hframes",
+    "vframes",
+    "animations",
+    "frame_rate",
+    "facing",
+];
 
 #[twins]
 #[godot_api(secondary)]
@@ -21,7 +37,7 @@ impl ThrongGroupND {
     #[func(gd_self)]
     fn _get_multimeshes(mut this: Gd<Self>) -> Array<Gd<MultiMesh>> {
         let joined = this.bind_mut().join();
-        joined.map(|(mut world, id)| world.bind_mut().drawing().multimeshes(id)).unwrap_or_default()
+        joined.map(|(mut world, id)| world.bind_mut().multimeshes(id)).unwrap_or_default()
     }
 
     /// The names of the clips that its agents can play.
@@ -33,18 +49,14 @@ impl ThrongGroupND {
 
 #[twins]
 impl ThrongGroupND {
-    /// Its radius and height in the scene's units.
-    pub(crate) fn body(&self) -> [f32; 2] {
-        [self.radius as f32, self.height as f32]
-    }
-
-    pub(crate) fn is_shown(&self) -> bool {
+    fn is_shown(&self) -> bool {
         !self.base().is_inside_tree() || self.base().is_visible_in_tree()
     }
 
     /// All of its style that does not depend on what it is drawn with.
-    pub(crate) fn style(&self, id: GroupId) -> Style {
-        let (space, Color { r, g, b, a }) = (self.space(), self.bar_color);
+    fn style(&self, id: GroupId) -> Style {
+        let space = self.space();
+        let Color { r, g, b, a } = self.bar_color;
         in_3d! { let bar = Vec3::Y * space.metres(self.height + self.bar_lift); }
         in_2d! { let bar = Vec3::NEG_Z * space.metres(self.radius + self.bar_lift); }
         self.with_own(Style {
@@ -62,7 +74,7 @@ impl ThrongGroupND {
     }
 
     /// Refuses a bad value of the property `name`, and otherwise tells the drawing that it has changed.
-    pub(super) fn check_looks(&mut self, name: &str) -> Result<(), String> {
+    pub(super) fn check_appearance(&mut self, name: &str) -> Result<(), String> {
         let ranges = [
             ("scale_variation", self.scale_variation, 0.0, 0.9),
             ("flash_time", self.flash_time, 0.0, 10.0),
@@ -80,7 +92,9 @@ impl ThrongGroupND {
         if name == "clips" && !Engine::singleton().is_editor_hint() {
             read_clips(&self.clip_names(), &self.clips)?;
         }
-        self.asset_revision += u64::from(ASSETS.split_whitespace().any(|own| own == name));
+        if ASSETS.contains(&name) {
+            self.asset_revision += 1;
+        }
         self.style_revision += 1;
         Ok(())
     }
@@ -105,8 +119,11 @@ impl ThrongGroup3D {
     }
 
     fn check_own(&mut self, name: &str) -> Result<(), String> {
-        if name == "model" && !Engine::singleton().is_editor_hint() {
-            self.model.iter_mut().for_each(|model| model.bind_mut().bake_if_needed());
+        if name == "model"
+            && !Engine::singleton().is_editor_hint()
+            && let Some(model) = &mut self.model
+        {
+            model.bind_mut().bake_if_needed();
         }
         let distances = self.detail_distances.as_slice();
         if !distances.is_sorted() || distances.iter().any(|distance| distance.is_nan() || *distance < 0.0) {
@@ -130,18 +147,24 @@ impl ThrongGroup2D {
         self.sprite_frames.is_some() || self.hframes * self.vframes > 1
     }
 
-    /// Whether its pictures must go in an atlas.
-    pub(crate) fn has_sprites(&self) -> bool {
-        self.is_animated() || self.facing >= Self::FACING_FLIP
-    }
-
-    /// How many directions its clips have, unless their names decide that.
-    pub(crate) fn direction_count(&self) -> Option<usize> {
-        [(!self.is_animated()).then_some(1), Some(1), Some(1), Some(2), Some(4), Some(8)][self.facing as usize]
-    }
-
     fn clip_names(&self) -> Vec<String> {
-        self.is_animated().then(|| Sprites::of(self).ok()).flatten().map(|sprites| sprites.names).unwrap_or_default()
+        if !self.is_animated() {
+            return Vec::new();
+        }
+        Sprites::of(&self.sprite_source()).map(|sprites| sprites.names).unwrap_or_default()
+    }
+
+    fn sprite_source(&self) -> SpriteSource {
+        let automatic = (!self.is_animated()).then_some(1);
+        SpriteSource {
+            sprite_frames: self.sprite_frames.clone(),
+            texture: self.texture.clone(),
+            grid: Vector2i::new(self.hframes as i32, self.vframes as i32),
+            animations: self.animations.clone(),
+            frame_rate: self.frame_rate as f32,
+            directions: [automatic, Some(1), Some(1), Some(2), Some(4), Some(8)][self.facing as usize],
+            radius: self.radius as f32,
+        }
     }
 
     fn with_own(&self, style: Style) -> Style {
@@ -159,5 +182,68 @@ impl ThrongGroup2D {
         ];
         to_choice("facing", self.facing, "FACING", &[(); 6])
             .and(check_ranges(&ranges).map_err(|error| error.to_string()))
+    }
+}
+
+impl Group3D for Gd<ThrongGroup3D> {
+    fn stamp(&self, id: GroupId) -> Stamp {
+        let group = self.bind();
+        let model = group.model.as_ref().map_or(0, |model| model.bind().revision);
+        Stamp {
+            node: self.instance_id(),
+            id,
+            assets: AssetRevision { group: group.asset_revision, model },
+            style: 2 * group.style_revision + u64::from(group.is_shown()),
+        }
+    }
+
+    fn place(&self) -> Option<Place3D> {
+        let group = self.bind();
+        Place3D::of(self.upcast_ref::<Node3D>(), group.layers, group.cast_shadow)
+    }
+
+    fn appearance(&self, id: GroupId) -> Appearance3D {
+        let group = self.bind();
+        let meshes = group.mesh.iter().cloned().chain(group.detail_meshes.iter_shared().flatten()).collect();
+        Appearance3D {
+            node: self.clone().upcast(),
+            style: group.style(id),
+            radius: group.radius as f32,
+            height: group.height as f32,
+            model: group.model.clone(),
+            meshes,
+            material: group.material.clone(),
+            mesh_transform: group.mesh_transform,
+            clips: group.clips.clone(),
+            flash_color: group.flash_color,
+            bob_height: group.bob_height as f32,
+        }
+    }
+}
+
+impl Group2D for Gd<ThrongGroup2D> {
+    fn stamp(&self, id: GroupId) -> Stamp {
+        let group = self.bind();
+        let assets = AssetRevision { group: group.asset_revision, model: 0 };
+        Stamp { node: self.instance_id(), id, assets, style: group.style_revision }
+    }
+
+    fn node(&self) -> &Node2D {
+        self.upcast_ref()
+    }
+
+    fn appearance(&self, id: GroupId) -> Appearance2D {
+        let group = self.bind();
+        Appearance2D {
+            node: self.clone().upcast(),
+            style: group.style(id),
+            space: group.space(),
+            sprites: group.sprite_source(),
+            needs_atlas: group.is_animated() || group.facing >= ThrongGroup2D::FACING_FLIP,
+            mesh: group.mesh.clone(),
+            mesh_transform: group.mesh_transform,
+            clips: group.clips.clone(),
+            flash_color: group.flash_color,
+        }
     }
 }
