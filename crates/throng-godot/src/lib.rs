@@ -7,6 +7,7 @@
 
 mod bake;
 mod convert;
+mod driver;
 mod editor;
 mod files;
 mod model;

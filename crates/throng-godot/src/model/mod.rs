@@ -221,7 +221,7 @@ pub(crate) struct Fitting {
 }
 
 impl ThrongModel {
-    fn told<T>(call: &str, result: Result<T, String>) -> Option<T> {
+    fn explained<T>(call: &str, result: Result<T, String>) -> Option<T> {
         result.map_err(|error| godot_error!("ThrongModel: {call}: {error}.")).ok()
     }
 

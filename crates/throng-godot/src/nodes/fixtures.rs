@@ -66,13 +66,14 @@ macro_rules! fixture_nd {
             }
 
             fn place(&mut self) -> Result<(), String> {
-                let (world, node) = (self.find_world(), self.base().clone());
+                let world = self.find_world();
+                let node = self.base().clone();
                 let fixture = self.fixture()?;
-                self.space().told(fixture.validate())?;
+                self.space().explained(fixture.validate())?;
                 match world.filter(|world| self.enabled && (node.is_inside_tree() || !world.is_inside_tree())) {
                     Some(mut world) => {
-                        world.bind_mut().admit_fixture(node.instance_id(), fixture)?;
-                        $(world.bind_mut().set_breakable(node.instance_id(), self.$breakable);)?
+                        world.dyn_bind_mut().register_fixture(node.instance_id(), fixture)?;
+                        $(world.dyn_bind_mut().set_breakable(node.instance_id(), self.$breakable);)?
                         Ok(())
                     }
                     None => {
@@ -137,7 +138,8 @@ impl ThrongObstacleND {
     }
 
     pub(crate) fn fixture(&self) -> Result<Fixture, String> {
-        let (space, mut geometry) = (self.space(), Geometry::default());
+        let space = self.space();
+        let mut geometry = Geometry::default();
         let (triangles, transform) = match &self.shape {
             Some(shape) => {
                 let triangles = triangles_nd(shape).ok_or("that shape has no end or no inside; use another")?;
@@ -145,7 +147,7 @@ impl ThrongObstacleND {
             }
             None => (shapes::cuboid(Vec3::ONE), box_nd(&self.base(), self.size, space)?),
         };
-        space.told(geometry.add(&triangles, transform, Role::Solid)).map(|()| Fixture::Obstacle(geometry))
+        space.explained(geometry.add(&triangles, transform, Role::Solid)).map(|()| Fixture::Obstacle(geometry))
     }
 }
 
@@ -189,7 +191,8 @@ member_class_nd! {
 #[twins]
 impl ThrongLinkND {
     fn fixture(&self) -> Result<Fixture, String> {
-        let (space, placed) = (self.space(), SpaceND::global_transform(&self.base()));
+        let space = self.space();
+        let placed = SpaceND::global_transform(&self.base());
         let kind = to_choice("kind", self.kind, "KIND", &[LinkKind::Ladder, LinkKind::Jump, LinkKind::Teleport])?;
         let (start, end) = (space.point(placed.origin), space.point(placed * self.end));
         Ok(Fixture::Link(Link { start, end, kind, both_ways: self.bidirectional, cost: space.metres(self.cost) }))

@@ -23,7 +23,8 @@ macro_rules! member_class_nd {
             #[class(init, tool, base = NodeND)]
             pub struct $class {
                 base: Base<NodeND>,
-                membership: Membership<ThrongWorldND>,
+                #[init(val = Membership::new(&ClassesND))]
+                membership: Membership,
                 /// The world that it belongs to. If empty: the world above it, or else the tree's only one.
                 #[export]
                 #[var(get, set)]
@@ -34,8 +35,9 @@ macro_rules! member_class_nd {
                 }
                 #[init(val = SpaceND::USUAL.unit)]
                 default_scale: f32,
-                /// The lengths that were set to their default on purpose, and whether the unit has changed.
+                /// The properties that were set on purpose, and so do not follow the unit.
                 given: Vec<&'static str>,
+                /// Whether the unit has changed since its world was last told its lengths.
                 rescaled: bool,
                 $($plain)*
             }
@@ -63,12 +65,17 @@ macro_rules! member_class_nd {
         }
 
         impl $class {
+            #[inline(never)]
             fn accept(&mut self, name: &'static str) -> bool {
                 // A saved scene sets its unit first, and then the defaults that were scaled to it.
                 let is_new = self.default_scale == SpaceND::USUAL.unit && !self.given.contains(&name);
-                self.given.extend(is_new.then_some(name));
+                if is_new {
+                    self.given.push(name);
+                }
                 let accepted = self.check(name);
-                self.given.retain(|given| accepted || !is_new || *given != name);
+                if is_new && !accepted {
+                    self.given.retain(|given| *given != name);
+                }
                 accepted
             }
 
@@ -86,14 +93,15 @@ macro_rules! member_class_nd {
                             self.$name = new;
                         }
                     )?)*
-                    (self.default_scale, self.rescaled) = (unit, true);
+                    self.default_scale = unit;
+                    self.rescaled = true;
                 }
             }
 
-            fn find_world(&mut self) -> Option<Gd<ThrongWorldND>> {
+            fn find_world(&mut self) -> Option<WorldHandle> {
                 let node = self.base().clone();
                 let world = self.membership.find(&node)?;
-                self.scale_to(world.bind().space());
+                self.scale_to(SpaceND::of(world.dyn_bind().space()));
                 self.membership.join(node.instance_id(), world)
             }
 
@@ -110,7 +118,7 @@ macro_rules! member_class_nd {
         #[godot_dyn]
         impl Member for $class {
             fn home(&self) -> Option<InstanceId> {
-                self.membership.find(&self.base()).as_ref().map(Gd::instance_id)
+                self.membership.find_id(&self.base())
             }
 
             fn rejoin(&mut self) {

@@ -3,13 +3,14 @@
 //! Whatever is under `#[twins]` is compiled twice, so logic that is the same in 2D and 3D belongs in `driver`.
 
 mod bodies;
+mod classes;
 mod debug;
 mod extent;
 pub(crate) mod fixtures;
 mod group;
 mod level;
 mod member;
-mod membership;
+
 pub(crate) mod prelude;
 mod projectiles;
 mod prop;

@@ -5,8 +5,10 @@ pub(crate) use godot::classes::INodeND;
 pub(crate) use throng_twins::twins;
 
 #[twins]
+pub(crate) use super::classes::ClassesND;
+#[twins]
 pub(crate) use super::member::member_class_nd;
-pub(crate) use super::membership::{self as member, Member, Membership};
 #[twins]
 pub(crate) use super::{group::ThrongGroupND, level::ThrongLevelND, target::ThrongTargetND, world::ThrongWorldND};
+pub(crate) use crate::driver::{Driver, Member, Membership, WorldHandle};
 pub(crate) use crate::prelude::*;

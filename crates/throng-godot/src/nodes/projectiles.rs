@@ -1,9 +1,9 @@
 //! `ThrongProjectilesND`.
 
 use godot::classes::{Material, Mesh, MultiMesh, Texture2D};
-use throng::{Command, Launch, Outcome, ProjectileId, ProjectileSettings, view};
+use throng::{ProjectileId, ProjectileSettings, view};
 
-use crate::nodes::membership::Host;
+use crate::driver;
 use crate::nodes::prelude::*;
 use crate::render::meshes::{ball, flat_mesh};
 #[twins]
@@ -132,14 +132,14 @@ impl ThrongProjectilesND {
     /// How many are in flight.
     #[func]
     fn get_count(&mut self) -> i64 {
-        self.joined().map_or(0, |(world, id)| world.bind().sim().projectiles(id).count() as i64)
+        self.joined().map_or(0, |(world, id)| world.dyn_bind().sim().projectiles(id).count() as i64)
     }
 
     /// Where each is, the oldest first.
     #[func]
     fn get_positions(&mut self) -> PackedVectorNArray {
         let Some((world, id)) = self.joined() else { return Default::default() };
-        world.bind().sim().projectiles(id).map(|shot| self.space().vector(shot.0)).collect()
+        world.dyn_bind().sim().projectiles(id).map(|shot| self.space().vector(shot.0)).collect()
     }
 
     /// The [MultiMesh] that draws them. The world writes it every frame.
@@ -169,14 +169,17 @@ impl ThrongProjectilesND {
         if !self.mesh_transform.is_finite() {
             return Err("mesh_transform is not finite; use finite numbers".into());
         }
-        to_team(self.team).and(space.told(settings.validate().map(|()| settings)))
+        to_team(self.team).and(space.explained(settings.validate().map(|()| settings)))
     }
 
     fn check(&mut self, name: &str) -> bool {
-        let (node, world) = (self.base().clone(), self.find_world());
+        let node = self.base().clone();
+        let world = self.find_world();
         let sent = self.settings().and_then(|settings| {
-            self.batch.take_if(|_| ["mesh", "texture", "radius", "material", "joining its world"].contains(&name));
-            world.map(|mut world| world.bind_mut().admit_projectiles(node.instance_id(), settings)).transpose()
+            if ["mesh", "texture", "radius", "material", "joining its world"].contains(&name) {
+                self.batch = None;
+            }
+            world.map(|mut world| world.dyn_bind_mut().register_projectiles(node.instance_id(), settings)).transpose()
         });
         report(&node, name, sent).is_some()
     }
@@ -186,31 +189,23 @@ impl ThrongProjectilesND {
     }
 
     /// Its world and its id there.
-    fn joined(&mut self) -> Option<(Gd<ThrongWorldND>, ProjectileId)> {
-        let (node, world) = (Some(self.base().instance_id()), self.find_world()?);
-        if world.bind().projectile_id(node).is_none() {
+    fn joined(&mut self) -> Option<(WorldHandle, ProjectileId)> {
+        let node = Some(self.base().instance_id());
+        let world = self.find_world()?;
+        if world.dyn_bind().projectile_id(node).is_none() {
             self.join();
         }
-        let id = world.bind().projectile_id(node)?;
+        let id = world.dyn_bind().projectile_id(node)?;
         Some((world, id))
     }
 
     fn launch(&mut self, call: &str, origins: &[VectorN], directions: &[VectorN], source: i64) -> usize {
-        let fired = self.joined().ok_or(ThrongWorldND::MISSING.to_owned()).and_then(|(mut world, id)| {
-            let count = match (origins.len(), directions.len()) {
-                (1, count) | (count, 1) => count,
-                (count, other) if count == other => count,
-                (count, other) => {
-                    return Err(format!(
-                        "there are {count} origins and {other} directions; give as many, or one for all"
-                    ));
-                }
-            };
-            let rays = origins.iter().cycle().zip(directions.iter().cycle()).take(count);
-            let rays = rays.map(|(&from, &way)| (self.space().aloft(from), SpaceND { unit: 1.0 }.point(way))).collect();
-            world.bind_mut().apply(Command::Fire(id, Launch { rays, team: self.team as u8, source }))
-        });
-        if let Some(Outcome::Fired(count)) = report(&self.base(), call, fired) { count } else { 0 }
+        let joined = self.joined();
+        let space = self.space();
+        let origins = Vec::from_iter(origins.iter().map(|&origin| space.aloft(origin)));
+        let directions = Vec::from_iter(directions.iter().map(|&direction| SpaceND { unit: 1.0 }.point(direction)));
+        let fired = driver::fire(joined, SpaceND::DIMENSION, &origins, &directions, self.team as u8, source);
+        report(&self.base(), call, fired).unwrap_or(0)
     }
 
     pub(crate) fn batch(&mut self) -> &mut BatchND {
@@ -226,7 +221,8 @@ impl ThrongProjectilesND {
 
     /// Returns the bytes that it uploaded.
     pub(crate) fn draw(&mut self, id: ProjectileId, scene: &SceneND) -> usize {
-        let (node, model) = (self.base().clone(), SpaceND { unit: 1.0 }.affine(self.mesh_transform));
+        let node = self.base().clone();
+        let model = SpaceND { unit: 1.0 }.affine(self.mesh_transform);
         in_3d! {
             let material = self.material.as_ref().map_or(Rid::Invalid, |material| material.get_rid());
             let place = Place3D::of(&node, 1, self.cast_shadow).map(|place| Place3D { material, ..place });
@@ -236,7 +232,8 @@ impl ThrongProjectilesND {
             let place = Place2D::of(&node, &node).map(|place| Place2D { texture, ..place });
         }
         let is_current = self.drawn_with.replace(model) == Some(model) && self.batch.is_some() && !scene.changed;
-        let (batch, bounds) = (self.batch(), scene.space.region(scene.bounds));
+        let batch = self.batch();
+        let bounds = scene.space.region(scene.bounds);
         if is_current {
             batch.show(place, bounds);
             return 0;

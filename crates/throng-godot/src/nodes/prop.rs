@@ -5,6 +5,7 @@ use godot::classes::{CharacterBodyND, RigidBodyND};
 use throng::Prop;
 use throng::glam::{Mat3A, Vec3};
 
+use crate::driver::PropSample;
 #[twins]
 use crate::nodes::extent::ExtentND;
 use crate::nodes::prelude::*;
@@ -59,15 +60,16 @@ member_class_nd! {
 #[twins]
 impl ThrongPropND {
     fn check(&mut self, name: &str) -> bool {
-        let (radius, mass, [center, velocity]) =
-            (self.space().metres(self.radius), self.mass as f32, Default::default());
-        let valid = Prop { center, radius, height: 0.0, velocity, mass }.validate();
-        report(&self.base(), name, self.space().told(valid)).is_some()
+        let radius = self.space().metres(self.radius);
+        let valid =
+            Prop { center: Vec3::ZERO, radius, height: 0.0, velocity: Vec3::ZERO, mass: self.mass as f32 }.validate();
+        report(&self.base(), name, self.space().explained(valid)).is_some()
     }
 
-    /// Its cylinders now, and whether its parent is a rigid body; unless it does not count.
-    pub(crate) fn sample(&self) -> Option<(Vec<Prop>, bool)> {
-        let (node, space) = (self.base(), self.space());
+    /// Its cylinders now, unless it does not count.
+    pub(crate) fn sample(&self) -> Option<PropSample> {
+        let node = self.base();
+        let space = self.space();
         let parent = node.get_parent().filter(|_| self.enabled && node.is_inside_tree())?;
         let is_rigid = parent.is_class("RigidBodyND");
         let (velocity, mass) = match parent.try_cast::<RigidBodyND>().map_err(Gd::try_cast::<CharacterBodyND>) {
@@ -92,13 +94,15 @@ impl ThrongPropND {
                 mass,
             });
         // Physics may have flung it out of all bounds.
-        Some((cylinders.filter(|prop| prop.validate().is_ok()).collect(), is_rigid))
+        Some(PropSample { cylinders: cylinders.filter(|prop| prop.validate().is_ok()).collect(), is_rigid })
     }
 
     fn join(&mut self) {
         let node = self.base().clone();
         self.measured = ExtentND::of_parent(&node);
-        self.find_world().into_iter().for_each(|mut world| world.bind_mut().admit_prop(node.instance_id()));
+        if let Some(mut world) = self.find_world() {
+            world.dyn_bind_mut().register_prop(node.instance_id());
+        }
     }
 }
 

@@ -51,16 +51,19 @@ member_class_nd! {
         #[func]
         fn get_tracked_position(&mut self) -> VectorN {
             let node = self.base().instance_id();
-            let place = |world: &ThrongWorldND| Some(world.space().vector(world.sim().target(world.target_id(node)?).ok()?.position));
-            self.join().and_then(|world| place(&world.bind())).unwrap_or(SpaceND::NOWHERE)
+            let Some(world) = self.join() else { return SpaceND::NOWHERE };
+            let driver = world.dyn_bind();
+            let target = driver.target_id(node).and_then(|id| driver.sim().target(id).ok());
+            target.map_or(SpaceND::NOWHERE, |target| self.space().vector(target.position))
         }
 
         /// The negative number that stands for it as a source of damage, or 0 if it is in no world.
         #[func]
         fn get_source(&mut self) -> i64 {
             let node = self.base().instance_id();
-            let source = |world: &ThrongWorldND| world.sim().target_source(world.target_id(node)?).ok();
-            self.join().and_then(|world| source(&world.bind())).unwrap_or(0)
+            let Some(world) = self.join() else { return 0 };
+            let driver = world.dyn_bind();
+            driver.target_id(node).and_then(|id| driver.sim().target_source(id).ok()).unwrap_or(0)
         }
     }
 }
@@ -70,7 +73,7 @@ impl ThrongTargetND {
     fn check(&mut self, name: &str) -> bool {
         let sized = Target { radius: self.space().metres(self.radius), ..Target::at(Default::default()) };
         let ranked = to_team(self.team).and(match self.priority {
-            0..=7 => self.space().told(sized.validate()),
+            0..=7 => self.space().explained(sized.validate()),
             priority => Err(format!("priority is {priority}; use a whole number from 0 to 7")),
         });
         let valid = report(&self.base(), name, ranked).is_some();
@@ -97,12 +100,12 @@ impl ThrongTargetND {
         }
     }
 
-    pub(crate) fn join(&mut self) -> Option<Gd<ThrongWorldND>> {
+    fn join(&mut self) -> Option<WorldHandle> {
         let node = self.base().clone();
         self.measured = ExtentND::of_parent(&node);
         let mut world = self.find_world()?;
         let target = self.sample(world.is_inside_tree());
-        let added = world.bind_mut().admit_target(node.instance_id(), target);
+        let added = world.dyn_bind_mut().register_target(node.instance_id(), target);
         report(&node, "joining its world", added).map(|()| world)
     }
 }

@@ -61,7 +61,7 @@ member_class_nd! {
         #[func]
         fn get_source(&mut self) -> i64 {
             let node = self.base().instance_id();
-            self.find_world().and_then(|world| world.bind().tower_id(node)).map_or(0, |id| id.0)
+            self.find_world().and_then(|world| world.dyn_bind().tower_id(node)).map_or(0, |id| id.0)
         }
 
         #[func]
@@ -79,7 +79,7 @@ member_class_nd! {
 
 #[twins]
 impl ThrongTowerND {
-    pub(crate) fn settings(&self, world: Option<&ThrongWorldND>) -> Result<TowerSettings, String> {
+    pub(crate) fn settings(&self, driver: Option<&Driver>) -> Result<TowerSettings, String> {
         let space = self.space();
         let settings = TowerSettings {
             position: space.aloft(SpaceND::global_transform(&self.base()).origin),
@@ -87,19 +87,19 @@ impl ThrongTowerND {
             range: space.metres(self.attack_range),
             cooldown: self.attack_cooldown as f32,
             choice: to_victim_choice(self.attack_choice)?,
-            projectile: world.and_then(|world| world.projectile_id(self.projectiles_node)),
+            projectile: driver.and_then(|driver| driver.projectile_id(self.projectiles_node)),
             blow: to_blow(self.attack_damage, space.metres(self.attack_knockback), &self.attack_effects),
             enabled: self.enabled,
         };
-        space.told(settings.validate().map(|()| settings))
+        space.explained(settings.validate().map(|()| settings))
     }
 
     fn check(&mut self, name: &str) -> bool {
         let node = self.base().clone();
         let placed = match self.find_world().filter(|world| node.is_inside_tree() || !world.is_inside_tree()) {
             Some(mut world) => {
-                let settings = self.settings(Some(&world.bind()));
-                settings.and_then(|settings| world.bind_mut().admit_tower(node.instance_id(), settings))
+                let settings = self.settings(Some(world.dyn_bind().driver()));
+                settings.and_then(|settings| world.dyn_bind_mut().register_tower(node.instance_id(), settings))
             }
             None => self.settings(None).map(drop),
         };

@@ -22,7 +22,7 @@ impl Space3D {
         let (corners, Some(camera)) = (corners(rect)?, viewport.get_camera_3d()) else { return Ok(None) };
         let depths = [camera.get_near(), camera.get_far()];
         let corner = |index: usize| self.point(camera.project_position(corners[index % 4], depths[index / 4]));
-        self.told(Frustum::new(std::array::from_fn(corner))).map(Some)
+        self.explained(Frustum::new(std::array::from_fn(corner))).map(Some)
     }
 }
 
@@ -35,6 +35,6 @@ impl Space2D {
         }
         let heights = [Vec3::Y * 100.0, Vec3::Y * -100.0];
         let corner = |index: usize| self.point(to_screen.affine_inverse() * corners[index % 4]) + heights[index / 4];
-        self.told(Frustum::new(std::array::from_fn(corner))).map(Some)
+        self.explained(Frustum::new(std::array::from_fn(corner))).map(Some)
     }
 }

@@ -6,6 +6,7 @@ use throng::glam::{Affine3A, Vec3};
 use throng::{Bounds, Error};
 use throng_twins::twins;
 
+use super::{Dimension, Space};
 use crate::convert::{decimal, packed, to_affine, to_vec3, to_vector3};
 
 pub type Notification2D = CanvasItemNotification;
@@ -27,6 +28,16 @@ pub struct SpaceND {
 #[twins]
 impl SpaceND {
     pub const NOWHERE: VectorN = VectorN::splat(f32::NAN);
+
+    /// `space` must be of this dimension.
+    pub fn of(space: Space) -> Self {
+        Self { unit: space.unit }
+    }
+
+    /// The same space, for code that is compiled once.
+    pub fn erased(self) -> Space {
+        Space { dimension: Self::DIMENSION, unit: self.unit }
+    }
 
     pub fn metres(self, length: f64) -> f32 {
         length as f32 / self.unit
@@ -73,12 +84,13 @@ impl SpaceND {
     }
 
     /// `result`, with its error in this space's words.
-    pub fn told<T>(self, result: Result<T, Error>) -> Result<T, String> {
+    pub fn explained<T>(self, result: Result<T, Error>) -> Result<T, String> {
         result.map_err(|error| self.explain(&error))
     }
 }
 
 impl Space3D {
+    pub const DIMENSION: Dimension = Dimension::Three;
     pub const USUAL: Self = Self { unit: 1.0 };
     /// What turns a rotation in the scene into one about the simulation's y.
     pub const TURN: f32 = 1.0;
@@ -112,6 +124,7 @@ impl Space3D {
 }
 
 impl Space2D {
+    pub const DIMENSION: Dimension = Dimension::Two;
     pub const USUAL: Self = Self { unit: 32.0 };
     pub const TURN: f32 = -1.0;
     const ALOFT: f32 = 0.9;

@@ -45,7 +45,7 @@ impl SourcesND {
             if node.is_queued_for_deletion() {
                 continue;
             }
-            let door = SpaceND { unit: 1.0 }.told(sources.add_node(&node, door, filter));
+            let door = SpaceND { unit: 1.0 }.explained(sources.add_node(&node, door, filter));
             let (door, first) = (door.map_err(|error| format!("{}: {error}", describe(&node)))?, stack.len());
             stack.extend(node.get_children().iter_shared().map(|child| (child, door)));
             stack[first..].reverse();

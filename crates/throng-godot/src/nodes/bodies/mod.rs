@@ -6,14 +6,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use godot::classes::Engine;
 
-pub(crate) use proxy::Mover;
 #[twins]
 use proxy::ProxyND;
 use proxy::Setting;
 
 use throng::{Agent, AgentId, Status, World};
 
-use crate::nodes::membership::Host;
+use crate::driver::{self, Mover};
 use crate::nodes::prelude::*;
 
 const MAX_BODIES: i64 = 4096;
@@ -60,7 +59,7 @@ impl ThrongBodiesND {
     #[func]
     fn lend(&mut self, ids: PackedInt64Array) -> PackedInt64Array {
         let Some(world) = self.home("lend") else { return Default::default() };
-        let (world, mut served) = (world.bind(), to_ids(&ids));
+        let (world, mut served) = (world.dyn_bind(), to_ids(&ids));
         self.pinned.retain(|&id| world.sim().is_alive(id));
         served.retain(|&id| {
             let fits = self.pinned.len() < self.max_count as usize && solid(world.sim(), id).is_some();
@@ -76,8 +75,8 @@ impl ThrongBodiesND {
         let Some(world) = self.home("lend_radius") else { return Default::default() };
         let space = self.space();
         let near =
-            world.bind().sim().query_nearest(space.point(center), MAX_BODIES as usize, space.metres(radius), &[]);
-        let near = report(&self.base(), "lend_radius", space.told(near));
+            world.dyn_bind().sim().query_nearest(space.point(center), MAX_BODIES as usize, space.metres(radius), &[]);
+        let near = report(&self.base(), "lend_radius", space.explained(near));
         self.lend(from_ids(&near.unwrap_or_default()))
     }
 
@@ -85,7 +84,7 @@ impl ThrongBodiesND {
     #[func]
     fn recall(&mut self, ids: PackedInt64Array) {
         to_ids(&ids).iter().for_each(|id| _ = self.pinned.remove(id));
-        self.home("recall").into_iter().for_each(|world| self.share_out(&world.bind()));
+        self.home("recall").into_iter().for_each(|world| self.share_out(&world.dyn_bind()));
     }
 
     /// The agents that have a body, ascending.
@@ -125,7 +124,7 @@ impl ThrongBodiesND {
             self.lent.values_mut().for_each(ProxyND::withdraw);
         }
         self.chosen_at = self.chosen_at.map(|(world, _)| (world, u64::MAX));
-        report(&self.base(), name, space.told(valid)).is_some()
+        report(&self.base(), name, space.explained(valid)).is_some()
     }
 
     fn join(&mut self) {
@@ -133,17 +132,17 @@ impl ThrongBodiesND {
     }
 
     /// Its world. The ids of any other are forgotten.
-    fn settle(&mut self) -> Option<Gd<ThrongWorldND>> {
+    fn settle(&mut self) -> Option<WorldHandle> {
         let world = self.find_world();
-        if world.as_ref().map(Gd::instance_id) != self.chosen_at.map(|chosen| chosen.0) {
+        if world.as_ref().map(|world| world.instance_id()) != self.chosen_at.map(|chosen| chosen.0) {
             (self.lent, self.pinned) = Default::default();
             self.chosen_at = world.as_ref().map(|world| (world.instance_id(), u64::MAX));
         }
         world
     }
 
-    fn home(&mut self, call: &str) -> Option<Gd<ThrongWorldND>> {
-        let world = self.settle().ok_or(ThrongWorldND::MISSING);
+    fn home(&mut self, call: &str) -> Option<WorldHandle> {
+        let world = self.settle().ok_or(driver::no_world(SpaceND::DIMENSION));
         report(&self.base(), call, world)
     }
 
@@ -164,7 +163,7 @@ impl ThrongBodiesND {
     }
 
     /// Decides who has a body.
-    fn share_out(&mut self, world: &ThrongWorldND) {
+    fn share_out(&mut self, world: &Driver) {
         let (sim, size, mut chosen) = (world.sim(), self.max_count as usize, BTreeSet::new());
         self.pinned.retain(|&id| sim.is_alive(id));
         let pinned = self.pinned.iter().copied().filter(|&id| solid(sim, id).is_some());
@@ -179,12 +178,12 @@ impl ThrongBodiesND {
             self.lent.entry(id).or_insert_with(|| self.spare.pop().unwrap_or_else(ProxyND::new));
         }
         self.spare.truncate(size - self.lent.len());
-        self.chosen_at = Some((world.base().instance_id(), sim.tick()));
+        self.chosen_at = Some((world.node_id(), sim.tick()));
     }
 
     fn keep_up(&mut self) {
         let (Some(world), node) = (self.settle(), self.base().clone()) else { return };
-        let (world, space) = (world.bind(), self.space());
+        let (world, space) = (world.dyn_bind(), self.space());
         let (sim, Some(physics)) = (world.sim(), node.get_world_nd()) else { return };
         if self.chosen_at.is_some_and(|chosen| chosen.1 != sim.tick()) || !self.lent.keys().all(|&id| sim.is_alive(id))
         {

@@ -9,7 +9,8 @@ use godot::classes::{physics_server_2d as server_2d, physics_server_3d as server
 use throng::glam::Vec3;
 use throng::{Agent, GroupSettings};
 
-use crate::nodes::prelude::*;
+use crate::driver::Mover;
+use crate::prelude::*;
 
 /// Its share of the agent's size, which keeps it clear of floors and of its neighbours.
 const SIZE: f32 = 0.9;
@@ -25,14 +26,6 @@ const PRESS: f32 = 0.08;
 /// Within this many metres of a rigid prop it is no heavier than that. A solver lets a light body that is caught
 /// between heavy ones and a wall sink into the wall.
 const GENTLE: f32 = 4.0;
-
-/// A player or a prop, in metres.
-pub struct Mover {
-    pub center: Vec3,
-    pub radius: f32,
-    /// Only a rigid body has one.
-    pub mass: Option<f32>,
-}
 
 /// What all the bodies of a pool share in one physics step.
 #[derive(Clone, Copy)]

@@ -132,9 +132,9 @@ impl ThrongDebugND {
             });
         }
         let (world, group) = self.get_group()?.bind_mut().join()?;
-        let world = world.bind();
+        let world = world.dyn_bind();
         let (sim, cell) = (world.sim(), world.sim().level()?.settings().cell_size);
-        let (center, radius) = round(world.space(), cell);
+        let (center, radius) = round(SpaceND::of(world.space()), cell);
         let marks = match self.view {
             Self::VIEW_FIELD => view::field_arrows(sim, group, center, radius).into_iter().map(marks::arrow).collect(),
             Self::VIEW_SECTORS => {

@@ -37,7 +37,7 @@ impl ThrongGroupND {
     #[func(gd_self)]
     fn _get_multimeshes(mut this: Gd<Self>) -> Array<Gd<MultiMesh>> {
         let joined = this.bind_mut().join();
-        joined.map(|(mut world, id)| world.bind_mut().multimeshes(id)).unwrap_or_default()
+        joined.map(|(mut world, id)| world.dyn_bind_mut().multimeshes(id)).unwrap_or_default()
     }
 
     /// The names of the clips that its agents can play.

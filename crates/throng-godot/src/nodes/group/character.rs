@@ -1,10 +1,10 @@
 //! A group's behaviour and fields, and finding its agents by what they are about.
 
 use godot::classes::Engine;
-use throng::{Census, Character, Command, GroupId};
+use throng::{Character, Command, GroupId};
 
 use crate::nodes::prelude::*;
-use crate::resources;
+use crate::resources::{self, ThrongBehavior};
 
 #[twins]
 #[godot_api(secondary)]
@@ -19,10 +19,7 @@ impl ThrongGroupND {
         #[opt(default = "")] need: GString,
         #[opt(default = "")] band: GString,
     ) -> PackedInt64Array {
-        let [state, job, need, band] = [state, job, need, band].map(|name| name.to_string());
-        let census = Census { state: &state, job: &job, band: (&need, &band) };
-        let found = self.join().map(|(world, id)| world.bind().sim().census(id, census));
-        from_ids(&found.and_then(|found| report(&self.base(), "find_agents", found)).unwrap_or_default())
+        self.handle().find_agents(&state, &job, &need, &band)
     }
 
     /// How many [method find_agents] would find.
@@ -41,11 +38,7 @@ impl ThrongGroupND {
 #[twins]
 impl ThrongGroupND {
     pub(crate) fn character(&self) -> Result<Character, String> {
-        let behavior = self.behavior.as_ref().map(|behavior| behavior.bind().define()).transpose()?.flatten();
-        let reported =
-            self.reported_states.as_slice().iter().filter(|_| behavior.is_some()).map(GString::to_string).collect();
-        let character = Character { behavior, fields: to_pairs("fields", &self.fields)?, reported };
-        character.validate().map(|()| character).map_err(|error| error.to_string())
+        to_character(self.behavior.as_ref(), &self.fields, &self.reported_states)
     }
 
     /// The editor takes anything, and warns, so that a behaviour can be built up step by step.
@@ -58,19 +51,35 @@ impl ThrongGroupND {
         true
     }
 
-    /// Gives `world` its behaviour and arms, if those may have changed. One that has gone wrong is reported, and the last stays.
-    pub(crate) fn send_character(&mut self, world: &mut ThrongWorldND, id: GroupId) {
-        let (edits, home) = (resources::edits(), Some((world.base().instance_id(), id)));
-        if (std::mem::replace(&mut self.edits, edits), std::mem::replace(&mut self.sent_to, home)) != (edits, home) {
-            let sent =
-                self.character().and_then(|character| world.apply(Command::SetCharacter(id, Box::new(character))));
-            report(&self.base(), "behavior", sent);
-            self.settings().into_iter().for_each(|settings| self.send_settings(world, id, settings));
+    /// Gives `driver` its behaviour and settings, if those may have changed. One that has gone wrong is reported, and the last stays.
+    pub(crate) fn send_character(&mut self, driver: &mut Driver, id: GroupId) {
+        let edits = resources::edits();
+        let home = Some((driver.node_id(), id));
+        if self.edits == edits && self.sent_to == home {
+            return;
+        }
+        self.edits = edits;
+        self.sent_to = home;
+        let sent = self.character().and_then(|character| driver.apply(Command::SetCharacter(id, Box::new(character))));
+        report(&self.base(), "behavior", sent);
+        if let Ok(settings) = self.settings() {
+            self.send_settings(driver, id, settings);
         }
     }
 
     /// It has been taken out of its world, or that has been loaded.
-    pub(crate) fn be_dismissed(&mut self) {
+    pub(crate) fn forget_sent(&mut self) {
         self.sent_to = None;
     }
+}
+
+fn to_character(
+    behavior: Option<&Gd<ThrongBehavior>>,
+    fields: &VarDictionary,
+    reported_states: &PackedStringArray,
+) -> Result<Character, String> {
+    let behavior = behavior.map(|behavior| behavior.bind().define()).transpose()?.flatten();
+    let reported = reported_states.as_slice().iter().filter(|_| behavior.is_some()).map(GString::to_string).collect();
+    let character = Character { behavior, fields: to_pairs("fields", fields)?, reported };
+    character.validate().map(|()| character).map_err(|error| error.to_string())
 }

@@ -1,22 +1,26 @@
-//! `ThrongGroupND`.
+//! `ThrongGroupND`: its properties, and the settings that they make. Its methods are in the modules below.
 
 mod agents;
 mod appearance;
-mod arms;
+
 mod character;
-mod settings;
+
 mod spawning;
 
 use godot::classes::{Engine, Material, Mesh, SpriteFrames, Texture2D};
-use throng::{GroupId, GroupSettings};
+use throng::{Attack, AttackKind, GroupId, GroupSettings, Growth, Movement};
 
+use crate::driver::GroupHandle;
 #[twins]
 use crate::nodes::projectiles::ThrongProjectilesND;
-use crate::resources::ThrongEffects;
-use crate::resources::{self, ThrongBehavior};
+use crate::resources::{self, ThrongBehavior, ThrongEffects, to_blow, to_victim_choice};
 
 use crate::model::ThrongModel;
 use crate::nodes::prelude::*;
+
+const MOVEMENTS: [Movement; 3] = [Movement::Walk, Movement::Climb, Movement::Fly];
+const ATTACK_KINDS: [AttackKind; 5] =
+    [AttackKind::None, AttackKind::Melee, AttackKind::Contact, AttackKind::Projectile, AttackKind::Cast];
 
 fn usual() -> GroupSettings {
     GroupSettings::default()
@@ -30,8 +34,8 @@ member_class_nd! {
     /// agents' {feet|centres}; the group's own transform has no effect. Freeing a group despawns its agents.
     pub struct ThrongGroupND {
         /// These count the changes of what it is drawn with, and of any property.
-pub(crate) asset_revision: u64,
-        pub(crate) style_revision: u64,
+        asset_revision: u64,
+        style_revision: u64,
         /// The count of all behaviours' edits when it last read its own, and the id that it had in its world then.
         edits: u64,
         sent_to: Option<(InstanceId, GroupId)>,
@@ -186,7 +190,7 @@ pub(crate) asset_revision: u64,
         attacks_obstacles, set_attacks_obstacles: bool = usual().attack.obstacles;
 
         /// The experience that killing one of its agents gives. A pickup is worth that of the agent that dropped it, or
-/// else its own.
+        /// else its own.
         #[export_group(name = "Levels")]
         #[export(range = (0.0, 1000.0, 0.1, or_greater))]
         experience_value, set_experience_value: f64 = usual().growth.value;
@@ -428,7 +432,9 @@ pub(crate) asset_revision: u64,
         fn set_drops(&mut self, drops: Option<Gd<ThrongGroupND>>) {
             self.drops_node = drops.as_ref().map(Gd::instance_id);
             let other = drops.filter(|drops| drops.instance_id() != self.base().instance_id());
-            other.into_iter().for_each(|mut drops| drop(drops.bind_mut().join()));
+            if let Some(mut other) = other {
+                other.bind_mut().join();
+            }
             self.check("drops");
         }
     }
@@ -436,6 +442,88 @@ pub(crate) asset_revision: u64,
 
 #[twins]
 impl ThrongGroupND {
+    fn settings(&self) -> Result<GroupSettings, String> {
+        let space = self.space();
+        let settings = GroupSettings {
+            movement: to_choice("movement", self.movement, "MOVEMENT", &MOVEMENTS)?,
+            radius: space.metres(self.radius),
+            height: space.tall(self.height),
+            mass: self.mass as f32,
+            max_health: self.max_health as f32,
+            speed: space.metres(self.speed),
+            strafe_speed: space.metres(self.strafe_speed),
+            pushed_speed: space.metres(self.pushed_speed),
+            climb_speed: space.metres(self.climb_speed),
+            fall_speed: space.metres(self.fall_speed),
+            acceleration: space.metres(self.acceleration),
+            turn_rate: self.turn_rate as f32,
+            neighbor_radius: space.metres(self.neighbor_radius),
+            separation: self.separation as f32,
+            alignment: self.alignment as f32,
+            cohesion: self.cohesion as f32,
+            chases: self.chases,
+            target_range: space.metres(self.target_range),
+            target_interval: self.target_interval as f32,
+            direct_range: space.metres(self.direct_range),
+            face_range: space.metres(self.face_range),
+            attack_range: space.metres(self.attack_range),
+            aim_spread: space.metres(self.aim_spread),
+            imperfection: self.imperfection as f32,
+            team: to_team(self.team)?,
+            attack: self.attack()?,
+            growth: self.growth()?,
+            pickup: self.pickup,
+            drops: None,
+        };
+
+        space.explained(settings.validate().map(|()| settings))
+    }
+
+    fn attack(&self) -> Result<Attack, String> {
+        let space = self.space();
+        Ok(Attack {
+            kind: to_choice("attack_kind", self.attack_kind, "ATTACK", &ATTACK_KINDS)?,
+            blow: to_blow(self.attack_damage, space.metres(self.attack_knockback), &self.attack_effects),
+            projectile: None,
+            wind_up: self.attack_wind_up as f32,
+            cooldown: self.attack_cooldown as f32,
+            arc: self.attack_arc as f32,
+            strafe: self.attack_strafe as f32,
+            choice: to_victim_choice(self.attack_choice)?,
+            aggro_range: space.metres(self.aggro_range),
+            leash: space.metres(self.leash_range),
+            obstacles: self.attacks_obstacles,
+        })
+    }
+
+    fn growth(&self) -> Result<Growth, String> {
+        if !(0..16).contains(&self.scaled_stats) {
+            return Err(format!("scaled_stats is {}; use a number from 0 to 15", self.scaled_stats));
+        }
+        Ok(Growth {
+            value: self.experience_value,
+            exponent: self.level_exponent as f32,
+            scaled: std::array::from_fn(|stat| self.scaled_stats >> stat & 1 != 0),
+            cost: self.upgrade_cost,
+            cost_growth: self.upgrade_cost_growth,
+            automatic: self.auto_upgrade,
+        })
+    }
+
+    /// Warns once of a group that is to fire and has nothing to.
+    pub(crate) fn warn_if_unarmed(&mut self) {
+        let lacks = self.attack_kind == Self::ATTACK_PROJECTILE && self.get_projectiles().is_none();
+        if !std::mem::replace(&mut self.is_unarmed, lacks) && lacks {
+            godot_warn!("{}: its attacks fire nothing; set its `projectiles`.", describe(&self.base()));
+        }
+    }
+
+    /// Gives `driver` the `settings`, with the nodes that they name.
+    fn send_settings(&self, driver: &mut Driver, id: GroupId, settings: GroupSettings) {
+        let sent = driver.update_group(id, settings, self.projectiles_node, self.drops_node);
+        report(&self.base(), "changing it", sent);
+    }
+
     fn check(&mut self, name: &str) -> bool {
         if ["fields", "behavior", "reported_states"].contains(&name) {
             return self.check_character(name);
@@ -444,20 +532,34 @@ impl ThrongGroupND {
         let settings = self.check_appearance(name).and_then(|()| self.settings());
         let Some(settings) = report(&self.base(), name, settings) else { return false };
         if let Some((mut world, id)) = joined {
-            self.send_settings(&mut world.bind_mut(), id, settings);
+            self.send_settings(world.dyn_bind_mut().driver_mut(), id, settings);
         }
         true
     }
 
+    /// Joins its world for a script's call. That may change its unit, so convert vectors afterwards.
+    fn handle(&mut self) -> GroupHandle {
+        let joined = self.join();
+        let space = self.space();
+        GroupHandle {
+            node: self.base().clone().upcast(),
+            joined,
+            space: space.erased(),
+            radius: space.metres(self.radius),
+            height: space.tall(self.height),
+        }
+    }
+
     /// Its world and its id there.
-    pub(crate) fn join(&mut self) -> Option<(Gd<ThrongWorldND>, GroupId)> {
-        let (node, mut world) = (self.base().clone(), self.find_world()?);
-        let added = world.bind_mut().admit_group(node.instance_id(), || self.settings());
+    pub(crate) fn join(&mut self) -> Option<(WorldHandle, GroupId)> {
+        let node = self.base().clone();
+        let mut world = self.find_world()?;
+        let added = world.dyn_bind_mut().register_group(node.instance_id(), &|| self.settings());
         let id = report(&node, "joining its world", added)??;
         if std::mem::take(&mut self.rescaled) {
             self.check("pixels_per_unit");
         }
-        self.send_character(&mut world.bind_mut(), id);
+        self.send_character(world.dyn_bind_mut().driver_mut(), id);
         Some((world, id))
     }
 }

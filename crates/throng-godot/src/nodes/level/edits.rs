@@ -46,11 +46,14 @@ impl ThrongLevelND {
     pub(super) fn edit(&mut self, make: impl FnOnce(SpaceND) -> Edit) -> Result<(), String> {
         self.join();
         let world = self.host();
-        let space = world.as_ref().map_or(SpaceND { unit: 1.0 }, |world| world.bind().space());
-        let edit = make(space);
+        let space = world.as_ref().map_or(SpaceND { unit: 1.0 }, |world| SpaceND::of(world.dyn_bind().space()));
+        self.apply_edit(world, make(space), space)
+    }
+
+    fn apply_edit(&mut self, world: Option<WorldHandle>, edit: Edit, space: SpaceND) -> Result<(), String> {
         match world {
-            Some(mut world) => drop(world.bind_mut().apply(Command::Edit(edit.clone()))?),
-            None => space.told(self.level.as_mut().ok_or(NOT_BAKED)?.edit(&edit))?,
+            Some(mut world) => drop(world.dyn_bind_mut().apply(Command::Edit(edit.clone()))?),
+            None => space.explained(self.level.as_mut().ok_or(NOT_BAKED)?.edit(&edit))?,
         }
         in_2d! {
             if let Edit::Costs(boxes) = &edit {

@@ -67,7 +67,7 @@ impl ThrongLevel2D {
 
     fn lay(&mut self, grid: Grid) -> Result<(), String> {
         let grid = Grid { origin: PIXELS.position_of(&self.base()).xz(), cell_size: self.cell_size as f32, ..grid };
-        let level = PIXELS.told(Level::flat(&grid, &Geometry::default()))?;
+        let level = PIXELS.explained(Level::flat(&grid, &Geometry::default()))?;
         self.install(Some(level), true)?;
         (self.data, self.loaded, self.grid) = (None, false, Some(grid));
         Ok(())

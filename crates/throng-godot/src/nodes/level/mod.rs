@@ -190,7 +190,7 @@ impl ThrongLevelND {
 
     fn load(&mut self) -> Result<(), String> {
         let loaded = self.data.as_ref().map(|data| Level::from_bytes(data.bind().bytes.as_slice(), 0)).transpose();
-        let level = self.space().told(loaded)?;
+        let level = self.space().explained(loaded)?;
         if level.as_ref().is_some_and(|level| level.grid_size().is_some() != Self::IS_FLAT) {
             return Err("that bake is not of a ThrongLevelND; bake again".into());
         }
@@ -201,50 +201,56 @@ impl ThrongLevelND {
 
     /// Makes `level` the bake, here and in the world.
     fn install(&mut self, level: Option<Level>, prepare: bool) -> Result<(), String> {
-        let (node, world) = (self.base().instance_id(), self.find_world());
-        match (world, &level) {
-            (Some(mut world), Some(level)) => world.bind_mut().admit_level(node, level, prepare)?,
-            (Some(mut world), None) => world.bind_mut().expect_level(node),
+        let node = self.base().instance_id();
+        match (self.find_world(), &level) {
+            (Some(mut world), Some(level)) => world.dyn_bind_mut().register_level(node, level, prepare)?,
+            (Some(mut world), None) => world.dyn_bind_mut().register_unbaked_level(node),
             (None, _) => {}
         }
-        (self.level, self.floor, self.stale) = (level, None, false);
+        self.level = level;
+        self.floor = None;
+        self.stale = false;
         in_2d! { self.grid = None; }
         self.base_mut().update_configuration_warnings();
         Ok(())
     }
 
     /// Its world, which it gives its bake unless that world has a level already.
-    pub(crate) fn join(&mut self) -> Option<Gd<ThrongWorldND>> {
+    fn join(&mut self) -> Option<WorldHandle> {
         self.enter(false)
     }
 
-    fn enter(&mut self, takes_over: bool) -> Option<Gd<ThrongWorldND>> {
-        let (node, mut world) = (self.base().instance_id(), self.find_world()?);
-        let present = world.bind().level_node();
+    fn enter(&mut self, takes_over: bool) -> Option<WorldHandle> {
+        let node = self.base().instance_id();
+        let mut world = self.find_world()?;
+        let present = world.dyn_bind().level_node();
         match &self.level {
             Some(level) if present.is_none() || (takes_over && present != Some(node)) => {
-                let admitted = world.bind_mut().admit_level(node, level, true);
+                let admitted = world.dyn_bind_mut().register_level(node, level, true);
                 self.floor = None;
                 report(&self.base(), "joining its world", admitted);
             }
             Some(_) => {}
-            None => world.bind_mut().expect_level(node),
+            None => world.dyn_bind_mut().register_unbaked_level(node),
         }
         Some(world)
     }
 
     /// The world that it is the level of now.
-    fn host(&self) -> Option<Gd<ThrongWorldND>> {
+    fn host(&self) -> Option<WorldHandle> {
         let node = self.base();
-        self.membership.find(&node).filter(|world| world.bind().level_node() == Some(node.instance_id()))
+        self.membership.find(&node).filter(|world| world.dyn_bind().level_node() == Some(node.instance_id()))
     }
 
     /// Runs `read` on the level as it has been edited, and the space that that is in.
     pub(crate) fn with_level<R>(&self, read: impl FnOnce(&Level, SpaceND) -> R) -> Option<R> {
-        match self.host().as_ref().map(Gd::bind) {
-            Some(world) => Some(read(world.sim().level()?, world.space())),
-            None => Some(read(self.level.as_ref()?, SpaceND { unit: 1.0 })),
-        }
+        let world = self.host();
+        let driver = world.as_ref().map(|world| world.dyn_bind());
+        let (level, space) = match &driver {
+            Some(driver) => (driver.sim().level()?, SpaceND::of(driver.space())),
+            None => (self.level.as_ref()?, SpaceND { unit: 1.0 }),
+        };
+        Some(read(level, space))
     }
 
     pub(crate) fn bake_warning(&self) -> Option<&str> {

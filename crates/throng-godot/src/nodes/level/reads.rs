@@ -21,7 +21,7 @@ impl ThrongLevelND {
     fn get_random_points(&mut self, count: i64, #[opt(default = 0)] seed: i64) -> PackedVectorNArray {
         let points = to_count("count", count).and_then(|count| {
             let (floor, space) = self.floor()?;
-            space.told(floor.sample(count as usize, seed as u64)).map(|points| space.vectors(&points))
+            space.explained(floor.sample(count as usize, seed as u64)).map(|points| space.vectors(&points))
         });
         report(&self.base(), "get_random_points", points).unwrap_or_default()
     }
@@ -67,7 +67,7 @@ impl ThrongLevelND {
         let known = self.floor.take();
         let found = self.with_level(|level, space| {
             let known = known.filter(|(floor, unit)| floor.revision() == level.revision() && *unit == space.unit);
-            known.map_or_else(|| Ok((space.told(FloorPoints::new(level))?, space.unit)), Ok::<_, String>)
+            known.map_or_else(|| Ok((space.explained(FloorPoints::new(level))?, space.unit)), Ok::<_, String>)
         });
         let (floor, unit) = self.floor.insert(found.ok_or(NOT_BAKED)??);
         Ok((floor, SpaceND { unit: *unit }))

@@ -5,44 +5,11 @@ mod polling;
 use std::time::Instant;
 
 use godot::classes::{Engine, SceneMultiplayer};
-pub use polling::new_session;
-use throng::net::{Mode, NetSettings, PeerId, Request};
 
+use throng::net::{Mode, NetSettings, PeerId};
+
+use crate::driver::{self, Role};
 use crate::nodes::prelude::*;
-
-/// A world's part in co-op.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Role {
-    pub own: PeerId,
-    pub host: PeerId,
-    pub mode: Mode,
-}
-
-/// A packet and its peer; a signal of the replicator's and its arguments.
-pub type Packet = (PeerId, Vec<u8>);
-pub type Notice = (&'static str, Vec<Variant>);
-
-/// A world of either kind, as its replicator uses it.
-pub trait Shared {
-    /// Makes `replicator` the one that says whether the world is the authority.
-    fn pair(&mut self, replicator: InstanceId) -> Result<(), String>;
-    fn start(&mut self, role: Role) -> Result<(), String>;
-    /// Returns the last packets, and the members of a world that has been a client.
-    fn stop(&mut self) -> (Vec<Packet>, Option<Vec<InstanceId>>);
-    /// What has those members' properties apply again. It needs the world not to be borrowed.
-    fn taking_over(&self) -> fn(Gd<Node>, Vec<InstanceId>);
-    fn configure(&mut self, settings: NetSettings);
-    fn receive(&mut self, peer: PeerId, bytes: &[u8]);
-    fn remove(&mut self, peer: PeerId);
-    /// The next request, and how a script is told of it.
-    fn next_request(&mut self) -> Option<(PeerId, Request, VarDictionary)>;
-    /// Returns whether it was carried out.
-    fn answer(&mut self, peer: PeerId, request: Request, is_granted: bool) -> bool;
-    fn exchange(&mut self, seconds: f64) -> (Vec<Packet>, Vec<Notice>);
-    fn peers(&self) -> Vec<PeerId>;
-    fn traffic(&self, peer: PeerId) -> VarDictionary;
-    fn peer_of(&self, source: i64) -> i64;
-}
 
 checked_class! {
     /// Shares a [ThrongWorld2D] or a [ThrongWorld3D] in co-op. Add it under the world, in the same scene on every peer.
@@ -160,7 +127,7 @@ checked_class! {
     }
 }
 
-fn shared(node: InstanceId) -> Option<DynGd<Node, dyn Shared>> {
+fn shared(node: InstanceId) -> Option<WorldHandle> {
     live::<Node>(Some(node))?.try_dynify().ok()
 }
 
@@ -207,7 +174,7 @@ impl ThrongReplicator {
     #[func]
     fn remove_peer(&mut self, peer: i64) {
         if let Some((mut world, peer)) = self.shared().zip(report(&self.base(), "remove_peer", to_peer(peer))) {
-            world.dyn_bind_mut().remove(peer);
+            world.dyn_bind_mut().remove_peer(peer);
         }
     }
 
@@ -261,16 +228,16 @@ impl ThrongReplicator {
         report(&self.base(), name, self.settings()).is_some()
     }
 
-    fn shared(&self) -> Option<DynGd<Node, dyn Shared>> {
+    fn shared(&self) -> Option<WorldHandle> {
         shared(self.sharing?.0)
     }
 
-    pub(crate) fn find_world(&self) -> Option<DynGd<Node, dyn Shared>> {
+    pub(crate) fn find_world(&self) -> Option<WorldHandle> {
         let node = self.base();
         let above =
             || std::iter::successors(node.get_parent(), |it| it.get_parent()).find_map(|it| shared(it.instance_id()));
         let only = || {
-            let worlds = member::worlds(&node.is_inside_tree().then(|| node.get_tree())?);
+            let worlds = driver::all_worlds(&node.is_inside_tree().then(|| node.get_tree())?);
             if let [only] = worlds[..] { shared(only) } else { None }
         };
         self.chosen.and_then(shared).or_else(above).or_else(only)

@@ -2,13 +2,14 @@
 //!
 //! Packets go as raw bytes and not as remote calls, which print errors while the peers' scenes are not yet the same.
 
-use std::time::{Instant, SystemTime};
+use std::time::Instant;
 
 use godot::classes::multiplayer_peer::{ConnectionStatus, TransferMode};
 use godot::classes::{Engine, SceneMultiplayer};
 use throng::net::PeerId;
 
-use super::{Notice, Packet, Role, ThrongReplicator, shared};
+use super::{ThrongReplicator, shared};
+use crate::driver::{self, Notice, Packet, Role};
 use crate::nodes::prelude::*;
 
 /// What each of its packets begins with, before its tag.
@@ -16,16 +17,13 @@ const PREFIX: [u8; 2] = [0xd7, b'T'];
 const SIGNALS: [&str; 2] = ["peer_packet", "peer_disconnected"];
 const NO_WORLD: &str = "it has no world; put it under one, or set its `world`, or have just one world in the tree";
 
-/// A number that rises from one client to the next.
-pub fn new_session() -> u32 {
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| (time.as_micros() / 100) as u32)
-}
-
 impl ThrongReplicator {
     pub(super) fn enter(&mut self) {
         let id = self.base().instance_id();
         let on_frame = Callable::from_linked_fn("frame", &self.to_gd(), move |_| {
-            live(Some(id)).into_iter().for_each(Self::frame);
+            if let Some(this) = live::<Self>(Some(id)) {
+                Self::frame(this);
+            }
         });
         self.base().get_tree().connect("process_frame", &on_frame);
         self.on_frame = Some(on_frame);
@@ -98,13 +96,15 @@ impl ThrongReplicator {
         let multiplayer =
             multiplayer.map_err(|_| "the multiplayer is no SceneMultiplayer; turn use_multiplayer off")?;
         world.dyn_bind_mut().pair(id)?;
-        world.dyn_bind_mut().start(role)?;
+        world.dyn_bind_mut().start_sharing(role)?;
         self.sharing = Some((world.instance_id(), role));
         self.stop_listening();
         if let Some(mut multiplayer) = multiplayer {
             let handlers = SIGNALS.map(|signal| {
                 Callable::from_linked_fn(signal, &self.to_gd(), move |arguments| {
-                    live::<Self>(Some(id)).into_iter().for_each(|this| this.bind().hear(arguments));
+                    if let Some(this) = live::<Self>(Some(id)) {
+                        this.bind().hear(arguments);
+                    }
                 })
             });
             SIGNALS.into_iter().zip(&handlers).for_each(|(signal, handler)| _ = multiplayer.connect(signal, handler));
@@ -119,10 +119,11 @@ impl ThrongReplicator {
         let Some((mut world, peer)) = self.shared().zip(peer) else { return };
         match arguments.get(1).map(|bytes| bytes.try_to::<PackedByteArray>().unwrap_or_default()) {
             Some(bytes) => {
-                let packet = bytes.as_slice().strip_prefix(&self.prefix());
-                packet.into_iter().for_each(|packet| world.dyn_bind_mut().receive(peer, packet));
+                if let Some(packet) = bytes.as_slice().strip_prefix(&self.prefix()) {
+                    world.dyn_bind_mut().receive(peer, packet);
+                }
             }
-            None => world.dyn_bind_mut().remove(peer),
+            None => world.dyn_bind_mut().remove_peer(peer),
         }
     }
 
@@ -136,9 +137,10 @@ impl ThrongReplicator {
             return Default::default();
         };
         let peers = world.dyn_bind().peers();
-        let (packets, members) = world.dyn_bind_mut().stop();
-        let take_over = world.dyn_bind().taking_over();
-        members.into_iter().for_each(|members| take_over(world.clone().into_gd(), members));
+        let (packets, members) = world.dyn_bind_mut().stop_sharing();
+        if let Some(members) = members {
+            driver::take_over(&mut world, members);
+        }
         let parted = |peer: PeerId| {
             if role.own == role.host { ("peer_left", vec![peer.to_variant()]) } else { ("left", Vec::new()) }
         };
@@ -212,12 +214,15 @@ impl ThrongReplicator {
         while let Some((peer, request, told)) = world(&this).and_then(|mut world| world.dyn_bind_mut().next_request()) {
             let (filter, arguments) = (this.bind().request_filter.clone(), [peer.to_variant(), told.to_variant()]);
             let is_granted = filter.is_null() || (filter.is_valid() && filter.call(&arguments).booleanize());
-            if world(&this).is_some_and(|mut world| world.dyn_bind_mut().answer(peer, request, is_granted)) {
+            if world(&this).is_some_and(|mut world| world.dyn_bind_mut().answer_request(peer, request, is_granted)) {
                 this.emit_signal("request_granted", &arguments);
             }
         }
         let Some(mut world) = world(&this) else { return };
-        this.bind().settings().into_iter().for_each(|(_, settings)| world.dyn_bind_mut().configure(settings));
+        let settings = this.bind().settings();
+        if let Ok((_, settings)) = settings {
+            world.dyn_bind_mut().configure_sharing(settings);
+        }
         let (packets, notices) = world.dyn_bind_mut().exchange(seconds);
         Self::deliver(this, packets, notices);
     }

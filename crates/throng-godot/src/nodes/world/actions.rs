@@ -10,23 +10,14 @@ impl ThrongWorldND {
     /// Removes agents, without a signal.
     #[func]
     fn despawn(&mut self, ids: PackedInt64Array) {
-        self.send("despawn", Command::Despawn(to_ids(&ids)));
+        self.driver.send("despawn", Command::Despawn(to_ids(&ids)));
     }
 
     /// Puts each agent at its own position, by the rules of [method ThrongGroupND.spawn]. One that cannot go there
     /// stays, and is reported.
     #[func]
     fn teleport(&mut self, ids: PackedInt64Array, positions: PackedVectorNArray) {
-        let node = self.base().clone();
-        let unequal =
-            || format!("there are {} ids and {} positions; give one position for each id", ids.len(), positions.len());
-        if report(&node, "teleport", (ids.len() == positions.len()).then_some(()).ok_or_else(unequal)).is_some() {
-            self.place(
-                &node,
-                "teleport",
-                Command::Teleport(to_ids(&ids).into_iter().zip(self.space().points(&positions)).collect()),
-            );
-        }
+        self.driver.teleport(&ids, self.space().points(&positions));
     }
 
     /// Takes [param amount] from each agent's health at once, and wakes sleepers. Those that die are gone at once, and
@@ -34,7 +25,7 @@ impl ThrongWorldND {
     /// gives it the kill and draws the victim's anger. It may also be the [code]get_source()[/code] of a target or a tower.
     #[func]
     fn damage(&mut self, ids: PackedInt64Array, amount: f32, #[opt(default = 0)] source: i64) {
-        self.send("damage", Command::Damage { ids: to_ids(&ids), amount, source });
+        self.driver.send("damage", Command::Damage { ids: to_ids(&ids), amount, source });
     }
 
     /// Damages every agent whose body touches a {sphere|circle}, through walls too. By the rim, the share [param falloff] of
@@ -48,14 +39,16 @@ impl ThrongWorldND {
         #[opt(default = 1.0)] falloff: f32,
         #[opt(default = 0)] source: i64,
     ) {
-        self.send("damage_radius", Command::DamageBlast { blast: self.blast(center, radius, falloff), amount, source });
+        self.driver
+            .send("damage_radius", Command::DamageBlast { blast: self.blast(center, radius, falloff), amount, source });
     }
 
     /// Adds [param velocity] to each agent's, whatever its mass, up to 1,000 m/s.
     /// {It can throw a walker into the air or over an edge, and knocks a climber off its wall.|}
     #[func]
     fn apply_impulse(&mut self, ids: PackedInt64Array, velocity: VectorN) {
-        self.send("apply_impulse", Command::Impulse { ids: to_ids(&ids), velocity: self.space().point(velocity) });
+        self.driver
+            .send("apply_impulse", Command::Impulse { ids: to_ids(&ids), velocity: self.space().point(velocity) });
     }
 
     /// Throws every agent whose body touches a {sphere|circle} away from its centre at [param speed]. A negative speed pulls.
@@ -69,8 +62,8 @@ impl ThrongWorldND {
         #[opt(default = 0.0)] lift: f32,
         #[opt(default = 1.0)] falloff: f32,
     ) {
-        let [speed, lift] = [speed, lift].map(|speed| speed / self.space.unit);
-        self.send(
+        let [speed, lift] = [speed, lift].map(|speed| speed / self.space().unit);
+        self.driver.send(
             "apply_radial_impulse",
             Command::ImpulseBlast { blast: self.blast(center, radius, falloff), speed, lift },
         );
@@ -79,37 +72,33 @@ impl ThrongWorldND {
     /// Makes agents chase one target, however far it is, until [method release] or until the target is removed.
     #[func]
     fn chase(&mut self, ids: PackedInt64Array, target: Option<Gd<ThrongTargetND>>) {
-        let target = target.filter(Gd::is_instance_valid).and_then(|target| self.target_id(target.instance_id()));
-        let missing = "that target is not in this world; add it to the tree, or set its `world`";
-        if let Some(target) = report(&self.base(), "chase", target.ok_or(missing)) {
-            self.send("chase", Command::Chase { ids: to_ids(&ids), target });
-        }
+        self.driver.chase(&ids, target.filter(Gd::is_instance_valid).as_ref().map(Gd::instance_id));
     }
 
     /// Ends orders such as [method move_to] and [method chase], so that agents do as their group does.
     #[func]
     fn release(&mut self, ids: PackedInt64Array) {
-        self.send("release", Command::Release(to_ids(&ids)));
+        self.driver.send("release", Command::Release(to_ids(&ids)));
     }
 
     /// Sets the [code]moving[/code] flag. Cleared, it holds an agent where it is, as an obstacle that the crowd cannot
     /// shift. It still falls, feels impulses, and attacks what comes in range.
     #[func]
     fn set_moving(&mut self, ids: PackedInt64Array, moving: bool) {
-        self.send("set_moving", Command::SetMoving { ids: to_ids(&ids), moving });
+        self.driver.send("set_moving", Command::SetMoving { ids: to_ids(&ids), moving });
     }
 
     /// Puts agents to sleep or wakes them. A sleeper costs no time and is in nobody's way. Queries still find it, and
     /// damage, impulses and new orders wake it.
     #[func]
     fn set_sleeping(&mut self, ids: PackedInt64Array, sleeping: bool) {
-        self.send("set_sleeping", Command::SetSleeping { ids: to_ids(&ids), sleeping });
+        self.driver.send("set_sleeping", Command::SetSleeping { ids: to_ids(&ids), sleeping });
     }
 }
 
 #[twins]
 impl ThrongWorldND {
     pub(super) fn blast(&self, center: VectorN, radius: f32, falloff: f32) -> Blast {
-        Blast { center: self.space.point(center), radius: radius / self.space.unit, falloff, walls: false }
+        Blast { center: self.space().point(center), radius: radius / self.space().unit, falloff, walls: false }
     }
 }

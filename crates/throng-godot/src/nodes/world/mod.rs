@@ -1,32 +1,26 @@
-//! `ThrongWorldND`: its properties, and its tie to the simulation.
+//! `ThrongWorldND`: its properties, signals and constants. Its methods are in the modules below, by topic.
 
 mod actions;
-mod arsenal;
+mod appearance;
+mod behavior;
 mod clock;
 mod combat;
-mod commands;
-pub(crate) mod finding;
 mod frame;
 mod growth;
 mod keys;
-mod lives;
-mod looks;
 mod monitors;
-mod puppets;
+mod queries;
 mod reads;
 mod replays;
-mod roster;
 mod routes;
 mod saves;
-mod sharing;
-mod signals;
 mod sites;
+mod swaps;
 
 use godot::classes::Engine;
-use roster::Roster;
-use throng::{Command, Failure, FrameClock, Status, Weights, World, WorldSettings};
+use throng::{Command, Failure, Status, Weights, WorldSettings};
 
-use crate::nodes::membership::Host;
+use crate::driver::{self, RunSettings, WorldNode};
 use crate::nodes::prelude::*;
 
 #[twins]
@@ -42,65 +36,31 @@ checked_class! {
     #[class(init, tool, base = NodeND)]
     pub struct ThrongWorldND {
         base: Base<NodeND>,
-        sim: World,
-        #[init(val = SpaceND::USUAL)]
-        space: SpaceND,
-        roster: Roster,
-        arsenal: arsenal::Arsenal,
-        keys: keys::Keys,
-        recorder: Option<throng::Recorder>,
-        replay: Option<replays::Playing>,
-        sharing: sharing::Sharing,
-        /// Whether it is a client whose next tick is late.
-        is_starved: bool,
-        /// How many times its simulation has been replaced, and whether the last time kept the saved future.
-        loads: u64,
-        is_exact: bool,
-        drawing: crate::render::RendererND,
-        render: crate::render::RenderState,
-        clock: FrameClock,
-        /// The time that the clock's signals have got to.
-        #[init(val = World::new().date())]
-        announced: throng::Date,
-        /// How its hands had been turned by then.
-        #[init(val = World::new().clock_turns())]
-        turns: i64,
-        /// The `threads` that the simulation was last given. They start at the first tick, and so never in the editor.
-        running_threads: Option<i64>,
-        /// Whether a tick's signals are going out.
-        emitting: bool,
-        /// Whether what was last drawn may be out of date.
-        changed: bool,
-        draw_time: std::time::Duration,
+        #[init(val = Driver::new(base.to_init_gd().instance_id(), &ClassesND))]
+        driver: Driver,
         /// The hours since midnight on the game's clock. Setting it turns the hands within the present day, and no time
         /// passes; see [method skip_time]. That makes every agent with a behaviour think again.
         #[export(range = (0.0, 24.0, 0.01, suffix = "h"))]
         #[var(get, set)]
         time_of_day: PhantomVar<f64>,
-        /// What is connected to the tree's frames and to the renderer's, and the names of its monitors.
-        on_frame: Option<Callable>,
-        on_draw: Option<Callable>,
-        monitors: Vec<StringName>,
-        /// When it last warned that each phase was slow.
-        warned: std::collections::HashMap<&'static str, std::time::Instant>,
     }
     properties {
         /// Whether it ticks by itself, before the frame's [method Node._process]. Otherwise call [method step].
         #[export]
-        auto_step, set_auto_step: bool = true;
+        auto_step, set_auto_step: bool = RunSettings::default().auto_step;
         /// Stops the ticks that it takes by itself, as pausing the tree does.
         #[export]
-        paused, set_paused: bool = false;
+        paused, set_paused: bool = RunSettings::default().paused;
         /// Ticks in a second of game time. Drawing is interpolated between them.
         #[export(range = (1.0, 480.0, suffix = "Hz"))]
         tick_rate, set_tick_rate: i64 = WorldSettings::default().tick_rate.into();
         /// Seconds of game time in a real second, on top of [member Engine.time_scale].
         #[export(range = (0.0, 100.0, 0.01))]
-        time_scale, set_time_scale: f64 = 1.0;
+        time_scale, set_time_scale: f64 = RunSettings::default().time_scale;
         /// The most ticks in one frame, times [member time_scale] if that is over 1. Time beyond that is dropped, so a
         /// slow machine plays slowly and does not fall ever further behind.
         #[export(range = (1.0, 64.0))]
-        max_ticks_per_frame, set_max_ticks_per_frame: i64 = 4;
+        max_ticks_per_frame, set_max_ticks_per_frame: i64 = RunSettings::default().max_ticks_per_frame;
         /// Where all its randomness starts from.
         #[export(range = (0.0, 1_000_000.0, 1.0, or_less, or_greater))]
         seed, set_seed: i64 = 0;
@@ -114,7 +74,7 @@ checked_class! {
         /// How many threads a tick uses. 0 is one for each core, up to 16. No result depends on it.
         #[export_group(name = "Limits")]
         #[export(range = (0.0, 256.0))]
-        threads, set_threads: i64 = 0;
+        threads, set_threads: i64 = RunSettings::default().threads;
         /// Spawns past this many agents are refused. It is a limit and allocates nothing.
         #[export(range = (0.0, 16_000_000.0))]
         max_agents, set_max_agents: i64 = WorldSettings::default().max_agents.into();
@@ -175,7 +135,7 @@ checked_class! {
         /// At 0 none is.
         #[export_group(name = "Debug")]
         #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "ms"))]
-        phase_time_limit, set_phase_time_limit: f64 = 0.0;
+        phase_time_limit, set_phase_time_limit: f64 = RunSettings::default().phase_time_limit;
     }
     impl {
         /// Agents ran out of health since the last tick. They are gone already; [param positions] says where they were
@@ -243,14 +203,12 @@ checked_class! {
 
         #[func]
         fn get_time_of_day(&self) -> f64 {
-            self.sim.date().time_of_day()
+            self.driver.sim().date().time_of_day()
         }
 
         #[func]
         fn set_time_of_day(&mut self, hours: f64) {
-            if self.send("time_of_day", Command::SetTimeOfDay(hours)).is_some() {
-                (self.announced, self.turns) = (self.sim.date(), self.sim.clock_turns());
-            }
+            self.driver.set_time_of_day(hours);
         }
 
         /// The point comes after those that an agent has yet to go to, and not instead of them.
@@ -392,14 +350,7 @@ checked_class! {
 #[twins]
 impl ThrongWorldND {
     fn settings(&self) -> Result<WorldSettings, String> {
-        let ranges = [
-            ("threads", self.threads as f64, 0.0, 256.0),
-            ("time_scale", self.time_scale, 0.0, 100.0),
-            ("phase_time_limit", self.phase_time_limit, 0.0, 1e6),
-            ("clock_speed", self.clock_speed, 0.0, 10_000.0),
-            ("max_ticks_per_frame", self.max_ticks_per_frame as f64, 1.0, 64.0),
-        ];
-        check_ranges(&ranges).map_err(|error| error.to_string())?;
+        check_ranges(&[("clock_speed", self.clock_speed, 0.0, 10_000.0)]).map_err(|error| error.to_string())?;
         Ok(WorldSettings {
             tick_rate: to_count("tick_rate", self.tick_rate)?,
             seed: self.seed as u64,
@@ -417,28 +368,37 @@ impl ThrongWorldND {
                 comfort: self.comfort_weight as f32,
                 priority: self.priority_weight as f32,
             },
-            slow_range: self.space.metres(self.slow_range),
+            slow_range: self.space().metres(self.slow_range),
             slow_crowds: self.slow_crowds,
         })
     }
 
+    #[inline(never)]
     fn accept(&mut self, name: &str) -> bool {
         in_2d! {
             if name == "pixels_per_unit" {
-                let rescaled = self.rescale(self.pixels_per_unit as f32);
-                return report(&self.base(), name, rescaled).is_some();
+                let rescaled = self.rescale();
+                return self.driver.report(name, rescaled).is_some();
             }
         }
-        let settings = report(&self.base(), name, self.settings());
-        settings.is_some_and(|settings| self.send(name, Command::Configure(settings)).is_some())
+        let run = RunSettings {
+            auto_step: self.auto_step,
+            paused: self.paused,
+            time_scale: self.time_scale,
+            max_ticks_per_frame: self.max_ticks_per_frame,
+            threads: self.threads,
+            phase_time_limit: self.phase_time_limit,
+        };
+        let settings = self.settings();
+        self.driver.configure(name, settings, run)
     }
 
-    pub(crate) fn space(&self) -> SpaceND {
-        self.space
+    fn space(&self) -> SpaceND {
+        SpaceND::of(self.driver.space())
     }
 
-    pub(crate) fn sim(&self) -> &World {
-        &self.sim
+    pub(crate) fn handle(this: Gd<Self>) -> WorldHandle {
+        this.into_dyn::<dyn WorldNode>().upcast::<Node>()
     }
 }
 
@@ -451,34 +411,66 @@ impl INodeND for ThrongWorldND {
 
     fn on_notification(&mut self, what: NotificationND) {
         if matches!(what, NotificationND::PREDELETE | NotificationND::EXIT_TREE) {
-            self.drawing.hide(&mut self.render);
-            self.projectile_nodes().for_each(|(mut node, _)| node.bind_mut().batch().hide());
+            self.driver.hide();
         }
-        if !matches!(what, NotificationND::ENTER_TREE | NotificationND::EXIT_TREE)
-            || Engine::singleton().is_editor_hint()
-        {
-            return;
-        }
-        if what == NotificationND::ENTER_TREE {
-            self.follow_frames();
-            self.add_monitors();
-            let mut node = self.base_mut();
-            node.add_to_group(Self::WORLDS);
-            member::rally(member::all(&node.get_tree()));
-        } else {
-            self.stop_following_frames();
-            self.remove_monitors();
+        match what {
+            NotificationND::ENTER_TREE if !Engine::singleton().is_editor_hint() => {
+                self.driver.enter_tree();
+                let mut node = self.base_mut();
+                node.add_to_group(driver::world_group(SpaceND::DIMENSION));
+                driver::rejoin(driver::all_members(&node.get_tree()));
+            }
+            NotificationND::EXIT_TREE if !Engine::singleton().is_editor_hint() => self.driver.exit_tree(),
+            _ => {}
         }
     }
 }
 
 #[twins]
-impl Host for ThrongWorldND {
-    const WORLDS: &str = "_throng_worlds_nd";
-    const MISSING: &str =
-        "it has no world; put it under a ThrongWorldND, or set its `world`, or have just one world in the tree";
+#[godot_dyn]
+impl WorldNode for ThrongWorldND {
+    fn driver(&self) -> &Driver {
+        &self.driver
+    }
 
-    fn dismiss(&mut self, node: InstanceId) {
-        self.strike_off(node);
+    fn driver_mut(&mut self) -> &mut Driver {
+        &mut self.driver
+    }
+
+    fn adopt_simulation(&mut self) {
+        let WorldSettings { seed, clock_speed, .. } = *self.driver.sim().settings();
+        self.seed = seed as i64;
+        self.clock_paused = clock_speed == 0.0 && self.clock_speed != 0.0;
+        if !self.clock_paused {
+            self.clock_speed = clock_speed;
+        }
+        self.accept("load_state");
     }
 }
+
+impl ThrongWorld2D {
+    /// Follows `pixels_per_unit`, with everything staying where it is in pixels.
+    fn rescale(&mut self) -> Result<(), String> {
+        let Some(mut members) = self.driver.rescale(self.pixels_per_unit as f32)? else { return Ok(()) };
+        self.accept("slow_range");
+        let node = self.base_mut();
+        if node.is_inside_tree() {
+            members.extend(driver::all_members(&node.get_tree()));
+        }
+        driver::rejoin(members);
+        drop(node);
+        self.driver.apply(Command::Prepare).map(drop)
+    }
+}
+
+// F1 help shows a constant as it is written, so the class spells out the numbers that the driver uses too.
+const _: () = {
+    assert!(ThrongWorld3D::MOVE_QUEUED == driver::MOVE_QUEUED);
+    assert!(ThrongWorld3D::MOVE_NEARBY == driver::MOVE_NEARBY);
+    assert!(ThrongWorld3D::MOVE_ATTACKING == driver::MOVE_ATTACKING);
+    assert!(ThrongWorld3D::EFFECT_SLOW == driver::EFFECT_FLAGS[0]);
+    assert!(ThrongWorld3D::EFFECT_STUN == driver::EFFECT_FLAGS[1]);
+    assert!(ThrongWorld3D::EFFECT_BURN == driver::EFFECT_FLAGS[2]);
+    assert!(ThrongWorld3D::FAILURE_NONE == driver::FAILURE_NONE);
+    assert!(ThrongWorld3D::STATUS_DEAD == driver::STATUS_DEAD);
+};

@@ -1,10 +1,5 @@
 //! What scripts can ask. None of it changes the simulation's future.
 
-use godot::meta::PackedElement;
-use throng::Agent;
-
-use super::roster::node_of;
-
 use crate::nodes::prelude::*;
 
 #[twins]
@@ -13,137 +8,117 @@ impl ThrongWorldND {
     /// How many ticks have run.
     #[func]
     fn get_tick(&self) -> i64 {
-        self.sim.tick() as i64
+        self.driver.sim().tick() as i64
     }
 
     /// A hash of the whole state. Two worlds that have had the same calls between the same ticks agree on it.
     #[func]
     fn get_checksum(&self) -> i64 {
-        self.sim.checksum() as i64
+        self.driver.sim().checksum() as i64
     }
 
     /// How many agents are alive.
     #[func]
     fn get_agent_count(&self) -> i64 {
-        self.sim.agent_count() as i64
+        self.driver.sim().agent_count() as i64
     }
 
     /// The ids of all living agents, ascending.
     #[func]
     fn get_agents(&self) -> PackedInt64Array {
-        from_ids(&self.sim.agents(&[]))
+        from_ids(&self.driver.sim().agents(&[]))
     }
 
     /// Whether [param id] names a living agent.
     #[func]
     fn is_alive(&self, id: i64) -> bool {
-        self.sim.is_alive(to_id(id))
+        self.driver.sim().is_alive(to_id(id))
     }
 
     /// Where each agent's {feet are|centre is}. A dead id reads as NaN.
     #[func]
     fn get_positions(&self, ids: PackedInt64Array) -> PackedVectorNArray {
-        self.read(&ids, SpaceND::NOWHERE, |agent| self.space().vector(agent.position))
+        self.driver.read(&ids, SpaceND::NOWHERE, |agent| self.space().vector(agent.position))
     }
 
     /// Each agent's velocity. A dead id reads as zero.
     #[func]
     fn get_velocities(&self, ids: PackedInt64Array) -> PackedVectorNArray {
-        self.read(&ids, VectorN::ZERO, |agent| self.space().vector(agent.velocity))
+        self.driver.read(&ids, VectorN::ZERO, |agent| self.space().vector(agent.velocity))
     }
 
     /// The unit direction that each agent faces. A dead id reads as zero.
     #[func]
     fn get_facings(&self, ids: PackedInt64Array) -> PackedVectorNArray {
-        self.read(&ids, VectorN::ZERO, |agent| SpaceND::direction(agent.facing))
+        self.driver.read(&ids, VectorN::ZERO, |agent| SpaceND::direction(agent.facing))
     }
 
     /// The unit direction from each agent's feet to its head: up, or out from the wall that it climbs. A dead id reads
     /// as zero. {|In 2D it is always zero.}
     #[func]
     fn get_up_directions(&self, ids: PackedInt64Array) -> PackedVectorNArray {
-        self.read(&ids, VectorN::ZERO, |agent| SpaceND::direction(agent.up))
+        self.driver.read(&ids, VectorN::ZERO, |agent| SpaceND::direction(agent.up))
     }
 
     /// Each agent's health. A dead id reads as 0.
     #[func]
     fn get_healths(&self, ids: PackedInt64Array) -> PackedFloat32Array {
-        self.read(&ids, 0.0, |agent| agent.health)
+        self.driver.get_healths(ids)
     }
 
     /// The target that each agent chases, or null.
     #[func]
     fn get_targets(&self, ids: PackedInt64Array) -> Array<Option<Gd<ThrongTargetND>>> {
-        ids.as_slice()
-            .iter()
-            .map(|&id| live(node_of(&self.roster.targets, self.sim.agent(to_id(id))?.target?)))
-            .collect()
+        ids.as_slice().iter().map(|&id| live(self.driver.target_node_of(id))).collect()
     }
 
     /// Where each agent is heading: its target's position, or the point that it was sent to. NaN if nowhere.
     #[func]
     fn get_target_positions(&self, ids: PackedInt64Array) -> PackedVectorNArray {
-        self.read(&ids, SpaceND::NOWHERE, |agent| agent.goal.map_or(SpaceND::NOWHERE, |goal| self.space.vector(goal)))
+        self.driver
+            .read(&ids, SpaceND::NOWHERE, |agent| agent.goal.map_or(SpaceND::NOWHERE, |goal| self.space().vector(goal)))
     }
 
     /// Each agent's group, or null for a dead id.
     #[func]
     fn get_agent_groups(&self, ids: PackedInt64Array) -> Array<Option<Gd<ThrongGroupND>>> {
-        let group = |id| self.sim.agent(to_id(id)).map(|agent| agent.group).or_else(|| Some(self.remains(id)?.group));
-        ids.as_slice().iter().map(|&id| live(node_of(&self.roster.groups, group(id)?))).collect()
+        ids.as_slice().iter().map(|&id| live(self.driver.group_node_of(id))).collect()
     }
 
     /// Why each agent does what it does, as one of the [code]STATUS[/code] constants.
     #[func]
     fn get_statuses(&self, ids: PackedInt64Array) -> PackedInt32Array {
-        self.read(&ids, Self::STATUS_DEAD, |agent| agent.status as i32)
+        self.driver.get_statuses(ids)
     }
 
     /// 1 for each agent whose [code]moving[/code] flag is set, which it is until [method set_moving] clears it.
     #[func]
     fn get_moving(&self, ids: PackedInt64Array) -> PackedByteArray {
-        self.read(&ids, 0, |agent| agent.moving.into())
+        self.driver.get_moving(ids)
     }
 
     /// 1 for each agent whose target is within its attack range, with nothing solid between.
     #[func]
     fn get_attacking(&self, ids: PackedInt64Array) -> PackedByteArray {
-        self.read(&ids, 0, |agent| agent.attacking.into())
+        self.driver.get_attacking(ids)
     }
 
     /// 1 for each agent that a heavier one is shoving.
     #[func]
     fn get_pushed(&self, ids: PackedInt64Array) -> PackedByteArray {
-        self.read(&ids, 0, |agent| agent.pushed.into())
+        self.driver.get_pushed(ids)
     }
 
     /// 1 for each agent that is on a wall or a ceiling.
     #[func]
     fn get_climbing(&self, ids: PackedInt64Array) -> PackedByteArray {
-        self.read(&ids, 0, |agent| agent.climbing.into())
+        self.driver.get_climbing(ids)
     }
 
     /// The age in ticks of the oldest target position that any agent within [param distance] of its goal is following a
     /// flow field to. It looks at every moving agent.
     #[func]
     fn _get_field_age(&self, distance: f32) -> i64 {
-        self.sim.field_age(distance / self.space.unit) as i64
-    }
-}
-
-#[twins]
-impl ThrongWorldND {
-    pub(super) fn read<T: PackedElement + Copy>(
-        &self,
-        ids: &PackedInt64Array,
-        dead: T,
-        get: impl Fn(Agent) -> T,
-    ) -> PackedArray<T> {
-        packed(ids.as_slice().iter().map(|&id| self.sim.agent(to_id(id)).map_or(dead, &get)))
-    }
-
-    /// What is left of an agent that died or was collected, while the tick's signals go out.
-    pub(super) fn remains(&self, id: i64) -> Option<&throng::Remains> {
-        self.sim.events().remains_of(to_id(id)).filter(|_| self.emitting)
+        self.driver.sim().field_age(distance / self.space().unit) as i64
     }
 }

@@ -1,7 +1,8 @@
 //! Sending agents somewhere, and asking about routes.
 
-use throng::{Command, Destination, Order, Trip};
+use throng::{Command, Destination, Trip};
 
+use crate::driver::MoveOptions;
 use crate::nodes::prelude::*;
 #[twins]
 use crate::nodes::{extent::ExtentND, fixtures::ThrongObstacleND};
@@ -24,14 +25,24 @@ impl ThrongWorldND {
         #[opt(default = 0)] flags: i64,
         #[opt(default = 0)] priority: i64,
     ) {
-        self.dispatch("move_to", &ids, Ok(Destination::Point(self.space.point(position))), (radius, flags, priority));
+        self.driver.order_move(
+            "move_to",
+            &ids,
+            Ok(Destination::Point(self.space().point(position))),
+            MoveOptions { radius, flags, priority },
+        );
     }
 
     /// Like [method move_to] with [constant MOVE_ATTACKING] and [constant MOVE_NEARBY]: they fight whom they meet, and then go on.
     #[func]
     fn attack_move(&mut self, ids: PackedInt64Array, position: VectorN, #[opt(default = 0.0)] radius: f64) {
         let flags = Self::MOVE_ATTACKING | Self::MOVE_NEARBY;
-        self.dispatch("attack_move", &ids, Ok(Destination::Point(self.space.point(position))), (radius, flags, 0));
+        self.driver.order_move(
+            "attack_move",
+            &ids,
+            Ok(Destination::Point(self.space().point(position))),
+            MoveOptions { radius, flags, priority: 0 },
+        );
     }
 
     /// Like [method move_to], with a point for each id.
@@ -44,11 +55,11 @@ impl ThrongWorldND {
         #[opt(default = 0)] flags: i64,
         #[opt(default = 0)] priority: i64,
     ) {
-        self.dispatch(
+        self.driver.order_move(
             "move_each_to",
             &ids,
-            Ok(Destination::Each(self.space.points(&positions))),
-            (radius, flags, priority),
+            Ok(Destination::Each(self.space().points(&positions))),
+            MoveOptions { radius, flags, priority },
         );
     }
 
@@ -64,9 +75,9 @@ impl ThrongWorldND {
     ) {
         let node = node.filter(Gd::is_instance_valid);
         let radius = node.clone().and_then(|node| ExtentND::radius(&ExtentND::find(&node.upcast())?)).unwrap_or(0.0);
-        let point = node.map(|node| Destination::Point(self.space.position_of(&node)));
+        let point = node.map(|node| Destination::Point(self.space().position_of(&node)));
         let point = point.ok_or_else(|| "the node is null; give one that has not been freed".to_owned());
-        self.dispatch("move_to_node", &ids, point, (radius.into(), flags, priority));
+        self.driver.order_move("move_to_node", &ids, point, MoveOptions { radius: radius.into(), flags, priority });
     }
 
     /// Like [method move_to], but each agent gets a place in rows round [param center], which face the way that the
@@ -82,9 +93,10 @@ impl ThrongWorldND {
         #[opt(default = 0)] flags: i64,
         #[opt(default = 0)] priority: i64,
     ) {
-        let (center, spacing) = (self.space.point(center), self.space.metres(spacing));
+        let center = self.space().point(center);
+        let spacing = self.space().metres(spacing);
         let rows = to_count("columns", columns).map(|columns| Destination::Formation { center, columns, spacing });
-        self.dispatch("move_in_formation", &ids, rows, (0.0, flags, priority));
+        self.driver.order_move("move_in_formation", &ids, rows, MoveOptions { radius: 0.0, flags, priority });
     }
 
     /// Like [method move_to], to each of [param points] in turn and then to the first again, for ever. Each point that
@@ -98,7 +110,12 @@ impl ThrongWorldND {
         #[opt(default = 0)] flags: i64,
         #[opt(default = 0)] priority: i64,
     ) {
-        self.dispatch("patrol", &ids, Ok(Destination::Patrol(self.space.points(&points))), (radius, flags, priority));
+        self.driver.order_move(
+            "patrol",
+            &ids,
+            Ok(Destination::Patrol(self.space().points(&points))),
+            MoveOptions { radius, flags, priority },
+        );
     }
 
     /// The route that a walker of [param radius] would take, with both ends; empty if there is none. With
@@ -114,13 +131,13 @@ impl ThrongWorldND {
         #[opt(default = 0.0)] radius: f64,
         #[opt(default = false)] shortest: bool,
     ) -> PackedVectorNArray {
-        self.route_for(&self.trip(from, to, radius), shortest)
+        self.space().vectors(&self.driver.find_route(&self.trip(from, to, radius), shortest))
     }
 
     /// Whether [method find_route] would find a route. It needs no search.
     #[func]
     fn is_reachable(&self, from: VectorN, to: VectorN, #[opt(default = 0.0)] radius: f64) -> bool {
-        self.answer("is_reachable", self.sim.is_reachable(&self.trip(from, to, radius)))
+        self.driver.answer("is_reachable", self.driver.sim().is_reachable(&self.trip(from, to, radius)))
     }
 
     /// Whether there would be no route with [param obstacle] where it is now. That can be a node which is not in the
@@ -135,70 +152,46 @@ impl ThrongWorldND {
     ) -> bool {
         let obstacle = obstacle.filter(Gd::is_instance_valid).ok_or("the obstacle is null; give a ThrongObstacleND");
         let cut = obstacle.map_err(str::to_owned).and_then(|mut obstacle| {
-            obstacle.bind_mut().scale_to(self.space);
-            let edit = self.placing(obstacle.instance_id(), Some(obstacle.bind().fixture()?));
-            self.space.told(self.sim.would_cut_off(&self.trip(from, to, radius), &edit))
+            obstacle.bind_mut().scale_to(self.space());
+            let fixture = obstacle.bind().fixture()?;
+            self.driver.would_cut_off(&self.trip(from, to, radius), obstacle.instance_id(), fixture)
         });
-        report(&self.base(), "would_cut_off", cut).unwrap_or_default()
+        self.driver.report("would_cut_off", cut).unwrap_or_default()
     }
 
     /// The number of the sector that a walker of [param radius] is in at [param position], or -1 where it does not fit.
     /// Routes between the same two sectors are shared. Edits may renumber them.
     #[func]
     fn get_sector(&self, position: VectorN, #[opt(default = 0.0)] radius: f64) -> i64 {
-        let sector = self.sim.sector_at(self.space.point(position), self.space.metres(radius), 0.0);
-        self.answer("get_sector", sector).map_or(-1, i64::from)
+        let sector = self.driver.sim().sector_at(self.space().point(position), self.space().metres(radius), 0.0);
+        self.driver.answer("get_sector", sector).map_or(-1, i64::from)
     }
 
     /// The rest of the route that [param id] follows, from where it is. Empty if it follows none, or a flow field.
     #[func]
     fn get_route(&self, id: i64) -> PackedVectorNArray {
-        self.space.vectors(&self.sim.route_of(to_id(id)))
+        self.space().vectors(&self.driver.sim().route_of(to_id(id)))
     }
 
     /// Why each agent cannot reach its point or do what its state asks, as one of the [code]FAILURE[/code] constants.
     #[func]
     fn get_failures(&self, ids: PackedInt64Array) -> PackedInt32Array {
-        self.read(&ids, Self::FAILURE_NONE, |agent| agent.failure.map_or(Self::FAILURE_NONE, |reason| reason as i32))
+        self.driver.get_failures(ids)
     }
 
     /// Works out now all that the present groups' routes need. Otherwise the first routes through each part of a level
     /// pay for that from [member route_budget]. It blocks. {|Baking and [method ThrongLevel2D.set_grid] do this too.}
     #[func]
     fn prepare_routes(&mut self) {
-        self.start_threads();
-        self.send("prepare_routes", Command::PrepareRoutes);
+        self.driver.start_threads();
+        self.driver.send("prepare_routes", Command::PrepareRoutes);
     }
 }
 
 #[twins]
 impl ThrongWorldND {
-    fn dispatch(&mut self, call: &str, ids: &PackedInt64Array, to: Result<Destination, String>, how: (f64, i64, i64)) {
-        let (radius, flags, priority) = how;
-        let sent = to.and_then(|destination| {
-            if flags & !(Self::MOVE_QUEUED | Self::MOVE_NEARBY | Self::MOVE_ATTACKING) != 0 {
-                return Err(format!("flags is {flags}; combine the MOVE constants"));
-            }
-            let priority =
-                i8::try_from(priority).map_err(|_| format!("priority is {priority}; use a number from -128 to 127"))?;
-            let [queued, nearby, fights] =
-                [Self::MOVE_QUEUED, Self::MOVE_NEARBY, Self::MOVE_ATTACKING].map(|flag| flags & flag != 0);
-            let order = Order { radius: self.space.metres(radius), priority, queued, nearby, fights };
-            self.apply(Command::Send { ids: to_ids(ids), destination, order })
-        });
-        report(&self.base(), call, sent);
-    }
-
-    pub(crate) fn trip(&self, from: VectorN, to: VectorN, radius: f64) -> Trip {
-        Trip { radius: self.space.metres(radius), ..Trip::new(self.space.point(from), self.space.point(to)) }
-    }
-
-    pub(crate) fn route_for(&self, trip: &Trip, shortest: bool) -> PackedVectorNArray {
-        self.space.vectors(&self.answer("find_route", self.sim.find_route(trip, shortest)))
-    }
-
-    /// The answer to the script's `call`, or if that was refused, nothing.
-    pub(crate) fn answer<T: Default>(&self, call: &str, result: Result<T, throng::Error>) -> T {
-        report(&self.base(), call, self.space.told(result)).unwrap_or_default()
+    fn trip(&self, from: VectorN, to: VectorN, radius: f64) -> Trip {
+        let space = self.space();
+        Trip { radius: space.metres(radius), ..Trip::new(space.point(from), space.point(to)) }
     }
 }

@@ -1,18 +1,7 @@
-//! `ThrongSite2D` and `ThrongSite3D`.
+//! `ThrongSiteND`.
 
-mod options;
-
-use std::collections::{BTreeMap, BTreeSet};
-
-use options::OPTIONS;
-use throng::glam::Affine3A;
-use throng::{SiteId, SiteSettings};
-
+use crate::driver::{SiteLink, SiteUpdate};
 use crate::nodes::prelude::*;
-
-/// The parents of site nodes, each with where it last was and its sites. The engine tells a node that its parent has
-/// moved only at the end of the frame, so a query looks at these first.
-pub type Carriers = BTreeMap<InstanceId, (Affine3A, BTreeSet<InstanceId>)>;
 
 #[twins]
 member_class_nd! {
@@ -22,8 +11,8 @@ member_class_nd! {
     /// unless it has a [member key]. For thousands of sites, [method ThrongWorldND.add_sites] needs no nodes. Hours are
     /// on the game's clock.
     pub struct ThrongSiteND {
-        /// Its world, its id there, and its parent then.
-        site: Option<(InstanceId, SiteId, Option<InstanceId>)>,
+        #[init(val = SiteLink::new(&ClassesND))]
+        pub(crate) link: SiteLink,
     }
     properties {
         /// What agents and scripts look for it by.
@@ -106,7 +95,7 @@ member_class_nd! {
         /// Its id for the world's calls, or 0 while it has never been in a world.
         #[func]
         fn get_site_id(&self) -> i64 {
-            self.site.map_or(0, |site| site.1.0 as i64)
+            self.link.id().map_or(0, |id| id.0 as i64)
         }
     }
 }
@@ -122,73 +111,50 @@ impl ThrongSiteND {
         self.check("placing it");
     }
 
-    /// Those of its options that are `wanted`.
-    fn options(&self, wanted: impl Fn(&str) -> bool) -> VarDictionary {
-        let Self { kind, key, stocks, limits, regrowth, inputs, outputs, output_kind, .. } = self;
-        let values = vslice![
-            *kind,
-            *key,
-            self.capacity,
-            self.radius,
-            self.footprint,
-            self.door,
-            self.hides_occupants,
-            self.risk,
-            self.comfort_distance,
-            self.priority,
-            self.enabled,
-            *stocks,
-            *limits,
-            *regrowth,
-            self.work,
-            self.repeats,
-            *inputs,
-            *outputs,
-            *output_kind
+    /// Its properties, in the order of the driver's `OPTIONS`.
+    fn values(&self) -> [Variant; 19] {
+        [
+            self.kind.to_variant(),
+            self.key.to_variant(),
+            self.capacity.to_variant(),
+            self.radius.to_variant(),
+            self.footprint.to_variant(),
+            self.door.to_variant(),
+            self.hides_occupants.to_variant(),
+            self.risk.to_variant(),
+            self.comfort_distance.to_variant(),
+            self.priority.to_variant(),
+            self.enabled.to_variant(),
+            self.stocks.to_variant(),
+            self.limits.to_variant(),
+            self.regrowth.to_variant(),
+            self.work.to_variant(),
+            self.repeats.to_variant(),
+            self.inputs.to_variant(),
+            self.outputs.to_variant(),
+            self.output_kind.to_variant(),
         ]
-        .to_vec();
-        let mut options = VarDictionary::new();
-        OPTIONS
-            .into_iter()
-            .zip(values)
-            .filter(|option| wanted(option.0))
-            .for_each(|(name, value)| options.set(name, &value));
-        options
     }
 
     /// Brings its site's place up to date, and the property that has `changed`. What scripts have set by its id stays.
     /// Unless it `stays`, it is about to leave the tree.
     fn place(&mut self, stays: bool, changed: &str) -> Result<(), String> {
-        let (world, node, space) = (self.find_world(), self.base().clone(), self.space());
-        if world.as_ref().zip(self.site).is_some_and(|(world, site)| world.instance_id() != site.0) {
-            self.withdraw();
-        }
-        let (placed, home) = (SpaceND::global_transform(&node), live::<ThrongWorldND>(self.site.map(|site| site.0)));
-        let loaded = stays && world.as_ref().is_some_and(|world| node.is_inside_tree() || !world.is_inside_tree());
-        let present =
-            home.as_ref().zip(self.site).and_then(|(world, site)| world.bind().settings_of(node.instance_id(), site.1));
-        let present = present.filter(|_| !std::mem::take(&mut self.rescaled));
-        let options = self.options(|name| present.is_none() || name == changed);
-        let rotation = SpaceND::heading(placed) * SpaceND::TURN;
-        let settings = space
-            .read_site(SiteSettings { loaded, rotation, ..present.unwrap_or(SiteSettings::of_kind("")) }, &options)?;
-        // It is added only once it is in use, so that a scene can set its key first.
-        let Some(mut world) = home.or(world.filter(|_| loaded)) else { return Ok(()) };
-        let parent = node.get_parent().as_ref().map(Gd::instance_id);
-        let id = world.bind_mut().admit_site(
-            node.instance_id(),
-            self.site.map(|site| site.1),
-            settings,
-            space.point(placed.origin),
-        )?;
-        world.bind_mut().carry(node.instance_id(), self.site.and_then(|site| site.2), parent.filter(|_| loaded));
-        self.site = Some((world.instance_id(), id, parent));
-        Ok(())
-    }
-
-    /// Its world has been loaded, and there its site is `id`.
-    pub(crate) fn take_site(&mut self, id: throng::SiteId) {
-        self.site.iter_mut().for_each(|site| site.1 = id);
+        let world = self.find_world();
+        let node = self.base().clone();
+        let space = self.space();
+        let placed = SpaceND::global_transform(&node);
+        let values = self.values();
+        let update = SiteUpdate {
+            node: node.upcast(),
+            world,
+            space: space.erased(),
+            position: space.point(placed.origin),
+            rotation: SpaceND::heading(placed) * SpaceND::TURN,
+            values: &values,
+            changed,
+            stays,
+        };
+        self.link.update(update, &mut self.rescaled)
     }
 
     fn unload(&mut self) {
@@ -196,18 +162,9 @@ impl ThrongSiteND {
     }
 
     fn retire(&mut self) {
-        self.withdraw();
-        self.leave();
-    }
-
-    fn withdraw(&mut self) {
         let node = self.base().instance_id();
-        if let Some((mut world, (_, id, parent))) =
-            self.site.take().and_then(|site| Some((live::<ThrongWorldND>(Some(site.0))?, site)))
-        {
-            world.bind_mut().carry(node, parent, None);
-            world.bind_mut().retire_site(node, id);
-        }
+        self.link.withdraw(node);
+        self.leave();
     }
 }
 

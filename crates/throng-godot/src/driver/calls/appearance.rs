@@ -1,0 +1,110 @@
+//! Each agent's clip, tint, size and flash. None of it changes the simulation.
+
+use throng::view::{Dress, Ending};
+
+use crate::driver::Driver;
+use crate::model::find_clip;
+use crate::prelude::*;
+
+impl Driver {
+    pub fn play_clip(&mut self, ids: PackedInt64Array, clip: GString, ending: i64, speed: f64) {
+        self.refresh_drawing();
+        let name = clip.to_string();
+        let living = to_ids(&ids).into_iter().filter_map(|id| Some((id, self.sim.agent(id)?.group)));
+        let clips: Result<Vec<_>, _> =
+            living.map(|(id, group)| find_clip(self.render.clips_of(group), &name).map(|clip| (id, clip))).collect();
+        let ending = to_choice("ending", ending, "CLIP", &[Ending::Return, Ending::Loop, Ending::Hold]);
+        let asked = check_ranges(&[("speed", speed, 0.0, 1000.0)]).map_err(|error| error.to_string()).and(ending);
+        let asked = asked.and_then(|ending| Ok((ending, clips?)));
+        let Some((ending, clips)) = self.report("play_clip", asked) else { return };
+        for (id, clip) in clips {
+            self.render.looks.play(&self.sim, id, clip, ending, speed as f32);
+        }
+        self.changed = true;
+    }
+
+    pub fn stop_clip(&mut self, ids: PackedInt64Array) {
+        for id in to_ids(&ids) {
+            self.render.looks.stop(&self.sim, id);
+        }
+        self.changed = true;
+    }
+
+    pub fn get_clips(&self, ids: PackedInt64Array) -> PackedStringArray {
+        let render = &self.render;
+        let name = |id| render.clips_of(self.sim.agent(id)?.group).get(usize::from(render.looks.playing(id)?.0));
+        packed(to_ids(&ids).into_iter().map(|id| name(id).map(GString::from).unwrap_or_default()))
+    }
+
+    pub fn get_clip_phases(&self, ids: PackedInt64Array) -> PackedFloat32Array {
+        packed(to_ids(&ids).into_iter().map(|id| self.render.looks.playing(id).map_or(0.0, |own| own.1)))
+    }
+
+    pub fn set_tints(&mut self, ids: PackedInt64Array, tints: PackedColorArray) {
+        let tints = Vec::from_iter(tints.as_slice().iter().map(|tint| [tint.r, tint.g, tint.b, tint.a]));
+        self.dress("set_tints", &ids, &tints, [0.0, 1000.0], |dress, tint| dress.tint = tint);
+    }
+
+    pub fn get_tints(&self, ids: PackedInt64Array) -> PackedColorArray {
+        packed(self.dresses(&ids).map(|Dress { tint: [r, g, b, a], .. }| Color { r, g, b, a }))
+    }
+
+    pub fn set_scales(&mut self, ids: PackedInt64Array, scales: PackedFloat32Array) {
+        self.dress("set_scales", &ids, scales.as_slice().as_chunks().0, [0.0, 1000.0], |dress, [scale]| {
+            dress.scale = scale
+        });
+    }
+
+    pub fn get_scales(&self, ids: PackedInt64Array) -> PackedFloat32Array {
+        packed(self.dresses(&ids).map(|dress| dress.scale))
+    }
+
+    pub fn set_shader_values(&mut self, ids: PackedInt64Array, values: PackedFloat32Array) {
+        let values = values.as_slice().as_chunks().0;
+        self.dress("set_shader_values", &ids, values, [-65_000.0, 65_000.0], |dress, [value]| dress.value = value);
+    }
+
+    pub fn get_shader_values(&self, ids: PackedInt64Array) -> PackedFloat32Array {
+        packed(self.dresses(&ids).map(|dress| dress.value))
+    }
+
+    pub fn flash(&mut self, ids: PackedInt64Array) {
+        self.refresh_drawing();
+        for id in to_ids(&ids) {
+            self.render.looks.flash(&self.sim, id);
+        }
+        self.changed = true;
+    }
+
+    fn dresses(&self, ids: &PackedInt64Array) -> impl ExactSizeIterator<Item = Dress> {
+        to_ids(ids).into_iter().map(|id| self.render.looks.dress(id))
+    }
+
+    fn dress<const PARTS: usize>(
+        &mut self,
+        call: &str,
+        ids: &PackedInt64Array,
+        values: &[[f32; PARTS]],
+        [min, max]: [f64; 2],
+        set: impl Fn(&mut Dress, [f32; PARTS]),
+    ) {
+        let valid = match values.len() {
+            count if count != 1 && count != ids.len() => {
+                Err(format!("there are {} ids and {count} values; give one for each id, or one for all", ids.len()))
+            }
+            _ => values
+                .as_flattened()
+                .iter()
+                .try_for_each(|&part| check_ranges(&[("a value", part.into(), min, max)]))
+                .map_err(|error| error.to_string()),
+        };
+        if self.report(call, valid).is_some() {
+            for (id, &value) in to_ids(ids).into_iter().zip(values.iter().cycle()) {
+                if let Some(dress) = self.render.looks.dress_mut(&self.sim, id) {
+                    set(dress, value);
+                }
+            }
+            self.changed = true;
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Reading and steering agents that have a behaviour.
+
+use godot::meta::PackedElement;
+use throng::{AgentId, Command, Life, SiteId};
+
+use super::FAILURE_NONE;
+use crate::driver::Driver;
+use crate::prelude::*;
+
+impl Driver {
+    pub fn get_states(&self, ids: PackedInt64Array) -> PackedStringArray {
+        self.read_lives(&ids, |life| life.state.into())
+    }
+
+    pub fn get_values(&self, ids: PackedInt64Array, name: GString) -> PackedFloat64Array {
+        let name = name.to_string();
+        let values = self.report("get_values", self.sim.values(&to_ids(&ids), &name));
+        let last = |id| Some(self.remains(id)?.values.iter().find(|value| value.0 == name)?.1);
+        let values = values.unwrap_or_else(|| vec![f64::NAN; ids.len()]).into_iter().zip(ids.as_slice());
+        packed(values.map(|(value, &id)| if value.is_nan() { last(id).unwrap_or(value) } else { value }))
+    }
+
+    pub fn get_jobs(&self, ids: PackedInt64Array) -> PackedStringArray {
+        self.read_lives(&ids, |life| life.job.into())
+    }
+
+    pub fn get_homes(&self, ids: PackedInt64Array) -> PackedInt64Array {
+        self.read_lives(&ids, |life| life.home.0 as i64)
+    }
+
+    pub fn set_homes(&mut self, ids: PackedInt64Array, sites: PackedInt64Array) {
+        self.assign("set_homes", &ids, &sites, Command::SetHomes);
+    }
+
+    pub fn get_workplaces(&self, ids: PackedInt64Array) -> PackedInt64Array {
+        self.read_lives(&ids, |life| life.workplace.0 as i64)
+    }
+
+    pub fn set_workplaces(&mut self, ids: PackedInt64Array, sites: PackedInt64Array) {
+        self.assign("set_workplaces", &ids, &sites, Command::SetWorkplaces);
+    }
+
+    pub fn get_claims(&self, ids: PackedInt64Array) -> PackedInt64Array {
+        self.read_lives(&ids, |life| life.site.0 as i64)
+    }
+
+    pub fn get_carried_goods(&self, ids: PackedInt64Array) -> PackedStringArray {
+        self.read_lives(&ids, |life| life.cargo.0.into())
+    }
+
+    pub fn get_carried_amounts(&self, ids: PackedInt64Array) -> PackedFloat64Array {
+        self.read_lives(&ids, |life| life.cargo.1)
+    }
+
+    pub fn get_agent_info(&self, id: i64) -> VarDictionary {
+        let Some((life, agent)) = self.sim.life(to_id(id)).zip(self.sim.agent(to_id(id))) else {
+            return VarDictionary::new();
+        };
+        let values = self.sim.values_of(to_id(id));
+        let mut bands = VarDictionary::new();
+        for &(need, _, band) in &values {
+            if let Some(band) = band {
+                bands.set(need, band);
+            }
+        }
+        vdict! {
+            "state" => life.state,
+            "reason" => life.reason,
+            "hours" => life.hours,
+            "status" => agent.status as i32,
+            "failure" => agent.failure.or(life.failure).map_or(FAILURE_NONE, |failure| failure as i32),
+            "interrupted" => life.interrupted,
+            "hidden" => life.hidden,
+            "job" => life.job,
+            "home" => life.home.0 as i64,
+            "workplace" => life.workplace.0 as i64,
+            "claim" => life.site.0 as i64,
+            "destination" => life.destination.0 as i64,
+            "good" => life.cargo.0,
+            "amount" => life.cargo.1,
+            "values" => &from_pairs(values.iter().map(|value| (value.0, value.1))),
+            "bands" => &bands,
+        }
+    }
+
+    pub fn trace_agent(&mut self, id: i64) {
+        self.sim.trace(to_id(id));
+    }
+
+    pub fn get_trace(&self) -> Array<VarDictionary> {
+        let entry = |change: &throng::Traced| {
+            vdict! {
+                "tick" => change.tick as i64,
+                "day" => change.date.day() as i64,
+                "time_of_day" => change.date.time_of_day(),
+                "from" => &*change.from,
+                "to" => &*change.to,
+                "reason" => &*change.reason,
+                "hours" => change.hours,
+                "gains" => &from_pairs(change.gains.iter().map(|gain| (&*gain.0, gain.1))),
+            }
+        };
+        self.sim.traced().map(entry).collect()
+    }
+
+    fn read_lives<T: PackedElement>(&self, ids: &PackedInt64Array, get: impl Fn(Life) -> T) -> PackedArray<T> {
+        packed(ids.as_slice().iter().map(|&id| get(self.sim.life(to_id(id)).unwrap_or_default())))
+    }
+
+    fn assign(
+        &mut self,
+        call: &str,
+        ids: &PackedInt64Array,
+        sites: &PackedInt64Array,
+        command: fn(Vec<(AgentId, SiteId)>) -> Command,
+    ) {
+        let assigned = match sites.len() {
+            count if count != 1 && count != ids.len() => {
+                Err(throng::Error::UnequalValues { ids: ids.len(), values: count }.to_string())
+            }
+            _ => self.apply(command(
+                to_ids(ids).into_iter().zip(sites.as_slice().iter().copied().map(to_site).cycle()).collect(),
+            )),
+        };
+        self.report(call, assigned);
+    }
+}

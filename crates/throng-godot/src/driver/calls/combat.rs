@@ -1,0 +1,126 @@
+//! Teams, weapons, effects, projectiles and levels.
+
+use godot::meta::PackedElement;
+use throng::glam::Vec3;
+use throng::{Command, Effects, Launch, Outcome, ProjectileId, Standing, Stat};
+
+use crate::driver::{Driver, WorldHandle, no_world};
+use crate::prelude::*;
+
+/// Slow, stun and burn.
+pub const EFFECT_FLAGS: [i32; 3] = [1, 2, 4];
+const STATS: [Stat; 4] = [Stat::Health, Stat::Damage, Stat::Speed, Stat::AttackRate];
+
+/// Fires from each origin in each direction, of which either may be one for all. Returns how many there was room for.
+pub fn fire(
+    joined: Option<(WorldHandle, ProjectileId)>,
+    dimension: Dimension,
+    origins: &[Vec3],
+    directions: &[Vec3],
+    team: u8,
+    source: i64,
+) -> Result<usize, String> {
+    let (mut world, id) = joined.ok_or(no_world(dimension))?;
+    let count = match (origins.len(), directions.len()) {
+        (1, count) | (count, 1) => count,
+        (count, other) if count == other => count,
+        (count, other) => {
+            return Err(format!("there are {count} origins and {other} directions; give as many, or one for all"));
+        }
+    };
+    let rays = origins.iter().copied().cycle().zip(directions.iter().copied().cycle()).take(count).collect();
+    let outcome = world.dyn_bind_mut().apply(Command::Fire(id, Launch { rays, team, source }))?;
+    Ok(if let Outcome::Fired(count) = outcome { count } else { 0 })
+}
+
+impl Driver {
+    pub fn set_hostile(&mut self, team: i64, other_team: i64, hostile: bool) {
+        if let Some(teams) = self.teams("set_hostile", team, other_team) {
+            self.send("set_hostile", Command::SetHostile { teams, hostile });
+        }
+    }
+
+    pub fn is_hostile(&self, team: i64, other_team: i64) -> bool {
+        self.teams("is_hostile", team, other_team).is_some_and(|teams| self.sim.is_hostile(teams) == Ok(true))
+    }
+
+    pub fn hit(
+        &mut self,
+        ids: PackedInt64Array,
+        amount: f32,
+        weapon: GString,
+        delay: f32,
+        source: i64,
+    ) -> PackedInt64Array {
+        match self.send("hit", Command::Hit { ids: to_ids(&ids), amount, source, weapon: weapon.to_string(), delay }) {
+            Some(Outcome::Hit(hit)) => from_ids(&hit),
+            _ => PackedInt64Array::new(),
+        }
+    }
+
+    pub fn get_effects(&self, ids: PackedInt64Array) -> PackedInt32Array {
+        self.read_standing(&ids, 0, |own| {
+            own.effects.iter().zip(EFFECT_FLAGS).map(|(&has, flag)| if has { flag } else { 0 }).sum()
+        })
+    }
+
+    pub fn get_enemies(&self, ids: PackedInt64Array) -> PackedInt64Array {
+        self.read_standing(&ids, 0, |own| own.foe)
+    }
+
+    pub fn get_last_hits(&self, ids: PackedInt64Array) -> PackedInt64Array {
+        self.read_standing(&ids, 0, |own| own.last_hit)
+    }
+
+    pub fn get_agent_levels(&self, ids: PackedInt64Array) -> PackedInt32Array {
+        let level = |id| self.sim.standing(to_id(id)).map(|own| own.level).or_else(|| Some(self.remains(id)?.level));
+        packed(ids.as_slice().iter().map(|&id| level(id).map_or(-1, |level| level as i32)))
+    }
+
+    pub fn set_agent_level(&mut self, ids: PackedInt64Array, level: i64) {
+        if let Some(level) = self.report("set_agent_level", to_count("level", level)) {
+            self.send("set_agent_level", Command::SetLevels { ids: to_ids(&ids), level });
+        }
+    }
+
+    pub fn get_experience(&self, ids: PackedInt64Array) -> PackedFloat64Array {
+        self.read_standing(&ids, 0.0, |own| own.experience)
+    }
+
+    pub fn get_upgrade_costs(&self, ids: PackedInt64Array) -> PackedFloat64Array {
+        self.read_standing(&ids, 0.0, |own| own.upgrade_cost)
+    }
+
+    pub fn get_max_healths(&self, ids: PackedInt64Array) -> PackedFloat32Array {
+        self.read_standing(&ids, 0.0, |own| own.max_health)
+    }
+
+    pub fn set_multiplier(&mut self, ids: PackedInt64Array, stat: i64, factor: f32) {
+        if let Some(stat) = self.report("set_multiplier", to_choice("stat", stat, "STAT", &STATS)) {
+            self.send("set_multiplier", Command::SetMultiplier { ids: to_ids(&ids), stat, factor });
+        }
+    }
+
+    pub fn get_stat_factors(&self, ids: PackedInt64Array, stat: i64) -> PackedFloat32Array {
+        let stat = self.report("get_stat_factors", to_choice("stat", stat, "STAT", &STATS));
+        self.read_standing(&ids, 0.0, |own| stat.map_or(0.0, |stat| own.factors[stat as usize]))
+    }
+
+    fn teams(&self, call: &str, team: i64, other: i64) -> Option<[u8; 2]> {
+        self.report(call, to_team(team).and_then(|team| Ok([team, to_team(other)?])))
+    }
+
+    pub fn afflict(&mut self, call: &str, ids: &PackedInt64Array, effects: Effects, source: i64) {
+        self.send(call, Command::Afflict { ids: to_ids(ids), effects, source });
+    }
+
+    /// Like `read`, for what an agent has from fighting.
+    fn read_standing<T: PackedElement + Copy>(
+        &self,
+        ids: &PackedInt64Array,
+        dead: T,
+        get: impl Fn(Standing) -> T,
+    ) -> PackedArray<T> {
+        packed(ids.as_slice().iter().map(|&id| self.sim.standing(to_id(id)).map_or(dead, &get)))
+    }
+}

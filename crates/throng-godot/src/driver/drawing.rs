@@ -1,0 +1,62 @@
+//! When a world is drawn, and from what.
+
+use std::time::Instant;
+
+use godot::classes::MultiMesh;
+use throng::glam::Vec3;
+use throng::{Bounds, GroupId};
+
+use super::{Driver, FrameInput};
+use crate::prelude::*;
+
+/// Agents are drawn up to this many metres outside the level's bounds.
+const DRAW_MARGIN: f32 = 500.0;
+
+impl Driver {
+    /// Reads every group's present appearance. No group may be borrowed.
+    pub(super) fn refresh_drawing(&mut self) {
+        self.drawing.refresh_groups(&mut self.render, &self.registry.groups);
+    }
+
+    /// Draws, whether or not anything has changed.
+    pub fn redraw(&mut self) {
+        self.changed = true;
+        self.draw();
+    }
+
+    pub(super) fn draw(&mut self) {
+        let start = Instant::now();
+        self.start_threads();
+        let bounds = match self.sim.level() {
+            Some(level) => level.bounds().grown(Vec3::splat(DRAW_MARGIN)),
+            None => Bounds::of([Vec3::ZERO]).grown(Vec3::splat(throng::MAX_COORDINATE)),
+        };
+        let changed = std::mem::take(&mut self.changed);
+        let frame = FrameInput {
+            world: self.node,
+            sim: &self.sim,
+            space: self.space,
+            groups: &self.registry.groups,
+            projectiles: &self.registry.projectiles,
+            blend: self.blend(),
+            bounds,
+            changed,
+        };
+        self.drawing.draw_frame(&mut self.render, &frame);
+        self.monitors.draw_time = start.elapsed();
+        self.watch_phases(true);
+    }
+
+    /// Hides all that it has drawn.
+    pub fn hide(&mut self) {
+        self.drawing.hide_groups(&mut self.render);
+        for &(node, _) in &self.registry.projectiles {
+            self.classes.hide_projectiles(node);
+        }
+    }
+
+    pub fn multimeshes(&mut self, group: GroupId) -> Array<Gd<MultiMesh>> {
+        self.refresh_drawing();
+        self.drawing.group_multimeshes(&self.render, group)
+    }
+}

@@ -1,0 +1,126 @@
+//! A site's settings as a dictionary. Nodes and bulk calls both go through this.
+
+use throng::glam::Vec3;
+use throng::{Good, SiteSettings};
+
+use crate::prelude::*;
+
+/// The height in metres of a 2D footprint.
+const FLAT_HEIGHT: f32 = 2.0;
+
+/// The names of the options, which are also those of a site node's properties.
+pub const OPTIONS: [&str; 19] = [
+    "kind",
+    "key",
+    "capacity",
+    "radius",
+    "footprint",
+    "door",
+    "hides_occupants",
+    "risk",
+    "comfort_distance",
+    "priority",
+    "enabled",
+    "stocks",
+    "limits",
+    "regrowth",
+    "work",
+    "repeats",
+    "inputs",
+    "outputs",
+    "output_kind",
+];
+
+fn typed<T: FromGodot>(name: &str, value: &Variant, what: &str) -> Result<T, String> {
+    value.try_to().map_err(|_| format!("{name} is {value:?}; use {what}"))
+}
+
+/// Replaces one number of every good. Those that `pairs` leaves out get `otherwise`.
+fn set_goods(goods: &mut Vec<Good>, pairs: Vec<(String, f64)>, otherwise: f64, number: fn(&mut Good) -> &mut f64) {
+    goods.iter_mut().for_each(|good| *number(good) = otherwise);
+    for (name, value) in pairs {
+        let place = goods.iter().position(|good| good.name == name).unwrap_or(goods.len());
+        if place == goods.len() {
+            goods.push(Good::new(&name, 0.0));
+        }
+        *number(&mut goods[place]) = value;
+    }
+}
+
+/// `site`, with `options` changed.
+pub fn read_site(space: Space, mut site: SiteSettings, options: &VarDictionary) -> Result<SiteSettings, String> {
+    for (name, value) in options.iter_shared() {
+        let name = &*name.to_string();
+        let number = || to_number(name, &value);
+        let text = || to_text(name, &value);
+        let flag = || typed::<bool>(name, &value, "true or false");
+        let vector_type = space.dimension.pick("Vector2", "Vector3");
+        let vector = || space.point(&value).ok_or_else(|| format!("{name} is {value:?}; use a {vector_type}"));
+        let pairs = || to_pairs(name, &typed(name, &value, "a Dictionary")?);
+        match name {
+            "kind" => site.kind = text()?,
+            "key" => site.key = text()?,
+            "capacity" => site.capacity = to_count(name, typed(name, &value, "a whole number")?)?,
+            "radius" => site.radius = space.metres(number()?),
+            "footprint" => site.footprint = vector()?,
+            "rotation" => site.rotation = number()? as f32 * space.turn(),
+            "door" => site.door = Some(vector()?).filter(|&door| door != Vec3::ZERO),
+            "hides_occupants" => site.hides = flag()?,
+            "risk" => site.risk = number()? as f32,
+            "comfort_distance" => site.comfort = space.metres(number()?),
+            "priority" => site.priority = number()? as f32,
+            "enabled" => site.enabled = flag()?,
+            "loaded" => site.loaded = flag()?,
+            "stocks" => set_goods(&mut site.goods, pairs()?, 0.0, |good| &mut good.amount),
+            "limits" => set_goods(&mut site.goods, pairs()?, Good::MOST, |good| &mut good.limit),
+            "regrowth" => set_goods(&mut site.goods, pairs()?, 0.0, |good| &mut good.regrowth),
+            "work" => site.work = number()?,
+            "repeats" => site.repeats = flag()?,
+            "inputs" => site.inputs = pairs()?,
+            "outputs" => site.outputs = pairs()?,
+            "output_kind" => site.output_kind = text()?,
+            _ => {
+                return Err(format!(
+                    "there is no option \"{name}\"; use one of: {}, loaded, rotation",
+                    OPTIONS.join(", ")
+                ));
+            }
+        }
+    }
+    if space.is_2d() {
+        site.footprint.y = if site.footprint.with_y(0.0) == Vec3::ZERO { 0.0 } else { FLAT_HEIGHT };
+    }
+    // A limit that is lowered under the first amount is no fault.
+    site.goods.iter_mut().filter(|good| good.amount > good.limit).for_each(|good| good.amount = good.limit);
+    space.explained(site.validate()).map(|()| site)
+}
+
+/// The inverse of [`read_site`].
+pub fn describe_site(space: Space, site: &SiteSettings) -> VarDictionary {
+    let goods = |number: fn(&Good) -> Option<f64>| {
+        from_pairs(site.goods.iter().filter_map(|good| Some((&*good.name, number(good)?))))
+    };
+    let recipe = |parts: &[(String, f64)]| from_pairs(parts.iter().map(|part| (&*part.0, part.1)));
+    vdict! {
+        "kind" => &*site.kind,
+        "key" => &*site.key,
+        "capacity" => site.capacity,
+        "radius" => decimal(site.radius * space.unit),
+        "footprint" => &space.vector(site.footprint),
+        "rotation" => decimal(site.rotation * space.turn()),
+        "door" => &space.vector(site.door.unwrap_or_default()),
+        "hides_occupants" => site.hides,
+        "risk" => decimal(site.risk),
+        "comfort_distance" => decimal(site.comfort * space.unit),
+        "priority" => decimal(site.priority),
+        "enabled" => site.enabled,
+        "loaded" => site.loaded,
+        "limits" => &goods(|good| Some(good.limit).filter(|&limit| limit < Good::MOST)),
+        "regrowth" => &goods(|good| Some(good.regrowth).filter(|&regrowth| regrowth > 0.0)),
+        "work" => site.work,
+        "repeats" => site.repeats,
+        "inputs" => &recipe(&site.inputs),
+        "outputs" => &recipe(&site.outputs),
+        "output_kind" => &*site.output_kind,
+    }
+}
