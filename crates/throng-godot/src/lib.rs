@@ -12,6 +12,7 @@ mod editor;
 mod files;
 mod model;
 mod nodes;
+mod physics;
 mod prelude;
 mod properties;
 mod render;

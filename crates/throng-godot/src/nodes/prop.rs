@@ -9,28 +9,7 @@ use crate::driver::PropSample;
 #[twins]
 use crate::nodes::extent::ExtentND;
 use crate::nodes::prelude::*;
-
-/// A faster prop pushes as if it had this speed, in metres a second.
-const MAX_SPEED: f32 = 500.0;
-/// A prop counts as at most this many times as long as it is wide.
-const MAX_SLIMNESS: f32 = 16.0;
-
-/// Upright cylinders in a row that stand for the box with these `sides`: each one's offset, radius and height.
-fn fill(mut sides: [Vec3; 3]) -> impl Iterator<Item = (Vec3, f32, f32)> {
-    let lengths = sides.map(Vec3::length);
-    let (least, most) = (lengths.into_iter().fold(f32::MAX, f32::min), lengths.into_iter().fold(0.0, f32::max));
-    // A ball is the same however it has rolled.
-    if most < 1.05 * least {
-        sides = [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| axis * most);
-    }
-    let height = sides.iter().map(|side| side.y.abs()).sum();
-    sides = sides.map(|side| side.with_y(0.0));
-    sides.sort_by(|a, b| b.length().total_cmp(&a.length()));
-    let (long, width) = (sides[0], sides[1].length().max(sides[0].length() / MAX_SLIMNESS).max(1e-3));
-    let (count, span) = ((2.0 * long.length() / width - 1.2).ceil().max(1.0), long - long.normalize_or_zero() * width);
-    (0..count as u32)
-        .map(move |place| (span * (place as f32 - 0.5 * (count - 1.0)) / (count - 1.0).max(1.0), 0.5 * width, height))
-}
+use crate::physics::cylinders_in_box;
 
 #[twins]
 member_class_nd! {
@@ -83,18 +62,9 @@ impl ThrongPropND {
             let shape = live::<NodeND>(self.measured).or_else(|| live(ExtentND::of_parent(&node)))?;
             (SpaceND::global_transform(&shape), ExtentND::bounds(&shape)?)
         };
-        let velocity = space.point(velocity).clamp_length_max(MAX_SPEED);
-        let axes = space.affine(placed).matrix3 * Mat3A::from_diagonal(SpaceND { unit: 1.0 }.point(size));
-        let cylinders =
-            fill([axes.x_axis, axes.y_axis, axes.z_axis].map(Vec3::from)).map(|(offset, radius, height)| Prop {
-                center: space.aloft(placed * middle) + offset,
-                radius,
-                height,
-                velocity,
-                mass,
-            });
-        // Physics may have flung it out of all bounds.
-        Some(PropSample { cylinders: cylinders.filter(|prop| prop.validate().is_ok()).collect(), is_rigid })
+        let sides = space.affine(placed).matrix3 * Mat3A::from_diagonal(SpaceND { unit: 1.0 }.point(size));
+        let cylinders = cylinders_in_box(space.aloft(placed * middle), sides, space.point(velocity), mass);
+        Some(PropSample { cylinders, is_rigid })
     }
 
     fn join(&mut self) {

@@ -29,7 +29,7 @@ const GENTLE: f32 = 4.0;
 
 /// What all the bodies of a pool share in one physics step.
 #[derive(Clone, Copy)]
-pub struct Setting<'a> {
+pub struct Step<'a> {
     pub movers: &'a [Mover],
     pub seconds: f32,
     pub owner: InstanceId,
@@ -38,7 +38,7 @@ pub struct Setting<'a> {
     pub mask: u32,
 }
 
-impl Setting<'_> {
+impl Step<'_> {
     /// Where the middle of the body of `agent` should be, and its mass.
     fn aim(&self, agent: &Agent, group: &GroupSettings) -> (Vec3, f32) {
         let (mut goal, mut mass) = (agent.position + agent.up * 0.5 * group.height, group.mass);
@@ -54,9 +54,18 @@ impl Setting<'_> {
     }
 }
 
+/// A body of either dimension.
+pub trait Body {
+    fn rid(&self) -> Rid;
+    /// Takes it out of the physics space until it next follows.
+    fn withdraw(&mut self);
+    /// Steers it after `agent`.
+    fn follow(&mut self, agent: &Agent, group: &GroupSettings, space: Space, step: Step);
+}
+
 #[twins]
-pub struct ProxyND {
-    pub body: Rid,
+pub struct AgentBodyND {
+    body: Rid,
     shape: Rid,
     /// The radius, height and mass that it has been given.
     build: [f32; 3],
@@ -65,8 +74,8 @@ pub struct ProxyND {
 }
 
 #[twins]
-impl ProxyND {
-    pub fn new() -> Self {
+impl AgentBodyND {
+    pub fn create() -> Box<dyn Body> {
         let mut server = PhysicsServerND::singleton();
         let body = server.body_create();
         in_3d! { let shape = server.capsule_shape_create(); }
@@ -76,41 +85,7 @@ impl ProxyND {
         for parameter in [server_nd::BodyParameter::GRAVITY_SCALE, server_nd::BodyParameter::FRICTION] {
             server.body_set_param(body, parameter, &0.0.to_variant());
         }
-        Self { body, shape, build: [0.0; 3], is_placed: false }
-    }
-
-    /// Takes it out of the physics space until it next follows.
-    pub fn withdraw(&mut self) {
-        if std::mem::take(&mut self.is_placed) {
-            PhysicsServerND::singleton().body_set_space(self.body, Rid::Invalid);
-        }
-    }
-
-    /// Steers it after `agent`.
-    pub fn follow(&mut self, agent: &Agent, group: &GroupSettings, space: SpaceND, setting: Setting) {
-        let (mut server, body) = (PhysicsServerND::singleton(), self.body);
-        let (goal, mass) = setting.aim(agent, group);
-        self.fit([SIZE * space.unit * group.radius, SIZE * space.unit * group.height, mass]);
-        let goal = space.vector(goal);
-        let placed = self.is_placed.then(|| server.body_get_state(body, server_nd::BodyState::TRANSFORM));
-        let way = placed.map(|placed| goal - placed.to::<TransformND>().origin);
-        let way = way.filter(|way| way.length() <= (ASTRAY + 2.0 * group.radius) * space.unit).unwrap_or_else(|| {
-            server.body_set_state(
-                body,
-                server_nd::BodyState::TRANSFORM,
-                &TransformND::IDENTITY.translated(goal).to_variant(),
-            );
-            VectorN::ZERO
-        });
-        if !std::mem::replace(&mut self.is_placed, true) {
-            server.body_attach_object_instance_id(body, setting.owner.to_i64() as u64);
-            server.body_set_collision_layer(body, setting.layer);
-            server.body_set_collision_mask(body, setting.mask);
-            server.body_set_space(body, setting.space);
-        }
-        let most = (agent.velocity.length() + HASTE) * space.unit;
-        let velocity = (way * (CATCH_UP / setting.seconds)).limit_length(Some(most));
-        server.body_set_state(body, server_nd::BodyState::LINEAR_VELOCITY, &velocity.to_variant());
+        Box::new(Self { body, shape, build: [0.0; 3], is_placed: false })
     }
 
     fn fit(&mut self, build: [f32; 3]) {
@@ -130,7 +105,48 @@ impl ProxyND {
 }
 
 #[twins]
-impl Drop for ProxyND {
+impl Body for AgentBodyND {
+    fn rid(&self) -> Rid {
+        self.body
+    }
+
+    fn withdraw(&mut self) {
+        if std::mem::take(&mut self.is_placed) {
+            PhysicsServerND::singleton().body_set_space(self.body, Rid::Invalid);
+        }
+    }
+
+    fn follow(&mut self, agent: &Agent, group: &GroupSettings, space: Space, step: Step) {
+        let mut server = PhysicsServerND::singleton();
+        let body = self.body;
+        let space = SpaceND::of(space);
+        let (goal, mass) = step.aim(agent, group);
+        self.fit([SIZE * space.unit * group.radius, SIZE * space.unit * group.height, mass]);
+        let goal = space.vector(goal);
+        let placed = self.is_placed.then(|| server.body_get_state(body, server_nd::BodyState::TRANSFORM));
+        let way = placed.map(|placed| goal - placed.to::<TransformND>().origin);
+        let way = way.filter(|way| way.length() <= (ASTRAY + 2.0 * group.radius) * space.unit).unwrap_or_else(|| {
+            server.body_set_state(
+                body,
+                server_nd::BodyState::TRANSFORM,
+                &TransformND::IDENTITY.translated(goal).to_variant(),
+            );
+            VectorN::ZERO
+        });
+        if !std::mem::replace(&mut self.is_placed, true) {
+            server.body_attach_object_instance_id(body, step.owner.to_i64() as u64);
+            server.body_set_collision_layer(body, step.layer);
+            server.body_set_collision_mask(body, step.mask);
+            server.body_set_space(body, step.space);
+        }
+        let most = (agent.velocity.length() + HASTE) * space.unit;
+        let velocity = (way * (CATCH_UP / step.seconds)).limit_length(Some(most));
+        server.body_set_state(body, server_nd::BodyState::LINEAR_VELOCITY, &velocity.to_variant());
+    }
+}
+
+#[twins]
+impl Drop for AgentBodyND {
     fn drop(&mut self) {
         [self.body, self.shape].into_iter().for_each(|rid| PhysicsServerND::singleton().free_rid(rid));
     }
