@@ -1,4 +1,9 @@
-//! Baking a level: reading a scene's geometry, and turning that into cells at once or on a thread.
+//! Baking a level: reading a scene's geometry, turning that into cells at once or on a thread, and describing the result.
 
+mod job;
+mod reads;
 pub(crate) mod shapes;
 pub(crate) mod sources;
+
+pub use job::{Baked, Failure, Job, Order, Recipe};
+pub use reads::{Floor, bake_info};

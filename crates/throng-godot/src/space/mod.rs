@@ -9,7 +9,7 @@ mod typed;
 use godot::classes::Viewport;
 use godot::prelude::*;
 use throng::glam::{Affine3A, Vec3};
-use throng::{Error, Frustum};
+use throng::{Bounds, Error, Frustum};
 pub use typed::*;
 
 use crate::convert::{live, packed};
@@ -85,6 +85,11 @@ impl Space {
 
     pub fn vector(self, point: Vec3) -> Variant {
         with_typed!(self, |space| space.vector(point).to_variant())
+    }
+
+    /// A rectangle or a box.
+    pub fn region(self, bounds: Bounds) -> Variant {
+        with_typed!(self, |space| space.region(bounds).to_variant())
     }
 
     /// A packed array of vectors.

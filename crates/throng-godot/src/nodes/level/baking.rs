@@ -1,98 +1,13 @@
-//! Baking, at once and in the background.
+//! Baking, as scripts and the editor ask for it.
 
-use std::sync::Arc;
-use std::thread::JoinHandle;
-
-use godot::classes::{Engine, Node};
 use godot::global::Error as Code;
-
-use throng::{BakeProgress, BakeSettings, Geometry, Grid, Level};
+use throng::BakeProgress;
 
 use crate::bake::sources::Filter;
 #[twins]
 use crate::bake::sources::SourcesND;
-use crate::resources::ThrongLevelData;
-
+use crate::bake::{Baked, Failure, Job, Order};
 use crate::nodes::prelude::*;
-
-/// All that a bake needs, read from the scene. It holds nothing of the engine's, so any thread may bake it.
-pub(super) struct Order {
-    pub geometry: Geometry,
-    pub recipe: Recipe,
-    pub doors: Vec<String>,
-    /// The fingerprint without the triangles from scripts, which a saved scene does not have.
-    pub source_hash: u64,
-}
-
-pub(super) enum Recipe {
-    Solid(BakeSettings),
-    Flat(Grid),
-}
-
-struct Baked {
-    level: Level,
-    bytes: Vec<u8>,
-    doors: Vec<String>,
-    source_hash: u64,
-}
-
-/// A refusal, as a code for the script and words for its author.
-pub(super) struct Failure(Code, pub String);
-
-impl Failure {
-    pub fn invalid(reason: String) -> Self {
-        Self(Code::ERR_INVALID_DATA, reason)
-    }
-}
-
-impl From<throng::Error> for Failure {
-    fn from(error: throng::Error) -> Self {
-        let code = match error {
-            throng::Error::BakeTooLarge { .. } | throng::Error::GridTooLarge { .. } => Code::ERR_OUT_OF_MEMORY,
-            throng::Error::NoGeometry | throng::Error::NoFloor => Code::ERR_UNCONFIGURED,
-            _ => Code::ERR_INVALID_DATA,
-        };
-        Self(code, error.to_string())
-    }
-}
-
-impl Order {
-    fn bake(self, threads: u32, progress: &BakeProgress) -> Result<Baked, Failure> {
-        let level = match &self.recipe {
-            Recipe::Solid(settings) => Level::bake_with(&self.geometry, settings, threads, progress)?,
-            Recipe::Flat(grid) => Level::flat(grid, &self.geometry)?,
-        };
-        Ok(Baked { bytes: level.to_bytes(), level, doors: self.doors, source_hash: self.source_hash })
-    }
-
-    /// What the level's own would be.
-    fn fingerprint(&self) -> u64 {
-        match &self.recipe {
-            Recipe::Solid(settings) => self.geometry.fingerprint(settings),
-            Recipe::Flat(grid) => grid.fingerprint(&self.geometry),
-        }
-    }
-}
-
-/// A bake in the background. Dropping it stops the bake and waits for its thread.
-pub(super) struct Job {
-    progress: Arc<BakeProgress>,
-    thread: Option<JoinHandle<Result<Baked, Failure>>>,
-    /// Connected to the tree's frames, which go on while the game is paused.
-    poll: Callable,
-}
-
-impl Drop for Job {
-    fn drop(&mut self) {
-        self.progress.cancel();
-        self.thread.take().map(JoinHandle::join);
-        if let Some(mut tree) =
-            Engine::singleton().get_main_loop().filter(|tree| tree.is_connected("process_frame", &self.poll))
-        {
-            tree.disconnect("process_frame", &self.poll);
-        }
-    }
-}
 
 #[twins]
 #[godot_api(secondary)]
@@ -112,23 +27,9 @@ impl ThrongLevelND {
     #[func(gd_self)]
     pub(crate) fn bake_async(this: Gd<Self>) -> Code {
         Self::begin(this, "bake_async", |level, order| {
-            if let Recipe::Solid(settings) = &order.recipe {
-                Level::estimate(&order.geometry, settings)?;
-            }
-            let unable = |reason: String| Failure(Code::ERR_CANT_CREATE, format!("{reason}; use bake()"));
-            let tree = Engine::singleton().get_main_loop().and_then(|tree| tree.try_cast::<SceneTree>().ok());
-            let mut tree = tree.ok_or_else(|| unable("there is no scene tree yet".into()))?;
-            // One core is left for the game.
-            let threads = std::thread::available_parallelism().map_or(1, |cores| (cores.get() as u32 - 1).clamp(1, 16));
-            let progress = Arc::<BakeProgress>::default();
-            let watched = progress.clone();
-            let thread =
-                std::thread::Builder::new().name("throng-bake".into()).spawn(move || order.bake(threads, &watched));
-            let thread = thread.map_err(|error| unable(format!("no thread could be started ({error})")))?;
             // By name: the bindings warn of a Rust closure that was connected in the editor.
             let poll = level.base().callable("_poll_bake");
-            tree.connect("process_frame", &poll);
-            level.job = Some(Job { progress, thread: Some(thread), poll });
+            level.job = Some(Job::start(order, poll)?);
             Ok(())
         })
     }
@@ -148,7 +49,7 @@ impl ThrongLevelND {
     /// How much of the background bake is done, from 0 to 1. With none under way, 1 if the level is baked.
     #[func]
     pub(crate) fn get_bake_progress(&self) -> f32 {
-        self.job.as_ref().map_or(f32::from(self.level.is_some()), |job| job.progress.share())
+        self.job.as_ref().map_or(f32::from(self.level.is_some()), Job::share)
     }
 
     /// Whether the geometry or the settings have changed since the bake, or there is none. It reads the whole scene.
@@ -166,12 +67,8 @@ impl ThrongLevelND {
     #[func(gd_self)]
     fn _poll_bake(mut this: Gd<Self>) {
         let mut level = this.bind_mut();
-        let Some(mut job) = level.job.take_if(|job| job.thread.as_ref().is_none_or(JoinHandle::is_finished)) else {
-            return;
-        };
-        let crashed = || Err(Failure(Code::ERR_BUG, "the bake crashed; please report it".into()));
-        let result = job.thread.take().and_then(|thread| thread.join().ok()).unwrap_or_else(crashed);
-        let result = result.and_then(|baked| level.finish(baked, false));
+        let Some(mut job) = level.job.take_if(|job| job.is_finished()) else { return };
+        let result = job.finish().and_then(|baked| level.finish(baked, false));
         let code = level.conclude("bake_async", result);
         drop((level, job));
         this.emit_signal("bake_finished", &[code.to_variant()]);
@@ -180,9 +77,9 @@ impl ThrongLevelND {
 
 #[twins]
 impl ThrongLevelND {
-    fn begin(mut this: Gd<Self>, call: &str, start: impl FnOnce(&mut Self, Order) -> Result<(), Failure>) -> Code {
+    fn begin(mut this: Gd<Self>, call: &str, start: fn(&mut Self, Order) -> Result<(), Failure>) -> Code {
         if this.bind().job.is_some() || this.bind().starting {
-            let busy = Failure(
+            let busy = Failure::new(
                 Code::ERR_BUSY,
                 "another bake is under way; wait for bake_finished, or call cancel_bake()".into(),
             );
@@ -200,17 +97,21 @@ impl ThrongLevelND {
     }
 
     fn conclude(&mut self, call: &str, result: Result<(), Failure>) -> Code {
-        let Err(Failure(code, reason)) = result else { return Code::OK };
-        report(&self.base(), call, Err::<(), _>(&reason));
+        let Err(Failure { code, reason }) = result else { return Code::OK };
+        show_error(&self.base(), call, &reason);
         self.failure = reason;
         code
     }
 
     pub(super) fn gather(&self, filter: Filter) -> Result<SourcesND, Failure> {
-        let (node, path) = (self.base(), &self.source_root);
+        let node = self.base();
+        let path = &self.source_root;
         let root = if path.is_empty() { Some(node.clone().upcast()) } else { node.get_node_or_null(path) };
         let missing = || {
-            Failure(Code::ERR_UNCONFIGURED, format!("there is no node at source_root \"{path}\"; correct or clear it"))
+            Failure::new(
+                Code::ERR_UNCONFIGURED,
+                format!("there is no node at source_root \"{path}\"; correct or clear it"),
+            )
         };
         SourcesND::gather(root.ok_or_else(missing)?, filter).map_err(Failure::invalid)
     }
@@ -220,15 +121,10 @@ impl ThrongLevelND {
     }
 
     fn finish(&mut self, baked: Baked, prepare: bool) -> Result<(), Failure> {
-        self.install(Some(baked.level), prepare).map_err(Failure::invalid)?;
-        let mut data = ThrongLevelData::new_gd();
-        {
-            let mut data = data.bind_mut();
-            data.bytes = baked.bytes.into();
-            data.doors = baked.doors.iter().map(GString::from).collect();
-            data.source_hash = baked.source_hash as i64;
-        }
-        (self.data, self.loaded) = (Some(data), false);
+        let (level, data) = baked.into_parts();
+        self.install(Some(level), prepare).map_err(Failure::invalid)?;
+        self.data = Some(data);
+        self.loaded = false;
         Ok(())
     }
 }

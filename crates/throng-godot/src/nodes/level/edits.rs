@@ -20,7 +20,7 @@ impl ThrongLevelND {
     /// obstacles stay as they are, and the level grows no wider. It blocks while it reads the scene.
     #[func]
     fn rebake_region(&mut self, region: RegionND) {
-        let edited = self.read_region(region).map_err(|failure| failure.1).and_then(|edit| self.edit(edit));
+        let edited = self.read_region(region).map_err(|failure| failure.reason).and_then(|edit| self.edit(edit));
         report(&self.base(), "rebake_region", edited);
     }
 

@@ -3,8 +3,8 @@
 use throng::glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use throng::{Bounds, Edit, Error, Geometry, Grid, Level};
 
-use super::baking::{Failure, Order, Recipe};
 use crate::bake::sources::{Filter, Sources2D};
+use crate::bake::{Failure, Order, Recipe};
 use crate::nodes::prelude::*;
 
 const PIXELS: Space2D = Space2D { unit: 1.0 };
@@ -69,7 +69,9 @@ impl ThrongLevel2D {
         let grid = Grid { origin: PIXELS.position_of(&self.base()).xz(), cell_size: self.cell_size as f32, ..grid };
         let level = PIXELS.explained(Level::flat(&grid, &Geometry::default()))?;
         self.install(Some(level), true)?;
-        (self.data, self.loaded, self.grid) = (None, false, Some(grid));
+        self.data = None;
+        self.loaded = false;
+        self.grid = Some(grid);
         Ok(())
     }
 

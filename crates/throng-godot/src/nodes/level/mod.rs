@@ -8,11 +8,10 @@ mod reads;
 
 mod spatial;
 
-use baking::Job;
-
 use godot::classes::{Engine, Os};
-use throng::{BakeSettings, FloorPoints, Geometry, Grid, Level};
+use throng::{BakeSettings, Geometry, Grid, Level};
 
+use crate::bake::{Floor, Job};
 use crate::nodes::prelude::*;
 use crate::resources::ThrongLevelData;
 
@@ -37,8 +36,7 @@ member_class_nd! {
         loaded: bool,
         /// Whether `bake_started` is going out.
         starting: bool,
-        /// The largest floor, and the unit that it is in.
-        floor: Option<(FloorPoints, f32)>,
+        floor: Option<Floor>,
         in_3d! {
             /// Triangles from scripts.
             extra: Geometry,

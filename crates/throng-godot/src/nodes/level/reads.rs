@@ -1,7 +1,6 @@
 //! What scripts can ask of a baked level.
 
-use throng::FloorPoints;
-
+use crate::bake::{Floor, bake_info};
 use crate::nodes::prelude::*;
 
 pub(super) const NOT_BAKED: &str = "the level is not baked; call bake() first, or wait for bake_finished";
@@ -20,8 +19,8 @@ impl ThrongLevelND {
     #[func]
     fn get_random_points(&mut self, count: i64, #[opt(default = 0)] seed: i64) -> PackedVectorNArray {
         let points = to_count("count", count).and_then(|count| {
-            let (floor, space) = self.floor()?;
-            space.explained(floor.sample(count as usize, seed as u64)).map(|points| space.vectors(&points))
+            let floor = self.floor()?;
+            floor.sample(count, seed).map(|points| SpaceND::of(floor.space).vectors(&points))
         });
         report(&self.base(), "get_random_points", points).unwrap_or_default()
     }
@@ -29,7 +28,7 @@ impl ThrongLevelND {
     /// The area in square {metres|pixels} of the floor that [method get_random_points] draws from.
     #[func]
     fn get_floor_area(&mut self) -> f32 {
-        let area = self.floor().map(|(floor, space)| floor.area() * space.unit * space.unit);
+        let area = self.floor().map(Floor::area);
         report(&self.base(), "get_floor_area", area).unwrap_or_default()
     }
 
@@ -45,31 +44,16 @@ impl ThrongLevelND {
     /// memory and global [code]bounds[/code]. Empty if there is none.
     #[func]
     fn get_bake_info(&self) -> VarDictionary {
-        let mut info = VarDictionary::new();
-        self.with_level(|level, space| {
-            let stats = level.stats();
-            let counts = [
-                ("floor_cells", stats.floor_cells),
-                ("wall_cells", stats.wall_cells),
-                ("doors", level.door_count()),
-                ("bytes", stats.bytes),
-            ];
-            counts.into_iter().for_each(|(name, count)| info.set(name, count as i64));
-            info.set("bounds", space.region(level.bounds()));
-        });
-        info
+        self.with_level(|level, space| bake_info(level, space.erased())).unwrap_or_default()
     }
 }
 
 #[twins]
 impl ThrongLevelND {
-    fn floor(&mut self) -> Result<(&FloorPoints, SpaceND), String> {
+    fn floor(&mut self) -> Result<&Floor, String> {
         let known = self.floor.take();
-        let found = self.with_level(|level, space| {
-            let known = known.filter(|(floor, unit)| floor.revision() == level.revision() && *unit == space.unit);
-            known.map_or_else(|| Ok((space.explained(FloorPoints::new(level))?, space.unit)), Ok::<_, String>)
-        });
-        let (floor, unit) = self.floor.insert(found.ok_or(NOT_BAKED)??);
-        Ok((floor, SpaceND { unit: *unit }))
+        let found = self.with_level(|level, space| Floor::find(known, level, space.erased()));
+        let floor: &Floor = self.floor.insert(found.ok_or(NOT_BAKED)??);
+        Ok(floor)
     }
 }

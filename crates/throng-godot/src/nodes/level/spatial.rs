@@ -2,9 +2,9 @@
 
 use throng::{BakeSettings, Bounds, Edit, Geometry, Passes, Role};
 
-use super::baking::{Failure, Order, Recipe};
 use super::reads::NOT_BAKED;
 use crate::bake::sources::{Filter, Sources3D};
+use crate::bake::{Failure, Order, Recipe};
 use crate::nodes::prelude::*;
 
 #[godot_api(secondary)]

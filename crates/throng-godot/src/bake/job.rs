@@ -1,0 +1,148 @@
+//! One bake: what it reads, what it gives, and its thread if it runs in the background.
+
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+use godot::classes::Engine;
+use godot::global::Error as Code;
+use throng::{BakeProgress, BakeSettings, Geometry, Grid, Level};
+
+use crate::prelude::*;
+use crate::resources::ThrongLevelData;
+
+/// All that a bake needs, read from the scene. It holds nothing of the engine's, so any thread may bake it.
+pub struct Order {
+    pub geometry: Geometry,
+    pub recipe: Recipe,
+    pub doors: Vec<String>,
+    /// The fingerprint without the triangles from scripts, which a saved scene does not have.
+    pub source_hash: u64,
+}
+
+pub enum Recipe {
+    Solid(BakeSettings),
+    Flat(Grid),
+}
+
+pub struct Baked {
+    level: Level,
+    bytes: Vec<u8>,
+    doors: Vec<String>,
+    source_hash: u64,
+}
+
+impl Baked {
+    /// The level, and the resource that stores it.
+    pub fn into_parts(self) -> (Level, Gd<ThrongLevelData>) {
+        let mut resource = ThrongLevelData::new_gd();
+        let mut data = resource.bind_mut();
+        data.bytes = self.bytes.into();
+        data.doors = self.doors.iter().map(GString::from).collect();
+        data.source_hash = self.source_hash as i64;
+        drop(data);
+        (self.level, resource)
+    }
+}
+
+/// A refusal, as a code for the script and words for its author.
+pub struct Failure {
+    pub code: Code,
+    pub reason: String,
+}
+
+impl Failure {
+    pub fn new(code: Code, reason: String) -> Self {
+        Self { code, reason }
+    }
+
+    pub fn invalid(reason: String) -> Self {
+        Self::new(Code::ERR_INVALID_DATA, reason)
+    }
+}
+
+impl From<throng::Error> for Failure {
+    fn from(error: throng::Error) -> Self {
+        let code = match error {
+            throng::Error::BakeTooLarge { .. } | throng::Error::GridTooLarge { .. } => Code::ERR_OUT_OF_MEMORY,
+            throng::Error::NoGeometry | throng::Error::NoFloor => Code::ERR_UNCONFIGURED,
+            _ => Code::ERR_INVALID_DATA,
+        };
+        Self::new(code, error.to_string())
+    }
+}
+
+impl Order {
+    pub fn bake(self, threads: u32, progress: &BakeProgress) -> Result<Baked, Failure> {
+        let level = match &self.recipe {
+            Recipe::Solid(settings) => Level::bake_with(&self.geometry, settings, threads, progress)?,
+            Recipe::Flat(grid) => Level::flat(grid, &self.geometry)?,
+        };
+        Ok(Baked { bytes: level.to_bytes(), level, doors: self.doors, source_hash: self.source_hash })
+    }
+
+    /// What the level's own would be.
+    pub fn fingerprint(&self) -> u64 {
+        match &self.recipe {
+            Recipe::Solid(settings) => self.geometry.fingerprint(settings),
+            Recipe::Flat(grid) => grid.fingerprint(&self.geometry),
+        }
+    }
+}
+
+/// A bake in the background. Dropping it stops the bake and waits for its thread.
+pub struct Job {
+    progress: Arc<BakeProgress>,
+    thread: Option<JoinHandle<Result<Baked, Failure>>>,
+    /// Connected to the tree's frames, which go on while the game is paused.
+    poll: Callable,
+}
+
+impl Job {
+    /// Starts to bake `order`, and has `poll` called on each frame.
+    pub fn start(order: Order, poll: Callable) -> Result<Self, Failure> {
+        if let Recipe::Solid(settings) = &order.recipe {
+            Level::estimate(&order.geometry, settings)?;
+        }
+        let unable = |reason: String| Failure::new(Code::ERR_CANT_CREATE, format!("{reason}; use bake()"));
+        let tree = Engine::singleton().get_main_loop().and_then(|tree| tree.try_cast::<SceneTree>().ok());
+        let mut tree = tree.ok_or_else(|| unable("there is no scene tree yet".into()))?;
+        // One core is left for the game.
+        let threads = std::thread::available_parallelism().map_or(1, |cores| (cores.get() as u32 - 1).clamp(1, 16));
+        let progress = Arc::<BakeProgress>::default();
+        let watched = progress.clone();
+        let thread =
+            std::thread::Builder::new().name("throng-bake".into()).spawn(move || order.bake(threads, &watched));
+        let thread = thread.map_err(|error| unable(format!("no thread could be started ({error})")))?;
+        tree.connect("process_frame", &poll);
+        Ok(Self { progress, thread: Some(thread), poll })
+    }
+
+    /// How much is done, from 0 to 1.
+    pub fn share(&self) -> f32 {
+        self.progress.share()
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.thread.as_ref().is_none_or(JoinHandle::is_finished)
+    }
+
+    /// Waits for the result.
+    pub fn finish(&mut self) -> Result<Baked, Failure> {
+        let crashed = || Err(Failure::new(Code::ERR_BUG, "the bake crashed; please report it".into()));
+        self.thread.take().and_then(|thread| thread.join().ok()).unwrap_or_else(crashed)
+    }
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        self.progress.cancel();
+        if let Some(thread) = self.thread.take() {
+            _ = thread.join();
+        }
+        if let Some(mut tree) =
+            Engine::singleton().get_main_loop().filter(|tree| tree.is_connected("process_frame", &self.poll))
+        {
+            tree.disconnect("process_frame", &self.poll);
+        }
+    }
+}
