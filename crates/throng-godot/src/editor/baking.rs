@@ -90,7 +90,9 @@ impl ThrongEditorPluginND {
     #[func]
     fn press(&mut self) {
         if let Some((level, _)) = self.baking.take() {
-            live::<ThrongLevelND>(Some(level)).into_iter().for_each(|mut level| level.bind_mut().cancel_bake());
+            if let Some(mut level) = live::<ThrongLevelND>(Some(level)) {
+                level.bind_mut().cancel_bake();
+            }
         } else if let Some(level) = live::<ThrongLevelND>(self.selected) {
             let before = level.get("data").try_to().ok();
             // Scripts run in `bake_started`, and may reach this plugin through the editor.

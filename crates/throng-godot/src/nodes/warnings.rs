@@ -18,8 +18,8 @@ fn when(is_wrong: bool, warning: &str) -> Option<String> {
     is_wrong.then(|| warning.to_owned())
 }
 
-fn list(warnings: impl IntoIterator<Item = Option<String>>) -> PackedStringArray {
-    warnings.into_iter().flatten().map(|warning| GString::from(&warning)).collect()
+fn list(warnings: &[Option<String>]) -> PackedStringArray {
+    warnings.iter().flatten().map(GString::from).collect()
 }
 
 /// The nodes of `class` in the scene that `node` is saved in.
@@ -29,19 +29,23 @@ fn in_scene(node: &Node, class: &str) -> usize {
 }
 
 /// A scene with no world is no fault: it may be a player's, or use an autoload.
-#[twins]
-fn astray_nd(node: &Node, chosen: Option<Gd<ThrongWorldND>>) -> Option<String> {
+fn world_warning(node: &Node, dimension: Dimension) -> Option<String> {
+    let class = dimension.class("ThrongWorld");
     let mut above = std::iter::successors(node.get_parent(), |node| node.get_parent());
-    match above.find(|node| node.get_class().begins_with("ThrongWorld")).filter(|_| chosen.is_none()) {
+    match above.find(|node| node.get_class().begins_with("ThrongWorld")) {
         Some(world) => when(
-            !world.is_class("ThrongWorldND"),
-            "The world above it is not a ThrongWorldND. Use the classes of one dimension.",
+            !world.is_class(class.as_str()),
+            &format!("The world above it is not a {class}. Use the classes of one dimension."),
         ),
-        None => when(
-            chosen.is_none() && in_scene(node, "ThrongWorldND") > 1,
-            "The scene has several worlds. Put it under one, or set its World.",
-        ),
+        None => when(in_scene(node, &class) > 1, "The scene has several worlds. Put it under one, or set its World."),
     }
+}
+
+/// What is wrong with a member's world, unless it `has_chosen` one, and then its `own` warnings.
+fn member_warnings(node: &Node, dimension: Dimension, has_chosen: bool, own: &[Option<String>]) -> PackedStringArray {
+    let mut warnings = vec![if has_chosen { None } else { world_warning(node, dimension) }];
+    warnings.extend_from_slice(own);
+    list(&warnings)
 }
 
 /// Gives each member its `warnings`, from what is wrong with `this` beside its world.
@@ -51,7 +55,7 @@ macro_rules! warned_nd {
         impl $class {
             pub(crate) fn warnings(&self) -> PackedStringArray {
                 let $this = self;
-                list([astray_nd(&$this.base(), $this.get_world())].into_iter().chain($own))
+                member_warnings(&$this.base(), SpaceND::DIMENSION, $this.get_world().is_some(), &$own)
             }
         }
     )*};
@@ -100,14 +104,14 @@ warned_nd! {
 impl ThrongWorldND {
     pub(crate) fn warnings(&self) -> PackedStringArray {
         let levels = self.base().find_children_ex("*").type_("ThrongLevelND").owned(false).done().len();
-        list([when(levels > 1, "It has several levels, and only the last counts. Put all the geometry under one.")])
+        list(&[when(levels > 1, "It has several levels, and only the last counts. Put all the geometry under one.")])
     }
 }
 
 #[twins]
 impl ThrongDebugND {
     pub(crate) fn warnings(&self) -> PackedStringArray {
-        list([match self.view < Self::VIEW_FIELD {
+        list(&[match self.view < Self::VIEW_FIELD {
             true => when(self.get_level().is_none(), "This view shows a level's cells. Set its Level."),
             false => when(self.get_group().is_none(), "This view shows a group's ways. Set its Group."),
         }])
@@ -118,7 +122,7 @@ impl crate::nodes::replicator::ThrongReplicator {
     pub(crate) fn warnings(&self) -> PackedStringArray {
         let node = self.base();
         let has_several = in_scene(&node, "ThrongWorld2D") + in_scene(&node, "ThrongWorld3D") > 1;
-        list([when(
+        list(&[when(
             has_several && self.find_world().is_none(),
             "The scene has several worlds. Put it under one, or set its World.",
         )])

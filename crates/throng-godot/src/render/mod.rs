@@ -5,6 +5,7 @@ mod batch;
 mod cameras;
 mod clips;
 mod cuts;
+pub(crate) mod debug;
 mod flat;
 mod group;
 mod material;

@@ -1,24 +1,14 @@
-//! `ThrongDebug2D` and `ThrongDebug3D`.
-
-mod marks;
+//! `ThrongDebugND`.
 
 use godot::classes::base_material_3d::{CullMode, Flags, ShadingMode};
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
-use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
-use godot::classes::{
-    BoxMesh, Mesh, MultiMesh, MultiMeshInstance2D, MultiMeshInstance3D, PrismMesh, StandardMaterial3D,
-};
-use marks::Mark;
-use throng::glam::{Affine3A, Vec3};
-use throng::view::{self, VoxelKind};
+use godot::classes::{MultiMeshInstance2D, MultiMeshInstance3D, StandardMaterial3D};
+use throng::view::VoxelKind;
 
 use crate::nodes::prelude::*;
-use crate::render::meshes::fan;
+use crate::render::debug::{GroupView, Mark, group_marks, level_marks, multimesh_of};
 
-/// It draws at most this many cells from itself, and this many routes.
-const MOST_CELLS: f32 = 400.0;
-const MOST_ROUTES: usize = 256;
 /// Seconds between redraws.
 const INTERVAL: f64 = 0.25;
 const KINDS: [VoxelKind; 6] =
@@ -92,7 +82,8 @@ checked_class! {
 
         #[func]
         fn set_level(&mut self, level: Option<Gd<ThrongLevelND>>) {
-            (self.level_id, self.wait) = (level.as_ref().map(Gd::instance_id), 0.0);
+            self.level_id = level.as_ref().map(Gd::instance_id);
+            self.wait = 0.0;
         }
 
         #[func]
@@ -102,7 +93,8 @@ checked_class! {
 
         #[func]
         fn set_group(&mut self, group: Option<Gd<ThrongGroupND>>) {
-            (self.group_id, self.wait) = (group.as_ref().map(Gd::instance_id), 0.0);
+            self.group_id = group.as_ref().map(Gd::instance_id);
+            self.wait = 0.0;
         }
     }
 }
@@ -116,49 +108,30 @@ impl ThrongDebugND {
         report(&self.base(), name, valid.then_some(()).ok_or(advice)).is_some()
     }
 
-    /// The marks, and how many of the scene's units make one of theirs.
-    fn marks(&self) -> Option<(Vec<Mark>, f32)> {
-        let round = |space: SpaceND, cell: f32| {
-            (space.position_of(&self.base()), space.metres(self.radius).min(MOST_CELLS * cell))
-        };
+    /// The marks, and the space that they are shown in.
+    fn marks(&self) -> Option<(Vec<Mark>, SpaceND)> {
         if let Some(&kind) = KINDS.get(self.view as usize) {
             return self.get_level()?.bind().with_level(|level, space| {
-                let (center, radius) = round(space, level.settings().cell_size);
-                let is_ground = |voxel: &view::Voxel| {
-                    level.grid_size().is_some() && voxel.bounds.max.y <= 0.0 && kind != VoxelKind::Floor
-                };
-                let voxels = view::voxels(level, kind, center, radius).into_iter().filter(|voxel| !is_ground(voxel));
-                (voxels.map(marks::voxel).collect(), space.unit)
+                (level_marks(level, kind, space.position_of(&self.base()), space.metres(self.radius)), space)
             });
         }
-        let (world, group) = self.get_group()?.bind_mut().join()?;
-        let world = world.dyn_bind();
-        let (sim, cell) = (world.sim(), world.sim().level()?.settings().cell_size);
-        let (center, radius) = round(SpaceND::of(world.space()), cell);
-        let marks = match self.view {
-            Self::VIEW_FIELD => view::field_arrows(sim, group, center, radius).into_iter().map(marks::arrow).collect(),
-            Self::VIEW_SECTORS => {
-                view::sectors(sim, group, center, radius).into_iter().map(|floor| marks::sector(floor, cell)).collect()
-            }
-            _ => view::cached_routes(sim, group, MOST_ROUTES).iter().flat_map(|route| marks::route(route)).collect(),
+        let shown = match self.view {
+            Self::VIEW_FIELD => GroupView::Field,
+            Self::VIEW_SECTORS => GroupView::Sectors,
+            _ => GroupView::Routes,
         };
-        Some((marks, world.space().unit))
+        let (world, group) = self.get_group()?.bind_mut().join()?;
+        let driver = world.dyn_bind();
+        let space = SpaceND::of(driver.space());
+        Some((
+            group_marks(driver.sim(), group, shown, space.position_of(&self.base()), space.metres(self.radius)),
+            space,
+        ))
     }
 
     fn redraw(&mut self) {
-        let (marks, unit) = self.marks().unwrap_or_default();
-        let mut multimesh = MultiMesh::new_gd();
-        multimesh.set_transform_format(TransformFormat::TRANSFORM_ND);
-        multimesh.set_use_colors(true);
-        multimesh.set_mesh(&Self::mesh(self.view == Self::VIEW_FIELD));
-        multimesh.set_instance_count(marks.len() as i32);
-        let rows = marks.iter().flat_map(|&(transform, color)| {
-            let scaled = Affine3A::from_scale(Vec3::splat(unit)) * transform;
-            Self::row(scaled, self.view == Self::VIEW_FIELD).into_iter().chain(color.extend(1.0).to_array())
-        });
-        if !marks.is_empty() {
-            multimesh.set_buffer(&packed(Vec::from_iter(rows).into_iter()));
-        }
+        let (marks, space) = self.marks().unwrap_or((Vec::new(), SpaceND::USUAL));
+        let multimesh = multimesh_of(&marks, space.erased(), self.view == Self::VIEW_FIELD);
         let mut canvas = self.canvas.take().unwrap_or_else(|| {
             let mut canvas = Self::new_canvas();
             canvas.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
@@ -171,15 +144,6 @@ impl ThrongDebugND {
 }
 
 impl ThrongDebug3D {
-    fn mesh(arrows: bool) -> Gd<Mesh> {
-        if arrows { PrismMesh::new_gd().upcast() } else { BoxMesh::new_gd().upcast() }
-    }
-
-    fn row(transform: Affine3A, _: bool) -> [f32; 12] {
-        let [x, y, z, w] = transform.to_cols_array_2d();
-        [x[0], y[0], z[0], w[0], x[1], y[1], z[1], w[1], x[2], y[2], z[2], w[2]]
-    }
-
     fn new_canvas() -> Gd<MultiMeshInstance3D> {
         let mut material = StandardMaterial3D::new_gd();
         material.set_shading_mode(ShadingMode::UNSHADED);
@@ -194,21 +158,6 @@ impl ThrongDebug3D {
 }
 
 impl ThrongDebug2D {
-    fn mesh(arrows: bool) -> Gd<Mesh> {
-        let corners: &[_] = match arrows {
-            true => &[(-0.5, -0.5), (0.5, -0.5), (0.0, 0.5)],
-            false => &[(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)],
-        };
-        fan(&Vec::from_iter(corners.iter().map(|&(x, y)| Vector2::new(x, y))), Vector2::ONE)
-    }
-
-    /// A mark seen from above. An arrow points along its own y.
-    fn row(transform: Affine3A, arrow: bool) -> [f32; 8] {
-        let [x, y, z, w] = transform.to_cols_array_2d();
-        let [x, z] = if arrow { [[y[2] * 0.5, 0.0, -y[0] * 0.5], y] } else { [x, z] };
-        [x[0], z[0], 0.0, w[0], x[2], z[2], 0.0, w[2]]
-    }
-
     fn new_canvas() -> Gd<MultiMeshInstance2D> {
         MultiMeshInstance2D::new_alloc()
     }
