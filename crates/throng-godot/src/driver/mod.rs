@@ -96,7 +96,7 @@ impl Driver {
         }
     }
 
-    /// For reading. Every change goes through [`Self::apply`].
+    /// For reading. Every command goes through [`Self::apply`].
     pub fn sim(&self) -> &World {
         &self.sim
     }

@@ -8,7 +8,7 @@ use crate::prelude::*;
 /// The height in metres of a 2D footprint.
 const FLAT_HEIGHT: f32 = 2.0;
 
-/// The names of the options, which are also those of a site node's properties.
+/// The names of the options, which are also those of a site node's properties. It lists its values in this order.
 pub const OPTIONS: [&str; 19] = [
     "kind",
     "key",

@@ -182,7 +182,9 @@ impl INodeND for ThrongDebugND {
                 }
                 in_2d! {
                     // Its marks are in global space.
-                    self.canvas.iter_mut().for_each(|canvas| canvas.set_global_transform(Transform2D::IDENTITY));
+                    if let Some(canvas) = &mut self.canvas {
+                        canvas.set_global_transform(Transform2D::IDENTITY);
+                    }
                 }
             }
             _ => {}

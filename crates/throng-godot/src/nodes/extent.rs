@@ -33,36 +33,36 @@ impl ExtentND {
 impl Extent2D {
     fn width(node: &Gd<Node2D>) -> Option<f32> {
         match_class! { node.clone(),
-                    shape @ CollisionShape2D => Some(shape.get_shape()?.get_rect().size.x),
-                    shape @ CollisionPolygon2D => {
-                        let across = Vec::from_iter(shape.get_polygon().as_slice().iter().map(|corner| corner.x));
-                        Some(across.iter().copied().reduce(f32::max)? - across.iter().copied().reduce(f32::min)?)
-                    },
-                    obstacle @ ThrongObstacle2D => obstacle.bind().width(),
-        sprite @ Sprite2D => sprite.get_texture().map(|_| sprite.get_rect().size.x),
-                    sprite @ AnimatedSprite2D => {
-                        let (frames, clip) = (sprite.get_sprite_frames()?, sprite.get_animation());
-                        let frames = Some(frames).filter(|frames| frames.has_animation(&clip) && frames.get_frame_count(&clip) > 0)?;
-                        Some(frames.get_frame_texture(&clip, sprite.get_frame())?.get_width() as f32)
-                    },
-                    _ => None,
-                }
+            shape @ CollisionShape2D => Some(shape.get_shape()?.get_rect().size.x),
+            shape @ CollisionPolygon2D => {
+                let across = Vec::from_iter(shape.get_polygon().as_slice().iter().map(|corner| corner.x));
+                Some(across.iter().copied().reduce(f32::max)? - across.iter().copied().reduce(f32::min)?)
+            },
+            obstacle @ ThrongObstacle2D => obstacle.bind().width(),
+            sprite @ Sprite2D => sprite.get_texture().map(|_| sprite.get_rect().size.x),
+            sprite @ AnimatedSprite2D => {
+                let (frames, clip) = (sprite.get_sprite_frames()?, sprite.get_animation());
+                let frames = Some(frames).filter(|frames| frames.has_animation(&clip) && frames.get_frame_count(&clip) > 0)?;
+                Some(frames.get_frame_texture(&clip, sprite.get_frame())?.get_width() as f32)
+            },
+            _ => None,
+        }
     }
 }
 
 impl Extent3D {
     fn width(node: &Gd<Node3D>) -> Option<f32> {
         match_class! { node.clone(),
-                    shape @ CollisionShape3D => {
-                        let bounds = throng::Bounds::of(triangles_3d(&shape.get_shape()?)?.into_flattened());
-                        Some(bounds.max.x - bounds.min.x)
-                    },
-                    obstacle @ ThrongObstacle3D => obstacle.bind().width(),
-        sprite @ SpriteBase3D => Some(sprite.get_item_rect().size.x * sprite.get_pixel_size()),
-                    mesh @ MeshInstance3D => Some(mesh.get_mesh()?.get_aabb().size.x),
-                    csg @ CsgShape3D => Some(csg.get_aabb().size.x),
-                    _ => None,
-                }
+            shape @ CollisionShape3D => {
+                let bounds = throng::Bounds::of(triangles_3d(&shape.get_shape()?)?.into_flattened());
+                Some(bounds.max.x - bounds.min.x)
+            },
+            obstacle @ ThrongObstacle3D => obstacle.bind().width(),
+            sprite @ SpriteBase3D => Some(sprite.get_item_rect().size.x * sprite.get_pixel_size()),
+            mesh @ MeshInstance3D => Some(mesh.get_mesh()?.get_aabb().size.x),
+            csg @ CsgShape3D => Some(csg.get_aabb().size.x),
+            _ => None,
+        }
     }
 }
 

@@ -99,7 +99,7 @@ member_class_nd! {
     impl {
         /// Projectiles hit [param victims] in this tick, each in the order of its flight. A victim is a source as in
         /// [signal ThrongWorldND.agents_damaged], or 0 for a wall and for a burst at the end of a flight. Those who are
-/// only in a burst's area are not listed.
+        /// only in a burst's area are not listed.
         #[signal]
         fn hit(victims: PackedInt64Array, positions: PackedVectorNArray);
         /// [param count] were not fired since the last tick, because [member max_count] were in flight.
@@ -208,6 +208,12 @@ impl ThrongProjectilesND {
         report(&self.base(), call, fired).unwrap_or(0)
     }
 
+    fn hide_batch(&mut self) {
+        if let Some(batch) = &mut self.batch {
+            batch.hide();
+        }
+    }
+
     pub(crate) fn batch(&mut self) -> &mut BatchND {
         let radius = (self.radius as f32).max(0.05 * self.default_scale);
         self.batch.get_or_insert_with(|| {
@@ -260,7 +266,7 @@ impl INodeND for ThrongProjectilesND {
                 self.join();
             }
             NotificationND::PARENTED => self.join(),
-            NotificationND::EXIT_TREE => self.batch.iter_mut().for_each(BatchND::hide),
+            NotificationND::EXIT_TREE => self.hide_batch(),
             NotificationND::PREDELETE => self.leave(),
             _ => {}
         }

@@ -45,7 +45,9 @@ pub fn cast_clips(style: &mut Style, names: &[String], chosen: &VarDictionary) -
         }
         let (state, moves) = key.strip_suffix("/move").map_or((&*key, false), |state| (state, true));
         let place = style.states.iter().position(|own| own.0 == state).unwrap_or(style.states.len());
-        style.states.extend((place == style.states.len()).then(|| (state.to_owned(), [None; 2])));
+        if place == style.states.len() {
+            style.states.push((state.to_owned(), [None; 2]));
+        }
         style.states[place].1[usize::from(moves)] = clip;
     }
     Ok(())

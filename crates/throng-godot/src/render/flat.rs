@@ -143,7 +143,11 @@ impl Layer {
 
     /// Sorts its rows into a batch between each two `cuts` that have any between them. Returns the bytes uploaded.
     fn show_sorted(&mut self, sorter: &mut Sorter, cuts: &[f32], bounds: Rect2) -> usize {
-        let (rows, place, mut first, mut used, mut bytes) = (std::mem::take(&mut self.unsorted), self.place, 0, 0, 0);
+        let rows = std::mem::take(&mut self.unsorted);
+        let place = self.place;
+        let mut first = 0;
+        let mut used = 0;
+        let mut bytes = 0;
         for (band, count) in sorter.sort(&rows, cuts).into_iter().enumerate().filter(|band| band.1 > 0) {
             let y = match (cuts.get(band.wrapping_sub(1)), cuts.get(band)) {
                 (Some(above), Some(below)) => 0.5 * (above + below),
@@ -151,7 +155,9 @@ impl Layer {
             };
             let batch = self.batch(used);
             sorter.copy(&rows, first, count, batch.rows(count));
-            (first, used, bytes) = (first + count, used + 1, bytes + batch.upload(bounds));
+            bytes += batch.upload(bounds);
+            first += count;
+            used += 1;
             batch.show(place.map(|place| Place2D { y, ..place }), bounds);
         }
         for batch in self.batches.iter_mut().skip(used) {

@@ -171,7 +171,9 @@ impl Sprites {
         let (all, mut time) = (strip.iter().map(|picture| picture.1).sum::<f32>().max(1e-6), 0.0);
         let pictures = strip.iter().map(|(picture, seconds)| {
             let place = self.pictures.iter().position(|known| known == picture).unwrap_or(self.pictures.len());
-            self.pictures.extend((place == self.pictures.len()).then(|| picture.clone()));
+            if place == self.pictures.len() {
+                self.pictures.push(picture.clone());
+            }
             time += seconds;
             (place as u16, time / all)
         });

@@ -11,12 +11,11 @@ use godot::classes::{Engine, Material, Mesh, SpriteFrames, Texture2D};
 use throng::{Attack, AttackKind, GroupId, GroupSettings, Growth, Movement};
 
 use crate::driver::GroupHandle;
+use crate::model::ThrongModel;
+use crate::nodes::prelude::*;
 #[twins]
 use crate::nodes::projectiles::ThrongProjectilesND;
 use crate::resources::{self, ThrongBehavior, ThrongEffects, to_blow, to_victim_choice};
-
-use crate::model::ThrongModel;
-use crate::nodes::prelude::*;
 
 const MOVEMENTS: [Movement; 3] = [Movement::Walk, Movement::Climb, Movement::Fly];
 const ATTACK_KINDS: [AttackKind; 5] =

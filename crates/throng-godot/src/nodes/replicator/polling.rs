@@ -211,8 +211,10 @@ impl ThrongReplicator {
     pub(super) fn work(mut this: Gd<Self>, seconds: f64) {
         Self::keep_role(this.clone());
         let world = |this: &Gd<Self>| this.is_instance_valid().then(|| this.bind().shared()).flatten();
-        while let Some((peer, request, told)) = world(&this).and_then(|mut world| world.dyn_bind_mut().next_request()) {
-            let (filter, arguments) = (this.bind().request_filter.clone(), [peer.to_variant(), told.to_variant()]);
+        while let Some((peer, request, described)) =
+            world(&this).and_then(|mut world| world.dyn_bind_mut().next_request())
+        {
+            let (filter, arguments) = (this.bind().request_filter.clone(), [peer.to_variant(), described.to_variant()]);
             let is_granted = filter.is_null() || (filter.is_valid() && filter.call(&arguments).booleanize());
             if world(&this).is_some_and(|mut world| world.dyn_bind_mut().answer_request(peer, request, is_granted)) {
                 this.emit_signal("request_granted", &arguments);
