@@ -150,7 +150,7 @@ impl Driver {
         Ok(Some(id))
     }
 
-    /// Gives a group `settings`, with the `projectiles` and the group of `drops` that it names, unless it has them already.
+    /// Gives a group `settings`, with the nodes that it names, unless it has them already.
     pub fn update_group(
         &mut self,
         id: GroupId,

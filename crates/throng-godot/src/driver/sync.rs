@@ -1,4 +1,5 @@
-//! Before each tick, brings the simulation up to date with the nodes: membership, groups, targets, combat nodes and props.
+//! Before each tick, brings the simulation up to date with the nodes: membership, groups, targets, combat nodes,
+//! swapped agents and props.
 
 use throng::glam::Vec3;
 use throng::{Command, Prop};

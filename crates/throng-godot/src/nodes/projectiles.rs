@@ -202,9 +202,9 @@ impl ThrongProjectilesND {
     fn launch(&mut self, call: &str, origins: &[VectorN], directions: &[VectorN], source: i64) -> usize {
         let joined = self.joined();
         let space = self.space();
-        let origins = Vec::from_iter(origins.iter().map(|&origin| space.aloft(origin)));
-        let directions = Vec::from_iter(directions.iter().map(|&direction| SpaceND { unit: 1.0 }.point(direction)));
-        let fired = driver::fire(joined, SpaceND::DIMENSION, &origins, &directions, self.team as u8, source);
+        let ray = |from: usize, way: usize| (space.aloft(origins[from]), SpaceND { unit: 1.0 }.point(directions[way]));
+        let counts = [origins.len(), directions.len()];
+        let fired = driver::fire(joined, SpaceND::DIMENSION, counts, &ray, self.team as u8, source);
         report(&self.base(), call, fired).unwrap_or(0)
     }
 

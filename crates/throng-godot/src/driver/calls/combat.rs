@@ -12,23 +12,25 @@ pub const EFFECT_FLAGS: [i32; 3] = [1, 2, 4];
 const STATS: [Stat; 4] = [Stat::Health, Stat::Damage, Stat::Speed, Stat::AttackRate];
 
 /// Fires from each origin in each direction, of which either may be one for all. Returns how many there was room for.
+///
+/// It takes how many there are of each, and `ray` gives an origin and a direction by their numbers.
 pub fn fire(
     joined: Option<(WorldHandle, ProjectileId)>,
     dimension: Dimension,
-    origins: &[Vec3],
-    directions: &[Vec3],
+    [origins, directions]: [usize; 2],
+    ray: &dyn Fn(usize, usize) -> (Vec3, Vec3),
     team: u8,
     source: i64,
 ) -> Result<usize, String> {
     let (mut world, id) = joined.ok_or(no_world(dimension))?;
-    let count = match (origins.len(), directions.len()) {
+    let count = match (origins, directions) {
         (1, count) | (count, 1) => count,
         (count, other) if count == other => count,
         (count, other) => {
             return Err(format!("there are {count} origins and {other} directions; give as many, or one for all"));
         }
     };
-    let rays = origins.iter().copied().cycle().zip(directions.iter().copied().cycle()).take(count).collect();
+    let rays = (0..count).map(|index| ray(index % origins, index % directions)).collect();
     let outcome = world.dyn_bind_mut().apply(Command::Fire(id, Launch { rays, team, source }))?;
     Ok(if let Outcome::Fired(count) = outcome { count } else { 0 })
 }

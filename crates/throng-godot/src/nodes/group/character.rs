@@ -51,7 +51,8 @@ impl ThrongGroupND {
         true
     }
 
-    /// Gives `driver` its behaviour and settings, if those may have changed. One that has gone wrong is reported, and the last stays.
+    /// Gives `driver` its behaviour and settings, if those may have changed. One that has gone wrong is reported, and
+    /// the last stays.
     pub(crate) fn send_character(&mut self, driver: &mut Driver, id: GroupId) {
         let edits = resources::edits();
         let home = Some((driver.node_id(), id));
