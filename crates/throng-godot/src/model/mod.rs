@@ -99,7 +99,7 @@ checked_class! {
         /// [code]bytes[/code]. Empty after an error.
         #[func]
         fn estimate(&mut self) -> VarDictionary {
-            let size = Self::told("estimate", self.source().and_then(|source| source.size(self)));
+            let size = Self::explained("estimate", self.source().and_then(|source| source.size(self)));
             size.map(texture::Size::to_dictionary).unwrap_or_default()
         }
 
@@ -124,13 +124,13 @@ checked_class! {
         /// The seconds that a clip plays for.
         #[func]
         fn get_clip_length(&self, clip: GString) -> f32 {
-            Self::told("get_clip_length", self.clip(&clip)).map_or(0.0, |clip| clip.seconds)
+            Self::explained("get_clip_length", self.clip(&clip)).map_or(0.0, |clip| clip.seconds)
         }
 
         /// The speed over the ground that was taken out of a clip.
         #[func]
         fn get_clip_speed(&self, clip: GString) -> f32 {
-            Self::told("get_clip_speed", self.clip(&clip)).map_or(0.0, |clip| clip.speed)
+            Self::explained("get_clip_speed", self.clip(&clip)).map_or(0.0, |clip| clip.speed)
         }
 
         /// Its meshes, the most detailed first, in their first frame. Each vertex has its number in CUSTOM0.
@@ -143,7 +143,7 @@ checked_class! {
         #[func]
         fn _get_vertices(&mut self, clip: GString, seconds: f32) -> PackedVector3Array {
             let read = self.clip(&clip).and_then(|clip| self.baked.as_mut().ok_or(UNBAKED)?.vertices(&clip, seconds));
-            Self::told("_get_vertices", read).unwrap_or_default()
+            Self::explained("_get_vertices", read).unwrap_or_default()
         }
 
         #[func]
@@ -174,7 +174,7 @@ checked_class! {
 
         #[func]
         fn set_data(&mut self, data: VarDictionary) {
-            self.baked = (!data.is_empty()).then(|| Self::told("loading its bake", Baked::from_dictionary(&data))).flatten();
+            self.baked = (!data.is_empty()).then(|| Self::explained("loading its bake", Baked::from_dictionary(&data))).flatten();
             self.refused = if self.baked.is_some() { VarDictionary::new() } else { data };
             (self.revision, self.described) = (self.revision + 1, Default::default());
         }
@@ -234,7 +234,7 @@ impl ThrongModel {
         ]);
         self.described.take();
         self.revision += u64::from(["height", "use_model_front"].contains(&name));
-        Self::told(name, valid.map_err(|error| error.to_string())).is_some()
+        Self::explained(name, valid.map_err(|error| error.to_string())).is_some()
     }
 
     fn source(&mut self) -> Result<Source, String> {
@@ -269,7 +269,7 @@ impl ThrongModel {
     }
 
     fn keep(&mut self, call: &str, baked: Result<Baked, String>) -> Code {
-        let Some(baked) = Self::told(call, baked) else { return Code::ERR_INVALID_DATA };
+        let Some(baked) = Self::explained(call, baked) else { return Code::ERR_INVALID_DATA };
         (self.baked, self.revision, self.described) = (Some(baked), self.revision + 1, Default::default());
         // A group may be in the middle of taking it.
         self.base_mut().call_deferred("emit_changed", &[]);
