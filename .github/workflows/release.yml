@@ -11,7 +11,6 @@ permissions:
 
 env:
   RUSTUP_TOOLCHAIN: "1.94"
-  CARGO_PROFILE_RELEASE_DEBUG: "false"
 
 jobs:
   library:
@@ -23,8 +22,8 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.94 --profile minimal
-      - name: Check that this platform has the pinned checksum
-        run: cargo test --locked --package throng --test promises determinism
+      - name: Check that this platform has the pinned hashes
+        run: cargo test --locked --package throng --test promises -- determinism pinned_scenes
       - run: cargo xtask build
       - uses: actions/upload-artifact@v4
         with:

@@ -1,5 +1,6 @@
 extends SceneTree
 ## Runs the tests in cases/. Words after `--` choose files by name; "drawing" chooses all that need a display.
+## With THRONG_ONLY set, it runs only the tests that have that in their name.
 
 const Case := preload("case.gd")
 
@@ -29,6 +30,7 @@ var _failures := PackedStringArray()
 func _initialize() -> void:
 	await process_frame
 	var chosen := OS.get_cmdline_user_args()
+	var only := OS.get_environment("THRONG_ONLY")
 	for file: String in DirAccess.get_files_at("res://tests/cases"):
 		var topic := file.trim_prefix("test_").trim_suffix(".gd")
 		var draws := topic.begins_with("drawing")
@@ -36,7 +38,7 @@ func _initialize() -> void:
 			var script: GDScript = load("res://tests/cases/" + file)
 			_counts.failed += int(not script.can_instantiate())
 			for method: Dictionary in script.get_script_method_list():
-				if method.name.begins_with("test_"):
+				if method.name.begins_with("test_") and (only.is_empty() or only in method.name):
 					await _run(script, method.name)
 	for failure: String in _failures:
 		print(failure)

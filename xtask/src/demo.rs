@@ -99,6 +99,6 @@ pub fn run(options: &Options) -> Result<()> {
         );
     }
     let godot = Godot::find()?;
-    addon::build()?;
+    addon::build(if options.name == Name::Benchmark { addon::Build::Full } else { addon::Build::Quick })?;
     shell::run(&mut options.command(&godot)?)
 }

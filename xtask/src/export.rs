@@ -18,10 +18,10 @@ fn example(file: &str, fence: &str) -> Result<Vec<String>> {
 }
 
 /// Runs the README's example and a baked character in a new project, and again once that has been exported.
-pub fn addon(godot: &Godot) -> Result<()> {
+pub fn addon(godot: &Godot, library: &Path) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let (project, game) = (folder.path().join("project"), folder.path().join("game"));
-    zip::ZipArchive::new(File::open(package::run(&package::Options::default())?)?)?.extract(&project)?;
+    zip::ZipArchive::new(File::open(package::zip(vec![library.into()], folder.path())?)?)?.extract(&project)?;
     let notices = fs::read_to_string(project.join("addons/throng/THIRD-PARTY-NOTICES.txt"))?;
     ensure!(
         ["godot-core v", "rayon v", "Permission is hereby"].iter().all(|it| notices.contains(it)),

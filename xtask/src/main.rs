@@ -5,6 +5,9 @@ mod bench;
 mod demo;
 mod export;
 mod godot;
+#[cfg(test)]
+mod layers;
+mod lint;
 mod listing;
 mod notices;
 mod package;
@@ -20,7 +23,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "cargo xtask", bin_name = "cargo xtask")]
 enum Task {
-    /// Builds the addon in release, into godot/addons/throng/.
+    /// Builds the addon as users get it, into godot/addons/throng/.
     Build,
     /// Builds the addon and makes its zip, in target/.
     Package(package::Options),
@@ -34,8 +37,8 @@ enum Task {
 
 fn main() -> ExitCode {
     let result = match Task::parse() {
-        Task::Build => addon::build().map(drop),
-        Task::Package(options) => package::run(&options).map(drop),
+        Task::Build => addon::build(addon::Build::Full).map(drop),
+        Task::Package(options) => package::run(&options),
         Task::Demo(options) => demo::run(&options),
         Task::Test(options) => test::run(&options),
         Task::Bench(options) => bench::run(&options),

@@ -3,7 +3,6 @@
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use zip::write::SimpleFileOptions;
@@ -13,20 +12,24 @@ use crate::{addon, notices};
 
 const ADDON: &str = "addons/throng";
 
-#[derive(Default, clap::Args)]
+#[derive(clap::Args)]
 pub struct Options {
     /// Takes the libraries in this folder, which were built elsewhere, in place of building this machine's.
     #[arg(long, value_name = "FOLDER")]
     libraries: Option<PathBuf>,
 }
 
-/// Returns where the zip is.
-pub fn run(options: &Options) -> Result<PathBuf> {
-    let source = root().join("godot").join(ADDON);
+pub fn run(options: &Options) -> Result<()> {
     let libraries = match &options.libraries {
         Some(folder) => shell::all_files(folder).with_context(|| format!("cannot read {}", folder.display()))?,
-        None => vec![stripped(&addon::build()?)?],
+        None => vec![addon::build(addon::Build::Full)?],
     };
+    zip(libraries, &shell::target()).map(drop)
+}
+
+/// Packs the addon with `libraries` into `folder`, and returns where the zip is.
+pub fn zip(libraries: Vec<PathBuf>, folder: &Path) -> Result<PathBuf> {
+    let source = root().join("godot").join(ADDON);
     ensure!(!libraries.is_empty(), "that folder has no libraries");
     let (manifest, mut entries) = (fs::read_to_string(source.join("throng.gdextension"))?, Vec::new());
     for library in libraries {
@@ -44,8 +47,8 @@ pub fn run(options: &Options) -> Result<PathBuf> {
     entries.push(("THIRD-PARTY-NOTICES.txt".into(), notices::text()?.into_bytes()));
     entries.sort();
 
-    fs::create_dir_all(shell::target())?;
-    let path = shell::target().join(format!("throng-{}.zip", env!("CARGO_PKG_VERSION")));
+    fs::create_dir_all(folder)?;
+    let path = folder.join(format!("throng-{}.zip", env!("CARGO_PKG_VERSION")));
     let mut zip = zip::ZipWriter::new(File::create(&path)?);
     for (name, bytes) in entries {
         zip.start_file(format!("{ADDON}/{name}"), SimpleFileOptions::default())?;
@@ -54,14 +57,4 @@ pub fn run(options: &Options) -> Result<PathBuf> {
     zip.finish()?;
     println!("{} ({:.1} MB)", path.display(), fs::metadata(&path)?.len() as f64 / 1_048_576.0);
     Ok(path)
-}
-
-/// A copy of `library` without its line tables, which are most of it on Linux and lie in other files elsewhere.
-fn stripped(library: &Path) -> Result<PathBuf> {
-    let copy = shell::target().join(library.file_name().unwrap_or_default());
-    fs::copy(library, &copy)?;
-    if cfg!(target_os = "linux") && shell::on_path("strip").is_some() {
-        shell::run(Command::new("strip").arg("--strip-debug").arg(&copy))?;
-    }
-    Ok(copy)
 }

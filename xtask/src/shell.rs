@@ -1,7 +1,10 @@
 //! Running other programs, and installing them.
 
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
@@ -30,6 +33,24 @@ pub fn run(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("could not start {}", command.get_program().display()))?;
     ensure!(status.success(), "{} ended with {status}", describe(command));
     Ok(())
+}
+
+/// Like [`run`], for cargo. Where that shows no progress bar, this says twice a minute that it is still `doing` it.
+pub fn run_with_progress(command: &mut Command, doing: &str) -> Result<()> {
+    let start = Instant::now();
+    let (running, end) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            while !std::io::stderr().is_terminal()
+                && end.recv_timeout(Duration::from_secs(30)) == Err(RecvTimeoutError::Timeout)
+            {
+                eprintln!("{doing}: {} s so far.", start.elapsed().as_secs());
+            }
+        });
+        let result = run(command);
+        drop(running);
+        result
+    })
 }
 
 /// Runs `command` and returns what it printed on standard output.

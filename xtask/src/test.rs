@@ -1,29 +1,31 @@
 //! `cargo xtask test`.
 
+use std::cell::OnceCell;
+use std::fs::{self, File};
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Child, Command};
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 
 use crate::godot::{Godot, run_checked};
 use crate::shell::{self, cargo, root};
-use crate::{addon, demo, export, listing, platforms};
-
-const GDTOOLKIT: &str = "gdtoolkit==4.5.0";
+use crate::{addon, demo, export, lint, platforms};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 enum Stage {
-    /// rustfmt, clippy, the listing of the Rust API, actionlint, gdlint and Godot's check of typed scripts.
-    Lint,
     /// The Rust tests.
     Rust,
+    /// The crate in a program of its own, from its package and from git.
+    Crate,
+    /// rustfmt, clippy, the listing of the Rust API, actionlint, gdlint and Godot's check of typed scripts.
+    Lint,
     /// The GDScript tests, headless and with real frames, and the editor's.
     Godot,
     /// The demos' scripted runs, and the horde's on the levels of the test data.
     Demo,
-    /// The zip in an empty project and its export, and the crate in a program of its own.
+    /// The zip in an empty project, and its export.
     Package,
     /// A type check for Windows, and the checksum on aarch64 under QEMU. It runs only when it is named.
     Platforms,
@@ -34,21 +36,54 @@ pub struct Options {
     /// Runs these stages alone.
     #[arg(value_enum)]
     stages: Vec<Stage>,
+    /// Of the stage `rust` or `godot`, runs only the tests that have this in their name or their file's.
+    #[arg(long, value_name = "NAME")]
+    only: Option<String>,
+}
+
+/// What the stages that run Godot need. It is found and built when the first of them begins.
+struct Engine {
+    godot: Godot,
+    library: PathBuf,
+}
+
+impl Engine {
+    fn prepare() -> Result<Self> {
+        Ok(Self { godot: find_godot()?, library: addon::build(addon::Build::Quick)? })
+    }
+}
+
+fn find_godot() -> Result<Godot> {
+    let godot = Godot::find()?;
+    ensure!(godot.version >= (4, 5), "the tests need Godot 4.5 or later, to catch its errors; set GODOT to one");
+    Ok(godot)
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let godot = Godot::find()?;
-    ensure!(godot.version >= (4, 5), "the tests need Godot 4.5 or later, to catch its errors; set GODOT to one");
-    addon::build()?;
-    let usual = [Stage::Lint, Stage::Rust, Stage::Godot, Stage::Demo, Stage::Package];
-    for &stage in if options.stages.is_empty() { &usual[..] } else { &options.stages } {
+    match (&options.stages[..], &options.only) {
+        ([Stage::Rust], Some(name)) => some_rust_tests(name),
+        ([Stage::Godot], Some(name)) => some_godot_tests(&Engine::prepare()?.godot, name),
+        (_, Some(_)) => bail!("--only needs one stage, which is rust or godot"),
+        ([], None) => run_all(),
+        (stages, None) => run_stages(stages),
+    }
+}
+
+fn run_stages(stages: &[Stage]) -> Result<()> {
+    let prepared = OnceCell::new();
+    let engine = || match prepared.get() {
+        Some(engine) => Ok(engine),
+        None => Engine::prepare().map(|engine| prepared.get_or_init(|| engine)),
+    };
+    for &stage in stages {
         let start = Instant::now();
         match stage {
-            Stage::Lint => lint(&godot),
-            Stage::Rust => shell::run(&mut cargo("test")),
-            Stage::Godot => godot_tests(&godot),
-            Stage::Demo => demos(&godot),
-            Stage::Package => export::addon(&godot).and_then(|()| export::crate_alone()),
+            Stage::Rust => rust_tests(),
+            Stage::Crate => export::crate_alone(),
+            Stage::Lint => lint::run(&engine()?.godot),
+            Stage::Godot => godot_tests(&engine()?.godot),
+            Stage::Demo => demos(&engine()?.godot),
+            Stage::Package => export::addon(&engine()?.godot, &engine()?.library),
             Stage::Platforms => platforms::check(),
         }?;
         println!("{stage:?} passed in {} s.", start.elapsed().as_secs());
@@ -56,74 +91,117 @@ pub fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-fn lint(godot: &Godot) -> Result<()> {
-    for (tool, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
-        if !shell::succeeds(cargo(tool).arg("--version")) {
-            shell::run(Command::new("rustup").args(["component", "add", component]))?;
-        }
-    }
-    shell::run(&mut cargo("fmt --all --check"))?;
-    // In release, which reuses the bindings' generator and macros from the addon's build.
-    shell::run(&mut cargo("clippy --release --workspace --all-targets -- --deny warnings"))?;
-    listing::check()?;
-    shell::run(&mut cargo("fmt --check --manifest-path fuzz/Cargo.toml"))?;
-    let installed = || shell::conda("actionlint", &["actionlint"]).map(|folder| Some(folder?.join("actionlint")));
-    match shell::on_path("actionlint").map_or_else(installed, |program| Ok(Some(program)))? {
-        Some(program) => {
-            shell::run(Command::new(program).args(shell::files(&root().join(".github/workflows"), "yml")?))?
-        }
-        None => println!("skipped: actionlint, which needs to be on PATH, or micromamba to install it"),
-    }
-    let scripts = shell::files(&root().join("godot"), "gd")?;
-    shell::run(Command::new(gdlint()?).current_dir(root()).args(&scripts))?;
-    // The project's settings make an untyped declaration an error.
-    for script in scripts.iter().filter(|script| !script.starts_with(root().join("godot/tests"))) {
-        let mut command = godot.headless();
-        command.args(["--check-only", "--script"]).arg(script);
-        run_checked(command, false)?;
-    }
+/// Godot's stages leave a core idle for much of their time, so cargo's run beside them.
+fn run_all() -> Result<()> {
+    // Installed first, so that the two do not both install it.
+    find_godot()?;
+    let log = shell::target().join("cargo-stages.log");
+    let mut beside = start_beside(&["test", "rust", "crate", "lint"], File::create(&log)?)?;
+    println!("The stages rust, crate and lint are running beside the rest, and writing to {}.", log.display());
+    let result = run_stages(&[Stage::Godot, Stage::Demo, Stage::Package]);
+    println!("Waiting for the stages rust, crate and lint.");
+    let status = beside.wait()?;
+    print!("{}", String::from_utf8_lossy(&fs::read(&log)?));
+    result?;
+    ensure!(status.success(), "the stage rust, crate or lint failed");
     Ok(())
 }
 
-/// gdlint, in a Python environment of its own under the target folder.
-fn gdlint() -> Result<PathBuf> {
-    let home = shell::target().join(GDTOOLKIT.replace("==", "-"));
-    let program = |name: &str| home.join(if cfg!(windows) { "Scripts" } else { "bin" }).join(name);
-    if !shell::succeeds(Command::new(program("gdlint")).arg("--version")) {
-        let python = if cfg!(windows) { "python" } else { "python3" };
-        if !shell::succeeds(Command::new(python).args(["-c", "import venv, ensurepip"])) {
-            shell::install(&["python3", "python3-venv"])?;
+/// Starts this program again, at a low priority, since some of Godot's tests go by the real clock.
+fn start_beside(arguments: &[&str], log: File) -> Result<Child> {
+    let program = std::env::current_exe()?;
+    let mut command = match shell::on_path("nice") {
+        Some(nice) => {
+            let mut command = Command::new(nice);
+            command.args(["-n", "19"]).arg(program);
+            command
         }
-        shell::run(Command::new(python).args(["-m", "venv", "--clear"]).arg(&home))?;
-        shell::run(Command::new(program("pip")).args([
-            "install",
-            "--quiet",
-            "--disable-pip-version-check",
-            GDTOOLKIT,
-        ]))?;
-    }
-    Ok(program("gdlint"))
+        None => Command::new(program),
+    };
+    Ok(command.args(arguments).stdout(log.try_clone()?).stderr(log).spawn()?)
+}
+
+fn rust_tests() -> Result<()> {
+    shell::run(&mut cargo("test --package throng --test *"))?;
+    shell::run(&mut cargo("test --package throng --doc"))?;
+    unit_tests()?;
+    // Unoptimised, which reuses what this program was built with.
+    shell::run(&mut cargo("test --profile dev --package xtask --package throng-twins"))
+}
+
+/// They are a second build of the simulation, and take a second to run, so that build is not optimised.
+fn unit_tests() -> Result<()> {
+    let mut build = cargo("rustc --package throng --lib --profile test --message-format json-render-diagnostics");
+    let messages = shell::read(build.args(["--", "-Copt-level=0"]))?;
+    let program = messages.lines().rev().find_map(|line| {
+        let message: serde_json::Value = serde_json::from_str(line).ok()?;
+        message["executable"].as_str().map(PathBuf::from)
+    });
+    shell::run(Command::new(program.context("cargo built no unit tests")?).current_dir(root().join("crates/throng")))
+}
+
+/// Those in `tests/promises`, which need no second build of the simulation as its unit tests do.
+fn some_rust_tests(name: &str) -> Result<()> {
+    let tests = || cargo("test --package throng --test promises");
+    let listed = shell::read(tests().args([name, "--", "--list"]))?;
+    ensure!(listed.contains(": test"), "no test in crates/throng/tests/promises has {name} in its name");
+    shell::run(tests().arg(name))
+}
+
+/// Makes each world check its state after every tick.
+fn validating(mut command: Command) -> Command {
+    command.env("THRONG_VALIDATE", "1");
+    command
+}
+
+fn headless_tests(godot: &Godot) -> Command {
+    let mut command = validating(godot.headless());
+    command.args(["--script", "res://tests/run.gd", "--"]);
+    command
+}
+
+fn drawn_tests(godot: &Godot, renderer: &str) -> Result<Command> {
+    let mut command = validating(godot.offscreen()?);
+    command.args(["--rendering-method", renderer, "--resolution", "480x360", "--fixed-fps", "60"]);
+    command.args(["--script", "res://tests/run.gd", "--"]);
+    Ok(command)
 }
 
 fn godot_tests(godot: &Godot) -> Result<()> {
-    let mut headless = godot.headless();
-    headless.args(["--fixed-fps", "60", "--script", "res://tests/run.gd"]);
-    run_checked(headless, true)?;
+    run_checked(headless_tests(godot), true)?;
     // With this feature, the project's settings choose the other physics engine.
-    let mut jolt = godot.headless();
-    jolt.env("GODOT_EDITOR_CUSTOM_FEATURES", "jolt");
-    jolt.args(["--fixed-fps", "60", "--script", "res://tests/run.gd", "--", "physics"]);
+    let mut jolt = headless_tests(godot);
+    jolt.env("GODOT_EDITOR_CUSTOM_FEATURES", "jolt").arg("physics");
     run_checked(jolt, true)?;
     for renderer in ["gl_compatibility", "mobile", "forward_plus"] {
-        let mut drawn = godot.offscreen()?;
-        drawn.args(["--rendering-method", renderer, "--resolution", "480x360", "--fixed-fps", "60"]);
-        drawn.args(["--script", "res://tests/run.gd", "--", "drawing"]);
+        let mut drawn = drawn_tests(godot, renderer)?;
+        drawn.arg("drawing");
         run_checked(drawn, true)?;
     }
     let mut editor = godot.offscreen()?;
     editor.args(["--editor", "res://tests/editor/bake.tscn", "--", "--test"]);
     let passed = run_checked(editor, false)?.into_iter().find(|line| line.ends_with(" 0 failed"));
     println!("editor: {}", passed.context("the editor's test did not finish")?);
+    Ok(())
+}
+
+/// Those that draw run on one renderer.
+fn some_godot_tests(godot: &Godot, name: &str) -> Result<()> {
+    let mut any = false;
+    for file in shell::files(&root().join("godot/tests/cases"), "gd")? {
+        let topic = file.file_stem().unwrap_or_default().to_string_lossy().trim_start_matches("test_").to_owned();
+        let is_whole = topic.contains(name);
+        let has_it =
+            |line: &str| line.strip_prefix("func ").is_some_and(|own| own.starts_with("test_") && own.contains(name));
+        if is_whole || fs::read_to_string(&file)?.lines().any(has_it) {
+            let draws = topic.starts_with("drawing");
+            let mut command = if draws { drawn_tests(godot, "gl_compatibility")? } else { headless_tests(godot) };
+            command.arg(&topic).env("THRONG_ONLY", if is_whole { "" } else { name });
+            run_checked(command, true)?;
+            any = true;
+        }
+    }
+    ensure!(any, "no test in godot/tests/cases has {name} in its name");
     Ok(())
 }
 
@@ -161,40 +239,11 @@ fn demos(godot: &Godot) -> Result<()> {
 fn play(godot: &Godot, change: impl FnOnce(&mut demo::Options)) -> Result<u32> {
     let mut options = demo::Options { headless: true, ..demo::Options::default() };
     change(&mut options);
-    let lines = run_checked(options.command(godot)?, true)?;
+    let lines = run_checked(validating(options.command(godot)?), true)?;
     ensure!(
         lines.iter().any(|line| line.starts_with("save: the same future")),
         "a save of the demo has another future"
     );
     let arrivals = lines.iter().find_map(|line| line.strip_prefix("arrivals: ")?.split(' ').next()?.parse().ok());
     arrivals.filter(|&arrivals| arrivals > 0).context("nobody arrived")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// The rows of modules in docs/architecture.md. Within a row, one may import from those after it.
-    #[test]
-    fn the_simulations_modules_import_only_from_below() {
-        let page = std::fs::read_to_string(root().join("docs/architecture.md")).unwrap();
-        let rows =
-            page.lines().skip_while(|line| !line.starts_with("| Modules")).take_while(|line| line.starts_with('|'));
-        let order = Vec::from_iter(rows.flat_map(|row| row.split('|').nth(1).unwrap().split('`').skip(1).step_by(2)));
-        let source = root().join("crates/throng/src");
-        for file in shell::files(&source, "rs").unwrap().into_iter().filter(|file| !file.ends_with("lib.rs")) {
-            let module =
-                file.strip_prefix(&source).unwrap().iter().next().unwrap().to_str().unwrap().trim_end_matches(".rs");
-            let own = order.iter().position(|&name| name == module).unwrap_or_else(|| panic!("{module} is not listed"));
-            let text = std::fs::read_to_string(&file).unwrap();
-            for path in text
-                .lines()
-                .filter(|line| !line.trim().starts_with("//"))
-                .flat_map(|line| line.split("crate::").skip(1))
-            {
-                let imported = path.split(|letter: char| !letter.is_ascii_lowercase()).next().unwrap();
-                assert!(!order[..own].contains(&imported), "{} imports {imported}", file.display());
-            }
-        }
-    }
 }

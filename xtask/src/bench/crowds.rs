@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::{Figures, last_json, number, object, script, throng};
+use super::{Figures, last_json, number, object, script, script_in, throng};
 use crate::godot::Godot;
 use crate::shell;
 
@@ -43,12 +43,25 @@ impl Contenders {
         last_json(shell::read(Command::new(&self.detour).arg("10000"))?.lines())
     }
 
+    /// Runs a script of godot/bench in an empty project with the same settings.
+    fn script_without_addon(&self, name: &str) -> Result<Figures> {
+        let project = tempfile::tempdir()?;
+        let script = format!("bench/{name}.gd");
+        std::fs::create_dir(project.path().join("bench"))?;
+        for file in ["project.godot", &script] {
+            std::fs::copy(shell::root().join("godot").join(file), project.path().join(file))?;
+        }
+        let mut command = self.godot.headless_in(project.path());
+        command.args(["--fixed-fps", "60"]);
+        script_in(command, name, &[])
+    }
+
     pub fn peers(&self) -> Result<Figures> {
         let [ours, detour, arrays, nodes] = best_of([
             &|| throng(&["peers", "10000"]),
             &|| self.detour(),
-            &|| script(&self.godot, "peer_arrays", &[]),
-            &|| script(&self.godot, "peer_nodes", &[]),
+            &|| self.script_without_addon("peer_arrays"),
+            &|| self.script_without_addon("peer_nodes"),
         ])?;
         object(json!({
             "simd": ours["simd"],

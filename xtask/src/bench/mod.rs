@@ -2,6 +2,7 @@
 
 mod colony;
 mod crowds;
+mod instructions;
 mod net;
 mod routes;
 
@@ -43,6 +44,8 @@ enum Name {
     Bake,
     /// An hour of game time with random calls to the whole API, and 1,000 worlds made and freed.
     Soak,
+    /// The instructions that six small scenes take under callgrind, beside the committed baseline.
+    Instructions,
 }
 
 #[derive(clap::Args)]
@@ -55,29 +58,48 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let godot = Godot::find()?;
-    addon::build()?;
-    shell::run(&mut shell::cargo("build --release --package throng-bench"))?;
+    // With the addon's package named too, both get the same build of the simulation.
+    let mut build = shell::cargo("build --release --package throng-bench --package throng-godot --bin throng-bench");
+    shell::run_with_progress(&mut build, "Building the benchmarks")?;
     let mut figures = Figures::from_iter([("hardware".into(), hardware().into())]);
-    figures.extend(match options.name {
-        Name::Peers => Contenders::prepare(godot)?.peers()?,
-        Name::Horde => Contenders::prepare(godot)?.horde()?,
-        Name::Routes => routes::run(&godot)?,
-        Name::Net => net::run(&godot)?,
+    figures.extend(measure(options.name)?);
+    print(&figures);
+    if options.json {
+        println!("{}", Value::Object(figures));
+    }
+    Ok(())
+}
+
+fn measure(name: Name) -> Result<Figures> {
+    let godot = || {
+        let godot = Godot::find()?;
+        addon::build(addon::Build::Full).map(|_| godot)
+    };
+    Ok(match name {
+        // Its peers in Godot run without the addon.
+        Name::Peers => Contenders::prepare(Godot::find()?)?.peers()?,
+        Name::Instructions => instructions::run(&program())?,
+        Name::Horde => Contenders::prepare(godot()?)?.horde()?,
+        Name::Routes => routes::run(&godot()?)?,
+        Name::Net => net::run(&godot()?)?,
         Name::Bake => {
             let terrain = shell::target().join("terrain.level");
-            let baked = script(&godot, "bake", &[&data("levels/recast/dungeon.obj")?, &terrain])?;
+            let baked = script(&godot()?, "bake", &[&data("levels/recast/dungeon.obj")?, &terrain])?;
             baked.into_iter().chain(throng(&["level".as_ref(), terrain.as_os_str()])?).collect()
         }
-        Name::Soak => script(&godot, "soak", &[])?,
+        Name::Soak => script(&godot()?, "soak", &[])?,
         Name::Sites => throng(&["sites"])?,
-        Name::Colony => colony::run(&godot)?,
+        Name::Colony => colony::run(&godot()?)?,
         Name::Draw => {
+            let godot = godot()?;
             script(&godot, "draw", &[])?.into_iter().chain(script_in(godot.offscreen()?, "draw", &[])?).collect()
         }
-        Name::Combat => script(&godot, "combat", &[])?.into_iter().chain(throng(&["queries"])?).collect(),
-    });
-    for (name, value) in &figures {
+        Name::Combat => script(&godot()?, "combat", &[])?.into_iter().chain(throng(&["queries"])?).collect(),
+    })
+}
+
+fn print(figures: &Figures) {
+    for (name, value) in figures {
         match value {
             Value::String(text) => println!("{name:<32} {text}"),
             Value::Number(number) if number.is_f64() => {
@@ -87,15 +109,15 @@ pub fn run(options: &Options) -> Result<()> {
             other => println!("{name:<32} {other}"),
         }
     }
-    if options.json {
-        println!("{}", Value::Object(figures));
-    }
-    Ok(())
+}
+
+fn program() -> PathBuf {
+    shell::target().join("release/throng-bench")
 }
 
 /// Runs the benchmarks' own program.
 fn throng(arguments: &[impl AsRef<OsStr>]) -> Result<Figures> {
-    let printed = shell::read(Command::new(shell::target().join("release/throng-bench")).args(arguments))?;
+    let printed = shell::read(Command::new(program()).args(arguments))?;
     last_json(printed.lines())
 }
 
