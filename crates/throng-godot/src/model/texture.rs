@@ -51,14 +51,12 @@ impl Size {
 
     pub fn check(self, megabytes: f64) -> Result<(), String> {
         let remedy = "choose fewer clips_to_bake, or lower frame_rate";
-        match () {
-            () if self.frames > MAX_FRAMES as usize => {
-                Err(format!("{self} is over the limit of {MAX_FRAMES} frames; {remedy}"))
-            }
-            () if self.bytes() as f64 > megabytes * 1_048_576.0 => {
-                Err(format!("{self} is over its memory_limit of {megabytes} MB; raise that, {remedy}"))
-            }
-            () => Ok(()),
+        if self.frames > MAX_FRAMES as usize {
+            Err(format!("{self} is over the limit of {MAX_FRAMES} frames; {remedy}"))
+        } else if self.bytes() as f64 > megabytes * 1_048_576.0 {
+            Err(format!("{self} is over its memory_limit of {megabytes} MB; raise that, {remedy}"))
+        } else {
+            Ok(())
         }
     }
 }

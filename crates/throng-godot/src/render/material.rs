@@ -126,11 +126,14 @@ fn blank_comments(code: &str) -> String {
     let (mut blank, mut rest) = (String::new(), code);
     while let Some(letter) = rest.chars().next() {
         let until = |end: &str, more| rest.find(end).map_or(rest.len(), |place| place + more);
-        let (length, is_comment) = match () {
-            () if rest.starts_with("//") => (until("\n", 0), true),
-            () if rest.starts_with("/*") => (until("*/", 2), true),
-            () if rest.starts_with("#include") => (until("\n", 0), false),
-            () => (letter.len_utf8(), false),
+        let (length, is_comment) = if rest.starts_with("//") {
+            (until("\n", 0), true)
+        } else if rest.starts_with("/*") {
+            (until("*/", 2), true)
+        } else if rest.starts_with("#include") {
+            (until("\n", 0), false)
+        } else {
+            (letter.len_utf8(), false)
         };
         if is_comment {
             blank.extend(std::iter::repeat_n(' ', length))

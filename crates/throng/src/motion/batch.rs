@@ -7,14 +7,14 @@
 use fearless_simd::Simd;
 
 use super::block::{Block, load_blocks};
-use super::conclude::conclude_blocks;
 use super::crowd::Crowd;
+use super::desired::set_desired;
 use super::guide::read_level_and_fields;
 use super::neighbors::{NeighborSearch, find_neighbors};
 use super::steer::steer_blocks;
 use super::stride::stride_blocks;
 use super::travel::cross_cells;
-use super::wish::wish_blocks;
+use super::write_back::write_back_blocks;
 use super::{Report, Scene};
 use crate::agents::{Body, SteeringState};
 use crate::math::lanes::LANES;
@@ -30,7 +30,7 @@ pub(super) struct Batch {
     search: NeighborSearch,
 }
 
-/// Rows from `first` on: their bodies for the next tick, their steering states, and the outsized pairs from theirs on.
+/// Rows from `first` on: their bodies for the next tick, their steering states, and the oversized pairs from theirs on.
 pub(super) struct Rows<'a> {
     pub first: usize,
     pub next: &'a mut [Body],
@@ -53,13 +53,13 @@ impl Batch {
         let present = u64::MAX >> (ROWS_PER_BATCH - bodies.len());
         let stale = load_blocks(simd, scene, blocks, bodies, steerings) & present;
         read_level_and_fields(simd, scene, blocks, stale, bodies, steerings, report);
-        let coasts = wish_blocks(simd, scene, blocks, bodies, first / ROWS_PER_BATCH);
+        let coasts = set_desired(simd, scene, blocks, bodies, first / ROWS_PER_BATCH);
         let mut crowds = [Crowd::new(simd); BLOCKS];
         let rows = first..first + bodies.len();
         find_neighbors(simd, scene, &mut self.search, (blocks, &mut crowds), coasts, (rows, pairs), report);
         steer_blocks(simd, scene, blocks, &crowds, coasts);
         let crossing = stride_blocks(simd, scene, blocks) & present;
         cross_cells(simd, scene, blocks, crossing, bodies, steerings, report);
-        conclude_blocks(simd, scene, blocks, bodies, next, steerings, report);
+        write_back_blocks(simd, scene, blocks, bodies, next, steerings, report);
     }
 }

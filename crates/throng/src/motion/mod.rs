@@ -7,32 +7,32 @@ mod air;
 mod batch;
 mod block;
 mod climb;
-mod coast;
-mod conclude;
 mod crowd;
+mod desired;
 mod glide;
 mod guide;
 mod neighbors;
 mod outcome;
-mod outsized;
+mod oversized;
 mod place;
+mod skip_steering;
 mod slide;
 mod steer;
 mod stride;
 mod travel;
 mod walk;
-mod wish;
+mod write_back;
 
 use std::time::{Duration, Instant};
 
 use batch::{Batch, ROWS_PER_BATCH, Rows};
 use block::Traits;
-pub(crate) use coast::Slack;
 use crowd::Builds;
 use fearless_simd::{Simd, dispatch};
 pub(crate) use glide::glide;
-pub(crate) use outsized::cell_side;
+pub(crate) use oversized::cell_side;
 pub(crate) use place::{Placing, keep_place, nearest_floor, place, place_anywhere, step_aside, way_out};
+pub(crate) use skip_steering::Slack;
 
 use crate::agents::{Body, Group, Groups, SteeringState};
 use crate::intent::{Aim, SteeringTarget};
@@ -147,7 +147,7 @@ impl Motion {
         decide: &(dyn Fn(&[Body], &mut [SteeringState]) + Sync),
     ) {
         let Some(&filler) = movers.bodies.first() else { return };
-        outsized::find_pairs(movers, around.groups, &mut self.pairs);
+        oversized::find_pairs(movers, around.groups, &mut self.pairs);
         let count = movers.bodies.len();
         self.reports.resize_with(self.reports.len().max(count.div_ceil(ROWS_PER_PIECE)), Report::default);
         movers.spare_bodies.resize(count, filler);

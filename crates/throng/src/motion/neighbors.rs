@@ -1,4 +1,4 @@
-//! Finding a block's neighbours: moving, outsized and resting.
+//! Finding a block's neighbours: moving, oversized and resting.
 
 use std::ops::Range;
 
@@ -222,10 +222,10 @@ pub(super) fn find_neighbors<S: Simd>(
                 continue;
             }
             block.find_resting(simd, scene, bodies, &mut resting, report);
-            let outsized =
+            let oversized =
                 own.into_iter().flatten().map(|pair| (pair.0 as usize % LANES, &scene.bodies[pair.1 as usize]));
             crowds[number] =
-                shortlist.meet(simd, scene, block, rows, &mut search.runs, outsized.chain(resting.iter().copied()));
+                shortlist.meet(simd, scene, block, rows, &mut search.runs, oversized.chain(resting.iter().copied()));
         }
         search.resting = recycle(resting);
     })

@@ -86,15 +86,18 @@ impl Outcome<'_> {
         self.check_headway(scene, group, body, steering, report);
 
         let flags = body.flags;
-        steering.status = match () {
-            () if falls => Status::Falling,
-            () if flags.has(Flags::ASLEEP) => Status::Asleep,
-            () if flags.has(Flags::HELD) => Status::Held,
-            () if flags.has(Flags::ARRIVED) && (self.blocked || !self.wants) && !flags.has(Flags::STRANDED) => {
-                Status::Arrived
-            }
-            () if steering.stall >= scene.timing.stall[0] => Status::Stuck,
-            () => steering.status,
+        steering.status = if falls {
+            Status::Falling
+        } else if flags.has(Flags::ASLEEP) {
+            Status::Asleep
+        } else if flags.has(Flags::HELD) {
+            Status::Held
+        } else if flags.has(Flags::ARRIVED) && (self.blocked || !self.wants) && !flags.has(Flags::STRANDED) {
+            Status::Arrived
+        } else if steering.stall >= scene.timing.stall[0] {
+            Status::Stuck
+        } else {
+            steering.status
         };
         report.stuck += u32::from(steering.status == Status::Stuck);
 
@@ -179,22 +182,22 @@ impl Outcome<'_> {
         let (distance, direction) = (self.block.distance[self.lane], self.block.direction.get(self.lane));
         let (goal, own) = (&scene.goals[body.order], &scene.steering_targets[steering.slot as usize].aim);
         let aim = if steering.goal == GoalId::OWN { own } else { &goal.aim };
-        let radii = match () {
+        let radii = if body.flags.has(Flags::ONWARD) {
             // A whole party turns for its next stop without each going to the very middle.
-            () if body.flags.has(Flags::ONWARD) => *own.crowd(),
-            () if body.order == GoalId::OWN && *aim.radius() == 0.0 && !self.held_up => EXACTLY,
-            () => crowd(goal.arrived + 1),
+            *own.crowd()
+        } else if body.order == GoalId::OWN && *aim.radius() == 0.0 && !self.held_up {
+            EXACTLY
+        } else {
+            crowd(goal.arrived + 1)
         };
         // A point beside a wall is as near as the body can come to it.
         let disc = group.radius * radii
-            + match () {
-                () if body.flags.has(Flags::STRANDED) => {
-                    group.radius
-                        + 0.5 * aim.radius()
-                        + scene.level.frame.cell * scene.level.settings.flight_factor as f32
-                }
-                () if self.held_up => group.radius + scene.level.frame.cell.min(group.radius),
-                () => 0.0,
+            + if body.flags.has(Flags::STRANDED) {
+                group.radius + 0.5 * aim.radius() + scene.level.frame.cell * scene.level.settings.flight_factor as f32
+            } else if self.held_up {
+                group.radius + scene.level.frame.cell.min(group.radius)
+            } else {
+                0.0
             };
         let waist = Vec3::Y * 0.5 * scene.level.settings.min_headroom;
         let flies_over = steering.gait == Gait::Fly && !scene.level.has_height();

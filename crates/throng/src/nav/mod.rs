@@ -15,10 +15,10 @@ mod history;
 mod islands;
 mod passages;
 mod patch;
+mod query_graphs;
 mod repair;
 mod route;
 mod search;
-mod surveys;
 mod tile;
 mod validate;
 
@@ -33,10 +33,10 @@ pub(crate) use graph::Graph;
 pub(crate) use history::Revision;
 pub(crate) use passages::Passage;
 use patch::Patch;
+use query_graphs::QueryGraphs;
 pub(crate) use route::{
     Answer, Bend, Cache, Ends, Ground, Leg, Query, Request as RouteRequest, Route, Scratch, TABLE_WORK,
 };
-use surveys::Surveys;
 use tile::Solver;
 pub(crate) use tile::{Flow, Flows};
 
@@ -116,7 +116,7 @@ pub(crate) struct Nav {
     pub bytes: usize,
     pub cache: Cache,
     #[serde(skip)]
-    surveys: Surveys,
+    query_graphs: QueryGraphs,
     /// How many graphs have been begun.
     graphs: u32,
     #[serde(skip)]
@@ -136,7 +136,7 @@ impl Default for Nav {
             requests: Vec::new(),
             bytes: 0,
             cache: Cache::default(),
-            surveys: Surveys::default(),
+            query_graphs: QueryGraphs::default(),
             graphs: 0,
             jobs: Vec::new(),
             patches: Spares::default(),
@@ -150,7 +150,7 @@ impl Nav {
     /// Sets the vector instructions that solve route tables, for its present and future graphs. It is not saved.
     pub fn set_simd_level(&mut self, level: SimdLevel) {
         self.simd = level;
-        self.surveys.set_simd_level(level);
+        self.query_graphs.set_simd_level(level);
         for network in &mut self.networks {
             network.graph.simd = level;
         }
@@ -192,12 +192,12 @@ impl Nav {
             let ready = network.graph.is_ready();
             network.retain_fields(|_| ready);
         }
-        self.surveys.repair(level, change, &self.patches, workers);
+        self.query_graphs.repair(level, change, &self.patches, workers);
     }
 
     /// Runs `read` on a finished graph of `class`, with the cache if that is the simulation's own. It may have to be
     /// built first, and the simulation never sees that.
-    pub fn survey<R>(
+    pub fn with_graph<R>(
         &self,
         level: &Level,
         class: Class,
@@ -207,7 +207,7 @@ impl Nav {
         match self.networks.iter().map(|network| &network.graph).find(|graph| graph.class == class && graph.is_ready())
         {
             Some(graph) => read(graph, Some(&self.cache)),
-            None => self.surveys.with(level, class, self.simd, workers, |graph| read(graph, None)),
+            None => self.query_graphs.with(level, class, self.simd, workers, |graph| read(graph, None)),
         }
     }
 

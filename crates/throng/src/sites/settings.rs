@@ -143,16 +143,14 @@ impl SiteSettings {
             names.iter().enumerate().any(|(at, name)| name.is_empty() || names[..at].contains(name))
         };
         let recipe = [&self.inputs, &self.outputs].map(|parts| parts.iter().map(|part| &part.0).collect());
-        match () {
-            () if self.kind.is_empty() => refuse("the site has no kind; give it one, such as \"home\""),
-            () if self.footprint != Vec3::ZERO && self.footprint.min_element() <= 0.0 => {
-                refuse("the footprint has a side that is not above 0; give it a size, or none at all")
-            }
-            () if repeated(self.goods.iter().map(|good| &good.name).collect()) || recipe.into_iter().any(repeated) => {
-                refuse("a good has no name or is listed twice; name each once")
-            }
-
-            () => Ok(()),
+        if self.kind.is_empty() {
+            refuse("the site has no kind; give it one, such as \"home\"")
+        } else if self.footprint != Vec3::ZERO && self.footprint.min_element() <= 0.0 {
+            refuse("the footprint has a side that is not above 0; give it a size, or none at all")
+        } else if repeated(self.goods.iter().map(|good| &good.name).collect()) || recipe.into_iter().any(repeated) {
+            refuse("a good has no name or is listed twice; name each once")
+        } else {
+            Ok(())
         }
     }
 

@@ -82,10 +82,12 @@ impl Sites {
         let lacks = |&(good, needed): &(Name, Amount)| {
             site.stock(good).map_or(0, |stock| stock.at(now) - stock.outgoing) < needed
         };
-        match () {
-            () if site.work.finished => Some(Failure::Finished),
-            () if site.terms.inputs.iter().any(lacks) => Some(Failure::Empty),
-            () => self.outlet(site, now).is_none().then_some(Failure::Full),
+        if site.work.finished {
+            Some(Failure::Finished)
+        } else if site.terms.inputs.iter().any(lacks) {
+            Some(Failure::Empty)
+        } else {
+            self.outlet(site, now).is_none().then_some(Failure::Full)
         }
     }
 

@@ -60,10 +60,12 @@ impl Cylinder {
             return None;
         }
         let at_the_side = radius == 0.0 || (0.0..=self.height).contains(&(offset.y + way.y * first));
-        match () {
-            () if first > last => None,
-            () if at_the_side => Some(first),
-            () => self.meets_rim(from, way, radius, [first, last]),
+        if first > last {
+            None
+        } else if at_the_side {
+            Some(first)
+        } else {
+            self.meets_rim(from, way, radius, [first, last])
         }
     }
 

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::eye::Eye;
-use super::looks::{Looks, Worn};
+use super::looks::{InstanceData, Looks};
 use super::pose::{MOMENTS, Shared};
 use super::rows::{self, Figure, Moments};
 use super::style::{Bars, Style};
@@ -95,7 +95,8 @@ impl Frame {
             },
         );
         for (corpse, pick) in looks.corpses.iter().zip(picks) {
-            let own = sieve.pick(looks.place_of(corpse.group), corpse.position, corpse.worn.dress.scale, false, None);
+            let own =
+                sieve.pick(looks.place_of(corpse.group), corpse.position, corpse.instance.dress.scale, false, None);
             *pick = tally(&mut self.counts[pieces.len()], own);
         }
         self.totals = (0..=bars).map(|batch| self.counts.iter().map(|counts| counts[batch]).sum()).collect();
@@ -162,7 +163,7 @@ impl Frame {
             let seconds = (looks.now.wrapping_sub(corpse.died) as i32).max(0) as f32 / MOMENTS;
             let position =
                 corpse.position.with_y((corpse.position.y - 0.5 * GRAVITY * seconds * seconds).max(corpse.floor));
-            let figure = Figure::lying(corpse.id, position, corpse.facing, corpse.worn, &corpse.pose);
+            let figure = Figure::lying(corpse.id, position, corpse.facing, corpse.instance, &corpse.pose);
             *own = row(&looks.styles[looks.place_of(corpse.group)], &figure, &moments);
         }
     }
@@ -193,7 +194,11 @@ impl Sieve<'_> {
         let place = self.looks.place_of(body.group);
         let Some(style) = self.looks.styles.get(place).filter(|_| body.is_drawn()) else { return UNSEEN };
         let id = || self.world.state.store.slots.id(steering.slot);
-        let scale = self.looks.worn.get(steering.slot as usize).map_or(1.0, |Worn { dress, .. }| dress.scale.max(1.0));
+        let scale = self
+            .looks
+            .instance
+            .get(steering.slot as usize)
+            .map_or(1.0, |InstanceData { dress, .. }| dress.scale.max(1.0));
         let pose = style.occludes.then(|| (id(), &self.looks.poses[steering.slot as usize]));
         let mut pick = self.pick(place, body.position, scale, body.marks & Body::BURIED != 0, pose);
         pick.bar = pick.bar && (style.bars == Bars::All || health_of(self.world, steering.slot) < 0.9999);

@@ -27,7 +27,7 @@ impl Default for Dress {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Worn {
+pub(super) struct InstanceData {
     pub generation: u32,
     /// When its flash ends.
     pub flash: Moment,
@@ -54,7 +54,7 @@ pub(super) struct Corpse {
     /// The height that it falls to, from the moment that it `died`.
     pub floor: f32,
     pub died: Moment,
-    pub worn: Worn,
+    pub instance: InstanceData,
     pub pose: Shared,
 }
 
@@ -66,7 +66,7 @@ pub struct Looks {
     pub(super) places: Vec<usize>,
     /// Both lie at the agent's slot, and grow only as far as they are needed.
     pub(super) poses: Vec<Shared>,
-    pub(super) worn: Vec<Worn>,
+    pub(super) instance: Vec<InstanceData>,
     pub(super) corpses: Vec<Corpse>,
     /// The seconds of game time at the last tick, and the moment that was last drawn.
     seconds: f64,
@@ -127,12 +127,12 @@ impl Looks {
     /// Brings what it has at `slots` into the cache. These reads do not wait for one another.
     #[inline]
     pub(super) fn warm(&self, world: &World, slots: impl Iterator<Item = u32>) {
-        if !self.poses.is_empty() || !self.worn.is_empty() {
+        if !self.poses.is_empty() || !self.instance.is_empty() {
             let touch = |slot: u32| {
-                let (pose, worn) = (self.poses.get(slot as usize), self.worn.get(slot as usize));
+                let (pose, instance) = (self.poses.get(slot as usize), self.instance.get(slot as usize));
                 world.state.store.slots.id(slot).generation()
                     ^ pose.map_or(0, Shared::touch)
-                    ^ worn.map_or(0, |worn| worn.generation)
+                    ^ instance.map_or(0, |instance| instance.generation)
             };
             std::hint::black_box(slots.fold(0, |all, slot| all ^ touch(slot)));
         }
@@ -191,40 +191,42 @@ impl Looks {
         let mut pose = self.poses.get(slot).unwrap_or(&shared).get(id.generation());
         pose.start(clip, Pose::HOLD, 1.0, died);
         shared.set(pose);
-        let worn = Worn { flash: died.wrapping_add((style.flash_time * MOMENTS) as u32), ..self.worn_by(id) };
+        let instance =
+            InstanceData { flash: died.wrapping_add((style.flash_time * MOMENTS) as u32), ..self.instance_of(id) };
         let level = &world.level;
         let floor = level.floor_under(position).map(|cell| level.on_floor(cell, position).y);
         let floor = floor.unwrap_or(if level.is_endless() { 0.0 } else { position.y }).min(position.y);
-        self.corpses.push(Corpse { id, group, position, facing, floor, died, worn, pose: shared });
+        self.corpses.push(Corpse { id, group, position, facing, floor, died, instance, pose: shared });
     }
 
     #[inline(always)]
-    pub(super) fn worn_by(&self, id: AgentId) -> Worn {
-        let own = self.worn.get(id.slot() as usize).filter(|worn| worn.generation == id.generation());
-        own.copied().unwrap_or(Worn { generation: id.generation(), flash: self.now, dress: Dress::default() })
+    pub(super) fn instance_of(&self, id: AgentId) -> InstanceData {
+        let own = self.instance.get(id.slot() as usize).filter(|instance| instance.generation == id.generation());
+        own.copied().unwrap_or(InstanceData { generation: id.generation(), flash: self.now, dress: Dress::default() })
     }
 
-    fn wear(&mut self, id: AgentId) -> &mut Worn {
-        let worn = self.worn_by(id);
-        let own = crate::agents::entry(&mut self.worn, id.slot());
-        *own = worn;
+    fn wear(&mut self, id: AgentId) -> &mut InstanceData {
+        let instance = self.instance_of(id);
+        let own = crate::agents::entry(&mut self.instance, id.slot());
+        *own = instance;
         own
     }
 
     /// The dress of a living agent.
     pub fn dress(&self, id: AgentId) -> Dress {
-        self.worn_by(id).dress
+        self.instance_of(id).dress
     }
 
     /// Each living agent whose dress is not the usual one.
     pub fn dressed(&self, world: &World) -> Vec<(AgentId, Dress)> {
-        let worn = (0..).zip(&self.worn).map(|(slot, worn)| (AgentId::new(slot, worn.generation), worn.dress));
-        worn.filter(|&(id, dress)| dress != Dress::default() && world.is_alive(id)).collect()
+        let instance =
+            (0..).zip(&self.instance).map(|(slot, instance)| (AgentId::new(slot, instance.generation), instance.dress));
+        instance.filter(|&(id, dress)| dress != Dress::default() && world.is_alive(id)).collect()
     }
 
     /// Forgets every agent, as it must when its world is loaded.
     pub fn clear(&mut self) {
-        (self.poses, self.worn, self.corpses, self.mourned) = Default::default();
+        (self.poses, self.instance, self.corpses, self.mourned) = Default::default();
     }
 
     /// The dress of a living agent, to change it.

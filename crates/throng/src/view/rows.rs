@@ -6,7 +6,7 @@
 
 use glam::{Affine2, Affine3A, Vec2, Vec3, Vec3Swizzles};
 
-use super::looks::{Looks, Worn};
+use super::looks::{InstanceData, Looks};
 use super::pose::{Doing, MOMENTS, Moment, Pose, Shared, fraction};
 use super::style::Style;
 use crate::agents::{AttackKind, Body, Flags, Gait, SteeringState};
@@ -40,15 +40,15 @@ pub(super) struct Figure<'a> {
     position: Vec3,
     facing: Vec3,
     up: Direction,
-    worn: Worn,
+    instance: InstanceData,
     pose: Option<&'a Shared>,
     living: Option<(&'a Body, &'a SteeringState)>,
     frozen: bool,
 }
 
 impl<'a> Figure<'a> {
-    pub fn lying(id: AgentId, position: Vec3, facing: Vec3, worn: Worn, pose: &'a Shared) -> Self {
-        Self { id, position, facing, up: Direction::UP, worn, pose: Some(pose), living: None, frozen: false }
+    pub fn lying(id: AgentId, position: Vec3, facing: Vec3, instance: InstanceData, pose: &'a Shared) -> Self {
+        Self { id, position, facing, up: Direction::UP, instance, pose: Some(pose), living: None, frozen: false }
     }
 
     /// A number from 0 to 1 of its own, for each `purpose`.
@@ -60,17 +60,17 @@ impl<'a> Figure<'a> {
 
     #[inline(always)]
     fn scale(&self, style: &Style) -> f32 {
-        self.worn.dress.scale * (1.0 + style.scale_variation * (2.0 * self.luck(1) - 1.0))
+        self.instance.dress.scale * (1.0 + style.scale_variation * (2.0 * self.luck(1) - 1.0))
     }
 
     /// Its colour, and the numbers for the shader, from the first two and the step and fade of the third.
     #[inline(always)]
     fn rest(&self, style: &Style, now: Moment, [frame, second, step, fade]: [u32; 4]) -> [f32; 8] {
-        let (left, whole) = (self.worn.flash.wrapping_sub(now) as i32 as f32, max(style.flash_time * MOMENTS, 1.0));
+        let (left, whole) = (self.instance.flash.wrapping_sub(now) as i32 as f32, max(style.flash_time * MOMENTS, 1.0));
         // After days the moments wrap round, and an old flash seems to lie far ahead.
         let flash = if left > 0.0 && left < 2.0 * whole { ((left / whole).min(1.0) * 31.0) as u32 } else { 0 };
-        let [r, g, b, a] = std::array::from_fn(|channel| self.worn.dress.tint[channel] * style.tint[channel]);
-        [r, g, b, a, encode(frame), encode(second), encode(step | fade << 5 | flash << 10), self.worn.dress.value]
+        let [r, g, b, a] = std::array::from_fn(|channel| self.instance.dress.tint[channel] * style.tint[channel]);
+        [r, g, b, a, encode(frame), encode(second), encode(step | fade << 5 | flash << 10), self.instance.dress.value]
     }
 }
 
@@ -92,14 +92,14 @@ impl<'a> Moments<'a> {
     #[inline(always)]
     pub fn figure(&self, body: &'a Body, steering: &'a SteeringState, frozen: bool) -> Figure<'a> {
         // An agent's generation is a read from far away in memory, which plain crowds can do without.
-        let is_plain = self.looks.poses.is_empty() && self.looks.worn.is_empty();
+        let is_plain = self.looks.poses.is_empty() && self.looks.instance.is_empty();
         let id = if is_plain { AgentId::new(steering.slot, 1) } else { self.world.state.store.slots.id(steering.slot) };
         Figure {
             id,
             position: body.position - body.velocity * self.lag,
             facing: steering.last_facing.get() * (1.0 - self.blend) + steering.kinematics.facing * self.blend,
             up: steering.up,
-            worn: self.looks.worn_by(id),
+            instance: self.looks.instance_of(id),
             pose: self.looks.poses.get(steering.slot as usize),
             living: Some((body, steering)),
             frozen,
@@ -116,7 +116,7 @@ impl<'a> Moments<'a> {
         let agent = (!states.is_empty()).then(|| self.world.state.behaviors.get(figure.id.slot())).flatten();
         let climbs = gait == Gait::Climb || (body.flags.has(Flags::CARRIED) && body.velocity.y.abs() > 0.9 * speed);
         let doing = Doing {
-            speed: speed * (1.0 / max(figure.worn.dress.scale, 0.01)),
+            speed: speed * (1.0 / max(figure.instance.dress.scale, 0.01)),
             top_speed: if climbs { group.climb_speed } else { group.speed },
             climbs,
             flies: gait == Gait::Fly,

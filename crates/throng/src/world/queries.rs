@@ -167,7 +167,7 @@ impl World {
         if self.level.is_endless() {
             return Ok(points.filter(|&point| accept(point)).take(count).collect());
         }
-        self.state.nav.survey(&self.level, Class::new(&walker, &self.level), &self.runtime.workers, |graph, _| {
+        self.state.nav.with_graph(&self.level, Class::new(&walker, &self.level), &self.runtime.workers, |graph, _| {
             let fits = |cell: Cell| graph.has(cell.into());
             let ground = floor_of(&self.level, center).map_or(center, |floor| floor.1);
             let (goal, _) = self

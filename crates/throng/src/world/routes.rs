@@ -81,7 +81,8 @@ impl World {
         check("radius", trip.radius, 0.0, 16.0)?;
         check("height", trip.height, 0.0, 100.0)?;
         let body = GroupSettings { radius: trip.radius, height: trip.height, ..GroupSettings::default() };
-        let survey = || self.state.nav.survey(&self.level, Class::new(&body, &self.level), &self.runtime.workers, read);
-        Ok((!self.level.is_endless()).then(survey))
+        let answer =
+            || self.state.nav.with_graph(&self.level, Class::new(&body, &self.level), &self.runtime.workers, read);
+        Ok((!self.level.is_endless()).then(answer))
     }
 }

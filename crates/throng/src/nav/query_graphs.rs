@@ -12,11 +12,11 @@ use crate::workers::{Spares, Workers};
 const KEPT: usize = 4;
 
 #[derive(Default)]
-pub(super) struct Surveys(Mutex<Vec<Graph>>);
+pub(super) struct QueryGraphs(Mutex<Vec<Graph>>);
 
-crate::workers::clones_empty!(Surveys);
+crate::workers::clones_empty!(QueryGraphs);
 
-impl Surveys {
+impl QueryGraphs {
     /// Runs `read` on the graph of `class`, which is built first if it is new.
     pub fn with<R>(
         &self,

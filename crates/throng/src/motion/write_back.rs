@@ -45,7 +45,7 @@ fn pack<S: Simd>(part: f32x8<S>) -> u32x8<S> {
 
 impl Block {
     #[inline(always)]
-    pub fn conclude<S: Simd>(
+    pub fn write_back<S: Simd>(
         &self,
         simd: S,
         scene: &Scene,
@@ -172,7 +172,7 @@ impl Block {
 
 /// Writes each agent's body for the next tick, and its steering state.
 #[inline(never)]
-pub(super) fn conclude_blocks<S: Simd>(
+pub(super) fn write_back_blocks<S: Simd>(
     simd: S,
     scene: &Scene,
     blocks: &[Block],
@@ -184,7 +184,7 @@ pub(super) fn conclude_blocks<S: Simd>(
     vectorized!(simd, {
         let rows = bodies.chunks(LANES).zip(next.chunks_mut(LANES)).zip(steerings.chunks_mut(LANES));
         for (block, ((bodies, next), steerings)) in blocks.iter().zip(rows) {
-            block.conclude(simd, scene, bodies, next, steerings, report);
+            block.write_back(simd, scene, bodies, next, steerings, report);
         }
     })
 }

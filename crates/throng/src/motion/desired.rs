@@ -96,7 +96,7 @@ impl Block {
 
 /// Works out where each agent of the batch with this number wants to go. Returns which blocks coast on this tick.
 #[inline(never)]
-pub(super) fn wish_blocks<S: Simd>(
+pub(super) fn set_desired<S: Simd>(
     simd: S,
     scene: &Scene,
     blocks: &mut [Block],
