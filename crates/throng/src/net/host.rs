@@ -262,7 +262,7 @@ impl Host {
                     Some(Up::Astray) if peer.channel.delivered >= peer.snapped => {
                         (peer.stage, peer.view) = (Stage::Wanting, None)
                     }
-                    Some(Up::Request(mut request)) if peer.has_joined && request.validate().is_ok() => {
+                    Some(Up::Request(mut request)) if peer.has_joined && request.is_allowed() => {
                         peer.allowance -= request.cost() - 1.0;
                         if let Request::Hit { weapon, .. } = &request {
                             self.weapons.extend((self.weapons.len() < MAX_WEAPONS).then(|| weapon.clone()));

@@ -89,6 +89,11 @@ macro_rules! source_of {
 }
 
 impl Request {
+    /// Whether a host may take it from a client.
+    pub(super) fn is_allowed(&self) -> bool {
+        self.validate().is_ok() && self.clone().command().policy().requestable
+    }
+
     /// The agents that it names.
     pub fn ids(&self) -> Option<&[AgentId]> {
         match self {

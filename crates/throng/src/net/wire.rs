@@ -122,5 +122,7 @@ fn the_layout_is_that_of_its_version() {
     let mut schema = crate::schema::Schema::default();
     schema.trace::<(Packet, Down, Up, Poses, crate::intent::Status, crate::agents::Gait)>();
     schema.note("the flags of a condition", Property::FLAG_NAMES);
+    // A client can use a snapshot only if it reads these.
+    schema.note("the versions of a snapshot", [versions::SAVE, versions::RESUME]);
     schema.check("PROTOCOL", versions::PROTOCOL);
 }
