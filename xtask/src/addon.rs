@@ -26,10 +26,13 @@ pub fn build(build: Build) -> Result<std::path::PathBuf> {
     let built = shell::target().join(format!("release/{DLL_PREFIX}throng_godot{DLL_SUFFIX}"));
     let installed = addon.join(format!("bin/{DLL_PREFIX}throng.{OS}.{ARCH}{DLL_SUFFIX}"));
     fs::create_dir_all(addon.join("bin"))?;
-    // Writing into a library that an open editor has loaded would crash that editor.
-    let fresh = installed.with_extension("new");
-    fs::copy(&built, &fresh).with_context(|| format!("could not copy {}", built.display()))?;
-    fs::rename(&fresh, &installed).context("could not replace the addon's library; close Godot and try again")?;
+    let library = fs::read(&built).with_context(|| format!("could not read {}", built.display()))?;
+    if fs::read(&installed).ok().as_ref() != Some(&library) {
+        // Writing into a library that an open editor has loaded would crash that editor.
+        let fresh = installed.with_extension(format!("{}.new", std::process::id()));
+        fs::copy(&built, &fresh).with_context(|| format!("could not copy {}", built.display()))?;
+        fs::rename(&fresh, &installed).context("could not replace the addon's library; close Godot and try again")?;
+    }
     fs::copy(root().join("LICENSE"), addon.join("LICENSE"))?;
 
     // Without this list a game does not load the addon, and the first import crashes as it ends.

@@ -39,6 +39,9 @@ pub struct Options {
     /// Of the stage `rust` or `godot`, runs only the tests that have this in their name or their file's.
     #[arg(long, value_name = "NAME")]
     only: Option<String>,
+    /// Tests the fully optimised addon, which users get, in place of the quick one.
+    #[arg(long)]
+    full: bool,
 }
 
 /// What the stages that run Godot need. It is found and built when the first of them begins.
@@ -48,8 +51,8 @@ struct Engine {
 }
 
 impl Engine {
-    fn prepare() -> Result<Self> {
-        Ok(Self { godot: find_godot()?, library: addon::build(addon::Build::Quick)? })
+    fn prepare(build: addon::Build) -> Result<Self> {
+        Ok(Self { godot: find_godot()?, library: addon::build(build)? })
     }
 }
 
@@ -60,20 +63,21 @@ fn find_godot() -> Result<Godot> {
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    let build = if options.full { addon::Build::Full } else { addon::Build::Quick };
     match (&options.stages[..], &options.only) {
         ([Stage::Rust], Some(name)) => some_rust_tests(name),
-        ([Stage::Godot], Some(name)) => some_godot_tests(&Engine::prepare()?.godot, name),
+        ([Stage::Godot], Some(name)) => some_godot_tests(&Engine::prepare(build)?.godot, name),
         (_, Some(_)) => bail!("--only needs one stage, which is rust or godot"),
-        ([], None) => run_all(),
-        (stages, None) => run_stages(stages),
+        ([], None) => run_all(build),
+        (stages, None) => run_stages(stages, build),
     }
 }
 
-fn run_stages(stages: &[Stage]) -> Result<()> {
+fn run_stages(stages: &[Stage], build: addon::Build) -> Result<()> {
     let prepared = OnceCell::new();
     let engine = || match prepared.get() {
         Some(engine) => Ok(engine),
-        None => Engine::prepare().map(|engine| prepared.get_or_init(|| engine)),
+        None => Engine::prepare(build).map(|engine| prepared.get_or_init(|| engine)),
     };
     for &stage in stages {
         let start = Instant::now();
@@ -92,13 +96,15 @@ fn run_stages(stages: &[Stage]) -> Result<()> {
 }
 
 /// Godot's stages leave a core idle for much of their time, so cargo's run beside them.
-fn run_all() -> Result<()> {
+fn run_all(build: addon::Build) -> Result<()> {
     // Installed first, so that the two do not both install it.
     find_godot()?;
     let log = shell::target().join("cargo-stages.log");
-    let mut beside = start_beside(&["test", "rust", "crate", "lint"], File::create(&log)?)?;
+    let mut arguments = vec!["test", "rust", "crate", "lint"];
+    arguments.extend((build == addon::Build::Full).then_some("--full"));
+    let mut beside = start_beside(&arguments, File::create(&log)?)?;
     println!("The stages rust, crate and lint are running beside the rest, and writing to {}.", log.display());
-    let result = run_stages(&[Stage::Godot, Stage::Demo, Stage::Package]);
+    let result = run_stages(&[Stage::Godot, Stage::Demo, Stage::Package], build);
     println!("Waiting for the stages rust, crate and lint.");
     let status = beside.wait()?;
     print!("{}", String::from_utf8_lossy(&fs::read(&log)?));
