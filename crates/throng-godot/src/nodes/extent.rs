@@ -54,7 +54,7 @@ impl Extent3D {
     fn width(node: &Gd<Node3D>) -> Option<f32> {
         match_class! { node.clone(),
             shape @ CollisionShape3D => {
-                let bounds = throng::Bounds::of(triangles_3d(&shape.get_shape()?)?.into_flattened());
+                let bounds = throng::Bounds::of_triangles(&triangles_3d(&shape.get_shape()?)?);
                 Some(bounds.max.x - bounds.min.x)
             },
             obstacle @ ThrongObstacle3D => obstacle.bind().width(),
@@ -96,7 +96,7 @@ impl Extent3D {
     pub fn bounds(node: &Gd<Node3D>) -> Option<[Vector3; 2]> {
         let shape =
             node.clone().try_cast::<CollisionShape3D>().ok().and_then(|shape| triangles_3d(&shape.get_shape()?));
-        let bounds = shape.map(|triangles| Space3D::USUAL.region(throng::Bounds::of(triangles.into_flattened())));
+        let bounds = shape.map(|triangles| Space3D::USUAL.region(throng::Bounds::of_triangles(&triangles)));
         bounds.map(|it| [it.center(), it.size]).or_else(|| Some([Vector3::ZERO, Vector3::splat(Self::width(node)?)]))
     }
 }

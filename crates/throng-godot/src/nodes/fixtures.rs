@@ -133,7 +133,7 @@ member_class_nd! {
 impl ThrongObstacleND {
     pub(crate) fn width(&self) -> Option<f32> {
         let Some(shape) = &self.shape else { return Some(self.size.x) };
-        let bounds = throng::Bounds::of(triangles_nd(shape)?.into_flattened());
+        let bounds = throng::Bounds::of_triangles(&triangles_nd(shape)?);
         Some(bounds.max.x - bounds.min.x)
     }
 

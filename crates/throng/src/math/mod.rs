@@ -137,6 +137,13 @@ impl Bounds {
         points.into_iter().fold(Self::EMPTY, Self::with)
     }
 
+    /// The smallest box that holds all of `triangles`. It is not generic, so it is optimised even if its caller is not.
+    #[doc(hidden)]
+    #[inline(never)]
+    pub fn of_triangles(triangles: &[[Vec3; 3]]) -> Self {
+        Self::of(triangles.as_flattened().iter().copied())
+    }
+
     /// The smallest box that holds this one and `point`.
     #[inline]
     pub fn with(self, point: Vec3) -> Self {
