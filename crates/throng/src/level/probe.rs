@@ -27,7 +27,7 @@ impl Level {
     }
 
     /// The gap in `column` that holds height `y`, unless it is solid there. Outside the level all is one gap.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn gap(&self, column: IVec2, y: f32) -> Option<Gap> {
         let mut gap = Gap { bottom: f32::NEG_INFINITY, top: f32::INFINITY, ground: None };
         let Some(chunk) = self.frame.chunk(column) else {

@@ -22,7 +22,7 @@ impl Store {
     /// The bytes that one agent takes in the columns.
     pub const BYTES_PER_AGENT: usize = size_of::<Body>() + size_of::<SteeringState>() + Slots::BYTES;
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, slot: u32) -> (&Body, &SteeringState) {
         match self.slots.place(slot) {
             Place::Moving { row } => (&self.movers.bodies[row], &self.movers.steerings[row]),
