@@ -1,11 +1,11 @@
 //! Playing a rig's clips into an animation texture.
 
 use throng::glam::Vec3;
+use throng::view::skinning::{Vertex, move_back};
 
 use super::ThrongModel;
 use super::rig::{Part, Rig};
 use super::stored::Baked;
-use super::surface::Vertex;
 use super::texture::{AnimationTexture, Size};
 use crate::prelude::*;
 
@@ -44,7 +44,7 @@ pub fn run(rig: &Rig, model: &ThrongModel, size: Size) -> Result<Baked, String> 
         recorded.begin(name, seconds, steps, if speed * seconds > GROUND * height { speed } else { 0.0 });
         for share in (0..=steps).map(|step| step as f32 / steps as f32) {
             let mut vertices = take.frame(share).0;
-            vertices.iter_mut().for_each(|vertex| vertex.position -= drift * share);
+            move_back(&mut vertices, drift * share);
             recorded.add(&vertices);
         }
     }
@@ -81,7 +81,7 @@ impl<'a> Take<'a> {
             .unwrap_or_default()
             .with_y(0.0);
         let mut vertices = self.rig.pose(self.parts);
-        vertices.iter_mut().for_each(|vertex| vertex.position -= travel);
+        move_back(&mut vertices, travel);
         (vertices, travel)
     }
 }

@@ -298,7 +298,9 @@ impl ThrongModel {
         let mut chosen = Vec::new();
         for name in self.clips_to_bake.as_slice().iter().map(GString::to_string) {
             find_clip(all, &name)?;
-            chosen.extend((!chosen.contains(&name)).then_some(name));
+            if !chosen.contains(&name) {
+                chosen.push(name);
+            }
         }
         Ok(if chosen.is_empty() { all.to_vec() } else { chosen })
     }

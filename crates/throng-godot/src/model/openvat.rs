@@ -7,11 +7,11 @@ use godot::classes::image::Format;
 use godot::classes::{DirAccess, FileAccess, GltfDocument, GltfState, Image, Json, ProjectSettings, ResourceLoader};
 use godot::global::Error as Code;
 use throng::glam::{Quat, Vec3};
+use throng::view::skinning::Vertex;
 
 use super::ThrongModel;
 use super::rig::{Part, Rig};
 use super::stored::Baked;
-use super::surface::Vertex;
 use super::texture::{AnimationTexture, Size};
 use crate::prelude::*;
 
@@ -96,7 +96,9 @@ fn read_json(path: &GString) -> Result<([Vec3; 2], usize, Vec<Span>), String> {
         }
         let mut own = Vec::from_iter(first as usize - 1..last as usize);
         let loops = member(&clip, "looping").is_some_and(|looping| looping.booleanize());
-        own.extend((loops || own.len() == 1).then_some(own[0]));
+        if loops || own.len() == 1 {
+            own.push(own[0]);
+        }
         clips.push(Span { name: name.to_string(), frames: own, rate });
     }
     if clips.is_empty() {

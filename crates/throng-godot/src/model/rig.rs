@@ -2,9 +2,10 @@
 //! so this does.
 
 use godot::classes::{AnimationPlayer, BoneAttachment3D, MeshInstance3D, Skeleton3D};
-use throng::glam::{Affine3A, Mat3A, Vec3, Vec3A};
+use throng::glam::{Affine3A, Vec3};
+use throng::view::skinning::{self, MeshPose, Skin, Vertex};
 
-use super::surface::{Surface, Vertex};
+use super::surface::Surface;
 use crate::prelude::*;
 
 /// It owns its nodes.
@@ -182,23 +183,10 @@ impl Rig {
             let is_hidden = !lineage(mesh.clone().upcast()).all(is_shown);
             let shares =
                 Vec::from_iter((0..mesh.get_blend_shape_count()).map(|shape| mesh.get_blend_shape_value(shape)));
+            let pose = MeshPose { transform: placed, binds: &binds, shape_weights: &shares, is_hidden };
             for surface in &part.surfaces {
-                let each = if binds.is_empty() { 0 } else { surface.binds.len() / surface.vertices.len() };
-                posed.extend(surface.vertices.iter().enumerate().map(|(number, &(mut vertex))| {
-                    for (shape, &share) in surface.shapes.iter().zip(&shares) {
-                        vertex.position += shape[number][0] * share;
-                        vertex.normal += shape[number][1] * share;
-                    }
-                    let moved = if each == 0 { placed } else { blend(&binds, &surface.binds[number * each..][..each]) };
-                    // A hidden part shrinks to a point, and so covers no pixel.
-                    let position =
-                        if is_hidden { placed.translation.into() } else { moved.transform_point3(vertex.position) };
-                    Vertex {
-                        position,
-                        normal: turn_normal(moved.matrix3, vertex.normal),
-                        tangent: moved.transform_vector3(vertex.tangent),
-                    }
-                }));
+                let skin = Skin { vertices: &surface.vertices, weights: &surface.binds, shapes: &surface.shapes };
+                skinning::skin(&skin, &pose, &mut posed);
             }
         }
         posed
@@ -217,18 +205,4 @@ impl Rig {
         let bone = chain.take_while(|&bone| placed.transform_point3(rest(bone)).y.abs() < height).last()?;
         Some(skeletons.bones(&skeleton)[bone as usize].translation.into())
     }
-}
-
-fn blend(binds: &[Affine3A], weights: &[(usize, f32)]) -> Affine3A {
-    let mut sum = Affine3A { matrix3: Mat3A::ZERO, translation: Vec3A::ZERO };
-    for (bind, weight) in weights.iter().filter(|own| own.1 > 0.0).filter_map(|own| Some((binds.get(own.0)?, own.1))) {
-        sum.matrix3 += bind.matrix3 * weight;
-        sum.translation += bind.translation * weight;
-    }
-    sum
-}
-
-/// A normal stays square to a surface that is stretched. Its length has no meaning afterwards.
-fn turn_normal(Mat3A { x_axis: x, y_axis: y, z_axis: z }: Mat3A, normal: Vec3) -> Vec3 {
-    ((y.cross(z) * normal.x + z.cross(x) * normal.y + x.cross(y) * normal.z) * x.dot(y.cross(z)).signum()).into()
 }

@@ -4,15 +4,9 @@ use godot::classes::mesh::{ArrayType, BlendShapeMode, PrimitiveType};
 use godot::classes::{ArrayMesh, Material, MeshInstance3D};
 use godot::meta::PackedElement;
 use throng::glam::Vec3;
+use throng::view::skinning::Vertex;
 
 use crate::prelude::*;
-
-#[derive(Clone, Copy)]
-pub struct Vertex {
-    pub position: Vec3,
-    pub normal: Vec3,
-    pub tangent: Vec3,
-}
 
 pub struct Surface {
     pub material: Option<Gd<Material>>,

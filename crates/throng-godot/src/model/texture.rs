@@ -8,13 +8,13 @@ use std::fmt::{self, Display};
 use godot::classes::mesh::{ArrayCustomFormat, ArrayFormat, ArrayType, PrimitiveType};
 use godot::classes::{ArrayMesh, ImporterMesh, Material, Mesh};
 use godot::obj::EngineBitfield;
-use half::f16;
 use throng::Bounds;
-use throng::glam::{Vec2, Vec3, Vec3Swizzles};
+use throng::glam::Vec3;
+use throng::view::skinning::{Texels, Vertex};
 use throng::view::{Clip, MAX_FRAMES};
 
 use super::stored::Baked;
-use super::surface::{Surface, Vertex};
+use super::surface::Surface;
 use crate::prelude::*;
 
 pub const WIDTH: usize = 2048;
@@ -76,27 +76,15 @@ impl Display for Size {
 /// A bake under way.
 pub struct AnimationTexture {
     size: Size,
-    first: Vec<Vertex>,
-    texels: [Vec<u8>; 2],
-    bounds: Option<Bounds>,
-    is_finite: bool,
+    texels: Texels,
     names: Vec<String>,
     clips: Vec<Clip>,
 }
 
-/// A direction on the faces of an octahedron, laid flat.
-fn fold(direction: Vec3) -> [u8; 2] {
-    let on = direction.normalize_or(Vec3::Z);
-    let on = on / on.abs().element_sum();
-    let flat = if on.z >= 0.0 { on.xy() } else { (Vec2::ONE - on.yx().abs()) * on.xy().signum() };
-    (flat * 127.5 + 128.0).to_array().map(|part| part as u8)
-}
-
 impl AnimationTexture {
     pub fn new(size: Size) -> Self {
-        let (texels, (first, names, clips)) =
-            (TEXELS.map(|bytes| Vec::with_capacity(bytes * size.texels())), Default::default());
-        Self { size, first, texels, bounds: None, is_finite: true, names, clips }
+        let [offsets, directions] = TEXELS.map(|bytes| Vec::with_capacity(bytes * size.texels()));
+        Self { size, texels: Texels { offsets, directions, ..Texels::default() }, names: Vec::new(), clips: Vec::new() }
     }
 
     /// Starts a clip, of which one frame more than `steps` must follow.
@@ -107,22 +95,12 @@ impl AnimationTexture {
     }
 
     pub fn add(&mut self, frame: &[Vertex]) {
-        if self.first.is_empty() {
-            self.first = frame.to_vec();
-        }
-        for (vertex, first) in frame.iter().zip(&self.first) {
-            let offset = (vertex.position - first.position).extend(0.0).to_array().map(f16::from_f32);
-            self.is_finite &= offset.iter().all(|part| part.is_finite());
-            self.texels[0].extend(offset.map(f16::to_le_bytes).as_flattened());
-            self.texels[1].extend([fold(vertex.normal), fold(vertex.tangent)].as_flattened());
-        }
-        let before = self.bounds.iter().flat_map(|bounds| [bounds.min, bounds.max]);
-        self.bounds = Some(Bounds::of(frame.iter().map(|vertex| vertex.position).chain(before)));
+        self.texels.add(frame);
     }
 
     /// `surfaces` are those whose vertices the frames held, in order.
     pub fn finish<'a>(self, surfaces: impl Iterator<Item = &'a Surface>, levels: usize) -> Result<Baked, String> {
-        let Some(bounds) = self.bounds.filter(|_| self.is_finite) else {
+        let Some(bounds) = self.texels.bounds.filter(|_| !self.texels.has_overflowed) else {
             return Err(
                 "a vertex is not finite, or moves more than 65,000 units; mend the clip or scale the scene down".into(),
             );
@@ -130,14 +108,14 @@ impl AnimationTexture {
         let (mut merged, mut first) = (Vec::<Merged>::new(), 0);
         for surface in surfaces {
             let place = merged.iter().position(|own| own.material == surface.material).unwrap_or(merged.len());
-            merged.extend(
-                (place == merged.len()).then(|| Merged { material: surface.material.clone(), members: Vec::new() }),
-            );
+            if place == merged.len() {
+                merged.push(Merged { material: surface.material.clone(), members: Vec::new() });
+            }
             merged[place].members.push((first, surface));
             first += surface.vertices.len();
         }
-        let meshes = meshes_of(&merged, &self.first, levels);
-        let texels = self.texels.into_iter().zip(TEXELS).map(|(mut bytes, each)| {
+        let meshes = meshes_of(&merged, &self.texels.first_frame, levels);
+        let texels = [self.texels.offsets, self.texels.directions].into_iter().zip(TEXELS).map(|(mut bytes, each)| {
             bytes.resize(each * self.size.texels(), 0);
             PackedByteArray::from(bytes)
         });
@@ -227,7 +205,10 @@ fn meshes_of(merged: &[Merged], pose: &[Vertex], levels: usize) -> Vec<Gd<Mesh>>
                 .done();
             mesh.surface_set_material(surface, own.material.as_ref());
         }
-        meshes.extend((count < std::mem::replace(&mut last, count)).then(|| mesh.upcast()));
+        if count < last {
+            meshes.push(mesh.upcast());
+        }
+        last = count;
     }
     meshes
 }

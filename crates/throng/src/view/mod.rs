@@ -8,6 +8,8 @@ mod looks;
 mod pose;
 mod rows;
 mod shots;
+#[doc(hidden)]
+pub mod skinning;
 mod style;
 
 pub use bands::Sorter;
