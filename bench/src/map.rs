@@ -99,20 +99,28 @@ impl Map {
     /// The cost of the cheapest way by eight neighbours that cuts no corner, by Dijkstra's search.
     pub fn cheapest(&self, from: Vec3, to: Vec3) -> Option<f32> {
         let [from, to] = [from, to].map(|end| end.xz().floor().as_ivec2());
-        let (mut done, mut frontier) = (vec![false; self.costs.len()], BinaryHeap::new());
-        frontier.extend((self.cost_of(from) > 0).then_some(Reverse((0_u64, from.to_array()))));
+        let mut least = vec![u64::MAX; self.costs.len()];
+        let mut frontier = BinaryHeap::new();
+        if self.cost_of(from) > 0 {
+            frontier.push(Reverse((0, from.to_array())));
+        }
         while let Some(Reverse((cost, cell))) = frontier.pop() {
             let cell = IVec2::from(cell);
             if cell == to {
                 return Some(cost as f32 / 1000.0);
             }
-            if std::mem::replace(&mut done[self.index(cell)?], true) {
+            if cost > least[self.index(cell)?] {
                 continue;
             }
-            for step in (0..9).map(|index| IVec2::new(index % 3, index / 3) - 1) {
+            for step in (0..9).map(|index| IVec2::new(index % 3, index / 3) - 1).filter(|&step| step != IVec2::ZERO) {
                 if [step, step.with_x(0), step.with_y(0)].iter().all(|&step| self.cost_of(cell + step) > 0) {
                     let mean = (f32::from(self.cost_of(cell)) + f32::from(self.cost_of(cell + step))) * 500.0;
-                    frontier.push(Reverse((cost + (step.as_vec2().length() * mean) as u64, (cell + step).to_array())));
+                    let onward = cost + (step.as_vec2().length() * mean) as u64;
+                    let known = &mut least[self.index(cell + step)?];
+                    if onward < *known {
+                        *known = onward;
+                        frontier.push(Reverse((onward, (cell + step).to_array())));
+                    }
                 }
             }
         }

@@ -52,14 +52,10 @@ struct Engine {
 
 impl Engine {
     fn prepare(build: addon::Build) -> Result<Self> {
-        Ok(Self { godot: find_godot()?, library: addon::build(build)? })
+        let godot = Godot::find()?;
+        ensure!(godot.version >= (4, 5), "the tests need Godot 4.5 or later, to catch its errors; set GODOT to one");
+        Ok(Self { godot, library: addon::build(build)? })
     }
-}
-
-fn find_godot() -> Result<Godot> {
-    let godot = Godot::find()?;
-    ensure!(godot.version >= (4, 5), "the tests need Godot 4.5 or later, to catch its errors; set GODOT to one");
-    Ok(godot)
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -95,21 +91,17 @@ fn run_stages(stages: &[Stage], build: addon::Build) -> Result<()> {
     Ok(())
 }
 
-/// Godot's stages leave a core idle for much of their time, so cargo's run beside them.
+/// The other stages leave a core idle for much of their time, so the Rust tests run beside them.
 fn run_all(build: addon::Build) -> Result<()> {
-    // Installed first, so that the two do not both install it.
-    find_godot()?;
-    let log = shell::target().join("cargo-stages.log");
-    let mut arguments = vec!["test", "rust", "crate", "lint"];
-    arguments.extend((build == addon::Build::Full).then_some("--full"));
-    let mut beside = start_beside(&arguments, File::create(&log)?)?;
-    println!("The stages rust, crate and lint are running beside the rest, and writing to {}.", log.display());
-    let result = run_stages(&[Stage::Godot, Stage::Demo, Stage::Package], build);
-    println!("Waiting for the stages rust, crate and lint.");
+    let log = shell::target().join("rust-stage.log");
+    let mut beside = start_beside(&["test", "rust"], File::create(&log)?)?;
+    println!("The stage rust is running beside the rest, and writing to {}.", log.display());
+    let result = run_stages(&[Stage::Godot, Stage::Demo, Stage::Package, Stage::Lint, Stage::Crate], build);
+    println!("Waiting for the stage rust.");
     let status = beside.wait()?;
     print!("{}", String::from_utf8_lossy(&fs::read(&log)?));
     result?;
-    ensure!(status.success(), "the stage rust, crate or lint failed");
+    ensure!(status.success(), "the stage rust failed");
     Ok(())
 }
 

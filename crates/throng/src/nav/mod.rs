@@ -39,6 +39,7 @@ pub(crate) use route::{
 };
 use tile::Solver;
 pub(crate) use tile::{Flow, Flows};
+pub(crate) use validate::Checked;
 
 use crate::agents::{Groups, Movement};
 use crate::id::GoalId;

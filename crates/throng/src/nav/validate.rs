@@ -3,22 +3,44 @@
 use super::class::{Airspace, Class};
 use super::goals::Goals;
 use super::graph::{Graph, NO_SECTOR, Parts};
-use super::{Nav, Network};
+use super::{Nav, Network, Revision};
 use crate::agents::{Groups, Movement};
 use crate::error::{Invalid, require};
 use crate::level::{COLUMNS, Level};
 use crate::math::{Bounds, are_distinct, is_position};
 
+/// The graphs that have been found valid. Checking one takes longer than many ticks, and most ticks change none.
+#[derive(Default)]
+pub(crate) struct Checked {
+    graphs: Vec<Edition>,
+}
+
+/// Differs whenever a graph does, since only building and edits change one.
+#[derive(PartialEq)]
+struct Edition {
+    number: u32,
+    built: usize,
+    revision: Revision,
+}
+
+impl Checked {
+    /// Notes the graphs of `nav` as they are now.
+    pub fn note(&mut self, nav: &Nav, level: &Level) {
+        self.graphs.clear();
+        self.graphs.extend(nav.networks.iter().map(|network| network.graph.edition(level)));
+    }
+}
+
 impl Nav {
-    /// A graph that was loaded must have had [`Graph::forget_tables`].
-    pub fn validate(&self, level: &Level, groups: &Groups, goals: &Goals) -> Result<(), Invalid> {
+    /// A graph that was loaded must have had [`Graph::forget_tables`]. The graphs in `checked` are passed over.
+    pub fn validate(&self, level: &Level, groups: &Groups, goals: &Goals, checked: &Checked) -> Result<(), Invalid> {
         for group in groups.iter() {
             let class = self.networks.get(group.graph).map(|network| network.graph.class);
             require(class == Some(Class::new(&group.settings, level)), "a group has a graph of its class")?;
         }
         for (index, network) in self.networks.iter().enumerate() {
             require(groups.iter().any(|group| group.graph == index), "a graph serves a group")?;
-            network.validate(level, goals)?;
+            network.validate(level, goals, checked)?;
         }
         for request in &self.requests {
             require(usize::from(request.graph) < self.networks.len(), "a tile is asked of a graph")?;
@@ -31,8 +53,10 @@ impl Nav {
 }
 
 impl Network {
-    fn validate(&self, level: &Level, goals: &Goals) -> Result<(), Invalid> {
-        self.graph.validate(level)?;
+    fn validate(&self, level: &Level, goals: &Goals, checked: &Checked) -> Result<(), Invalid> {
+        if !checked.graphs.contains(&self.graph.edition(level)) {
+            self.graph.validate(level)?;
+        }
         require(self.fields.is_empty() || self.graph.is_ready(), "only a finished graph has fields")?;
         let placed = self.places.iter().filter(|&&place| place != u32::MAX).count();
         require(placed == self.fields.len(), "a graph places no more than its fields")?;
@@ -45,6 +69,10 @@ impl Network {
 }
 
 impl Graph {
+    fn edition(&self, level: &Level) -> Edition {
+        Edition { number: self.number, built: self.built, revision: level.revision() }
+    }
+
     /// Where the class fits is taken on trust. A false answer gives poor ways, but safe ones.
     fn validate(&self, level: &Level) -> Result<(), Invalid> {
         let chunks = level.chunks.len();

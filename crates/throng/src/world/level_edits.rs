@@ -49,6 +49,7 @@ impl World {
         self.level.resume_at(None);
         self.furnish(0);
         self.state.nav = Nav::default();
+        self.runtime.checked = Default::default();
         self.state.nav.set_simd_level(self.runtime.simd);
         self.state.orders.validation = RouteValidation::default();
         self.assign_graphs();

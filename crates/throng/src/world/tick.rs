@@ -150,10 +150,8 @@ impl World {
         self.state.pending.clear();
         self.events.sort();
         self.state.combat.expire_rehits(self.state.tick);
-        if self.runtime.validates_ticks
-            && let Err(error) = self.validate()
-        {
-            panic!("after tick {}: {error}", self.state.tick);
+        if self.runtime.validates_ticks {
+            self.validate_tick();
         }
     }
 }

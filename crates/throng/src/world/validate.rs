@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use super::{FOOTPRINTS, SavedState, World};
 use crate::error::{Error, Invalid, require};
 use crate::math::{MAX_COUNT, is_position};
+use crate::nav::Checked;
 
 /// The feature is for the Rust tests, and the variable for tests that run a built addon.
 pub(super) fn is_on_by_default() -> bool {
@@ -17,7 +18,15 @@ impl World {
     /// Checks every count, list and index that follows from another, and that each number is safe to step with. Only a
     /// bug makes it fail. It looks at every agent.
     pub fn validate(&self) -> Result<(), Error> {
-        self.check_invariants().map_err(|Invalid(invariant)| Error::BrokenInvariant { invariant })
+        self.check_invariants(&Checked::default()).map_err(|Invalid(invariant)| Error::BrokenInvariant { invariant })
+    }
+
+    /// Panics unless the state is valid. A graph is checked only when it has changed.
+    pub(super) fn validate_tick(&mut self) {
+        if let Err(Invalid(invariant)) = self.check_invariants(&self.runtime.checked) {
+            panic!("after tick {}: {}", self.state.tick, Error::BrokenInvariant { invariant });
+        }
+        self.runtime.checked.note(&self.state.nav, &self.level);
     }
 
     /// Sets whether each tick ends with [`Self::validate`], and panics if that fails.
@@ -27,7 +36,7 @@ impl World {
     }
 
     /// Each check may rely on those before it.
-    fn check_invariants(&self) -> Result<(), Invalid> {
+    fn check_invariants(&self, checked: &Checked) -> Result<(), Invalid> {
         let level = &self.level;
         let SavedState {
             settings,
@@ -53,7 +62,7 @@ impl World {
         names.validate()?;
         groups.validate()?;
         goals.validate(level)?;
-        nav.validate(level, groups, goals)?;
+        nav.validate(level, groups, goals, checked)?;
         store.validate(level, groups, goals.len())?;
         if !self.overlay.is_replica() {
             store.validate_climbers(level)?;
