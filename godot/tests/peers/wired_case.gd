@@ -83,3 +83,9 @@ func _carry(to: int, bytes: PackedByteArray, from: int) -> void:
 	for packet: PackedByteArray in line.call(from, to, bytes) if line else [bytes]:
 		if is_instance_valid(games.get(to)) and is_instance_valid(games[to].replicator):
 			games[to].replicator.receive_packet(from, packet)
+
+
+func _sorted(values: Variant) -> Array:
+	var all := Array(values).duplicate()
+	all.sort()
+	return all
