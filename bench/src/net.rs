@@ -95,7 +95,9 @@ pub fn run(mode: Mode, count: usize, town: &Level) -> Value {
             (1, _, tick) => {
                 kills += events.deaths.len();
                 ticking += world.stats().timings.total();
-                hashes.extend((mode == Mode::Exact && tick % 300 == 0).then(|| (tick, world.checksum())));
+                if mode == Mode::Exact && tick % 300 == 0 {
+                    hashes.insert(tick, world.checksum());
+                }
                 for peer in (2..5).filter(|_| mode == Mode::Corrected && tick % 7 == 0) {
                     let center = world.target(targets[peer as usize - 1]).expect("it is there").position;
                     let near = world.query_radius(center, NEAR, &[]).expect("a valid query").into_iter();

@@ -83,7 +83,7 @@ impl Driver {
         let replay = self.open_replay(bytes);
         let Some(replay) = self.report("play_replay", replay) else { return Code::ERR_INVALID_DATA };
         if !replay.is_exact() {
-            self.warn("play_replay: it is of another version of the simulation, and will drift between its snapshots");
+            self.warn("play_replay: another version of Throng recorded it, so it will drift between its snapshots");
         }
         self.authority = Authority::Replay(Box::new(Playback { replay, has_ended: false }));
         self.follow_replay(true);

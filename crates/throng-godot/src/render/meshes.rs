@@ -70,7 +70,9 @@ pub fn with_materials(
             (mesh.surface_get_arrays(surface).duplicate_shallow(), patch(mesh.surface_get_material(surface)));
         let unused =
             [ArrayType::BONES, ArrayType::WEIGHTS].into_iter().chain((!has_colors).then_some(ArrayType::COLOR));
-        unused.for_each(|kind| arrays.set(kind.ord() as usize, &Variant::nil()));
+        for kind in unused {
+            arrays.set(kind.ord() as usize, &Variant::nil());
+        }
         let (primitive, format) = known.as_ref().map_or((PrimitiveType::TRIANGLES, 0), |mesh| {
             (mesh.surface_get_primitive_type(surface), mesh.surface_get_format(surface).ord() & CUSTOM_FORMATS)
         });

@@ -210,7 +210,9 @@ impl Level {
             change.areas.extend(self.swap_prop(Prop::Obstacle(key), &old, &solids)?);
             (change.eases, self.frame.layers) = (!old.is_empty(), layers);
             self.obstacles.remove(&key);
-            self.obstacles.extend((!solids.is_empty()).then_some((key, solids)));
+            if !solids.is_empty() {
+                self.obstacles.insert(key, solids);
+            }
         }
 
         let zone = if let Some(Fixture::Zone(zone)) = fixture { Some(PlacedZone::new(key, zone)) } else { None };

@@ -65,7 +65,9 @@ impl Packed {
             let (is_lowered, floor) = (floor.height != span.top, Floor { height: 0.0, slope: [0; 2], ..*floor });
             let kind = Kind { floor, is_lowered, gentle: span.gentle, cost: span.cost };
             let number = kinds.iter().rposition(|known| *known == kind).unwrap_or(kinds.len());
-            kinds.extend((number == kinds.len()).then_some(kind));
+            if number == kinds.len() {
+                kinds.push(kind);
+            }
             (columns[place], kind_of[place]) = (Column { bottom, top, slope: span.slope }, number as u8);
         }
         let packed = (kinds.len() <= MAX_KINDS).then(|| Self { base, cell, columns, kind_of, kinds: kinds.into() })?;

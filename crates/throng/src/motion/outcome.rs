@@ -54,9 +54,9 @@ impl Outcome<'_> {
             self.in_reach && goal.kind == Kind::Target && can_attack(scene, group, body.position, steering.gait, goal);
         body.flags
             .set(Flags::ATTACKING, reaches || (steering.goal == GoalId::ENEMY && block.has(lane, Flags::ATTACKING)));
-        report
-            .attackers
-            .extend((reaches && (group.pickup || scene.groups[body.group].is_armed())).then_some(steering.slot));
+        if reaches && (group.pickup || scene.groups[body.group].is_armed()) {
+            report.attackers.push(steering.slot);
+        }
         let has_move_order = (steering.goal == GoalId::OWN
             || (goal.kind == Kind::Point && body.order == steering.goal))
             && (matches!(steering.status, Status::Moving | Status::Blocked)
@@ -155,9 +155,9 @@ impl Outcome<'_> {
         if steering.stall >= freed && !moved {
             let guided = self.block.has(self.lane, State::flow(Flow::KNOWN))
                 && !self.block.has(self.lane, State::flow(Flow::SQUEEZED));
-            report.lost.extend(
-                (steering.gait == Gait::Fall || (!guided && steering.gait != Gait::Fly)).then_some(steering.slot),
-            );
+            if steering.gait == Gait::Fall || (!guided && steering.gait != Gait::Fly) {
+                report.lost.push(steering.slot);
+            }
         }
         if steering.stall == 1 || steering.stall >= freed || (steering.stall == stuck && moved) {
             (steering.stall, steering.mark) = (2, here);

@@ -105,7 +105,9 @@ impl Block {
         if steering.gait != gait || cell.is_some_and(|cell| Some(cell) != now) {
             steering.nav_cache.forget();
         }
-        report.lost.extend(lost.then_some(steering.slot));
+        if lost {
+            report.lost.push(steering.slot);
+        }
     }
 }
 

@@ -35,7 +35,9 @@ pub(super) fn resolve(level: &Level, graph: &Graph) -> Vec<Passage> {
             let length = if link.kind == LinkKind::Teleport { 0.0 } else { ends[0].distance(ends[1]) };
             let sectors = cells.map(|cell| graph.sector(cell.into()).expect("the body fits there"));
             let cost = (length + link.cost).max(level.frame.cell);
-            passages.extend((start != end).then_some(Passage { cells, sectors, ends, kind: link.kind, cost }));
+            if start != end {
+                passages.push(Passage { cells, sectors, ends, kind: link.kind, cost });
+            }
         }
     }
     passages.sort_by_key(|passage| passage.cells[0].chunk);

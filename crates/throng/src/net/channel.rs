@@ -122,7 +122,9 @@ impl Channel {
         let patience = self.traffic.round_trip + 4.0 * self.deviation + 0.02;
         while let Some(flight) = self.flights.get(self.judged).filter(|flight| self.now - flight.at > patience) {
             if !flight.is_answered {
-                self.again.extend((!flight.range.is_empty()).then(|| flight.range.clone()));
+                if !flight.range.is_empty() {
+                    self.again.push_back(flight.range.clone());
+                }
                 self.lost.push(self.made + 1 - (self.flights.len() - self.judged) as u64);
             }
             self.tally = (self.tally.0, self.tally.1 + 1, self.tally.2 + u32::from(!flight.is_answered));

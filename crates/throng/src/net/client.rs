@@ -119,7 +119,9 @@ impl Client {
     }
 
     fn start_over(&mut self) {
-        self.notices.extend(self.visit.has_joined.then_some(ClientNotice::Left));
+        if self.visit.has_joined {
+            self.notices.push_back(ClientNotice::Left);
+        }
         self.session = self.session.wrapping_add(1);
         self.visit = Visit { channel: Channel::new(self.session.to_le_bytes(), INBOX), ..Visit::default() };
         self.poses.clear();
@@ -144,7 +146,9 @@ impl Client {
     /// Says where one of its own targets is. It has up to 64.
     pub fn set_position(&mut self, target: TargetId, position: Vec3) {
         self.poses.retain(|pose| pose.0 != target);
-        self.poses.extend((self.poses.len() < MAX_POSES).then_some((target, position)));
+        if self.poses.len() < MAX_POSES {
+            self.poses.push((target, position));
+        }
     }
 
     /// Asks the host for `command`, if that is a [`Request`]. Its shots are shown at once, and hurt nobody.
@@ -174,8 +178,9 @@ impl Client {
         match read(bytes).filter(|_| bytes.len() <= MAX_PACKET) {
             Some(Packet::Refused(session, reason)) if session == own => {
                 self.start_over();
-                self.notices
-                    .extend((self.refusal.replace(reason) != Some(reason)).then_some(ClientNotice::Refused(reason)));
+                if self.refusal.replace(reason) != Some(reason) {
+                    self.notices.push_back(ClientNotice::Refused(reason));
+                }
             }
             Some(Packet::Bye(session)) if session == own => self.start_over(),
             Some(Packet::Data(session, data)) if session == own => {
@@ -386,7 +391,11 @@ impl Client {
                 }
                 self.spawned(entries.iter().map(|entry| entry.id));
             }
-            Down::Gone(ids) => ids.into_iter().for_each(|id| replica::remove_agent(world, id)),
+            Down::Gone(ids) => {
+                for id in ids {
+                    replica::remove_agent(world, id);
+                }
+            }
             Down::Properties(properties) => {
                 for Batch { property, slots } in properties {
                     slots.into_iter().try_for_each(|slot| property.apply(world, slot))?;

@@ -216,9 +216,13 @@ impl ClientView {
         self.known.resize(samples.agents.len(), Known::default());
         for (slot, (sample, known)) in (0..).zip(samples.agents.iter().zip(&mut self.known)) {
             if known.generation != sample.generation {
-                gone.extend((known.generation != 0).then_some(AgentId::new(slot, known.generation)));
+                if known.generation != 0 {
+                    gone.push(AgentId::new(slot, known.generation));
+                }
                 *known = Known::default();
-                births.extend((sample.generation != 0).then(|| (viewer.weight(sample.position), slot)));
+                if sample.generation != 0 {
+                    births.push((viewer.weight(sample.position), slot));
+                }
             } else if sample.generation != 0 {
                 let (weight, age) = (viewer.weight(sample.position), (samples.tick - known.since) as f32 / rate);
                 if known.digests != sample.digests {
@@ -240,7 +244,9 @@ impl ClientView {
         let (mut before, mut changes) = (std::mem::take(&mut self.targets), Vec::new());
         for (id, target) in world.targets() {
             let old = before.remove(&id);
-            changes.extend((old != Some(target)).then_some(Down::Command(Command::SetTarget(id, target))));
+            if old != Some(target) {
+                changes.push(Down::Command(Command::SetTarget(id, target)));
+            }
             self.targets.insert(id, target);
         }
         if self.sites.is_empty() {

@@ -124,7 +124,9 @@ impl Host {
     /// Forgets a client whose connection has ended. If that is still there, it joins again.
     pub fn remove(&mut self, id: PeerId) {
         let Some(peer) = self.peers.remove(&id) else { return };
-        self.notices.extend(peer.has_joined.then_some(HostNotice::Left(id)));
+        if peer.has_joined {
+            self.notices.push_back(HostNotice::Left(id));
+        }
         self.owned.values_mut().filter(|owner| owner.0 == id).for_each(|owner| owner.1 = None);
     }
 
@@ -265,7 +267,9 @@ impl Host {
                     Some(Up::Request(mut request)) if peer.has_joined && request.is_allowed() => {
                         peer.allowance -= request.cost() - 1.0;
                         if let Request::Hit { weapon, .. } = &request {
-                            self.weapons.extend((self.weapons.len() < MAX_WEAPONS).then(|| weapon.clone()));
+                            if self.weapons.len() < MAX_WEAPONS {
+                                self.weapons.insert(weapon.clone());
+                            }
                             if !self.weapons.contains(weapon) {
                                 continue;
                             }

@@ -136,7 +136,9 @@ impl Sites {
     /// Gives a site new terms and a new place. It keeps its state, and gains the goods that it was never given.
     pub fn set(&mut self, id: SiteId, terms: Arc<Terms>, position: Vec3, now: Millis) {
         self.unlist(id);
-        self.by_key.extend((!terms.settings.key.is_empty()).then(|| (terms.settings.key.clone(), id)));
+        if !terms.settings.key.is_empty() {
+            self.by_key.insert(terms.settings.key.clone(), id);
+        }
         self.indices.resize_with(self.indices.len().max(usize::from(terms.kind.0) + 1), Index::default);
         self.change(id, |site| {
             for stock in &mut site.stocks {
@@ -302,11 +304,17 @@ impl Sites {
         let before = std::mem::replace(&mut site.able, able);
         if std::mem::take(&mut site.restocked) {
             events.stocks.push(id);
-            events.depleted.extend((before & !able & HAS_ANY != 0).then_some(id));
+            if before & !able & HAS_ANY != 0 {
+                events.depleted.push(id);
+            }
             self.news.push((id, News::Stock));
         }
-        self.news.extend((able & !before != 0).then_some((id, News::Eased)));
-        self.news.extend((obstacle.is_some() && site.work.hands > 0).then_some((id, News::Stalled)));
+        if able & !before != 0 {
+            self.news.push((id, News::Eased));
+        }
+        if obstacle.is_some() && site.work.hands > 0 {
+            self.news.push((id, News::Stalled));
+        }
         site.stirred = false;
         self.pipes.wake(&site.pipes);
         if let Some(at) = site.next_moment(now, obstacle.is_none()) {

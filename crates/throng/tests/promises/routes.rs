@@ -30,7 +30,9 @@ fn routes_on_published_maps_are_near_their_optimum_and_clip_nothing() {
             let route = yard.world.find_route(&trip(scenario.from, scenario.to), false).unwrap();
             assert_eq!((route.first(), route.last()), (Some(&scenario.from), Some(&scenario.to)), "{name}");
             assert!(!yard.map.clips(&route, 0.39), "{name}: {route:?}");
-            ratios.extend((scenario.length > 20.0).then(|| length(&route) / scenario.length));
+            if scenario.length > 20.0 {
+                ratios.push(length(&route) / scenario.length);
+            }
             if index % 8 == 1 {
                 let shortest = yard.world.find_route(&trip(scenario.from, scenario.to), true).unwrap();
                 assert!(length(&shortest) <= scenario.length * 1.0001 && !yard.map.clips(&shortest, 0.39), "{name}");

@@ -123,7 +123,9 @@ impl<'a> Window<'a> {
                 let low = column.iter().fold(0, |all, own| all | self.cells(own.end..own.low_end.min(own.ceiling)));
                 let solid = |way| align(self.solid[next(at, way)], way);
                 faces = [solid(0) & !low, solid(1) & !low, solid(2) & !low, solid(3) & !low, solid(DOWN), solid(UP)];
-                self.active.extend((candidates != 0).then_some(at));
+                if candidates != 0 {
+                    self.active.push(at);
+                }
             }
             self.columns[at] = Column { floor, air, candidates, wall: 0, faces };
         }
