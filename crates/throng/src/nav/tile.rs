@@ -159,6 +159,8 @@ pub(super) struct Solver {
     bits: Vec<u8>,
     /// What a step on each node costs, or 0 where the class does not fit.
     costs: Vec<f32>,
+    /// The same until a node is finished, and then 0.
+    steps: Vec<f32>,
     /// The node from which each exit leaves, in the order of the entries beyond them.
     entrances: Vec<u32>,
     /// Drops within a sector, as (to, from).
@@ -213,6 +215,7 @@ impl Solver {
                 Footing::Wall => patch.spacing * WALL_COST,
             };
         }
+        self.steps.clone_from(&self.costs);
         for column in [&mut self.distances, &mut self.trials] {
             column.clear();
             column.resize(count + 1, f32::INFINITY);
@@ -316,12 +319,11 @@ impl Solver {
             }
             flows[node] = self.flow(node, distance);
             self.distances[node] = distance;
+            self.steps[node] = 0.0;
             let is_wall = self.patch.footings[node] == Footing::Wall;
             self.bits[node] = flows[node].bits & !(Flow::END | Flow::EDGE) | if is_wall { Flow::EDGE } else { 0 };
             for next in self.patch.links[node] {
-                if (next as usize) < count {
-                    self.relax(next as usize);
-                }
+                self.relax(next as usize);
             }
             for drop in 0..self.drops.len() {
                 if self.drops[drop].0 == node as u32 {
@@ -334,10 +336,7 @@ impl Solver {
     /// Lowers the trial distance of `node` to what a front through its finished neighbours gives.
     #[inline(always)]
     fn relax(&mut self, node: usize) {
-        let step = self.costs[node];
-        if step == 0.0 || self.distances[node] != f32::INFINITY {
-            return;
-        }
+        let Some(&step) = self.steps.get(node).filter(|&&step| step > 0.0) else { return };
         let links = &self.patch.links[node];
         let along =
             |axis: usize| min(self.distances[links[axis * 2] as usize], self.distances[links[axis * 2 + 1] as usize]);
