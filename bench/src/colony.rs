@@ -14,7 +14,7 @@ use throng_bench::map::{self, Map};
 use throng_bench::scenes::lattice;
 use throng_bench::sites::Scan;
 
-use crate::{alone_and_among, median, time_tick};
+use crate::{alone_and_among, median, median_tick, time_tick};
 
 const QUERIES: usize = 400;
 const ROUNDS: usize = 15;
@@ -168,7 +168,7 @@ fn town(path: &str) -> (World, Vec<AgentId>) {
     (world, ids)
 }
 
-/// From 06:00 to 06:00, on two threads.
+/// From 06:00 to 06:00 on two threads, and the morning rush on one.
 pub fn day(path: &str) -> Value {
     let (mut world, ids) = town(path);
     // For each farmer: whether it was in its field to work, and whether it ate at home.
@@ -199,6 +199,13 @@ pub fn day(path: &str) -> Value {
         .max_by_key(|&first| moving[first..first + RUSH].iter().sum::<usize>())
         .expect("there is a morning");
     let rush = median(&mut times[first..first + RUSH].to_vec());
+    // The same morning again, which is the same at any number of threads.
+    let (mut alone, _) = town(path);
+    for _ in 0..first {
+        alone.step();
+    }
+    alone.set_threads(1).expect("a valid count");
+    let on_one_thread = median_tick(&mut alone, RUSH) / 1e6;
     let phase = |get: fn(&throng::Timings) -> std::time::Duration| {
         median(&mut Vec::from_iter(phases[first..first + RUSH].iter().map(|own| get(own).as_secs_f64() * 1e3)))
     };
@@ -207,6 +214,7 @@ pub fn day(path: &str) -> Value {
     json!({
         "agents": ids.len(),
         "tick_ms": rush,
+        "one_thread_tick_ms": on_one_thread,
         "rush_moving_share": moving[first..first + RUSH].iter().sum::<usize>() as f64 / (RUSH * FARMERS) as f64,
         "rush_think_ms": phase(|own| own.think),
         "rush_route_ms": phase(|own| own.routes),

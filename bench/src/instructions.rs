@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 use throng::glam::Vec3;
-use throng::view::{Bars, Clip, Eye, FLOATS_PER_INSTANCE, Frame, Looks, Style};
+use throng::view::{Bars, Clip, Eye, Frame, Looks, Style};
 use throng::{GroupId, Handle, World};
 use throng_bench::scenes::{BATTLE, COLONY, HORDE, ROUTES, Scene};
 
@@ -104,7 +104,7 @@ fn count_frames() -> Value {
     let mut looks = looks(&world);
     let mut frame = Frame::default();
     let batches = looks.styles().iter().map(Style::batches).sum::<usize>() + 1;
-    let mut buffers = vec![vec![0.0_f32; 2 * world.agent_count() * FLOATS_PER_INSTANCE]; batches];
+    let mut buffers = vec![vec![0; 2 * world.agent_count() * 64]; batches];
     let mut batches = Vec::from_iter(buffers.iter_mut().map(Vec::as_mut_slice));
     let mut rows = 0;
     for tick in DRAWN {
@@ -114,7 +114,7 @@ fn count_frames() -> Value {
             looks.observe(&world);
             for blend in [0.25, 0.75] {
                 rows += frame.sift(&world, &mut looks, &eyes, blend).iter().sum::<usize>();
-                frame.write(&world, &looks, &mut batches);
+                frame.write_instances(&world, &looks, false, &mut batches);
             }
         };
         if tick < DRAWN.start + COLD_TICKS {

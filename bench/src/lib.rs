@@ -10,3 +10,4 @@ pub mod party;
 pub mod samples;
 pub mod scenes;
 pub mod sites;
+pub mod trials;

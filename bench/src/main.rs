@@ -120,8 +120,17 @@ fn errands(path: &str) -> Value {
         (Command::Send { ids, destination: Destination::Each(points(2)), order: Order::default() }, Instant::now());
     world.apply(order).expect("valid points");
     let (order_ms, mut times) = (start.elapsed().as_secs_f64() * 1e3, Vec::new());
-    times.extend((0..1200).map(|_| time_tick(&mut world) / 1e6));
-    let routed = world.stats().routes_searched + world.stats().routes_shared;
+    // Until nine in ten have their routes.
+    let routed = |world: &World| (world.stats().routes_searched + world.stats().routes_shared) as usize;
+    let mut routing = Vec::new();
+    while routed(&world) < COUNT * 9 / 10 {
+        times.push(time_tick(&mut world) / 1e6);
+        routing.push(world.stats().timings.routes.as_secs_f64() * 1e3);
+    }
+    let routes_per_second = routed(&world) * world.settings().tick_rate as usize / times.len();
+    while world.stats().routes_waiting > COUNT / 1000 {
+        world.step();
+    }
     let mut edited = Vec::from_iter(points(3)[..600].iter().map(|&point| {
         let start = Instant::now();
         world.apply(Command::Edit(Edit::Costs(vec![(Bounds::of([point]), 0)]))).expect("it is on the map");
@@ -130,12 +139,12 @@ fn errands(path: &str) -> Value {
     }));
     json!({
         "order_ms": order_ms,
-        "routes_per_second": routed / 20,
+        "routes_per_second": routes_per_second,
+        "routing_phase_ms": median(&mut routing),
         "routing_tick_ms": median(&mut times),
         "routing_tick_p99_ms": times[times.len() * 99 / 100],
         "edited_tick_ms": median(&mut edited),
         "edited_tick_p99_ms": edited[edited.len() * 99 / 100],
-
     })
 }
 

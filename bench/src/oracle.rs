@@ -67,13 +67,15 @@ impl WallWatch {
     /// Call it after every tick.
     pub fn check(&mut self, world: &World) {
         let cell = world.level().expect("the world has a level").settings().cell_size;
+        let bottom = world.level().expect("the world has a level").bounds().min.y - 4.0;
         for id in world.agents(&[]) {
             let agent = world.agent(id).expect("it was just listed");
             let group = world.group(agent.group).expect("its group exists");
             let upright = group.movement != Movement::Climb || (!agent.climbing && agent.status != Status::Falling);
             let now = (agent.position, upright.then(|| agent.position + Vec3::Y * group.height * 0.5));
             let before = self.last.insert(id, now);
-            if before == Some(now) {
+            // One that has fallen out of the level is put back on it.
+            if before.is_some_and(|before| before == now || (before.0.y < bottom && now.0.y >= bottom)) {
                 continue;
             }
             let lifted =

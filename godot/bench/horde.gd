@@ -22,6 +22,9 @@ class Run:
 	var spawn_points: PackedVector3Array
 	var frames := PackedFloat64Array()
 	var ticks := PackedFloat64Array()
+	## The milliseconds of all measured frames, and those in which more than one thread had work.
+	var total := 0.0
+	var shared := 0.0
 	var phases: Dictionary[String, float] = {}
 	var moving := PackedFloat64Array()
 	var field_age := 0
@@ -46,6 +49,7 @@ class Run:
 
 	func frame(town: Town) -> void:
 		var tick := world.get_tick()
+		var shared_before := world._get_shared_time()
 		var start := Time.get_ticks_usec()
 		for index: int in targets.size():
 			var lot := Vector2i(Vector2(0.25 + 0.5 * (index % 2), 0.25 + 0.5 * (index >> 1)) * town.lots)
@@ -61,10 +65,20 @@ class Run:
 		var elapsed := (Time.get_ticks_usec() - start) / 1000.0
 		if tick >= WARM_UP:
 			frames.append(elapsed)
+			total += elapsed
+			shared += world._get_shared_time() - shared_before
 			var stats := world.get_stats()
 			ticks.append(stats.tick_ms)
 			for phase: String in ["wake_ms", "decide_ms", "field_build_ms", "move_ms", "index_ms", "draw_ms"]:
 				phases[phase] = phases.get(phase, 0.0) + stats[phase] / FRAMES
+
+	## The median over pairs of frames, since every second tick ends a round of steering and costs more.
+	func typical_frame() -> float:
+		var pairs := PackedFloat64Array()
+		for first: int in range(0, FRAMES, 2):
+			pairs.append(0.5 * (frames[first] + frames[first + 1]))
+		pairs.sort()
+		return pairs[pairs.size() >> 1]
 
 	## A save's sections each begin with two sizes, and the fifth is navigation.
 	func measure_save() -> Dictionary:
@@ -121,8 +135,11 @@ func _initialize() -> void:
 	var moving_share := 0.0
 	for share: float in one.moving:
 		moving_share += share / one.moving.size()
-	two.frames.sort()
-	one.frames.sort()
+	var sorted := two.frames.duplicate()
+	sorted.sort()
+	var ticking := 0.0
+	for tick: float in two.ticks:
+		ticking += tick / FRAMES
 	var result := {
 		"agents": two.world.get_agent_count(),
 		"active": two.world.get_stats().active,
@@ -132,10 +149,12 @@ func _initialize() -> void:
 		"bake_ms": bake_ms,
 		"level_mb": source.get_bake_info().bytes / 1048576.0,
 		"field_mb": two.world.get_stats().field_mb,
-		"frame_ms": two.frames[FRAMES >> 1],
-		"one_thread_frame_ms": one.frames[FRAMES >> 1],
-		"p99_over_median": two.frames[int(FRAMES * 0.99)] / two.frames[FRAMES >> 1],
-		"two_thread_speedup": one.frames[FRAMES >> 1] / two.frames[FRAMES >> 1],
+		"frame_ms": two.typical_frame(),
+		"one_thread_frame_ms": one.typical_frame(),
+		"p99_over_median": sorted[int(FRAMES * 0.99)] / two.typical_frame(),
+		"two_thread_speedup": one.typical_frame() / two.typical_frame(),
+		"draw_over_tick": two.phases.draw_ms / ticking,
+		"serial_share": 1.0 - two.shared / two.total,
 		"moving_share": moving_share,
 		"moving_share_at_end": one.moving[-1],
 		"field_age_ticks": one.field_age,

@@ -56,7 +56,7 @@ fn script(script: &mut Script, tick: u64) {
         200 => script.apply(Command::ImpulseBlast { blast, speed: 14.0, lift: 6.0 }),
         205 => script.apply(Command::MoveTo { ids: script.with_status(Status::Falling, 10), position: at(16.0, 16.0) }),
         240 => script.apply(Command::DamageBlast { blast, amount: 160.0, source: 7 }),
-        250 => script.spawn("walkers", script.floors(200)),
+        250 => script.spawn_as(&HORDE, "walkers", script.floors(200)),
         270 => script.place(1, link(LinkKind::Ladder, at(8.0, -3.2), Vec3::new(8.0, 3.0, -5.0))),
         300 => script.add_target("bait", Target { priority: 3, radius: 1.0, ..Target::at(PEN) }),
         340 => script.set_door(true),

@@ -14,9 +14,9 @@ pub fn peers(count: usize) -> World {
     let (columns, spacing) = ((count as f32).sqrt().ceil() as usize, 1.0 / DENSITY.sqrt());
     let half = (columns - 1) as f32 * spacing / 2.0;
     let mut world = Site::ground(2.0 * half + 10.0).world();
-    world
-        .apply(Command::Configure(WorldSettings { resting: false, ..WorldSettings::default() }))
-        .expect("valid settings");
+    // As the peers do, every agent steers on every tick.
+    let settings = WorldSettings { resting: false, steering_rate: 60, ..WorldSettings::default() };
+    world.apply(Command::Configure(settings)).expect("valid settings");
     let group = world.add_group(GroupSettings::default()).expect("valid settings");
     world.add_target(Target::at(Vec3::ZERO)).expect("a valid target");
     assert_eq!(

@@ -168,6 +168,15 @@ impl Script<'_> {
         self.apply(Command::Spawn { group: self.group(key), positions });
     }
 
+    /// Spawns with the ids that a copy of the world gives out, as a call during a background tick does.
+    pub fn spawn_as(&mut self, scene: &Scene, key: &str, positions: Vec<Vec3>) {
+        let group = self.group(key);
+        let mut copy = scene.world();
+        copy.load(&self.world().save(&[])).expect("it is of the same level");
+        let ids = copy.spawn(group, positions.clone()).expect("valid points").ids;
+        self.apply(Command::SpawnAs { group, agents: ids.into_iter().zip(positions).collect() });
+    }
+
     pub fn send(&mut self, ids: Vec<AgentId>, destination: Destination, order: Order) {
         self.apply(Command::Send { ids, destination, order });
     }

@@ -77,11 +77,11 @@ pub use save::{Loaded, Recorder, Replay};
 pub use settings::WorldSettings;
 pub use sites::{Good, Pipe, SiteSettings, Weights};
 pub use spatial::{Frustum, Shape};
-pub use time::{Date, FrameClock, Tick, hours_between};
+pub use time::{Date, Demand, FrameClock, Pacer, Plan, Tick, hours_between};
 #[doc(hidden)]
 pub use versions::RESUME as RESUME_VERSION;
 pub use versions::SIMULATION_VERSION;
 pub use world::{
-    Agent, Census, Command, Filter, Found, Handle, Life, Outcome, Policy, Replication, Ring, SiteView, Standing, Stats,
-    Sweep, Timings, Trip, World,
+    Agent, Census, Command, Filter, Found, Handle, Life, Outcome, Policy, Replication, Ring, Runner, SiteView,
+    Standing, Stats, Sweep, Timings, Trip, World,
 };

@@ -142,6 +142,8 @@ fn transposed(bytes: &[u8], rows: usize, columns: usize) -> Vec<u8> {
 
 /// For a field that holds many similar values: each is padded to the longest, and they are stored as planes.
 pub(crate) mod columns {
+    use std::ops::Deref;
+
     use super::*;
 
     pub fn serialize<S: Serializer, T: Serialize>(all: &[T], serializer: S) -> Result<S::Ok, S::Error> {
@@ -158,7 +160,12 @@ pub(crate) mod columns {
         (width, to_planes(&records, width)).serialize(serializer)
     }
 
-    pub fn deserialize<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer: D) -> Result<Vec<T>, D::Error> {
+    pub fn deserialize<'de, D, T, All>(deserializer: D) -> Result<All, D::Error>
+    where
+        D: Deserializer<'de>,
+        T: DeserializeOwned,
+        All: FromIterator<T> + Deref<Target = [T]>,
+    {
         let (width, planes) = <(usize, &[u8])>::deserialize(deserializer)?;
         // Turning the planes takes time in proportion to the width, even if they are empty.
         if width > 4096 {

@@ -20,7 +20,7 @@ pub struct WorldSettings {
     pub resting: bool,
     /// The most megabytes that flow fields take. Past it, agents far from their goal steer by the coarse search alone.
     pub field_memory_mb: u32,
-    /// The work of finding routes in one tick, in steps of a search. A route across a large map takes a few thousand.
+    /// The work of finding routes in one tick, in steps of a search. A route across a large map takes a few hundred.
     pub route_budget: u32,
     /// The most megabytes that the route cache takes. At 0 there is none.
     pub route_memory_mb: u32,
@@ -34,10 +34,13 @@ pub struct WorldSettings {
     pub think_budget: u32,
     /// How discovery weighs sites.
     pub weights: Weights,
-    /// Agents farther than this from every target steer on one tick in four. At 0 none do.
+    /// Agents farther than this from every target steer on one tick in four, and at most half as often as others. At 0 none do.
     pub slow_range: f32,
     /// Whether agents deep in a crowd do so too.
     pub slow_crowds: bool,
+    /// How often in a second agents steer, from 1 to 480. They steer on every tick, or on every second, third or fourth
+    /// if that is still this often, and keep their velocity in between.
+    pub steering_rate: u32,
 }
 
 impl Default for WorldSettings {
@@ -57,6 +60,7 @@ impl Default for WorldSettings {
             weights: Weights::default(),
             slow_range: 0.0,
             slow_crowds: false,
+            steering_rate: 30,
         }
     }
 }
@@ -65,6 +69,7 @@ impl WorldSettings {
     /// Refuses a setting outside its range.
     pub fn validate(&self) -> Result<(), Error> {
         check("tick_rate", self.tick_rate, 1.0, 480.0)?;
+        check("steering_rate", self.steering_rate, 1.0, 480.0)?;
         check("max_agents", self.max_agents, 0.0, 16_000_000.0)?;
         check("route_budget", self.route_budget, 100.0, 1e9)?;
         check("route_memory_mb", self.route_memory_mb, 0.0, 65_536.0)?;
@@ -77,6 +82,11 @@ impl WorldSettings {
         check("the weight of priority", self.weights.priority, -1e6, 1e6)?;
         check("slow_range", self.slow_range, 0.0, 1e6)?;
         check("field_memory_mb", self.field_memory_mb, 1.0, 65_536.0)
+    }
+
+    /// The ticks from one steering to the next.
+    pub(crate) fn steering_interval(&self) -> u32 {
+        (self.tick_rate / self.steering_rate).clamp(1, 4)
     }
 
     /// The number of ticks nearest to `seconds`, and at least one.

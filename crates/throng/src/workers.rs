@@ -3,6 +3,7 @@
 
 use std::sync::{Mutex, PoisonError};
 use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 
 use crate::error::{Error, check};
 
@@ -14,11 +15,22 @@ const MAX_AUTOMATIC: usize = 16;
 pub(crate) struct Workers {
     pool: Option<rayon::ThreadPool>,
     handles: Vec<JoinHandle<()>>,
+    activity: Mutex<Activity>,
+}
+
+/// How many threads have work, and for how long in all more than one has had.
+struct Activity {
+    busy: usize,
+    shared_since: Option<Instant>,
+    shared: Duration,
 }
 
 impl Workers {
     /// Runs everything on the calling thread.
-    pub const INLINE: Self = Self { pool: None, handles: Vec::new() };
+    pub fn inline() -> Self {
+        let activity = Mutex::new(Activity { busy: 0, shared_since: None, shared: Duration::ZERO });
+        Self { pool: None, handles: Vec::new(), activity }
+    }
 
     /// Starts `threads` threads; 0 means one per core.
     pub fn new(threads: u32) -> Result<Self, Error> {
@@ -27,7 +39,7 @@ impl Workers {
             0 => std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_AUTOMATIC)),
             _ => threads as usize,
         };
-        let mut workers = Self::INLINE;
+        let mut workers = Self::inline();
         if count > 1 {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(count).spawn_handler(|thread| {
                 let builder = std::thread::Builder::new().name(format!("throng-{}", thread.index()));
@@ -59,7 +71,41 @@ impl Workers {
         }
         let pieces = Mutex::new(pieces);
         let next = || pieces.lock().unwrap_or_else(PoisonError::into_inner).next();
-        self.enter(|| fork(threads, &|| std::iter::from_fn(next).for_each(&job)));
+        let work = || {
+            self.count_busy(1);
+            std::iter::from_fn(next).for_each(&job);
+            self.count_busy(-1);
+        };
+        self.enter(|| fork(threads, &work));
+    }
+
+    /// Runs a job that needs one thread beside one that shares its work among the rest.
+    pub fn beside(&self, single: impl FnOnce() + Send, shared: impl FnOnce() + Send) {
+        if self.pool.is_none() {
+            single();
+            return shared();
+        }
+        let counted = || {
+            self.count_busy(1);
+            single();
+            self.count_busy(-1);
+        };
+        self.enter(|| rayon::join(counted, shared));
+    }
+
+    fn count_busy(&self, change: isize) {
+        let activity = &mut *self.activity.lock().unwrap_or_else(PoisonError::into_inner);
+        activity.busy = activity.busy.wrapping_add_signed(change);
+        if activity.busy > 1 {
+            activity.shared_since.get_or_insert_with(Instant::now);
+        } else if let Some(since) = activity.shared_since.take() {
+            activity.shared += since.elapsed();
+        }
+    }
+
+    /// For how long in all more than one thread has had work.
+    pub fn shared_time(&self) -> Duration {
+        self.activity.lock().unwrap_or_else(PoisonError::into_inner).shared
     }
 
     /// The results of `job`, in the order of `inputs`.

@@ -2,6 +2,7 @@ extends Node3D
 ## One step of the benchmark: the horde's town with so many agents, who chase a player round a block.
 
 const Enemies := preload("../horde/enemies.gd")
+const Horde := preload("../horde/horde.gd")
 const Layers := preload("../horde/layers.gd")
 const Memory := preload("memory.gd")
 const Player := preload("../horde/player.gd")
@@ -21,12 +22,13 @@ var _level := ThrongLevel3D.new()
 var _bodies := ThrongBodies3D.new()
 var _player := Player.new()
 var _town: Town
+var _distance := 0.0
 
 
-func _physics_process(_delta: float) -> void:
-	var distance := PLAYER_SPEED * _world.get_tick() / _world.tick_rate
-	_player.position = _along_street(distance)
-	_player.show_running(_along_street(distance + 0.1) - _player.position)
+func _physics_process(delta: float) -> void:
+	_distance += PLAYER_SPEED * delta
+	_player.position = _along_street(_distance)
+	_player.show_running(_along_street(_distance + 0.1) - _player.position)
 
 
 ## Call it on entering the tree. Returns false if that failed.
@@ -44,6 +46,8 @@ func build(count: int) -> bool:
 		group.cast_shadow = count <= MOST_WITH_SHADOWS
 		group.occlusion = true
 		_world.add_child(group)
+	_world.tick_rate = Horde.TICK_RATE
+	_world.background_ticks = true
 	add_child(_world)
 	_player.position = _along_street(0.0)
 	add_child(_player)

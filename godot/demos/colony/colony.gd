@@ -36,6 +36,7 @@ var _summary := Label.new()
 var _details := Label.new()
 var _walls := TileMapLayer.new()
 var _discoveries := 0
+var _shown_frame := -1
 
 
 func _ready() -> void:
@@ -45,6 +46,8 @@ func _ready() -> void:
 	world.y_sort_enabled = true
 	_walls.z_index = -1
 	world.tick_rate = 20
+	world.background_ticks = true
+	world.ticked.connect(_on_ticked)
 	world.day_length = 480.0
 	level.cell_size = Villages.METRE
 	for node: Node in [level, _villages, _walls] + _groups + [_raids, _defences, _inspector]:
@@ -70,6 +73,19 @@ func _process(delta: float) -> void:
 	_camera.position += Vector2(int(held[0]) - int(held[1]), int(held[2]) - int(held[3])) * 700.0 * delta / _camera.zoom
 	var hour := world.time_of_day
 	_daylight.color = NIGHT.lerp(Color.WHITE, smoothstep(5.0, 8.0, hour) - smoothstep(19.0, 22.5, hour))
+	if not world.auto_step or world.time_scale == 0.0:
+		_show_figures()
+
+
+## Routes and sites are read between two ticks, where that waits for none. A frame of many ticks reads them once.
+func _on_ticked(_tick: int) -> void:
+	if world.auto_step and _shown_frame != Engine.get_process_frames():
+		_shown_frame = Engine.get_process_frames()
+		_show_figures()
+
+
+func _show_figures() -> void:
+	_inspector.refresh()
 	_details.text = _inspector.describe()
 	var stats := world.get_stats()
 	var clock := [world.get_day(), world.get_hour(), world.get_minute(), world.time_scale]

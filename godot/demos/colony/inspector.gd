@@ -19,6 +19,8 @@ const FAILURES: PackedStringArray = [
 var agent := 0
 
 var _world: ThrongWorld2D
+var _route := PackedVector2Array()
+var _sites: Dictionary[Vector2, Color] = {}
 
 
 func _init(world: ThrongWorld2D) -> void:
@@ -31,23 +33,32 @@ func _process(_delta: float) -> void:
 
 
 func _draw() -> void:
+	if not _world.is_alive(agent):
+		return
+	draw_arc(_world.get_drawn_positions([agent])[0], 8.0, 0.0, TAU, 24, Color.WHITE, 1.5)
+	if _route.size() > 1:
+		draw_polyline(_route, Color.WHITE, 1.5)
+	for place: Vector2 in _sites:
+		draw_rect(Rect2(place - Vector2(14, 14), Vector2(28, 28)), _sites[place], false, 1.5)
+
+
+## Reads the agent's route and sites again.
+func refresh() -> void:
 	var info := _world.get_agent_info(agent)
+	_sites.clear()
 	if info.is_empty():
 		return
-	draw_arc(_world.get_positions([agent])[0], 8.0, 0.0, TAU, 24, Color.WHITE, 1.5)
-	var route := _world.get_route(agent)
-	if route.size() > 1:
-		draw_polyline(route, Color.WHITE, 1.5)
+	_route = _world.get_route(agent)
 	for site: int in [info.home, info.workplace, info.destination, info.claim]:
 		if site:
-			var corner := _world.get_site_positions([site])[0] - Vector2(14, 14)
-			draw_rect(Rect2(corner, Vector2(28, 28)), Color.YELLOW if site == info.claim else Color.SKY_BLUE, false, 1.5)
+			_sites[_world.get_site_positions([site])[0]] = Color.YELLOW if site == info.claim else Color.SKY_BLUE
 
 
 func select_at(point: Vector2) -> void:
 	var found := _world.query_nearest(point, 1, 40.0)
 	agent = found[0] if found else 0
 	_world.trace_agent(agent)
+	refresh()
 
 
 func describe() -> String:

@@ -9,8 +9,10 @@ static func option(name: String, otherwise := "") -> String:
 	return arguments[at + 1] if at >= 0 and at + 1 < arguments.size() else otherwise
 
 
-## Whether to play a scripted run and quit: with no display, or for a screenshot.
+## Whether to play a scripted run and quit: with no display, or for a screenshot, unless `--unscripted` is given.
 static func is_wanted() -> bool:
+	if "--unscripted" in OS.get_cmdline_user_args():
+		return false
 	return DisplayServer.get_name() == "headless" or option("--screenshot") != ""
 
 

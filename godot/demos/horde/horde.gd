@@ -19,6 +19,8 @@ const Tints := preload("../common/tints.gd")
 const Town := preload("town.gd")
 const Visit := preload("visit.gd")
 
+const TICK_RATE := 20
+const PHYSICS_STEPS_PER_TICK := 3
 const AGENTS_IN_TOWN := 100_000
 const AGENTS_IN_FILE := 500
 const FLOOR_PER_AGENT := 2.0
@@ -51,6 +53,8 @@ var _respawns := 0
 
 
 func _ready() -> void:
+	world.tick_rate = TICK_RATE
+	world.background_ticks = true
 	for node: Node in [world, _scenery, hud, player, _ball, _party]:
 		add_child(node)
 	world.add_child(level)
@@ -238,7 +242,7 @@ func _play_together() -> void:
 ## Lets physics run at [param factor] times its speed, in steps of the usual length. Above 1 nothing is drawn.
 func _hurry(factor: int) -> void:
 	Engine.time_scale = factor
-	Engine.physics_ticks_per_second = factor * world.tick_rate
+	Engine.physics_ticks_per_second = factor * TICK_RATE * PHYSICS_STEPS_PER_TICK
 	RenderingServer.render_loop_enabled = factor == 1
 
 
@@ -264,7 +268,8 @@ func _play_script() -> bool:
 		if _town and tick == int(14.5 * world.tick_rate):
 			_ball.bowl(player.position, Vector3.BACK)
 		if _town:
-			await get_tree().physics_frame
+			for step: int in PHYSICS_STEPS_PER_TICK:
+				await get_tree().physics_frame
 			rolled += _ball.linear_velocity.length() / world.tick_rate if tick < 9 * world.tick_rate else 0.0
 		world.step()
 		referee.watch()

@@ -33,6 +33,8 @@ var _arrivals := 0
 func _ready() -> void:
 	RenderingServer.set_default_clear_color(Color("10141c"))
 	texture_filter = CanvasItem.TEXTURE_FILTER_NEAREST
+	world.tick_rate = 30
+	world.background_ticks = true
 	world.y_sort_enabled = true
 	world.pixels_per_unit = CELL
 	level.cell_size = CELL

@@ -42,6 +42,7 @@ func _ready() -> void:
 	hud.cards = _upgrades.offered
 	player.position = Arena.MIDDLE
 	world.tick_rate = 30
+	world.background_ticks = true
 	world.y_sort_enabled = true
 	arena.z_index = -2
 	_flashes.z_index = 1

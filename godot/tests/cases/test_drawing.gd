@@ -97,6 +97,6 @@ func test_in_2d_agents_are_drawn_between_ticks_far_from_the_origin() -> void:
 	flat.move_to([id], far + Vector2(900, 0))
 	flat.auto_step = true
 	await frames(62)
-	var before := folk._get_multimeshes()[0].buffer[3]
+	var before := folk._get_rows()[0][3]
 	await frames(1)
-	check(absf(folk._get_multimeshes()[0].buffer[3] - before - folk.speed / 60.0) < 0.5, "it glides at 2 ticks a second")
+	check(absf(folk._get_rows()[0][3] - before - folk.speed / 60.0) < 0.5, "it glides at 2 ticks a second")

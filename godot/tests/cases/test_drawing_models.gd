@@ -34,7 +34,7 @@ func _posed(clip: String, ticks: int) -> Image:
 ## Compares the agent with [param rig], which it frees.
 func _compare(title: String, rig: Node3D, clip: String, ticks: int) -> void:
 	var baked := await _posed(clip, ticks)
-	var row := group._get_multimeshes()[0].buffer
+	var row := group._get_rows()[0]
 	group.hide()
 	add_child(rig)
 	rig.basis = Basis(Vector3(row[0], row[4], row[8]), Vector3(row[1], row[5], row[9]), Vector3(row[2], row[6], row[10]))

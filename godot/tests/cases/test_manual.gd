@@ -16,6 +16,7 @@ var _scaffolds := {
 	"co-op": [_crowd, _replicator, _replicator],
 	"combat": [_raid],
 	"physics": [_ball, _ray],
+	"real-time": [_crowd],
 	"routes": [_squad],
 	"saves": [_crowd, _crowd],
 	"sites": [_crowd],
@@ -66,11 +67,11 @@ func test_the_first_colony_works_eats_and_sleeps() -> void:
 	var village: ThrongWorld2D = game.world
 	var farmers: ThrongGroup2D = game.farmers
 	var hour := roundi(village.day_length / 24.0 * village.tick_rate)
-	village.step(5 * hour)
+	village.step(4 * hour)
 	await frames(2)
 	check("40 at work" in game.label.text, game.label.text)
 	check(0 not in village.get_homes(farmers.get_agents()), "all have homes")
-	village.step(17 * hour)
+	village.step(18 * hour)
 	same(farmers.count_agents("sleeping"), 40)
 	village.step(24 * hour)
 	same(farmers.count_agents("", "", "food", "starving"), 0)

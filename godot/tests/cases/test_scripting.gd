@@ -145,9 +145,9 @@ func test_drawing_moves_evenly_between_slow_ticks() -> void:
 	world.auto_step = true
 	await frames(90)
 	for frame: int in 12:
-		var before := group._get_multimeshes()[0].buffer[3]
+		var before := group._get_rows()[0][3]
 		await frames(1)
-		check(absf(group._get_multimeshes()[0].buffer[3] - before - 4.0 / 60.0) < 0.005)
+		check(absf(group._get_rows()[0][3] - before - 4.0 / 60.0) < 0.005)
 	same(group._get_multimeshes()[0].visible_instance_count, 1)
 
 

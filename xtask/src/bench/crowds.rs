@@ -16,7 +16,7 @@ const ROUNDS: usize = 5;
 const LEAST_GAIN: f64 = 0.5;
 
 pub struct Contenders {
-    godot: Godot,
+    pub godot: Godot,
     detour: PathBuf,
 }
 
@@ -41,6 +41,11 @@ impl Contenders {
 
     fn detour(&self) -> Result<Figures> {
         last_json(shell::read(Command::new(&self.detour).arg("10000"))?.lines())
+    }
+
+    /// DetourCrowd's least cost of an agent.
+    pub fn detour_ns(&self) -> Result<f64> {
+        best_of([&|| self.detour()]).map(|[best]| cost(&best))
     }
 
     /// Runs a script of godot/bench in an empty project with the same settings.
@@ -82,12 +87,14 @@ impl Contenders {
         let mut figures = script(&self.godot, "horde", &[])?;
         ensure!(figures["hash"] == figures["hash_on_one_thread"], "one thread and two disagree: {figures:?}");
 
-        let ours = number(&figures, "frame_ms") * 1e6 / number(&figures, "agents");
+        let [ours, on_one_thread] =
+            ["frame_ms", "one_thread_frame_ms"].map(|key| number(&figures, key) * 1e6 / number(&figures, "agents"));
         figures.extend(object(json!({
             "simd": small["simd"],
             "throng_ns": ours,
             "detour_crowd_ns": cost(&detour),
             "times_detour_crowd": cost(&detour) / ours,
+            "one_thread_times_detour_crowd": cost(&detour) / on_one_thread,
             "ns_at_100_000": cost(&small),
             "ns_at_1_000_000": cost(&large),
             "growth_10x": cost(&large) / cost(&small),

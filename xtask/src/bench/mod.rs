@@ -4,6 +4,7 @@ mod colony;
 mod crowds;
 mod instructions;
 mod net;
+mod play;
 mod routes;
 
 use std::ffi::OsStr;
@@ -28,6 +29,8 @@ enum Name {
     Peers,
     /// 100,000 agents in a town inside Godot, and how cost and memory grow.
     Horde,
+    /// The most agents that the horde demo holds in real time, and what that leaves of the main thread.
+    Play,
     /// Routes and edits on five published maps, beside AStarGrid2D.
     Routes,
     /// Finding the best of up to 180,000 sites, beside a linear scan.
@@ -80,6 +83,7 @@ fn measure(name: Name) -> Result<Figures> {
         Name::Peers => Contenders::prepare(Godot::find()?)?.peers()?,
         Name::Instructions => instructions::run(&program())?,
         Name::Horde => Contenders::prepare(godot()?)?.horde()?,
+        Name::Play => play::run(&Contenders::prepare(godot()?)?)?,
         Name::Routes => routes::run(&godot()?)?,
         Name::Net => net::run(&godot()?)?,
         Name::Bake => {

@@ -97,21 +97,43 @@ impl Authority {
 impl Driver {
     /// The one way into the simulation.
     pub fn apply(&mut self, command: Command) -> Result<Outcome, String> {
+        self.apply_for("a call during the last tick", command)
+    }
+
+    /// If the command is queued and then refused, the error names the script's `call`.
+    pub(super) fn apply_for(&mut self, call: &str, command: Command) -> Result<Outcome, String> {
         let policy = command.policy();
+        if self.sim.is_away() {
+            let is_shot = matches!(command, Command::Fire(..));
+            match (&mut self.authority, self.sim.snapshot()) {
+                (Authority::Client(_), _) if matches!(command, Command::SetLevel(_)) => {}
+                (Authority::Client(_), _) if policy.follows_node => return Ok(Outcome::Done),
+                // Of a client's requests, only a shot touches its world.
+                (Authority::Client(client), Some(snapshot)) if !is_shot => {
+                    return self.space.explained(client.request(snapshot, command));
+                }
+                _ if policy.is_queued => {
+                    let outcome = self.queue(call, command);
+                    return self.space.explained(outcome);
+                }
+                _ => {}
+            }
+            self.finish_tick();
+        }
         self.changed |= policy.redraws;
         let outcome = match (&mut self.authority, command) {
             (Authority::Client(client), Command::SetLevel(level)) => {
-                client.set_level(&mut self.sim, level);
+                client.set_level(self.sim.world(), level);
                 Ok(Outcome::Done)
             }
             // The host's or the recording's nodes have the last word.
             (Authority::Client(_) | Authority::Replay(_), _) if policy.follows_node => Ok(Outcome::Done),
-            (Authority::Client(client), command) => client.request(&mut self.sim, command),
+            (Authority::Client(client), command) => client.request(self.sim.world(), command),
             (Authority::Replay(_), _) => {
                 return Err("a replay is playing; change the world only where is_authority() is true".into());
             }
             (Authority::Local(local), command) => {
-                let outcome = local.apply(&mut self.sim, command);
+                let outcome = local.apply(self.sim.world(), command);
                 self.render.looks.notice(&self.sim);
                 outcome
             }
@@ -122,13 +144,13 @@ impl Driver {
     /// Applies `command`, or reports why the script's `call` was refused.
     #[inline(never)]
     pub fn send(&mut self, call: &str, command: Command) -> Option<Outcome> {
-        let outcome = self.apply(command);
+        let outcome = self.apply_for(call, command);
         self.report(call, outcome)
     }
 
     /// Applies a spawn or a teleport for `caller`, with one error for all that it refuses.
     pub(super) fn place(&mut self, caller: &Node, call: &str, command: Command) -> Option<Vec<AgentId>> {
-        let Outcome::Placed(placed) = report(caller, call, self.apply(command))? else { return None };
+        let Outcome::Placed(placed) = report(caller, call, self.apply_for(call, command))? else { return None };
         if let Some(reason) = &placed.reason {
             let reason = self.space.explain(reason);
             let error = match placed.ids.len() {

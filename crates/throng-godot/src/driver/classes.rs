@@ -62,6 +62,8 @@ pub trait Classes {
     fn door_node(&self, level: InstanceId, number: usize) -> Option<Gd<Node>>;
     /// Whether `replicator` is about to make its world a client.
     fn wants_a_host(&self, replicator: InstanceId) -> bool;
+    /// Has `replicator` grant requests and send packets now. Nothing may be borrowed.
+    fn exchange(&self, replicator: InstanceId);
 }
 
 /// What a frame is drawn from.
@@ -77,6 +79,8 @@ pub struct FrameInput<'a> {
     pub bounds: Bounds,
     /// Whether the world has changed since the last frame.
     pub changed: bool,
+    /// Whether it has, or time has passed in which something moves.
+    pub has_moved: bool,
 }
 
 /// The renderer of one dimension. No group may be borrowed while it is used.
@@ -85,5 +89,12 @@ pub trait Drawing {
     fn refresh_groups(&mut self, state: &mut RenderState, groups: &[(InstanceId, GroupId)]);
     fn draw_frame(&mut self, state: &mut RenderState, frame: &FrameInput);
     fn hide_groups(&mut self, state: &mut RenderState);
-    fn group_multimeshes(&self, state: &RenderState, id: GroupId) -> Array<Gd<MultiMesh>>;
+    /// Each batch of a group, with its rows at the time that was last drawn.
+    fn group_batches(
+        &mut self,
+        state: &RenderState,
+        sim: &World,
+        space: Space,
+        id: GroupId,
+    ) -> Vec<(Gd<MultiMesh>, PackedFloat32Array)>;
 }

@@ -32,15 +32,17 @@ impl Driver {
             None => Bounds::of([Vec3::ZERO]).grown(Vec3::splat(throng::MAX_COORDINATE)),
         };
         let changed = std::mem::take(&mut self.changed);
+        let blend = self.blend();
         let frame = FrameInput {
             world: self.node,
             sim: &self.sim,
             space: self.space,
             groups: &self.registry.groups,
             projectiles: &self.registry.projectiles,
-            blend: self.blend(),
+            blend,
             bounds,
             changed,
+            has_moved: std::mem::take(&mut self.has_moved) || changed,
         };
         self.drawing.draw_frame(&mut self.render, &frame);
         self.monitors.draw_time = start.elapsed();
@@ -55,8 +57,9 @@ impl Driver {
         }
     }
 
-    pub fn multimeshes(&mut self, group: GroupId) -> Array<Gd<MultiMesh>> {
+    /// Each batch of `group`, with its rows at the time that was last drawn.
+    pub fn batches(&mut self, group: GroupId) -> Vec<(Gd<MultiMesh>, PackedFloat32Array)> {
         self.refresh_drawing();
-        self.drawing.group_multimeshes(&self.render, group)
+        self.drawing.group_batches(&self.render, &self.sim, self.space, group)
     }
 }

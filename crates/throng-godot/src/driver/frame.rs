@@ -1,23 +1,25 @@
 //! The frame clock: how many ticks a frame runs, and what one tick does round the simulation's step.
 
+use std::time::Instant;
+
 use godot::classes::{DisplayServer, RenderingServer};
-use throng::{Command, FrameClock, WorldSettings};
+use throng::{Command, Pacer, WorldSettings};
 
 use super::authority::Authority;
+use super::background::Ahead;
 use super::signals::Emission;
 use super::{Driver, WorldHandle, follow_site_parents};
 use crate::prelude::*;
 
 /// The most ticks in one call of `step`: over four hours at the default rate.
 const MAX_STEPS: i64 = 1_000_000;
-/// A corrected client's ticks are so short that it may run this many times as many in a frame.
-const CORRECTED_FACTOR: u32 = 8;
 
 /// The properties of a world on which no result depends.
 #[derive(Clone, Copy)]
 pub struct RunSettings {
     pub auto_step: bool,
     pub paused: bool,
+    pub background_ticks: bool,
     pub time_scale: f64,
     pub max_ticks_per_frame: i64,
     pub threads: i64,
@@ -30,6 +32,7 @@ impl Default for RunSettings {
         Self {
             auto_step: true,
             paused: false,
+            background_ticks: false,
             time_scale: 1.0,
             max_ticks_per_frame: 4,
             threads: 0,
@@ -51,9 +54,8 @@ impl RunSettings {
 
 #[derive(Default)]
 pub(super) struct Frames {
-    clock: FrameClock,
-    /// Whether it is a client whose next tick is late.
-    is_starved: bool,
+    pub pacer: Pacer,
+    pub pacing: super::pacing::Pacing,
     /// Whether a tick's signals are going out.
     pub is_emitting: bool,
     /// The `threads` that the simulation was last given. They start at the first tick, and so never in the editor.
@@ -71,7 +73,13 @@ pub fn step(mut world: WorldHandle, ticks: i64) {
         show_error(&world, "step", &format!("ticks is {ticks}; use a number from 0 to {MAX_STEPS}"));
     } else {
         follow_site_parents(&mut world);
-        run_ticks(&mut world, ticks as u32);
+        // A tick that has finished early is counted already, and only its signals are left.
+        let early = i64::from(ticks > 0 && world.dyn_bind().has_finished_early());
+        for _ in 0..early + ticks {
+            if !run_tick(&mut world) {
+                return;
+            }
+        }
     }
 }
 
@@ -79,34 +87,76 @@ fn run_frame(mut world: WorldHandle) {
     if !world.is_inside_tree() {
         return;
     }
-    let seconds = world.get_process_delta_time();
-    let ticks = if world.can_process() { world.dyn_bind_mut().advance_clock(seconds) } else { 0 };
-    run_ticks(&mut world, ticks);
-    if world.is_instance_valid() && world.dyn_bind().frames.on_draw.is_none() {
+    let seconds = world.can_process().then(|| world.get_process_delta_time());
+    let plan = world.dyn_bind_mut().plan_frame(seconds);
+    for done in 0..plan.ticks {
+        let is_ready = match world.dyn_bind().ahead {
+            Some(_) => plan.waits || !world.dyn_bind().sim.is_busy(),
+            None => plan.blocks,
+        };
+        if !is_ready {
+            world.dyn_bind_mut().frames.pacer.defer(plan.ticks - done);
+            break;
+        }
+        if !run_tick(&mut world) {
+            return;
+        }
+    }
+    if !start_next_tick(&mut world) {
+        return;
+    }
+    world.dyn_bind_mut().watch_pace();
+    if world.dyn_bind().frames.on_draw.is_none() {
         world.dyn_bind_mut().draw();
     }
 }
 
-/// A handler may do anything, even free the world, so nothing is borrowed across one.
-fn run_ticks(world: &mut WorldHandle, ticks: u32) {
-    for _ in 0..ticks {
-        let signals = world.dyn_bind_mut().tick();
-        let loads = world.dyn_bind().loads;
-        world.dyn_bind_mut().frames.is_emitting = true;
-        for Emission { node, signal, arguments } in signals {
-            if let Some(mut node) = live::<Node>(Some(node)) {
-                node.emit_signal(signal, &arguments);
-            }
-            if !world.is_instance_valid() {
-                return;
-            }
-            // The rest are of a world that a handler has just replaced.
-            if world.dyn_bind().loads != loads {
-                break;
-            }
-        }
-        world.dyn_bind_mut().frames.is_emitting = false;
+/// Starts a background tick, if one is wanted. Returns whether the world is still there.
+fn start_next_tick(world: &mut WorldHandle) -> bool {
+    let is_wanted = |world: &WorldHandle| {
+        let driver = world.dyn_bind();
+        driver.ahead.is_none() && driver.is_running() && driver.ticks_in_background() && world.can_process()
+    };
+    if !world.is_inside_tree() || !is_wanted(world) {
+        return true;
     }
+    follow_site_parents(world);
+    let (classes, replicator) = (world.dyn_bind().classes, world.dyn_bind().hosting_replicator());
+    if let Some(replicator) = replicator {
+        classes.exchange(replicator);
+    }
+    if world.is_instance_valid() && world.is_inside_tree() && is_wanted(world) {
+        world.dyn_bind_mut().start_background_tick();
+    }
+    world.is_instance_valid()
+}
+
+/// Runs a tick, or takes the one that has run in the background, and emits its signals. A handler may do anything, so
+/// nothing is borrowed across one. Returns whether the world is still there.
+fn run_tick(world: &mut WorldHandle) -> bool {
+    let start = world.dyn_bind().ahead.is_none().then(Instant::now);
+    let signals = world.dyn_bind_mut().tick();
+    let loads = world.dyn_bind().loads;
+    world.dyn_bind_mut().frames.is_emitting = true;
+    for Emission { node, signal, arguments } in signals {
+        if let Some(mut node) = live::<Node>(Some(node)) {
+            node.emit_signal(signal, &arguments);
+        }
+        if !world.is_instance_valid() {
+            return false;
+        }
+        // The rest are of a world that a handler has just replaced.
+        if world.dyn_bind().loads != loads {
+            break;
+        }
+    }
+    let frames = &mut world.dyn_bind_mut().frames;
+    frames.is_emitting = false;
+    frames.pacing.count_tick();
+    if let Some(start) = start {
+        frames.pacer.note_tick(start.elapsed());
+    }
+    true
 }
 
 impl Driver {
@@ -114,10 +164,17 @@ impl Driver {
     pub fn configure(&mut self, name: &str, settings: Result<WorldSettings, String>, run: RunSettings) -> bool {
         let settings = run.validate().map_err(|error| error.to_string()).and(settings);
         let Some(settings) = self.report(name, settings) else { return false };
-        if self.send(name, Command::Configure(settings)).is_none() {
+        let is_same = self.sim.is_away() && settings == *self.sim.settings();
+        if !is_same && self.send(name, Command::Configure(settings)).is_none() {
             return false;
         }
         self.run = run;
+        if !self.is_running() || !run.background_ticks {
+            self.finish_tick();
+        }
+        if !run.background_ticks {
+            self.sim.forget_snapshot();
+        }
         true
     }
 
@@ -155,42 +212,22 @@ impl Driver {
         }
     }
 
-    /// Lets a frame of `seconds` pass, and returns how many ticks to run.
-    fn advance_clock(&mut self, seconds: f64) -> u32 {
-        let RunSettings { auto_step, paused, time_scale, max_ticks_per_frame, .. } = self.run;
-        if !auto_step || paused {
-            return 0;
-        }
-        self.follow_host();
-        let client = self.authority.client();
-        let pace = client.map_or(1.0, |client| client.pace(&self.sim));
-        let ready = client.map_or(u64::MAX, |client| client.buffered(&self.sim));
-        let seconds = seconds * time_scale * pace;
-        self.changed |= seconds > 0.0 && self.is_lively();
-        let mut most = (max_ticks_per_frame as f64 * time_scale.max(1.0)).ceil() as u32;
-        if self.sharing.is_corrected() {
-            most *= CORRECTED_FACTOR;
-        }
-        let due = self.frames.clock.advance(seconds, self.sim.settings().tick_rate, most);
-        self.frames.is_starved = u64::from(due) > ready || (self.frames.is_starved && due == 0);
-        ready.min(due.into()) as u32
-    }
-
-    /// How far the drawing is from the last tick but one to the last.
-    pub(super) fn blend(&self) -> f32 {
-        if self.run.auto_step && !self.frames.is_starved { self.frames.clock.blend() } else { 1.0 }
+    /// Whether it ticks by itself.
+    pub(super) fn is_running(&self) -> bool {
+        self.run.auto_step && !self.run.paused
     }
 
     pub fn start_threads(&mut self) {
         let threads = self.run.threads;
         if self.frames.running_threads.replace(threads) != Some(threads) {
-            let started = self.sim.set_threads(threads as u32);
+            self.finish_tick();
+            let started = self.sim.world().set_threads(threads as u32);
             self.report("threads", started);
         }
     }
 
     /// Whether anything that is drawn is moving.
-    fn is_lively(&self) -> bool {
+    pub(super) fn is_lively(&self) -> bool {
         self.sim.stats().active > 0
             || self.sim.projectile_count() > 0
             || self.sim.has_echoes()
@@ -199,6 +236,11 @@ impl Driver {
 
     /// Runs one tick and returns the signals to emit.
     fn tick(&mut self) -> Vec<Emission> {
+        self.finish_tick();
+        if let Some(Ahead::Finished(signals)) = self.ahead.take() {
+            self.has_moved = true;
+            return signals;
+        }
         self.start_threads();
         match self.authority {
             Authority::Local(_) => self.local_tick(),
@@ -210,12 +252,17 @@ impl Driver {
     fn local_tick(&mut self) -> Vec<Emission> {
         self.sync_nodes();
         self.begin_tick();
-        self.sim.step();
+        self.sim.world().step();
+        self.share_tick();
+        self.end_tick()
+    }
+
+    /// Tells the clients and the recording of a tick.
+    pub(super) fn share_tick(&mut self) {
         if let Some(host) = self.authority.host_mut() {
             host.tick(&self.sim);
         }
         self.record_tick();
-        self.end_tick()
     }
 
     pub(super) fn begin_tick(&mut self) {

@@ -7,6 +7,7 @@
 //! meanwhile.
 
 mod authority;
+mod background;
 mod calls;
 mod classes;
 mod drawing;
@@ -14,6 +15,7 @@ mod frame;
 mod keys;
 mod membership;
 mod monitors;
+mod pacing;
 mod registry;
 mod replays;
 mod requests;
@@ -41,7 +43,7 @@ pub use saves::{load_from_file, load_state, take_over};
 pub use sharing::{Notice, Packet, Role};
 pub use site_nodes::{SiteLink, SiteUpdate, follow_site_parents};
 pub use sync::{Mover, PropSample};
-use throng::{AgentId, World};
+use throng::{AgentId, Runner, World};
 
 use crate::prelude::*;
 use crate::render::RenderState;
@@ -51,7 +53,8 @@ pub struct Driver {
     node: InstanceId,
     classes: &'static dyn Classes,
     space: Space,
-    sim: World,
+    sim: Runner,
+    ahead: Option<background::Ahead>,
     authority: Authority,
     sharing: sharing::Sharing,
     registry: registry::Registry,
@@ -68,18 +71,21 @@ pub struct Driver {
     render: RenderState,
     /// Whether what was last drawn may be out of date.
     changed: bool,
+    /// Whether time has passed since then in which something moves.
+    has_moved: bool,
     monitors: monitors::Monitors,
 }
 
 impl Driver {
     pub fn new(node: InstanceId, classes: &'static dyn Classes) -> Self {
-        let sim = World::new();
+        let sim = Runner::default();
         Self {
             node,
             classes,
             space: classes.usual_space(),
             announced: signals::Announced::now(&sim),
             sim,
+            ahead: None,
             authority: Authority::default(),
             sharing: Default::default(),
             registry: Default::default(),
@@ -92,12 +98,19 @@ impl Driver {
             drawing: classes.new_drawing(),
             render: RenderState::default(),
             changed: false,
+            has_moved: false,
             monitors: Default::default(),
         }
     }
 
-    /// For reading. Every command goes through [`Self::apply`].
+    /// For reading. During a background tick it is a snapshot. Every command goes through [`Self::apply`].
     pub fn sim(&self) -> &World {
+        &self.sim
+    }
+
+    /// For reading what a snapshot lacks. It waits for a background tick.
+    pub fn whole_sim(&mut self) -> &World {
+        self.finish_tick();
         &self.sim
     }
 
@@ -125,6 +138,7 @@ impl Driver {
     }
 
     pub fn exit_tree(&mut self) {
+        self.finish_tick();
         self.disconnect_frames();
         self.remove_monitors();
     }

@@ -57,6 +57,7 @@ impl Driver {
             ("routes_shared", count(stats.routes_shared as usize)),
             ("routes_cached", count(stats.routes_cached)),
             ("route_mb", (stats.route_bytes as f64 / 1_048_576.0).to_variant()),
+            ("game_speed", self.frames.pacer.game_speed().to_variant()),
         ]
     }
 

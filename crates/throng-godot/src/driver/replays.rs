@@ -31,6 +31,7 @@ pub fn stop_replay(mut world: WorldHandle) {
 impl Driver {
     pub fn start_recording(&mut self, snapshot_interval: f64) {
         self.start_threads();
+        self.finish_tick();
         let recorder = self.new_recorder(snapshot_interval);
         if let Some(recorder) = self.report("start_recording", recorder)
             && let Some(local) = self.authority.local_mut()
@@ -67,6 +68,7 @@ impl Driver {
     }
 
     pub fn stop_recording(&mut self) -> PackedByteArray {
+        self.finish_tick();
         let recorder = self.authority.local_mut().and_then(|local| local.recorder.take()).ok_or(NO_RECORDING);
         self.report("stop_recording", recorder).map(|recorder| recorder.to_bytes().into()).unwrap_or_default()
     }
@@ -80,6 +82,7 @@ impl Driver {
 
     pub fn play_replay(&mut self, bytes: &[u8]) -> Code {
         self.start_threads();
+        self.finish_tick();
         let replay = self.open_replay(bytes);
         let Some(replay) = self.report("play_replay", replay) else { return Code::ERR_INVALID_DATA };
         if !replay.is_exact() {
@@ -105,7 +108,7 @@ impl Driver {
         }
         let mut replay = self.space.explained(Replay::from_bytes(bytes))?;
         let [first, _] = replay.ticks();
-        self.space.explained(replay.seek(&mut self.sim, first))?;
+        self.space.explained(replay.seek(self.sim.world(), first))?;
         Ok(replay)
     }
 
@@ -119,7 +122,7 @@ impl Driver {
         let playback = self.authority.playback_mut().ok_or(NO_REPLAY)?;
         let [first, last] = playback.replay.ticks().map(|tick| tick as f64);
         self.space.explained(check_ranges(&[("tick", tick as f64, first, last)]))?;
-        self.space.explained(playback.replay.seek(&mut self.sim, tick as u64))?;
+        self.space.explained(playback.replay.seek(self.sim.world(), tick as u64))?;
         playback.has_ended = false;
         Ok(())
     }
@@ -152,7 +155,7 @@ impl Driver {
         let Some(playback) = self.authority.playback_mut() else { return Vec::new() };
         let key_changes = self.sim.key_changes();
         let had_diverged = playback.replay.divergence().is_some();
-        let stepped = playback.replay.step(&mut self.sim);
+        let stepped = playback.replay.step(self.sim.world());
         let has_stepped = matches!(stepped, Ok(true));
         let has_ended = !has_stepped || self.sim.tick() >= playback.replay.ticks()[1];
         playback.has_ended = has_ended;

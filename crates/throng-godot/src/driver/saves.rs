@@ -52,7 +52,9 @@ pub fn take_over(world: &mut WorldHandle, mut members: Vec<InstanceId>) {
 impl Driver {
     pub fn save_state(&mut self) -> PackedByteArray {
         self.start_threads();
-        self.sim.save(&notes(&self.render.looks, &self.sim)).into()
+        self.finish_tick();
+        let notes = notes(&self.render.looks, &self.sim);
+        if self.has_finished_early() { self.sim.world().save_with_events(&notes) } else { self.sim.save(&notes) }.into()
     }
 
     pub fn save_to_file(&mut self, path: &GString) -> Code {
@@ -78,7 +80,8 @@ impl Driver {
             return Err("it is recording; call stop_recording first".into());
         }
         self.start_threads();
-        let loaded = self.space.explained(self.sim.load(bytes))?;
+        self.finish_tick();
+        let loaded = self.space.explained(self.sim.world().load(bytes))?;
         if let Some(host) = self.authority.host_mut() {
             host.restart();
         }
@@ -90,6 +93,7 @@ impl Driver {
         self.announced = Announced::now(&self.sim);
         self.changed = true;
         self.loads += 1;
+        self.ahead = None;
         self.is_load_exact = loaded.exact;
         self.render.looks.clear();
         for (id, saved) in read_notes(&loaded.notes) {

@@ -69,8 +69,25 @@ impl Driver {
         self.sharing.replicator.is_some_and(|replicator| self.classes.wants_a_host(replicator))
     }
 
+    /// Its replicator, if it is a host.
+    pub(super) fn hosting_replicator(&self) -> Option<InstanceId> {
+        self.sharing.replicator.filter(|_| self.authority.host().is_some())
+    }
+
+    /// Whether it is a host in the middle of a background tick. Its replicator, which has `waited` for so many seconds,
+    /// then has its turn after that.
+    pub fn defers_exchange(&mut self, waited: f64) -> bool {
+        // In slow motion a tick ends long before it is due.
+        const PATIENCE: f64 = 0.2;
+        if waited > PATIENCE && !self.sim.is_busy() {
+            self.finish_tick();
+        }
+        self.sim.is_away() && self.authority.host().is_some()
+    }
+
     /// It must not be shared already.
     pub fn start_sharing(&mut self, role: Role) -> Result<(), String> {
+        self.finish_tick();
         let local = self.authority.local_mut().ok_or("a replay is playing; call stop_replay first")?;
         if role.own == role.host {
             local.host = Some(Host::default());
@@ -85,13 +102,14 @@ impl Driver {
 
     /// Returns the last packets. A world that has been a client also returns its members, for `take_over`.
     pub fn stop_sharing(&mut self) -> (Vec<Packet>, Option<Vec<InstanceId>>) {
+        self.finish_tick();
         let role = self.sharing.role.take();
         let host = self.authority.local_mut().and_then(|local| local.host.take());
         self.sharing.notices.clear();
         let Some((client, role)) = self.authority.take_client().zip(role) else {
             return (host.map(Host::close).unwrap_or_default(), None);
         };
-        let (packet, loaded) = client.close(&mut self.sim);
+        let (packet, loaded) = client.close(self.sim.world());
         let members = match loaded {
             Some(mut loaded) => {
                 loaded.notes = notes(&self.render.looks, &self.sim);
@@ -170,22 +188,22 @@ impl Driver {
     }
 
     fn send_as_client(&mut self, role: Role, targets: &[OwnedTarget], seconds: f64) -> Vec<Packet> {
-        let space = self.space;
-        self.with_client(|client, sim| {
-            for target in targets.iter().filter(|target| target.owner == role.own) {
-                if let Some(position) = space.position_of(target.node) {
-                    client.set_position(target.id, position);
-                }
+        let Some(client) = self.authority.client_mut() else { return Vec::new() };
+        for target in targets.iter().filter(|target| target.owner == role.own) {
+            if let Some(position) = self.space.position_of(target.node) {
+                client.set_position(target.id, position);
             }
-            Vec::from_iter(client.send(sim, seconds).into_iter().map(|packet| (role.host, packet)))
-        })
+        }
+        let packets = client.send(&self.sim, seconds).into_iter().map(|packet| (role.host, packet)).collect();
+        self.follow_client(false);
+        packets
     }
 
     /// Has its client do `work`, and follows what that did to the simulation.
-    fn with_client<T: Default>(&mut self, work: impl FnOnce(&mut Client, &mut World) -> T) -> T {
+    pub(super) fn with_client<T: Default>(&mut self, work: impl FnOnce(&mut Client, &mut World) -> T) -> T {
         let Some(client) = self.authority.client_mut() else { return T::default() };
         let key_changes = self.sim.key_changes();
-        let result = work(client, &mut self.sim);
+        let result = work(client, self.sim.world());
         self.follow_client(key_changes != self.sim.key_changes());
         result
     }
@@ -216,7 +234,7 @@ impl Driver {
 
     /// Takes in what the host has sent up to its next tick.
     pub(super) fn follow_host(&mut self) {
-        if self.authority.client().is_some() {
+        if self.authority.client().is_some() && !self.sim.is_away() {
             self.start_threads();
             self.changed |= self.with_client(Client::follow);
             self.render.looks.notice(&self.sim);

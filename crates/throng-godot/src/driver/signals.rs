@@ -60,6 +60,7 @@ impl Driver {
         self.emit_clock(&mut out);
         self.emit_agents(&mut out);
         self.emit_sites(&mut out);
+        out.emit("ticked", vslice![self.sim.tick() as i64]);
         self.announced = Announced::now(&self.sim);
         out.all
     }

@@ -150,7 +150,10 @@ impl Driver {
         }
         if let Some(id) = id {
             if self.owns_site(node, id) {
-                self.apply(Command::SetSites(vec![(id, position, Some(settings))]))?;
+                // Sending it again would wait for a background tick.
+                if self.sim.site(id).is_none_or(|site| site.position() != position || *site.settings() != settings) {
+                    self.apply(Command::SetSites(vec![(id, position, Some(settings))]))?;
+                }
                 return Ok(id);
             }
             // Another node has taken the site over by its key. This one has a site again once the key is free.

@@ -1,7 +1,7 @@
 //! The driver's way to the classes of each dimension. Each method finds a node by its id, and forwards.
 
 use godot::classes::MultiMesh;
-use throng::{GroupId, ProjectileSettings, SiteId, Target, TowerSettings};
+use throng::{GroupId, ProjectileSettings, SiteId, Target, TowerSettings, World};
 
 use super::replicator::ThrongReplicator;
 #[twins]
@@ -90,6 +90,12 @@ impl Classes for ClassesND {
     fn wants_a_host(&self, replicator: InstanceId) -> bool {
         live::<ThrongReplicator>(Some(replicator)).is_some_and(|replicator| replicator.bind().wants_a_host())
     }
+
+    fn exchange(&self, replicator: InstanceId) {
+        if let Some(replicator) = live::<ThrongReplicator>(Some(replicator)) {
+            ThrongReplicator::work(replicator, 0.0);
+        }
+    }
 }
 
 #[twins]
@@ -104,9 +110,9 @@ impl Drawing for RendererND {
     }
 
     fn draw_frame(&mut self, state: &mut RenderState, frame: &FrameInput) {
-        let FrameInput { world, sim, space, groups, projectiles, blend, bounds, changed } = *frame;
+        let FrameInput { world, sim, space, groups, projectiles, blend, bounds, changed, has_moved } = *frame;
         let node = Gd::<NodeND>::from_instance_id(world);
-        let scene = SceneND { node: &node, sim, space: SpaceND::of(space), blend, bounds, changed };
+        let scene = SceneND { node: &node, sim, space: SpaceND::of(space), blend, bounds, changed, has_moved };
         self.draw(state, live_groups_nd(groups).as_slice(), &scene);
         for &(node, id) in projectiles {
             if let Some(mut node) = live::<ThrongProjectilesND>(Some(node)) {
@@ -119,7 +125,13 @@ impl Drawing for RendererND {
         self.hide(state);
     }
 
-    fn group_multimeshes(&self, state: &RenderState, id: GroupId) -> Array<Gd<MultiMesh>> {
-        self.multimeshes(state, id)
+    fn group_batches(
+        &mut self,
+        state: &RenderState,
+        sim: &World,
+        space: Space,
+        id: GroupId,
+    ) -> Vec<(Gd<MultiMesh>, PackedFloat32Array)> {
+        self.batches(state, sim, SpaceND::of(space), id)
     }
 }

@@ -120,11 +120,11 @@ impl ThrongDebugND {
             Self::VIEW_SECTORS => GroupView::Sectors,
             _ => GroupView::Routes,
         };
-        let (world, group) = self.get_group()?.bind_mut().join()?;
-        let driver = world.dyn_bind();
+        let (mut world, group) = self.get_group()?.bind_mut().join()?;
+        let mut driver = world.dyn_bind_mut();
         let space = SpaceND::of(driver.space());
         Some((
-            group_marks(driver.sim(), group, shown, space.position_of(&self.base()), space.metres(self.radius)),
+            group_marks(driver.whole_sim(), group, shown, space.position_of(&self.base()), space.metres(self.radius)),
             space,
         ))
     }

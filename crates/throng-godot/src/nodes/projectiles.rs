@@ -5,6 +5,7 @@ use throng::{ProjectileId, ProjectileSettings, view};
 
 use crate::driver;
 use crate::nodes::prelude::*;
+use crate::render::Layout;
 use crate::render::meshes::{ball, flat_mesh};
 #[twins]
 use crate::render::{BatchND, PlaceND, SceneND};
@@ -219,7 +220,7 @@ impl ThrongProjectilesND {
         self.batch.get_or_insert_with(|| {
             in_3d! { let plain = || ball(radius); }
             in_2d! { let plain = || flat_mesh(self.texture.as_ref(), radius); }
-            let mut batch = BatchND::new(false);
+            let mut batch = BatchND::new(Layout::Transforms);
             batch.set_mesh(&self.mesh.clone().unwrap_or_else(plain));
             batch
         })
@@ -237,7 +238,7 @@ impl ThrongProjectilesND {
             let texture = self.texture.as_ref().map_or(Rid::Invalid, |texture| texture.get_rid());
             let place = Place2D::of(&node, &node).map(|place| Place2D { texture, ..place });
         }
-        let is_current = self.drawn_with.replace(model) == Some(model) && self.batch.is_some() && !scene.changed;
+        let is_current = self.drawn_with.replace(model) == Some(model) && self.batch.is_some() && !scene.has_moved;
         let batch = self.batch();
         let bounds = scene.space.region(scene.bounds);
         if is_current {

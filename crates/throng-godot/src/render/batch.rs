@@ -2,7 +2,7 @@
 
 use godot::classes::canvas_item::TextureFilter;
 use godot::classes::multi_mesh::TransformFormat;
-use godot::classes::rendering_server::{CanvasItemTextureFilter, ShadowCastingSetting};
+use godot::classes::rendering_server::{CanvasItemTextureFilter, InstanceFlags, ShadowCastingSetting};
 use godot::classes::{CanvasItem, Mesh, MultiMesh, RenderingServer};
 
 use crate::prelude::*;
@@ -65,6 +65,16 @@ impl Place2D {
     }
 }
 
+/// What a batch's rows hold.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layout {
+    Transforms,
+    /// After each transform, a colour and four numbers.
+    Rich,
+    /// Transforms that change nothing, since the vertex shader places each.
+    Placeholders,
+}
+
 #[twins]
 pub struct BatchND {
     multimesh: Gd<MultiMesh>,
@@ -79,8 +89,8 @@ pub struct BatchND {
 
 #[twins]
 impl BatchND {
-    /// With `is_rich`, each row has a colour and four numbers after its transform.
-    pub fn new(is_rich: bool) -> Self {
+    pub fn new(layout: Layout) -> Self {
+        let is_rich = layout == Layout::Rich;
         let (mut multimesh, mut server) = (MultiMesh::new_gd(), RenderingServer::singleton());
         multimesh.set_transform_format(TransformFormat::TRANSFORM_ND);
         multimesh.set_use_colors(is_rich);
@@ -88,6 +98,11 @@ impl BatchND {
         in_3d! {
             let (item, floats) = (server.instance_create(), 12);
             server.instance_set_base(item, multimesh.get_rid());
+            server.instance_geometry_set_flag(item, InstanceFlags::USE_BAKED_LIGHT, false);
+            // Godot 4.4 would interpolate what `raise` sets.
+            if server.has_method("instance_set_interpolated") {
+                server.call("instance_set_interpolated", vslice![item, false]);
+            }
         }
         in_2d! {
             let (item, floats) = (server.canvas_item_create(), 8);
@@ -120,8 +135,8 @@ impl BatchND {
         &mut self.buffer.as_mut_slice()[..count * self.floats]
     }
 
-    /// Hands the rows to the renderer, and returns their bytes. Giving it `bounds` spares it a pass over them.
-    pub fn upload(&mut self, bounds: RegionND) -> usize {
+    /// Giving the renderer these spares it a pass over the rows.
+    fn set_bounds(&mut self, bounds: RegionND) {
         in_2d! {
             let flat = |vector: Vector2| Vector3::new(vector.x, vector.y, 0.0);
             let bounds = Aabb::new(flat(bounds.position), flat(bounds.size) + Vector3::BACK);
@@ -129,6 +144,24 @@ impl BatchND {
         if self.multimesh.get_custom_aabb() != bounds {
             self.multimesh.set_custom_aabb(bounds);
         }
+    }
+
+    /// Draws the mesh `count` times. Its rows are uploaded only when it has too few.
+    pub fn show_placeholders(&mut self, count: usize, bounds: RegionND) {
+        self.set_bounds(bounds);
+        if count > self.multimesh.get_instance_count() as usize {
+            let capacity = count + count / 2 + 64;
+            let identity = [1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0];
+            self.multimesh.set_instance_count(capacity as i32);
+            self.multimesh.set_buffer(&PackedFloat32Array::from(&identity[..self.floats].repeat(capacity)[..]));
+        }
+        self.count = count;
+        self.multimesh.set_visible_instance_count(count as i32);
+    }
+
+    /// Hands the rows to the renderer, and returns their bytes.
+    pub fn upload(&mut self, bounds: RegionND) -> usize {
+        self.set_bounds(bounds);
         if self.count > 0 {
             self.multimesh.set_buffer(&self.buffer);
         }
@@ -150,6 +183,12 @@ impl BatchND {
 }
 
 impl Batch3D {
+    /// Moves the whole batch up to `height`. That tells its shader the time, and its lights that their shadows have changed.
+    pub fn raise(&mut self, height: f32) {
+        RenderingServer::singleton()
+            .instance_set_transform(self.item, Transform3D::IDENTITY.translated(Vector3::UP * height));
+    }
+
     fn apply(&self, server: &mut RenderingServer) {
         server.instance_set_scenario(self.item, self.shown.map_or(Rid::Invalid, |shown| shown.0.scenario));
         if let Some((place, _)) = self.shown {
@@ -161,6 +200,11 @@ impl Batch3D {
 }
 
 impl Batch2D {
+    /// The rows in use.
+    pub fn written(&self) -> &[f32] {
+        &self.buffer.as_slice()[..self.count * self.floats]
+    }
+
     fn apply(&self, server: &mut RenderingServer) {
         let item = self.item;
         server.canvas_item_clear(item);

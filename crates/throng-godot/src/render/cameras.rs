@@ -23,7 +23,21 @@ fn viewports_nd(node: &NodeND) -> Vec<Gd<Viewport>> {
         .collect()
 }
 
-pub fn cameras_3d(node: &Node3D) -> Vec<Eye> {
+/// Each camera's view, and the layers that it sees.
+#[derive(Default, PartialEq)]
+pub struct Cameras {
+    pub eyes: Vec<Eye>,
+    pub masks: Vec<u32>,
+}
+
+impl FromIterator<(Eye, u32)> for Cameras {
+    fn from_iter<I: IntoIterator<Item = (Eye, u32)>>(cameras: I) -> Self {
+        let (eyes, masks) = cameras.into_iter().unzip();
+        Self { eyes, masks }
+    }
+}
+
+pub fn cameras_3d(node: &Node3D) -> Cameras {
     let cameras = viewports_3d(node).into_iter().filter_map(|viewport| viewport.get_camera_3d());
     let cameras = cameras.filter_map(|camera| {
         let planes =
@@ -31,18 +45,19 @@ pub fn cameras_3d(node: &Node3D) -> Vec<Eye> {
         let (placed, is_parallel) =
             (camera.get_camera_transform(), camera.get_projection() == ProjectionType::ORTHOGONAL);
         let view = if is_parallel { 0.5 * camera.get_size() } else { (0.5 * camera.get_fov()).to_radians().tan() };
-        Some(Eye {
+        let eye = Eye {
             planes: planes.try_into().ok()?,
             position: to_vec3(placed.origin),
             parallel: is_parallel.then(|| -to_vec3(placed.basis.col_c())),
             zoom: view / USUAL_VIEW,
-        })
+        };
+        Some((eye, camera.get_cull_mask()))
     });
     cameras.collect()
 }
 
 /// Also gives a rectangle that holds all that they see.
-pub fn cameras_2d(node: &Node2D, space: Space2D) -> (Vec<Eye>, Option<Rect2>) {
+pub fn cameras_2d(node: &Node2D, space: Space2D) -> (Cameras, Option<Rect2>) {
     let (own, mut all) = (node.get_viewport(), None::<Rect2>);
     let cameras = viewports_2d(node).into_iter().filter_map(|viewport| {
         let to_screen =
@@ -53,7 +68,8 @@ pub fn cameras_2d(node: &Node2D, space: Space2D) -> (Vec<Eye>, Option<Rect2>) {
         let [low, high] = [seen.position, seen.end()].map(|corner| space.point(corner));
         let sides = [(Vec3::X, -low.x), (Vec3::NEG_X, high.x), (Vec3::Z, -low.z), (Vec3::NEG_Z, high.z)];
         let planes = std::array::from_fn(|side| Vec4::from(sides[side % 4]));
-        Some(Eye { planes, position: (low + high) / 2.0, parallel: Some(Vec3::NEG_Y), zoom: 0.0 })
+        let eye = Eye { planes, position: (low + high) / 2.0, parallel: Some(Vec3::NEG_Y), zoom: 0.0 };
+        Some((eye, viewport.get_canvas_cull_mask()))
     });
     (cameras.collect(), all)
 }

@@ -1,27 +1,35 @@
 //! Drawing in 2D. Each group is a layer, but those that sort by y share one for each z index, with one atlas.
+//!
+//! The vertex shader places a plain layer's agents. A sorted layer's order changes on every frame, so the processor writes
+//! its rows.
 
-use godot::classes::{CanvasItem, Mesh, MultiMesh, ShaderMaterial, Texture2D};
-use throng::GroupId;
+use godot::classes::{CanvasItem, ImageTexture, Mesh, MultiMesh, ShaderMaterial, Texture2D};
 use throng::glam::Vec2;
-use throng::view::{FLOATS_PER_FLAT_INSTANCE as FLOATS, Sorter, Style};
+use throng::view::{Sorter, Style};
+use throng::{GroupId, World};
 
 use super::cameras::cameras_2d;
 use super::cuts::Cuts;
+use super::instances::{Instances2D, float_image};
 use super::material::{PatchedMaterial, Shaders};
 use super::meshes::{flat_mesh, rectangle};
+use super::shader_text::{Feed, with_instances};
 use super::sheet::{Sprites, pack};
-use super::{Appearance2D, AssetRevision, Batch2D, Group2D, Place2D, RenderState, Scene2D, cast_clips};
+use super::sorted::SortedRows;
+use super::{Appearance2D, AssetRevision, Group2D, Place2D, RenderState, Scene2D, cast_clips};
 use crate::prelude::*;
 
 /// Health bars are drawn this far in front of the world.
 const BARS_Z: i32 = 100;
+/// The entries in a row of a table of reels. The shader has this number too.
+const REELS_WIDTH: usize = 256;
 
 #[derive(Default)]
 pub(crate) struct Renderer2D {
     layers: Vec<Layer>,
     /// For each group that is drawn, the properties of its node that it was last read with.
     canvases: Vec<Canvas>,
-    bars: Option<(Batch2D, Gd<ShaderMaterial>)>,
+    bars: Option<(Instances2D, Gd<ShaderMaterial>)>,
     cuts: Cuts,
     sorter: Sorter,
 }
@@ -54,10 +62,13 @@ struct Layer {
     mesh: Gd<Mesh>,
     texture: Option<Gd<Texture2D>>,
     material: PatchedMaterial,
-    /// A sorted layer has one between each two things that it is sorted with, and its rows before they are sorted.
-    batches: Vec<Batch2D>,
-    unsorted: Vec<f32>,
+    output: Output,
     place: Option<Place2D>,
+}
+
+enum Output {
+    Plain(Instances2D),
+    Sorted(SortedRows),
 }
 
 impl Canvas {
@@ -92,7 +103,8 @@ impl Layer {
             members.push((place, sprites));
         }
         let packed = (!pictures.is_empty()).then(|| report(&first.node, "its sprites", pack(&pictures))).flatten();
-        let mut patched = PatchedMaterial::new(first.node.get_material(), shaders);
+        let feed = if key.sorts { Feed::Rows } else { Feed::Instances };
+        let mut patched = PatchedMaterial::new(first.node.get_material(), feed, 1, shaders);
         let (mesh, texture, sizes) = match packed {
             Some([atlas, places]) => {
                 patched.set("throng_pictures", &places.to_variant());
@@ -105,17 +117,14 @@ impl Layer {
                 (first.mesh.clone().unwrap_or_else(plain), first.sprites.texture.clone(), Vec::new())
             }
         };
-        Self {
-            key,
-            members,
-            sizes,
-            mesh,
-            texture,
-            material: patched,
-            batches: Vec::new(),
-            unsorted: Vec::new(),
-            place: None,
-        }
+        let output = if key.sorts {
+            Output::Sorted(SortedRows::new(mesh.clone()))
+        } else {
+            let mut instances = Instances2D::new(patched.passes(0).collect());
+            instances.batch.set_mesh(&mesh);
+            Output::Plain(instances)
+        };
+        Self { key, members, sizes, mesh, texture, material: patched, output, place: None }
     }
 
     fn style(&self, sprites: &Sprites, group: &Appearance2D, color: Color) -> Style {
@@ -135,38 +144,23 @@ impl Layer {
         style
     }
 
-    fn batch(&mut self, number: usize) -> &mut Batch2D {
-        self.batches.resize_with(self.batches.len().max(number + 1), || Batch2D::new(true));
-        self.batches[number].set_mesh(&self.mesh);
-        &mut self.batches[number]
-    }
-
-    /// Sorts its rows into a batch between each two `cuts` that have any between them. Returns the bytes uploaded.
-    fn show_sorted(&mut self, sorter: &mut Sorter, cuts: &[f32], bounds: Rect2) -> usize {
-        let rows = std::mem::take(&mut self.unsorted);
-        let place = self.place;
-        let mut first = 0;
-        let mut used = 0;
-        let mut bytes = 0;
-        for (band, count) in sorter.sort(&rows, cuts).into_iter().enumerate().filter(|band| band.1 > 0) {
-            let y = match (cuts.get(band.wrapping_sub(1)), cuts.get(band)) {
-                (Some(above), Some(below)) => 0.5 * (above + below),
-                (above, below) => above.map_or(below.map_or(0.0, |y| y - 16.0), |y| y + 16.0),
-            };
-            let batch = self.batch(used);
-            sorter.copy(&rows, first, count, batch.rows(count));
-            bytes += batch.upload(bounds);
-            first += count;
-            used += 1;
-            batch.show(place.map(|place| Place2D { y, ..place }), bounds);
+    /// Gives the vertex shader the style of its one group.
+    fn set_uniforms(&mut self, style: &Style, reels: &[[f32; 4]], group: &Appearance2D) {
+        let Transform2D { a, b, origin } = group.mesh_transform;
+        let [x, y, origin] = [a, b, origin].map(|axis| Vector3::new(axis.x, axis.y, 0.0));
+        let mut table = PackedByteArray::from_iter(reels.as_flattened().iter().flat_map(|part| part.to_le_bytes()));
+        table.resize(table.len().next_multiple_of(16 * REELS_WIDTH));
+        let table = float_image(REELS_WIDTH, &table).and_then(|image| ImageTexture::create_from_image(&image));
+        for (name, value) in [
+            ("throng_reels", table.to_variant()),
+            ("throng_mesh_transform", Transform3D::from_cols(x, y, Vector3::BACK, origin).to_variant()),
+            ("throng_group_tint", Vector4::from_array(style.tint).to_variant()),
+            ("throng_unit", group.space.unit.to_variant()),
+            ("throng_turns", style.turns.to_variant()),
+            ("throng_times", Vector2::splat(style.flash_time.max(1e-3)).to_variant()),
+        ] {
+            self.material.set(name, &value);
         }
-        for batch in self.batches.iter_mut().skip(used) {
-            batch.rows(0);
-            batch.upload(bounds);
-            batch.hide();
-        }
-        self.unsorted = rows;
-        bytes
     }
 }
 
@@ -196,7 +190,6 @@ impl Renderer2D {
             let mut layer = kept.unwrap_or_else(|| Layer::new(key, &places, &appearances, &mut state.shaders));
             layer.members.iter_mut().zip(places).for_each(|(member, place)| member.0 = place);
             layer.material.set("throng_flash_color", &appearances[first].flash_color.to_variant());
-            layer.batch(0);
             for (place, sprites) in &layer.members {
                 styles[*place] = layer.style(sprites, &appearances[*place], canvases[*place].color);
                 state.names[*place] = sprites.names.clone();
@@ -204,6 +197,10 @@ impl Renderer2D {
             self.layers.push(layer);
         }
         state.looks.set_styles(styles);
+        for layer in self.layers.iter_mut().filter(|layer| !layer.key.sorts) {
+            let place = layer.members[0].0;
+            layer.set_uniforms(&state.looks.styles()[place], state.looks.reel_table(place), &appearances[place]);
+        }
         state.stamps = stamps;
         state.is_stale = true;
         self.canvases = canvases;
@@ -222,60 +219,119 @@ impl Renderer2D {
             let node: &Node2D = groups[shown.unwrap_or(&layer.members[0]).0].0.node();
             let place = Place2D::of(node, if layer.key.sorts { scene.node } else { node }).map(|place| Place2D {
                 texture: layer.texture.as_ref().map_or(Rid::Invalid, |texture| texture.get_rid()),
-                material: layer.material.copy.get_rid(),
+                material: layer.material.copies[0].get_rid(),
                 z: if layer.key.sorts { node.get_z_index() } else { 0 },
                 index: if layer.key.sorts { node.get_index() } else { place.index },
                 ..place
             });
-            state.is_stale |= std::mem::replace(&mut layer.place, place) != place || layer.key.sorts;
+            state.is_stale |= std::mem::replace(&mut layer.place, place) != place;
         }
-        if !(state.is_due(cameras) | scene.changed) {
-            return;
+        let bounds = scene.space.region(scene.bounds);
+        state.uploaded = 0;
+        state.looks.set_time(scene.sim, scene.blend);
+        if state.is_due(cameras) | scene.changed {
+            self.hand_over(state, scene);
         }
-        let counts = state.frame.sift(scene.sim, &mut state.looks, &state.cameras, scene.blend).to_vec();
-        let (bars, material) = self.bars.get_or_insert_with(|| {
-            let mut batch = Batch2D::new(true);
-            batch.set_mesh(&rectangle(Vector2::ONE));
-            (batch, state.shaders.material(include_str!("bar_2d.gdshader")))
-        });
-        // Each group has two batches, of which the second is for shadows and so is empty.
-        let mut rows = Vec::from_iter(counts.iter().map(|_| <&mut [f32]>::default()));
-        for Layer { key, members, batches, unsorted, .. } in &mut self.layers {
-            let count = members.iter().map(|member| counts[2 * member.0]).sum();
-            unsorted.resize(if key.sorts { count * FLOATS } else { 0 }, 0.0);
-            let mut all = if key.sorts { &mut unsorted[..] } else { batches[0].rows(count) };
-            for &(place, _) in members.iter() {
-                rows[2 * place] = all.split_off_mut(..counts[2 * place] * FLOATS).unwrap_or_default();
+        let mut cuts = None;
+        for layer in &mut self.layers {
+            match &mut layer.output {
+                Output::Plain(instances) => instances.set_time(state.looks.time()),
+                Output::Sorted(rows) => {
+                    let cuts = cuts.get_or_insert_with(|| self.cuts.find(scene.node, seen));
+                    rows.expand(scene.sim, &state.looks, scene.space.unit);
+                    state.uploaded += rows.show(&mut self.sorter, cuts, layer.place, bounds);
+                }
             }
         }
-        rows[counts.len() - 1] = bars.rows(counts[counts.len() - 1]);
-        state.frame.write_flat(scene.sim, &state.looks, scene.space.unit, &mut rows);
+        if let Some((bars, _)) = &mut self.bars {
+            bars.set_time(state.looks.time());
+        }
+    }
+
+    /// Culls the agents, and gives the renderer those that are seen in plain layers.
+    fn hand_over(&mut self, state: &mut RenderState, scene: &Scene2D) {
+        let mut masks = vec![u32::MAX; state.looks.styles().len()];
+        for layer in &self.layers {
+            for member in &layer.members {
+                masks[member.0] = layer.place.map_or(u32::MAX, |place| place.layers);
+            }
+        }
+        let counts = state.cull(scene.sim, masks, scene.blend);
+        let size = state.looks.instance_bytes();
+        let (bars, material) = self.bars.get_or_insert_with(|| {
+            let material = state.shaders.material(&with_instances(include_str!("bar_2d.gdshader")));
+            let mut bars = Instances2D::new(vec![material.clone()]);
+            bars.batch.set_mesh(&rectangle(Vector2::ONE));
+            (bars, material)
+        });
+        let mut rooms = Vec::from_iter(counts.iter().map(|_| <&mut [u8]>::default()));
+        for Layer { members, output, .. } in &mut self.layers {
+            let batches = members.iter().map(|member| batch_of(member.0));
+            match output {
+                Output::Plain(instances) => {
+                    let batch = batch_of(members[0].0);
+                    rooms[batch] = instances.room(counts[batch], size);
+                }
+                Output::Sorted(rows) => {
+                    for (batch, room) in rows.rooms(batches.map(|batch| (batch, counts[batch])), size) {
+                        rooms[batch] = room;
+                    }
+                }
+            }
+        }
+        let last = counts.len() - 1;
+        rooms[last] = bars.room(counts[last], size);
+        state.frame.write_instances(scene.sim, &state.looks, true, &mut rooms);
 
         let bounds = scene.space.region(scene.bounds);
-        state.drawn = counts[..counts.len() - 1].iter().sum();
+        state.drawn = counts[..last].iter().sum();
         state.uploaded = bars.upload(bounds);
+        bars.set("throng_unit", &scene.space.unit.to_variant());
         let place = Place2D::of(scene.node, scene.node);
-        bars.show(place.map(|place| Place2D { z: BARS_Z, material: material.get_rid(), ..place }), bounds);
-        let cuts =
-            if self.layers.iter().any(|layer| layer.key.sorts) { self.cuts.find(scene.node, seen) } else { Vec::new() };
+        bars.batch.show(place.map(|place| Place2D { z: BARS_Z, material: material.get_rid(), ..place }), bounds);
         for layer in &mut self.layers {
-            if layer.key.sorts {
-                state.uploaded += layer.show_sorted(&mut self.sorter, &cuts, bounds);
-            } else {
-                state.uploaded += layer.batches[0].upload(bounds);
-                layer.batches[0].show(layer.place, bounds);
+            if let Output::Plain(instances) = &mut layer.output {
+                state.uploaded += instances.upload(bounds);
+                instances.batch.show(layer.place, bounds);
             }
         }
     }
 
     pub fn hide(&mut self, state: &mut RenderState) {
-        let bars = self.bars.as_mut().map(|bars| &mut bars.0);
-        self.layers.iter_mut().flat_map(|layer| &mut layer.batches).chain(bars).for_each(Batch2D::hide);
+        for layer in &mut self.layers {
+            match &mut layer.output {
+                Output::Plain(instances) => instances.batch.hide(),
+                Output::Sorted(rows) => rows.hide(),
+            }
+        }
+        if let Some((bars, _)) = &mut self.bars {
+            bars.batch.hide();
+        }
         state.is_stale = true;
     }
 
-    pub fn multimeshes(&self, state: &RenderState, id: GroupId) -> Array<Gd<MultiMesh>> {
-        let layers = self.layers.iter().filter(|layer| layer.members.iter().any(|it| state.stamps[it.0].id == id));
-        layers.flat_map(|layer| &layer.batches).map(Batch2D::multimesh).collect()
+    /// Each batch of a group's layer, with its rows at the time that was last drawn.
+    pub fn batches(
+        &mut self,
+        state: &RenderState,
+        sim: &World,
+        space: Space2D,
+        id: GroupId,
+    ) -> Vec<(Gd<MultiMesh>, PackedFloat32Array)> {
+        let layer = self.layers.iter().find(|layer| layer.members.iter().any(|it| state.stamps[it.0].id == id));
+        match layer.map(|layer| (&layer.output, batch_of(layer.members[0].0))) {
+            Some((Output::Plain(instances), batch)) => {
+                vec![(instances.batch.multimesh(), state.rows_of(sim, Some(space.unit), batch, instances.written()))]
+            }
+            Some((Output::Sorted(rows), _)) => {
+                rows.bands().iter().map(|it| (it.multimesh(), it.written().into())).collect()
+            }
+            None => Vec::new(),
+        }
     }
+}
+
+/// Each group has two batches, of which the second is for shadows and so is empty.
+fn batch_of(place: usize) -> usize {
+    2 * place
 }

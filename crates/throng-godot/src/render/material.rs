@@ -1,15 +1,14 @@
-//! A copy of a game's material that also animates, tints and flashes, and that follows the original's changes.
+//! Copies of a game's material that also place, animate, tint and flash, and that follow the original's changes.
 
 use std::collections::HashMap;
 
 use godot::classes::base_material_3d::Flags;
-use godot::classes::{BaseMaterial3D, CanvasItemMaterial, Material, Shader, ShaderMaterial};
+use godot::classes::{BaseMaterial3D, CanvasItemMaterial, Material, Shader, ShaderInclude, ShaderMaterial};
 
-use super::standard::{canvas_code, spatial_code};
+use super::shader_text::{Feed, Flattened, complete, mentions};
+use super::standard::{canvas_code, canvas_options, spatial_code, spatial_options};
 use crate::prelude::*;
 
-const SPATIAL: &str = include_str!("../../../../godot/addons/throng/shaders/throng.gdshaderinc");
-const CANVAS: &str = include_str!("../../../../godot/addons/throng/shaders/throng_2d.gdshaderinc");
 /// The most passes after a material's own.
 const PASSES: usize = 4;
 
@@ -32,155 +31,145 @@ impl Shaders {
 
 pub struct PatchedMaterial {
     pub source: Option<Gd<Material>>,
-    pub copy: Gd<ShaderMaterial>,
+    /// One for each batch, since each has instances of its own.
+    pub copies: Vec<Gd<ShaderMaterial>>,
     /// Whether it uses the mesh's vertex colours.
     pub has_colors: bool,
-    /// The source's code, and each of its uniforms with its last value.
-    code: String,
+    /// What the source's code was made from.
+    recipe: Recipe,
+    includes: Vec<Gd<ShaderInclude>>,
+    /// Each of the source's uniforms with its last value.
     uniforms: Vec<(StringName, Variant)>,
     next: Option<Box<PatchedMaterial>>,
     /// Whether no more passes are followed after it.
     is_last: bool,
 }
 
+/// All that a material's code depends on. It is far cheaper to read than the code is to make.
+#[derive(PartialEq)]
+enum Recipe {
+    /// The texts of a shader and of its includes, which share their storage with the engine's.
+    Texts(Vec<GString>),
+    Options(Vec<i32>),
+}
+
+impl Recipe {
+    fn of(source: &Option<Gd<Material>>, includes: &[Gd<ShaderInclude>]) -> Self {
+        if let Some(shader) = shader_of(source) {
+            return Self::Texts(
+                [shader.get_code()].into_iter().chain(includes.iter().map(|it| it.get_code())).collect(),
+            );
+        }
+        Self::Options(match as_kind::<BaseMaterial3D>(source) {
+            Some(material) => spatial_options(&material),
+            None => canvas_options(as_kind::<CanvasItemMaterial>(source).as_deref()),
+        })
+    }
+}
+
 fn as_kind<T: Inherits<Material>>(source: &Option<Gd<Material>>) -> Option<Gd<T>> {
     source.clone()?.try_cast().ok()
 }
 
+fn shader_of(source: &Option<Gd<Material>>) -> Option<Gd<Shader>> {
+    as_kind::<ShaderMaterial>(source)?.get_shader()
+}
+
 /// In 3D a source must be given.
-fn code_of(source: &Option<Gd<Material>>) -> String {
-    if let Some(shader) = as_kind::<ShaderMaterial>(source).and_then(|material| material.get_shader()) {
-        // The copy has no path of its own for includes to start from.
-        let (code, folder) = (shader.get_code().to_string(), shader.get_path().get_base_dir());
-        let line = |line: &str| match line.trim_start().strip_prefix("#include \"") {
-            Some(path) if !path.contains("://") => format!("#include \"{}\n", folder.path_join(path)),
-            _ => format!("{line}\n"),
-        };
-        return code.lines().map(line).collect();
+fn code_of(source: &Option<Gd<Material>>) -> Flattened {
+    if let Some(shader) = shader_of(source) {
+        return Flattened::new(&shader);
     }
-    match as_kind::<BaseMaterial3D>(source) {
+    let code = match as_kind::<BaseMaterial3D>(source) {
         Some(material) => spatial_code(&material),
         None => canvas_code(as_kind::<CanvasItemMaterial>(source).as_deref()),
+    };
+    Flattened { code, includes: Vec::new() }
+}
+
+fn uniforms_of(source: &Option<Gd<Material>>, code: &str) -> Vec<String> {
+    match shader_of(source) {
+        Some(shader) => {
+            let name = |uniform: Variant| Some(uniform.try_to::<VarDictionary>().ok()?.get("name")?.to_string());
+            shader.get_shader_uniform_list().iter_shared().filter_map(name).collect()
+        }
+        None => {
+            let name = |line: &str| Some(line.strip_prefix("uniform ")?.split([' ', ';']).nth(1)?.into());
+            code.lines().filter_map(name).collect()
+        }
     }
 }
 
 impl PatchedMaterial {
-    pub fn new(source: Option<Gd<Material>>, shaders: &mut Shaders) -> Self {
-        Self::with_passes(source, shaders, PASSES)
+    pub fn new(source: Option<Gd<Material>>, feed: Feed, batches: usize, shaders: &mut Shaders) -> Self {
+        Self::with_passes(source, feed, batches, shaders, PASSES)
     }
 
-    fn with_passes(source: Option<Gd<Material>>, shaders: &mut Shaders, passes: usize) -> Self {
-        let (code, standard) = (code_of(&source), as_kind::<BaseMaterial3D>(&source));
-        let has_colors = standard
-            .map_or(mentions(&blank_comments(&code), "COLOR"), |it| it.get_flag(Flags::ALBEDO_FROM_VERTEX_COLOR));
-        let mut copy = shaders.material(&complete(&code));
-        let next = source.as_ref().and_then(|source| source.get_next_pass()).filter(|_| passes > 0);
-        let next = next.map(|next| Box::new(Self::with_passes(Some(next), shaders, passes - 1)));
-        next.iter().for_each(|next| copy.set_next_pass(&next.copy));
-        source.iter().for_each(|source| copy.set_render_priority(source.get_render_priority()));
-        let declared = as_kind::<ShaderMaterial>(&source).and_then(|material| material.get_shader());
-        let names = match declared {
-            Some(shader) => Vec::from_iter(
-                shader
-                    .get_shader_uniform_list()
-                    .iter_shared()
-                    .filter_map(|uniform| Some(uniform.try_to::<VarDictionary>().ok()?.get("name")?.to_string())),
-            ),
-            None => code
-                .lines()
-                .filter_map(|line| Some(line.strip_prefix("uniform ")?.split([' ', ';']).nth(1)?.into()))
-                .collect(),
+    fn with_passes(
+        source: Option<Gd<Material>>,
+        feed: Feed,
+        batches: usize,
+        shaders: &mut Shaders,
+        passes: usize,
+    ) -> Self {
+        let Flattened { code, includes } = code_of(&source);
+        let has_colors = match as_kind::<BaseMaterial3D>(&source) {
+            Some(standard) => standard.get_flag(Flags::ALBEDO_FROM_VERTEX_COLOR),
+            None => mentions(&code, "COLOR"),
         };
-        let names = names.iter().filter(|name| !name.starts_with("throng_"));
-        let uniforms = names.map(|name| (name.into(), Variant::nil())).collect();
-        let mut patched = Self { source, copy, has_colors, code, uniforms, next, is_last: passes == 0 };
+        let next = source.as_ref().and_then(|source| source.get_next_pass()).filter(|_| passes > 0);
+        let next = next.map(|next| Box::new(Self::with_passes(Some(next), feed, batches, shaders, passes - 1)));
+        let completed = complete(&code, feed);
+        let mut copies = Vec::new();
+        for batch in 0..batches {
+            let mut copy = shaders.material(&completed);
+            if let Some(next) = &next {
+                copy.set_next_pass(&next.copies[batch]);
+            }
+            if let Some(source) = &source {
+                copy.set_render_priority(source.get_render_priority());
+            }
+            copies.push(copy);
+        }
+        let names = uniforms_of(&source, &code).into_iter().filter(|name| !name.starts_with("throng_"));
+        let uniforms = names.map(|name| (StringName::from(&name), Variant::nil())).collect();
+        let recipe = Recipe::of(&source, &includes);
+        let mut patched = Self { source, copies, has_colors, recipe, includes, uniforms, next, is_last: passes == 0 };
         patched.follow();
         patched
     }
 
-    /// Sets one of the include's uniforms.
+    /// Sets one of Throng's uniforms, in every copy and pass.
     pub fn set(&mut self, name: &str, value: &Variant) {
-        self.copy.set_shader_parameter(name, value);
-        self.next.iter_mut().for_each(|next| next.set(name, value));
+        for copy in &mut self.copies {
+            copy.set_shader_parameter(name, value);
+        }
+        if let Some(next) = &mut self.next {
+            next.set(name, value);
+        }
     }
 
-    /// Takes the source's values. Returns false if it has changed so much that a new copy is needed.
+    /// Its copy for `batch`, and those of its later passes.
+    pub fn passes(&self, batch: usize) -> impl Iterator<Item = Gd<ShaderMaterial>> {
+        std::iter::successors(Some(self), |pass| pass.next.as_deref()).map(move |pass| pass.copies[batch].clone())
+    }
+
+    /// Takes the source's values. Returns false if it has changed so much that new copies are needed.
     pub fn follow(&mut self) -> bool {
-        let (Some(source), custom) = (&self.source, as_kind::<ShaderMaterial>(&self.source)) else { return true };
+        let Some(source) = &self.source else { return true };
+        let custom = as_kind::<ShaderMaterial>(&self.source);
         for (name, last) in &mut self.uniforms {
             let value =
                 custom.as_ref().map_or_else(|| source.get(&*name), |custom| custom.get_shader_parameter(&*name));
             if value != *last {
-                self.copy.set_shader_parameter(&*name, &value);
+                for copy in &mut self.copies {
+                    copy.set_shader_parameter(&*name, &value);
+                }
                 *last = value;
             }
         }
         let next = source.get_next_pass().filter(|_| !self.is_last);
         self.next.as_mut().map_or(next.is_none(), |own| own.source == next && own.follow())
-            && code_of(&self.source) == self.code
+            && Recipe::of(&self.source, &self.includes) == self.recipe
     }
-}
-
-/// `code` with spaces in place of its comments, so that places in the one are places in the other.
-fn blank_comments(code: &str) -> String {
-    let (mut blank, mut rest) = (String::new(), code);
-    while let Some(letter) = rest.chars().next() {
-        let until = |end: &str, more| rest.find(end).map_or(rest.len(), |place| place + more);
-        let (length, is_comment) = if rest.starts_with("//") {
-            (until("\n", 0), true)
-        } else if rest.starts_with("/*") {
-            (until("*/", 2), true)
-        } else if rest.starts_with("#include") {
-            (until("\n", 0), false)
-        } else {
-            (letter.len_utf8(), false)
-        };
-        if is_comment {
-            blank.extend(std::iter::repeat_n(' ', length))
-        } else {
-            blank += &rest[..length]
-        }
-        rest = &rest[length..];
-    }
-    blank
-}
-
-fn mentions(code: &str, name: &str) -> bool {
-    code.split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(|word| word == name)
-}
-
-/// Where the body of the function `name` begins and ends.
-fn body_of(code: &str, name: &str) -> Option<[usize; 2]> {
-    let is_defined = |&(place, _): &(usize, &str)| {
-        code[..place].trim_end().ends_with("void") && code[place + name.len()..].trim_start().starts_with('(')
-    };
-    let place = code.match_indices(name).find(is_defined)?.0;
-    let (start, mut depth) = (place + code[place..].find('{')? + 1, 1);
-    let closes = |letter| {
-        depth += i32::from(letter == '{') - i32::from(letter == '}');
-        depth == 0
-    };
-    Some([start, start + code[start..].find(closes)?])
-}
-
-/// `code` with whatever it lacks of the include and its macros.
-fn complete(code: &str) -> String {
-    let blank = blank_comments(code);
-    let (lacks, is_spatial) = (|name: &str| !mentions(&blank, name), !mentions(&blank, "canvas_item"));
-    let needs_tangents = is_spatial && !(lacks("NORMAL_MAP") && lacks("TANGENT") && lacks("BINORMAL"));
-    let poses = if needs_tangents { "\n\tTHRONG_VERTEX;\n\tTHRONG_TANGENTS;\n" } else { "\n\tTHRONG_VERTEX;\n" };
-    let tints = if is_spatial && lacks("COLOR") && lacks("THRONG_TINT") { "\n\tTHRONG_TINT;" } else { "" };
-    let flashes = if lacks("THRONG_FLASH") && lacks("throng_flash") { "\n\tTHRONG_FLASH;\n" } else { "\n" };
-    let into = |name: &str, end: usize, lines: &str| match body_of(&blank, name) {
-        Some(body) => (body[end], lines.to_owned()),
-        None => (code.len(), format!("\nvoid {name}() {{{lines}}}\n")),
-    };
-    let mut insertions = vec![into("fragment", 1, &[tints, flashes].concat())];
-    insertions.extend(lacks("THRONG_VERTEX").then(|| into("vertex", 0, poses)));
-    let header = blank.find("shader_type").and_then(|start| Some(start + blank[start..].find(';')? + 1));
-    insertions.extend(header.map(|header| (header, format!("\n{}", if is_spatial { SPATIAL } else { CANVAS }))));
-    insertions.sort_by_key(|insertion| std::cmp::Reverse(insertion.0));
-    let mut code = code.to_owned();
-    insertions.iter().for_each(|(place, lines)| code.insert_str(*place, lines));
-    code
 }

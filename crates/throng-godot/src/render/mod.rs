@@ -8,21 +8,26 @@ mod cuts;
 pub(crate) mod debug;
 mod flat;
 mod group;
+mod instances;
 mod material;
 pub(crate) mod meshes;
+mod shader_text;
 mod sheet;
+mod sorted;
 mod spatial;
 mod standard;
 
+pub(crate) use batch::Layout;
 #[twins]
 pub(crate) use batch::{BatchND, PlaceND};
+use cameras::Cameras;
 use clips::cast_clips;
 pub(crate) use clips::read_clips;
 pub(crate) use flat::Renderer2D;
 pub(crate) use group::{Appearance2D, Appearance3D, AssetRevision, Group2D, Group3D, SpriteSource, Stamp};
 pub(crate) use sheet::Sprites;
 pub(crate) use spatial::Renderer3D;
-use throng::view::{Eye, Frame, Looks};
+use throng::view::{Expander, FLOATS_PER_FLAT_INSTANCE, FLOATS_PER_INSTANCE, Frame, Looks};
 use throng::{Bounds, GroupId, World};
 
 use crate::prelude::*;
@@ -38,6 +43,8 @@ pub(crate) struct SceneND<'a> {
     pub bounds: Bounds,
     /// Whether the world has changed since the last frame.
     pub changed: bool,
+    /// Whether it has, or time has passed in which something moves.
+    pub has_moved: bool,
 }
 
 /// What drawing keeps in either dimension.
@@ -45,7 +52,7 @@ pub(crate) struct SceneND<'a> {
 pub(crate) struct RenderState {
     pub looks: Looks,
     frame: Frame,
-    cameras: Vec<Eye>,
+    cameras: Cameras,
     shaders: material::Shaders,
     /// For each group that is drawn, its stamp when it was last read.
     stamps: Vec<Stamp>,
@@ -64,8 +71,23 @@ impl RenderState {
         self.stamps.iter().position(|stamp| stamp.id == id).map_or(&[], |place| &self.names[place])
     }
 
+    /// Chooses who is drawn, and returns the count of each batch.
+    fn cull(&mut self, sim: &World, layers: Vec<u32>, blend: f32) -> Vec<usize> {
+        self.looks.set_layers(layers);
+        self.frame.cull(sim, &mut self.looks, &self.cameras.eyes, &self.cameras.masks, blend).to_vec()
+    }
+
+    /// The rows that the shader would work out from the `written` instances of `batch`. In 2D it takes the `unit`.
+    fn rows_of(&self, sim: &World, unit: Option<f32>, batch: usize, written: (&[u8], usize)) -> PackedFloat32Array {
+        let (instances, instance_bytes) = (written.0, written.1.max(1));
+        let floats = if unit.is_some() { FLOATS_PER_FLAT_INSTANCE } else { FLOATS_PER_INSTANCE };
+        let mut rows = vec![0.0; instances.len() / instance_bytes * floats];
+        Expander { world: sim, looks: &self.looks, unit, instance_bytes }.expand(batch, instances, &mut rows);
+        rows.into()
+    }
+
     /// Whether a frame seen by `cameras` would differ from the last for a reason of the drawing's own.
-    fn is_due(&mut self, cameras: Vec<Eye>) -> bool {
+    fn is_due(&mut self, cameras: Cameras) -> bool {
         let has_moved = cameras != self.cameras;
         self.cameras = cameras;
         std::mem::take(&mut self.is_stale) || has_moved

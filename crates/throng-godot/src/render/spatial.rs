@@ -2,33 +2,36 @@
 
 use godot::classes::rendering_server::ShadowCastingSetting;
 use godot::classes::{Material, Mesh, MultiMesh, QuadMesh, ShaderMaterial, StandardMaterial3D};
-use throng::GroupId;
 use throng::view::{Clip, MAX_DETAILS, Style};
+use throng::{GroupId, World};
 
 use super::cameras::cameras_3d;
+use super::instances::Instances3D;
 use super::material::{PatchedMaterial, Shaders};
 use super::meshes::{capsule, with_materials};
-use super::{Appearance3D, Batch3D, Group3D, Place3D, RenderState, Scene3D, cast_clips};
+use super::shader_text::{Feed, with_instances};
+use super::{Appearance3D, Group3D, Place3D, RenderState, Scene3D, cast_clips};
 use crate::prelude::*;
 
 #[derive(Default)]
 pub(crate) struct Renderer3D {
     /// One for each group that is drawn.
     groups: Vec<DrawnGroup>,
-    bars: Option<Batch3D>,
+    bars: Option<Instances3D>,
 }
 
 #[derive(Default)]
 struct DrawnGroup {
-    /// For each level of detail.
-    meshes: Vec<Gd<Mesh>>,
     materials: Vec<PatchedMaterial>,
     clips: Vec<Clip>,
     names: Vec<String>,
     /// What comes before the group's `mesh_transform`, and all that the meshes reach.
     placed: Transform3D,
     bounds: Aabb,
-    batches: Vec<Batch3D>,
+    /// One for each level of detail that it has a mesh for, and a last for shadows alone.
+    batches: Vec<Instances3D>,
+    /// How many of those levels are used.
+    levels: usize,
     place: Option<Place3D>,
 }
 
@@ -64,24 +67,45 @@ impl DrawnGroup {
             self.bounds = meshes[0].get_aabb();
             (meshes, Vec::new())
         };
-        let mut materials = Vec::<PatchedMaterial>::new();
-        let plain = grey();
-        let mut patch = |own: Option<Gd<Material>>| {
-            let has_code = |it: &Gd<Material>| {
-                it.clone()
-                    .try_cast::<ShaderMaterial>()
-                    .map_or(it.is_class("BaseMaterial3D"), |it| it.get_shader().is_some())
-            };
-            let source = Some(group.material.clone().or(own).filter(has_code).unwrap_or(plain.clone()));
-            let place = materials.iter().position(|patched| patched.source == source).unwrap_or(materials.len());
-            if place == materials.len() {
-                materials.push(PatchedMaterial::new(source, shaders));
+        self.make_batches(&meshes, group, shaders);
+        for patched in &mut self.materials {
+            for (name, value) in &uniforms {
+                patched.set(name, value);
             }
-            (materials[place].copy.clone().upcast(), materials[place].has_colors)
+        }
+    }
+
+    fn make_batches(&mut self, meshes: &[Gd<Mesh>], group: &Appearance3D, shaders: &mut Shaders) {
+        let plain = grey();
+        let has_code = |it: &Gd<Material>| {
+            it.clone()
+                .try_cast::<ShaderMaterial>()
+                .map_or(it.is_class("BaseMaterial3D"), |it| it.get_shader().is_some())
         };
-        self.meshes = meshes.iter().map(|mesh| with_materials(mesh, &mut patch)).collect();
-        materials.iter_mut().for_each(|patched| uniforms.iter().for_each(|(name, value)| patched.set(name, value)));
-        self.materials = materials;
+        let materials = &mut self.materials;
+        materials.clear();
+        self.batches.clear();
+        for (number, mesh) in meshes.iter().chain(meshes.last()).enumerate() {
+            let mut passes = Vec::new();
+            let copy = with_materials(mesh, |own| {
+                let source = Some(group.material.clone().or(own).filter(has_code).unwrap_or(plain.clone()));
+                let place = materials.iter().position(|patched| patched.source == source).unwrap_or(materials.len());
+                if place == materials.len() {
+                    materials.push(PatchedMaterial::new(source, Feed::Instances, meshes.len() + 1, shaders));
+                }
+                passes.extend(materials[place].passes(number));
+                (materials[place].copies[number].clone().upcast(), materials[place].has_colors)
+            });
+            let mut instances = Instances3D::new(passes);
+            instances.batch.set_mesh(&copy);
+            self.batches.push(instances);
+        }
+    }
+
+    /// The batches of its style, in order.
+    fn used(&mut self) -> impl Iterator<Item = &mut Instances3D> {
+        let (levels, rest) = self.batches.split_at_mut(self.levels);
+        levels.iter_mut().chain(rest.last_mut())
     }
 
     fn style(&mut self, group: &Appearance3D) -> Style {
@@ -92,18 +116,24 @@ impl DrawnGroup {
         style.model = to_affine(placed);
         style.reach = bounds.position.abs().coord_max(bounds.end().abs()).length();
         style.top = bounds.end().y.max(0.1);
-        style.details.truncate(self.meshes.len() - 1);
+        style.details.truncate(self.batches.len() - 2);
         style.clips = self.clips.iter().map(|clip| Clip { speed: clip.speed * scale, ..clip.clone() }).collect();
         report(&group.node, "clips", cast_clips(&mut style, &self.names, &group.clips));
 
         let up = if placed.basis.determinant() == 0.0 { Vector3::ZERO } else { placed.basis.inverse() * Vector3::UP };
         for patched in &mut self.materials {
             patched.set("throng_bob", &(up * group.bob_height).to_variant());
+            patched.set("throng_bob_step", &(style.bob_step() as i32).to_variant());
             patched.set("throng_flash_color", &group.flash_color.to_variant());
+            patched
+                .set("throng_times", &Vector2::new(style.flash_time.max(1e-3), style.fade_time.max(1e-4)).to_variant());
+            patched.set("throng_mesh_transform", &placed.to_variant());
         }
-        self.batches.resize_with(style.batches(), || Batch3D::new(true));
-        let meshes = self.meshes[..=style.details.len()].iter().chain(self.meshes.last());
-        self.batches.iter_mut().zip(meshes).for_each(|(batch, mesh)| batch.set_mesh(mesh));
+        self.levels = style.details.len() + 1;
+        let shadows = self.batches.len() - 1;
+        for unused in &mut self.batches[self.levels..shadows] {
+            unused.batch.hide();
+        }
         style
     }
 }
@@ -139,10 +169,9 @@ impl Renderer3D {
     }
 
     pub fn draw(&mut self, state: &mut RenderState, groups: &[(impl Group3D, GroupId)], scene: &Scene3D) {
-        self.refresh(state, groups);
         for (drawn, stamp) in self.groups.iter_mut().zip(&mut state.stamps) {
             if !drawn.materials.iter_mut().all(PatchedMaterial::follow) {
-                stamp.assets.group += 1;
+                stamp.assets.group = stamp.assets.group.wrapping_sub(1);
             }
         }
         self.refresh(state, groups);
@@ -150,44 +179,72 @@ impl Renderer3D {
             let place = group.place();
             state.is_stale |= std::mem::replace(&mut drawn.place, place) != place;
         }
-        if !(state.is_due(cameras_3d(scene.node)) | scene.changed) {
+        state.uploaded = 0;
+        if state.is_due(cameras_3d(scene.node)) | scene.changed {
+            self.hand_over(state, scene);
+        } else if scene.has_moved {
+            state.looks.set_time(scene.sim, scene.blend);
+        } else {
             return;
         }
-        let counts = state.frame.sift(scene.sim, &mut state.looks, &state.cameras, scene.blend).to_vec();
+        for instances in self.groups.iter_mut().flat_map(DrawnGroup::used).chain(&mut self.bars) {
+            instances.set_time(state.looks.time());
+        }
+    }
+
+    /// Culls the agents, and gives the renderer those that are seen.
+    fn hand_over(&mut self, state: &mut RenderState, scene: &Scene3D) {
+        let layers = self.groups.iter().map(|drawn| drawn.place.map_or(u32::MAX, |place| place.layers)).collect();
+        let counts = state.cull(scene.sim, layers, scene.blend);
         let bars = self.bars.get_or_insert_with(|| {
-            let (mut batch, mut quad) = (Batch3D::new(true), QuadMesh::new_gd());
-            quad.set_material(&state.shaders.material(include_str!("bar_3d.gdshader")));
-            batch.set_mesh(&quad.upcast());
-            batch
+            let material = state.shaders.material(&with_instances(include_str!("bar_3d.gdshader")));
+            let mut quad = QuadMesh::new_gd();
+            quad.set_material(&material);
+            let mut bars = Instances3D::new(vec![material]);
+            bars.batch.set_mesh(&quad.upcast());
+            bars
         });
-        let batches = self.groups.iter_mut().flat_map(|own| &mut own.batches).chain([&mut *bars]);
-        let mut rows = Vec::from_iter(batches.zip(&counts).map(|(batch, &count)| batch.rows(count)));
-        state.frame.write(scene.sim, &state.looks, &mut rows);
+        let batches = self.groups.iter_mut().flat_map(DrawnGroup::used).chain([&mut *bars]);
+        let size = state.looks.instance_bytes();
+        let mut rooms = Vec::from_iter(batches.zip(counts).map(|(instances, count)| instances.room(count, size)));
+        state.frame.write_instances(scene.sim, &state.looks, false, &mut rooms);
 
         let bounds = scene.space.region(scene.bounds);
-        let mut counts = counts.iter();
         state.drawn = 0;
         state.uploaded = bars.upload(bounds);
-        bars.show(Place3D::of(scene.node, u32::MAX >> 12, false), bounds);
-        for DrawnGroup { batches, place, .. } in &mut self.groups {
-            let last = batches.len() - 1;
-            for ((number, batch), count) in batches.iter_mut().enumerate().zip(&mut counts) {
-                let shadows =
-                    |place: Place3D| if number == last { ShadowCastingSetting::SHADOWS_ONLY } else { place.shadows };
-                state.uploaded += batch.upload(bounds);
-                state.drawn += if number == last { 0 } else { *count };
-                batch.show(place.map(|place| Place3D { shadows: shadows(place), ..place }), bounds);
+        bars.batch.show(Place3D::of(scene.node, u32::MAX >> 12, false), bounds);
+        for drawn in &mut self.groups {
+            let (levels, mut place) = (drawn.levels, drawn.place);
+            for (number, instances) in drawn.used().enumerate() {
+                if number < levels {
+                    state.drawn += instances.count();
+                } else if let Some(place) = &mut place {
+                    place.shadows = ShadowCastingSetting::SHADOWS_ONLY;
+                }
+                state.uploaded += instances.upload(bounds);
+                instances.batch.show(place, bounds);
             }
         }
     }
 
     pub fn hide(&mut self, state: &mut RenderState) {
-        self.groups.iter_mut().flat_map(|own| &mut own.batches).chain(&mut self.bars).for_each(Batch3D::hide);
+        for instances in self.groups.iter_mut().flat_map(|own| &mut own.batches).chain(&mut self.bars) {
+            instances.batch.hide();
+        }
         state.is_stale = true;
     }
 
-    pub fn multimeshes(&self, state: &RenderState, id: GroupId) -> Array<Gd<MultiMesh>> {
-        let drawn = self.groups.iter().zip(&state.stamps).filter(|(_, stamp)| stamp.id == id);
-        drawn.flat_map(|(own, _)| &own.batches).map(Batch3D::multimesh).collect()
+    /// Each batch of a group, with its rows at the time that was last drawn.
+    pub fn batches(
+        &mut self,
+        state: &RenderState,
+        sim: &World,
+        _: Space3D,
+        id: GroupId,
+    ) -> Vec<(Gd<MultiMesh>, PackedFloat32Array)> {
+        let all =
+            self.groups.iter_mut().zip(&state.stamps).flat_map(|(own, stamp)| own.used().map(|it| (stamp.id, it)));
+        let own = all.enumerate().filter(|(_, (group, _))| *group == id);
+        own.map(|(number, (_, it))| (it.batch.multimesh(), state.rows_of(sim, None, number, it.written()))).collect()
     }
 }

@@ -51,6 +51,45 @@ impl Code {
     }
 }
 
+/// Every option of `material` that [`spatial_code`] reads.
+pub fn spatial_options(material: &BaseMaterial3D) -> Vec<i32> {
+    let flags = [
+        Flags::DISABLE_DEPTH_TEST,
+        Flags::DONT_RECEIVE_SHADOWS,
+        Flags::DISABLE_AMBIENT_LIGHT,
+        Flags::DISABLE_FOG,
+        Flags::USE_TEXTURE_REPEAT,
+        Flags::ALBEDO_FROM_VERTEX_COLOR,
+        Flags::SRGB_VERTEX_COLOR,
+    ];
+    let features = [
+        Feature::AMBIENT_OCCLUSION,
+        Feature::EMISSION,
+        Feature::NORMAL_MAPPING,
+        Feature::RIM,
+        Feature::CLEARCOAT,
+        Feature::BACKLIGHT,
+    ];
+    let mut options = vec![
+        material.get_blend_mode().ord(),
+        material.get_depth_draw_mode().ord(),
+        material.get_cull_mode().ord(),
+        material.get_diffuse_mode().ord(),
+        material.get_specular_mode().ord(),
+        material.get_shading_mode().ord(),
+        material.get_transparency().ord(),
+        material.get_texture_filter().ord(),
+        material.get_metallic_texture_channel().ord(),
+        material.get_roughness_texture_channel().ord(),
+        material.get_ao_texture_channel().ord(),
+        material.get_emission_operator().ord(),
+        material.is_grow_enabled().into(),
+    ];
+    options.extend(flags.map(|flag| i32::from(material.get_flag(flag))));
+    options.extend(features.map(|feature| i32::from(material.get_feature(feature))));
+    options
+}
+
 pub fn spatial_code(material: &BaseMaterial3D) -> String {
     let filters = [
         "nearest",
@@ -148,6 +187,11 @@ pub fn spatial_code(material: &BaseMaterial3D) -> String {
     format!(
         "shader_type spatial;\nrender_mode {modes};\n{uniforms}void vertex() {{\n{vertex}}}\nvoid fragment() {{\n{fragment}}}\n"
     )
+}
+
+/// Every option of `material` that [`canvas_code`] reads.
+pub fn canvas_options(material: Option<&CanvasItemMaterial>) -> Vec<i32> {
+    material.map_or(Vec::new(), |material| vec![material.get_blend_mode().ord(), material.get_light_mode().ord()])
 }
 
 pub fn canvas_code(material: Option<&CanvasItemMaterial>) -> String {

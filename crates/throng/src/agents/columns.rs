@@ -2,11 +2,13 @@
 //! buffered, while a [`SteeringState`] is read by its agent alone and changes in place.
 
 use bytemuck::{Contiguous, NoUninit, Pod, Zeroable};
+use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::id::{GoalId, GroupId};
 use crate::intent::{Intent, Status};
+use crate::math::lanes::bits;
 use crate::math::{Direction, bit_flags};
 
 /// The step reads it sixteen bytes at a time, so the order of its fields matters.
@@ -23,7 +25,7 @@ pub(crate) struct Body {
     /// What it was told to head for.
     pub order: GoalId,
     pub flags: Flags,
-    /// Ticks since it, or any agent that it has heard of through a chain of touching bodies, last stirred. A packed
+    /// Steerings since it, or any agent that it has heard of through a chain of touching bodies, last stirred. A packed
     /// crowd therefore rests and wakes as a whole.
     pub quiet: u8,
     pub marks: u8,
@@ -35,7 +37,7 @@ pub(crate) struct Body {
 pub(crate) struct SteeringState {
     pub kinematics: Kinematics,
     pub nav_cache: NavCache,
-    /// Ticks for which it has tried to move, with no agent blocking it, since it was at `mark`. Past a limit it is
+    /// Steerings for which it has tried to move, with no agent blocking it, since it was at `mark`. Past a limit it is
     /// stuck, and this times its escape.
     pub stall: u16,
     pub gait: Gait,
@@ -62,13 +64,41 @@ pub(crate) struct SteeringState {
 pub(crate) struct Kinematics {
     /// The velocity of its own doing and of impulses, before the crowd and walls have their say.
     pub drive: Vec3,
-    /// How far the crowd's flow carries it each tick.
-    pub drift: Vec2,
+    /// Two velocities, along x and along z, as the high halves of floats. In the high half of each word is its drift,
+    /// with which the crowd's flow carries it. In the low half is the push that parts it from others.
+    pub jostle: [u32; 2],
     pub facing: Vec3,
 }
 
+impl Kinematics {
+    pub fn drift(&self) -> Vec2 {
+        self.jostle.map(|word| f32::from_bits(word & 0xffff_0000)).into()
+    }
+
+    pub fn push(&self) -> Vec2 {
+        self.jostle.map(|word| f32::from_bits(word << 16)).into()
+    }
+
+    pub fn set_drift(&mut self, drift: Vec2) {
+        for (word, part) in self.jostle.iter_mut().zip(drift.to_array()) {
+            *word = part.to_bits() & 0xffff_0000 | *word & 0xffff;
+        }
+    }
+
+    /// Eight agents' drift and push along one axis, as words of [`Self::jostle`].
+    #[inline(always)]
+    pub fn pack<S: Simd>(drift: f32x8<S>, push: f32x8<S>) -> u32x8<S> {
+        (bits(drift) + 0x8000) & 0xffff_0000 | (bits(push) + 0x8000) >> 16
+    }
+
+    #[inline(always)]
+    pub fn unpack<S: Simd>(words: u32x8<S>) -> [f32x8<S>; 2] {
+        [(words & 0xffff_0000).bitcast(), (words << 16).bitcast()]
+    }
+}
+
 /// What an agent last read of its floor and its field. Those reads miss the processor's cache, and most ticks find the
-/// agent in the same cell, so it reads again only in a new cell or after [`NavCache::TICKS`].
+/// agent in the same cell, so it reads again only in a new cell or after a few steerings.
 #[derive(Clone, Copy, Debug, Default, NoUninit)]
 #[repr(C)]
 pub(crate) struct NavCache {
@@ -76,15 +106,15 @@ pub(crate) struct NavCache {
     pub shape: [u8; 4],
 
     pub direction: Direction,
-    /// The flags of its flow, and above them the ticks for which all this is still good.
+    /// The flags of its flow, and above them the steerings for which all this is still good.
     pub bits: u8,
     /// The floor's runs.
     pub runs: [u8; 2],
 }
 
 impl NavCache {
-    pub const TICKS: u8 = 6;
-    pub const ONE_TICK: u8 = 1 << 5;
+    pub const MOST_STEERINGS: u8 = 7;
+    pub const ONE_STEERING: u8 = 1 << 5;
 
     #[inline(always)]
     pub fn forget(&mut self) {
@@ -164,6 +194,9 @@ bit_flags!(Body: u8 {
     PACED,
     /// A scene stands in for it.
     SWAPPED,
+    /// It turns that way as fast as it can, until it next steers.
+    TURNS_LEFT,
+    TURNS_RIGHT,
 });
 
 impl Body {
@@ -221,7 +254,7 @@ impl SteeringState {
         Self {
             slot,
             cell,
-            kinematics: Kinematics { drive: Vec3::ZERO, drift: Vec2::ZERO, facing },
+            kinematics: Kinematics { drive: Vec3::ZERO, jostle: [0; 2], facing },
             nav_cache: NavCache::default(),
             goal: GoalId::ANY,
             think: 0,

@@ -1,6 +1,7 @@
 //! What is stored for each agent, and once for each group.
 
 mod arms;
+mod column;
 mod columns;
 mod group;
 mod rows;
@@ -8,6 +9,7 @@ mod slots;
 
 pub use arms::{Attack, AttackKind, Blow, Choice, Effects, Growth, MAX_LEVEL, Stat, TEAMS};
 pub(crate) use arms::{check_damage, check_team};
+pub(crate) use column::Column;
 pub(crate) use columns::{Body, Flags, Gait, Kinematics, NavCache, SteeringState};
 pub(crate) use group::{Group, Groups};
 pub use group::{GroupSettings, Movement};

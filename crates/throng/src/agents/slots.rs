@@ -115,6 +115,52 @@ impl Slots {
         self.id(slot)
     }
 
+    /// Like [`Self::allocate`], for any id that is free or is the next new one. It leaves the slot on the free list.
+    pub fn take(&mut self, id: AgentId, group: GroupId, health: f32) -> Option<AgentId> {
+        let slot = id.slot();
+        if id == AgentId::new(self.len() as u32, 1) {
+            self.grow();
+        }
+        let is_free = self.generations.get(slot as usize) == Some(&id.generation()) && !self.is_used(slot);
+        if !is_free || id.generation() == LAST_GENERATION {
+            return None;
+        }
+        self.groups[slot as usize] = group;
+        self.healths[slot as usize] = health;
+        self.alive += 1;
+        Some(id)
+    }
+
+    /// Takes off the free list the `count` slots that [`Self::take`] has left there. They lie near its end.
+    pub fn unlist_taken(&mut self, mut count: usize) {
+        let mut kept = Vec::new();
+        while count > 0
+            && let Some(slot) = self.free.pop()
+        {
+            if self.is_used(slot) {
+                count -= 1;
+            } else {
+                kept.push(slot);
+            }
+        }
+        self.free.extend(kept.into_iter().rev());
+    }
+
+    /// Makes `copy` the same, in the memory that it has.
+    pub fn update_snapshot(&mut self, copy: &mut Self) {
+        copy.generations.clone_from(&self.generations);
+        copy.buckets.clone_from(&self.buckets);
+        copy.groups.clone_from(&self.groups);
+        copy.healths.clone_from(&self.healths);
+        copy.watching.resize(self.len(), false);
+        copy.free.clone_from(&self.free);
+        copy.alive = self.alive;
+        copy.rows.resize_with(self.len(), AtomicU32::default);
+        for (to, from) in copy.rows.iter_mut().zip(&mut self.rows) {
+            *to.get_mut() = *from.get_mut();
+        }
+    }
+
     /// Like [`Self::allocate`], for an id that another world has given out. Its slot must be unused.
     pub fn adopt(&mut self, id: AgentId, group: GroupId, health: f32) {
         (self.len()..=id.slot() as usize).for_each(|_| _ = self.grow());

@@ -11,7 +11,7 @@ use super::{
 use crate::agents::Groups;
 use crate::error::{Error, check_position};
 use crate::event::Dropped;
-use crate::id::{GoalId, GroupId, SiteId};
+use crate::id::{AgentId, GoalId, GroupId, SiteId};
 use crate::math::{Purpose, Random};
 use crate::names::{Name, Names};
 use crate::orders::Placed;
@@ -132,6 +132,22 @@ impl BehaviorContext<'_> {
             Ok(id)
         };
         Ok(positions.iter().map(spawn).collect())
+    }
+
+    /// Like [`Self::spawn_all`], with an id for each.
+    pub fn spawn_as(&mut self, group: GroupId, agents: &[(AgentId, Vec3)]) -> Result<Placed, Error> {
+        self.groups.get(group)?;
+        agents.iter().try_for_each(|&(_, position)| check_position("a spawn position", position))?;
+        let known = self.store.slots.len();
+        let spawn = |&(id, position)| {
+            self.orders().spawn_as(group, position, Some(id))?;
+            self.start_behavior(id.slot());
+            Ok(id)
+        };
+        let placed = Placed::from_iter(agents.iter().map(spawn));
+        let reused = placed.ids.iter().filter(|&&id| id != AgentId::NONE && (id.slot() as usize) < known).count();
+        self.store.slots.unlist_taken(reused);
+        Ok(placed)
     }
 
     /// Starts an agent on its group's behaviour, if there is one.

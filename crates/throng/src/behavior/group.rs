@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::conditions::Span;
 use super::{AgentBehavior, Cause, CompiledState, Program, Stage};
+use crate::agents::Column;
 use crate::error::{Invalid, require};
 use crate::time::{HOUR, Millis, hours};
 
@@ -15,19 +16,24 @@ use crate::time::{HOUR, Millis, hours};
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct GroupBehavior {
     pub program: Arc<Program>,
-    values: Vec<f64>,
+    values: Column<f64>,
     rows: u32,
     free: Vec<u32>,
 }
 
 impl GroupBehavior {
     pub fn new(program: Program) -> Self {
-        Self { program: Arc::new(program), values: Vec::new(), rows: 0, free: Vec::new() }
+        Self { program: Arc::new(program), values: Column::default(), rows: 0, free: Vec::new() }
+    }
+
+    pub fn update_snapshot(&mut self, copy: &mut Self) {
+        copy.program = self.program.clone();
+        self.values.update_copy(&mut copy.values, f64::clone_from);
     }
 
     pub fn add_row(&mut self) -> u32 {
         self.free.pop().unwrap_or_else(|| {
-            self.values.resize(self.values.len() + self.program.values.len(), 0.0);
+            self.values.grow_to(self.values.len() + self.program.values.len());
             self.rows += 1;
             self.rows - 1
         })
@@ -67,7 +73,7 @@ impl GroupBehavior {
 
     /// Each of its values as it was when it last changed course.
     pub fn bases(&self, agent: &AgentBehavior) -> &[f64] {
-        &self.values[self.place(agent, 0)..][..self.program.values.len()]
+        &(*self.values)[self.place(agent, 0)..][..self.program.values.len()]
     }
 
     /// What a value gains in an hour. A field gains nothing.

@@ -42,7 +42,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use trace::Trace;
 pub use trace::Traced;
 
-use crate::agents::Groups;
+use crate::agents::{Column, Groups};
 use crate::event::Events;
 use crate::id::{AgentId, GroupId};
 use crate::level::Level;
@@ -58,7 +58,7 @@ use crate::time::{Clock, Millis, Tick, Wheel};
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Behaviors {
     #[serde(with = "crate::packing::columns")]
-    pub agents: Vec<AgentBehavior>,
+    pub agents: Column<AgentBehavior>,
     pub groups: Vec<Option<GroupBehavior>>,
     /// Timers on ticks, which count from 1 here.
     tick_timers: Wheel,
@@ -116,7 +116,19 @@ impl Behaviors {
 
     /// Makes room for the first `slots` slots.
     pub fn reserve(&mut self, slots: usize) {
-        self.agents.resize_with(self.agents.len().max(slots), AgentBehavior::default);
+        self.agents.grow_to(slots);
+    }
+
+    /// A snapshot has the agents' states and values, and no timers.
+    pub fn update_snapshot(&mut self, copy: &mut Self) {
+        self.agents.update_copy(&mut copy.agents, AgentBehavior::clone_from);
+        copy.groups.resize(self.groups.len(), None);
+        for (to, from) in copy.groups.iter_mut().zip(&mut self.groups) {
+            match (to, from) {
+                (Some(to), Some(from)) => from.update_snapshot(to),
+                (to, from) => to.clone_from(from),
+            }
+        }
     }
 
     /// A copy of the groups' programs, with no agents.

@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec3Swizzles};
 
 use super::{Combat, CombatContext, Enemy, Turn, is_prey};
-use crate::agents::{Flags, Group, Groups, entry};
+use crate::agents::{Flags, Group, Groups};
 use crate::behavior::{CombatReads, Inputs};
 use crate::id::{AgentId, GoalId};
 use crate::nav::Goals;
@@ -111,7 +111,7 @@ impl CombatContext<'_> {
         if !self.groups[self.store.slots.group(slot)].is_armed() {
             return;
         }
-        let fighter = entry(&mut self.combat.fighters, slot);
+        let fighter = self.combat.fighters.entry(slot);
         if !fighter.listed {
             fighter.listed = true;
             self.combat.turns.push(Turn { id: self.store.slots.id(slot), due: self.tick });
@@ -125,7 +125,7 @@ impl CombatContext<'_> {
             return;
         }
         let until = self.after(PROVOKED);
-        let fighter = entry(&mut self.combat.fighters, slot);
+        let fighter = self.combat.fighters.entry(slot);
         if fighter.lands == 0 {
             fighter.enemy = Enemy::Agent(attacker);
             fighter.provoked = until;

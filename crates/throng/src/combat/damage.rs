@@ -36,6 +36,18 @@ impl CombatContext<'_> {
         weapon: &str,
         delay: f32,
     ) -> Result<Vec<AgentId>, Error> {
+        self.take_hits(ids, amount, weapon, delay, |context, slot| context.hurt(slot, amount, source))
+    }
+
+    /// Calls `strike` for those of `ids` that `weapon` may hit now, and returns them. It may not again for `delay`.
+    pub fn take_hits(
+        &mut self,
+        ids: &[AgentId],
+        amount: f32,
+        weapon: &str,
+        delay: f32,
+        strike: impl Fn(&mut Self, u32),
+    ) -> Result<Vec<AgentId>, Error> {
         check_damage(amount)?;
         check("delay", delay, 0.0, 3600.0)?;
         let weapon = self.names.add(weapon)?;
@@ -47,7 +59,7 @@ impl CombatContext<'_> {
             if *until <= context.tick {
                 *until = again;
                 hit.push(id);
-                context.hurt(slot, amount, source);
+                strike(context, slot);
             }
         });
         Ok(hit)

@@ -47,7 +47,7 @@ use threat_grid::{Seen, ThreatGrid};
 pub(crate) use tower::Tower;
 pub use tower::TowerSettings;
 
-use crate::agents::{Body, GroupSettings, Groups, Stat, entry};
+use crate::agents::{Body, Column, GroupSettings, Groups, Stat};
 use crate::behavior::{BehaviorContext, Behaviors, Trace};
 use crate::event::Events;
 use crate::id::{AgentId, TowerId};
@@ -65,8 +65,8 @@ use crate::workers::Workers;
 /// The saved state of combat. The columns lie at the agent's slot, and grow only as far as they are needed.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Combat {
-    pub fighters: Vec<Fighter>,
-    pub records: Vec<Record>,
+    pub fighters: Column<Fighter>,
+    pub records: Column<Record>,
     /// For `motion`: where the enemy of each engaged agent is.
     pub aims: Vec<Aim<f32>>,
     /// For `motion`: what the speed of each paced agent is multiplied by.
@@ -113,7 +113,7 @@ impl Combat {
     }
 
     pub fn record_mut(&mut self, slot: u32) -> &mut Record {
-        entry(&mut self.records, slot)
+        self.records.entry(slot)
     }
 
     /// Whom the agent with this `body` is fighting.
@@ -135,6 +135,15 @@ impl Combat {
     pub fn new_source(&mut self) -> i64 {
         self.sources += 1;
         -self.sources
+    }
+
+    /// A snapshot has what scripts read, and what says whom a weapon may hit.
+    pub fn update_snapshot(&mut self, copy: &mut Self) {
+        self.fighters.update_copy(&mut copy.fighters, Fighter::clone_from);
+        self.records.update_copy(&mut copy.records, Record::clone_from);
+        copy.pools.clone_from(&self.pools);
+        copy.barriers.clone_from(&self.barriers);
+        copy.rehits.clone_from(&self.rehits);
     }
 
     /// A copy of its kinds of projectile, towers and obstacles, with no agents or shots.

@@ -10,7 +10,7 @@ use crate::time::{Tick, ticks};
 /// The most volleys that are hidden at once.
 const MAX_HIDDEN: usize = 65_536;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct PredictedShots {
     pools: BTreeMap<ProjectileId, Pool>,
     /// The real shots that those stand in for, by kind, source and the tick before which they were fired.

@@ -72,7 +72,8 @@ impl CombatContext<'_> {
         let away = offset.normalize_or(Vec2::X);
         let depth = prop.radius + group.radius * NEAREST - offset.length();
         let kinematics = &mut steering.kinematics;
-        kinematics.drift += away * (depth * FIRMNESS - kinematics.drift.dot(away)).max(0.0);
+        let (drift, least) = (kinematics.drift(), depth * FIRMNESS * self.settings.tick_rate as f32);
+        kinematics.set_drift(drift + away * (least - drift.dot(away)).max(0.0));
         let gain = (prop.velocity - kinematics.drive).xz().dot(away).max(0.0) * prop.mass / (prop.mass + group.mass);
         if gain > THROWN && prop.velocity.xz().dot(away) > THROWN {
             self.knock(slot, lift(away * gain, 0.0));

@@ -6,16 +6,31 @@ use serde::{Deserialize, Serialize};
 
 use crate::agents::{Body, Flags, Groups};
 use crate::error::{Invalid, require};
-use crate::math::{Lookup, floor, is_length, is_position, lift};
+use crate::math::tree::{self, Point};
+use crate::math::{Bounds, Lookup, floor, is_length, is_position, lift};
 use crate::spatial::Store;
 
 /// The side of a square, in metres.
 const SIDE: f32 = 8.0;
+/// A square with more agents than this holds them as a tree. A search visits no more than this many of them.
+const THRONGED: usize = 192;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Seen {
     pub position: Vec3,
     pub slot: u32,
+}
+
+impl Point for Seen {
+    #[inline(always)]
+    fn position(&self) -> Vec3 {
+        self.position
+    }
+
+    #[inline(always)]
+    fn rank(&self) -> u32 {
+        self.slot
+    }
 }
 
 /// The agents of one team in one square.
@@ -94,6 +109,9 @@ impl ThreatGrid {
             let end = &mut self.squares[square as usize].end;
             (self.seen[*end as usize], *end) = (seen, *end + 1);
         }
+        for square in self.squares.iter().filter(|square| (square.end - square.start) as usize > THRONGED) {
+            tree::arrange(&mut self.seen[square.start as usize..square.end as usize]);
+        }
     }
 
     /// `slots` is how many slots there are.
@@ -171,6 +189,15 @@ impl ThreatGrid {
     #[inline]
     pub fn each(&self, center: Vec3, mut reach: f32, teams: u32, mut visit: impl FnMut(&Seen, f32) -> f32) {
         self.near([center.xz(); 2], reach, teams, |square| {
+            if self.members(square).len() > THRONGED {
+                let mut left = THRONGED;
+                tree::search(self.members(square), Bounds::of([center]), reach * reach, |seen, squared| {
+                    reach = visit(seen, squared.sqrt()).min(reach);
+                    left -= 1;
+                    if left == 0 { -1.0 } else { reach * reach }
+                });
+                return reach;
+            }
             for seen in self.members(square) {
                 let squared = seen.position.distance_squared(center);
                 if squared <= reach * reach {

@@ -78,6 +78,12 @@ impl<T> Stacks<T> {
         self.starts[column] as usize..self.starts[column + 1] as usize
     }
 
+    /// Starts to fetch what [`Self::range`] reads.
+    #[inline(always)]
+    pub fn prefetch(&self, column: usize) {
+        crate::math::prefetch(&self.starts[..], column);
+    }
+
     #[inline(always)]
     pub fn column(&self, column: usize) -> &[T] {
         &self.items[self.range(column)]

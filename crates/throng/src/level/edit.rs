@@ -54,7 +54,7 @@ pub(crate) struct Change {
 impl Level {
     /// Makes an edit to a level that is in no world. Blocks.
     pub fn edit(&mut self, edit: &Edit) -> Result<(), Error> {
-        self.apply(edit, &Workers::INLINE).map(drop)
+        self.apply(edit, &Workers::inline()).map(drop)
     }
 
     pub(crate) fn apply(&mut self, edit: &Edit, workers: &Workers) -> Result<Change, Error> {

@@ -74,7 +74,7 @@ impl Level {
         let (frame, settings) = (frame_of(origin, cell_size, size)?, settings_of(cell_size));
         let (whole, progress) = (Area { min: IVec2::ZERO, max: size - 1 }, BakeProgress::default());
         let (solid, doors) =
-            bake::parts(&walls.flattened(), &frame, frame.bounds(), &settings, &Workers::INLINE, &progress)?;
+            bake::parts(&walls.flattened(), &frame, frame.bounds(), &settings, &Workers::inline(), &progress)?;
         let chunks = (0..frame.chunk_count() as u32).map(|chunk| {
             let corner = frame.corner(chunk);
             let cost =
@@ -84,7 +84,7 @@ impl Level {
         });
         let fingerprint = grid.fingerprint(walls);
         let mut level = Self::assemble(frame, Some(size), settings, fingerprint, chunks.collect(), doors)?;
-        level.derive_all(&Workers::INLINE, &progress)?;
+        level.derive_all(&Workers::inline(), &progress)?;
         Ok(level)
     }
 

@@ -5,6 +5,7 @@ mod lookup;
 mod random;
 mod ranges;
 mod simd;
+pub(crate) mod tree;
 
 use std::f32::consts::PI;
 
@@ -15,7 +16,7 @@ pub(crate) use lookup::Lookup;
 pub(crate) use random::{Purpose, Random};
 pub(crate) use ranges::{MAX_COUNT, are_distinct, is_length, is_position, is_within};
 pub use simd::SimdLevel;
-pub(crate) use simd::vectorized;
+pub(crate) use simd::{prefetch, prefetch_at, prefetch_whole, vectorized};
 
 /// Gives a type a constant for each name, with the next free bit. One too many for the integer does not compile.
 macro_rules! bit_flags {
@@ -111,6 +112,12 @@ impl Direction {
     pub fn new(direction: Vec3) -> Self {
         // Adding 1.5 × 2²³ leaves the rounded integer in the low bits of the float.
         Self(direction.to_array().map(|part| (part * 127.0 + 12_582_912.0).to_bits() as i8))
+    }
+
+    /// The one in the low three bytes of `word`.
+    #[inline(always)]
+    pub fn from_word(word: u32) -> Self {
+        Self([word as i8, (word >> 8) as i8, (word >> 16) as i8])
     }
 
     #[inline(always)]

@@ -14,6 +14,41 @@ macro_rules! vectorized {
 
 pub(crate) use vectorized;
 
+/// Starts to bring an item into the cache, and does not wait for it. The `index` may be out of range.
+#[inline(always)]
+pub(crate) fn prefetch<T>(items: &[T], index: usize) {
+    prefetch_at(items.as_ptr().wrapping_add(index));
+}
+
+/// The same for every cache line of some items.
+#[inline(always)]
+pub(crate) fn prefetch_whole<T>(items: &[T], places: std::ops::Range<usize>) {
+    const LINE: usize = 64;
+    let first = items.as_ptr().wrapping_add(places.start).cast::<u8>();
+    for line in 0..(places.len() * size_of::<T>()).div_ceil(LINE) {
+        prefetch_at(first.wrapping_add(line * LINE));
+    }
+}
+
+#[inline(always)]
+pub(crate) fn prefetch_at<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse2) = Level::baseline().as_sse2() {
+        prefetch_line(sse2, address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn prefetch_line(sse2: Sse2, address: *const i8) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address);
+    }
+);
+
 /// A set of vector instructions that this processor has. Every one gives the same results.
 #[derive(Clone, Copy, Debug)]
 pub struct SimdLevel {

@@ -8,6 +8,7 @@ use fearless_simd::{Simd, i32x8, mask32x8, prelude::*, u32x8};
 use glam::Vec2;
 
 use super::Scene;
+use super::cadence::Cadence;
 use crate::agents::{Body, Group, Movement, NavCache, SteeringState};
 use crate::id::GoalId;
 use crate::intent::{Aim, named};
@@ -15,7 +16,7 @@ use crate::level::Frame;
 use crate::math::lanes::{LANES, Row, Rows, bits, gather, map_lanes, transpose};
 use crate::math::{clamp, max, vectorized};
 
-/// The share of an overlap that is undone in a tick at the default separation. Above a third, packed crowds shiver.
+/// The share of an overlap that is undone in a steering at the default separation. Above a third, packed crowds shiver.
 pub(super) const STIFFNESS: f32 = 0.3;
 /// Under this share of its top speed an agent is still, within these limits in metres a second.
 const STILL: f32 = 0.025;
@@ -59,9 +60,9 @@ named!(Traits {
     10 acceleration,
     11 /** For each metre a second of the neighbours' mean velocity. */ alignment,
     12 /** For each metre of their mean offset. */ cohesion,
-    13 /** The share of its overlap that it undoes in a tick. */ stiffness,
+    13 /** The share of its overlap that it undoes in a steering. */ stiffness,
     14 /** The most that this moves it. */ max_push,
-    15 turn_cosine,
+    15 /** Of the most that it turns in a tick. */ turn_cosine,
     16 turn_sine,
     17 direct_range,
     18 aim_spread,
@@ -69,12 +70,15 @@ named!(Traits {
     20 face_range,
     21 /** Half the narrowest opening that it takes, in cells. */ half_opening,
     22 /** 1 for a climber. */ climber,
+    23 /** Of the most that it turns from one steering to the next. */ whole_turn_cosine,
 });
 
 impl Traits<f32> {
     /// `opening` is the width of its class, and `movement` what that can do in this level.
-    pub fn new(group: &Group, (opening, movement): (u8, Movement), dt: f32) -> Self {
+    pub fn new(group: &Group, (opening, movement): (u8, Movement), cadence: &Cadence) -> Self {
         let own = &group.settings;
+        let turned = |turn: Vec2, _| Some(turn.rotate(group.turn)).filter(|turn| turn.y > 0.0);
+        let whole_turn = (1..cadence.interval).try_fold(group.turn, turned).unwrap_or(Vec2::NEG_X);
         Self([
             own.radius,
             own.height * 0.5,
@@ -90,7 +94,7 @@ impl Traits<f32> {
             own.alignment / max(own.speed, 0.01),
             own.cohesion / max(own.neighbor_radius, 0.01),
             if own.pickup { 0.0 } else { own.separation * STIFFNESS },
-            (own.speed + 5.0 * own.radius) * dt,
+            (own.speed + 5.0 * own.radius) * cadence.seconds,
             group.turn.x,
             group.turn.y,
             own.direct_range,
@@ -99,7 +103,7 @@ impl Traits<f32> {
             if group.is_armed() { own.face_range.max(own.attack_range + 0.5) } else { own.face_range },
             f32::from(opening) * 0.5,
             f32::from(movement == Movement::Climb),
-            0.0,
+            whole_turn.x,
         ])
     }
 }
@@ -137,7 +141,7 @@ pub(super) struct Block {
     pub position: Rows,
     pub velocity: Rows,
     pub drive: Rows,
-    pub drift: [Row; 2],
+    pub jostle: [[u32; LANES]; 2],
     pub facing: Rows,
     pub traits: Traits<Row>,
     pub goal: Aim<Row>,
@@ -188,7 +192,7 @@ pub(super) struct Block {
     /// How far the crowd alone moves it, and how far it means to go in all.
     pub push: Rows,
     pub delta: Rows,
-    /// The share of whatever stops that move which it keeps as drift.
+    /// Above 0 in a crowd. When it steers, the share of whatever stops that move which it keeps as drift.
     pub carry: Row,
     /// The move once clear of walls, and where it ends.
     pub cleared: [Row; 2],
@@ -200,6 +204,8 @@ pub(super) struct Block {
     pub hop: Hop,
     pub pushed: Lanes,
     pub turning: Lanes,
+    /// Whether it turns left, and right, as fast as it can.
+    pub wheeling: [Lanes; 2],
     pub near_resting: Lanes,
     pub buried: Lanes,
 
@@ -226,7 +232,46 @@ impl Block {
     /// Nobody's numbers.
     pub const NONE: [u32; LANES] = [u32::MAX; LANES];
 
-    /// Fills the lanes from eight rows. Returns those for which [`Self::read_again`] must follow.
+    /// Fills the lanes with what both steering and coasting read of eight rows.
+    #[inline(always)]
+    pub fn load_common<S: Simd>(
+        &mut self,
+        simd: S,
+        scene: &Scene,
+        body: [&Body; LANES],
+        steering: [&SteeringState; LANES],
+    ) {
+        let [x, y, z, velocity_x] = gather(simd, body, offset_of!(Body, position));
+        let [velocity_y, velocity_z, ..] = gather(simd, body, offset_of!(Body, velocity) + 4);
+        let [_, _, kin, tags] = gather(simd, body, offset_of!(Body, wish));
+        self.position = Rows([x.to_array(), y.to_array(), z.to_array()]);
+        self.velocity = Rows([velocity_x.to_array(), velocity_y.to_array(), velocity_z.to_array()]);
+        (self.tags, self.state) = (bits(tags).to_array(), (bits(tags) & 0xffff).to_array());
+        let [drive @ .., jostle_x, jostle_z, facing_x, facing_y, facing_z] =
+            transpose(simd, map_lanes(steering, |steering| bytemuck::cast_ref(&steering.kinematics)));
+        (self.drive, self.facing) = (Rows(drive), Rows([facing_x, facing_y, facing_z]));
+        self.jostle = bytemuck::cast([jostle_x, jostle_z]);
+        let [shape, flow, runs, will] = gather(simd, steering, offset_of!(SteeringState, nav_cache));
+        let [slot, _, up, _] = gather(simd, steering, offset_of!(SteeringState, slot));
+        (self.shape, self.flow, self.slot) = (bits(shape).to_array(), bits(flow).to_array(), bits(slot).to_array());
+        (self.runs, self.stall) = ((bits(runs) & 0xffff).to_array(), (bits(runs) >> 16).to_array());
+        self.will = bits(will).to_array();
+        self.unusual = (bits(up) << 8).simd_ne(127 << 16).to_bitmask() as Lanes;
+
+        if replace(&mut self.groups, bits(kin) & 0xffff) {
+            let traits = map_lanes(body, |body| scene.traits[body.group.index()].0.as_chunks().0);
+            for (part, rows) in self.traits.0.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+                *rows = transpose(simd, map_lanes(traits, |parts| &parts[part]));
+            }
+        }
+
+        let frame = &scene.level.frame;
+        let x = ((x - frame.origin.x) * frame.scale).floor().to_int::<i32x8<S>>();
+        let z = ((z - frame.origin.z) * frame.scale).floor().to_int::<i32x8<S>>();
+        (self.column, self.chunk) = ([x.to_array(), z.to_array()], chunks_of(frame, x, z).to_array());
+    }
+
+    /// Fills the lanes from eight rows that steer. Returns those for which [`Self::read_again`] must follow.
     #[inline(always)]
     fn load<S: Simd>(
         &mut self,
@@ -235,28 +280,15 @@ impl Block {
         body: [&Body; LANES],
         steering: [&SteeringState; LANES],
     ) -> Lanes {
-        let [x, y, z, velocity_x] = gather(simd, body, offset_of!(Body, position));
-        let [velocity_y, velocity_z, ..] = gather(simd, body, offset_of!(Body, velocity) + 4);
-        let [_, _, kin, tags] = gather(simd, body, offset_of!(Body, wish));
-        self.position = Rows([x.to_array(), y.to_array(), z.to_array()]);
-        self.velocity = Rows([velocity_x.to_array(), velocity_y.to_array(), velocity_z.to_array()]);
-        (self.tags, self.state) = (bits(tags).to_array(), (bits(tags) & 0xffff).to_array());
-        let [drive @ .., drift_x, drift_z, facing_x, facing_y, facing_z] =
-            transpose(simd, map_lanes(steering, |steering| bytemuck::cast_ref(&steering.kinematics)));
-        (self.drive, self.drift, self.facing) = (Rows(drive), [drift_x, drift_z], Rows([facing_x, facing_y, facing_z]));
-        let [shape, flow, runs, will] = gather(simd, steering, offset_of!(SteeringState, nav_cache));
-        let [slot, _, up, _] = gather(simd, steering, offset_of!(SteeringState, slot));
-        (self.shape, self.flow, self.slot) = (bits(shape).to_array(), bits(flow).to_array(), bits(slot).to_array());
-        (self.runs, self.stall) = ((bits(runs) & 0xffff).to_array(), (bits(runs) >> 16).to_array());
-        self.will = bits(will).to_array();
-        self.unusual = (bits(up) << 8).simd_ne(127 << 16).to_bitmask() as Lanes;
-
+        self.load_common(simd, scene, body, steering);
         self.pace = [1.0; LANES];
-        for lane in each((bits(tags) & u32::from(Body::PACED) << 24).simd_ne(0).to_bitmask()) {
+        for lane in
+            each((u32x8::load_array_ref(simd, &self.tags) & u32::from(Body::PACED) << 24).simd_ne(0).to_bitmask())
+        {
             self.pace[lane % LANES] = scene.paces[self.slot[lane % LANES] as usize];
         }
         // Most blocks have the groups and goals of the one that was here before.
-        let goals = bits(will) >> 16;
+        let goals = u32x8::load_array_ref(simd, &self.will) >> 16;
         if (goals.simd_ge(u32::from(GoalId::OWN.0)) & goals.simd_le(u32::from(GoalId::ENEMY.0))).any_true() {
             let steering_targets = map_lanes(steering, |steering| match (steering.goal, steering.slot as usize) {
                 (GoalId::OWN, slot) => (&scene.steering_targets[slot].aim, scene.steering_targets[slot].heading),
@@ -272,17 +304,6 @@ impl Block {
             self.goal.0 = transpose(simd, map_lanes(steering, |steering| &scene.goals[steering.goal].aim.0));
         }
 
-        if replace(&mut self.groups, bits(kin) & 0xffff) {
-            let traits = map_lanes(body, |body| scene.traits[body.group.index()].0.as_chunks().0);
-            for (part, rows) in self.traits.0.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-                *rows = transpose(simd, map_lanes(traits, |parts| &parts[part]));
-            }
-        }
-
-        let frame = &scene.level.frame;
-        let x = ((x - frame.origin.x) * frame.scale).floor().to_int::<i32x8<S>>();
-        let z = ((z - frame.origin.z) * frame.scale).floor().to_int::<i32x8<S>>();
-        (self.column, self.chunk) = ([x.to_array(), z.to_array()], chunks_of(frame, x, z).to_array());
         self.stale(simd, scene)
     }
 
@@ -326,7 +347,7 @@ pub(super) fn load_blocks<S: Simd>(
                 block.load(simd, scene, filled(bodies, &mut spare_bodies), filled(steerings, &mut spare_steerings));
             stale |= u64::from(lanes) << (number * LANES);
             for steering in steerings {
-                steering.nav_cache.bits = steering.nav_cache.bits.saturating_sub(NavCache::ONE_TICK);
+                steering.nav_cache.bits = steering.nav_cache.bits.saturating_sub(NavCache::ONE_STEERING);
             }
         }
         stale
@@ -335,7 +356,7 @@ pub(super) fn load_blocks<S: Simd>(
 
 /// Up to eight `rows` as eight. Spare lanes repeat the last row.
 #[inline(always)]
-fn filled<'a, T: Copy>(rows: &'a [T], spare: &'a mut Option<[T; LANES]>) -> [&'a T; LANES] {
+pub(super) fn filled<'a, T: Copy>(rows: &'a [T], spare: &'a mut Option<[T; LANES]>) -> [&'a T; LANES] {
     let whole =
         rows.first_chunk().unwrap_or_else(|| spare.insert(std::array::from_fn(|lane| rows[lane.min(rows.len() - 1)])));
     whole.each_ref()

@@ -13,14 +13,14 @@ use crate::math::lanes::{LANES, Row, Rows, Wide3, bits, gather, load, map_lanes}
 use crate::nav::Flow;
 
 /// The closing speed allowed for each body width of room, in multiples of the agent's own speed.
-const CLOSING: f32 = 1.5;
+const CLOSING: f32 = 1.65;
 /// A neighbour that leaves at under this share of the agent's speed counts as still, or a packed crowd would shiver.
-const SHIVER: f32 = 0.1;
+const SHIVER: f32 = 0.06;
 /// It still closes at this share of its speed on an agent that is idle or coming the other way, and so shoves it.
-const SHOVE: f32 = 0.4;
+const SHOVE: f32 = 0.5;
 /// A neighbour limits a direction only if the cosine between them is over this; or over the second, for a slip past
 /// one that is not going its way.
-const GLANCING: f32 = 0.2;
+const GLANCING: f32 = 0.22;
 const PASSING: f32 = 0.4;
 /// The cosine and sine of the angle at which an agent tries to slip past: 70°.
 pub(super) const SLIP: [f32; 2] = [0.342, 0.94];

@@ -40,8 +40,9 @@ impl Block {
         let stop =
             is_target.select(radius + load(simd, goal.radius()) + attack_range * STOP_RANGE, load(simd, goal.radius()));
         let left = (distance - stop).max(zero);
-        // It passes a point of its route at that point's pace, and never by more than a little in one tick.
-        let most = on_the_way.select((left + radius * PASSED) * scene.rate, left * APPROACH.min(0.5 / scene.dt));
+        // It passes a point of its route at that point's pace, and never by more than a little between two steerings.
+        let rate = 1.0 / scene.cadence.seconds;
+        let most = on_the_way.select((left + radius * PASSED) * rate, left * APPROACH.min(0.5 * rate));
 
         let (direct, routed) = (self.is(simd, State::DIRECT), !self.is(simd, State::flow(Flow::NO_ROUTE)));
         let braked = if direct.any_true() { most.min((brakes * left + pace * pace).sqrt()) } else { zero };
@@ -94,7 +95,7 @@ impl Block {
     }
 }
 
-/// Works out where each agent of the batch with this number wants to go. Returns which blocks coast on this tick.
+/// Works out where each agent of the batch with this number wants to go. Returns which blocks skip steering on this tick.
 #[inline(never)]
 pub(super) fn set_desired<S: Simd>(
     simd: S,
@@ -104,12 +105,12 @@ pub(super) fn set_desired<S: Simd>(
     batch: usize,
 ) -> [bool; BLOCKS] {
     vectorized!(simd, {
-        let mut coasts = [false; BLOCKS];
-        for ((block, bodies), coasts) in blocks.iter_mut().zip(bodies.chunks(LANES)).zip(&mut coasts) {
+        let mut skips = [false; BLOCKS];
+        for ((block, bodies), skips) in blocks.iter_mut().zip(bodies.chunks(LANES)).zip(&mut skips) {
             block.read_nav_cache(simd, scene);
             block.wish(simd, scene);
-            *coasts = block.may_coast(scene, bodies, batch);
+            *skips = block.may_skip(scene, bodies, batch);
         }
-        coasts
+        skips
     })
 }

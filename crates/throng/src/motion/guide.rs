@@ -1,7 +1,5 @@
 //! The part of a step that chases pointers, one agent at a time: reading its floor, and its field.
 
-use std::hint::black_box;
-
 use fearless_simd::{Simd, mask32x8, prelude::*, u32x8};
 use glam::{IVec2, IVec3, Vec3};
 use smallvec::SmallVec;
@@ -14,7 +12,7 @@ use crate::id::GoalId;
 use crate::intent::Intent;
 use crate::level::{Cell, Floor};
 use crate::math::lanes::LANES;
-use crate::math::{Direction, Purpose, Random, lift, unit, vectorized};
+use crate::math::{Direction, Purpose, Random, lift, prefetch_at, unit, vectorized};
 use crate::nav::{Airspace, Flow, Flows, Network, Node, Request};
 
 impl Block {
@@ -30,14 +28,14 @@ impl Block {
     /// The lanes in which what the agent recalls is too old, so that [`Self::read_again`] must follow.
     #[inline(always)]
     pub fn stale<S: Simd>(&self, simd: S, scene: &Scene) -> Lanes {
-        let is_old = (u32x8::load_array_ref(simd, &self.flow) >> 24).simd_lt(u32::from(NavCache::ONE_TICK));
+        let is_old = (u32x8::load_array_ref(simd, &self.flow) >> 24).simd_lt(u32::from(NavCache::ONE_STEERING));
 
         ((is_old | self.escapes(simd, scene)) & !self.is(simd, Flags::GONE)).to_bitmask() as Lanes
     }
 
     #[inline(always)]
     fn escapes<S: Simd>(&self, simd: S, scene: &Scene) -> mask32x8<S> {
-        u32x8::load_array_ref(simd, &self.stall).simd_ge(u32::from(scene.timing.stall[0]))
+        u32x8::load_array_ref(simd, &self.stall).simd_ge(u32::from(scene.cadence.stall[0]))
     }
 
     /// Completes the state, once all have read what they must.
@@ -94,24 +92,24 @@ impl Block {
         } else if steering.intent == Intent::Route && scene.steering_targets[steering.slot as usize].drops {
             bits = Flow::EDGE;
         }
-        let mut ticks = NavCache::TICKS - 1;
+        let mut steerings = scene.cadence.field_reads;
         if bits & Flow::PASSAGE == Flow::PASSAGE {
             report.boarding.push(steering.slot);
-            (bits, ticks, state) = (bits & !Flow::PASSAGE, 0, state | u32::from(Flags::UNSETTLED));
+            (bits, steerings, state) = (bits & !Flow::PASSAGE, 0, state | u32::from(Flags::UNSETTLED));
         }
         if bits & Flow::KNOWN == 0 && steering.intent == Intent::Field && steering.gait != Gait::Fall {
             let waiting;
             (direction, waiting) = self.improvise(scene, lane, body, steering, reading.flow.is_none(), report);
             if waiting {
-                (state, ticks) = (state | u32::from(Flags::UNSETTLED) | State::flow(Flow::WAITING), 0);
+                (state, steerings) = (state | u32::from(Flags::UNSETTLED) | State::flow(Flow::WAITING), 0);
             }
         }
-        if steering.stall >= scene.timing.stall[0] {
-            (direction, ticks) = (veer(scene, steering, direction), 0);
+        if steering.stall >= scene.cadence.stall[0] {
+            (direction, steerings) = (veer(scene, steering, direction), 0);
         }
         let (shape, runs) =
             (Floor { slope: *reading.slope, ..*reading.floor }.shape().to_le_bytes(), reading.floor.runs.to_le_bytes());
-        let nav_cache = NavCache { shape, runs, direction, bits: bits | (ticks * NavCache::ONE_TICK) };
+        let nav_cache = NavCache { shape, runs, direction, bits: bits | (steerings * NavCache::ONE_STEERING) };
         let [x, y, z] = direction.0.map(|part| part as u8);
         (self.state[lane], self.flow[lane]) = (state, u32::from_le_bytes([x, y, z, nav_cache.bits]));
         (self.shape[lane], self.runs[lane]) = (u32::from_le_bytes(shape), reading.floor.runs.into());
@@ -174,18 +172,10 @@ pub(super) struct Reading<'a> {
     flow: Option<(&'a Flows, Option<&'a Flow>, bool)>,
 }
 
-impl Reading<'_> {
-    /// Loads a byte of each. Done for many agents in a loop with nothing else in it, their cache misses overlap.
-    #[inline(always)]
-    pub fn touch(&self) -> u8 {
-        self.floor.headroom ^ self.flow.and_then(|flow| flow.1).map_or(&self.floor.headroom, |flow| &flow.bits)
-    }
-}
-
 /// Turns a stuck agent aside, the same way for the whole of one escape.
 #[cold]
 fn veer(scene: &Scene, steering: &SteeringState, direction: Direction) -> Direction {
-    let began = scene.tick.wrapping_sub(steering.stall.into());
+    let began = scene.cadence.round.wrapping_sub(steering.stall.into());
     let aside = lift(Random::new(scene.seed, Purpose::Escape, steering.slot.into(), began).heading(), 0.0);
     Direction::new(unit(direction.get() + aside * 0.9))
 }
@@ -199,9 +189,15 @@ fn flyer_node(scene: &Scene, network: &Network, body: &Body, steering: &Steering
 fn nearest_block(scene: &Scene, network: &Network, order: GoalId, middle: Vec3) -> Option<Vec3> {
     let air = Airspace::new(scene.level);
     let (own, mut best, mut least) = (air.block(middle), None, f32::INFINITY);
-    for offset in (0..27).map(|index| IVec3::new(index % 3, index / 3 % 3, index / 9) - 1) {
-        let Some(node) = air.node(own + offset).filter(|&node| network.graph.has(node)) else { continue };
+    // Its own and the nearer ones first, which mostly rule out the rest.
+    const AROUND: [u8; 27] =
+        [13, 16, 12, 14, 4, 22, 10, 15, 17, 7, 25, 3, 5, 21, 23, 9, 11, 1, 19, 6, 8, 24, 26, 0, 2, 18, 20];
+    for offset in AROUND.into_iter().map(i32::from).map(|index| IVec3::new(index % 3, index / 3 % 3, index / 9) - 1) {
         let center = air.center(own + offset);
+        if center.distance_squared(middle) >= (least + 0.5 * air.side) * (least + 0.5 * air.side) {
+            continue;
+        }
+        let Some(node) = air.node(own + offset).filter(|&node| network.graph.has(node)) else { continue };
         let onward =
             network.field(order).and_then(|field| field.peek(node, center)).map_or(Vec3::ZERO, |guide| guide.direction);
         // A block whose flow leads on past this one is better than one that leads back here.
@@ -213,23 +209,41 @@ fn nearest_block(scene: &Scene, network: &Network, order: GoalId, middle: Vec3) 
     best
 }
 
+/// One for each stale row of a batch.
+pub(super) type Readings<'a> = SmallVec<[Reading<'a>; ROWS_PER_BATCH]>;
+
+/// Finds the floor and the flow of each of the `stale` rows, and starts to fetch them from memory.
+#[inline(never)]
+pub(super) fn locate_stale<'a>(
+    scene: &Scene<'a>,
+    blocks: &[Block],
+    stale: u64,
+    (bodies, steerings): (&[Body], &[SteeringState]),
+    readings: &mut Readings<'a>,
+) {
+    readings.clear();
+    for row in each(stale) {
+        let reading = blocks[row / LANES].locate(scene, row % LANES, &bodies[row], &steerings[row]);
+        prefetch_at(reading.floor);
+        if let Some((_, Some(flow), _)) = reading.flow {
+            prefetch_at(flow);
+        }
+        readings.push(reading);
+    }
+}
+
 /// Reads the floor and the field again for the `stale` rows.
 #[inline(never)]
 pub(super) fn read_level_and_fields<S: Simd>(
     simd: S,
     scene: &Scene,
     blocks: &mut [Block],
-    stale: u64,
+    (stale, readings): (u64, &[Reading]),
     bodies: &[Body],
     steerings: &mut [SteeringState],
     report: &mut Report,
 ) {
     vectorized!(simd, {
-        let mut readings = SmallVec::<[Reading; ROWS_PER_BATCH]>::new();
-        for row in each(stale) {
-            readings.push(blocks[row / LANES].locate(scene, row % LANES, &bodies[row], &steerings[row]));
-        }
-        black_box(readings.iter().fold(0, |bytes, reading| bytes ^ reading.touch()));
         for (reading, row) in readings.iter().zip(each(stale)) {
             blocks[row / LANES].read_again(scene, row % LANES, reading, (&bodies[row], &mut steerings[row]), report);
         }

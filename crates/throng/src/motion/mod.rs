@@ -6,16 +6,19 @@
 mod air;
 mod batch;
 mod block;
+mod cadence;
 mod climb;
+mod coast;
 mod crowd;
 mod desired;
 mod glide;
 mod guide;
+mod liquid;
 mod neighbors;
 mod outcome;
 mod oversized;
 mod place;
-mod skip_steering;
+mod slack;
 mod slide;
 mod steer;
 mod stride;
@@ -25,14 +28,17 @@ mod write_back;
 
 use std::time::{Duration, Instant};
 
-use batch::{Batch, ROWS_PER_BATCH, Rows};
+use batch::{Batches, Rows};
 use block::Traits;
+use cadence::Cadence;
+pub(crate) use cadence::FIELD_READ_EVERY;
 use crowd::Builds;
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::dispatch;
 pub(crate) use glide::glide;
+use liquid::Liquid;
 pub(crate) use oversized::cell_side;
 pub(crate) use place::{Placing, keep_place, nearest_floor, place, place_anywhere, step_aside, way_out};
-pub(crate) use skip_steering::Slack;
+pub(crate) use slack::Slack;
 
 use crate::agents::{Body, Group, Groups, SteeringState};
 use crate::intent::{Aim, SteeringTarget};
@@ -40,13 +46,8 @@ use crate::level::Level;
 use crate::math::SimdLevel;
 use crate::nav::{Goals, Nav, Request};
 use crate::spatial::{Grid, Movers, ROWS_PER_PIECE, Resting};
-use crate::time::{Tick, ticks};
+use crate::time::Tick;
 use crate::workers::{Spares, Workers};
-
-/// Seconds of quiet before an agent rests, of no headway before it is stuck, and of working itself free.
-const REST_AFTER: f32 = 0.5;
-const STUCK_AFTER: f32 = 1.5;
-const ESCAPE_FOR: f32 = 0.75;
 
 /// What moving reads, apart from the moving agents themselves.
 pub(crate) struct Surroundings<'a> {
@@ -64,6 +65,7 @@ pub(crate) struct Surroundings<'a> {
     pub seed: u64,
     pub tick: Tick,
     pub tick_rate: u32,
+    pub steering_interval: u32,
     pub simd: SimdLevel,
 }
 
@@ -78,6 +80,8 @@ struct Scene<'a> {
     slack: Slack,
     grid: &'a Grid,
     bodies: &'a [Body],
+    /// The key by which each row was sorted.
+    keys: &'a [u32],
     /// For each group, and for each slot that has had a move order.
     traits: &'a [Traits<f32>],
     steering_targets: &'a [SteeringTarget],
@@ -93,13 +97,8 @@ struct Scene<'a> {
     /// Seconds in a tick, and ticks in a second.
     dt: f32,
     rate: f32,
-    timing: Timing,
-}
-
-struct Timing {
-    rest: u8,
-    /// The stall counts at which an agent is stuck, and at which its escape ends.
-    stall: [u16; 2],
+    cadence: Cadence,
+    liquid: Liquid,
 }
 
 /// What one piece of rows leaves for the world to act on. Agents are named by slot.
@@ -123,6 +122,8 @@ pub(crate) struct Report {
     /// Agents that are where they cannot get on from.
     pub lost: Vec<u32>,
     pub stuck: u32,
+    /// The most that any of them moved along x or z.
+    farthest: f32,
     pub deciding: Duration,
 }
 
@@ -133,12 +134,12 @@ pub(crate) struct Motion {
     pairs: Vec<(u32, u32)>,
     traits: Vec<Traits<f32>>,
     builds: Vec<[f32; 4]>,
-    batches: Spares<Batch>,
+    batches: Spares<Batches>,
 }
 
 impl Motion {
-    /// Steps every row, and fills [`Self::reports`] in row order. The caller empties them. `decide` is run on each
-    /// piece of rows just before it moves, which saves bringing the rows into the cache twice.
+    /// Steps every row, and fills [`Self::reports`] in row order. The caller empties them. `decide` is run on
+    /// rows just before they steer, which saves bringing the rows into the cache twice.
     pub fn run(
         &mut self,
         around: &Surroundings,
@@ -147,6 +148,7 @@ impl Motion {
         decide: &(dyn Fn(&[Body], &mut [SteeringState]) + Sync),
     ) {
         let Some(&filler) = movers.bodies.first() else { return };
+        movers.recall_keys();
         oversized::find_pairs(movers, around.groups, &mut self.pairs);
         let count = movers.bodies.len();
         self.reports.resize_with(self.reports.len().max(count.div_ceil(ROWS_PER_PIECE)), Report::default);
@@ -166,10 +168,11 @@ impl Motion {
             seed,
             tick,
             tick_rate,
+            steering_interval,
             simd,
         } = around;
-        let stall = [STUCK_AFTER, STUCK_AFTER + ESCAPE_FOR].map(|seconds| ticks(seconds, tick_rate) as u16);
-        let timing = Timing { rest: ticks(REST_AFTER, tick_rate) as u8, stall };
+        let cadence = Cadence::new(tick, tick_rate, steering_interval, movers.grid.sorted());
+        let steering_rows = cadence.steering_rows();
         let (grid, bodies, rate) = (&movers.grid, &movers.bodies[..], tick_rate as f32);
         let opening = |group: &Group| {
             nav.networks
@@ -177,7 +180,7 @@ impl Motion {
                 .map_or(Default::default(), |network| (network.graph.class.width, network.graph.class.movement))
         };
         self.traits.clear();
-        self.traits.extend(groups.all().iter().map(|group| Traits::new(group, opening(group), 1.0 / rate)));
+        self.traits.extend(groups.all().iter().map(|group| Traits::new(group, opening(group), &cadence)));
 
         let tallest = groups.peopled().fold(0.0, |most, group| group.settings.height.max(most));
         let scene = Scene {
@@ -197,34 +200,29 @@ impl Motion {
             slack,
             grid,
             bodies,
+            keys: &movers.keys,
             seed,
             tick,
             dt: 1.0 / rate,
             rate,
-            timing,
+            liquid: Liquid::new(cadence.seconds),
+            cadence,
         };
 
         let pieces = movers.spare_bodies.chunks_mut(ROWS_PER_PIECE).zip(movers.steerings.chunks_mut(ROWS_PER_PIECE));
         workers.for_each(pieces.zip(&mut self.reports).enumerate(), |(piece, ((next, steerings), report))| {
             let first = piece * ROWS_PER_PIECE;
             let pairs = &self.pairs[self.pairs.partition_point(|pair| (pair.0 as usize) < first)..];
+            let own = |row: usize| row.clamp(first, first + steerings.len()) - first;
+            let steering = own(steering_rows.start)..own(steering_rows.end);
             let start = Instant::now();
-            decide(&bodies[first..first + steerings.len()], steerings);
+            decide(&bodies[first..][steering.clone()], &mut steerings[steering]);
             report.deciding = start.elapsed();
             let rows = Rows { first, next, steerings, pairs };
-            self.batches.with(|batch| dispatch!(simd.level, simd => step_piece(simd, &scene, batch, rows, report)));
+            self.batches.with(|batches| dispatch!(simd.level, simd => batches.step(simd, &scene, rows, report)));
         });
         std::mem::swap(&mut movers.bodies, &mut movers.spare_bodies);
-    }
-}
-
-#[inline(always)]
-fn step_piece<S: Simd>(simd: S, scene: &Scene, batch: &mut Batch, rows: Rows, report: &mut Report) {
-    let Rows { mut first, next, steerings, mut pairs } = rows;
-    batch.forget();
-    for (next, steerings) in next.chunks_mut(ROWS_PER_BATCH).zip(steerings.chunks_mut(ROWS_PER_BATCH)) {
-        batch.step(simd, scene, Rows { first, next, steerings, pairs }, report);
-        first += ROWS_PER_BATCH;
-        pairs = &pairs[pairs.iter().take_while(|pair| (pair.0 as usize) < first).count()..];
+        movers.grid.slack +=
+            self.reports.iter_mut().map(|report| std::mem::take(&mut report.farthest)).fold(0.0, f32::max);
     }
 }

@@ -11,12 +11,13 @@ use super::crowd::{Crowd, Subjects};
 use super::{Report, Scene};
 use crate::agents::{Body, Flags};
 use crate::math::lanes::{LANES, load};
-use crate::math::{max, vectorized};
+use crate::math::{max, prefetch, prefetch_whole, vectorized};
 
-/// An agent with no resting agent near looks for one again after this many ticks.
-const RESTING_INTERVAL: u32 = 8;
 /// A resting agent that is content wakes if another comes within this share of the distance at which they touch.
 const NUDGED: f32 = 0.95;
+
+/// The rows this far after each run are fetched from memory, for a later block.
+const ROWS_AHEAD: usize = 16;
 
 /// Candidates that one [`Shortlist`] holds: a bit for each in a `u64`.
 const CANDIDATES: usize = 64;
@@ -52,8 +53,12 @@ impl<'a> Shortlist<'a> {
         let sorted = rows.start..rows.end.min(scene.grid.sorted());
         runs.clear();
         if !sorted.is_empty() {
-            let [low, high] = [sorted.start, sorted.end - 1].map(|row| scene.grid.key(scene.bodies[row].position));
-            scene.grid.neighbors(low, high, rows.start / LANES + scene.tick as usize, runs);
+            let [low, high] = [sorted.start, sorted.end - 1].map(|row| scene.keys[row]);
+            scene.grid.neighbors(low, high, rows.start / LANES + scene.cadence.round as usize, runs);
+            prefetch(scene.keys, rows.end + 4 * LANES);
+            for run in &*runs {
+                prefetch_whole(scene.bodies, run.end + ROWS_AHEAD..run.end + ROWS_AHEAD + LANES + 1);
+            }
         }
         let (mut runs, mut run) = (runs.iter(), 0..0);
         loop {
@@ -135,10 +140,12 @@ impl Block {
     ) {
         found.clear();
         self.near_resting = 0;
-        if scene.resting.awake() == 0 {
+        // With resting off, these are only the newly spawned.
+        if scene.resting.awake() == 0 || !scene.resting_enabled {
             return;
         }
-        let due = ((u32x8::load_array_ref(simd, &self.slot) + scene.tick as u32) & (RESTING_INTERVAL - 1)).simd_eq(0);
+        let turn = u32x8::load_array_ref(simd, &self.slot) + scene.cadence.round as u32;
+        let due = (turn & (scene.cadence.resting_looks - 1)).simd_eq(0);
         // Beside a slow agent, a neighbour may come to rest at any tick.
         let (velocity, top) = (self.velocity.load(simd), load(simd, self.traits.speed()));
         let slow = velocity.dot(velocity).simd_le(top * top * 0.25);
@@ -160,7 +167,8 @@ fn look_round<'a>(
     report: &mut Report,
 ) -> bool {
     let (own, speed) = (&scene.groups[body.group].settings, body.velocity.length());
-    let (still, ahead) = (*scene.traits[body.group.index()].still_speed(), 0.5 * scene.dt * RESTING_INTERVAL as f32);
+    let still = *scene.traits[body.group.index()].still_speed();
+    let ahead = 0.5 * scene.cadence.seconds * scene.cadence.resting_looks as f32;
     // Round the middle of the stretch that it covers before the next look.
     let (center, mut near) = (body.position.xz(), false);
     let (middle, margin) = (center + body.velocity.xz() * ahead, 1.2 * speed * ahead);
@@ -182,7 +190,7 @@ fn look_round<'a>(
                 let closeness = distance / (own.radius + theirs.radius);
                 let wakes =
                     if other.wish == Vec2::ZERO { closeness < NUDGED } else { closeness < 1.0 || speed > 2.0 * still };
-                if wakes && body.quiet.saturating_add(2) < scene.timing.rest && !other.flags.has(Flags::HELD) {
+                if wakes && body.quiet.saturating_add(2) < scene.cadence.rest && !other.flags.has(Flags::HELD) {
                     report.woken.push(bucket.steerings[row].slot);
                 }
             }
@@ -198,7 +206,7 @@ pub(super) struct NeighborSearch {
     resting: Vec<(usize, &'static Body)>,
 }
 
-/// Sums up each block's neighbours in its crowd, unless it coasts. `pairs` are those with oversized bodies, from the
+/// Sums up each block's neighbours in its crowd, unless it skips this steering. `pairs` are those with oversized bodies, from the
 /// first of `rows` on.
 #[inline(never)]
 pub(super) fn find_neighbors<S: Simd>(
@@ -206,7 +214,7 @@ pub(super) fn find_neighbors<S: Simd>(
     scene: &Scene,
     search: &mut NeighborSearch,
     (blocks, crowds): (&mut [Block], &mut [Crowd<S>; BLOCKS]),
-    coasts: [bool; BLOCKS],
+    skips: [bool; BLOCKS],
     (rows, mut pairs): (Range<usize>, &[(u32, u32)]),
     report: &mut Report,
 ) {
@@ -217,8 +225,8 @@ pub(super) fn find_neighbors<S: Simd>(
         for (number, (block, bodies)) in blocks.iter_mut().zip(scene.bodies[rows].chunks(LANES)).enumerate() {
             let rows = first + number * LANES..first + number * LANES + bodies.len();
             let own = pairs.split_off(..pairs.iter().take_while(|pair| (pair.0 as usize) < rows.end).count());
-            if coasts[number] {
-                block.coast(simd, scene, bodies);
+            if skips[number] {
+                block.skip(simd, scene, bodies);
                 continue;
             }
             block.find_resting(simd, scene, bodies, &mut resting, report);

@@ -50,13 +50,9 @@ impl Outcome<'_> {
             let carried = steering.kinematics.drive.length() > block.speed[lane] + block.traits.still_speed()[lane];
             body.flags.set(Flags::KNOCKED, carried || falls);
         }
-        let reaches =
-            self.in_reach && goal.kind == Kind::Target && can_attack(scene, group, body.position, steering.gait, goal);
+        let reaches = self.in_reach && attacks(scene, body, steering, report);
         body.flags
             .set(Flags::ATTACKING, reaches || (steering.goal == GoalId::ENEMY && block.has(lane, Flags::ATTACKING)));
-        if reaches && (group.pickup || scene.groups[body.group].is_armed()) {
-            report.attackers.push(steering.slot);
-        }
         let has_move_order = (steering.goal == GoalId::OWN
             || (goal.kind == Kind::Point && body.order == steering.goal))
             && (matches!(steering.status, Status::Moving | Status::Blocked)
@@ -64,7 +60,7 @@ impl Outcome<'_> {
             && !body.flags.has(Flags::ARRIVED);
         if has_move_order && !falls && self.has_arrived(scene, group, body, steering) {
             report.arrivals.push(steering.slot);
-        } else if has_move_order && steering.status == Status::NoRoute && self.quiet + 1 >= scene.timing.rest {
+        } else if has_move_order && steering.status == Status::NoRoute && self.quiet + 1 >= scene.cadence.rest {
             // Its field has brought it as near as it can, and that is short of the goal's edge.
             report.strays.push(steering.slot);
         } else if steering.intent == Intent::Route
@@ -94,7 +90,7 @@ impl Outcome<'_> {
             Status::Held
         } else if flags.has(Flags::ARRIVED) && (self.blocked || !self.wants) && !flags.has(Flags::STRANDED) {
             Status::Arrived
-        } else if steering.stall >= scene.timing.stall[0] {
+        } else if steering.stall >= scene.cadence.stall[0] {
             Status::Stuck
         } else {
             steering.status
@@ -103,12 +99,16 @@ impl Outcome<'_> {
 
         let content = self.blocked || !self.wants || flags.has(Flags::ARRIVED);
         let poised = block.turning >> lane & 1 == 0 && (steering.gait != Gait::Walk || steering.up == Direction::UP);
-        if self.still && content && poised && !falls && !block.has(lane, Flags::UNSETTLED) {
-            body.quiet = (self.quiet + 1).min(scene.timing.rest);
+        if self.still && content && poised && !falls {
+            body.quiet = match block.has(lane, Flags::UNSETTLED) {
+                // It may not rest yet, and is no stir either. Those that it woke would need their tiles built in turn.
+                true => self.quiet.min(scene.cadence.rest.saturating_sub(2)),
+                false => (self.quiet + 1).min(scene.cadence.rest),
+            };
         }
         // Arrival spreads back through a queue from agent to agent, so none may rest before it has.
         let may_rest = scene.resting_enabled && !(has_move_order && scene.goals[body.order].arrived > 0);
-        if (flags.has(Flags::ASLEEP) && !falls) || (may_rest && body.quiet >= scene.timing.rest) {
+        if (flags.has(Flags::ASLEEP) && !falls) || (may_rest && body.quiet >= scene.cadence.rest) {
             // One that is out of every target's range is woken by the target coming near, and needs no watching.
             let seeks = body.order != GoalId::ANY || (scene.groups[body.group].chases && group.target_range == 0.0);
             let done = flags.has(Flags::ASLEEP | Flags::ROUTED)
@@ -128,7 +128,7 @@ impl Outcome<'_> {
         steering: &mut SteeringState,
         report: &mut Report,
     ) {
-        let ([stuck, freed], in_a_crowd) = (scene.timing.stall, self.block.carry[self.lane] > 0.0);
+        let ([stuck, freed], in_a_crowd) = (scene.cadence.stall, self.block.carry[self.lane] > 0.0);
         // Jostled out of the crowd that it had settled for, one with no route closes up again.
         if !in_a_crowd && !self.still && !body.flags.has(Flags::ARRIVED) {
             body.flags.set(Flags::RESIGNED, false);
@@ -173,7 +173,7 @@ impl Outcome<'_> {
             let mut line = line.take(LOOK_AHEAD + (2.0 * group.radius * level.frame.scale) as usize);
             Some(line.try_fold(cell, |cell, (way, _)| level.step(cell, way)).is_none())
         };
-        let stuck = steering.stall == scene.timing.stall[1] - 1 && !body.flags.has(Flags::ARRIVED);
+        let stuck = steering.stall == scene.cadence.stall[1] - 1 && !body.flags.has(Flags::ARRIVED);
         stuck || (self.reviews && self.wants && !target.drops && walled() == Some(true))
     }
 
@@ -209,7 +209,7 @@ impl Outcome<'_> {
         let distance = goal.ground.distance(body.position) - goal.radius;
 
         let given_up =
-            distance <= 2.0 * disc || self.quiet >= scene.timing.rest / 2 || steering.stall >= scene.timing.stall[0];
+            distance <= 2.0 * disc || self.quiet >= scene.cadence.rest / 2 || steering.stall >= scene.cadence.stall[0];
         if !self.held_up || !given_up || goal.arrived == 0 {
             return false;
         }
@@ -223,6 +223,16 @@ impl Outcome<'_> {
         scene.resting.near(body.position.xz(), reach, false, |bucket, _| bucket.bodies.iter().for_each(&mut look));
         touches
     }
+}
+
+/// Whether an agent has the target that it chases in range. If so, it is reported to attack or to be collected.
+pub(super) fn attacks(scene: &Scene, body: &Body, steering: &SteeringState, report: &mut Report) -> bool {
+    let (group, goal) = (&scene.groups[body.group], &scene.goals[steering.goal]);
+    let reaches = goal.kind == Kind::Target && can_attack(scene, &group.settings, body.position, steering.gait, goal);
+    if reaches && (group.settings.pickup || group.is_armed()) {
+        report.attackers.push(steering.slot);
+    }
+    reaches
 }
 
 /// Whether the target is within attack range of the body, with nothing solid between.

@@ -6,20 +6,19 @@ use glam::Vec3Swizzles;
 use crate::agents::{Flags, Groups};
 use crate::spatial::Movers;
 
-/// Up to one agent in this many may reach beyond a cell, and always this many.
-const RARE: u32 = 64;
-const FEW: u32 = 16;
+/// A square metre costs about this many times as much to search for pairs as through the grid.
+const PAIR_COST: f32 = 8.0;
 /// The most pairs listed for one agent.
 const MAX_PAIRS: usize = 2048;
 
-/// The side of the grid's cells: the longest reach among all but a few agents.
+/// The side of the grid's cells: the reach of the group that makes the search for neighbours cheapest in all.
 pub(crate) fn cell_side(groups: &Groups) -> f32 {
-    let total: u32 = groups.peopled().map(|group| group.count).sum();
-    let beyond = |side: f32| {
-        groups.peopled().filter(|group| group.settings.reach() > side).map(|group| group.count).sum::<u32>()
+    let cost = |side: f32| {
+        let area = |reach: f32| side * side + if reach > side { PAIR_COST * reach * reach } else { 0.0 };
+        groups.peopled().map(|group| group.count as f32 * area(group.settings.reach())).sum::<f32>()
     };
     let sides = groups.peopled().map(|group| group.settings.reach());
-    sides.filter(|&side| beyond(side) <= (total / RARE).max(FEW).min(total / 2)).reduce(f32::min).unwrap_or(1.0)
+    sides.map(|side| (side, cost(side))).min_by(|a, b| a.1.total_cmp(&b.1)).map_or(1.0, |(side, _)| side)
 }
 
 /// Fills `pairs` with (row, neighbour's row) for those that matter to each other from more than a cell apart, sorted.

@@ -4,37 +4,30 @@
 //! its goal and keeps some of every push as drift. That carries pressure across the crowd with little overlap, so it
 //! spreads evenly round its goal, and drag brings it to a stop.
 
-use fearless_simd::{Simd, f32x8, prelude::*};
+use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
 
 use super::Scene;
 use super::batch::BLOCKS;
 use super::block::{Block, Lanes, STIFFNESS, State, each};
 use super::crowd::{Crowd, SLIP};
-use crate::agents::Flags;
+use crate::agents::{Flags, Kinematics};
 use crate::math::lanes::{Rows, Wide3, load};
 use crate::math::{Purpose, Random, lift, vectorized};
 use crate::nav::Flow;
 
 /// Slowing down by choice is this many times quicker than speeding up.
-const BRAKING: f32 = 3.0;
+const BRAKING: f32 = 2.4;
 /// Other things being equal agents pass on the right, which parts two that meet exactly head-on.
 const KEEP_RIGHT: f32 = 1.15;
 
 /// Slipping past is not worth it below this share of the agent's speed, which keeps a hemmed-in agent from dithering.
-const LEAST_SLIP: f32 = 0.3;
+const LEAST_SLIP: f32 = 0.225;
 /// An agent is deep in a crowd if it has this many neighbours, and no room for half its speed.
 const BURIED: f32 = 5.0;
-/// The share of a push that is kept as drift.
-const CARRY: f32 = 0.4;
-/// The share of drift that is lost each tick, in a crowd and out of it.
-const DRAG: f32 = 0.04;
-const LONE_DRAG: f32 = 0.2;
-/// The drift gained each tick by leaning, in radii; and the most drift that this may come to, as a share of the speed.
-const LEAN: f32 = 0.003;
-const MAX_DRIFT: f32 = 0.4;
-/// An agent leans less as its deepest overlap nears this many radii, over a range of this many.
-const CRUSH: f32 = 0.5;
-const CRUSH_RANGE: f32 = 0.2;
+/// Within about a degree of where it wants to face, an agent does so at once.
+const ALIGNED: f32 = 0.9998;
+/// A turn is about the vertical if this much of its tangent is level.
+const SIDEWAYS: f32 = 0.9;
 
 impl Block {
     /// Changes the drive towards what the agent wants and has room for.
@@ -68,7 +61,12 @@ impl Block {
         let aside = Wide3 { x: wish_x * along - wish_z * across, y: zero, z: wish_z * along + wish_x * across };
 
         let change = heading * allowed + aside - drive;
-        let gain = load(simd, traits.acceleration()) * scene.dt;
+        let mut gain = load(simd, traits.acceleration()) * scene.cadence.seconds;
+        let struck = self.is(simd, Flags::STRUCK);
+        if struck.any_true() {
+            // Even a slight impulse moves it before it has braked.
+            gain = struck.select(gain.min(change.length() * 0.5), gain);
+        }
         let brakes = change.dot(drive).simd_lt(zero) & !self.is(simd, Flags::KNOCKED);
         let changed = drive + change.limit(brakes.select(gain * BRAKING, gain));
         self.drive = Wide3::select(self.is(simd, State::FALLS), drive, changed).store();
@@ -78,7 +76,7 @@ impl Block {
 
     /// Turns towards its target if that is near, and otherwise towards its travel.
     #[inline(always)]
-    pub fn turn<S: Simd>(&mut self, simd: S) {
+    pub fn turn<S: Simd>(&mut self, simd: S, scene: &Scene) {
         let drive = self.drive.load(simd);
         let (traits, zero, facing) = (&self.traits, f32x8::splat(simd, 0.0), self.facing.load(simd));
         let near = load(simd, traits.face_range()) + load(simd, traits.radius()) + load(simd, self.goal.radius());
@@ -92,15 +90,29 @@ impl Block {
         let wanted = Wide3 { x: look.x + facing.x * 1e-3 + 1e-9, y: look.y, z: look.z + facing.z * 1e-3 + 1e-9 }.unit();
 
         let (cosine, agreement) = (load(simd, traits.turn_cosine()), facing.dot(wanted));
-        let turning = agreement.simd_lt(cosine);
+        let turning = agreement.simd_lt(load(simd, traits.whole_turn_cosine()));
         self.turning = turning.to_bitmask() as Lanes;
+        // The nudge gives an about-turn a side to go round by.
+        let nudge = Wide3 { x: (facing.y - facing.z) * 1e-3, y: zero, z: facing.x * 1e-3 };
         let mut turned = wanted;
+        if scene.cadence.interval > 1 {
+            // It turns a tick's share of the way, and goes on at that rate while it coasts.
+            let is_aligned = agreement.simd_gt(ALIGNED);
+            let share = facing * (zero + (scene.cadence.interval - 1) as f32) + wanted + nudge;
+            turned = Wide3::select(is_aligned, wanted, share.unit());
+            self.turning = (!is_aligned & !self.is(simd, State::FALLS)).to_bitmask() as Lanes;
+        }
+        self.wheeling = [0; 2];
         if turning.any_true() {
-            // The nudge gives an about-turn a side to go round by.
-            let nudge = Wide3 { x: (facing.y - facing.z) * 1e-3, y: zero, z: facing.x * 1e-3 };
             let tangent = (wanted - facing * agreement + nudge).unit();
+            let side = tangent.x * facing.z - tangent.z * facing.x;
+            let wheels = turning & !self.is(simd, State::FALLS | State::CLIMBS);
+            self.wheeling = [
+                (wheels & side.simd_gt(SIDEWAYS)).to_bitmask() as Lanes,
+                (wheels & side.simd_lt(-SIDEWAYS)).to_bitmask() as Lanes,
+            ];
             turned =
-                Wide3::select(turning, (facing * cosine + tangent * load(simd, traits.turn_sine())).unit(), wanted);
+                Wide3::select(turning, (facing * cosine + tangent * load(simd, traits.turn_sine())).unit(), turned);
         }
         (self.last_facing, self.facing) =
             (self.facing, Wide3::select(self.is(simd, State::FALLS), facing, turned).store());
@@ -110,6 +122,7 @@ impl Block {
     #[inline(always)]
     pub fn give_way<S: Simd>(&mut self, simd: S, scene: &Scene, crowd: &Crowd<S>) {
         let (traits, zero) = (&self.traits, f32x8::splat(simd, 0.0));
+        let liquid = &scene.liquid;
         let (radius, max_push) = (load(simd, traits.radius()), load(simd, traits.max_push()));
         let stiffness = self.is(simd, Flags::HELD | Flags::ASLEEP).select(zero, load(simd, traits.stiffness()));
         let yields = stiffness.simd_gt(zero);
@@ -118,26 +131,35 @@ impl Block {
         let inside = (radius + load(simd, self.goal.radius()) - distance).max(zero);
         let ejected = yields & load(simd, self.goal.kind()).simd_gt(zero) & inside.simd_gt(zero);
         let out = if ejected.any_true() { ejected.select(inside * STIFFNESS / distance.max(1e-3), zero) } else { zero };
-        let mut push = (crowd.overlap * stiffness - Wide3 { y: zero, ..to_goal } * out).limit_seldom(max_push);
+        let mut push =
+            (crowd.overlap * (stiffness * liquid.firmness) - Wide3 { y: zero, ..to_goal } * out).limit_seldom(max_push);
         let stacked = (crowd.stacked | distance.simd_lt(1e-3) & out.simd_gt(zero)) & yields;
         if stacked.any_true() {
             push = push + self.part(scene, stacked.to_bitmask() as Lanes).load(simd) * max_push;
         }
 
         let touching = crowd.depth.simd_gt(zero);
-        let uncrushed = ((radius * CRUSH - crowd.depth) / (radius * CRUSH_RANGE)).max(zero).min(1.0);
-        let lean = (radius * LEAN).min(load(simd, &self.unmet) * (MAX_DRIFT * DRAG * scene.dt)) * uncrushed;
-        let kept = touching.select(zero + (1.0 - DRAG), zero + (1.0 - LONE_DRAG));
-        let x = load(simd, &self.drift[0]) * kept + push.x * CARRY + load(simd, &self.wish[0]) * lean;
-        let z = load(simd, &self.drift[1]) * kept + push.z * CARRY + load(simd, &self.wish[1]) * lean;
+        let uncrushed = ((radius * liquid.crush - crowd.depth) / (radius * liquid.crush_range)).max(zero).min(1.0);
+        let lean = (radius * liquid.lean).min(load(simd, &self.unmet) * (liquid.max_drift * liquid.drag)) * uncrushed;
+        let kept = touching.select(zero + (1.0 - liquid.drag), zero + (1.0 - liquid.lone_drag));
+        // From here on the push is a velocity, which lasts until the next steering.
+        let push = push * f32x8::splat(simd, 1.0 / scene.cadence.seconds);
+        let [drift_x, _] = Kinematics::unpack(u32x8::load_array_ref(simd, &self.jostle[0]));
+        let [drift_z, _] = Kinematics::unpack(u32x8::load_array_ref(simd, &self.jostle[1]));
+        // Stiffer bodies keep less of their larger push, or they would bounce.
+        let carry = stiffness.max(STIFFNESS).recip() * (STIFFNESS * liquid.carry);
+        let fastest = max_push * (1.0 / scene.cadence.seconds);
+        let x = (drift_x * kept + push.x * carry + load(simd, &self.wish[0]) * lean).max(-fastest).min(fastest);
+        let z = (drift_z * kept + push.z * carry + load(simd, &self.wish[1]) * lean).max(-fastest).min(fastest);
         let drifts = yields & self.is(simd, State::WALKS | State::FLIES);
         // In a crowd, a wall's resistance is a push like any other.
-        self.carry = (drifts & touching).select(zero + CARRY, zero).to_array();
+        self.carry = (drifts & touching).select(carry, zero).to_array();
         // Left to fade for ever, drift would turn denormal and slow.
-        let drifts = drifts & (x.abs() + z.abs()).simd_gt(1e-7);
+        let drifts = drifts & (x.abs() + z.abs()).simd_gt(1e-5);
         let drift = Wide3 { x: drifts.select(x, zero), y: zero, z: drifts.select(z, zero) };
-        (self.push, self.drift) = (push.store(), [drift.x.to_array(), drift.z.to_array()]);
-        self.delta = (self.drive.load(simd) * f32x8::splat(simd, scene.dt) + push + drift).store();
+        self.jostle = [Kinematics::pack(drift.x, push.x).to_array(), Kinematics::pack(drift.z, push.z).to_array()];
+        let dt = f32x8::splat(simd, scene.dt);
+        (self.push, self.delta) = ((push * dt).store(), ((self.drive.load(simd) + push + drift) * dt).store());
         (self.quiet, self.pushed) = (crowd.quiet.to_array(), crowd.pushed.to_bitmask() as Lanes);
     }
 
@@ -155,24 +177,24 @@ impl Block {
     }
 }
 
-/// Steers each block that does not coast by its crowd.
+/// Steers each block that does not skip this steering by its crowd.
 #[inline(never)]
 pub(super) fn steer_blocks<S: Simd>(
     simd: S,
     scene: &Scene,
     blocks: &mut [Block],
     crowds: &[Crowd<S>; BLOCKS],
-    coasts: [bool; BLOCKS],
+    skips: [bool; BLOCKS],
 ) {
     vectorized!(simd, {
         // Each of these is a long chain of roots and divisions. In a short loop, the chains of several blocks overlap.
-        for ((block, crowd), _) in blocks.iter_mut().zip(crowds).zip(coasts).filter(|block| !block.1) {
+        for ((block, crowd), _) in blocks.iter_mut().zip(crowds).zip(skips).filter(|block| !block.1) {
             block.accelerate(simd, scene, crowd);
         }
-        for (block, _) in blocks.iter_mut().zip(coasts).filter(|block| !block.1) {
-            block.turn(simd);
+        for (block, _) in blocks.iter_mut().zip(skips).filter(|block| !block.1) {
+            block.turn(simd, scene);
         }
-        for ((block, crowd), _) in blocks.iter_mut().zip(crowds).zip(coasts).filter(|block| !block.1) {
+        for ((block, crowd), _) in blocks.iter_mut().zip(crowds).zip(skips).filter(|block| !block.1) {
             block.give_way(simd, scene, crowd);
         }
     })

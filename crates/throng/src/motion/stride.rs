@@ -14,7 +14,7 @@ use crate::nav::Flow;
 /// A wall pushes a body clear at up to this many times the agent's own speed, plus this many metres a second.
 const WALL_PUSH: [f32; 2] = [1.5, 2.0];
 /// In a crowd it does so at this share of the agent's present speed.
-const SQUEEZED_PUSH: f32 = 0.3;
+const SQUEEZED_PUSH: f32 = 0.45;
 
 impl Block {
     #[inline(always)]

@@ -1,16 +1,15 @@
 //! The moves that need the level's links, one agent at a time: into another cell, along a wall or through the air.
 
-use std::hint::black_box;
-
 use fearless_simd::Simd;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
+use super::batch::BLOCKS;
 use super::block::{Block, State, each};
 use super::{Report, Scene, air, climb, walk};
 use crate::agents::{Body, Flags, Gait, Group, Movement, SteeringState};
-use crate::level::{COLUMNS, Chunk, Floor};
+use crate::level::{COLUMNS, Floor};
 use crate::math::lanes::LANES;
-use crate::math::{Direction, lift, vectorized};
+use crate::math::{Direction, lift, prefetch, vectorized};
 use crate::nav::Flow;
 
 /// One agent in mid-move.
@@ -31,15 +30,6 @@ impl Mover<'_> {
 }
 
 impl Block {
-    /// Loads a byte of the lane's floor, and of the one that it heads for; see `Reading::touch`.
-    #[inline(always)]
-    pub fn touch_floors(&self, scene: &Scene, lane: usize, steering: &SteeringState) -> u8 {
-        let [from, to] = [self.chunk[lane], self.hop.chunk[lane]].map(|chunk| scene.level.chunks.get(chunk as usize));
-        let Some((from, to)) = from.zip(to) else { return 0 };
-        let touch = |chunk: &Chunk, index: usize| chunk.floors.get(index).map_or(0, |floor| floor.headroom);
-        touch(from, steering.cell as usize) ^ touch(to, to.spans.range(self.hop.local[lane] as usize % COLUMNS).start)
-    }
-
     /// The common case of [`Self::travel`], with few branches: a short walk on a floor that can be stepped off every
     /// way. Does nothing where it returns nothing.
     #[inline(always)]
@@ -119,6 +109,31 @@ pub(super) fn tip(scene: &Scene, position: Vec3, steering: &mut SteeringState) {
     }
 }
 
+/// Starts to fetch the floor that each of the `crossing` rows is on, and where to find the one that it heads for.
+#[inline(never)]
+pub(super) fn prefetch_departures(scene: &Scene, blocks: &[Block; BLOCKS], crossing: u64, steerings: &[SteeringState]) {
+    for row in each(crossing) {
+        let (block, lane, chunks) = (&blocks[row / LANES], row % LANES, &scene.level.chunks);
+        if let (Some(from), Some(to)) =
+            (chunks.get(block.chunk[lane] as usize), chunks.get(block.hop.chunk[lane] as usize))
+        {
+            prefetch(&from.floors, steerings[row].cell as usize);
+            to.spans.prefetch(block.hop.local[lane] as usize);
+        }
+    }
+}
+
+/// Starts to fetch the floor that each heads for.
+#[inline(never)]
+pub(super) fn prefetch_destinations(scene: &Scene, blocks: &[Block; BLOCKS], crossing: u64) {
+    for row in each(crossing) {
+        let (hop, lane) = (&blocks[row / LANES].hop, row % LANES);
+        if let Some(to) = scene.level.chunks.get(hop.chunk[lane] as usize) {
+            prefetch(&to.floors, to.spans.range(hop.local[lane] as usize % COLUMNS).start);
+        }
+    }
+}
+
 /// Takes the `crossing` rows through the level, one at a time.
 #[inline(never)]
 pub(super) fn cross_cells<S: Simd>(
@@ -131,10 +146,6 @@ pub(super) fn cross_cells<S: Simd>(
     report: &mut Report,
 ) {
     vectorized!(simd, {
-        black_box(
-            each(crossing)
-                .fold(0, |bytes, row| bytes ^ blocks[row / LANES].touch_floors(scene, row % LANES, &steerings[row])),
-        );
         for row in each(crossing) {
             let block = &mut blocks[row / LANES];
             let body = &bodies[row];

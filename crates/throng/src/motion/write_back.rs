@@ -2,15 +2,16 @@
 
 use std::mem::offset_of;
 
-use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*, u32x8};
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 
+use super::batch::ROWS_PER_BATCH;
 use super::block::{Block, Lanes, State, each};
 use super::outcome::Outcome;
 use super::{Report, Scene};
-use crate::agents::{Body, Flags, SteeringState};
+use crate::agents::{Body, Flags, Kinematics, SteeringState};
 use crate::intent::{PASSED, Status};
-use crate::math::lanes::{LANES, load, transpose};
-use crate::math::{Direction, vectorized};
+use crate::math::lanes::{LANES, Row, Wide3, bits, load, transpose};
+use crate::math::{Direction, prefetch_whole, vectorized};
 use crate::nav::Flow;
 
 /// With room for less than this share of its speed, an agent is blocked by the crowd.
@@ -37,10 +38,23 @@ fn pick<S: Simd>(simd: S, mask: mask32x8<S>, value: impl Into<u32>, otherwise: u
     mask.select(u32x8::splat(simd, value.into()), otherwise)
 }
 
-/// Each lane as the low byte of a [`Direction`].
+/// Each lane as the bytes of a [`Direction`].
 #[inline(always)]
-fn pack<S: Simd>(part: f32x8<S>) -> u32x8<S> {
-    (part * 127.0).round_ties_even().to_int::<i32x8<S>>().bitcast::<u32x8<S>>() & 0xff
+pub(super) fn pack<S: Simd>(way: Wide3<S>) -> u32x8<S> {
+    to_byte(way.x) | to_byte(way.y) << 8 | to_byte(way.z) << 16
+}
+
+#[inline(always)]
+fn to_byte<S: Simd>(part: f32x8<S>) -> u32x8<S> {
+    // Adding 1.5 × 2²³ leaves the nearest integer in the low bits.
+    bits(part * 127.0 + 12_582_912.0) & 0xff
+}
+
+/// `jostle` with `gain` added to its drift.
+#[inline(always)]
+fn resist<S: Simd>(jostle: u32x8<S>, gain: f32x8<S>) -> Row {
+    let [drift, push] = Kinematics::unpack(jostle);
+    Kinematics::pack(drift + gain, push).bitcast::<f32x8<S>>().to_array()
 }
 
 impl Block {
@@ -58,8 +72,8 @@ impl Block {
         let moved = self.next.load(simd) - self.position.load(simd);
         let velocity = moved * f32x8::splat(simd, scene.rate);
         let (resisted, carry) = (moved - self.delta.load(simd), load(simd, &self.carry));
-        let drift_x = (load(simd, &self.drift[0]) + resisted.x * carry).to_array();
-        let drift_z = (load(simd, &self.drift[1]) + resisted.z * carry).to_array();
+        let jostle_x = resist(u32x8::load_array_ref(simd, &self.jostle[0]), resisted.x * carry * scene.rate);
+        let jostle_z = resist(u32x8::load_array_ref(simd, &self.jostle[1]), resisted.z * carry * scene.rate);
 
         let (speed, still_speed, distance) =
             (load(simd, &self.speed), load(simd, traits.still_speed()), load(simd, &self.distance));
@@ -82,14 +96,16 @@ impl Block {
             | pick(simd, stranded, Flags::STRANDED, none)
             | pick(simd, lanes(simd, self.resigned), Flags::RESIGNED, none)
             | pick(simd, lanes(simd, self.near_resting), Flags::NEAR_RESTING, none);
-        let marks = u32x8::load_array_ref(simd, &self.tags) & u32::from(!Body::BURIED) << 24
+        let marks = u32x8::load_array_ref(simd, &self.tags)
+            & u32::from(!(Body::BURIED | Body::TURNS_LEFT | Body::TURNS_RIGHT)) << 24
+            | pick(simd, lanes(simd, self.wheeling[0]), u32::from(Body::TURNS_LEFT) << 24, none)
+            | pick(simd, lanes(simd, self.wheeling[1]), u32::from(Body::TURNS_RIGHT) << 24, none)
             | pick(simd, lanes(simd, self.buried), u32::from(Body::BURIED) << 24, none);
         let (tags, statuses) = ((flags | marks).to_array(), status.to_array());
         let stall =
             u32x8::load_array_ref(simd, &self.stall) + pick(simd, trying | self.is(simd, State::ESCAPING), 1_u8, none);
-        let (checked, stalls) = (stall.simd_eq(1) | stall.simd_ge(u32::from(scene.timing.stall[0])), stall.to_array());
-        let [x, y, z] = &self.last_facing.0;
-        let last_facings = (pack(load(simd, x)) | pack(load(simd, y)) << 8 | pack(load(simd, z)) << 16).to_array();
+        let (checked, stalls) = (stall.simd_eq(1) | stall.simd_ge(u32::from(scene.cadence.stall[0])), stall.to_array());
+        let last_facings = pack(self.last_facing.load(simd)).to_array();
 
         let radius = load(simd, traits.radius());
         let hover = load(simd, self.goal.air()) - load(simd, self.goal.y());
@@ -124,16 +140,15 @@ impl Block {
         let ([x, y, z], [vx, vy, vz]) = (&self.next.0, &velocity.store().0);
         let floats = transpose(simd, [x, y, z, vx, vy, vz, &self.wish[0], &self.wish[1]]);
         let ([x, y, z], [fx, fy, fz]) = (&self.drive.0, &self.facing.0);
-        let kinematics = transpose(simd, [x, y, z, &drift_x, &drift_z, fx, fy, fz]);
+        let kinematics = transpose(simd, [x, y, z, &jostle_x, &jostle_z, fx, fy, fz]);
         for (lane, ((before, body), steering)) in
             bodies.iter().zip(&mut *next).zip(&mut *steerings).enumerate().take(LANES)
         {
             *body = *before;
             *body.floats_mut() = floats[lane];
             bytemuck::cast_mut::<_, [u32; 10]>(body)[offset_of!(Body, flags) / 4] = tags[lane];
-            let [x, y, z, _] = last_facings[lane].to_le_bytes();
             (steering.kinematics, steering.last_facing) =
-                (bytemuck::cast(kinematics[lane]), Direction([x as i8, y as i8, z as i8]));
+                (bytemuck::cast(kinematics[lane]), Direction::from_word(last_facings[lane]));
             (steering.status, steering.stall) =
                 (STATUSES[statuses[lane] as usize % STATUSES.len()], stalls[lane] as u16);
         }
@@ -184,6 +199,7 @@ pub(super) fn write_back_blocks<S: Simd>(
     vectorized!(simd, {
         let rows = bodies.chunks(LANES).zip(next.chunks_mut(LANES)).zip(steerings.chunks_mut(LANES));
         for (block, ((bodies, next), steerings)) in blocks.iter().zip(rows) {
+            prefetch_whole(next, ROWS_PER_BATCH..ROWS_PER_BATCH + LANES);
             block.write_back(simd, scene, bodies, next, steerings, report);
         }
     })

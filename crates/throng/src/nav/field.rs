@@ -14,17 +14,19 @@ use super::tile::{Flow, Flows};
 use crate::error::{Invalid, require};
 use crate::id::GoalId;
 use crate::level::{Cell, Level};
-use crate::math::MAX_COUNT;
-use crate::time::Tick;
+use crate::math::{MAX_COUNT, prefetch_whole};
+use crate::time::{Tick, ticks};
 
 /// Tiles within this many metres of a goal are rebuilt after every search.
 const NEAR: f32 = 33.0;
-/// Farther ones may grow older by this many ticks for each further metre, between these limits, but only while the
+/// Farther ones may grow older by this many seconds for each further metre, between these limits, but only while the
 /// goals keep moving and the level stays as it is.
-const AGE_PER_METRE: f32 = 5.0;
-const FAR_AGES: [Tick; 2] = [45, 480];
+const AGE_PER_METRE: f32 = 0.125;
+const FAR_AGES: [f32; 2] = [0.75, 12.0];
 /// A tile in use is marked so at least once in this many ticks.
 pub(super) const USE_MARKS: Tick = 8;
+/// Agents are stepped in the order of the tiles, so the one this far on is fetched from memory when one is read.
+const TILES_AHEAD: usize = 4;
 const NO_TILE: u32 = u32::MAX;
 
 #[derive(Serialize, Deserialize)]
@@ -72,6 +74,8 @@ pub(crate) struct Field {
     version: Option<u32>,
     /// Whether `chart` is of the goals as they are now.
     fresh: bool,
+    /// Whether it has been so for a while, so that the goals seem to have stopped.
+    still: bool,
     /// The first tick after the level last changed.
     edited: Tick,
     /// Whether it has changed since the latest search started.
@@ -93,6 +97,7 @@ impl Field {
             searching: false,
             version: None,
             fresh: false,
+            still: false,
             edited: 0,
             stale: false,
             places: vec![NO_TILE; level.chunks.len()],
@@ -119,7 +124,9 @@ impl Field {
     /// moves or the level changes. Keeps the tile in use.
     #[inline(always)]
     pub fn follow(&self, node: Node, tick: Tick) -> Option<(&Flows, Option<&Flow>, bool)> {
-        let tile = self.tile(node.chunk)?;
+        let place = self.places[node.chunk as usize] as usize;
+        let tile = self.tiles.get(place)?;
+        prefetch_whole(&self.tiles, place + TILES_AHEAD..place + TILES_AHEAD + 1);
         // Written seldom, so that threads do not fight over the cache line.
         if tile.used.load(Relaxed) + USE_MARKS <= tick {
             tile.used.store(tick, Relaxed);
@@ -157,7 +164,7 @@ impl Field {
         if self.fresh && stamp == self.chart.stamp { 0 } else { tick.saturating_sub(stamp) }
     }
 
-    pub(super) fn ask(&mut self, chunk: u32, tick: Tick) {
+    pub(super) fn ask(&mut self, level: &Level, chunk: u32, tick: Tick) {
         if self.places[chunk as usize] == NO_TILE {
             self.places[chunk as usize] = self.tiles.len() as u32;
             self.tiles.push(Tile {
@@ -167,7 +174,11 @@ impl Field {
                 used: AtomicU64::new(tick),
                 flows: Flows::default(),
             });
-            self.requeue = true;
+            if let Some(distance) = self.distance_to(level, chunk) {
+                let turn = Turn { due: 0, distance: distance.to_bits(), chunk };
+                let queue = &mut self.queues[usize::from(distance > NEAR)];
+                queue.insert(queue.partition_point(|&other| other > turn), turn);
+            }
         }
     }
 
@@ -188,8 +199,14 @@ impl Field {
             self.places[tile.chunk as usize] = NO_TILE;
             *tile.used.get_mut() >= oldest
         });
+        // Agents are stepped in order of place, so in this order their tiles come from memory sooner.
+        self.tiles.sort_unstable_by_key(|tile| tile.chunk);
         (0..).zip(&self.tiles).for_each(|(place, tile)| self.places[tile.chunk as usize] = place);
-        self.requeue |= self.tiles.len() != before;
+        if self.tiles.len() != before {
+            for queue in &mut self.queues {
+                queue.retain(|turn| self.places[turn.chunk as usize] != NO_TILE);
+            }
+        }
     }
 
     /// Whether no search has been started yet.
@@ -202,8 +219,9 @@ impl Field {
     pub(super) fn check(&mut self, goals: &Goals, tick: Tick, period: Tick) -> bool {
         let outdated = self.stale || self.version != Some(goals[self.order].version);
         let fresh = !outdated && !self.searching;
-        self.requeue |= fresh && !self.fresh;
-        self.fresh = fresh;
+        let still = fresh && tick >= self.chart.stamp + 2 * period;
+        self.requeue |= still && !self.still;
+        (self.fresh, self.still) = (fresh, still);
         outdated && !self.searching && (self.is_new() || tick >= self.chart.stamp + period)
     }
 
@@ -212,33 +230,41 @@ impl Field {
         (self.searching, self.stale, self.version) = (true, false, Some(goals[self.order].version));
     }
 
-    pub(super) fn has_work(&self) -> bool {
-        self.searching || self.requeue
+    /// Takes out its search, for [`Self::take_back`] to return.
+    pub(super) fn lend_search(&mut self) -> Search {
+        std::mem::take(&mut self.search)
     }
 
-    /// Goes on with the search for up to `budget` sectors, and brings the queues up to date.
-    pub(super) fn advance(&mut self, level: &Level, graph: &Graph, budget: usize) {
-        if self.searching && self.search.advance(level, graph, budget) {
+    pub(super) fn take_back(&mut self, search: Search, is_finished: bool) {
+        self.search = search;
+        if is_finished {
             std::mem::swap(&mut self.chart, &mut self.search.chart);
             (self.searching, self.requeue) = (false, true);
         }
-        if std::mem::take(&mut self.requeue) {
-            self.queue(level);
-        }
     }
 
-    /// Puts the tiles that are missing or out of date in the order they are to be built.
-    fn queue(&mut self, level: &Level) {
+    /// Whether agents are waiting for the search under way. Otherwise they have an older chart to go by.
+    pub(super) fn is_awaited(&self) -> bool {
+        self.chart.sources.is_empty() || self.chart.stamp < self.edited
+    }
+
+    fn distance_to(&self, level: &Level, chunk: u32) -> Option<f32> {
+        Some(self.chart.nearest_source(level.frame.space_over(level.frame.chunk_area(chunk)))?.1)
+    }
+
+    /// Puts the tiles that are missing or out of date in the order they are to be built, unless they are in it.
+    pub(super) fn queue(&mut self, level: &Level, tick_rate: u32) {
+        if !std::mem::take(&mut self.requeue) {
+            return;
+        }
         self.queues.iter_mut().for_each(Vec::clear);
         for tile in self.tiles.iter().filter(|tile| tile.stamp != Some(self.chart.stamp)) {
-            let space = level.frame.space_over(level.frame.chunk_area(tile.chunk));
-            let distance = self.chart.nearest_source(|goal| space.nearest(goal).distance(goal));
-            let Some((_, distance)) = distance else { return };
+            let Some(distance) = self.distance_to(level, tile.chunk) else { return };
             let far = distance > NEAR;
-            let allowed =
-                if far { (FAR_AGES[0] + ((distance - NEAR) * AGE_PER_METRE) as Tick).min(FAR_AGES[1]) } else { 0 };
+            let age = (FAR_AGES[0] + (distance - NEAR) * AGE_PER_METRE).min(FAR_AGES[1]);
+            let allowed = if far { ticks(age, tick_rate).into() } else { 0 };
             let due =
-                tile.stamp.map_or(0, |stamp| if self.fresh || stamp < self.edited { stamp } else { stamp + allowed });
+                tile.stamp.map_or(0, |stamp| if self.still || stamp < self.edited { stamp } else { stamp + allowed });
             self.queues[usize::from(far)].push(Turn { due, distance: distance.to_bits(), chunk: tile.chunk });
         }
         self.queues.iter_mut().for_each(|queue| queue.sort_unstable_by(|a, b| b.cmp(a)));

@@ -5,12 +5,14 @@ use std::ops::{Index, IndexMut};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use super::target_trees::{Mark, TargetTrees};
 use crate::agents::TEAMS;
 use crate::error::{Error, Invalid, require};
 use crate::id::{GoalId, TargetId};
 use crate::intent::{Aim, crowd};
 use crate::level::{Area, Cell, Level};
-use crate::math::{are_distinct, is_length, is_position};
+use crate::math::tree::Nearest;
+use crate::math::{Bounds, are_distinct, is_length, is_position};
 
 const MAX_TARGETS: usize = 1024;
 const MAX_POINTS: usize = 60_000;
@@ -113,12 +115,24 @@ pub(crate) struct Goals {
     targets: Vec<GoalId>,
     /// For each team, those that it is hostile to.
     hostility: [u32; TEAMS as usize],
+    #[serde(skip)]
+    trees: TargetTrees,
+    /// Whether the trees hold the targets as they are.
+    #[serde(skip)]
+    is_indexed: bool,
 }
 
 impl Default for Goals {
     fn default() -> Self {
         let hostility = std::array::from_fn(|team| !(1 << team));
-        Self { goals: vec![Goal::default(); GoalId::FIRST], free: Vec::new(), targets: Vec::new(), hostility }
+        Self {
+            goals: vec![Goal::default(); GoalId::FIRST],
+            free: Vec::new(),
+            targets: Vec::new(),
+            hostility,
+            trees: TargetTrees::default(),
+            is_indexed: false,
+        }
     }
 }
 
@@ -149,7 +163,7 @@ impl Goals {
 
     /// Changes how many agents have `id` as their order, and how many of those have arrived.
     pub fn count(&mut self, id: GoalId, users: i32, arrived: i32) {
-        let goal = &mut self[id];
+        let goal = &mut self.goals[id.index()];
         (goal.users, goal.arrived) = (goal.users.wrapping_add_signed(users), goal.arrived.wrapping_add_signed(arrived));
         goal.take_aim();
     }
@@ -163,7 +177,7 @@ impl Goals {
 
     /// Says that the fields which lead to `id` must be searched again.
     pub fn outdate(&mut self, id: GoalId) {
-        self[id].version = self[id].version.wrapping_add(1);
+        self.goals[id.index()].version = self[id].version.wrapping_add(1);
         if let Goal { kind: Kind::Target, team, priority, .. } = self[id] {
             let foes = self.hostile_teams(team);
             (0..TEAMS)
@@ -244,30 +258,53 @@ impl Goals {
             .filter(move |(_, goal)| goal.enabled && is_meant(goal))
     }
 
+    /// Has the searches for the nearest target see the targets as they are now. Until then they scan.
+    pub fn index_targets(&mut self) {
+        let enabled = self.targets.iter().map(|&id| (id, &self.goals[id.index()])).filter(|(_, goal)| goal.enabled);
+        if !std::mem::replace(&mut self.is_indexed, true) {
+            self.trees.rebuild(enabled.map(|(id, goal)| Mark::new(id, goal)));
+        }
+    }
+
+    /// The nearest target of `teams` within `range`, and the square of its distance. If it goes `by_priority`, only
+    /// the highest priority that has one in range counts.
     #[inline]
-    fn hunted(&self, team: u8, position: Vec3) -> impl Iterator<Item = (GoalId, f32)> {
-        let hunted = self.targets.iter().filter(move |&&id| self.is_hunted(&self[id], team));
-        hunted.map(move |&id| (id, self[id].position.distance_squared(position)))
+    fn find(&self, teams: u32, position: Vec3, range: f32, by_priority: bool) -> Option<(GoalId, f32)> {
+        if !self.is_indexed {
+            return self.scan(teams, position, range, by_priority);
+        }
+        let mut nearest = Nearest::<Mark>::new(Bounds { min: position, max: position }, range);
+        for tree in self.trees.of(teams) {
+            if by_priority && nearest.found.is_some_and(|best| best.priority > tree[0].priority) {
+                break;
+            }
+            nearest.search(tree);
+        }
+        Some((nearest.found?.id, nearest.squared))
+    }
+
+    /// The same, without the trees.
+    #[cold]
+    fn scan(&self, teams: u32, position: Vec3, range: f32, by_priority: bool) -> Option<(GoalId, f32)> {
+        let targets = self.of(GoalId::ANY).filter(|(_, goal)| teams >> goal.team & 1 != 0);
+        let near = targets.map(|(id, goal)| (id, goal.position.distance_squared(position)));
+        near.filter(|&(_, squared)| squared <= range * range)
+            .min_by_key(|&(id, squared)| (by_priority.then_some(!self[id].priority), squared.to_bits()))
     }
 
     /// The target hostile to `team` that is nearest to `position`, and the distance to it.
     pub fn nearest_hunted(&self, team: u8, position: Vec3) -> Option<(GoalId, f32)> {
-        self.hunted(team, position).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(id, squared)| (id, squared.sqrt()))
+        self.find(self.hostile_teams(team), position, f32::MAX, false).map(|(id, squared)| (id, squared.sqrt()))
     }
 
     /// Of those within `range`, the nearest of the highest priority.
     #[inline]
     pub fn best_hunted(&self, team: u8, position: Vec3, range: f32) -> Option<GoalId> {
-        let near = self.hunted(team, position).filter(|target| target.1.sqrt() <= range);
-        let rank = |target: (GoalId, f32)| (!self[target.0].priority, target.1);
-        near.reduce(|best, next| if rank(next) < rank(best) { next } else { best }).map(|best| best.0)
+        Some(self.find(self.hostile_teams(team), position, range, true)?.0)
     }
 
-    /// The one of those nearest to `position`, and the distance to it.
-    #[inline]
-    pub fn nearest(&self, order: GoalId, position: Vec3) -> Option<(GoalId, f32)> {
-        let squared = self.of(order).map(|(id, goal)| (id, goal.position.distance_squared(position)));
-        squared.reduce(|best, next| if next.1 < best.1 { next } else { best }).map(|(id, squared)| (id, squared.sqrt()))
+    pub fn has_target_within(&self, position: Vec3, range: f32) -> bool {
+        self.find(u32::MAX, position, range, false).is_some()
     }
 
     pub fn all(&self) -> &[Goal] {
@@ -316,6 +353,8 @@ impl Index<GoalId> for Goals {
 
 impl IndexMut<GoalId> for Goals {
     fn index_mut(&mut self, id: GoalId) -> &mut Goal {
-        &mut self.goals[id.index()]
+        let goal = &mut self.goals[id.index()];
+        self.is_indexed &= !matches!(goal.kind, Kind::Target | Kind::Free);
+        goal
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! A sector also ends where a room does, and where the cost of its floor doubles.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
@@ -12,7 +13,7 @@ use super::history::History;
 use super::islands::Islands;
 use super::passages::Passage;
 use super::patch::{Footing, NONE, Patch, cells};
-use super::route::Table;
+use super::route::{Sheet, Table};
 use crate::agents::{Gait, GroupSettings, Movement, SteeringState};
 use crate::level::{COLUMNS, Level, SIDE};
 use crate::math::{Bounds, SimdLevel};
@@ -92,6 +93,17 @@ impl Parts {
     }
 }
 
+/// Atomic so that a tick can set them while a snapshot shares the graph. Only one thread does.
+#[derive(Serialize, Deserialize)]
+#[serde(transparent)]
+pub(super) struct Marks(pub Vec<AtomicBool>);
+
+impl Clone for Marks {
+    fn clone(&self) -> Self {
+        Self(self.0.iter().map(|mark| mark.load(Relaxed).into()).collect())
+    }
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Graph {
     pub class: Class,
@@ -113,8 +125,10 @@ pub(crate) struct Graph {
     pub(super) islands: OnceLock<Islands>,
     #[serde(skip)]
     pub(super) tables: Vec<OnceLock<Arc<Table>>>,
+    #[serde(skip)]
+    pub(super) sheets: Vec<OnceLock<Box<Sheet>>>,
     /// For each chunk, whether the simulation has counted the work of its table.
-    pub(super) charted: Vec<bool>,
+    pub(super) charted: Marks,
     /// The vector instructions that solve its tables.
     #[serde(skip, default = "SimdLevel::best")]
     pub(super) simd: SimdLevel,
@@ -137,7 +151,8 @@ impl Graph {
             history: History::new(level),
             islands: OnceLock::new(),
             tables: vec![OnceLock::new(); chunks],
-            charted: vec![false; chunks],
+            sheets: vec![OnceLock::new(); chunks],
+            charted: Marks((0..chunks).map(|_| AtomicBool::new(false)).collect()),
             simd,
         }
     }
@@ -154,24 +169,41 @@ impl Graph {
         Some(self.islands().joins(self.sector(from)?, self.sector(to)?))
     }
 
+    /// Starts to fetch from memory where the table and the parts of `chunk` are.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, chunk: u32) {
+        crate::math::prefetch(&self.parts, chunk as usize);
+        if let Some(table) = self.tables[chunk as usize].get() {
+            crate::math::prefetch_whole(std::slice::from_ref::<Table>(table), 0..1);
+        }
+    }
+
     #[inline(always)]
     pub(super) fn table(&self, level: &Level, chunk: u32) -> &Table {
         self.tables[chunk as usize].get_or_init(|| Arc::new(Table::new(level, self, chunk)))
     }
 
+    #[inline(always)]
+    pub(super) fn sheet(&self, level: &Level, chunk: u32) -> &Sheet {
+        self.sheets[chunk as usize].get_or_init(|| Box::new(Sheet::new(level, self, chunk)))
+    }
+
     #[inline]
     pub(super) fn is_charted(&self, chunk: u32) -> bool {
-        self.charted[chunk as usize]
+        self.charted.0[chunk as usize].load(Relaxed)
     }
 
     /// Returns whether that is news.
-    pub fn mark_charted(&mut self, chunk: u32) -> bool {
-        !std::mem::replace(&mut self.charted[chunk as usize], true)
+    pub fn mark_charted(&self, chunk: u32) -> bool {
+        let is_new = !self.is_charted(chunk);
+        self.charted.0[chunk as usize].store(true, Relaxed);
+        is_new
     }
 
     /// The tables are made again where they are needed. No result depends on whether one is there.
     pub fn forget_tables(&mut self) {
-        self.tables = vec![OnceLock::new(); self.charted.len()];
+        self.tables = vec![OnceLock::new(); self.charted.0.len()];
+        self.sheets = vec![OnceLock::new(); self.charted.0.len()];
     }
 
     pub fn has_passage_near(&self, level: &Level, point: Vec3, reach: f32) -> bool {
@@ -188,7 +220,7 @@ impl Graph {
     /// Works out now all that routes need.
     pub(super) fn chart(&mut self, level: &Level, workers: &Workers) {
         workers.for_each(0..self.parts.len() as u32, |chunk| _ = self.table(level, chunk));
-        self.charted.fill(true);
+        self.charted.0.fill_with(|| true.into());
         self.islands();
     }
 

@@ -19,8 +19,12 @@ mod query_graphs;
 mod repair;
 mod route;
 mod search;
+mod searches;
+mod target_trees;
 mod tile;
 mod validate;
+
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +41,7 @@ use query_graphs::QueryGraphs;
 pub(crate) use route::{
     Answer, Bend, Cache, Ends, Ground, Leg, Query, Request as RouteRequest, Route, Scratch, TABLE_WORK,
 };
+use searches::Searches;
 use tile::Solver;
 pub(crate) use tile::{Flow, Flows};
 pub(crate) use validate::Checked;
@@ -45,17 +50,17 @@ use crate::agents::{Groups, Movement};
 use crate::id::GoalId;
 use crate::level::{Change, Level};
 use crate::math::SimdLevel;
-use crate::time::{Tick, ticks};
+use crate::time::{Tick, per_tick};
 use crate::workers::{Spares, Workers};
 
-/// The work of one tick: chunks of a new graph, sectors of coarse searches, and nodes of fine tiles.
+/// The work of a sixtieth of a second, and the least of one tick: chunks of a new graph, sectors of coarse searches, and nodes of fine tiles.
 const GRAPH_BUDGET: usize = 96;
 const SEARCH_BUDGET: usize = 8192;
 const TILE_BUDGET: usize = 22_000;
 /// The most searches that share one tick's budget.
 const MAX_SEARCHES: usize = 4;
-/// The part of the tile budget that tiles far from goals are sure to get.
-const FAR_SHARE: usize = TILE_BUDGET / 7;
+/// Tiles far from goals are sure to get one part in this many of the tile budget.
+const FAR_SHARE: usize = 7;
 /// What any tile costs, in nodes, besides its own.
 const TILE_OVERHEAD: usize = 8;
 /// Seconds between searches while a goal keeps moving.
@@ -72,15 +77,31 @@ pub(crate) struct Request {
 }
 
 /// A graph and the fields on it.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Network {
-    pub graph: Graph,
+    /// Shared with a snapshot while a tick runs in the background.
+    pub graph: Arc<Graph>,
     fields: Vec<Field>,
     /// For each goal, its field's place in `fields`, or something past the end.
     places: Vec<u32>,
 }
 
+/// A copy has a graph of its own.
+impl Clone for Network {
+    fn clone(&self) -> Self {
+        Self { graph: Arc::new(Graph::clone(&self.graph)), fields: self.fields.clone(), places: self.places.clone() }
+    }
+}
+
 impl Network {
+    fn new(graph: Arc<Graph>) -> Self {
+        Self { graph, fields: Vec::new(), places: Vec::new() }
+    }
+
+    pub fn graph_mut(&mut self) -> &mut Graph {
+        Arc::make_mut(&mut self.graph)
+    }
+
     #[inline(always)]
     pub fn field(&self, order: GoalId) -> Option<&Field> {
         self.fields.get(*self.places.get(order.index())? as usize)
@@ -123,6 +144,8 @@ pub(crate) struct Nav {
     #[serde(skip)]
     jobs: Vec<Job>,
     #[serde(skip)]
+    searches: Searches,
+    #[serde(skip)]
     patches: Spares<Patch>,
     #[serde(skip)]
     solvers: Spares<Solver>,
@@ -140,6 +163,7 @@ impl Default for Nav {
             query_graphs: QueryGraphs::default(),
             graphs: 0,
             jobs: Vec::new(),
+            searches: Searches::default(),
             patches: Spares::default(),
             solvers: Spares::default(),
             simd: SimdLevel::best(),
@@ -153,7 +177,7 @@ impl Nav {
         self.simd = level;
         self.query_graphs.set_simd_level(level);
         for network in &mut self.networks {
-            network.graph.simd = level;
+            network.graph_mut().simd = level;
         }
     }
 
@@ -168,7 +192,7 @@ impl Nav {
                 self.graphs = self.graphs.wrapping_add(1);
                 let mut graph = Graph::new(class, level, self.simd);
                 graph.number = self.graphs;
-                self.networks.push(Network { graph, fields: Vec::new(), places: Vec::new() });
+                self.networks.push(Network::new(Arc::new(graph)));
                 self.networks.len() - 1
             });
         }
@@ -176,7 +200,7 @@ impl Nav {
 
     /// Finishes every graph at once, and if it is to `chart` them, all that walkers' routes need.
     pub fn prepare(&mut self, level: &Level, chart: bool, workers: &Workers) {
-        for Network { graph, .. } in &mut self.networks {
+        for graph in self.networks.iter_mut().map(Network::graph_mut) {
             graph.build(level, usize::MAX, &self.patches, workers);
             if chart && graph.class.movement == Movement::Walk {
                 graph.chart(level, workers);
@@ -187,7 +211,7 @@ impl Nav {
     /// Rebuilds what depends on the cells that have changed.
     pub fn repair(&mut self, level: &Level, change: &Change, tick: Tick, workers: &Workers) {
         for network in &mut self.networks {
-            let touched = network.graph.repair(level, change, &self.patches, workers);
+            let touched = network.graph_mut().repair(level, change, &self.patches, workers);
             network.fields.iter_mut().for_each(|field| field.spoil(touched.iter().copied(), tick));
             // A flyer's graph starts again when the level grows taller.
             let ready = network.graph.is_ready();
@@ -220,6 +244,23 @@ impl Nav {
         graph
     }
 
+    /// A snapshot shares the finished graphs, for questions from outside. They are not in their groups' places.
+    pub fn update_snapshot(&self, copy: &mut Self) {
+        let finished = self.networks.iter().filter(|network| network.graph.is_ready());
+        copy.networks.clear();
+        copy.networks.extend(finished.map(|network| Network::new(network.graph.clone())));
+        copy.query_graphs = self.query_graphs.share();
+    }
+
+    /// Lets go of a snapshot's graphs. Those that it has built for questions go to `heir`, which keeps them repaired.
+    pub fn release_snapshot(&mut self, heir: Option<&mut Self>) {
+        self.networks.clear();
+        let graphs = std::mem::take(&mut self.query_graphs);
+        if let Some(heir) = heir {
+            heir.query_graphs = graphs;
+        }
+    }
+
     /// Drops the fields of a goal that has been removed.
     pub fn forget(&mut self, order: GoalId) {
         self.networks.iter_mut().for_each(|network| network.retain_fields(|field| field.order != order));
@@ -230,14 +271,20 @@ impl Nav {
     pub fn advance(&mut self, level: &Level, goals: &Goals, clock: (Tick, u32), limit: usize, workers: &Workers) {
         let (tick, tick_rate) = clock;
         if let Some(network) = self.networks.iter_mut().find(|network| !network.graph.is_ready()) {
-            network.graph.build(level, GRAPH_BUDGET, &self.patches, workers);
+            network.graph_mut().build(level, per_tick(GRAPH_BUDGET, tick_rate), &self.patches, workers);
         }
         if tick.is_multiple_of(8) {
             self.evict(tick.saturating_sub(if self.bytes > limit { 2 * field::USE_MARKS } else { UNUSED_TICKS }));
         }
         self.take_requests(level, tick, limit);
-        self.search(level, goals, tick, ticks(SEARCH_PERIOD, tick_rate).into(), workers);
-        self.choose_tiles(level, tick, limit);
+        self.start_searches(level, goals, tick, ((SEARCH_PERIOD * tick_rate as f32) as Tick).max(1));
+        let mut searches = self.lend_searches(tick_rate, true);
+        searches.advance(level, self, workers);
+        self.take_back(searches);
+        for field in self.networks.iter_mut().flat_map(|network| &mut network.fields) {
+            field.queue(level, tick_rate);
+        }
+        self.choose_tiles(level, tick, per_tick(TILE_BUDGET, tick_rate), limit);
         workers.for_each(self.jobs.iter_mut(), |job| {
             let network = &self.networks[job.network];
             let chart = &network.fields[job.field].chart;
@@ -272,11 +319,11 @@ impl Nav {
                 network.places[order.index()] = network.fields.len() as u32;
                 network.fields.push(Field::new(order, level, tick));
             }
-            network.fields[network.places[order.index()] as usize].ask(chunk, tick);
+            network.fields[network.places[order.index()] as usize].ask(level, chunk, tick);
         }
     }
 
-    fn search(&mut self, level: &Level, goals: &Goals, tick: Tick, period: Tick, workers: &Workers) {
+    fn start_searches(&mut self, level: &Level, goals: &Goals, tick: Tick, period: Tick) {
         let mut running =
             self.networks.iter().flat_map(|network| &network.fields).filter(|field| field.searching).count();
         // Fields that have never been searched go first, and then each has its turn.
@@ -292,17 +339,12 @@ impl Nav {
                 }
             }
         }
-        let fields = self.networks.iter_mut().flat_map(|Network { graph, fields, .. }| {
-            let graph = &*graph;
-            fields.iter_mut().filter(|field| field.has_work()).map(move |field| (field, graph))
-        });
-        workers.for_each(fields, |(field, graph)| field.advance(level, graph, SEARCH_BUDGET / running.max(1)));
     }
 
     /// Fills `jobs` with this tick's tiles, one from each field in turn.
-    fn choose_tiles(&mut self, level: &Level, tick: Tick, limit: usize) {
+    fn choose_tiles(&mut self, level: &Level, tick: Tick, budget: usize, limit: usize) {
         let mut spent = 0;
-        for (far, budget) in [(true, FAR_SHARE), (false, TILE_BUDGET), (true, TILE_BUDGET)] {
+        for (far, budget) in [(true, budget / FAR_SHARE), (false, budget), (true, budget)] {
             let mut before = None;
             while before.replace(self.jobs.len()) != Some(self.jobs.len()) {
                 for (network, Network { graph, fields, .. }) in self.networks.iter_mut().enumerate() {

@@ -1,11 +1,11 @@
 //! One chunk unpacked for one class, as plain nodes and links. Sectors and tiles are built from patches, which is how
 //! walkers, climbers and flyers share that code.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 
 use super::class::{Airspace, Class, Node};
 use crate::agents::Movement;
-use crate::level::{Cell, Level, SIDE, WAYS, WAYS_3D, local, offset};
+use crate::level::{COLUMNS, Cell, Level, SIDE, WAYS, WAYS_3D, local, offset};
 
 /// Stands for no link.
 pub(super) const NONE: u32 = u32::MAX;
@@ -66,7 +66,9 @@ impl Patch {
             None => Footing::Open,
         };
         let data = &level.chunks[chunk as usize];
+        let holds = if climbs { Holds::new(level, class, chunk) } else { Holds::ANY };
         for cell in cells(level, class, chunk) {
+            let height = if climbs { level.layer_of(cell) } else { 0 };
             let (mut links, own, column) = ([NONE; 6], footing(cell), local(cell.column));
             let floor = data.floor(cell.index as usize);
             let ways = match floor {
@@ -86,7 +88,7 @@ impl Patch {
                 let to = if layer.is_some() {
                     level.step(cell, way)
                 } else if climbs {
-                    level.climb(cell, way)
+                    holds.may_lead(column, height, way).then(|| level.climb(cell, way)).flatten()
                 } else {
                     level.drop_from(cell, way)
                 };
@@ -141,6 +143,28 @@ impl Patch {
                 }
             }
         }
+    }
+}
+
+/// For each column of a chunk, a bit for each layer in which a climber has a cell, wrapped round at 64. Most ways from a
+/// wall lead nowhere, and this tells so sooner than the level.
+struct Holds([u64; COLUMNS]);
+
+impl Holds {
+    const ANY: Self = Self([u64::MAX; COLUMNS]);
+
+    fn new(level: &Level, class: &Class, chunk: u32) -> Self {
+        let mut layers = [0; COLUMNS];
+        for cell in cells(level, class, chunk) {
+            layers[local(cell.column)] |= 1 << (level.layer_of(cell) & 63);
+        }
+        Self(layers)
+    }
+
+    #[inline(always)]
+    fn may_lead(&self, column: usize, layer: i32, way: usize) -> bool {
+        let to = offset(column) + WAYS_3D[way].xz();
+        to.as_uvec2().max_element() >= SIDE as u32 || self.0[local(to)] >> ((layer + WAYS_3D[way].y) & 63) & 1 != 0
     }
 }
 

@@ -1,6 +1,6 @@
 //! Graphs for questions from outside, about bodies that the simulation has no finished graph for.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::class::Class;
 use super::graph::Graph;
@@ -12,7 +12,7 @@ use crate::workers::{Spares, Workers};
 const KEPT: usize = 4;
 
 #[derive(Default)]
-pub(super) struct QueryGraphs(Mutex<Vec<Graph>>);
+pub(super) struct QueryGraphs(Mutex<Vec<Arc<Graph>>>);
 
 crate::workers::clones_empty!(QueryGraphs);
 
@@ -29,20 +29,27 @@ impl QueryGraphs {
         let mut graphs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let known = graphs.iter().position(|graph| graph.class == class).map(|place| graphs.remove(place));
         graphs.truncate(KEPT - 1);
-        graphs.insert(0, known.unwrap_or_else(|| Graph::new(class, level, simd)));
-        graphs[0].build(level, usize::MAX, &Spares::default(), workers);
+        graphs.insert(0, known.unwrap_or_else(|| Arc::new(Graph::new(class, level, simd))));
+        if !graphs[0].is_ready() {
+            Arc::make_mut(&mut graphs[0]).build(level, usize::MAX, &Spares::default(), workers);
+        }
         read(&graphs[0])
+    }
+
+    /// The same graphs, for a snapshot.
+    pub fn share(&self) -> Self {
+        Self(Mutex::new(self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()))
     }
 
     pub fn set_simd_level(&mut self, level: SimdLevel) {
         for graph in self.0.get_mut().unwrap_or_else(PoisonError::into_inner) {
-            graph.simd = level;
+            Arc::make_mut(graph).simd = level;
         }
     }
 
     pub fn repair(&mut self, level: &Level, change: &Change, patches: &Spares<super::Patch>, workers: &Workers) {
         for graph in self.0.get_mut().unwrap_or_else(PoisonError::into_inner) {
-            graph.repair(level, change, patches, workers);
+            Arc::make_mut(graph).repair(level, change, patches, workers);
         }
     }
 }

@@ -34,6 +34,11 @@ impl Graph {
             self.history.note(level, area, change.eases);
             touched.extend(level.frame.chunks_in(area));
         }
+        for &chunk in &touched {
+            for near in level.frame.chunks_in(level.frame.chunk_area(chunk).grown(1)) {
+                self.sheets[near as usize].take();
+            }
+        }
         let mut touched = self.rebuild(level, &Vec::from_iter(touched), patches, workers);
         if change.relinked {
             self.history.note_links(level);

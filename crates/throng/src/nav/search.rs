@@ -15,7 +15,8 @@ use crate::agents::Movement;
 use crate::error::{Invalid, require};
 use crate::id::GoalId;
 use crate::level::Level;
-use crate::math::{MAX_COUNT, is_position};
+use crate::math::tree::{Nearest, Point, arrange};
+use crate::math::{Bounds, MAX_COUNT, is_position};
 use crate::time::Tick;
 
 const UNRANKED: u32 = u32::MAX;
@@ -74,10 +75,23 @@ pub(super) struct Source {
     pub node: Option<Node>,
 }
 
+impl Point for Source {
+    #[inline(always)]
+    fn position(&self) -> Vec3 {
+        self.position
+    }
+
+    #[inline(always)]
+    fn rank(&self) -> u32 {
+        self.goal.0.into()
+    }
+}
+
 /// The result of a search, whole or in part.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Chart {
     reaches: Vec<Reach>,
+    /// Arranged as a tree.
     pub sources: Vec<Source>,
     /// When the goals' positions were taken.
     pub stamp: Tick,
@@ -100,9 +114,11 @@ impl Chart {
         (beyond.rank < own.rank && beyond.routed == own.routed && !own.is_dead_end()).then_some(beyond)
     }
 
-    /// The source nearest to what `distance` measures from, and that distance.
-    pub fn nearest_source(&self, distance: impl Fn(Vec3) -> f32) -> Option<(&Source, f32)> {
-        self.sources.iter().map(|source| (source, distance(source.position))).min_by(|a, b| a.1.total_cmp(&b.1))
+    /// The source nearest to `bounds`, and the distance to it.
+    pub fn nearest_source(&self, bounds: Bounds) -> Option<(&Source, f32)> {
+        let mut nearest = Nearest::new(bounds, f32::MAX);
+        nearest.search(&self.sources);
+        Some((nearest.found?, nearest.squared.sqrt()))
     }
 
     pub fn bytes(&self) -> usize {
@@ -161,6 +177,7 @@ impl Search {
                 );
             }
         }
+        arrange(&mut self.chart.sources);
     }
 
     fn offer(&mut self, sector: u32, reach: Reach) {
@@ -179,7 +196,7 @@ impl Search {
                 budget -= usize::from(self.settle(sector, level, graph));
             } else if let Some(sector) = graph.sectors.get(self.scanned) {
                 if sector.size > 0 && self.chart.reaches[self.scanned].rank == UNRANKED {
-                    let nearest = self.chart.nearest_source(|goal| sector.bounds.nearest(goal).distance(goal));
+                    let nearest = self.chart.nearest_source(sector.bounds);
                     nearest.into_iter().for_each(|(_, distance)| self.stranded.push(distance, self.scanned as u32));
                     budget -= 1;
                 }
@@ -187,7 +204,7 @@ impl Search {
             } else if let Some((_, sector)) = self.stranded.pop() {
                 // Each part of the level that is cut off from the goals leads to its own nearest point to them.
                 let bounds = graph.sectors[sector as usize].bounds;
-                if let Some((&source, _)) = self.chart.nearest_source(|goal| bounds.nearest(goal).distance(goal)) {
+                if let Some((&source, _)) = self.chart.nearest_source(bounds) {
                     let anchor = bounds.nearest(source.position);
                     self.offer(sector, Reach { anchor, cost: 0.0, goal: source.goal, is_end: true, ..Reach::UNKNOWN });
                 }

@@ -21,8 +21,8 @@ pub(super) const TIGHT_COST: f32 = 3.0;
 const WALL_COST: f32 = 1.2;
 /// What leaving the chunk by a squeeze adds, in chunk sides. Walls push a body back from there, so it is a last resort.
 const TIGHT_EXIT: f32 = 2.0;
-/// A tile is kept while the distances at its exits change by less than this many chunk sides, a turn of about 4°.
-const TOLERANCE: f32 = 0.07;
+/// A tile is kept while the distances at its exits change by less than this many chunk sides, a turn of about 10°.
+const TOLERANCE: f32 = 0.17;
 /// The most goals that one tile tells apart.
 const PALETTE: usize = 8;
 

@@ -76,7 +76,7 @@ impl Graph {
     /// Where the class fits is taken on trust. A false answer gives poor ways, but safe ones.
     fn validate(&self, level: &Level) -> Result<(), Invalid> {
         let chunks = level.chunks.len();
-        let lengths = [self.parts.len(), self.tables.len(), self.charted.len()];
+        let lengths = [self.parts.len(), self.tables.len(), self.charted.0.len()];
         require(lengths == [chunks; 3], "a graph covers its level's chunks")?;
         require(self.built <= 2 * chunks, "a graph is built no further than its level")?;
         let flies = self.class.movement == Movement::Fly;

@@ -73,6 +73,13 @@ struct Visit {
     is_urgent: bool,
 }
 
+/// A tick of the host's that a client has begun.
+#[doc(hidden)]
+pub struct HostTick {
+    hash: Option<[u8; 4]>,
+    session: u32,
+}
+
 /// Makes a world follow a host's.
 pub struct Client {
     settings: NetSettings,
@@ -287,8 +294,35 @@ impl Client {
     }
 
     fn step_exactly(&mut self, world: &mut World) -> Option<()> {
-        let Down::Tick(hash) = read(&self.pop()?)? else { return None };
+        let tick = self.take_tick()?;
         world.step();
+        self.end_step(world, tick);
+        Some(())
+    }
+
+    fn take_tick(&mut self) -> Option<HostTick> {
+        let Down::Tick(hash) = read(&self.pop()?)? else { return None };
+        Some(HostTick { hash, session: self.session })
+    }
+
+    /// For an exact client, [`Self::step`] up to the world's own step. The caller runs that, and then [`Self::end_step`].
+    #[doc(hidden)]
+    pub fn begin_step(&mut self, world: &mut World) -> Option<HostTick> {
+        let mut tick = None;
+        self.or_rejoin(world, |client, world| {
+            client.catch_up(world)?;
+            if client.mode == Mode::Exact && client.visit.has_loaded && client.buffered(world) > 0 {
+                tick = Some(client.take_tick()?);
+            }
+            Some(true)
+        });
+        tick
+    }
+
+    #[doc(hidden)]
+    pub fn end_step(&mut self, world: &mut World, tick: HostTick) {
+        // It may have begun to join again meanwhile.
+        let hash = tick.hash.filter(|_| tick.session == self.session);
         world.fly_predicted_shots();
         let events = &mut world.events;
         events.deaths.retain(|death| !self.ended.contains(&death.id));
@@ -303,7 +337,6 @@ impl Client {
             }
             None => {}
         }
-        Some(())
     }
 
     fn catch_up(&mut self, world: &mut World) -> Option<()> {
@@ -369,10 +402,12 @@ impl Client {
                 return None;
             }
             // Where an exact client has drifted, a command may name what is not there.
-            Down::Command(command) => match (matches!(command, Command::Spawn { .. }), world.apply(command)) {
-                (true, Ok(Outcome::Placed(placed))) => self.spawned(placed.ids.into_iter()),
-                (_, outcome) => (is_exact || outcome.is_ok()).then_some(())?,
-            },
+            Down::Command(command) => {
+                match (matches!(command, Command::Spawn { .. } | Command::SpawnAs { .. }), world.apply(command)) {
+                    (true, Ok(Outcome::Placed(placed))) => self.spawned(placed.ids.into_iter()),
+                    (_, outcome) => (is_exact || outcome.is_ok()).then_some(())?,
+                }
+            }
             Down::Nudge(id, gains) => {
                 let moved = world.target(id).map(|old| Target { position: nudged(old.position, gains), ..old });
                 _ = moved.and_then(|target| world.apply(Command::SetTarget(id, target)));

@@ -18,7 +18,7 @@ mod snapshots;
 mod state_lists;
 mod wire;
 
-pub use client::{Client, ClientNotice};
+pub use client::{Client, ClientNotice, HostTick};
 pub use host::{Host, HostNotice, MAX_PEERS};
 pub use request::Request;
 use serde::{Deserialize, Serialize};

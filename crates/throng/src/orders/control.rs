@@ -69,15 +69,15 @@ fn choose(situation: &Situation, body: &Body, steering: &SteeringState) -> (Goal
     }
 }
 
-/// The `decide` phase, for one piece of rows.
-pub(crate) fn decide(situation: &Situation, bodies: &[Body], steerings: &mut [SteeringState]) {
+/// The `decide` phase, for up to a piece of rows that last decided `ticks` ago.
+pub(crate) fn decide(situation: &Situation, ticks: u16, bodies: &[Body], steerings: &mut [SteeringState]) {
     // Listed first, without a branch, because which rows are due cannot be predicted.
     let mut due = [0_u16; ROWS_PER_PIECE];
     let mut count = 0;
     for (row, steering) in steerings.iter_mut().enumerate() {
         due[count % ROWS_PER_PIECE] = row as u16;
         count += usize::from(steering.think == 0);
-        steering.think = steering.think.saturating_sub(1);
+        steering.think = steering.think.saturating_sub(ticks);
     }
     for &row in &due[..count] {
         let body = &bodies[usize::from(row)];

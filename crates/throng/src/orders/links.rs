@@ -4,7 +4,7 @@ use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::{Guidance, OrderContext};
-use crate::agents::{Flags, Gait, GroupSettings};
+use crate::agents::{Flags, Gait, GroupSettings, Place};
 use crate::id::AgentId;
 use crate::intent::{BOARDING, Status};
 use crate::level::LinkKind;
@@ -86,16 +86,22 @@ impl OrderContext<'_> {
 
     /// Moves every agent on a link. They are all among the moving, which are sorted next.
     pub fn ride_links(&mut self) {
+        let mut farthest = 0.0;
         let mut rides = std::mem::take(&mut self.orders.rides);
-        rides.retain_mut(|ride| self.ride(ride));
+        rides.retain_mut(|ride| self.ride(ride, &mut farthest));
         self.orders.rides = rides;
+        self.store.movers.grid.slack += farthest;
     }
 
-    /// Returns whether the ride goes on.
-    fn ride(&mut self, ride: &mut LinkRide) -> bool {
+    /// Returns whether the ride goes on. `farthest` is the longest move of any.
+    fn ride(&mut self, ride: &mut LinkRide, farthest: &mut f32) -> bool {
         let Some(slot) = self.store.slots.find(ride.id) else { return false };
         if !self.store.body(slot).flags.has(Flags::CARRIED) {
             return false;
+        }
+        if !matches!(self.store.slots.place(slot), Place::Moving { .. }) {
+            self.store.wake(slot);
+            return true;
         }
         let rate = self.settings.tick_rate as f32;
         let (body, steering) = self.store.wake(slot);
@@ -117,6 +123,7 @@ impl OrderContext<'_> {
             steering.nav_cache.forget();
         }
         body.velocity = if ride.kind == LinkKind::Teleport { Vec3::ZERO } else { (body.position - before) * rate };
+        *farthest = farthest.max((body.position - before).abs().max_element());
         if has_ended && self.orders.moves.get(slot).is_some_and(|order| order.guidance == Guidance::Route) {
             self.orders.moves[slot].alight();
             self.steer(slot);

@@ -8,6 +8,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::queue::Ticket;
+use crate::agents::Column;
 use crate::event::Failure;
 use crate::intent::SteeringTarget;
 use crate::nav::Route;
@@ -110,7 +111,7 @@ impl MoveOrder {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct MoveOrders {
-    pub all: Vec<MoveOrder>,
+    pub all: Column<MoveOrder>,
     /// What `motion` reads of each.
     pub steering_targets: Vec<SteeringTarget>,
 }
@@ -129,10 +130,19 @@ impl MoveOrders {
         std::hint::black_box(slots.iter().filter_map(corner).map(|corner| corner.position.x).sum::<f32>());
     }
 
+    /// A snapshot has each order's waypoint and how it is going, and no routes.
+    pub fn update_snapshot(&mut self, copy: &mut Self) {
+        self.all.update_copy(&mut copy.all, |to, from| {
+            to.waypoint = from.waypoint;
+            to.guidance = from.guidance;
+            to.failure = from.failure;
+        });
+    }
+
     /// Makes room for the first `slots` slots.
     pub fn reserve(&mut self, slots: usize) {
         if slots > self.all.len() {
-            self.all.resize_with(slots, MoveOrder::default);
+            self.all.grow_to(slots);
             self.steering_targets.resize(slots, SteeringTarget::default());
         }
     }

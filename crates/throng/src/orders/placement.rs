@@ -40,13 +40,22 @@ impl FromIterator<Result<AgentId, Error>> for Placed {
 impl OrderContext<'_> {
     /// Adds an agent at `position`, or says why it cannot be there.
     pub fn spawn(&mut self, group: GroupId, position: Vec3) -> Result<AgentId, Error> {
+        self.spawn_as(group, position, None)
+    }
+
+    /// The same, with a `chosen` id in place of the next. [`Slots::unlist_taken`](crate::agents::Slots) must then follow.
+    pub fn spawn_as(&mut self, group: GroupId, position: Vec3, chosen: Option<AgentId>) -> Result<AgentId, Error> {
         let limit = self.settings.max_agents;
         if self.store.slots.alive() >= limit as usize {
             return Err(Error::TooManyAgents { limit });
         }
         let settings = &self.groups[group].settings;
         let placing = motion::place(self.level, settings, position)?;
-        let id = self.store.slots.allocate(group, settings.max_health);
+        let slots = &mut self.store.slots;
+        let id = match chosen {
+            None => slots.allocate(group, settings.max_health),
+            Some(id) => slots.take(id, group, settings.max_health).ok_or(Error::Unknown { what: "free id" })?,
+        };
         let facing = lift(Random::new(self.settings.seed, Purpose::Facing, id.0, 0).heading(), 0.0);
         self.insert(id.slot(), placing, facing);
         Ok(id)
@@ -87,7 +96,11 @@ impl OrderContext<'_> {
         let steering = SteeringState {
             gait,
             cell,
-            status: if gait == Gait::Fall { Status::Falling } else { steering.status },
+            status: match (gait, steering.status) {
+                (Gait::Fall, _) => Status::Falling,
+                (_, Status::Falling) => Status::Idle,
+                (_, status) => status,
+            },
             kinematics: Kinematics { facing: steering.kinematics.facing, ..Kinematics::zeroed() },
             nav_cache: NavCache::default(),
             think: 0,

@@ -11,7 +11,7 @@ use crate::nav::{Answer, Ground, Nav, Query, RouteRequest, TABLE_WORK};
 use crate::workers::Workers;
 
 /// The most searches in a round.
-const ROUND: usize = 16;
+const ROUND: usize = 32;
 /// How many group orders are remembered to have had their first route.
 const REMEMBERED: usize = 64;
 
@@ -88,7 +88,7 @@ impl Planner {
         let mut work = 0;
         for job in &mut self.jobs {
             // Each has counted every table that was new to it, but a table is solved only once.
-            let graph = &mut nav.networks[groups[job.group].graph].graph;
+            let graph = &nav.networks[groups[job.group].graph].graph;
             job.query.visited.sort_unstable();
             job.query.visited.dedup();
             let shared = job.query.visited.drain(..).filter(|&chunk| !graph.mark_charted(chunk)).count();

@@ -8,15 +8,28 @@ use serde::de::value::SeqAccessDeserializer;
 use serde::de::{DeserializeOwned, DeserializeSeed, SeqAccess};
 
 use super::durable::{Durable, SavedAgent};
+use crate::id::GoalId;
 use crate::packing::{Section, from_planes, take_cbor};
 use crate::versions;
 
 /// The durable `sections` of a save with the format `version`, in the present types.
 pub(super) fn read(version: u32, sections: &[Section]) -> Option<Durable> {
     match version {
-        1..=versions::SAVE => read_with_defaults(sections),
+        1 => read_with_defaults(sections).map(number_targets_as_goals),
+        2..=versions::SAVE => read_with_defaults(sections),
         _ => None,
     }
+}
+
+/// Some saves of format 1 list their targets by numbers from 0, and name them everywhere else by their goals' ids.
+fn number_targets_as_goals(mut durable: Durable) -> Durable {
+    let targets = &mut durable.setup.targets;
+    if targets.iter().any(|(id, ..)| id.0.index() < GoalId::FIRST) {
+        for (id, ..) in targets {
+            id.0 = GoalId(id.0.0.saturating_add(GoalId::FIRST as u16));
+        }
+    }
+    durable
 }
 
 fn read_with_defaults(sections: &[Section]) -> Option<Durable> {

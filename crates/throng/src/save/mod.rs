@@ -50,6 +50,17 @@ impl World {
         SAVE.seal(&self.runtime.workers.map(&writers, |write| write(self, notes)))
     }
 
+    /// Like [`Self::save`], for a game that has not heard the last tick's events. They come with the first tick after a load.
+    #[doc(hidden)]
+    pub fn save_with_events(&mut self, notes: &[u8]) -> Vec<u8> {
+        let mut unheard = self.events().clone();
+        unheard.extend(&self.state.pending);
+        let pending = std::mem::replace(&mut self.state.pending, unheard);
+        let bytes = self.save(notes);
+        self.state.pending = pending;
+        bytes
+    }
+
     /// Becomes the world that [`Self::save`] wrote, which must have begun with the same level. Its threads stay. After
     /// an error it is as it was. Blocks.
     pub fn load(&mut self, bytes: &[u8]) -> Result<Loaded, Error> {

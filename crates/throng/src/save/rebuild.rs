@@ -18,7 +18,6 @@ use crate::orders::{Itinerary, Waypoint};
 use crate::time::Clock;
 use crate::world::{Command, World};
 
-const IMPOSSIBLE: Error = Error::Unknown { what: "id" };
 /// The latest tick, and time on the clock.
 const MAX_TIME: f64 = 1e15;
 
@@ -69,7 +68,11 @@ pub(super) fn rebuild(world: &mut World, Durable { setup, lists, agents }: Durab
 
 fn id_at(world: &World, slot: u32) -> Result<AgentId, Error> {
     let slots = &world.state.store.slots;
-    if (slot as usize) < slots.len() && slots.is_used(slot) { Ok(slots.id(slot)) } else { Err(IMPOSSIBLE) }
+    if (slot as usize) < slots.len() && slots.is_used(slot) {
+        Ok(slots.id(slot))
+    } else {
+        Err(Error::Unknown { what: "agent" })
+    }
 }
 
 /// An id that is not in use is filled, and freed again once those after it have been given out.
@@ -92,7 +95,7 @@ fn add_members(world: &mut World, setup: &Setup) -> Result<(), Error> {
         world.apply(removal)?;
     }
     for &(id, target, source) in &setup.targets {
-        world.state.goals.offer(id.0).ok_or(IMPOSSIBLE)?;
+        world.state.goals.offer(id.0).ok_or(Error::Unknown { what: "target" })?;
         world.add_target(target)?;
         world.state.goals[id.0].source = source;
     }
@@ -107,11 +110,12 @@ fn add_members(world: &mut World, setup: &Setup) -> Result<(), Error> {
 fn add_sites(world: &mut World, setup: &Setup, sites: &[SavedSite]) -> Result<(), Error> {
     let [_, sites_issued, pipes_issued] = setup.issued;
     for alike in sites.chunk_by(|a, b| a.settings == b.settings) {
-        let settings = setup.site_settings.get(alike[0].settings as usize).ok_or(IMPOSSIBLE)?;
+        let settings =
+            setup.site_settings.get(alike[0].settings as usize).ok_or(Error::Unknown { what: "site settings" })?;
         let (ids, positions): (Vec<_>, Vec<_>) = alike.iter().map(|site| (site.id, site.position)).unzip();
-        world.state.sites.offer(&ids).ok_or(IMPOSSIBLE)?;
+        world.state.sites.offer(&ids).ok_or(Error::Unknown { what: "site id" })?;
         if world.add_sites(settings.clone(), positions)? != ids {
-            return Err(IMPOSSIBLE);
+            return Err(Error::Unknown { what: "site" });
         }
     }
     for SavedSite { id, stocks, progress, finished, claims, .. } in sites {
@@ -133,7 +137,12 @@ fn add_sites(world: &mut World, setup: &Setup, sites: &[SavedSite]) -> Result<()
 }
 
 fn add_agents(world: &mut World, generations: Vec<u32>, agents: &[SavedAgent]) -> Result<(), Error> {
-    world.state.store.slots.expect(generations, agents.iter().map(|agent| agent.slot)).ok_or(IMPOSSIBLE)?;
+    world
+        .state
+        .store
+        .slots
+        .expect(generations, agents.iter().map(|agent| agent.slot))
+        .ok_or(Error::Unknown { what: "agent slot" })?;
     for &SavedAgent { position, health, group, heading, .. } in agents {
         let settings = &world.state.groups.get(group)?.settings;
         check_vector("position", position, 2.0 * MAX_COORDINATE)?;
@@ -188,7 +197,7 @@ fn restore_behavior(world: &mut World, saved: &SavedBehavior) -> Result<(), Erro
         for (name, &value) in program.values.iter().zip(&saved.values) {
             context.set_values(&ids, name, &[value], false)?;
         }
-        let state = program.states.get(usize::from(saved.state)).ok_or(IMPOSSIBLE)?;
+        let state = program.states.get(usize::from(saved.state)).ok_or(Error::Unknown { what: "state" })?;
         if saved.state > 0 {
             context.set_state(&ids, &state.source.name)?;
         }
@@ -228,7 +237,7 @@ fn restore_move_order(world: &mut World, slot: u32, saved: &[SavedWaypoint], pat
             is_post,
         });
     }
-    let first = waypoints.pop_front().ok_or(IMPOSSIBLE)?;
+    let first = waypoints.pop_front().ok_or(Error::Unknown { what: "waypoint" })?;
     world.state.orders.moves.reserve(world.state.store.slots.len());
     world.behavior().make_way_for_order(slot);
     world.state.orders.moves[slot].later =

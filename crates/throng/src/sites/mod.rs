@@ -22,6 +22,7 @@ pub use settings::{Good, SiteSettings, Weights};
 pub(crate) use site::{Site, Terms};
 pub(crate) use stock::{Amount, MAX_AMOUNT, UNIT, amount, units};
 
+use crate::agents::Column;
 use crate::event::Events;
 use crate::id::{AgentId, SiteId};
 use crate::names::Name;
@@ -56,7 +57,7 @@ pub(crate) enum News {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Sites {
-    all: Vec<Option<Site>>,
+    all: Column<Option<Site>>,
     free: Vec<usize>,
     /// How many have ever been added.
     added: u64,
@@ -99,6 +100,19 @@ impl Sites {
         self.all.get(slot).is_some_and(Option::is_some)
     }
 
+    /// A snapshot has each site and its key, and no index.
+    pub fn update_snapshot(&mut self, copy: &mut Self) {
+        let identity = |site: &Option<Site>| site.as_ref().map(|site| (site.id, Arc::as_ptr(&site.terms)));
+        let mut have_keys_changed = self.by_key.len() != copy.by_key.len();
+        self.all.update_copy(&mut copy.all, |to, from| {
+            have_keys_changed |= identity(to) != identity(from);
+            to.clone_from(from);
+        });
+        if have_keys_changed {
+            copy.by_key.clone_from(&self.by_key);
+        }
+    }
+
     pub fn keyed(&self, key: &str) -> Option<SiteId> {
         self.by_key.get(key).copied()
     }
@@ -106,7 +120,7 @@ impl Sites {
     pub fn add(&mut self, terms: Arc<Terms>, position: Vec3, now: Millis) -> SiteId {
         let id = self.offered.pop().unwrap_or_else(|| {
             let slot = self.free.pop().unwrap_or(self.all.len());
-            self.all.resize_with(self.all.len().max(slot + 1), || None);
+            self.all.grow_to(slot + 1);
             self.added += 1;
             SiteId::new(slot, self.added)
         });

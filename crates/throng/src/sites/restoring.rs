@@ -22,7 +22,7 @@ impl Sites {
     pub fn offer(&mut self, ids: &[SiteId]) -> Option<()> {
         for id in ids {
             self.free.extend(self.all.len()..=id.slot());
-            self.all.resize_with(self.all.len().max(id.slot() + 1), || None);
+            self.all.grow_to(id.slot() + 1);
             self.free.remove(self.free.iter().rposition(|&slot| slot == id.slot())?);
             self.added = self.added.max(id.0 / SiteId::SLOTS as u64);
         }
@@ -43,7 +43,7 @@ impl Sites {
     /// Has neighbours with the same terms share them again, after each was read with its own.
     pub fn share_terms(&mut self) {
         let mut last = None::<Arc<Terms>>;
-        for site in self.all.iter_mut().flatten() {
+        for site in self.all.all_mut().iter_mut().flatten() {
             site.terms = last.take().filter(|last| last.settings == site.terms.settings).unwrap_or(site.terms.clone());
             last = Some(site.terms.clone());
         }

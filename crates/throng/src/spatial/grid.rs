@@ -9,11 +9,12 @@ use std::ops::{Range, RangeInclusive};
 use fearless_simd::{Simd, f32x8, i32x8, prelude::*, u32x8};
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use crate::agents::{Body, Flags};
 use crate::error::{Invalid, require};
-use crate::math::clamp;
 use crate::math::lanes::{LANES, bits, gather};
+use crate::math::{clamp, prefetch_whole};
 
 /// The least and the most that the side of a cell can be, with room to spare.
 const SIDES: RangeInclusive<f32> = 0.01..=256.0;
@@ -22,12 +23,22 @@ const LONG_RUN: usize = 160;
 /// The most candidates that a thinned run takes from one cell.
 const CELL_SAMPLE: usize = 24;
 
+/// The keys after a run whose starts are fetched from memory meanwhile.
+const KEYS_AHEAD: Range<usize> = 32..64;
+
+/// `reach`, and enough more that rounding cannot lose an agent at its very edge.
+pub(super) fn padded(center: Vec2, reach: f32) -> f32 {
+    reach + (reach + center.abs().max_element()) * 1e-6
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Grid {
     /// The side of a cell: every agent within this distance is in one of the nine cells round a position.
     pub cell: f32,
     /// The distance within which agents matter to each other, which is no more than that.
     pub reach: f32,
+    /// The most that any row has moved along x or z since it was sorted.
+    pub slack: f32,
     /// Whether each cell has a key of its own.
     pub(super) fits: bool,
     scale: f32,
@@ -44,6 +55,7 @@ impl Default for Grid {
         let mut grid = Self {
             cell: 1.0,
             reach: 1.0,
+            slack: 0.0,
             fits: true,
             scale: 1.0,
             first: IVec2::ZERO,
@@ -57,9 +69,9 @@ impl Default for Grid {
 }
 
 impl Grid {
-    /// Empties the grid and fits it to `count` agents that lie roughly within `extent`.
+    /// Fits the grid to `count` agents that lie roughly within `extent`. Its starts must then be filled.
     pub(super) fn reshape(&mut self, cell: f32, count: usize, extent: [Vec2; 2]) {
-        (self.cell, self.scale) = (cell, 1.0 / cell);
+        (self.cell, self.scale, self.slack) = (cell, 1.0 / cell, 0.0);
         // Rounded outwards, so that the shape seldom changes and the order with it.
         let [low, high] = extent.map(|corner| self.cell_of(corner) >> 3_i32);
         let size = ((high - low).max(IVec2::ZERO).as_i64vec2() + 3) * 8;
@@ -69,8 +81,13 @@ impl Grid {
         // A stride of the table's golden section spreads a crowd of any shape evenly over it.
         self.stride = if fits { size.x as u32 } else { (f64::from(keys) * 0.381_966_011) as u32 };
         (self.first, self.mask, self.fits) = ((low - 1) * 8, keys - 1, fits);
-        self.starts.clear();
         self.starts.resize(keys as usize + 2, 0);
+    }
+
+    /// Makes `copy` the same, in the memory that it has.
+    pub(super) fn update_snapshot(&self, copy: &mut Self) {
+        *copy = Self { starts: std::mem::take(&mut copy.starts), ..*self };
+        copy.starts.clone_from(&self.starts);
     }
 
     /// The key that sorts after every cell's.
@@ -97,9 +114,11 @@ impl Grid {
         at.y.wrapping_mul(self.stride).wrapping_add(at.x) & self.mask
     }
 
+    /// The first and the last cell in which a row was sorted that may now be within `reach` of `center`.
     #[inline(always)]
-    pub fn key(&self, position: Vec3) -> u32 {
-        self.key_of(self.cell_of(position.xz()))
+    pub(super) fn cells_round(&self, center: Vec2, reach: f32) -> [IVec2; 2] {
+        let reach = padded(center, reach + self.slack);
+        [self.cell_of(center - reach), self.cell_of(center + reach)]
     }
 
     /// Writes the key of each of `bodies`, or [`Self::no_key`] for an empty row. Returns the corners of their extent.
@@ -142,13 +161,25 @@ impl Grid {
         self.starts[keys.start] as usize..self.starts[keys.end] as usize
     }
 
-    /// Every row whose cell is in line `z`, from x = `low` to `high`, once, among rows of other cells.
-    pub fn line(&self, z: i32, low: i32, high: i32) -> impl Iterator<Item = usize> {
-        let keys = self.wrapped(self.key_of(IVec2::new(low, z)), high.abs_diff(low).saturating_add(1));
-        keys.into_iter().flat_map(|keys| self.rows(keys))
+    /// Visits runs that hold every row of the cells from `low` to `high`, among rows of other cells. No row is in two.
+    #[inline]
+    pub(super) fn runs(&self, [low, high]: [IVec2; 2], mut visit: impl FnMut(Range<usize>)) {
+        let size = high.as_i64vec2() - low.as_i64vec2() + 1;
+        if size.x.saturating_mul(size.y) >= i64::from(self.no_key()) {
+            return visit(0..self.sorted());
+        }
+        let (first, width) = (self.key_of(low), size.x as u32);
+        let offsets = (0..size.y as u32).map(|line| line.wrapping_mul(self.stride) & self.mask);
+        let lines = offsets.clone().flat_map(|offset| self.wrapped(first + offset, width));
+        let lines = lines.filter(|keys| !keys.is_empty());
+        if offsets.skip(1).all(|offset| (width..=self.no_key() - width).contains(&offset)) {
+            return lines.for_each(|keys| visit(self.rows(keys)));
+        }
+        let mut lines = SmallVec::<[_; 64]>::from_iter(lines);
+        unite(&mut lines, |keys| visit(self.rows(keys)));
     }
 
-    /// Those rows as far as the grid's edge.
+    /// The rows of line `z` from x = `low` to `high`, as far as the grid's edge.
     pub fn first_run(&self, z: i32, low: i32, high: i32) -> Range<usize> {
         let keys = self.wrapped(self.key_of(IVec2::new(low, z)), high.abs_diff(low).saturating_add(1));
         keys.into_iter().next().map_or(0..0, |keys| self.rows(keys))
@@ -177,20 +208,13 @@ impl Grid {
             return;
         }
         let mut pieces = lines.map(|line| self.wrapped(line, count));
-        let pieces = pieces.as_flattened_mut();
-        pieces.sort_unstable_by_key(|keys| keys.start);
-        let mut done = 0;
-        for keys in pieces.iter() {
-            if keys.end > done {
-                self.push_run(keys.start.max(done)..keys.end, turn, runs);
-                done = keys.end;
-            }
-        }
+        unite(pieces.as_flattened_mut(), |keys| self.push_run(keys, turn, runs));
     }
 
     #[inline(always)]
     fn push_run(&self, keys: Range<usize>, turn: usize, runs: &mut Vec<Range<usize>>) {
         let rows = self.rows(keys.clone());
+        prefetch_whole(&self.starts, keys.end + KEYS_AHEAD.start..keys.end + KEYS_AHEAD.end);
         if rows.len() <= LONG_RUN {
             return runs.push(rows);
         }
@@ -214,10 +238,25 @@ impl Grid {
         require(self.starts.len() == self.no_key() as usize + 2, "the grid has a start for each key")?;
         require(self.starts[0] == 0 && self.starts.is_sorted(), "the grid's starts ascend from 0")?;
         require(self.sorted() <= bodies.len(), "the grid's rows exist")?;
+        require((0.0..=self.cell).contains(&self.slack), "the grid's slack is within a cell")?;
         for (row, body) in bodies[..self.sorted()].iter().enumerate() {
-            let key = self.key(body.position) as usize;
-            require(self.rows(key..key + 1).contains(&row), "a sorted row is among those of its key")?;
+            let mut is_found = false;
+            self.runs(self.cells_round(body.position.xz(), 0.0), |rows| is_found |= rows.contains(&row));
+            require(is_found, "a sorted row is among those of a cell near it")?;
         }
         Ok(())
+    }
+}
+
+/// Visits ranges that cover what `ranges` do, with nothing twice.
+#[inline(always)]
+fn unite(ranges: &mut [Range<usize>], mut visit: impl FnMut(Range<usize>)) {
+    ranges.sort_unstable_by_key(|range| range.start);
+    let mut done = 0;
+    for range in ranges {
+        if range.end > done {
+            visit(range.start.max(done)..range.end);
+            done = range.end;
+        }
     }
 }

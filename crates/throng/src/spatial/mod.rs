@@ -1,6 +1,6 @@
 //! Where agents are kept so that they can be found by position.
 //!
-//! Moving agents are sorted by grid cell every tick, so a neighbourhood is a few runs of adjacent rows. Resting and
+//! Moving agents are sorted by grid cell in each round of steering, so a neighbourhood is a few runs of adjacent rows. Resting and
 //! sleeping agents lie in buckets that change only when one comes or goes.
 
 mod grid;
@@ -8,6 +8,7 @@ mod movers;
 mod query;
 mod resting;
 mod shapes;
+mod sorting;
 mod store;
 mod validate;
 

@@ -1,11 +1,14 @@
-//! The rows of the moving agents, and the counting sort that keeps them in grid order.
+//! The rows of the moving agents, which are kept in grid order.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use fearless_simd::dispatch;
-use glam::{Vec2, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::Grid;
-use crate::agents::{Body, Slots, SteeringState};
+use super::sorting::{Band, Bands, Piece};
+use crate::agents::{Body, Gait, Slots, SteeringState};
 use crate::error::{Invalid, require};
 use crate::math::SimdLevel;
 use crate::workers::Workers;
@@ -31,16 +34,16 @@ pub(crate) struct Movers {
     #[serde(skip)]
     spare_steerings: Vec<SteeringState>,
     #[serde(skip)]
-    keys: Vec<u32>,
-    /// During a sort, where each row comes from. After it, each row's slot, so that a query need not read the steering states.
+    pieces: Vec<Piece>,
+    /// Each sorted row's key. They follow from the grid.
+    #[serde(skip)]
+    pub keys: Vec<u32>,
+    /// Each sorted row's slot, so that a query need not read the steering states.
     #[serde(skip)]
     pub(super) order: Vec<u32>,
-    /// The corners of each piece's extent at the last sort.
-    extents: Vec<[Vec2; 2]>,
-    /// The heights that each piece's rows lay between then, and the most by which any two differed. No result depends
-    /// on these.
-    #[serde(skip)]
-    heights: Vec<[f32; 2]>,
+    /// The corners of the rows' extent at the last sort.
+    extent: [Vec2; 2],
+    /// The most by which two rows' heights differed then. No result depends on this.
     #[serde(skip)]
     pub rise: f32,
     /// How often the cells' side is doubled. Where agents are few and far between, large cells keep neighbouring rows
@@ -51,9 +54,8 @@ pub(crate) struct Movers {
 /// A copy has no working memory.
 impl Clone for Movers {
     fn clone(&self) -> Self {
-        let (bodies, steerings, grid, extents) =
-            (self.bodies.clone(), self.steerings.clone(), self.grid.clone(), self.extents.clone());
-        Self { bodies, steerings, grid, extents, doublings: self.doublings, ..Self::default() }
+        let (bodies, steerings, grid) = (self.bodies.clone(), self.steerings.clone(), self.grid.clone());
+        Self { bodies, steerings, grid, extent: self.extent, doublings: self.doublings, ..Self::default() }
     }
 }
 
@@ -67,6 +69,7 @@ impl Movers {
             reserve(&mut self.spare_bodies, room);
             reserve(&mut self.steerings, room);
             reserve(&mut self.spare_steerings, room);
+            reserve(&mut self.pieces, room.div_ceil(ROWS_PER_PIECE));
             reserve(&mut self.keys, room);
             reserve(&mut self.order, room);
         }
@@ -75,69 +78,90 @@ impl Movers {
     /// Sorts the rows into cells at least `cell` wide, keeping their order within a cell, and drops the empty ones.
     pub fn sort(&mut self, cell: f32, slots: &Slots, simd: SimdLevel, workers: &Workers) {
         let count = self.bodies.len();
-        let whole = self.extents.iter().copied().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-        self.grid.reshape(cell * (1 << self.doublings) as f32, count, whole.unwrap_or_default());
+        self.grid.reshape(cell * (1 << self.doublings) as f32, count, self.extent);
         self.grid.reach = cell;
-        self.extents.resize(count.div_ceil(ROWS_PER_PIECE), [Vec2::ZERO; 2]);
-        self.keys.resize(count, 0);
-        self.order.resize(count, 0);
         if count == 0 {
-            return;
+            self.order.clear();
+            self.keys.clear();
+            return self.grid.starts.fill(0);
         }
-
-        let grid = &self.grid;
-        let pieces = self.bodies.chunks(ROWS_PER_PIECE).zip(self.keys.chunks_mut(ROWS_PER_PIECE));
-        self.heights.resize(self.extents.len(), [0.0; 2]);
-        workers.for_each(
-            pieces.zip(self.extents.iter_mut().zip(&mut self.heights)),
-            |((bodies, keys), (extent, heights))| {
-                let corners = dispatch!(simd.level, simd => grid.find_keys(simd, bodies, keys));
-                (*extent, *heights) = (corners.map(|corner| corner.xz()), corners.map(|corner| corner.y));
-            },
-        );
-        let [low, high] =
-            self.heights.iter().fold(self.heights[0], |all, own| [all[0].min(own[0]), all[1].max(own[1])]);
-        self.rise = high - low;
-
-        // Count, sum to the end of each key's rows, then fill backwards, which leaves each key's start behind.
-        let starts = &mut self.grid.starts[..];
-        self.keys.iter().for_each(|&key| starts[key as usize] += 1);
-        let (mut sum, mut pairs) = (0, 0);
-        let gone = u64::from(starts[starts.len() - 2]);
-        for start in &mut *starts {
-            (sum, pairs) = (sum + *start, pairs + u64::from(*start) * u64::from(*start));
-            *start = sum;
-        }
-        for (row, &key) in self.keys.iter().enumerate().rev() {
-            starts[key as usize] -= 1;
-            self.order[starts[key as usize] as usize] = row as u32;
-        }
-
-        let kept = self.grid.sorted();
-        // How many an agent shares its key with, itself included.
-        self.doublings = match (pairs - gone * gone) as f32 / kept.max(1) as f32 {
-            company if company > CROWDED => self.doublings.saturating_sub(1),
-            company if company < LONELY && !self.grid.fits => MOST_DOUBLINGS.min(self.doublings + 1),
+        let bands = Bands::new(self.grid.no_key(), count);
+        self.find_keys(bands, simd, workers);
+        let company = self.fill_bands(bands, slots, workers);
+        self.doublings = match company {
+            _ if company > CROWDED => self.doublings.saturating_sub(1),
+            _ if company < LONELY && !self.grid.fits => MOST_DOUBLINGS.min(self.doublings + 1),
             _ => self.doublings,
         };
-        self.order.truncate(kept);
-        self.spare_bodies.resize(kept, self.bodies[0]);
-        self.spare_steerings.resize(kept, self.steerings[0]);
-        let (bodies, steerings) = (&self.bodies[..], &self.steerings[..]);
-        let sorted = self.spare_bodies.chunks_mut(ROWS_PER_PIECE).zip(self.spare_steerings.chunks_mut(ROWS_PER_PIECE));
-        workers.for_each(self.order.chunks_mut(ROWS_PER_PIECE).zip(sorted).enumerate(), |(piece, (order, sorted))| {
-            sorted.0.iter_mut().zip(&*order).for_each(|(body, &from)| *body = bodies[from as usize]);
-            for (row, (steering, from)) in (piece * ROWS_PER_PIECE..).zip(sorted.1.iter_mut().zip(order)) {
-                let moved = &steerings[*from as usize];
-                (*steering, *from) = (*moved, moved.slot);
-                slots.set_row(moved.slot, row);
-            }
-        });
         std::mem::swap(&mut self.bodies, &mut self.spare_bodies);
         std::mem::swap(&mut self.steerings, &mut self.spare_steerings);
     }
 
-    /// Checks all but what the rows hold. The extents only shape the next grid, and may be anything.
+    /// Fills [`Self::keys`] in a world that was loaded or copied, and has not sorted since.
+    pub fn recall_keys(&mut self) {
+        if self.keys.len() != self.grid.sorted() {
+            self.keys.clear();
+            for (key, &end) in (0..self.grid.no_key()).zip(&self.grid.starts[1..]) {
+                self.keys.resize(end as usize, key);
+            }
+        }
+    }
+
+    fn find_keys(&mut self, bands: Bands, simd: SimdLevel, workers: &Workers) {
+        self.pieces.resize_with(self.bodies.len().div_ceil(ROWS_PER_PIECE), Piece::default);
+        workers.for_each(self.bodies.chunks(ROWS_PER_PIECE).zip(&mut self.pieces), |(bodies, piece)| {
+            let keys = &mut piece.keys[..bodies.len()];
+            piece.corners = dispatch!(simd.level, simd => self.grid.find_keys(simd, bodies, keys));
+            piece.list(bodies.len(), bands);
+        });
+        let corners = self.pieces.iter().map(|piece| piece.corners);
+        let [low, high] = corners.fold([Vec3::MAX, Vec3::MIN], |all, own| [all[0].min(own[0]), all[1].max(own[1])]);
+        (self.extent, self.rise) = ([low.xz(), high.xz()], high.y - low.y);
+    }
+
+    /// Fills the spare rows and the grid. Returns how many an agent shares its key with on average, itself included.
+    fn fill_bands(&mut self, bands: Bands, slots: &Slots, workers: &Workers) -> f32 {
+        let rows_in = |band: usize| self.pieces.iter().map(|piece| piece.places(band).len()).sum::<usize>();
+        let kept = self.bodies.len() - rows_in(bands.count);
+        self.spare_bodies.resize(kept, self.bodies[0]);
+        self.spare_steerings.resize(kept, self.steerings[0]);
+        self.order.resize(kept, 0);
+        self.keys.resize(kept, 0);
+        let (starts, ends) = self.grid.starts.split_at_mut(bands.count * bands.width());
+        ends.copy_from_slice(&[kept as u32, self.bodies.len() as u32]);
+
+        let mut left =
+            (&mut self.spare_bodies[..], &mut self.spare_steerings[..], &mut self.order[..], &mut self.keys[..]);
+        let parts = starts.chunks_mut(bands.width()).enumerate().map(|(number, starts)| {
+            let (first_row, rows) = (kept - left.0.len(), ..rows_in(number));
+            let bodies = left.0.split_off_mut(rows).unwrap_or_default();
+            let steerings = left.1.split_off_mut(rows).unwrap_or_default();
+            let [slots, keys] = [&mut left.2, &mut left.3].map(|left| left.split_off_mut(rows).unwrap_or_default());
+            Band { number, first_row, starts, bodies, steerings, slots, keys }
+        });
+        let company = AtomicU64::new(0);
+        workers.for_each(parts, |band| {
+            company.fetch_add(band.fill(&self.pieces, &self.bodies, &self.steerings, slots), Relaxed);
+        });
+        company.into_inner() as f32 / kept.max(1) as f32
+    }
+
+    /// Gives `copy` the rows and the grid, in the memory that it has.
+    pub(super) fn update_snapshot(&self, copy: &mut Self, workers: &Workers) {
+        const ROWS: usize = 8 * ROWS_PER_PIECE;
+        copy.bodies.resize(self.bodies.len(), Body::NOBODY);
+        copy.steerings.resize(self.steerings.len(), SteeringState::new(0, Gait::Walk, 0, Vec3::X));
+        let bodies = copy.bodies.chunks_mut(ROWS).zip(self.bodies.chunks(ROWS));
+        let steerings = copy.steerings.chunks_mut(ROWS).zip(self.steerings.chunks(ROWS));
+        copy.order.clone_from(&self.order);
+        self.grid.update_snapshot(&mut copy.grid);
+        workers.for_each(bodies.zip(steerings), |(bodies, steerings)| {
+            bodies.0.copy_from_slice(bodies.1);
+            steerings.0.copy_from_slice(steerings.1);
+        });
+    }
+
+    /// Checks all but what the rows hold. The extent only shapes the next grid, and may be anything.
     pub(super) fn validate(&self) -> Result<(), Invalid> {
         require(self.bodies.len() == self.steerings.len(), "each moving body has a steering")?;
         require(self.doublings <= MOST_DOUBLINGS, "the grid's doublings are in range")?;

@@ -4,6 +4,7 @@ use std::hint::black_box;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
+use super::grid::padded;
 use super::{Cylinder, Movers, Shape, Store};
 use crate::agents::{Body, Flags, GroupSettings, Groups, SteeringState};
 use crate::id::AgentId;
@@ -13,11 +14,6 @@ use crate::level::Level;
 #[inline]
 pub(crate) fn distance_to_body(point: Vec3, feet: Vec3, group: &GroupSettings) -> f32 {
     Cylinder::of(feet, group).distance(point)
-}
-
-/// `reach`, and enough more that rounding cannot lose an agent at its very edge.
-fn padded(center: Vec2, reach: f32) -> f32 {
-    reach + (reach + center.abs().max_element()) * 1e-6
 }
 
 impl Movers {
@@ -30,17 +26,14 @@ impl Movers {
 impl super::Grid {
     /// [`Movers::near`], for a caller that has borrowed the rows apart.
     pub fn near(&self, bodies: &[Body], center: Vec2, reach: f32, mut visit: impl FnMut(usize)) {
-        let reach = padded(center, reach);
-        let (low, high) = (self.cell_of(center - reach), self.cell_of(center + reach));
-        let lives = |&row: &usize| !bodies[row].flags.has(Flags::GONE);
-        let size = high.as_i64vec2() - low.as_i64vec2() + 1;
-        if size.x.saturating_mul(size.y) >= i64::from(self.no_key()) {
-            return (0..self.sorted()).filter(lives).for_each(visit);
-        }
-        for z in low.y..=high.y {
-            let in_line = |&row: &usize| self.cell_of(bodies[row].position.xz()).y == z;
-            self.line(z, low.x, high.x).filter(lives).filter(in_line).for_each(&mut visit);
-        }
+        let most = padded(center, reach);
+        self.runs(self.cells_round(center, reach), |rows| {
+            for (row, body) in rows.clone().zip(&bodies[rows]) {
+                if (body.position.xz() - center).abs().cmple(Vec2::splat(most)).all() && !body.flags.has(Flags::GONE) {
+                    visit(row);
+                }
+            }
+        });
     }
 }
 
@@ -96,7 +89,7 @@ impl Store {
     /// Brings the moving rows near `center` into the cache. These reads do not wait for one another.
     fn warm(&self, center: Vec2, reach: f32) {
         let Movers { grid, bodies, order, .. } = &self.movers;
-        let (low, high) = (grid.cell_of(center - reach), grid.cell_of(center + reach));
+        let [low, high] = grid.cells_round(center, reach);
         if reach < 8.0 * grid.cell {
             let mut lines = [const { 0..0 }; 18];
             lines.iter_mut().zip(low.y..=high.y).for_each(|(line, z)| *line = grid.first_run(z, low.x, high.x));

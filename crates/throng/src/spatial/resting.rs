@@ -3,7 +3,7 @@
 use glam::{IVec2, Vec2, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use crate::agents::{Body, Flags, Place, Slots, SteeringState};
+use crate::agents::{Body, Column, Flags, Place, Slots, SteeringState};
 use crate::error::{Invalid, require};
 use crate::math::{Lookup, are_distinct, floor, is_length};
 
@@ -27,7 +27,7 @@ pub(crate) struct Bucket {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Resting {
-    pub buckets: Vec<Bucket>,
+    pub buckets: Column<Bucket>,
     free: Vec<u32>,
     lookup: Lookup,
     counts: [usize; TIERS],
@@ -130,6 +130,19 @@ impl Resting {
                 }
             }
         }
+    }
+
+    pub(super) fn update_snapshot(&mut self, copy: &mut Self) {
+        self.buckets.update_copy(&mut copy.buckets, |to, from| {
+            to.key = from.key;
+            to.bodies.clone_from(&from.bodies);
+            to.steerings.clone_from(&from.steerings);
+        });
+        copy.free.clone_from(&self.free);
+        copy.lookup.clone_from(&self.lookup);
+        copy.counts = self.counts;
+        copy.radii = self.radii;
+        copy.waking = self.waking;
     }
 
     /// Checks the buckets and what is counted of them. An agent keeps its tier until it leaves, whatever it becomes.

@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Movers, Resting};
 use crate::agents::{Body, Flags, Groups, Place, Slots, SteeringState};
+use crate::intent::Status;
 use crate::math::Direction;
+use crate::workers::Workers;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Store {
@@ -66,7 +68,7 @@ impl Store {
         }
     }
 
-    /// Puts an agent that has no place into the index. It moves from the next tick on.
+    /// Puts an agent that has no place into the index. It moves once it is activated.
     pub fn insert(&mut self, mut body: Body, steering: SteeringState, groups: &Groups) {
         body.flags.set(Flags::WAKING, false);
         self.resting.insert(body, steering, groups[body.group].settings.radius, &mut self.slots);
@@ -90,7 +92,10 @@ impl Store {
         let (mut body, mut steering) = self.take(slot);
         (body.velocity, steering.kinematics.drive, steering.last_facing) =
             (Vec3::ZERO, Vec3::ZERO, Direction::new(steering.kinematics.facing));
-        steering.kinematics.drift = glam::Vec2::ZERO;
+        // In a packed crowd its drift and its push balance, and without them it would lurch when it wakes.
+        if steering.status != Status::Blocked {
+            steering.kinematics.jostle = [0; 2];
+        }
         body.flags.set(Flags::PUSHED | Flags::KNOCKED, false);
         self.resting.insert(body, steering, groups[body.group].settings.radius, &mut self.slots);
         if watches && !std::mem::replace(&mut self.slots.watching[slot as usize], true) {
@@ -130,19 +135,33 @@ impl Store {
         self.waking.truncate(found);
     }
 
-    /// Moves every woken agent to the end of the moving rows.
-    pub fn activate(&mut self) {
+    /// Moves the woken agents that are `chosen` to the end of the moving rows.
+    pub fn activate(&mut self, chosen: impl Fn(&Body) -> bool) {
         self.movers.reserve(self.waking.len());
-        for slot in self.waking.drain(..) {
+        self.waking.retain(|&slot| {
             let place = self.slots.is_used(slot).then(|| self.slots.place(slot));
-            let Some(Place::Resting { bucket, row }) = place else { continue };
+            let Some(Place::Resting { bucket, row }) = place else { return false };
+            if !chosen(&self.resting.buckets[bucket].bodies[row]) {
+                return true;
+            }
             let (mut body, steering) = self.resting.remove(bucket, row, &self.slots);
             body.flags.set(Flags::WAKING, false);
             body.flags.set(Flags::NEAR_RESTING, true);
             self.slots.set_place(slot, Place::Moving { row: self.movers.bodies.len() });
             self.movers.bodies.push(body);
             self.movers.steerings.push(steering);
-        }
+            false
+        });
+    }
+
+    /// Brings a snapshot's store up to date.
+    pub fn update_snapshot(&mut self, copy: &mut Self, workers: &Workers) {
+        copy.waking.clear();
+        let mut slots = || self.slots.update_snapshot(&mut copy.slots);
+        let mut resting = || self.resting.update_snapshot(&mut copy.resting);
+        let mut movers = || self.movers.update_snapshot(&mut copy.movers, workers);
+        let parts: [&mut (dyn FnMut() + Send); 3] = [&mut slots, &mut resting, &mut movers];
+        workers.for_each(parts.into_iter(), |part| part());
     }
 
     /// How many agents rest and how many sleep, leaving out those that are about to move again.
@@ -168,7 +187,8 @@ impl Store {
         mut rows: impl Iterator<Item = Option<(Body, SteeringState)>>,
     ) -> Option<()> {
         self.slots.make_rows().filter(|()| lengths.len() == self.resting.buckets.len() + 1)?;
-        let buckets = self.resting.buckets.iter_mut().map(|bucket| (&mut bucket.bodies, &mut bucket.steerings));
+        let buckets =
+            self.resting.buckets.all_mut().iter_mut().map(|bucket| (&mut bucket.bodies, &mut bucket.steerings));
         let runs = [(&mut self.movers.bodies, &mut self.movers.steerings)].into_iter().chain(buckets);
         for ((bodies, steerings), &length) in runs.zip(lengths) {
             for row in 0..length as usize {

@@ -10,7 +10,7 @@ use crate::math::{are_distinct, is_position, is_within, lift};
 const MAX_VELOCITY: f32 = 1e10;
 /// In metres a second, and in metres a tick. A move is made a cell at a time, so these bound its work.
 const MAX_DRIVE: f32 = 1e6;
-const MAX_DRIFT: f32 = 1e5;
+const MAX_DRIFT: f32 = 1e7;
 /// Above the length of any direction.
 const MAX_DIRECTION: f32 = 2.0;
 
@@ -107,7 +107,8 @@ fn validate_row(body: &Body, steering: &SteeringState, groups: &Groups, goals_le
     require(is_position(body.position), "a row's position is in range")?;
     require(is_within(body.velocity, MAX_VELOCITY), "a row's velocity is in range")?;
     require(is_within(kinematics.drive, MAX_DRIVE), "a row's drive is in range")?;
-    require(is_within(lift(kinematics.drift, 0.0), MAX_DRIFT), "a row's drift is in range")?;
+    require(is_within(lift(kinematics.drift(), 0.0), MAX_DRIFT), "a row's drift is in range")?;
+    require(is_within(lift(kinematics.push(), 0.0), MAX_DRIFT), "a row's push is in range")?;
     require(is_within(lift(body.wish, 0.0), MAX_DIRECTION), "a row's wish is a direction")?;
     require(is_within(kinematics.facing, MAX_DIRECTION), "a row's facing is a direction")?;
     require(body.quiet < u8::MAX, "a row's quiet can be counted on")

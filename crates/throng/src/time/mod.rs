@@ -1,10 +1,12 @@
 //! Ticks and the frames that they are drawn in, the game's clock, and timers on either.
 
 mod clock;
+mod pacer;
 mod wheel;
 
 pub(crate) use clock::{Clock, DAY, HOUR, Millis, hours, millis};
 pub use clock::{Date, hours_between};
+pub use pacer::{Demand, Pacer, Plan};
 pub(crate) use wheel::Wheel;
 
 /// A count of simulation steps.
@@ -13,6 +15,12 @@ pub type Tick = u64;
 /// The number of ticks nearest to `seconds`, and at least one.
 pub(crate) fn ticks(seconds: f32, tick_rate: u32) -> u32 {
     ((seconds * tick_rate as f32 + 0.5) as u32).max(1)
+}
+
+/// A tick's share of work that is budgeted for a sixtieth of a second. It is never less than that, nor more than four
+/// times as much.
+pub(crate) fn per_tick(budget: usize, tick_rate: u32) -> usize {
+    budget * 60 / tick_rate.clamp(15, 60) as usize
 }
 
 /// Turns uneven frame times into whole ticks and a remainder to draw with.

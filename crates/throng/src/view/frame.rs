@@ -1,252 +1,282 @@
-//! Drawing a frame: first each agent is given a batch or left out, and then the batches' rows are written.
+//! Drawing: first each agent is given a batch or left out, and then the batches' instances are written.
 
+use std::ops::Range;
+use std::slice::IterMut;
+
+use fearless_simd::{Simd, dispatch};
 use glam::Vec3;
 
+use super::culling::{Culler, Measures, Pick};
 use super::eye::Eye;
-use super::looks::{InstanceData, Looks};
-use super::pose::{MOMENTS, Shared};
-use super::rows::{self, Figure, Moments};
-use super::style::{Bars, Style};
+use super::gather::{Gatherer, health_of};
+use super::instance::Instance;
+use super::looks::{Corpse, Looks};
+use super::occlusion::Occlusion;
+use super::rows::Expander;
+use super::style::Bars;
 use crate::agents::{Body, SteeringState};
 use crate::id::AgentId;
+use crate::math::{prefetch, prefetch_at, vectorized};
 use crate::world::World;
 
-/// The fewest rows in one piece of parallel work.
-const PIECE: usize = 4096;
-/// An agent that is seen is tried against the walls on one frame in this many, and one that is hidden on one in that.
-const LOOKS: [u32; 2] = [16, 3];
-/// A camera that moves more than this many metres in a frame has every hidden agent tried again.
-const JUMP: f32 = 0.3;
-/// Agents farther than this many metres cast no shadow into the view.
-const SHADOWS_END: f32 = 120.0;
-/// The agents whose poses are fetched together.
-const WARMED: usize = 64;
-const GRAVITY: f32 = 9.8;
+/// About this many rows are one piece of parallel work.
+const PIECE: usize = 2048;
+/// An agent's pose is fetched this many agents before its turn.
+const AHEAD: usize = 16;
 
-/// What is to be done with one agent.
+/// Rows that lie together.
 #[derive(Clone, Copy)]
-pub(super) struct Pick {
-    batch: u16,
-    pub frozen: bool,
-    bar: bool,
+enum Run<'a> {
+    Living(&'a [Body], &'a [SteeringState]),
+    Dead(&'a [Body], &'a [Corpse]),
 }
 
-const UNSEEN: Pick = Pick { batch: u16::MAX, frozen: false, bar: false };
+impl Run<'_> {
+    fn bodies(&self) -> &[Body] {
+        let (Self::Living(bodies, _) | Self::Dead(bodies, _)) = self;
+        bodies
+    }
+}
 
-type Run<'a> = (&'a [Body], &'a [SteeringState]);
+/// Who is drawn, of a few runs.
+#[derive(Default)]
+struct Piece {
+    runs: Range<usize>,
+    /// Each with its row in its run, and for each run how many there are up to its end.
+    picks: Vec<(u32, Pick)>,
+    ends: Vec<usize>,
+    /// How many it has in each batch.
+    counts: Vec<usize>,
+    measures: Measures,
+}
 
 /// A frame's working memory. Batches are numbered through the styles in order, and the very last holds the health bars.
 #[derive(Default)]
 pub struct Frame {
-    picks: Vec<Pick>,
-    /// For each piece and then for the dead, how many rows it has in each batch.
-    counts: Vec<Vec<usize>>,
+    pieces: Vec<Piece>,
     totals: Vec<usize>,
-    eyes: Vec<Eye>,
-    number: u32,
-    blend: f32,
+    occlusion: Occlusion,
 }
 
-/// What choosing a batch reads.
-struct Sieve<'a> {
-    world: &'a World,
-    looks: &'a Looks,
-    eyes: &'a [Eye],
-    /// Each style's first batch.
-    firsts: Vec<u16>,
-    number: u32,
-    jumped: bool,
+/// Where an agent is drawn, `blend` of the way between the last two ticks.
+pub fn drawn_position(world: &World, id: AgentId, blend: f32) -> Option<Vec3> {
+    let body = world.state.store.body(world.state.store.slots.find(id)?);
+    Some(body.position - body.velocity * ((1.0 - blend) / world.settings().tick_rate as f32))
+}
+
+fn runs<'a>(world: &'a World, looks: &'a Looks) -> Vec<Run<'a>> {
+    let living = world.state.store.runs(PIECE).map(|(bodies, steerings)| Run::Living(bodies, steerings));
+    let dead = looks.corpse_bodies.chunks(PIECE).zip(looks.corpses.chunks(PIECE));
+    living.chain(dead.map(|(bodies, corpses)| Run::Dead(bodies, corpses))).collect()
 }
 
 impl Frame {
     /// Decides who is drawn, `blend` of the way between the last two ticks, and returns the rows in each batch. With no
     /// `eyes` everybody is, in full detail.
     pub fn sift(&mut self, world: &World, looks: &mut Looks, eyes: &[Eye], blend: f32) -> &[usize] {
-        looks.set_time(world, blend);
-        let is_near = |(now, before): (&Eye, &Eye)| now.position.distance(before.position) < JUMP;
-        let jumped = eyes.len() != self.eyes.len() || !eyes.iter().zip(&self.eyes).all(is_near);
-        (self.number, self.blend, self.eyes) = (self.number.wrapping_add(1), blend, eyes.to_vec());
-        let mut bars = 0;
-        let firsts = looks.styles.iter().map(|style| (bars as u16, bars += style.batches()).0).collect();
-        let sieve = Sieve { world, looks, eyes, firsts, number: self.number, jumped };
+        self.cull(world, looks, eyes, &vec![u32::MAX; eyes.len()], blend)
+    }
 
-        let runs = Vec::from_iter(world.state.store.runs(PIECE));
-        let pieces = pieces(&runs);
-        self.picks.resize(runs.iter().map(|run| run.0.len()).sum::<usize>() + looks.corpses.len(), UNSEEN);
-        self.counts.resize_with(pieces.len() + 1, Vec::new);
-        self.counts.iter_mut().for_each(|counts| (counts.clear(), counts.resize(bars + 1, 0)).1);
-        let tally = |counts: &mut [usize], pick: Pick| {
-            counts.get_mut(usize::from(pick.batch)).into_iter().for_each(|count| *count += 1);
-            counts[bars] += usize::from(pick.bar);
-            pick
-        };
-        let mut picks = &mut self.picks[..];
-        let shares =
-            Vec::from_iter(pieces.iter().map(|piece| picks.split_off_mut(..rows_in(piece)).unwrap_or_default()));
-        world.runtime.workers.for_each(
-            pieces.iter().zip(shares).zip(&mut self.counts),
-            |((piece, mut picks), counts)| {
-                for (bodies, steerings) in *piece {
-                    let picks = picks.split_off_mut(..bodies.len()).unwrap_or_default();
-                    for ((body, steering), pick) in bodies.iter().zip(*steerings).zip(picks) {
-                        *pick = tally(counts, sieve.pick_living(body, steering));
-                    }
-                }
-            },
-        );
-        for (corpse, pick) in looks.corpses.iter().zip(picks) {
-            let own =
-                sieve.pick(looks.place_of(corpse.group), corpse.position, corpse.instance.dress.scale, false, None);
-            *pick = tally(&mut self.counts[pieces.len()], own);
+    /// Like [`Self::sift`]. Each camera sees only the styles whose [layers](Looks::set_layers) are in its mask.
+    #[doc(hidden)]
+    pub fn cull(&mut self, world: &World, looks: &mut Looks, eyes: &[Eye], masks: &[u32], blend: f32) -> &[usize] {
+        looks.set_time(world, blend);
+        looks.prepare(world);
+        if looks.styles.iter().any(|style| style.occludes) {
+            self.occlusion.begin_frame(world.state.store.slots.len(), eyes, looks.now);
         }
-        self.totals = (0..=bars).map(|batch| self.counts.iter().map(|counts| counts[batch]).sum()).collect();
+        let batches = looks.styles.iter().map(|style| style.batches()).sum::<usize>() + 1;
+        let runs = runs(world, looks);
+        self.divide(&runs);
+        let chooser = Chooser { world, looks, culler: Culler::new(looks, eyes, masks), occlusion: &self.occlusion };
+        world.runtime.workers.for_each(self.pieces.iter_mut(), |piece| chooser.choose(piece, &runs, batches));
+        self.totals.clear();
+        self.totals
+            .extend((0..batches).map(|batch| self.pieces.iter().map(|piece| piece.counts[batch]).sum::<usize>()));
         &self.totals
+    }
+
+    fn divide(&mut self, runs: &[Run]) {
+        let mut count = 0;
+        let mut first = 0;
+        let mut rows = 0;
+        for (number, run) in runs.iter().enumerate() {
+            rows += run.bodies().len();
+            if rows >= PIECE || number + 1 == runs.len() {
+                if count == self.pieces.len() {
+                    self.pieces.push(Piece::default());
+                }
+                self.pieces[count].runs = first..number + 1;
+                count += 1;
+                first = number + 1;
+                rows = 0;
+            }
+        }
+        self.pieces.truncate(count);
+    }
+
+    /// Writes the instances of the last [`Self::cull`], each of [`Looks::instance_bytes`]. They hold until the world or
+    /// a camera changes. Those that do not fit are left out.
+    #[doc(hidden)]
+    pub fn write_instances(&self, world: &World, looks: &Looks, is_flat: bool, batches: &mut [&mut [u8]]) {
+        let gatherer = Gatherer::new(world, looks, is_flat);
+        if looks.instance_bytes() == 64 {
+            self.gather::<64>(&gatherer, batches);
+        } else {
+            self.gather::<48>(&gatherer, batches);
+        }
+    }
+
+    fn gather<const BYTES: usize>(&self, gatherer: &Gatherer, batches: &mut [&mut [u8]]) {
+        let world = gatherer.world;
+        let runs = runs(world, gatherer.looks);
+        let mut left = Vec::from_iter(batches.iter_mut().map(|bytes| bytes.as_chunks_mut::<BYTES>().0));
+        // The counts give each piece a stretch of each batch to itself.
+        let mut stretches = Vec::with_capacity(self.pieces.len() * left.len());
+        for piece in &self.pieces {
+            for (batch, &count) in piece.counts.iter().enumerate() {
+                let stretch = left.get_mut(batch).and_then(|left| left.split_off_mut(..count.min(left.len())));
+                stretches.push(stretch.unwrap_or_default().iter_mut());
+            }
+        }
+        let pieces = self.pieces.iter().zip(stretches.chunks_mut(self.totals.len().max(1)));
+        world.runtime.workers.for_each(pieces.filter(|(piece, _)| !piece.picks.is_empty()), |(piece, stretches)| {
+            dispatch!(world.runtime.simd.level, simd => {
+                vectorized!(simd, { piece.gather::<BYTES>(gatherer, &runs, stretches) })
+            });
+        });
     }
 
     /// Writes the batches of the last [`Self::sift`], each in no fixed order. The world must not have changed since.
     /// Rows that do not fit are left out.
     pub fn write(&self, world: &World, looks: &Looks, batches: &mut [&mut [f32]]) {
-        self.fill(world, looks, batches, rows::solid, rows::solid_bar);
+        self.write_rows(world, looks, None, batches);
     }
 
     /// Like [`Self::write`], seen from above with `unit` pixels to the metre.
     pub fn write_flat(&self, world: &World, looks: &Looks, unit: f32, batches: &mut [&mut [f32]]) {
-        let bar = |style: &Style, figure: &Figure, share| rows::flat_bar(style, figure, share, unit);
-        self.fill(world, looks, batches, |style, figure, moments| rows::flat(style, figure, moments, unit), bar);
+        self.write_rows(world, looks, Some(unit), batches);
     }
 
-    fn fill<const FLOATS: usize>(
-        &self,
-        world: &World,
-        looks: &Looks,
-        batches: &mut [&mut [f32]],
-        row: impl Fn(&Style, &Figure, &Moments) -> [f32; FLOATS] + Sync,
-        bar: impl Fn(&Style, &Figure, f32) -> [f32; FLOATS] + Sync,
-    ) {
-        let (runs, moments) = (Vec::from_iter(world.state.store.runs(PIECE)), Moments::new(world, looks, self.blend));
-        let (pieces, mut picks) = (pieces(&runs), &self.picks[..]);
-        let mut left: Vec<&mut [[f32; FLOATS]]> = batches.iter_mut().map(|floats| floats.as_chunks_mut().0).collect();
-        // The counts give each piece a stretch of each batch to itself.
-        let mut stretches = Vec::from_iter(self.counts.iter().map(|counts| {
-            let take = left.iter_mut().zip(counts).map(|(left, &count)| left.split_off_mut(..count.min(left.len())));
-            Vec::from_iter(take.map(|stretch| stretch.unwrap_or_default().iter_mut()))
-        }));
-        let shares = Vec::from_iter(pieces.iter().map(|piece| picks.split_off(..rows_in(piece)).unwrap_or_default()));
-        let mut dead = stretches.pop().unwrap_or_default();
-        world.runtime.workers.for_each(
-            pieces.iter().zip(shares).zip(stretches),
-            |((piece, mut picks), mut stretches)| {
-                for (bodies, steerings) in *piece {
-                    let picks = picks.split_off(..bodies.len()).unwrap_or_default();
-                    for (number, ((body, steering), pick)) in bodies.iter().zip(*steerings).zip(picks).enumerate() {
-                        if number.is_multiple_of(WARMED) {
-                            let ahead = steerings[number..].iter().zip(&picks[number..]).take(WARMED);
-                            looks.warm(
-                                world,
-                                ahead.filter(|(_, pick)| pick.batch != UNSEEN.batch).map(|(steering, _)| steering.slot),
-                            );
+    fn write_rows(&self, world: &World, looks: &Looks, unit: Option<f32>, batches: &mut [&mut [f32]]) {
+        let mut instances = Vec::from_iter(self.totals.iter().map(|count| vec![0; count * looks.instance_bytes()]));
+        let mut bytes = Vec::from_iter(instances.iter_mut().map(Vec::as_mut_slice));
+        self.write_instances(world, looks, unit.is_some(), &mut bytes);
+        let expander = Expander { world, looks, unit, instance_bytes: looks.instance_bytes() };
+        for (batch, (instances, rows)) in instances.iter().zip(batches).enumerate() {
+            expander.expand(batch, instances, rows);
+        }
+    }
+}
+
+/// What choosing a batch reads.
+struct Chooser<'a> {
+    world: &'a World,
+    looks: &'a Looks,
+    culler: Culler<'a>,
+    occlusion: &'a Occlusion,
+}
+
+impl Chooser<'_> {
+    fn choose(&self, piece: &mut Piece, runs: &[Run], batches: usize) {
+        let Piece { picks, ends, counts, measures, .. } = piece;
+        picks.clear();
+        ends.clear();
+        counts.clear();
+        counts.resize(batches, 0);
+        for run in &runs[piece.runs.clone()] {
+            let first = picks.len();
+            dispatch!(self.world.runtime.simd.level, simd => self.culler.cull(simd, run.bodies(), measures, picks));
+            self.review(run, picks, first);
+            ends.push(picks.len());
+        }
+        for (_, pick) in &*picks {
+            counts[pick.batch()] += 1;
+        }
+        counts[batches - 1] += picks.iter().filter(|(_, pick)| pick.has(Pick::BAR)).count();
+    }
+
+    /// Settles what the lanes cannot, for the picks from `first` on.
+    fn review(&self, run: &Run, picks: &mut Vec<(u32, Pick)>, first: usize) {
+        let is_open = |&(_, pick): &(u32, Pick)| pick.has(Pick::BAR | Pick::OCCLUDES);
+        if matches!(run, Run::Living(..)) && !picks[first..].iter().any(is_open) {
+            return;
+        }
+        let mut kept = first;
+        for place in first..picks.len() {
+            let (row, pick) = picks[place];
+            let pick = match run {
+                Run::Living(bodies, steerings) => {
+                    self.review_living(&bodies[row as usize], steerings[row as usize].slot, pick)
+                }
+                Run::Dead(_, corpses) => {
+                    corpses[row as usize].stays(self.looks.now).then_some(Pick(pick.0 & !Pick::BAR))
+                }
+            };
+            if let Some(pick) = pick {
+                picks[kept] = (row, pick);
+                kept += 1;
+            }
+        }
+        picks.truncate(kept);
+    }
+
+    #[inline(always)]
+    fn review_living(&self, body: &Body, slot: u32, pick: Pick) -> Option<Pick> {
+        let rule = self.culler.rules[body.group.index()].as_ref()?;
+        if pick.has(Pick::OCCLUDES) {
+            let id = self.world.state.store.slots.id(slot);
+            if self.occlusion.hides(&self.world.level, &self.culler, rule, id, body.position) {
+                return pick.has(Pick::SHADES).then(|| Pick(rule.shadow_batch()));
+            }
+        }
+        let has_bar = pick.has(Pick::BAR) && (rule.style.bars == Bars::All || health_of(self.world, slot) < 0.9999);
+        Some(if has_bar { pick } else { Pick(pick.0 & !Pick::BAR) })
+    }
+}
+
+impl Piece {
+    #[inline(always)]
+    fn gather<const BYTES: usize>(&self, gatherer: &Gatherer, runs: &[Run], stretches: &mut [IterMut<[u8; BYTES]>]) {
+        let bars = stretches.len() - 1;
+        let mut first = 0;
+        for (run, &end) in runs[self.runs.clone()].iter().zip(&self.ends) {
+            let picks = &self.picks[first..end];
+            first = end;
+            match *run {
+                Run::Living(bodies, steerings) => {
+                    for &(row, _) in picks.iter().take(AHEAD) {
+                        gatherer.prefetch(steerings[row as usize].slot);
+                    }
+                    for (place, &(row, pick)) in picks.iter().enumerate() {
+                        if let Some(&(later, _)) = picks.get(place + AHEAD) {
+                            gatherer.prefetch(steerings[later as usize].slot);
+                            prefetch(bodies, later as usize);
+                            prefetch(steerings, later as usize + 2 * AHEAD);
                         }
-                        let Some(own) = stretches.get_mut(usize::from(pick.batch)).and_then(Iterator::next) else {
-                            continue;
-                        };
-                        let (place, figure) = (looks.place_of(body.group), moments.figure(body, steering, pick.frozen));
-                        *own = row(&looks.styles[place], &figure, &moments);
-                        if let Some(own) = stretches.last_mut().filter(|_| pick.bar).and_then(Iterator::next) {
-                            *own = bar(&looks.styles[place], &figure, health_of(world, steering.slot));
+                        let (body, steering) = (&bodies[row as usize], &steerings[row as usize]);
+                        if let Some(place) = stretches[pick.batch()].next() {
+                            prefetch_at(std::ptr::from_ref(place).wrapping_add(AHEAD));
+                            gatherer.living(body, steering, pick, place.as_chunks_mut().0);
+                        }
+                        if pick.has(Pick::BAR) {
+                            put(&mut stretches[bars], gatherer.bar(body, steering.slot));
                         }
                     }
                 }
-            },
-        );
-        for (corpse, pick) in looks.corpses.iter().zip(picks) {
-            let Some(own) = dead.get_mut(usize::from(pick.batch)).and_then(Iterator::next) else { continue };
-            let seconds = (looks.now.wrapping_sub(corpse.died) as i32).max(0) as f32 / MOMENTS;
-            let position =
-                corpse.position.with_y((corpse.position.y - 0.5 * GRAVITY * seconds * seconds).max(corpse.floor));
-            let figure = Figure::lying(corpse.id, position, corpse.facing, corpse.instance, &corpse.pose);
-            *own = row(&looks.styles[looks.place_of(corpse.group)], &figure, &moments);
-        }
-    }
-}
-
-fn pieces<'a>(runs: &'a [Run<'a>]) -> Vec<&'a [Run<'a>]> {
-    let mut rows = 0;
-    let goes_on = |run: &Run, _: &Run| {
-        rows = if rows + run.0.len() < PIECE { rows + run.0.len() } else { 0 };
-        rows > 0
-    };
-    runs.chunk_by(goes_on).collect()
-}
-
-fn rows_in(piece: &[Run]) -> usize {
-    piece.iter().map(|run| run.0.len()).sum()
-}
-
-fn health_of(world: &World, slot: u32) -> f32 {
-    let state = &world.state;
-    let group = &state.groups[state.store.slots.group(slot)].settings;
-    state.store.slots.healths[slot as usize] / state.combat.max_health(slot, group)
-}
-
-impl Sieve<'_> {
-    #[inline(always)]
-    fn pick_living(&self, body: &Body, steering: &SteeringState) -> Pick {
-        let place = self.looks.place_of(body.group);
-        let Some(style) = self.looks.styles.get(place).filter(|_| body.is_drawn()) else { return UNSEEN };
-        let id = || self.world.state.store.slots.id(steering.slot);
-        let scale = self
-            .looks
-            .instance
-            .get(steering.slot as usize)
-            .map_or(1.0, |InstanceData { dress, .. }| dress.scale.max(1.0));
-        let pose = style.occludes.then(|| (id(), &self.looks.poses[steering.slot as usize]));
-        let mut pick = self.pick(place, body.position, scale, body.marks & Body::BURIED != 0, pose);
-        pick.bar = pick.bar && (style.bars == Bars::All || health_of(self.world, steering.slot) < 0.9999);
-        pick
-    }
-
-    #[inline(always)]
-    fn pick(&self, place: usize, feet: Vec3, scale: f32, buried: bool, pose: Option<(AgentId, &Shared)>) -> Pick {
-        let (style, first) = (&self.looks.styles[place], self.firsts[place]);
-        if !style.is_shown {
-            return UNSEEN;
-        }
-        let scale = scale * (1.0 + style.scale_variation);
-        // It is drawn up to a tick's travel from here.
-        let reach = style.reach * scale + 0.5;
-        let (mut nearest, mut shades) = (if self.eyes.is_empty() { 0.0 } else { f32::INFINITY }, false);
-        for eye in self.eyes {
-            let (depth, farness) = (if style.culls { eye.depth(feet) + reach } else { 0.0 }, eye.farness(feet));
-            if farness > style.draw_distance * style.draw_distance {
-                continue;
-            }
-            shades |= depth > -style.shadow_range && farness < SHADOWS_END * SHADOWS_END;
-            let size = [style.reach * scale, style.top * scale];
-            if depth >= 0.0 && farness < nearest && !pose.is_some_and(|pose| self.is_hidden(eye, feet, size, pose)) {
-                nearest = farness;
+                Run::Dead(bodies, corpses) => {
+                    for &(row, pick) in picks {
+                        put(&mut stretches[pick.batch()], gatherer.dead(&bodies[row as usize], &corpses[row as usize]));
+                    }
+                }
             }
         }
-        if nearest == f32::INFINITY {
-            let batch = first + style.details.len() as u16 + 1;
-            return if shades && style.shadow_range > 0.0 { Pick { batch, ..UNSEEN } } else { UNSEEN };
-        }
-        let is_past = |distance: f32| nearest > distance * distance;
-        let [far, crowded] = style.animation_distances.map(is_past);
-        let detail = style.details.iter().filter(|&&distance| is_past(distance)).count();
-        Pick { batch: first + detail as u16, frozen: far || (crowded && buried), bar: style.bars != Bars::None && !far }
     }
+}
 
-    /// Whether a wall hides an agent from `eye`. With one eye, the last answer mostly stands.
-    fn is_hidden(&self, eye: &Eye, feet: Vec3, size: [f32; 2], (id, shared): (AgentId, &Shared)) -> bool {
-        let mut pose = shared.get(id.generation());
-        let (was_hidden, turn) = (pose.blocker != 0, self.number.wrapping_add(id.slot()));
-        let is_unsure = was_hidden && (self.jumped || self.eyes.len() > 1);
-        if !is_unsure && !turn.is_multiple_of(LOOKS[usize::from(was_hidden)]) {
-            return was_hidden;
-        }
-        let blocker = eye.blocker(&self.world.level, feet, size, was_hidden.then(|| f32::from(pose.blocker) / 4.0));
-        pose.blocker = blocker.map_or(0, |distance| ((distance * 4.0) as u16).max(1));
-        shared.set(pose);
-        blocker.is_some()
+#[inline(always)]
+fn put<const BYTES: usize>(stretch: &mut IterMut<[u8; BYTES]>, instance: Instance) {
+    if let Some(place) = stretch.next() {
+        place.copy_from_slice(&bytemuck::bytes_of(&instance)[..BYTES]);
     }
 }

@@ -1,13 +1,25 @@
 //! All that drawing remembers about agents. None of it is part of the world.
 
-use glam::Vec3;
+use std::num::NonZeroU32;
+
+use glam::Vec3Swizzles;
 use serde::{Deserialize, Serialize};
 
-use super::pose::{MOMENTS, Moment, Pose, Shared};
+use super::instance::Texel;
+use super::playback::{MOMENTS, Moment};
+use super::pose::{Pose, Shared};
+use super::reels::ReelTable;
 use super::style::{Act, Style};
+use crate::agents::{Body, entry};
 use crate::event::Remains;
 use crate::id::{AgentId, GroupId};
+use crate::math::Direction;
 use crate::world::World;
+
+/// The ticks between sweeps for the dead whose time is up.
+const SWEEP_TICKS: u64 = 32;
+/// The seconds after which [`DrawTime`]'s clocks start over.
+const CLOCK_PERIOD: f64 = 4.0;
 
 /// What a game has given one agent.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,10 +39,11 @@ impl Default for Dress {
 }
 
 #[derive(Clone, Copy, Default)]
+#[repr(align(32))]
 pub(super) struct InstanceData {
     pub generation: u32,
-    /// When its flash ends.
-    pub flash: Moment,
+    /// The moment at which its flash ends.
+    pub flash: Option<NonZeroU32>,
     pub dress: Dress,
 }
 
@@ -48,29 +61,60 @@ pub enum Ending {
 
 pub(super) struct Corpse {
     pub id: AgentId,
-    pub group: GroupId,
-    pub position: Vec3,
-    pub facing: Vec3,
+    pub facing: Direction,
     /// The height that it falls to, from the moment that it `died`.
     pub floor: f32,
     pub died: Moment,
+    leaves: Moment,
     pub instance: InstanceData,
-    pub pose: Shared,
+    pub playback: Texel,
+}
+
+impl Corpse {
+    #[inline]
+    pub fn stays(&self, now: Moment) -> bool {
+        self.leaves.wrapping_sub(now) as i32 > 0
+    }
+}
+
+/// The time that is drawn, as the vertex shader takes it.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct DrawTime {
+    /// The last tick, in 4,096ths of a second.
+    pub last_tick: u32,
+    pub tick_rate: f32,
+    /// The seconds by which the frame is behind the last tick.
+    pub lag: f32,
+    /// The last tick and the frame, on a clock that runs from 0 to 1 in four seconds.
+    pub tick_clock: f32,
+    pub frame_clock: f32,
 }
 
 /// Each agent's clip, tint and flash, and the dead who are still to be seen.
 #[derive(Default)]
 pub struct Looks {
     pub(super) styles: Vec<Style>,
-    /// The place of each group's style.
+    /// For each style: its reels, the clips of each of its group's states, and its layers.
+    pub(super) reels: Vec<ReelTable>,
+    pub(super) state_clips: Vec<Vec<[Option<u16>; 2]>>,
+    layers: Vec<u32>,
+    /// For each group: the place of its style, and the most that any of its agents has been scaled by.
     pub(super) places: Vec<usize>,
+    largest_scales: Vec<f32>,
     /// Both lie at the agent's slot, and grow only as far as they are needed.
     pub(super) poses: Vec<Shared>,
     pub(super) instance: Vec<InstanceData>,
+    is_any_dressed: bool,
+    /// Those whose dress may have changed since the last frame.
+    redressed: Vec<AgentId>,
+    /// The dead, and where each died.
     pub(super) corpses: Vec<Corpse>,
+    pub(super) corpse_bodies: Vec<Body>,
     /// The seconds of game time at the last tick, and the moment that was last drawn.
     seconds: f64,
     pub(super) now: Moment,
+    time: DrawTime,
     /// The seconds at which the last flash ends.
     flashes_until: f64,
     /// Those who have died since the last tick.
@@ -85,7 +129,43 @@ impl Looks {
             self.places.resize(self.places.len().max(style.group.index() + 1), usize::MAX);
             self.places[style.group.index()] = place;
         }
+        if styles.len() != self.styles.len() || !styles.iter().zip(&self.styles).all(|(new, old)| new.animates_as(old))
+        {
+            self.poses.iter().for_each(Shared::outdate);
+        }
+        self.reels = styles.iter().map(ReelTable::new).collect();
         self.styles = styles;
+    }
+
+    /// Gives each style the layers on which cameras see it. At first it is on all.
+    #[doc(hidden)]
+    pub fn set_layers(&mut self, layers: Vec<u32>) {
+        self.layers = layers;
+    }
+
+    pub(super) fn layers_of(&self, place: usize) -> u32 {
+        self.layers.get(place).copied().unwrap_or(u32::MAX)
+    }
+
+    pub(super) fn largest_scale(&self, group: GroupId) -> f32 {
+        self.largest_scales.get(group.index()).map_or(1.0, |scale| scale.max(1.0))
+    }
+
+    /// The size of an instance, which has a fourth texel once any agent is dressed.
+    #[doc(hidden)]
+    pub fn instance_bytes(&self) -> usize {
+        if self.is_any_dressed { 64 } else { 48 }
+    }
+
+    /// Whether any agent may be dressed or flashing. A frame lies up to a second before the last tick.
+    pub(super) fn is_any_marked(&self) -> bool {
+        self.is_any_dressed || (self.flashes_until > 0.0 && self.seconds < self.flashes_until + 1.0)
+    }
+
+    /// The table in which the vertex shader finds the pictures of the style at `place`.
+    #[doc(hidden)]
+    pub fn reel_table(&self, place: usize) -> &[[f32; 4]] {
+        &self.reels[place].entries
     }
 
     /// Whether anything changes with time alone.
@@ -108,34 +188,61 @@ impl Looks {
         Some((slot, self.styles.get(self.place_of(world.state.store.slots.groups[slot]))?))
     }
 
-    /// Moves its clock to `blend` of the way between the last two ticks, and forgets the dead whose time is up.
-    pub(super) fn set_time(&mut self, world: &World, blend: f32) {
-        let seconds = self.seconds - f64::from(1.0 - blend) / f64::from(world.settings().tick_rate);
+    /// Moves its clock to `blend` of the way between the last two ticks.
+    #[doc(hidden)]
+    pub fn set_time(&mut self, world: &World, blend: f32) {
+        let tick_rate = world.settings().tick_rate as f32;
+        let lag = (1.0 - blend) / tick_rate;
+        let seconds = self.seconds - f64::from(1.0 - blend) / f64::from(tick_rate);
+        let [tick_clock, frame_clock] =
+            [self.seconds, seconds].map(|time| (time / CLOCK_PERIOD).rem_euclid(1.0) as f32);
         self.now = (seconds * f64::from(MOMENTS)) as i64 as Moment;
-        if self.styles.iter().any(|style| !style.clips.is_empty() || style.occludes) {
-            self.reserve(world.state.store.slots.len());
-        }
-        let (styles, places, now) = (&self.styles, &self.places, self.now);
-        self.corpses.retain(|corpse| {
-            let style = places.get(corpse.group.index()).and_then(|&place| styles.get(place));
-            let stay =
-                |style: &Style| Some(style.clips[usize::from(style.clip_of(Act::Death)?)].seconds + style.corpse_time);
-            style.and_then(stay).is_some_and(|stay| (now.wrapping_sub(corpse.died) as i32 as f32) < stay * MOMENTS)
-        });
+        self.time = DrawTime { last_tick: self.last_tick(), tick_rate, lag, tick_clock, frame_clock };
     }
 
-    /// Brings what it has at `slots` into the cache. These reads do not wait for one another.
-    #[inline]
-    pub(super) fn warm(&self, world: &World, slots: impl Iterator<Item = u32>) {
-        if !self.poses.is_empty() || !self.instance.is_empty() {
-            let touch = |slot: u32| {
-                let (pose, instance) = (self.poses.get(slot as usize), self.instance.get(slot as usize));
-                world.state.store.slots.id(slot).generation()
-                    ^ pose.map_or(0, Shared::touch)
-                    ^ instance.map_or(0, |instance| instance.generation)
-            };
-            std::hint::black_box(slots.fold(0, |all, slot| all ^ touch(slot)));
+    /// What [`Self::set_time`] came to.
+    #[doc(hidden)]
+    pub fn time(&self) -> DrawTime {
+        self.time
+    }
+
+    /// Follows what has changed since the last frame.
+    pub(super) fn prepare(&mut self, world: &World) {
+        if self.styles.iter().any(|style| !style.clips.is_empty()) {
+            self.reserve(world.state.store.slots.len());
         }
+        self.follow_dresses(world);
+        let clips = |style: &Style| {
+            let behavior = world.state.behaviors.group(style.group).filter(|_| !style.states.is_empty());
+            let own = |name: &str| style.states.iter().find(|state| state.0 == name).map_or([None; 2], |state| state.1);
+            behavior.iter().flat_map(|behavior| &behavior.program.states).map(|state| own(&state.source.name)).collect()
+        };
+        let state_clips = Vec::from_iter(self.styles.iter().map(clips));
+        if state_clips != self.state_clips {
+            self.state_clips = state_clips;
+            self.poses.iter().for_each(Shared::outdate);
+        }
+    }
+
+    /// A scale decides how far an agent reaches, and how fast it walks.
+    fn follow_dresses(&mut self, world: &World) {
+        let slots = &world.state.store.slots;
+        for id in self.redressed.drain(..) {
+            let Some(slot) = slots.find(id) else { continue };
+            let largest = entry(&mut self.largest_scales, slots.group(slot).0.into());
+            *largest = largest.max(self.instance[slot as usize].dress.scale);
+            if let Some(pose) = self.poses.get(slot as usize) {
+                pose.outdate();
+            }
+        }
+    }
+
+    fn forget_corpses(&mut self) {
+        // A frame may lie up to a second before the last tick.
+        let now = self.last_tick().wrapping_sub(MOMENTS as u32);
+        let mut stays = self.corpses.iter().map(|corpse| corpse.stays(now));
+        self.corpse_bodies.retain(|_| stays.next() == Some(true));
+        self.corpses.retain(|corpse| corpse.stays(now));
     }
 
     fn reserve(&mut self, slots: usize) {
@@ -161,53 +268,70 @@ impl Looks {
             self.flash(world, hit.id);
         }
         for &id in &events.swings {
-            let Some((slot, style)) = self.style_of(world, id) else { continue };
-            let Some(clip) = style.clip_of(Act::Attack) else { continue };
-            let attack = &world.state.groups[style.group].settings.attack;
-            let pace = (style.clips[usize::from(clip)].seconds / (attack.wind_up + attack.cooldown).max(0.05)).max(1.0);
-            self.reserve(slot + 1);
-            let mut pose = self.poses[slot].get(id.generation());
-            if matches!(pose.mode, Pose::AUTOMATIC | Pose::SWING) {
-                pose.start(clip, Pose::SWING, pace, self.last_tick());
-                self.poses[slot].set(pose);
-            }
+            self.swing(world, id);
         }
         mourned.sort_unstable();
         for remains in events.remains.iter().filter(|remains| mourned.binary_search(&remains.id).is_err()) {
             self.mourn(world, remains);
         }
         self.seconds += 1.0 / f64::from(world.settings().tick_rate);
-        if world.tick().is_multiple_of(64) {
-            // The dead must not pile up in a world that is never drawn.
-            self.set_time(world, 0.0);
+        if world.tick().is_multiple_of(SWEEP_TICKS) {
+            // These must not pile up in a world that is never drawn.
+            self.forget_corpses();
+            self.follow_dresses(world);
         }
+    }
+
+    /// Starts the clip of an attack, quickened to fit it, unless a script's clip is playing.
+    fn swing(&mut self, world: &World, id: AgentId) {
+        let Some((_, style)) = self.style_of(world, id) else { return };
+        let Some(clip) = style.clip_of(Act::Attack) else { return };
+        let attack = &world.state.groups[style.group].settings.attack;
+        let pace = (style.clips[usize::from(clip)].seconds / (attack.wind_up + attack.cooldown).max(0.05)).max(1.0);
+        let now = self.last_tick();
+        self.change_pose(world, id, |pose, style, reels| {
+            if matches!(pose.mode, Pose::NEW | Pose::AUTOMATIC | Pose::SWING) || pose.has_ended(style, now) {
+                pose.start(style, reels, (clip, Pose::SWING, pace), now);
+            }
+        });
     }
 
     fn mourn(&mut self, world: &World, remains: &Remains) {
         let Remains { id, group, position, facing, was_drawn, .. } = *remains;
-        let style = self.styles.get(self.place_of(group)).filter(|_| was_drawn);
+        let place = self.place_of(group);
+        let style = self.styles.get(place).filter(|_| was_drawn);
         let Some((style, clip)) = style.and_then(|style| Some((style, style.clip_of(Act::Death)?))) else { return };
-        let (slot, died, shared) = (id.slot() as usize, self.last_tick(), Shared::default());
-        let mut pose = self.poses.get(slot).unwrap_or(&shared).get(id.generation());
-        pose.start(clip, Pose::HOLD, 1.0, died);
-        shared.set(pose);
-        let instance =
-            InstanceData { flash: died.wrapping_add((style.flash_time * MOMENTS) as u32), ..self.instance_of(id) };
+        let died = self.last_tick();
+        let after = |seconds: f32| died.wrapping_add((seconds * MOMENTS) as u32);
+        let mut pose = self.poses.get(id.slot() as usize).map_or(Pose::default(), |pose| pose.get(id.generation()));
+        pose.start(style, &self.reels[place], (clip, Pose::HOLD, 1.0), died);
+        pose.turn(style, &self.reels[place], facing.xz());
         let level = &world.level;
         let floor = level.floor_under(position).map(|cell| level.on_floor(cell, position).y);
-        let floor = floor.unwrap_or(if level.is_endless() { 0.0 } else { position.y }).min(position.y);
-        self.corpses.push(Corpse { id, group, position, facing, floor, died, instance, pose: shared });
+        self.corpses.push(Corpse {
+            id,
+            facing: Direction::new(facing),
+            floor: floor.unwrap_or(if level.is_endless() { 0.0 } else { position.y }).min(position.y),
+            died,
+            leaves: after(style.clips[usize::from(clip)].seconds + style.corpse_time),
+            instance: InstanceData {
+                flash: NonZeroU32::new(after(style.flash_time)).filter(|_| style.flash_time > 0.0),
+                ..self.instance_of(id)
+            },
+            playback: pose.words,
+        });
+        self.corpse_bodies.push(Body::new(position, group));
     }
 
     #[inline(always)]
     pub(super) fn instance_of(&self, id: AgentId) -> InstanceData {
         let own = self.instance.get(id.slot() as usize).filter(|instance| instance.generation == id.generation());
-        own.copied().unwrap_or(InstanceData { generation: id.generation(), flash: self.now, dress: Dress::default() })
+        own.copied().unwrap_or(InstanceData { generation: id.generation(), flash: None, dress: Dress::default() })
     }
 
     fn wear(&mut self, id: AgentId) -> &mut InstanceData {
         let instance = self.instance_of(id);
-        let own = crate::agents::entry(&mut self.instance, id.slot());
+        let own = entry(&mut self.instance, id.slot());
         *own = instance;
         own
     }
@@ -226,18 +350,30 @@ impl Looks {
 
     /// Forgets every agent, as it must when its world is loaded.
     pub fn clear(&mut self) {
-        (self.poses, self.instance, self.corpses, self.mourned) = Default::default();
+        self.poses = Vec::new();
+        self.instance = Vec::new();
+        self.is_any_dressed = false;
+        self.redressed.clear();
+        self.largest_scales.clear();
+        self.corpses.clear();
+        self.corpse_bodies.clear();
+        self.mourned.clear();
     }
 
     /// The dress of a living agent, to change it.
     pub fn dress_mut(&mut self, world: &World, id: AgentId) -> Option<&mut Dress> {
-        world.is_alive(id).then(|| &mut self.wear(id).dress)
+        if !world.is_alive(id) {
+            return None;
+        }
+        self.is_any_dressed = true;
+        self.redressed.push(id);
+        Some(&mut self.wear(id).dress)
     }
 
     /// Makes an agent flash, as a hit does.
     pub fn flash(&mut self, world: &World, id: AgentId) {
         if let Some(time) = self.style_of(world, id).map(|own| own.1.flash_time).filter(|&time| time > 0.0) {
-            self.wear(id).flash = self.last_tick().wrapping_add((time * MOMENTS) as u32);
+            self.wear(id).flash = NonZeroU32::new(self.last_tick().wrapping_add((time * MOMENTS) as u32));
             self.flashes_until = self.flashes_until.max(self.seconds + f64::from(time) + 0.1);
         }
     }
@@ -245,26 +381,28 @@ impl Looks {
     /// Has an agent play one of its style's clips from the start, at `pace` times its own speed.
     pub fn play(&mut self, world: &World, id: AgentId, clip: u16, ending: Ending, pace: f32) {
         let (mode, now) = ([Pose::ONCE, Pose::LOOP, Pose::HOLD][ending as usize], self.last_tick());
-        self.change_pose(world, id, |pose| pose.start(clip, mode, pace, now));
+        self.change_pose(world, id, |pose, style, reels| pose.start(style, reels, (clip, mode, pace), now));
     }
 
     /// Has an agent's clips follow what it does again.
     pub fn stop(&mut self, world: &World, id: AgentId) {
-        self.change_pose(world, id, |pose| pose.mode = Pose::AUTOMATIC);
+        self.change_pose(world, id, |pose, _, _| pose.stop());
     }
 
-    fn change_pose(&mut self, world: &World, id: AgentId, change: impl FnOnce(&mut Pose)) {
-        if let Some(slot) = world.state.store.slots.find(id) {
-            self.reserve(slot as usize + 1);
-            let mut pose = self.poses[slot as usize].get(id.generation());
-            change(&mut pose);
-            self.poses[slot as usize].set(pose);
-        }
+    fn change_pose(&mut self, world: &World, id: AgentId, change: impl FnOnce(&mut Pose, &Style, &ReelTable)) {
+        let Some((slot, place)) = self.style_of(world, id).map(|(slot, style)| (slot, self.place_of(style.group)))
+        else {
+            return;
+        };
+        self.reserve(slot + 1);
+        let mut pose = self.poses[slot].get(id.generation());
+        change(&mut pose, &self.styles[place], &self.reels[place]);
+        self.poses[slot].set(pose);
     }
 
     /// The clip that an agent was last drawn in or given, and the share of it that had played.
     pub fn playing(&self, id: AgentId) -> Option<(u16, f32)> {
         let pose = self.poses.get(id.slot() as usize)?.get(id.generation());
-        (pose.begun != 0).then_some((pose.clip, pose.phase))
+        (pose.mode != Pose::NEW).then(|| (pose.clip, pose.playback().phase(self.now)))
     }
 }

@@ -1,11 +1,17 @@
 //! What there is to draw. A view only reads its world.
 
 mod bands;
+mod culling;
 mod debug;
 mod eye;
 mod frame;
+mod gather;
+mod instance;
 mod looks;
+mod occlusion;
+mod playback;
 mod pose;
+mod reels;
 mod rows;
 mod shots;
 #[doc(hidden)]
@@ -15,8 +21,8 @@ mod style;
 pub use bands::Sorter;
 pub use debug::{Arrow, SectorCell, Voxel, VoxelKind, cached_routes, field_arrows, sectors, voxels};
 pub use eye::Eye;
-pub use frame::Frame;
-pub use looks::{Dress, Ending, Looks};
-pub use rows::{FLOATS_PER_FLAT_INSTANCE, FLOATS_PER_INSTANCE};
+pub use frame::{Frame, drawn_position};
+pub use looks::{DrawTime, Dress, Ending, Looks};
+pub use rows::{Expander, FLOATS_PER_FLAT_INSTANCE, FLOATS_PER_INSTANCE};
 pub use shots::{write_flat_projectiles, write_projectiles};
 pub use style::{Act, Bars, Clip, MAX_DETAILS, MAX_FRAMES, Reel, Style};

@@ -1,46 +1,42 @@
-//! Where one agent is in its animation. A pose is only brought up to date when it is drawn.
+//! Which clip one agent plays. A pose is looked at only when its agent is drawn, and written only when it has to change.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
+use super::playback::{BOB_TIME, Effect, FULL_BOB, MOMENTS, Moment, Playback, Start};
+use super::reels::ReelTable;
 use super::style::{Act, Clip, Style};
 use crate::math::{clamp, max};
 
-/// Drawing's time, in 4,096ths of a second. It wraps, so only differences count.
-pub(super) type Moment = u32;
-pub(super) const MOMENTS: f32 = 4096.0;
-
-/// Over this many seconds a bob swells or dies away.
-const BOB_TIME: f32 = 0.25;
 /// The shares of its top speed at which an agent is seen to start, and to stop.
 const STIRS: [f32; 2] = [0.15, 0.07];
 /// The slowest and fastest that a clip is played to match a speed.
 const PACES: [f32; 2] = [0.4, 2.5];
+/// A clip keeps its pace until its agent's speed is off by this factor.
+const PACE_SLACK: f32 = 1.25;
+/// After a change of pace, it is matched again this many seconds later, until it has settled.
+const SETTLING_TIME: f32 = 0.4;
+/// Every pose is looked at again after this many seconds.
+const LONGEST: f32 = 256.0;
 /// A sprite keeps its direction until its agent has turned this much nearer to another.
 const STEADY: f32 = 0.15;
 
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Pose {
-    /// That of its agent's id. A pose with another is of an earlier agent in the slot.
-    pub generation: u32,
-    pub at: Moment,
-    /// The share of the clip that has played, and the pace of one that a script or an attack has started.
-    pub phase: f32,
-    pub pace: f32,
+    /// Its [`Playback`].
+    pub words: [u32; 4],
+    /// The low half of its agent's generation. A pose with another is of an earlier agent in the slot.
+    generation: u16,
+    /// It holds while its agent's [`Doing::situation`] is this, its [`speed_class`] is within these, and until then.
+    situation: u16,
+    speeds: [u16; 2],
+    until: Moment,
     pub clip: u16,
-    /// The clip that fades out, its phase, and the share that it still has; each out of 65,535.
-    pub fading: [u16; 3],
-    pub bob: u16,
-    /// How far from its agent a wall last hid it, in quarters of a metre; or 0.
-    pub blocker: u16,
     pub mode: u8,
-    pub moves: u8,
-    pub direction: u8,
-    /// Whether it has been drawn.
-    pub begun: u8,
+    direction: u8,
 }
 
 /// A pose that the one thread which draws its agent may change.
@@ -49,154 +45,268 @@ pub(super) struct Pose {
 pub(super) struct Shared([AtomicU64; 4]);
 
 impl Shared {
+    /// Whatever it holds, which may be of an earlier agent.
     #[inline(always)]
-    pub fn touch(&self) -> u32 {
-        self.0[0].load(Relaxed) as u32
+    pub fn load(&self) -> Pose {
+        let [a, b, c, d] = &self.0;
+        bytemuck::cast([a.load(Relaxed), b.load(Relaxed), c.load(Relaxed), d.load(Relaxed)])
+    }
+
+    /// [`Pose::words`].
+    #[inline(always)]
+    pub fn playback(&self) -> [u64; 2] {
+        [self.0[0].load(Relaxed), self.0[1].load(Relaxed)]
     }
 
     #[inline(always)]
     pub fn get(&self, generation: u32) -> Pose {
-        let pose: Pose = bytemuck::cast(self.0.each_ref().map(|word| word.load(Relaxed)));
+        let pose = self.load();
+        let generation = generation as u16;
         if pose.generation == generation { pose } else { Pose { generation, ..Pose::default() } }
     }
 
     #[inline(always)]
     pub fn set(&self, pose: Pose) {
-        self.0.iter().zip(bytemuck::cast::<_, [u64; 4]>(pose)).for_each(|(word, bits)| word.store(bits, Relaxed));
+        for (word, bits) in self.0.iter().zip(bytemuck::cast::<_, [u64; 4]>(pose)) {
+            word.store(bits, Relaxed);
+        }
     }
+
+    /// Has it brought up to date when it is next drawn.
+    pub fn outdate(&self) {
+        self.set(Pose { situation: Pose::OUTDATED, ..self.load() });
+    }
+}
+
+/// A number that rises with the `squared` speed.
+#[inline(always)]
+pub(super) fn speed_class(squared: f32) -> u16 {
+    (squared.to_bits() >> 16) as u16
 }
 
 /// What an agent is doing, as far as its clip depends on that.
 pub(super) struct Doing {
+    /// Differs whenever anything here does, other than the speed. It is never [`Pose::OUTDATED`].
+    pub situation: u16,
     pub speed: f32,
     pub top_speed: f32,
+    /// A larger agent takes longer strides.
+    pub scale: f32,
     pub climbs: bool,
     pub flies: bool,
     /// It has its target in range, and no attack whose timing could be followed.
     pub attacks: bool,
     /// The clips of its behaviour's state.
     pub state: [Option<u16>; 2],
-    /// Whether its looping clips stand still, and whether it then bobs.
+    /// Whether its looping clips stand still, and whether it then bobs even if it does not move.
     pub frozen: bool,
-    pub bobs: bool,
+    pub is_buried: bool,
     /// Where in a loop it starts.
     pub offset: f32,
 }
 
+/// How fast a loop plays.
+enum Pace {
+    Fixed(f32),
+    /// At its own pace when its agent has this speed.
+    BySpeed(f32),
+}
+
 impl Pose {
-    /// Of its modes: the clip follows what the agent does; it plays once; it loops; it stops at its end.
-    pub const AUTOMATIC: u8 = 0;
-    pub const ONCE: u8 = 1;
-    pub const LOOP: u8 = 2;
-    pub const HOLD: u8 = 3;
+    /// Of its modes: it has never been drawn; the clip follows what the agent does; it plays once; it loops; it stops
+    /// at its end.
+    pub const NEW: u8 = 0;
+    pub const AUTOMATIC: u8 = 1;
+    pub const ONCE: u8 = 2;
+    pub const LOOP: u8 = 3;
+    pub const HOLD: u8 = 4;
     /// Like `ONCE`, for an attack, which does not break into a script's clip.
-    pub const SWING: u8 = 4;
+    pub const SWING: u8 = 5;
 
-    /// Begins `clip` at `now`.
-    pub fn start(&mut self, clip: u16, mode: u8, pace: f32, now: Moment) {
-        let is_fresh = self.begun != 0 && self.seconds_until(now) < BOB_TIME;
-        self.switch(clip, 0.0, is_fresh);
-        (self.mode, self.pace, self.at, self.begun) = (mode, pace, now, 1);
+    pub const OUTDATED: u16 = 0;
+
+    /// Whether [`Self::update`] would leave it playing as it does.
+    #[inline(always)]
+    pub fn holds(&self, generation: u32, situation: u16, speed_class: u16, now: Moment) -> bool {
+        (self.generation == generation as u16)
+            & (self.situation == situation)
+            & (self.speeds[0] <= speed_class)
+            & (speed_class <= self.speeds[1])
+            & (self.until.wrapping_sub(now) as i32 > 0)
     }
 
     #[inline(always)]
-    fn seconds_until(&self, now: Moment) -> f32 {
-        (now.wrapping_sub(self.at) as i32).max(0) as f32 / MOMENTS
+    pub fn playback(&self) -> Playback {
+        Playback::from_words(self.words)
     }
 
-    #[inline(always)]
-    fn switch(&mut self, clip: u16, phase: f32, fades: bool) {
-        // In the middle of a fade, whichever shows more is the one to fade from.
-        if !fades || self.fading[2] < u16::MAX / 2 {
-            self.fading = [self.clip, (self.phase * 65_535.0) as u16, if fades { u16::MAX } else { 0 }];
+    /// Begins one of the clips of `style` at `now`.
+    pub fn start(&mut self, style: &Style, reels: &ReelTable, (clip, mode, pace): (u16, u8, f32), now: Moment) {
+        let mut playback = self.playback();
+        self.fade_out(&mut playback, style, now);
+        let rate = style.clips.get(usize::from(clip)).map_or(0, |clip| Playback::rate_of(clip, pace));
+        if mode == Self::LOOP {
+            playback.loop_from(0.0, rate, now);
+        } else {
+            playback.play_from(rate, now);
         }
-        (self.clip, self.phase) = (clip, phase);
+        self.clip = clip;
+        self.mode = mode;
+        self.situation = Self::OUTDATED;
+        self.store(playback, style, reels);
     }
 
-    /// Plays on until `now`.
-    #[inline(always)]
-    pub fn advance(&mut self, style: &Style, doing: &Doing, now: Moment) {
-        let (seconds, is_new) = (self.seconds_until(now), self.begun == 0);
-        let share_of = |time: f32| (seconds * 65_535.0 / time.max(1e-6)) as u16;
-        (self.at, self.begun) = (if seconds > 0.0 || is_new { now } else { self.at }, 1);
-        if self.fading[2] > 0 {
-            self.fading[2] = self.fading[2].saturating_sub(share_of(style.fade_time));
-        }
-        self.moves = u8::from(doing.speed > doing.top_speed * STIRS[usize::from(self.moves)] + 0.01);
+    /// Has its clips follow what its agent does again.
+    pub fn stop(&mut self) {
+        self.mode = self.mode.min(Self::AUTOMATIC);
+        self.situation = Self::OUTDATED;
+    }
 
-        if self.mode != Self::AUTOMATIC {
-            let clip = style.clips.get(usize::from(self.clip));
-            self.phase += clip.map_or(1.0, |clip| seconds * self.pace / clip.seconds);
-            match self.mode {
-                Self::LOOP if clip.is_some() => self.phase = fraction(self.phase),
-                Self::HOLD if clip.is_some() => self.phase = self.phase.min(1.0),
-                _ if self.phase >= 1.0 => (self.mode, self.phase) = (Self::AUTOMATIC, 1.0),
-                _ => {}
+    fn store(&mut self, mut playback: Playback, style: &Style, reels: &ReelTable) {
+        playback.frames = match style.clips.get(usize::from(self.clip)) {
+            Some(clip) if clip.reels.is_empty() => clip.first | clip.steps << 15,
+            Some(_) => reels.place_of(self.clip, self.direction),
+            None => 0,
+        };
+        self.words = playback.to_words();
+    }
+
+    /// Lets its present frame fade. In the middle of a fade, whichever shows more is the one to fade from.
+    fn fade_out(&self, playback: &mut Playback, style: &Style, now: Moment) {
+        playback.effect = match playback.effect {
+            _ if self.mode == Self::NEW || style.fade_time == 0.0 => Effect::None,
+            Effect::Fade { start, .. } if start.share_of(style.fade_time, now) < 0.5 && !self.has_lapsed(now) => {
+                playback.effect
             }
+            _ => Effect::Fade { frame: ((playback.frame(now) + 16) / 32).min(0x7fff), start: Start::at(now) },
+        };
+    }
+
+    /// Whether it has gone undrawn for so long that its effect is over, whatever that says.
+    fn has_lapsed(&self, now: Moment) -> bool {
+        self.situation != Self::OUTDATED && now.wrapping_sub(self.until) as i32 > MOMENTS as i32
+    }
+
+    /// Whether a script's or an attack's clip has ended or gone.
+    pub fn has_ended(&self, style: &Style, now: Moment) -> bool {
+        let is_over = matches!(self.mode, Self::ONCE | Self::SWING) && self.playback().phase(now) >= 1.0;
+        is_over || usize::from(self.clip) >= style.clips.len()
+    }
+
+    /// Makes it play what its agent is `doing` from `now` on, and works out for how long that holds.
+    pub fn update(&mut self, style: &Style, reels: &ReelTable, doing: &Doing, now: Moment) {
+        let mut playback = self.playback();
+        if self.has_lapsed(now) && !matches!(playback.effect, Effect::Bob { .. }) {
+            playback.effect = Effect::None;
         }
-        let bobs = self.mode == Self::AUTOMATIC && doing.frozen && doing.bobs;
-        if bobs {
-            self.bob = self.bob.saturating_add(share_of(BOB_TIME));
-        } else if self.bob > 0 {
-            self.bob = self.bob.saturating_sub(share_of(BOB_TIME));
-        }
-        if self.mode == Self::AUTOMATIC {
-            let (clip, pace) = self.choose(style, doing);
-            if clip != self.clip || is_new {
-                self.switch(
-                    clip,
-                    doing.offset,
-                    !is_new && !doing.frozen && seconds < BOB_TIME && style.fade_time > 0.0,
-                );
-            } else if !doing.frozen {
-                self.phase = fraction(self.phase + pace * (seconds / style.clips[usize::from(clip)].seconds));
+        let [starts, stops] = STIRS.map(|share| (doing.top_speed * share + 0.01) * doing.scale);
+        let moves = doing.speed > if self.speeds[0] > 0 { stops } else { starts };
+        let mut speeds = if moves { [stops, f32::INFINITY] } else { [0.0, starts] };
+        let mut seconds = LONGEST;
+
+        if self.mode <= Self::AUTOMATIC || self.has_ended(style, now) {
+            let (clip, pace) = choose(style, doing, moves);
+            let pace = match pace {
+                _ if doing.frozen => 0.0,
+                Pace::Fixed(pace) => pace,
+                Pace::BySpeed(own) => match_speed(doing.speed, own, &mut speeds),
+            };
+            let rate = Playback::rate_of(&style.clips[usize::from(clip)], pace);
+            if rate.abs_diff(playback.rate) > rate / 32 && !doing.frozen && moves {
+                seconds = SETTLING_TIME;
             }
-        }
-    }
-
-    /// The clip for what its agent is doing, and its pace.
-    #[inline(always)]
-    fn choose(&self, style: &Style, doing: &Doing) -> (u16, f32) {
-        let (idle, moving) = (doing.state[0].or(style.clip_of(Act::Idle)), doing.state[1].or(style.clip_of(Act::Move)));
-        let moving = if doing.climbs { style.clip_of(Act::Climb).or(moving) } else { moving };
-        match (style.clip_of(Act::Attack).filter(|_| doing.attacks), moving) {
-            (Some(attack), _) => (attack, 1.0),
-            (_, Some(clip)) if doing.flies && (self.moves != 0 || idle.is_none()) => (clip, 1.0),
-            (_, Some(clip)) if self.moves != 0 => {
-                let known = [style.clip_speed, style.clips[usize::from(clip)].speed].into_iter().find(|&own| own > 0.0);
-                (clip, clamp(doing.speed * (1.0 / max(known.unwrap_or(doing.top_speed), 1e-3)), PACES[0], PACES[1]))
+            let goes_on = clip == self.clip && self.mode != Self::NEW;
+            let phase = if goes_on { playback.phase(now) } else { doing.offset };
+            if !goes_on && !doing.frozen {
+                self.fade_out(&mut playback, style, now);
             }
-            (_, Some(clip)) if doing.climbs || idle.is_none() => (clip, 0.0),
-            _ => (idle.unwrap_or(0), 1.0),
+            playback.loop_from(phase, rate, now);
+            self.clip = clip;
+            self.mode = Self::AUTOMATIC;
+        } else if playback.holds && playback.phase(now) >= 1.0 {
+            // Its start must not fall so far behind that the clock wraps round to it.
+            playback.play_from(
+                Playback::rate_of(&Clip { seconds: 1.0, ..Clip::default() }, 1.0),
+                now.wrapping_sub(1 << 20),
+            );
+        } else if playback.holds {
+            seconds = seconds.min(playback.moments_left(now) / MOMENTS);
         }
+
+        let bobs = self.mode == Self::AUTOMATIC && doing.frozen && (moves || doing.is_buried);
+        let (effect, effect_seconds) = next_effect(playback.effect, bobs, style, now);
+        playback.effect = effect;
+        self.until = now.wrapping_add((seconds.min(effect_seconds) * MOMENTS) as u32 + 1);
+        self.speeds = speeds.map(|speed| speed_class(speed * speed));
+        self.situation = doing.situation;
+        self.store(playback, style, reels);
     }
 
-    /// Its frame, in 32nds.
-    #[inline(always)]
-    pub fn frame(clip: &Clip, phase: f32) -> u32 {
-        clip.first * 32 + (phase * clip.steps as f32 * 32.0 + 0.5) as u32
-    }
-
-    /// Its picture, and whether that is mirrored, for an agent that faces `facing`.
-    #[inline(always)]
-    pub fn picture(&mut self, clip: &Clip, facing: Vec2) -> (u16, bool) {
+    /// In 2D, takes the reel for an agent that faces `facing`. Returns whether that is another.
+    #[inline]
+    pub fn turn(&mut self, style: &Style, reels: &ReelTable, facing: Vec2) -> bool {
         const SLANT: f32 = std::f32::consts::FRAC_1_SQRT_2;
         const WAYS: [[f32; 2]; 4] = [[1.0, 0.0], [SLANT, SLANT], [0.0, 1.0], [-SLANT, SLANT]];
-        let stride = 8 / clip.reels.len();
+        let directions = style.clips.get(usize::from(self.clip)).map_or(0, |clip| clip.reels.len());
+        if directions <= 1 {
+            return false;
+        }
+        let stride = 8 / directions;
         let nearness = |way: usize| facing.dot(WAYS[way % 4].into()) * if way < 4 { 1.0 } else { -1.0 };
-        let mut way = usize::from(self.direction) / stride * stride;
+        let way = usize::from(self.direction) / stride * stride;
         let best =
             (0..8).step_by(stride).fold(way, |best, way| if nearness(way) > nearness(best) { way } else { best });
-        if stride < 8 && nearness(best) > nearness(way) + STEADY * stride as f32 / 2.0 {
-            (way, self.direction) = (best, best as u8);
+        let turns = nearness(best) > nearness(way) + STEADY * stride as f32 / 2.0;
+        if turns {
+            self.direction = best as u8;
+            self.store(self.playback(), style, reels);
         }
-        let reel = &clip.reels[way / stride];
-        let place = reel.pictures.partition_point(|picture| picture.1 <= self.phase).min(reel.pictures.len() - 1);
-        (reel.pictures[place].0, reel.mirrored)
+        turns
     }
 }
 
-#[inline(always)]
-pub(super) fn fraction(number: f32) -> f32 {
-    if number < 1.0 { number } else { number - (number as i32) as f32 }
+/// The clip for what an agent is doing, and its pace.
+fn choose(style: &Style, doing: &Doing, moves: bool) -> (u16, Pace) {
+    let idle = doing.state[0].or(style.clip_of(Act::Idle));
+    let moving = doing.state[1].or(style.clip_of(Act::Move));
+    let moving = if doing.climbs { style.clip_of(Act::Climb).or(moving) } else { moving };
+    match (style.clip_of(Act::Attack).filter(|_| doing.attacks), moving) {
+        (Some(attack), _) => (attack, Pace::Fixed(1.0)),
+        (_, Some(clip)) if doing.flies && (moves || idle.is_none()) => (clip, Pace::Fixed(1.0)),
+        (_, Some(clip)) if moves => {
+            let known = [style.clip_speed, style.clips[usize::from(clip)].speed].into_iter().find(|&own| own > 0.0);
+            (clip, Pace::BySpeed(max(known.unwrap_or(doing.top_speed), 1e-3) * doing.scale))
+        }
+        (_, Some(clip)) if doing.climbs || idle.is_none() => (clip, Pace::Fixed(0.0)),
+        _ => (idle.unwrap_or(0), Pace::Fixed(1.0)),
+    }
+}
+
+/// The pace for `speed` of a clip that shows `own`. Narrows `speeds` to those for which that is near enough.
+fn match_speed(speed: f32, own: f32, speeds: &mut [f32; 2]) -> f32 {
+    let pace = clamp(speed / own, PACES[0], PACES[1]);
+    if pace / PACE_SLACK > PACES[0] {
+        speeds[0] = max(speeds[0], own * pace / PACE_SLACK);
+    }
+    if pace * PACE_SLACK < PACES[1] {
+        speeds[1] = own * pace * PACE_SLACK;
+    }
+    pace
+}
+
+/// What follows `effect` for an agent that `bobs` or does not, and the seconds until that is over.
+fn next_effect(effect: Effect, bobs: bool, style: &Style, now: Moment) -> (Effect, f32) {
+    let or_after = |start: Start, seconds: f32, after: Effect| match start.share_of(seconds, now) {
+        1.0 => (after, f32::INFINITY),
+        share => (effect, (1.0 - share) * seconds),
+    };
+    match effect {
+        Effect::Bob { .. } if bobs => (effect, f32::INFINITY),
+        Effect::Swell { start } if bobs => or_after(start, BOB_TIME, Effect::Bob { height: FULL_BOB }),
+        _ if bobs => (Effect::Swell { start: Start::at(now) }, BOB_TIME),
+        Effect::Bob { .. } | Effect::Swell { .. } => (Effect::Subside { start: Start::at(now) }, BOB_TIME),
+        Effect::Subside { start } => or_after(start, BOB_TIME, Effect::None),
+        Effect::Fade { start, .. } => or_after(start, style.fade_time, Effect::None),
+        Effect::None => (effect, f32::INFINITY),
+    }
 }

@@ -1,4 +1,5 @@
-//! One agent as a row of Godot's `MultiMesh`: a transform, a colour, and four numbers for the shader.
+//! An instance as a row of Godot's `MultiMesh`: a transform, a colour, and four numbers for the shader. This is the
+//! processor's twin of what the vertex shader does, for rows that must be sorted and for programs that draw by themselves.
 //!
 //! Some renderers keep those four as half floats, so the first three are each 15 bits in a form that survives that:
 //! the frame; the frame that fades out, or a bob's phase and height; and 5 bits each of the step to the next frame, the
@@ -6,11 +7,10 @@
 
 use glam::{Affine2, Affine3A, Vec2, Vec3, Vec3Swizzles};
 
-use super::looks::{InstanceData, Looks};
-use super::pose::{Doing, MOMENTS, Moment, Pose, Shared, fraction};
+use super::instance::{Bar, Instance, Motion, playback_of, unpack_dress};
+use super::looks::Looks;
+use super::playback::{BOB_TIME, Effect, FULL_BOB, Playback};
 use super::style::Style;
-use crate::agents::{AttackKind, Body, Flags, Gait, SteeringState};
-use crate::id::AgentId;
 use crate::math::{Direction, max, unit};
 use crate::world::World;
 
@@ -20,123 +20,129 @@ pub const FLOATS_PER_INSTANCE: usize = 20;
 pub const FLOATS_PER_FLAT_INSTANCE: usize = 16;
 
 const BOBS: u32 = 31;
+/// The rows in one piece of parallel work.
+const PIECE: usize = 2048;
 
-/// What all of a frame's rows share.
-pub(super) struct Moments<'a> {
-    world: &'a World,
-    looks: &'a Looks,
-    now: Moment,
-    blend: f32,
-    /// The seconds by which the frame is behind the last tick.
-    lag: f32,
-    /// For each style, the clips of each of its group's states, and its model's transform.
-    states: Vec<Vec<[Option<u16>; 2]>>,
-    models: Vec<Rows>,
+/// Turns instances into rows, at the time that `looks` was last given.
+#[doc(hidden)]
+pub struct Expander<'a> {
+    pub world: &'a World,
+    pub looks: &'a Looks,
+    /// In 2D, the pixels to a metre.
+    pub unit: Option<f32>,
+    /// What [`Looks::instance_bytes`] was when they were written.
+    pub instance_bytes: usize,
 }
 
-/// An agent at the moment that is drawn.
-pub(super) struct Figure<'a> {
-    id: AgentId,
-    position: Vec3,
-    facing: Vec3,
-    up: Direction,
-    instance: InstanceData,
-    pose: Option<&'a Shared>,
-    living: Option<(&'a Body, &'a SteeringState)>,
-    frozen: bool,
-}
-
-impl<'a> Figure<'a> {
-    pub fn lying(id: AgentId, position: Vec3, facing: Vec3, instance: InstanceData, pose: &'a Shared) -> Self {
-        Self { id, position, facing, up: Direction::UP, instance, pose: Some(pose), living: None, frozen: false }
-    }
-
-    /// A number from 0 to 1 of its own, for each `purpose`.
-    #[inline(always)]
-    fn luck(&self, purpose: u32) -> f32 {
-        let mixed = (self.id.slot() ^ purpose << 24).wrapping_mul(0x9e37_79b9);
-        ((mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b) >> 8) as f32 / (1 << 24) as f32
-    }
-
-    #[inline(always)]
-    fn scale(&self, style: &Style) -> f32 {
-        self.instance.dress.scale * (1.0 + style.scale_variation * (2.0 * self.luck(1) - 1.0))
-    }
-
-    /// Its colour, and the numbers for the shader, from the first two and the step and fade of the third.
-    #[inline(always)]
-    fn rest(&self, style: &Style, now: Moment, [frame, second, step, fade]: [u32; 4]) -> [f32; 8] {
-        let (left, whole) = (self.instance.flash.wrapping_sub(now) as i32 as f32, max(style.flash_time * MOMENTS, 1.0));
-        // After days the moments wrap round, and an old flash seems to lie far ahead.
-        let flash = if left > 0.0 && left < 2.0 * whole { ((left / whole).min(1.0) * 31.0) as u32 } else { 0 };
-        let [r, g, b, a] = std::array::from_fn(|channel| self.instance.dress.tint[channel] * style.tint[channel]);
-        [r, g, b, a, encode(frame), encode(second), encode(step | fade << 5 | flash << 10), self.instance.dress.value]
-    }
-}
-
-impl<'a> Moments<'a> {
-    pub fn new(world: &'a World, looks: &'a Looks, blend: f32) -> Self {
-        let clips = |style: &Style| {
-            let behavior = world.state.behaviors.group(style.group).filter(|_| !style.states.is_empty());
-            let own = |name: &str| style.states.iter().find(|state| state.0 == name).map_or([None; 2], |state| state.1);
-            behavior.map_or(Vec::new(), |behavior| {
-                behavior.program.states.iter().map(|state| own(&state.source.name)).collect()
-            })
-        };
-        let (lag, states) =
-            ((1.0 - blend) / world.settings().tick_rate as f32, looks.styles.iter().map(clips).collect());
-        let models = looks.styles.iter().map(|style| rows_of(&style.model)).collect();
-        Self { world, looks, now: looks.now, blend, lag, states, models }
-    }
-
-    #[inline(always)]
-    pub fn figure(&self, body: &'a Body, steering: &'a SteeringState, frozen: bool) -> Figure<'a> {
-        // An agent's generation is a read from far away in memory, which plain crowds can do without.
-        let is_plain = self.looks.poses.is_empty() && self.looks.instance.is_empty();
-        let id = if is_plain { AgentId::new(steering.slot, 1) } else { self.world.state.store.slots.id(steering.slot) };
-        Figure {
-            id,
-            position: body.position - body.velocity * self.lag,
-            facing: steering.last_facing.get() * (1.0 - self.blend) + steering.kinematics.facing * self.blend,
-            up: steering.up,
-            instance: self.looks.instance_of(id),
-            pose: self.looks.poses.get(steering.slot as usize),
-            living: Some((body, steering)),
-            frozen,
+impl Expander<'_> {
+    /// Writes a row for each of the `instances` of `batch`, as far as there is room.
+    pub fn expand(&self, batch: usize, instances: &[u8], rows: &mut [f32]) {
+        let mut batches = 0;
+        let place = self.looks.styles.iter().position(|style| {
+            batches += style.batches();
+            batch < batches
+        });
+        match (place, self.unit) {
+            (Some(place), None) => {
+                self.each(instances, rows, |instance| self.solid(&self.looks.styles[place], instance))
+            }
+            (Some(place), Some(unit)) => self.each(instances, rows, |instance| self.flat(place, instance, unit)),
+            (None, None) => self.each(instances, rows, |instance| self.solid_bar(instance)),
+            (None, Some(unit)) => self.each(instances, rows, |instance| self.flat_bar(instance, unit)),
         }
     }
 
-    /// Brings the pose of `figure` up to date, and lets `read` see it.
-    #[inline(always)]
-    fn pose<R>(&self, style: &Style, figure: &Figure, read: impl FnOnce(&mut Pose) -> R) -> Option<R> {
-        let shared = figure.pose.filter(|_| !style.clips.is_empty())?;
-        let (mut pose, group) = (shared.get(figure.id.generation()), &self.world.state.groups[style.group].settings);
-        let (body, gait) = figure.living.map_or((&Body::NOBODY, Gait::Walk), |(body, steering)| (body, steering.gait));
-        let (speed, states) = (body.velocity.length(), &self.states[self.looks.place_of(style.group)]);
-        let agent = (!states.is_empty()).then(|| self.world.state.behaviors.get(figure.id.slot())).flatten();
-        let climbs = gait == Gait::Climb || (body.flags.has(Flags::CARRIED) && body.velocity.y.abs() > 0.9 * speed);
-        let doing = Doing {
-            speed: speed * (1.0 / max(figure.instance.dress.scale, 0.01)),
-            top_speed: if climbs { group.climb_speed } else { group.speed },
-            climbs,
-            flies: gait == Gait::Fly,
-            attacks: body.flags.has(Flags::ATTACKING) && group.attack.kind == AttackKind::None,
-            state: agent.and_then(|agent| states.get(usize::from(agent.state))).copied().unwrap_or_default(),
-            frozen: figure.frozen,
-            bobs: pose.moves != 0 || body.marks & Body::BURIED != 0,
-            offset: figure.luck(2),
-        };
-        pose.advance(style, &doing, self.now);
-        let result = read(&mut pose);
-        shared.set(pose);
-        Some(result)
+    fn each<const FLOATS: usize>(
+        &self,
+        bytes: &[u8],
+        rows: &mut [f32],
+        row: impl Fn(&Instance) -> [f32; FLOATS] + Sync,
+    ) {
+        let size = self.instance_bytes;
+        let pieces = bytes.chunks(PIECE * size).zip(rows.as_chunks_mut().0.chunks_mut(PIECE));
+        self.world.runtime.workers.for_each(pieces, |(bytes, rows)| {
+            let mut instance = Instance::default();
+            for (bytes, own) in bytes.chunks_exact(size).zip(rows) {
+                bytemuck::bytes_of_mut(&mut instance)[..size].copy_from_slice(bytes);
+                *own = row(&instance);
+            }
+        });
     }
 
-    /// The second number of an agent that bobs to `height`, out of 31.
-    #[inline(always)]
-    fn bob(&self, style: &Style, figure: &Figure, height: u32) -> u32 {
-        let turns = (f64::from(self.now) * f64::from(style.bob_rate / MOMENTS) * 1024.0) as u64 as u32;
-        (turns.wrapping_add((fraction(figure.luck(3)) * 1024.0) as u32) & 1023) | height << 10
+    /// The position and the facing at the moment that is drawn.
+    fn between(&self, motion: &Motion) -> (Vec3, Vec3) {
+        let time = self.looks.time();
+        let facing = motion.facing.get().lerp(motion.last_facing.get(), time.lag * time.tick_rate);
+        (motion.position - motion.velocity * time.lag, facing)
+    }
+
+    /// Its colour, and the numbers for the shader, from the first two and the step and fade of the third.
+    fn rest(&self, style: &Style, instance: &Instance, [frame, second, step, fade]: [u32; 4]) -> [f32; 8] {
+        let is_dressed = self.instance_bytes == size_of::<Instance>();
+        let (tint, value) = if is_dressed { unpack_dress(instance[3]) } else { ([1.0; 4], 0.0) };
+        let flash = match Motion::unpack(instance).flash {
+            0 => 0,
+            left => (left as f32 - 31.0 + 31.0 * self.looks.time().lag / max(style.flash_time, 1e-3)).min(31.0) as u32,
+        };
+        let [r, g, b, a] = std::array::from_fn(|channel| tint[channel] * style.tint[channel]);
+        [r, g, b, a, encode(frame), encode(second), encode(step | fade << 5 | flash << 10), value]
+    }
+
+    fn solid(&self, style: &Style, instance: &Instance) -> [f32; FLOATS_PER_INSTANCE] {
+        let motion = Motion::unpack(instance);
+        let (position, facing) = self.between(&motion);
+        let up = unit(Direction::from_word(motion.up_or_slot).get());
+        let right = facing.cross(up).try_normalize().unwrap_or_else(|| up.any_orthonormal_vector());
+        let [x, y, z] = [right, up, right.cross(up)].map(|axis| axis * motion.scale);
+        let playback = playback_of(instance);
+        let frame = playback.frame(self.looks.now);
+        let [second, fade] = self.effect(style, &playback, motion.bob_offset);
+        joined(
+            transform([x, y, z, position], &style.model),
+            self.rest(style, instance, [frame / 32, second, frame % 32, fade]),
+        )
+    }
+
+    /// The second number for the shader, and the fade.
+    fn effect(&self, style: &Style, playback: &Playback, bob_offset: u32) -> [u32; 2] {
+        let now = self.looks.now;
+        let height = match playback.effect {
+            Effect::None => return [0, 0],
+            Effect::Fade { frame, start } => {
+                return [frame, ((1.0 - start.share_of(style.fade_time, now)) * 30.0 + 0.5) as u32];
+            }
+            Effect::Swell { start } => (start.share_of(BOB_TIME, now) * FULL_BOB as f32) as u32,
+            Effect::Subside { start } => ((1.0 - start.share_of(BOB_TIME, now)) * FULL_BOB as f32) as u32,
+            Effect::Bob { height } => height,
+        };
+        [((now.wrapping_mul(style.bob_step()) >> 22) + bob_offset) & 1023 | height << 10, BOBS]
+    }
+
+    fn flat(&self, place: usize, instance: &Instance, unit: f32) -> [f32; FLOATS_PER_FLAT_INSTANCE] {
+        let style = &self.looks.styles[place];
+        let motion = Motion::unpack(instance);
+        let (position, facing) = self.between(&motion);
+        let playback = playback_of(instance);
+        let picture = self.looks.reels[place].picture(playback.frames, playback.phase(self.looks.now));
+        let x = if style.turns { facing.xz().normalize_or(Vec2::X) } else { Vec2::X } * motion.scale;
+        let axes = [if picture.is_mirrored { -x } else { x }, x.perp(), position.xz() * unit];
+        let mut row = flat_transform(axes, &style.model, picture.size);
+        row[2] = axes[2].y;
+        row[6] = motion.up_or_slot as f32;
+        joined(row, self.rest(style, instance, [picture.number, 0, 0, 0]))
+    }
+
+    /// A bar's first number for the shader is the share of it that is full.
+    fn solid_bar(&self, instance: &Instance) -> [f32; FLOATS_PER_INSTANCE] {
+        let Bar { middle, velocity, share, color: [r, g, b, a], size } = Bar::unpack(instance);
+        let axes = [Vec3::X * size.x, Vec3::Y * size.y, Vec3::Z, middle - velocity * self.looks.time().lag];
+        joined(transform(axes, &Affine3A::IDENTITY), [r, g, b, a, share, 0.0, 0.0, 0.0])
+    }
+
+    fn flat_bar(&self, instance: &Instance, unit: f32) -> [f32; FLOATS_PER_FLAT_INSTANCE] {
+        let Bar { middle, velocity, share, color: [r, g, b, a], size } = Bar::unpack(instance);
+        let axes = [Vec2::X, Vec2::Y, (middle - velocity * self.looks.time().lag).xz() * unit];
+        joined(flat_transform(axes, &Affine3A::IDENTITY, size * unit), [r, g, b, a, share, 0.0, 0.0, 0.0])
     }
 }
 
@@ -149,71 +155,6 @@ fn encode(number: u32) -> f32 {
 #[inline(always)]
 fn joined<const FRONT: usize, const ALL: usize>(transform: [f32; FRONT], rest: [f32; 8]) -> [f32; ALL] {
     std::array::from_fn(|place| if place < FRONT { transform[place] } else { rest[place - FRONT] })
-}
-
-#[inline(always)]
-pub(super) fn solid(style: &Style, figure: &Figure, moments: &Moments) -> [f32; FLOATS_PER_INSTANCE] {
-    let (back, scale, model) =
-        (-figure.facing, figure.scale(style), &moments.models[moments.looks.place_of(style.group)]);
-    let placed = if figure.up == Direction::UP {
-        let flat = Vec2::new(back.x + 1e-6, back.z);
-        let [sine, cosine] = (flat * (scale / max(flat.length(), 1e-9))).to_array();
-        let Vec3 { x, y, z } = figure.position;
-        [
-            blend([(cosine, 0), (sine, 2)], x, model),
-            blend([(scale, 1)], y, model),
-            blend([(-sine, 0), (cosine, 2)], z, model),
-        ]
-    } else {
-        let up = unit(figure.up.get());
-        let right = up.cross(back).try_normalize().unwrap_or_else(|| up.any_orthonormal_vector());
-        after([right * scale, up * scale, right.cross(up) * scale, figure.position], model)
-    };
-    let numbers = moments.pose(style, figure, |pose| {
-        let frame = Pose::frame(&style.clips[usize::from(pose.clip)], pose.phase);
-        let [clip, phase, share] = pose.fading;
-        let (second, fade) = match style.clips.get(usize::from(clip)) {
-            _ if pose.bob > 0 => (moments.bob(style, figure, u32::from(pose.bob) >> 11), BOBS),
-            Some(clip) if share > 0 => {
-                ((Pose::frame(clip, f32::from(phase) / 65_535.0) + 16) / 32, (u32::from(share) * 30 + 32_768) >> 16)
-            }
-            _ => (0, 0),
-        };
-        [frame / 32, second, frame % 32, fade]
-    });
-    let numbers = numbers.unwrap_or_else(|| {
-        let (body, top) =
-            (figure.living.map_or(&Body::NOBODY, |own| own.0), moments.world.state.groups[style.group].settings.speed);
-        let height = (body.velocity.length() * 62.0 / max(top, 0.01)).min(31.0) as u32;
-        [0, moments.bob(style, figure, height), 0, BOBS]
-    });
-    joined(bytemuck::cast::<_, [f32; 12]>(placed), figure.rest(style, moments.now, numbers))
-}
-
-#[inline(always)]
-pub(super) fn flat(style: &Style, figure: &Figure, moments: &Moments, unit: f32) -> [f32; FLOATS_PER_FLAT_INSTANCE] {
-    let facing = figure.facing.xz().normalize_or(Vec2::X);
-    let shown = moments.pose(style, figure, |pose| pose.picture(&style.clips[usize::from(pose.clip)], facing));
-    let (picture, mirrored) = shown.unwrap_or_default();
-    let (x, size) =
-        (if style.turns { facing } else { Vec2::X } * figure.scale(style), style.pictures.get(usize::from(picture)));
-    let axes = [if mirrored { -x } else { x }, x.perp(), figure.position.xz() * unit];
-    let mut row = flat_transform(axes, &style.model, size.copied().unwrap_or(Vec2::ONE));
-    (row[2], row[6]) = (axes[2].y, figure.id.slot() as f32);
-    joined(row, figure.rest(style, moments.now, [picture.into(), 0, 0, 0]))
-}
-
-/// A bar's first number for the shader is the `share` of it that is full.
-pub(super) fn solid_bar(style: &Style, figure: &Figure, share: f32) -> [f32; FLOATS_PER_INSTANCE] {
-    let ((offset, size), [r, g, b, a]) = (style.bar_place, style.bar_color);
-    let axes = [Vec3::X * size.x, Vec3::Y * size.y, Vec3::Z, figure.position + offset * figure.scale(style)];
-    joined(transform(axes, &Affine3A::IDENTITY), [r, g, b, a, share, 0.0, 0.0, 0.0])
-}
-
-pub(super) fn flat_bar(style: &Style, figure: &Figure, share: f32, unit: f32) -> [f32; FLOATS_PER_FLAT_INSTANCE] {
-    let ((offset, size), [r, g, b, a]) = (style.bar_place, style.bar_color);
-    let axes = [Vec2::X, Vec2::Y, (figure.position + offset * figure.scale(style)).xz() * unit];
-    joined(flat_transform(axes, &Affine3A::IDENTITY, size * unit), [r, g, b, a, share, 0.0, 0.0, 0.0])
 }
 
 /// The rows of the transform with these columns, after `model`.

@@ -162,6 +162,18 @@ impl Style {
         self.details.len() + 2
     }
 
+    /// What a moment adds to the phase of a bob, which wraps with the number.
+    #[doc(hidden)]
+    pub fn bob_step(&self) -> u32 {
+        (self.bob_rate * (1 << 20) as f32) as u32
+    }
+
+    /// Whether a pose that was made for it holds for `other` too.
+    pub(super) fn animates_as(&self, other: &Self) -> bool {
+        (self.group, &self.clips, self.acts, self.clip_speed)
+            == (other.group, &other.clips, other.acts, other.clip_speed)
+    }
+
     #[inline]
     pub(super) fn clip_of(&self, act: Act) -> Option<u16> {
         self.acts[act as usize]

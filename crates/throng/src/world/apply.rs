@@ -23,7 +23,11 @@ impl World {
             Command::SetLevel(level) => self.replace_level(level.map(|level| *level)),
             Command::Prepare => self.prepare(self.level.is_flat()),
             Command::PrepareRoutes => self.prepare(true),
-            Command::Edit(edit) => self.edit(edit)?,
+            Command::Edit(edit) => {
+                // A fixture can change and leave every cell as it is.
+                self.runtime.copied_level = None;
+                self.edit(edit)?
+            }
             Command::SetKey(key, handle) => self.set_key(key, handle)?,
 
             // Groups, agents and targets.
@@ -33,6 +37,7 @@ impl World {
             Command::Spawn { group, positions } => {
                 return self.behavior().spawn_all(group, &positions).map(Outcome::Placed);
             }
+            Command::SpawnAs { group, agents } => return self.behavior().spawn_as(group, &agents).map(Outcome::Placed),
             Command::Despawn(ids) => self.combat().for_living(&ids, CombatContext::remove_agent),
             Command::Teleport(moves) => return self.teleport(&moves).map(Outcome::Placed),
             Command::AddTarget(target) => return self.create_target(target).map(Outcome::Target),

@@ -199,7 +199,10 @@ impl World {
             let own = self.state.behaviors.agents.get(slot as usize).unwrap_or(&none);
             state.is_none_or(|state| own.state == state)
                 && (job == Some(Name::NONE) || job == Some(own.job))
-                && band.is_none_or(|(need, span)| span.holds(behavior.value(own, need, self.state.clock.now)))
+                && band.is_none_or(|(need, span)| {
+                    // One that was spawned into a snapshot has no needs yet.
+                    own.stage != Stage::None && span.holds(behavior.value(own, need, self.state.clock.now))
+                })
         };
         let mut ids = Vec::from_iter(
             self.state

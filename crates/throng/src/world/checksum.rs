@@ -60,7 +60,7 @@ impl World {
                 body.velocity,
                 steering.kinematics.drive,
                 steering.kinematics.facing,
-                steering.kinematics.drift.extend(0.0),
+                steering.kinematics.drift().extend(0.0),
                 rest,
             ]
             .map(|vector| vector.to_array());

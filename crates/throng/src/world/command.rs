@@ -152,6 +152,8 @@ pub enum Command {
     SetPuppet(AgentId, bool),
     /// Gives something a name by which a game finds it again after loading; or takes that name out of use.
     SetKey(String, Option<Handle>),
+    /// Like `Spawn`, with ids that a copy of the world gave out. One that the world would not give out is refused.
+    SpawnAs { group: GroupId, agents: Vec<(AgentId, Vec3)> },
 }
 
 impl Command {

@@ -36,6 +36,11 @@ impl BaseLevel {
         self.level.as_ref().map_or(0, Level::source_hash)
     }
 
+    /// Takes the hash of `other`, and none of its cells.
+    pub fn copy_hash(&mut self, other: &Self) {
+        self.hash = other.hash.clone();
+    }
+
     /// The hash of its cells, or 0 for no level.
     pub fn hash(&self) -> u64 {
         *self.hash.get_or_init(|| self.level.as_ref().map_or(0, Level::hash))
@@ -50,6 +55,7 @@ impl World {
         self.furnish(0);
         self.state.nav = Nav::default();
         self.runtime.checked = Default::default();
+        self.runtime.copied_level = None;
         self.state.nav.set_simd_level(self.runtime.simd);
         self.state.orders.validation = RouteValidation::default();
         self.assign_graphs();

@@ -13,7 +13,9 @@ mod queries;
 mod read;
 mod reports;
 mod routes;
+mod runner;
 mod sites;
+mod snapshot;
 mod spawning;
 mod targets;
 mod tick;
@@ -31,6 +33,7 @@ pub use policy::{Policy, Replication};
 pub use queries::{Filter, Ring, Sweep};
 pub use read::{Agent, Standing, Stats};
 pub use routes::Trip;
+pub use runner::Runner;
 pub use tick::Timings;
 
 use crate::agents::Groups;
@@ -108,6 +111,10 @@ pub(crate) struct Runtime {
     timings: Timings,
     trace: Trace,
     key_changes: u64,
+    /// The revision of its level that its snapshot has.
+    copied_level: Option<u64>,
+    /// In a snapshot, the figures of its world.
+    stats: Option<Stats>,
 }
 
 impl Default for World {
@@ -127,13 +134,15 @@ impl World {
             overlay: Overlay::default(),
             scratch: Scratch::default(),
             runtime: Runtime {
-                workers: Arc::new(Workers::INLINE),
+                workers: Arc::new(Workers::inline()),
                 simd: SimdLevel::best(),
                 validates_ticks: validate::is_on_by_default(),
                 checked: nav::Checked::default(),
                 timings: Timings::default(),
                 trace: Trace::default(),
                 key_changes: 0,
+                copied_level: None,
+                stats: None,
             },
         }
     }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::{Reported, Timings, World};
-use crate::agents::{Body, Flags, Gait, GroupSettings, NavCache, Stat, SteeringState};
+use crate::agents::{Body, Flags, Gait, GroupSettings, Stat, SteeringState};
 use crate::behavior::{AgentBehavior, Stage};
 use crate::combat::Enemy;
 use crate::error::Error;
@@ -11,6 +11,7 @@ use crate::event::Failure;
 use crate::id::{AgentId, GroupId, ProjectileId, TargetId};
 use crate::intent::{Intent, Status};
 use crate::level::Level;
+use crate::motion::FIELD_READ_EVERY;
 use crate::nav::{Bend, Kind};
 use crate::orders::{Guidance, MoveOrder};
 use crate::settings::WorldSettings;
@@ -300,6 +301,9 @@ impl World {
 
     /// Counts and costs.
     pub fn stats(&self) -> Stats {
+        if let Some(stats) = self.runtime.stats {
+            return stats;
+        }
         let (resting, asleep) = self.state.store.at_rest();
         let active = self.agent_count() - resting - asleep;
         Stats {
@@ -322,6 +326,12 @@ impl World {
         }
     }
 
+    /// For how long in all more than one of its threads has had work.
+    #[doc(hidden)]
+    pub fn shared_time(&self) -> std::time::Duration {
+        self.runtime.workers.shared_time()
+    }
+
     /// The age in ticks of the oldest goal position that any agent within `range` of its goal is following a field to.
     /// It looks at every moving agent.
     #[doc(hidden)]
@@ -331,17 +341,13 @@ impl World {
         let following =
             rows.filter(|(body, steering)| steering.intent == Intent::Field && !body.flags.has(Flags::GONE));
         let ages = following.filter_map(|(body, steering)| {
-            self.state.goals.nearest(body.order, body.position).filter(|&(_, distance)| distance <= range)?;
+            self.state.goals.of(body.order).find(|(_, goal)| goal.position.distance(body.position) <= range)?;
             let group = &self.state.groups[body.group];
             let network = &self.state.nav.networks[group.graph];
             let node = network.graph.node_of(level, &group.settings, body.position, steering)?;
             // It may still be steering by what it read before the tile was last built.
             let field = network.field(self.state.goals.field_for(body.order, group.settings.team, steering.goal))?;
-            Some(field.age(
-                node.chunk,
-                self.state.tick,
-                (NavCache::TICKS - steering.nav_cache.bits / NavCache::ONE_TICK).into(),
-            ))
+            Some(field.age(node.chunk, self.state.tick, self.state.settings.ticks(FIELD_READ_EVERY)))
         });
         ages.max().unwrap_or(0)
     }

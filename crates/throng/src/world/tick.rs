@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::{SavedState, World};
+use crate::agents::Body;
 use crate::event::Events;
 use crate::motion::{self, Surroundings};
 use crate::orders::{self, Situation};
@@ -67,16 +68,20 @@ impl World {
         if self.state.tick == 0 {
             self.state.nav.prepare(&self.level, false, workers);
         }
+        self.state.goals.index_targets();
         self.behavior().think();
         let think = watch.lap();
         self.plan_routes(workers);
         let routes = watch.lap();
-        self.state.store.activate();
+        if self.ends_round() {
+            // Those whom a neighbour has woken wait for the sort, since until then they would meet nobody.
+            self.state.store.activate(|body| body.quiet == 0);
+        }
         let wake = watch.lap();
         self.navigate(workers);
         let navigate = watch.lap();
-        let decide = self.decide_and_move(workers);
-        let movement = watch.lap().saturating_sub(decide);
+        let [decide, search] = self.decide_and_move(workers);
+        let (movement, navigate) = (watch.lap().saturating_sub(decide + search), navigate + search);
         self.index(workers);
         let index = watch.lap();
         self.combat().fight(workers);
@@ -101,11 +106,13 @@ impl World {
         );
     }
 
-    /// Each piece of rows decides just before it moves, so that it comes into the cache once. Returns the time that
-    /// deciding took.
-    fn decide_and_move(&mut self, workers: &Workers) -> Duration {
+    /// Each piece of rows decides just before it moves, so that it comes into the cache once. Fields' searches,
+    /// which cannot be shared among threads, go on meanwhile. Returns the time that deciding took, and searching.
+    fn decide_and_move(&mut self, workers: &Workers) -> [Duration; 2] {
+        self.state.goals.index_targets();
         let level = &self.level;
         let SavedState { settings, tick, groups, store, goals, nav, orders, combat, .. } = &mut self.state;
+        let mut searches = nav.lend_searches(settings.tick_rate, false);
         let around = Surroundings {
             level,
             groups,
@@ -120,22 +127,47 @@ impl World {
             seed: settings.seed,
             tick: *tick,
             tick_rate: settings.tick_rate,
+            steering_interval: settings.steering_interval(),
             simd: self.runtime.simd,
         };
         let situation = Situation { level, groups, goals, nav, tick: *tick };
+        let interval = around.steering_interval as u16;
         let motion = &mut self.scratch.motion;
-        motion.run(&around, &mut store.movers, workers, &|bodies, steerings| {
-            orders::decide(&situation, bodies, steerings)
-        });
+        let decide = |bodies: &[Body], steerings: &mut _| orders::decide(&situation, interval, bodies, steerings);
+        let (has_searches, is_small) = (!searches.is_empty(), store.movers.bodies.len() <= ROWS_PER_PIECE);
+        let mut searching = Duration::ZERO;
+        let mut search = || {
+            let start = Instant::now();
+            searches.advance(level, nav, &Workers::inline());
+            searching = start.elapsed();
+        };
+        let mut step = || motion.run(&around, &mut store.movers, workers, &decide);
+        if has_searches && !is_small {
+            workers.beside(search, step);
+        } else {
+            search();
+            step();
+        }
+        nav.take_back(searches);
         let deciding: Duration = motion.reports.iter_mut().map(|report| std::mem::take(&mut report.deciding)).sum();
-        deciding / workers.count() as u32
+        [deciding, searching].map(|time| time / workers.count() as u32)
     }
 
     fn index(&mut self, workers: &Workers) {
         self.act_on_reports();
-        self.state.store.activate();
+        if self.ends_round() {
+            self.state.store.activate(|_| true);
+        }
         self.orders().ride_links();
-        self.sort_movers(workers);
+        let grid = &self.state.store.movers.grid;
+        if self.ends_round() || grid.slack > grid.cell {
+            self.sort_movers(workers);
+        }
+    }
+
+    /// Whether this is the last tick of a round, in which each agent steers once.
+    fn ends_round(&self) -> bool {
+        self.state.tick.is_multiple_of(self.state.settings.steering_interval().into())
     }
 
     pub(crate) fn sort_movers(&mut self, workers: &Workers) {

@@ -3,6 +3,7 @@
 use throng::glam::Vec3;
 use throng::{Command, GroupSettings, Movement, Status, Target, WorldSettings};
 use throng_bench::scenes::{self, Site, lattice};
+use throng_bench::trials::TRIALS;
 
 use crate::{Stage, moving_by, nearest_neighbors, v, walker};
 
@@ -187,4 +188,30 @@ fn alignment_and_cohesion_draw_a_flock_together() {
         nearest_neighbors(&stage.positions(&ids)).iter().sum::<f32>() / 32.0
     };
     assert!(width(1.0) < 0.75 * width(0.0));
+}
+
+#[test]
+fn crowds_move_and_settle_at_lower_rates_as_they_do_at_sixty() {
+    for (name, trial) in TRIALS {
+        let run = |tick_rate, steering_rate| trial(&WorldSettings { tick_rate, steering_rate, ..Default::default() });
+        let full = run(60, 60);
+        for tick_rate in [60, 30, 20] {
+            let own = run(tick_rate, 30);
+            let is_alike = own.seconds < 1.35 * full.seconds && own.overlap < full.overlap + 0.12;
+            assert!(is_alike, "{name} at {tick_rate} Hz: {own:?} against {full:?}");
+        }
+    }
+}
+
+#[test]
+fn a_stiff_crowd_does_not_shake_itself_apart_at_any_rate() {
+    for tick_rate in [10, 20, 60] {
+        let mut stage = Stage::new(&Site::ground(80.0));
+        stage.world.apply(Command::Configure(WorldSettings { tick_rate, ..WorldSettings::default() })).unwrap();
+        let ids = stage.spawn(GroupSettings { separation: 2.0, ..walker() }, lattice([-8.0, 0.0, -8.0], 20, 400, 0.8));
+        stage.world.add_target(Target::at(Vec3::ZERO)).unwrap();
+        stage.run(20.0);
+        let farthest = stage.positions(&ids).iter().map(|at| at.length()).fold(0.0, f32::max);
+        assert!(farthest < 14.0, "at {tick_rate} Hz one is {farthest} m out");
+    }
 }

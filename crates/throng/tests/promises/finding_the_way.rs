@@ -97,7 +97,9 @@ fn climbers_get_over_a_lip_and_flyers_use_a_window() {
     stage.run(5.0);
     assert!(stage.positions(&flyers).iter().all(|at| at.distance(TOWER_TOP) < 5.0));
     assert!(stage.positions(&walkers).iter().all(|at| at.y == 0.0 && at.xz().distance(TOWER_TOP.xz()) < 7.0));
-    assert!(walkers.iter().all(|&id| stage.agent(id).status == Status::NoRoute));
+    for &id in &walkers {
+        assert_eq!(stage.agent(id).status, Status::NoRoute, "{:?}", stage.agent(id));
+    }
 
     stage.world.apply(Command::SetTarget(target, Target::at(WINDOW_ROOM))).unwrap();
     let in_room = |at: Vec3| at.cmpgt(v(9.0, -0.5, -5.0)).all() && at.cmplt(v(19.0, 8.0, 5.0)).all();
@@ -248,11 +250,33 @@ fn ordered_agents_each_arrive_once_and_stay_until_released() {
         let late: Vec<_> = ids.iter().filter(|id| !arrivals.contains(id)).map(|&id| stage.agent(id)).collect();
         assert!(late.is_empty(), "{} at {tick_rate}: {late:?}", late.len());
         assert_eq!(arrivals, ids);
-        assert_eq!(stage.world.stats().active, 0);
+        let restless = Vec::from_iter(ids.iter().map(|&id| stage.agent(id)).filter(|own| own.velocity != Vec3::ZERO));
+        assert_eq!(stage.world.stats().active, 0, "at {tick_rate}: {restless:?}");
         let far = Vec::from_iter(stage.positions(&ids).into_iter().filter(|at| at.distance(point) >= 20.0));
         assert!(far.is_empty(), "at {tick_rate}: {far:?}");
         stage.world.apply(Command::Release(ids.clone())).unwrap();
         stage.run(2.0);
         assert!(ids.iter().all(|&id| stage.agent(id).target.is_some()));
+    }
+}
+
+#[test]
+fn among_many_targets_each_agent_takes_the_nearest() {
+    let mut world = throng::World::new();
+    let group = world.add_group(GroupSettings { speed: 0.0, separation: 0.0, ..walker() }).unwrap();
+    let spot = |number: usize, side: f64| {
+        let share = |step: f64| ((number as f64 * step).fract() * side) as f32;
+        v(share(0.754_877_67), 0.0, share(0.569_840_29))
+    };
+    let targets = Vec::from_iter((0..400).map(|number| spot(number, 300.0)));
+    let target_ids = Vec::from_iter(targets.iter().map(|&at| world.add_target(Target::at(at)).unwrap()));
+    let ids = world.spawn(group, Vec::from_iter((1000..1500).map(|number| spot(number, 330.0)))).unwrap().ids;
+    for _ in 0..60 {
+        world.step();
+    }
+    for agent in ids.into_iter().map(|id| world.agent(id).unwrap()) {
+        let nearest = targets.iter().map(|at| at.distance(agent.position)).fold(f32::MAX, f32::min);
+        let taken = target_ids.iter().position(|&id| Some(id) == agent.target).unwrap();
+        assert!(targets[taken].distance(agent.position) < nearest + 1e-3, "{agent:?}");
     }
 }

@@ -1,6 +1,7 @@
 //! One module for each promise. They share a binary so that the scenes are linked once.
 
 mod a_changing_world;
+mod background;
 mod bad_input;
 mod bakes;
 mod behaviours;

@@ -116,9 +116,9 @@ fn a_resume_part_that_disagrees_with_itself_falls_back_to_the_durable_part() {
 #[test]
 fn a_resume_part_of_another_version_falls_back_to_the_durable_part() {
     assert_falls_back(|parts| {
-        // One more entry in the CBOR map: "resume", 23.
-        parts[0][0] += 1;
-        parts[0].extend(b"\x66resume\x17");
+        // In CBOR a small number is one byte, which follows its key.
+        let key = parts[0].windows(7).position(|bytes| bytes == b"\x66resume").unwrap();
+        parts[0][key + 7] = 23;
     });
 }
 
@@ -127,7 +127,7 @@ fn bad_saves_are_refused_with_their_reason_and_change_nothing() {
     let (mut world, bytes) = (village_at(30), village_at(60).save(&[]));
     let (before, changed) = (world.save(&[]), |place: usize| {
         let mut bytes = bytes.clone();
-        bytes[place] ^= 2;
+        bytes[place] ^= 64;
         bytes
     });
     let mut huge = seal(b"THRNGSAV", &[vec![0; 10]]);

@@ -84,10 +84,11 @@ impl Driver {
     }
 
     pub fn trace_agent(&mut self, id: i64) {
-        self.sim.trace(to_id(id));
+        self.finish_tick();
+        self.sim.world().trace(to_id(id));
     }
 
-    pub fn get_trace(&self) -> Array<VarDictionary> {
+    pub fn get_trace(&mut self) -> Array<VarDictionary> {
         let entry = |change: &throng::Traced| {
             vdict! {
                 "tick" => change.tick as i64,
@@ -100,7 +101,7 @@ impl Driver {
                 "gains" => &from_pairs(change.gains.iter().map(|gain| (&*gain.0, gain.1))),
             }
         };
-        self.sim.traced().map(entry).collect()
+        self.whole_sim().traced().map(entry).collect()
     }
 
     fn read_lives<T: PackedElement>(&self, ids: &PackedInt64Array, get: impl Fn(Life) -> T) -> PackedArray<T> {

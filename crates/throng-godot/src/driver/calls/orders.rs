@@ -46,7 +46,7 @@ impl Driver {
     ) {
         let sent = destination.and_then(|destination| {
             let order = options.to_order(self.space)?;
-            self.apply(Command::Send { ids: to_ids(ids), destination, order })
+            self.apply_for(call, Command::Send { ids: to_ids(ids), destination, order })
         });
         self.report(call, sent);
     }

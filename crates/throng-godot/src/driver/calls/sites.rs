@@ -11,9 +11,9 @@ use crate::prelude::*;
 /// The best site, or 0.
 pub fn find_site(mut world: WorldHandle, kind: &GString, position: Vec3, good: &GString, agent: i64) -> i64 {
     follow_site_parents(&mut world);
-    let driver = world.dyn_bind();
+    let mut driver = world.dyn_bind_mut();
     let agent = Some(to_id(agent)).filter(|&agent| agent != AgentId::NONE);
-    let found = driver.sim.find_site(&kind.to_string(), position, &good.to_string(), agent);
+    let found = driver.whole_sim().find_site(&kind.to_string(), position, &good.to_string(), agent);
     driver.answer("find_site", found).site.unwrap_or_default().0 as i64
 }
 
@@ -39,6 +39,7 @@ impl Driver {
     }
 
     pub fn configure_sites(&mut self, sites: PackedInt64Array, options: VarDictionary) {
+        self.finish_tick();
         let present = sites.as_slice().iter().filter_map(|&id| Some((to_site(id), self.sim.site(to_site(id))?)));
         let changes = present.map(|(id, site)| {
             Ok((id, site.position(), Some(read_site(self.space, site.settings().clone(), &options)?)))
@@ -47,7 +48,8 @@ impl Driver {
         self.report("configure_sites", changed);
     }
 
-    pub fn get_site_info(&self, site: i64) -> VarDictionary {
+    pub fn get_site_info(&mut self, site: i64) -> VarDictionary {
+        self.finish_tick();
         let Some(view) = self.sim.site(to_site(site)) else { return VarDictionary::new() };
         let mut info = describe_site(self.space, view.settings());
         info.set("stocks", &from_pairs(view.stocks()));

@@ -33,11 +33,16 @@ const ASSETS: &[&str] = &[
 #[godot_api(secondary)]
 impl ThrongGroupND {
     /// The batches that draw its agents: {one for each level of detail, and a last for shadows alone|one, or for a
-    /// sorted group those of all that it is sorted with}. The world writes them every frame, in no fixed order.
+    /// sorted group those of all that it is sorted with}.
     #[func(gd_self)]
-    fn _get_multimeshes(mut this: Gd<Self>) -> Array<Gd<MultiMesh>> {
-        let joined = this.bind_mut().join();
-        joined.map(|(mut world, id)| world.dyn_bind_mut().multimeshes(id)).unwrap_or_default()
+    fn _get_multimeshes(this: Gd<Self>) -> Array<Gd<MultiMesh>> {
+        Self::batches(this).into_iter().map(|batch| batch.0).collect()
+    }
+
+    /// What the vertex shader makes of each of those batches at the time that was last drawn, as a [MultiMesh]'s buffer.
+    #[func(gd_self)]
+    fn _get_rows(this: Gd<Self>) -> Array<PackedFloat32Array> {
+        Self::batches(this).into_iter().map(|batch| batch.1).collect()
     }
 
     /// The names of the clips that its agents can play.
@@ -49,6 +54,11 @@ impl ThrongGroupND {
 
 #[twins]
 impl ThrongGroupND {
+    fn batches(mut this: Gd<Self>) -> Vec<(Gd<MultiMesh>, PackedFloat32Array)> {
+        let joined = this.bind_mut().join();
+        joined.map(|(mut world, id)| world.dyn_bind_mut().batches(id)).unwrap_or_default()
+    }
+
     fn is_shown(&self) -> bool {
         !self.base().is_inside_tree() || self.base().is_visible_in_tree()
     }

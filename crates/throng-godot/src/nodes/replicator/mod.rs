@@ -41,6 +41,8 @@ checked_class! {
         on_frame: Option<Callable>,
         listening: Option<(Gd<SceneMultiplayer>, [Callable; 2])>,
         polled: Option<Instant>,
+        /// The seconds that have passed while its world was running a background tick.
+        unspent: f64,
         /// Why it last could not start, so that it says so once.
         trouble: String,
     }

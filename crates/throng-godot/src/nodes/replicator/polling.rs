@@ -208,9 +208,16 @@ impl ThrongReplicator {
         }
     }
 
-    pub(super) fn work(mut this: Gd<Self>, seconds: f64) {
+    pub(crate) fn work(mut this: Gd<Self>, seconds: f64) {
         Self::keep_role(this.clone());
         let world = |this: &Gd<Self>| this.is_instance_valid().then(|| this.bind().shared()).flatten();
+        let Some(mut shared) = world(&this) else { return };
+        this.bind_mut().unspent += seconds;
+        let waited = this.bind().unspent;
+        if shared.dyn_bind_mut().defers_exchange(waited) {
+            return;
+        }
+        let seconds = std::mem::take(&mut this.bind_mut().unspent);
         while let Some((peer, request, described)) =
             world(&this).and_then(|mut world| world.dyn_bind_mut().next_request())
         {

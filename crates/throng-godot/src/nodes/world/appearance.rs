@@ -61,7 +61,7 @@ impl ThrongWorldND {
     }
 
     /// Gives each agent a number for your own shader, which reads it as [code]throng_value[/code] or
-    /// [code]INSTANCE_CUSTOM.w[/code]. The Compatibility renderer keeps three digits of it.
+    /// [code]INSTANCE_CUSTOM.w[/code].{| For a group that sorts by y, the Compatibility renderer keeps three digits of it.}
     #[func]
     fn set_shader_values(&mut self, ids: PackedInt64Array, values: PackedFloat32Array) {
         self.driver.set_shader_values(ids, values);

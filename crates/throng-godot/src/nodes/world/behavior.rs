@@ -138,7 +138,7 @@ impl ThrongWorldND {
     /// [code]time_of_day[/code]; the states [code]from[/code] and [code]to[/code]; the [code]reason[/code]; and the
     /// [code]hours[/code] that it had spent in the first, with each need's [code]gains[/code] there.
     #[func]
-    fn get_trace(&self) -> Array<VarDictionary> {
+    fn get_trace(&mut self) -> Array<VarDictionary> {
         self.driver.get_trace()
     }
 }

@@ -14,8 +14,8 @@ impl ThrongWorldND {
         driver::step(Self::handle(this), ticks);
     }
 
-    /// Culls, animates and writes the batches of every group and kind of projectile now. The world does so by itself
-    /// just before each frame is rendered.
+    /// Culls every group and kind of projectile, and hands those that are seen to the renderer now. The world does so by
+    /// itself just before a frame is rendered, if it or a camera has changed.
     #[func]
     fn update_drawing(&mut self) {
         self.driver.redraw();

@@ -51,14 +51,21 @@ checked_class! {
         /// Stops the ticks that it takes by itself, as pausing the tree does.
         #[export]
         paused, set_paused: bool = RunSettings::default().paused;
+        /// Runs each tick on other threads while the main thread goes on with scripts, physics and rendering. It needs
+        /// [member auto_step]. Outside the world's own signals, reads then see the world as the last tick left it, and
+        /// actions take effect when the running tick ends. Spawning gives its ids at once. Level edits, changes to sites,
+        /// saving and adding nodes wait for the running tick, so prefer to make those in [signal ticked].
+        #[export]
+        background_ticks, set_background_ticks: bool = RunSettings::default().background_ticks;
         /// Ticks in a second of game time. Drawing is interpolated between them.
         #[export(range = (1.0, 480.0, suffix = "Hz"))]
         tick_rate, set_tick_rate: i64 = WorldSettings::default().tick_rate.into();
         /// Seconds of game time in a real second, on top of [member Engine.time_scale].
         #[export(range = (0.0, 100.0, 0.01))]
         time_scale, set_time_scale: f64 = RunSettings::default().time_scale;
-        /// The most ticks in one frame, times [member time_scale] if that is over 1. Time beyond that is dropped, so a
-        /// slow machine plays slowly and does not fall ever further behind.
+        /// The most ticks in one frame, times [member time_scale] if that is over 1. Time beyond that is dropped. While
+        /// a tick costs more than the time that it covers, a frame runs just one, and the game slows down evenly.
+        /// Fast-forward, a fixed frame rate and a client in co-op keep their ticks.
         #[export(range = (1.0, 64.0))]
         max_ticks_per_frame, set_max_ticks_per_frame: i64 = RunSettings::default().max_ticks_per_frame;
         /// Where all its randomness starts from.
@@ -123,7 +130,11 @@ checked_class! {
         #[export_group(name = "Savings")]
         #[export(range = (1.0, 100_000.0, 1.0, or_greater))]
         think_budget, set_think_budget: i64 = WorldSettings::default().think_budget.into();
-        /// Agents farther than this from every target steer on one tick in four, and keep their course on the rest.
+        /// How often in a second agents steer, if there are that many ticks. They move and are held by walls on every tick, and keep their
+        /// velocity between two steerings, for up to four ticks.
+        #[export(range = (1.0, 480.0, 1.0, suffix = "Hz"))]
+        steering_rate, set_steering_rate: i64 = WorldSettings::default().steering_rate.into();
+        /// Agents farther than this from every target steer a quarter to a half as often, and keep their course on the rest.
         /// They jostle more and turn later, but walls hold. At 0 none do.
         #[export(range = (0.0, 500.0, 0.1, or_greater, suffix = "m"))]
         slow_range, set_slow_range: f64 = 0.0;
@@ -184,6 +195,10 @@ checked_class! {
         /// Work was completed at sites. One that was completed twice is listed twice.
         #[signal]
         fn work_completed(sites: PackedInt64Array);
+        /// A tick has ended, and its other signals have gone out. [param tick] is how many have run. Here, as in those, every
+        /// call acts at once and none waits, whatever [member background_ticks] is.
+        #[signal]
+        fn ticked(tick: i64);
         /// A replay has played its last tick. The world waits there for [method seek_replay] or [method stop_replay].
         #[signal]
         fn replay_finished();
@@ -353,6 +368,7 @@ impl ThrongWorldND {
         check_ranges(&[("clock_speed", self.clock_speed, 0.0, 10_000.0)]).map_err(|error| error.to_string())?;
         Ok(WorldSettings {
             tick_rate: to_count("tick_rate", self.tick_rate)?,
+            steering_rate: to_count("steering_rate", self.steering_rate)?,
             seed: self.seed as u64,
             max_agents: to_count("max_agents", self.max_agents)?,
             resting: self.allow_resting,
@@ -384,6 +400,7 @@ impl ThrongWorldND {
         let run = RunSettings {
             auto_step: self.auto_step,
             paused: self.paused,
+            background_ticks: self.background_ticks,
             time_scale: self.time_scale,
             max_ticks_per_frame: self.max_ticks_per_frame,
             threads: self.threads,

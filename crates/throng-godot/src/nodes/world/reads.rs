@@ -13,8 +13,8 @@ impl ThrongWorldND {
 
     /// A hash of the whole state. Two worlds that have had the same calls between the same ticks agree on it.
     #[func]
-    fn get_checksum(&self) -> i64 {
-        self.driver.sim().checksum() as i64
+    fn get_checksum(&mut self) -> i64 {
+        self.driver.whole_sim().checksum() as i64
     }
 
     /// How many agents are alive.
@@ -39,6 +39,15 @@ impl ThrongWorldND {
     #[func]
     fn get_positions(&self, ids: PackedInt64Array) -> PackedVectorNArray {
         self.driver.read(&ids, SpaceND::NOWHERE, |agent| self.space().vector(agent.position))
+    }
+
+    /// Like [method get_positions], for where each is drawn in this frame, between two ticks. Use it for a camera, a label
+    /// or an effect that follows an agent.
+    #[func]
+    fn get_drawn_positions(&self, ids: PackedInt64Array) -> PackedVectorNArray {
+        let (space, blend) = (self.space(), self.driver.blend());
+        let drawn = |&id: &i64| throng::view::drawn_position(self.driver.sim(), to_id(id), blend);
+        packed(ids.as_slice().iter().map(|id| drawn(id).map_or(SpaceND::NOWHERE, |position| space.vector(position))))
     }
 
     /// Each agent's velocity. A dead id reads as zero.
@@ -118,7 +127,14 @@ impl ThrongWorldND {
     /// The age in ticks of the oldest target position that any agent within [param distance] of its goal is following a
     /// flow field to. It looks at every moving agent.
     #[func]
-    fn _get_field_age(&self, distance: f32) -> i64 {
-        self.driver.sim().field_age(distance / self.space().unit) as i64
+    fn _get_field_age(&mut self, distance: f32) -> i64 {
+        let metres = distance / self.space().unit;
+        self.driver.whole_sim().field_age(metres) as i64
+    }
+
+    /// For how many milliseconds in all more than one of its threads has had work.
+    #[func]
+    fn _get_shared_time(&mut self) -> f64 {
+        self.driver.whole_sim().shared_time().as_secs_f64() * 1e3
     }
 }

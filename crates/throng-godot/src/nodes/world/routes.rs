@@ -169,8 +169,8 @@ impl ThrongWorldND {
 
     /// The rest of the route that [param id] follows, from where it is. Empty if it follows none, or a flow field.
     #[func]
-    fn get_route(&self, id: i64) -> PackedVectorNArray {
-        self.space().vectors(&self.driver.sim().route_of(to_id(id)))
+    fn get_route(&mut self, id: i64) -> PackedVectorNArray {
+        self.space().vectors(&self.driver.whole_sim().route_of(to_id(id)))
     }
 
     /// Why each agent cannot reach its point or do what its state asks, as one of the [code]FAILURE[/code] constants.

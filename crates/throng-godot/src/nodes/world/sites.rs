@@ -69,7 +69,7 @@ impl ThrongWorldND {
     /// [code]progress[/code] in hours, the [code]failure[/code] that stops its work, its [code]node[/code] if it has
     /// one, and the [code]holders[/code] of its claims, where 0 is a script's own. Empty if it was removed.
     #[func]
-    fn get_site_info(&self, site: i64) -> VarDictionary {
+    fn get_site_info(&mut self, site: i64) -> VarDictionary {
         self.driver.get_site_info(site)
     }
 

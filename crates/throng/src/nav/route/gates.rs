@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Leg;
 use crate::level::{Cell, Level};
-use crate::math::Bounds;
+use crate::math::{Bounds, prefetch, prefetch_whole};
 use crate::nav::graph::{Graph, NO_SECTOR, Parts};
 use crate::nav::patch::{Exit, Footing, NONE, Patch};
 use crate::nav::tile::TIGHT_COST;
@@ -31,6 +31,8 @@ const FAR: u32 = 1 << 30;
 pub(super) struct Gate {
     pub from: Cell,
     pub to: Cell,
+    /// The sector that it leads to.
+    pub sector: u32,
     /// In cells.
     pub cost: f32,
     pub leg: Leg,
@@ -90,7 +92,20 @@ impl Table {
         if !graph.parts[goal.chunk as usize].open {
             solver.load(level, graph, goal.chunk);
         }
-        solver.solve(level, graph, goal.chunk, vec![Gate { from: goal, to: goal, cost: 0.0, leg: Leg::Walk }])
+        solver.solve(
+            level,
+            graph,
+            goal.chunk,
+            vec![Gate { from: goal, to: goal, sector: u32::MAX, cost: 0.0, leg: Leg::Walk }],
+        )
+    }
+
+    /// Starts to fetch from memory what a search reads to go on from `cell`.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, cell: Cell) {
+        prefetch(&self.firsts, 0);
+        prefetch(&self.entries, cell.index as usize * self.lanes);
+        prefetch_whole(&self.gates, 0..self.gates.len().min(LANES));
     }
 
     /// The gates of the sector that is `part` of its chunk.
@@ -152,12 +167,14 @@ fn gates(level: &Level, graph: &Graph, chunk: u32, patch: &Patch) -> Vec<Gate> {
         let cost = 0.5 * (rate(level, graph, from) + rate(level, graph, to));
         let score = cost * SPACING * cell + start(exit).distance(stretches[stretch].1.center());
         if score < best[stretch].0 {
-            best[stretch] = (score, Some(Gate { from, to, cost, leg: if exit.drop { Leg::Drop } else { Leg::Walk } }));
+            let (_, sector, _) = stretches[stretch].0;
+            let leg = if exit.drop { Leg::Drop } else { Leg::Walk };
+            best[stretch] = (score, Some(Gate { from, to, sector, cost, leg }));
         }
     }
     let links = graph.passages_from(chunk).iter().map(|passage| {
         let [from, to] = passage.cells;
-        Gate { from, to, cost: passage.cost * level.frame.scale, leg: Leg::Link }
+        Gate { from, to, sector: passage.sectors[1], cost: passage.cost * level.frame.scale, leg: Leg::Link }
     });
     best.into_iter().filter_map(|best| best.1).chain(links).collect()
 }

@@ -2,6 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
+use super::sheets::Verdict;
 use super::{Bend, Corner, Leg, Point, Route};
 use crate::level::{Area, Cell, Crossing, Level};
 use crate::math::lift;
@@ -68,7 +69,13 @@ impl<'a> Ground<'a> {
     /// The walk from `from` to `to`, if that is where the line leads. Either may be nearer to a wall than the margin.
     #[inline]
     pub(super) fn between(&self, from: &Point, to: &Point) -> Option<Walk> {
-        self.walk::<false>(from.cell, from.at, to.at).filter(|walk| walk.end == to.cell)
+        match self.sweep(from.at, to.at) {
+            Verdict::Plain(cost) => {
+                Some(Walk { end: to.cell, cost: f32::from(cost) * from.at.distance(to.at), squeezes: 0 })
+            }
+            Verdict::Shut => None,
+            Verdict::Unsure => self.walk::<false>(from.cell, from.at, to.at).filter(|walk| walk.end == to.cell),
+        }
     }
 
     /// Follows a line with the margin clear on both sides, and round its ends too if it is `STRICT`.

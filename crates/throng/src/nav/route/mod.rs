@@ -12,6 +12,7 @@ mod join;
 mod line;
 mod query;
 mod search;
+mod sheets;
 mod shortest;
 mod taut;
 mod widen;
@@ -24,6 +25,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 pub(crate) use line::Ground;
 pub(crate) use query::{Answer, Query, Request, Scratch, TABLE as TABLE_WORK};
 use serde::{Deserialize, Serialize};
+pub(super) use sheets::Sheet;
 
 use super::history::Revision;
 use crate::error::{Invalid, require};

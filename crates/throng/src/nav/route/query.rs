@@ -17,12 +17,13 @@ use crate::nav::Revision;
 use crate::time::Tick;
 
 /// Work is counted in steps of a search. These are the steps that other things count as: any request, starting a
-/// search, solving a chunk's table, straightening one cell of a way, and finding the nearest floor that can be reached.
+/// search, solving a chunk's table, and finding the nearest floor that can be reached.
 const REQUEST: usize = 10;
-const SEARCH: usize = 120;
+const SEARCH: usize = 40;
 pub(crate) const TABLE: usize = 200;
-const CELL: usize = 2;
 const NEAREST: usize = 600;
+/// Following or straightening this many cells of a way counts as one step.
+const CELLS: usize = 5;
 /// The most steps of a search that joins or leaves a known route.
 const LOCAL: usize = 2000;
 /// An imperfect search sees costs up to this many times its bound too high. Along a way most of that evens out.
@@ -257,7 +258,7 @@ impl Query {
             return None;
         }
         let walk = ground.between(&ends.from, &ends.to).filter(|walk| walk.squeezes == 0)?;
-        self.work += length as usize / 2;
+        self.work += length as usize / CELLS;
         (walk.cost <= length * 1.001).then(|| ground.route(&[ends.from, ends.to], ends.positions))
     }
 
@@ -278,7 +279,8 @@ impl Query {
         self.visited.extend(search.visited.iter().filter(|&&chunk| !ground.graph.is_charted(chunk)));
         let Progress::Found = progress else { return Err(progress) };
         search.trace(ground, way);
-        self.work += CELL * way.len();
+        let cells = |leg: &[Point]| (leg[1].cell.column - leg[0].cell.column).abs().max_element() as usize;
+        self.work += way.windows(2).filter(|leg| leg[0].onward == Leg::Walk).map(cells).sum::<usize>() / CELLS;
         let mut corners = Vec::new();
         puller.pull(ground, way, longest, &mut corners);
         Ok(corners)

@@ -3,13 +3,15 @@
 use serde::{Deserialize, Serialize};
 
 use super::gates::{Gate, Solver, Table, octile};
+use super::sheets::Verdict;
 use super::{Ground, Leg, Point};
 use crate::level::{Cell, LinkKind};
 use crate::math::{Purpose, Random, are_distinct};
 use crate::nav::frontier::Frontier;
 
-/// The estimate of the way left counts this many times. Ways between gates zigzag by about as much.
-const GREED: f32 = 1.08;
+/// The estimate of the way left counts this many times. That spares most of the search, and pulling the way tight
+/// afterwards takes out nearly all that it adds to the length.
+const GREED: f32 = 1.3;
 /// With more teleporters than this, the estimate no longer tells them apart.
 const TELEPORTERS: usize = 8;
 const START: u32 = u32::MAX;
@@ -83,6 +85,11 @@ pub(super) struct Search {
     solver: Solver,
     ends: Option<[Point; 2]>,
     whim: Option<Whim>,
+    /// For each sector, whether the search has gone on from it; and the sectors for which it has.
+    #[serde(skip)]
+    is_entered: Vec<bool>,
+    #[serde(skip)]
+    entered: Vec<u32>,
     /// Whether it was started or resumed here. All that a save says of it is unchecked until then.
     #[serde(skip)]
     pub is_checked: bool,
@@ -103,7 +110,29 @@ impl Search {
         self.estimate.aim(ground, to.cell);
         self.last = Table::towards(ground.level, ground.graph, to.cell, &mut self.solver);
         (self.ends, self.whim) = (Some([from, to]), whim);
+        self.forget_entries(ground);
         self.go_on(ground, from.cell, START, 0.0);
+    }
+
+    fn forget_entries(&mut self, ground: &Ground) {
+        for sector in self.entered.drain(..) {
+            self.is_entered[sector as usize] = false;
+        }
+        self.is_entered.resize(ground.graph.sectors.len(), false);
+    }
+
+    /// Returns whether to go on through `gate`. Only the first gate into a sector counts, which is the most promising.
+    /// The others lead on much as it does.
+    fn enter(&mut self, gate: &Gate) -> bool {
+        // The goal's chunk may be entered by every gate, since the last leg is not judged by the estimate.
+        if gate.to.chunk == self.records[0].chunk {
+            return true;
+        }
+        let is_first = !std::mem::replace(&mut self.is_entered[gate.sector as usize], true);
+        if is_first {
+            self.entered.push(gate.sector);
+        }
+        is_first
     }
 
     /// Takes up a search that was loaded, and returns whether it can go on over `ground`.
@@ -120,6 +149,13 @@ impl Search {
             // These follow from the goal, and are sooner made again than checked.
             self.estimate.aim(ground, to.cell);
             self.last = Table::towards(ground.level, ground.graph, to.cell, &mut self.solver);
+            self.forget_entries(ground);
+            for index in 0..self.records.len() {
+                let Record { chunk, gate, closed, .. } = self.records[index];
+                if closed {
+                    self.enter(&ground.graph.table(ground.level, chunk).gates[usize::from(gate)]);
+                }
+            }
         }
         self.is_checked
     }
@@ -195,9 +231,10 @@ impl Search {
                 return Progress::Found;
             }
             let record = self.records[index as usize];
-            if !record.closed {
+            let gate = &ground.graph.table(ground.level, record.chunk).gates[usize::from(record.gate)];
+            if !record.closed && self.enter(gate) {
                 self.records[index as usize].closed = true;
-                let to = ground.graph.table(ground.level, record.chunk).gates[usize::from(record.gate)].to;
+                let to = gate.to;
                 *work += 1 + if self.firsts[to.chunk as usize] == 0 { surcharge(to.chunk) } else { 0 };
                 self.go_on(ground, to, index, record.cost);
             }
@@ -209,6 +246,7 @@ impl Search {
     #[inline]
     fn go_on(&mut self, ground: &Ground, cell: Cell, before: u32, cost: f32) {
         let (chunk, table) = (cell.chunk, ground.graph.table(ground.level, cell.chunk));
+        table.prefetch(cell);
         if self.firsts[chunk as usize] == 0 {
             self.firsts[chunk as usize] = self.records.len() as u32;
             self.visited.push(chunk);
@@ -223,9 +261,13 @@ impl Search {
         let (gates, first) = (table.gates_of(part), self.firsts[chunk as usize] as usize);
         let records = self.records[first + gates.start..first + gates.end].iter_mut();
         for (lane, (gate, record)) in table.gates[gates.clone()].iter().zip(records).enumerate() {
+            if self.is_entered[gate.sector as usize] {
+                continue;
+            }
             let cost = cost + (table.distance(cell, gate, lane) + gate.cost) * dearer;
             if cost < record.cost && !record.closed {
                 (record.cost, record.before) = (cost, before);
+                ground.graph.prefetch(gate.to.chunk);
                 self.frontier
                     .push(cost + GREED * self.estimate.left_from(gate.to), (first + gates.start + lane) as u32);
             }
@@ -240,7 +282,7 @@ impl Search {
         }
     }
 
-    /// Fills `way` with each floor of the way that was found, between its exact ends.
+    /// Fills `way` with the floors of the way that was found, between its exact ends. Those of a plain line are left out.
     pub fn trace(&self, ground: &Ground, way: &mut Vec<Point>) {
         let Some([from, to]) = self.ends else { return };
         let before = |record: &Record| self.records.get(record.before as usize);
@@ -248,6 +290,10 @@ impl Search {
         way.clear();
         way.push(Point::middle_of(from.cell));
         let follow = |way: &mut Vec<Point>, table: &Table, gate: &Gate, lane: usize| {
+            let (here, there) = (way[way.len() - 1], Point::middle_of(gate.from));
+            if here.cell != there.cell && matches!(ground.sweep(here.at, there.at), Verdict::Plain(1)) {
+                return way.push(there);
+            }
             while let Some(next) = table.next(ground.level, way[way.len() - 1].cell, gate, lane) {
                 way.push(Point::middle_of(next));
             }

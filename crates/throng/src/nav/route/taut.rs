@@ -1,6 +1,9 @@
 //! Straightening: from a way that goes cell by cell to a few corners, each in sight of the next.
 
+use glam::{IVec2, Vec2};
+
 use super::line::Walk;
+use super::sheets::Verdict;
 use super::{Ground, Leg, Point};
 use crate::level::Crossing;
 
@@ -14,9 +17,40 @@ const GRAZE: f32 = 1000.0;
 /// A cell of a way, with the way's cost and squeezes up to and including it.
 #[derive(Clone, Copy)]
 struct Mark {
-    point: Point,
+    place: Place,
     cost: f32,
     squeezes: u32,
+}
+
+#[derive(Clone, Copy)]
+enum Place {
+    Point(Point),
+    /// The middle of a plain column. Few marks are ever looked at, so its floor is found only then.
+    Plain(IVec2),
+}
+
+impl Mark {
+    fn point(&self, ground: &Ground) -> Point {
+        match self.place {
+            Place::Point(point) => point,
+            Place::Plain(column) => {
+                Point::middle_of(ground.level.floors_in(column).next().expect("a plain column has a floor").0)
+            }
+        }
+    }
+}
+
+/// Marks the columns that the line from `from` to `to` passes between its ends, all plain and of the cost `rate`.
+fn mark_plain(marks: &mut Vec<Mark>, [from, to]: [Vec2; 2], rate: f32, (cost, squeezes): (f32, u32)) {
+    let mut crossing = Crossing::new(from, to);
+    let whole = rate * from.distance(to);
+    let Some((_, mut entered)) = crossing.next() else { return };
+    let mut column = crossing.column;
+    while let Some((_, left)) = crossing.next() {
+        marks.push(Mark { place: Place::Plain(column), cost: cost + 0.5 * (entered + left) * whole, squeezes });
+        column = crossing.column;
+        entered = left;
+    }
 }
 
 /// The working memory of one thread.
@@ -30,7 +64,8 @@ pub(super) struct Puller {
 crate::workers::clones_empty!(Puller);
 
 impl Puller {
-    /// Adds the corners of `way`, whose points are neighbours, to `corners`. No leg passes over `longest` points.
+    /// Adds the corners of `way` to `corners`. Its points are neighbours, or have a plain line between them. No leg
+    /// passes over `longest` cells.
     pub fn pull(&mut self, ground: &Ground, way: &[Point], longest: usize, corners: &mut Vec<Point>) {
         for piece in way.split_inclusive(|point| point.onward != Leg::Walk) {
             // Going on as far as can be seen turns late. Doing so again from the other end finds the true corners.
@@ -55,13 +90,18 @@ impl Puller {
 
     fn mark(&mut self, ground: &Ground, points: impl Iterator<Item = Point>) {
         self.marks.clear();
+        let mut last = None::<(Point, f32)>;
+        let (mut cost, mut squeezes) = (0.0, 0);
         for point in points {
-            let (rate, tight) = (f32::from(ground.level.floor(point.cell).cost), ground.is_tight(point.cell));
-            let (cost, squeezes) = self.marks.last().map_or((0.0, 0), |last| {
-                let mean = 0.5 * (rate + f32::from(ground.level.floor(last.point.cell).cost));
-                (last.cost + mean * last.point.at.distance(point.at), last.squeezes)
-            });
-            self.marks.push(Mark { point, cost, squeezes: squeezes + u32::from(tight) });
+            let rate = f32::from(ground.level.floor(point.cell).cost);
+            if let Some((before, rate_before)) = last.replace((point, rate)) {
+                if (point.cell.column - before.cell.column).abs().max_element() > 1 {
+                    mark_plain(&mut self.marks, [before.at, point.at], rate, (cost, squeezes));
+                }
+                cost += 0.5 * (rate + rate_before) * before.at.distance(point.at);
+            }
+            squeezes += u32::from(ground.is_tight(point.cell));
+            self.marks.push(Mark { place: Place::Point(point), cost, squeezes });
         }
     }
 
@@ -71,40 +111,48 @@ impl Puller {
         let (mut cost, mut squeezes) = (0.0, 0);
         for leg in self.forwards.windows(2) {
             let (mut point, mut entered, length) = (leg[0], 0.0, leg[0].at.distance(leg[1].at));
+            if let Verdict::Plain(rate) = ground.sweep(leg[0].at, leg[1].at) {
+                self.marks.push(Mark { place: Place::Point(point), cost, squeezes });
+                mark_plain(&mut self.marks, [leg[0].at, leg[1].at], rate.into(), (cost, squeezes));
+                cost += f32::from(rate) * length;
+                continue;
+            }
             for (way, share) in Crossing::new(leg[0].at, leg[1].at) {
                 let stretch = f32::from(ground.level.floor(point.cell).cost) * (share - entered) * length;
                 squeezes += u32::from(ground.is_tight(point.cell));
-                self.marks.push(Mark { point, cost: cost + if entered > 0.0 { 0.5 * stretch } else { 0.0 }, squeezes });
+                let middle = cost + if entered > 0.0 { 0.5 * stretch } else { 0.0 };
+                self.marks.push(Mark { place: Place::Point(point), cost: middle, squeezes });
                 let Some(next) = ground.step(point.cell, way) else { break };
                 (point, entered, cost) = (Point::middle_of(next), share, cost + stretch);
             }
             cost += f32::from(ground.level.floor(leg[1].cell).cost) * (1.0 - entered) * length;
         }
         let point = self.forwards[self.forwards.len() - 1];
-        self.marks.push(Mark { point, cost, squeezes: squeezes + u32::from(ground.is_tight(point.cell)) });
+        squeezes += u32::from(ground.is_tight(point.cell));
+        self.marks.push(Mark { place: Place::Point(point), cost, squeezes });
     }
 }
 
 /// Fills `corners` by going each time to the farthest mark that a line serves as well as the way. Returns their cost.
 fn shortcut(ground: &Ground, marks: &[Mark], longest: usize, corners: &mut Vec<Point>) -> f32 {
     corners.clear();
-    corners.push(marks[0].point);
+    corners.push(marks[0].point(ground));
     let (mut from, mut total) = (0, 0.0);
     while from + 1 < marks.len() {
         let (start, last) = (&marks[from], (marks.len() - 1).min(from.saturating_add(longest)));
-        let (slack, tight) =
-            (SLACK * f32::from(ground.level.floor(start.point.cell).cost), ground.is_tight(start.point.cell));
+        let origin = start.point(ground);
+        let slack = SLACK * f32::from(ground.level.floor(origin.cell).cost);
         let cost_to = |to: usize| {
-            let (end, walk) = (&marks[to], ground.between(&start.point, &marks[to].point)?);
-            let squeezes = 2
-                * (end.squeezes.abs_diff(start.squeezes)
-                    + u32::from(tight)
-                    + u32::from(ground.is_tight(end.point.cell)));
-            (walk.cost <= (end.cost - start.cost).abs() + slack && walk.squeezes <= squeezes).then_some(walk.cost)
+            let (end, point) = (&marks[to], marks[to].point(ground));
+            let walk = ground.between(&origin, &point)?;
+            let tight_ends = || u32::from(ground.is_tight(origin.cell)) + u32::from(ground.is_tight(point.cell));
+            let has_room =
+                walk.squeezes == 0 || walk.squeezes <= 2 * (end.squeezes.abs_diff(start.squeezes) + tight_ends());
+            (walk.cost <= (end.cost - start.cost).abs() + slack && has_room).then_some(walk.cost)
         };
         // In strides that grow until one fails, and then by halves.
         let (mut good, mut bad, mut stride) = (from + 1, last + 1, 3);
-        let mut cost = ground.between(&start.point, &marks[good].point).map_or(GRAZE, |walk| walk.cost);
+        let mut cost = ground.between(&origin, &marks[good].point(ground)).map_or(GRAZE, |walk| walk.cost);
         while good + 1 < bad {
             let next = if bad > last { last.min(good + stride) } else { (good + bad) / 2 };
             match cost_to(next) {
@@ -112,7 +160,7 @@ fn shortcut(ground: &Ground, marks: &[Mark], longest: usize, corners: &mut Vec<P
                 None => bad = next,
             }
         }
-        corners.push(marks[good].point);
+        corners.push(marks[good].point(ground));
         (from, total) = (good, total + cost);
     }
     total

@@ -158,7 +158,7 @@ impl Replica {
     pub fn step(&self, world: &mut World) {
         world.behavior().pass_time_without_thinking();
         world.state.store.slots.forget_free();
-        world.state.store.activate();
+        world.state.store.activate(|_| true);
         let workers = world.runtime.workers.clone();
         let level = &world.level;
         let tick = world.state.tick + 1;

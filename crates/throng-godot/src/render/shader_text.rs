@@ -1,0 +1,226 @@
+//! Adding Throng's code to a game's shader.
+
+use std::ops::Range;
+
+use godot::classes::{ResourceLoader, Shader, ShaderInclude};
+
+use crate::prelude::*;
+
+const SPATIAL: &str = include_str!("../../../../godot/addons/throng/shaders/throng.gdshaderinc");
+const CANVAS: &str = include_str!("../../../../godot/addons/throng/shaders/throng_2d.gdshaderinc");
+const INSTANCES: &str = include_str!("instances.gdshaderinc");
+const PLACE_3D: &str = include_str!("place_3d.gdshaderinc");
+const PLACE_2D: &str = include_str!("place_2d.gdshaderinc");
+
+/// The built-ins that would tell of the batch, and what tells the same of the agent.
+const OF_THE_AGENT: [(&str, &str); 4] = [
+    ("MODEL_MATRIX", "throng_model"),
+    ("MODEL_NORMAL_MATRIX", "mat3(throng_model)"),
+    ("NODE_POSITION_WORLD", "throng_model[3].xyz"),
+    ("NODE_POSITION_VIEW", "(VIEW_MATRIX * throng_model[3]).xyz"),
+];
+
+/// Where a shader finds its agents.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Feed {
+    /// In a texture of instances, from which it works out the frame.
+    Instances,
+    /// In its MultiMesh's rows, which the processor has written for this frame.
+    Rows,
+}
+
+/// A shader with the files that it includes in their places, so that its functions can be found wherever they are.
+pub struct Flattened {
+    pub code: String,
+    pub includes: Vec<Gd<ShaderInclude>>,
+}
+
+impl Flattened {
+    pub fn new(shader: &Shader) -> Self {
+        let mut flattened = Self { code: String::new(), includes: Vec::new() };
+        flattened.add(&shader.get_code().to_string(), &shader.get_path(), &mut Vec::new());
+        flattened
+    }
+
+    /// `open` are the includes that lead to this file.
+    fn add(&mut self, code: &str, path: &GString, open: &mut Vec<usize>) {
+        for line in blank_comments(code).lines() {
+            let named = line.trim_start().strip_prefix("#include").and_then(|rest| rest.split('"').nth(1));
+            let file =
+                named.map(|file| if file.contains("://") { file.into() } else { path.get_base_dir().path_join(file) });
+            let found = file.filter(|file| ResourceLoader::singleton().exists(file));
+            match found.and_then(|file| try_load::<ShaderInclude>(&file).ok()) {
+                Some(include) => self.include(include, open),
+                None => self.code += &format!("{line}\n"),
+            }
+        }
+    }
+
+    fn include(&mut self, include: Gd<ShaderInclude>, open: &mut Vec<usize>) {
+        let number = self.includes.iter().position(|known| *known == include).unwrap_or(self.includes.len());
+        if number == self.includes.len() {
+            self.includes.push(include.clone());
+        }
+        let code = include.get_code().to_string();
+        // Throng's own is added to every shader anyway.
+        if open.contains(&number) || code.contains("#define THRONG_INCLUDED") {
+            return;
+        }
+        // The engine includes each file once.
+        self.code += &format!("#ifndef THRONG_FILE_{number}\n#define THRONG_FILE_{number}\n");
+        open.push(number);
+        self.add(&code, &include.get_path(), open);
+        open.pop();
+        self.code += "#endif\n";
+    }
+}
+
+/// `code` with spaces in place of its comments, and the same line ends on every system.
+fn blank_comments(code: &str) -> String {
+    let code = code.replace("\r\n", "\n");
+    let (mut blank, mut rest) = (String::new(), code.as_str());
+    while let Some(letter) = rest.chars().next() {
+        let until = |end: &str, more| rest.find(end).map_or(rest.len(), |place| place + more);
+        let (length, is_comment) = if rest.starts_with("//") {
+            (until("\n", 0), true)
+        } else if rest.starts_with("/*") {
+            (until("*/", 2), true)
+        } else if rest.starts_with("#include") {
+            (until("\n", 0), false)
+        } else {
+            (letter.len_utf8(), false)
+        };
+        if is_comment {
+            blank.extend(std::iter::repeat_n(' ', length))
+        } else {
+            blank += &rest[..length]
+        }
+        rest = &rest[length..];
+    }
+    blank
+}
+
+fn is_between_words(letter: char) -> bool {
+    !letter.is_alphanumeric() && letter != '_'
+}
+
+pub fn mentions(code: &str, name: &str) -> bool {
+    code.split(is_between_words).any(|word| word == name)
+}
+
+fn replace_word(code: &str, name: &str, with: &str) -> String {
+    let replace = |piece: &str| {
+        let word = piece.strip_suffix(is_between_words).unwrap_or(piece);
+        if word == name { piece.replacen(name, with, 1) } else { piece.to_owned() }
+    };
+    code.split_inclusive(is_between_words).map(replace).collect()
+}
+
+/// The body of each function called `name`. The preprocessor may choose among several.
+fn bodies_of(code: &str, name: &str) -> Vec<Range<usize>> {
+    let is_defined = |&(place, _): &(usize, &str)| {
+        code[..place].trim_end().ends_with("void") && code[place + name.len()..].trim_start().starts_with('(')
+    };
+    let body = |(place, _): (usize, &str)| {
+        let start = place + code[place..].find('{')? + 1;
+        let mut depth = 1;
+        let closes = |letter| {
+            depth += i32::from(letter == '{') - i32::from(letter == '}');
+            depth == 0
+        };
+        Some(start..start + code[start..].find(closes)?)
+    };
+    code.match_indices(name).filter(is_defined).filter_map(body).collect()
+}
+
+/// Puts statements at the start and the end of the function `name`, which is added if it is not there.
+fn surround(code: &mut String, name: &str, first: &[&str], last: &[&str]) {
+    let [first, last] = [first, last].map(|lines| String::from_iter(lines.iter().map(|line| format!("\n\t{line};"))));
+    let bodies = bodies_of(code, name);
+    if bodies.is_empty() {
+        *code += &format!("\nvoid {name}() {{{first}{last}\n}}\n");
+    }
+    for body in bodies.into_iter().rev() {
+        code.insert_str(body.end, &format!("{last}\n"));
+        code.insert_str(body.start, &format!("{first}\n"));
+    }
+}
+
+fn after_shader_type(mut code: String, globals: &[&str]) -> String {
+    if let Some(end) = code.find("shader_type").and_then(|start| Some(start + code[start..].find(';')? + 1)) {
+        code.insert_str(end, &format!("\n{}", blank_comments(&globals.concat())));
+    }
+    code
+}
+
+/// A health bar's shader, with what it needs to read its instances.
+pub fn with_instances(code: &str) -> String {
+    after_shader_type(code.to_owned(), &[INSTANCES])
+}
+
+/// `code`, which has no comments or includes, with all that places, animates, tints and flashes an agent.
+pub fn complete(code: &str, feed: Feed) -> String {
+    let has = |name: &str| mentions(code, name);
+    let is_spatial = !has("canvas_item");
+    let mut finish = Vec::new();
+    if is_spatial && !has("COLOR") && !has("THRONG_TINT") {
+        finish.push("THRONG_TINT");
+    }
+    if !has("THRONG_FLASH") && !has("throng_flash") {
+        finish.push("THRONG_FLASH");
+    }
+    let needs_tangents = is_spatial && (has("NORMAL_MAP") || has("TANGENT") || has("BINORMAL"));
+    let posing: &[&str] = if needs_tangents { &["THRONG_VERTEX", "THRONG_TANGENTS"] } else { &["THRONG_VERTEX"] };
+
+    let mut code = code.to_owned();
+    surround(&mut code, "fragment", &[], &finish);
+    if feed == Feed::Instances {
+        return placed(code, is_spatial, posing);
+    }
+    if !has_own_posing(&code) {
+        surround(&mut code, "vertex", posing, &[]);
+    }
+    after_shader_type(code, &[CANVAS])
+}
+
+fn has_own_posing(code: &str) -> bool {
+    mentions(code, "THRONG_VERTEX")
+}
+
+/// Makes `vertex` read its agent's instance. To the game's code it seems that the renderer has placed the agent.
+fn placed(mut code: String, is_spatial: bool, posing: &[&str]) -> String {
+    let skips_transform = mentions(&code, "skip_vertex_transform");
+    let is_in_world = mentions(&code, "world_vertex_coords") && !skips_transform;
+    for (built_in, own) in OF_THE_AGENT.into_iter().chain([("INSTANCE_CUSTOM", "throng_custom")]) {
+        code = replace_word(&code, built_in, own);
+    }
+    let mut outside = code.clone();
+    for body in bodies_of(&code, "vertex").into_iter().rev() {
+        outside.replace_range(body, "");
+    }
+    let is_shared = mentions(&outside, "throng_model");
+
+    let mut first = vec!["THRONG_PLACE"];
+    first.push(if is_shared { "throng_model = throng_placed" } else { "mat4 throng_model = throng_placed" });
+    if is_in_world && is_spatial {
+        // A pose is in the model's own space, so it cannot wait for the place that the game gave it.
+        code = replace_word(&replace_word(&code, "THRONG_VERTEX", ""), "THRONG_TANGENTS", "");
+        first.push("THRONG_TO_LOCAL");
+    }
+    if !has_own_posing(&code) {
+        first.extend(posing);
+    }
+    if is_in_world {
+        first.push("THRONG_TO_WORLD");
+    }
+    if is_in_world && posing.len() > 1 {
+        first.push("THRONG_TANGENTS_TO_WORLD");
+    }
+    let last: &[&str] = if is_spatial || is_in_world || skips_transform { &[] } else { &["THRONG_TO_WORLD"] };
+    surround(&mut code, "vertex", &first, last);
+
+    let (include, place) = if is_spatial { (SPATIAL, PLACE_3D) } else { (CANVAS, PLACE_2D) };
+    let include = replace_word(include, "INSTANCE_CUSTOM", "throng_custom");
+    let varying = if is_shared { "varying flat mat4 throng_model;\n" } else { "" };
+    after_shader_type(code, &[&include, INSTANCES, place, varying])
+}

@@ -1,0 +1,135 @@
+//! One agent as the vertex shader reads it: three or four texels of four floats, which hold for a whole tick.
+//!
+//! | Texel | Content |
+//! | --- | --- |
+//! | 0 | The position at the last tick. The scale, with a random number in its lowest ten bits. |
+//! | 1 | For each axis: the velocity in the high half, then a byte of the facing and one of the facing before. The way up, or in 2D the slot, and above it the flash. |
+//! | 2 | The [`Playback`] |
+//! | 3 | Only if some agent is dressed: the tint as four short floats, and the game's value |
+//!
+//! A health bar has its middle and the share of it that is full; the velocity; and its colour, width and height.
+
+use glam::{Vec2, Vec3};
+
+use super::looks::Dress;
+use super::playback::{Playback, from_word, to_word};
+use crate::math::Direction;
+
+pub(super) type Texel = [u32; 4];
+pub(super) type Instance = [Texel; 4];
+
+/// The high half of `number`, in a word that is a normal float whatever its low half holds.
+#[inline(always)]
+fn short(number: f32) -> u32 {
+    ((number + 1e-20).to_bits().wrapping_add(0x8000)) & 0xffff_0000
+}
+
+fn from_short(word: u32) -> f32 {
+    let number = f32::from_bits(word & 0xffff_0000);
+    if number.abs() < 1e-19 { 0.0 } else { number }
+}
+
+#[inline(always)]
+fn pack_color([r, g, b, a]: [f32; 4]) -> [u32; 2] {
+    [short(r) | short(g) >> 16, short(b) | short(a) >> 16]
+}
+
+fn unpack_color([first, second]: [u32; 2]) -> [f32; 4] {
+    [first, first << 16, second, second << 16].map(from_short)
+}
+
+fn vector([x, y, z, _]: Texel) -> Vec3 {
+    Vec3::from_array([x, y, z].map(f32::from_bits))
+}
+
+/// Where an agent is and how it moves.
+#[derive(Clone, Copy)]
+pub(super) struct Motion {
+    pub position: Vec3,
+    pub velocity: Vec3,
+    pub facing: Direction,
+    pub last_facing: Direction,
+    /// In 3D the bytes of a direction.
+    pub up_or_slot: u32,
+    /// 0 for none, or else 31 more than the 31sts of it that are left at the last tick.
+    pub flash: u32,
+    pub scale: f32,
+    /// Where in its bob it is at moment 0, out of 1,024.
+    pub bob_offset: u32,
+}
+
+impl Motion {
+    #[inline(always)]
+    pub fn pack(&self) -> [Texel; 2] {
+        let Vec3 { x, y, z } = self.position;
+        let along = |axis: usize| {
+            let [facing, last] = [self.facing.0[axis], self.last_facing.0[axis]];
+            short(self.velocity[axis]) | u32::from(facing as u8) << 8 | u32::from(last as u8)
+        };
+        [
+            [x.to_bits(), y.to_bits(), z.to_bits(), self.scale.to_bits() & !1023 | self.bob_offset],
+            [along(0), along(1), along(2), to_word(self.up_or_slot | self.flash << 24)],
+        ]
+    }
+
+    pub fn unpack(&[place, motion, ..]: &Instance) -> Self {
+        let [x, y, z, up_or_slot] = motion;
+        Self {
+            position: vector(place),
+            velocity: Vec3::from_array([x, y, z].map(from_short)),
+            facing: Direction([x, y, z].map(|word| (word >> 8) as i8)),
+            last_facing: Direction([x, y, z].map(|word| word as i8)),
+            up_or_slot: up_or_slot & 0xff_ffff,
+            flash: from_word(up_or_slot) >> 24,
+            scale: f32::from_bits(place[3] & !1023),
+            bob_offset: place[3] & 1023,
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn pack_direction(Direction([x, y, z]): Direction) -> u32 {
+    u32::from_le_bytes([x as u8, y as u8, z as u8, 0])
+}
+
+pub(super) fn playback_of(instance: &Instance) -> Playback {
+    Playback::from_words(instance[2])
+}
+
+#[inline(always)]
+pub(super) fn pack_dress(dress: &Dress) -> Texel {
+    let [first, second] = pack_color(dress.tint);
+    [first, second, dress.value.to_bits(), 0]
+}
+
+/// The tint and the game's value.
+pub(super) fn unpack_dress([first, second, value, _]: Texel) -> ([f32; 4], f32) {
+    (unpack_color([first, second]), f32::from_bits(value))
+}
+
+pub(super) struct Bar {
+    pub middle: Vec3,
+    pub velocity: Vec3,
+    pub share: f32,
+    pub color: [f32; 4],
+    pub size: Vec2,
+}
+
+impl Bar {
+    pub fn pack(&self) -> Instance {
+        let texel = |vector: Vec3, last: f32| vector.extend(last).to_array().map(f32::to_bits);
+        let [first, second] = pack_color(self.color);
+        let look = [first, second, self.size.x.to_bits(), self.size.y.to_bits()];
+        [texel(self.middle, self.share), texel(self.velocity, 0.0), look, [0; 4]]
+    }
+
+    pub fn unpack(&[place, motion, [first, second, width, height], _]: &Instance) -> Self {
+        Self {
+            middle: vector(place),
+            velocity: vector(motion),
+            share: f32::from_bits(place[3]),
+            color: unpack_color([first, second]),
+            size: Vec2::new(f32::from_bits(width), f32::from_bits(height)),
+        }
+    }
+}
