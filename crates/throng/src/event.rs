@@ -225,14 +225,6 @@ pub struct Events {
     pub completed: Vec<SiteId>,
 }
 
-/// Calls a macro with the name of each list of [`Events`].
-macro_rules! with_lists {
-    ($call:ident) => {
-        $call!(deaths remains damage attacks swings casts collected promotions impacts overflows
-            fired arrivals waypoints failures entered dropped stocks depleted completed);
-    };
-}
-
 impl Events {
     /// What is left of `id`, if it died or was collected in this tick.
     pub fn remains_of(&self, id: AgentId) -> Option<&Remains> {
@@ -250,20 +242,23 @@ impl Events {
     }
 
     pub(crate) fn clear(&mut self) {
-        macro_rules! clear {
-            ($($list:ident)*) => { $(self.$list.clear();)* };
-        }
-        with_lists!(clear);
-    }
+        self.deaths.clear();
+        self.remains.clear();
+        self.damage.clear();
+        self.attacks.clear();
+        self.swings.clear();
+        self.casts.clear();
+        self.collected.clear();
+        self.promotions.clear();
+        self.impacts.clear();
+        self.overflows.clear();
+        self.fired.clear();
 
-    /// Adds the events of `later`.
-    pub(crate) fn extend(&mut self, later: &Self) {
-        macro_rules! extend {
-            ($($list:ident)*) => {
-                let Self { $($list),* } = later;
-                $(self.$list.extend_from_slice($list);)*
-            };
-        }
-        with_lists!(extend);
+        self.arrivals.clear();
+        self.waypoints.clear();
+        self.failures.clear();
+        self.entered.clear();
+        self.dropped.clear();
+        [&mut self.stocks, &mut self.depleted, &mut self.completed].into_iter().for_each(Vec::clear);
     }
 }

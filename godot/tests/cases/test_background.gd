@@ -196,6 +196,22 @@ func test_a_save_keeps_the_signals_of_a_tick_that_it_waited_for() -> void:
 	same(_deaths, Array(ids.slice(0, 3)))
 
 
+func test_a_save_in_the_middle_of_a_tick_has_the_same_future_under_rules_in_ticked() -> void:
+	var ids := _start(true)
+	var sums := {}
+	world.ticked.connect(func(tick: int) -> void:
+		world.damage([ids[0]], 1)
+		sums.get_or_add(tick, []).append(world.get_checksum()))
+	await frames(10)
+	var bytes := world.save_state()
+	var saved := world.get_tick()
+	await frames(20)
+	world.load_state(bytes)
+	await frames(20)
+	for tick: int in range(saved, saved + 5):
+		same(sums[tick], [sums[tick][0], sums[tick][0]])
+
+
 func test_a_step_after_pausing_runs_a_new_tick() -> void:
 	var ids := _start(true)
 	await frames(10)

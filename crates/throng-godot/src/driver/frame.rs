@@ -136,6 +136,7 @@ fn start_next_tick(world: &mut WorldHandle) -> bool {
 fn run_tick(world: &mut WorldHandle) -> bool {
     let start = world.dyn_bind().ahead.is_none().then(Instant::now);
     let signals = world.dyn_bind_mut().tick();
+    let handling = Instant::now();
     let loads = world.dyn_bind().loads;
     world.dyn_bind_mut().frames.is_emitting = true;
     for Emission { node, signal, arguments } in signals {
@@ -155,6 +156,9 @@ fn run_tick(world: &mut WorldHandle) -> bool {
     frames.pacing.count_tick();
     if let Some(start) = start {
         frames.pacer.note_tick(start.elapsed());
+    } else {
+        // The next tick cannot start until the handlers are done.
+        frames.pacer.extend_tick(handling.elapsed());
     }
     true
 }

@@ -4,6 +4,7 @@ use godot::global::Error as Code;
 use throng::view::{Dress, Looks};
 use throng::{AgentId, Loaded, World};
 
+use super::background::Ahead;
 use super::signals::Announced;
 use super::{Driver, WorldHandle, rejoin};
 use crate::files;
@@ -18,10 +19,11 @@ pub(super) fn notes(looks: &Looks, sim: &World) -> Vec<u8> {
     postcard::to_stdvec(&(NOTES_VERSION, looks.dressed(sim))).expect("these are plain numbers")
 }
 
-fn read_notes(notes: &[u8]) -> Vec<(AgentId, Dress)> {
-    match postcard::from_bytes::<(u32, Vec<(AgentId, Dress)>)>(notes) {
-        Ok((NOTES_VERSION, dresses)) => dresses,
-        _ => Vec::new(),
+/// Also returns what follows them: the events of a tick whose signals had not gone out, if there was one.
+fn read_notes(notes: &[u8]) -> (Vec<(AgentId, Dress)>, &[u8]) {
+    match postcard::take_from_bytes::<(u32, Vec<(AgentId, Dress)>)>(notes) {
+        Ok(((NOTES_VERSION, dresses), unheard)) => (dresses, unheard),
+        _ => (Vec::new(), &[]),
     }
 }
 
@@ -53,8 +55,11 @@ impl Driver {
     pub fn save_state(&mut self) -> PackedByteArray {
         self.start_threads();
         self.finish_tick();
-        let notes = notes(&self.render.looks, &self.sim);
-        if self.has_finished_early() { self.sim.world().save_with_events(&notes) } else { self.sim.save(&notes) }.into()
+        let mut notes = notes(&self.render.looks, &self.sim);
+        if self.has_finished_early() {
+            notes.extend(self.sim.unheard(self.announced.before));
+        }
+        self.sim.save(&notes).into()
     }
 
     pub fn save_to_file(&mut self, path: &GString) -> Code {
@@ -96,12 +101,18 @@ impl Driver {
         self.ahead = None;
         self.is_load_exact = loaded.exact;
         self.render.looks.clear();
-        for (id, saved) in read_notes(&loaded.notes) {
+        let (dresses, unheard) = read_notes(&loaded.notes);
+        for (id, saved) in dresses {
             if let Some(dress) = self.render.looks.dress_mut(&self.sim, id) {
                 *dress = saved;
             }
         }
-        self.match_nodes()
+        let members = self.match_nodes();
+        if let Some(before) = self.sim.world().recall_unheard(unheard) {
+            self.announced = Announced::at(before, &self.sim);
+            self.ahead = Some(Ahead::Finished(self.emissions()));
+        }
+        members
     }
 
     fn warn_of_unmatched(&self) {

@@ -18,11 +18,17 @@ pub(super) struct Announced {
     date: Date,
     /// How the clock's hands had been turned by then.
     turns: i64,
+    /// How far they had got a tick earlier.
+    pub before: Date,
 }
 
 impl Announced {
     pub fn now(sim: &World) -> Self {
-        Self { date: sim.date(), turns: sim.clock_turns() }
+        Self::at(sim.date(), sim)
+    }
+
+    pub fn at(date: Date, sim: &World) -> Self {
+        Self { date, turns: sim.clock_turns(), before: date }
     }
 }
 
@@ -61,7 +67,7 @@ impl Driver {
         self.emit_agents(&mut out);
         self.emit_sites(&mut out);
         out.emit("ticked", vslice![self.sim.tick() as i64]);
-        self.announced = Announced::now(&self.sim);
+        self.announced = Announced { before: self.announced.date, ..Announced::now(&self.sim) };
         out.all
     }
 

@@ -133,16 +133,23 @@ fn bodies_of(code: &str, name: &str) -> Vec<Range<usize>> {
     code.match_indices(name).filter(is_defined).filter_map(body).collect()
 }
 
-/// Puts statements at the start and the end of the function `name`, which is added if it is not there.
+/// Puts statements and directives at the start and the end of the function `name`. It is added if it is not there, or if
+/// the preprocessor leaves it out.
 fn surround(code: &mut String, name: &str, first: &[&str], last: &[&str]) {
-    let [first, last] = [first, last].map(|lines| String::from_iter(lines.iter().map(|line| format!("\n\t{line};"))));
-    let bodies = bodies_of(code, name);
-    if bodies.is_empty() {
-        *code += &format!("\nvoid {name}() {{{first}{last}\n}}\n");
-    }
-    for body in bodies.into_iter().rev() {
-        code.insert_str(body.end, &format!("{last}\n"));
+    let line = |line: &&str| if line.starts_with('#') { format!("\n{line}") } else { format!("\n\t{line};") };
+    let [first, last] = [first, last].map(|lines| String::from_iter(lines.iter().map(line)));
+    for body in bodies_of(code, name).into_iter().rev() {
+        code.insert_str(body.end, &format!("{last}\n#define THRONG_HAS_{name}\n"));
         code.insert_str(body.start, &format!("{first}\n"));
+    }
+    *code += &format!("\n#ifndef THRONG_HAS_{name}\nvoid {name}() {{{first}{last}\n}}\n#endif\n");
+}
+
+/// Defines `macro_name` wherever the preprocessor keeps the render mode `mode`.
+fn define_with_mode(code: &mut String, mode: &str, macro_name: &str) {
+    let ends = Vec::from_iter(code.match_indices(mode).filter_map(|(place, _)| Some(place + code[place..].find(';')?)));
+    for end in ends.into_iter().rev() {
+        code.insert_str(end + 1, &format!("\n#define {macro_name}\n"));
     }
 }
 
@@ -189,8 +196,11 @@ fn has_own_posing(code: &str) -> bool {
 
 /// Makes `vertex` read its agent's instance. To the game's code it seems that the renderer has placed the agent.
 fn placed(mut code: String, is_spatial: bool, posing: &[&str]) -> String {
-    let skips_transform = mentions(&code, "skip_vertex_transform");
-    let is_in_world = mentions(&code, "world_vertex_coords") && !skips_transform;
+    const IF_IN_WORLD: &str = "#if defined(THRONG_IN_WORLD) && !defined(THRONG_SKIPS_TRANSFORM)";
+    const IF_LOCAL: &str = "#if !defined(THRONG_IN_WORLD) && !defined(THRONG_SKIPS_TRANSFORM)";
+    let is_in_world = mentions(&code, "world_vertex_coords");
+    define_with_mode(&mut code, "world_vertex_coords", "THRONG_IN_WORLD");
+    define_with_mode(&mut code, "skip_vertex_transform", "THRONG_SKIPS_TRANSFORM");
     for (built_in, own) in OF_THE_AGENT.into_iter().chain([("INSTANCE_CUSTOM", "throng_custom")]) {
         code = replace_word(&code, built_in, own);
     }
@@ -205,18 +215,19 @@ fn placed(mut code: String, is_spatial: bool, posing: &[&str]) -> String {
     if is_in_world && is_spatial {
         // A pose is in the model's own space, so it cannot wait for the place that the game gave it.
         code = replace_word(&replace_word(&code, "THRONG_VERTEX", ""), "THRONG_TANGENTS", "");
-        first.push("THRONG_TO_LOCAL");
+        first.extend([IF_IN_WORLD, "THRONG_TO_LOCAL", "#endif"]);
     }
     if !has_own_posing(&code) {
         first.extend(posing);
     }
     if is_in_world {
-        first.push("THRONG_TO_WORLD");
+        first.extend([IF_IN_WORLD, "THRONG_TO_WORLD"]);
+        if posing.len() > 1 {
+            first.push("THRONG_TANGENTS_TO_WORLD");
+        }
+        first.push("#endif");
     }
-    if is_in_world && posing.len() > 1 {
-        first.push("THRONG_TANGENTS_TO_WORLD");
-    }
-    let last: &[&str] = if is_spatial || is_in_world || skips_transform { &[] } else { &["THRONG_TO_WORLD"] };
+    let last: &[&str] = if is_spatial { &[] } else { &[IF_LOCAL, "THRONG_TO_WORLD", "#endif"] };
     surround(&mut code, "vertex", &first, last);
 
     let (include, place) = if is_spatial { (SPATIAL, PLACE_3D) } else { (CANVAS, PLACE_2D) };

@@ -14,7 +14,9 @@ use durable::Setup;
 pub use replay::{Recorder, Replay};
 
 use crate::error::Error;
-use crate::packing::{Envelope, MAX_STORED_BYTES, pack};
+use crate::event::Events;
+use crate::packing::{Envelope, MAX_STORED_BYTES, pack, to_postcard};
+use crate::time::{Date, millis};
 use crate::versions::{self, SIMULATION_VERSION};
 use crate::world::{BaseLevel, MAX_FIXTURE_KEY, SavedState, World};
 
@@ -50,15 +52,22 @@ impl World {
         SAVE.seal(&self.runtime.workers.map(&writers, |write| write(self, notes)))
     }
 
-    /// Like [`Self::save`], for a game that has not heard the last tick's events. They come with the first tick after a load.
+    /// What a game that has not heard of the last tick keeps in a save's notes: that tick's events, and the date
+    /// `before` it.
     #[doc(hidden)]
-    pub fn save_with_events(&mut self, notes: &[u8]) -> Vec<u8> {
-        let mut unheard = self.events().clone();
-        unheard.extend(&self.state.pending);
-        let pending = std::mem::replace(&mut self.state.pending, unheard);
-        let bytes = self.save(notes);
-        self.state.pending = pending;
-        bytes
+    pub fn unheard(&self, before: Date) -> Vec<u8> {
+        let events = self.events();
+        to_postcard(&(before.0, &events.deaths, &events.remains, versions::RESUME, events))
+    }
+
+    /// Makes those the last tick's events again, and returns the date. From another version only the deaths are read.
+    #[doc(hidden)]
+    pub fn recall_unheard(&mut self, bytes: &[u8]) -> Option<Date> {
+        let ((before, deaths, remains, version), rest) = postcard::take_from_bytes::<(u64, _, _, u32)>(bytes).ok()?;
+        let events = if version == versions::RESUME { postcard::from_bytes(rest).ok()? } else { Events::default() };
+        self.events = Events { deaths, remains, ..events };
+        // One tick passes less than a day.
+        Some(Date(before.clamp(self.date().0.saturating_sub(millis(24.0)), self.date().0)))
     }
 
     /// Becomes the world that [`Self::save`] wrote, which must have begun with the same level. Its threads stay. After

@@ -63,6 +63,11 @@ impl Pacer {
         self.costs[0] = cost.as_secs_f64();
     }
 
+    /// Adds to the cost of the last tick.
+    pub fn extend_tick(&mut self, cost: Duration) {
+        self.costs[0] += cost.as_secs_f64();
+    }
+
     /// The seconds that a tick typically takes. One in the background takes whole frames.
     pub fn turnaround(&self) -> f64 {
         self.turnaround

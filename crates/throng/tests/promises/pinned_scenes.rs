@@ -14,11 +14,11 @@ use crate::variants;
 /// For each of [`SCENES`], the hash of its run and that of its last save. A change of the first needs a new
 /// `SIMULATION_VERSION`, and a change of the second alone a new version of the format.
 const PINNED: [Hashes; 5] = [
-    Hashes { run: 0x0ad7ae4f3bed4711, save: 0x4c6451e759660ab6 }, // horde
-    Hashes { run: 0x299f8ba841b88f1e, save: 0xcd808157f4bef11e }, // routes
-    Hashes { run: 0x4672954e55f280ce, save: 0x3c9fde0d745a7b8c }, // colony
-    Hashes { run: 0xf1440f372bd2d567, save: 0x820172cc280817cd }, // battle
-    Hashes { run: 0x5be9a25bf59262d9, save: 0xe9819e1286791412 }, // flat
+    Hashes { run: 0x9e7cbe5ab1165431, save: 0x1b6df55e420a04c2 }, // horde
+    Hashes { run: 0x8ee9558947917c9f, save: 0x179e32647d83916c }, // routes
+    Hashes { run: 0x431bac11b45165d4, save: 0x9bcfd06163cf9a4c }, // colony
+    Hashes { run: 0x6e62287a18f24c13, save: 0xee96145cf668e649 }, // battle
+    Hashes { run: 0x579e88c6fbbd3b08, save: 0x3bb4cf0a61bf3a09 }, // flat
 ];
 
 /// Each scene, and what must happen in it.

@@ -103,7 +103,7 @@ member_class_nd! {
         /// Top speed of a fall.
         #[export(range = (0.1, 100.0, 0.1, or_greater, suffix = "m/s"))]
         fall_speed, set_fall_speed: f64 = decimal(usual().fall_speed), in metres;
-        /// How fast it gains speed, and how fast an impulse wears off. It brakes three times as fast.
+        /// How fast it gains speed, and how fast an impulse wears off. It brakes 2.4 times as fast.
         #[export(range = (0.01, 200.0, 0.01, or_greater, suffix = "m/s²"))]
         acceleration, set_acceleration: f64 = decimal(usual().acceleration), in metres;
         /// How fast it turns.
