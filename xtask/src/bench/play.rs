@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::crowds::Contenders;
-use super::{Figures, number, object, script};
+use super::{Figures, number, object, script_in};
 use crate::godot::Godot;
 
 /// A run is in real time from this frame rate and game speed on.
@@ -69,7 +69,7 @@ fn play(godot: &Godot, count: u64, is_blocking: bool) -> Result<Figures> {
     if is_blocking {
         arguments.push("--blocking");
     }
-    let run = script(godot, "play", &Vec::from_iter(arguments.iter().map(Path::new)))?;
+    let run = script_in(godot.in_real_time(), "play", &Vec::from_iter(arguments.iter().map(Path::new)))?;
     eprintln!(
         "{}: {:.1} FPS at a speed of {:.2}.",
         arguments[2..].join(" "),

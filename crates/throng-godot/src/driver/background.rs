@@ -45,6 +45,7 @@ impl Driver {
             self.sync_nodes();
         }
         self.refresh_drawing();
+        self.draw_early();
         self.ahead = Some(Ahead::Running(Running { queue: Vec::new(), host_tick, was_lively: self.is_lively() }));
         self.sim.start();
     }
@@ -70,7 +71,7 @@ impl Driver {
 
     /// Keeps `command` until the running tick has finished, and answers it from the snapshot.
     pub(super) fn queue(&mut self, call: &str, command: Command) -> Result<Outcome, Error> {
-        self.changed |= matches!(command, Command::Spawn { .. } | Command::Fire(..));
+        self.has_moved |= matches!(command, Command::Fire(..));
         let (outcome, command) = self.sim.preview(command)?;
         if let Some(Ahead::Running(running)) = &mut self.ahead {
             running.queue.push((call.to_owned(), command));

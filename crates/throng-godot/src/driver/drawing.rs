@@ -1,6 +1,6 @@
 //! When a world is drawn, and from what.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use godot::classes::MultiMesh;
 use throng::glam::Vec3;
@@ -24,6 +24,15 @@ impl Driver {
         self.draw();
     }
 
+    /// Hands the last tick's agents over while the workers are free to help, before the next tick takes them.
+    pub(super) fn draw_early(&mut self) {
+        if self.changed && self.render.schedule.can_cull_early() {
+            self.render.is_early = true;
+            self.draw();
+            self.frames.pacer.extend_tick(self.monitors.draw_time);
+        }
+    }
+
     pub(super) fn draw(&mut self) {
         let start = Instant::now();
         self.start_threads();
@@ -45,7 +54,9 @@ impl Driver {
             has_moved: std::mem::take(&mut self.has_moved) || changed,
         };
         self.drawing.draw_frame(&mut self.render, &frame);
-        self.monitors.draw_time = start.elapsed();
+        let is_early = std::mem::take(&mut self.render.is_early);
+        let earlier = if std::mem::replace(&mut self.frames.has_drawn_early, is_early) { self.monitors.draw_time } else { Duration::ZERO };
+        self.monitors.draw_time = earlier + start.elapsed();
         self.watch_phases(true);
     }
 

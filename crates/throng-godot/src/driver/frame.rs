@@ -58,6 +58,8 @@ pub(super) struct Frames {
     pub pacing: super::pacing::Pacing,
     /// Whether a tick's signals are going out.
     pub is_emitting: bool,
+    /// Whether this frame has been drawn once already, before its background tick.
+    pub has_drawn_early: bool,
     /// The `threads` that the simulation was last given. They start at the first tick, and so never in the editor.
     running_threads: Option<i64>,
     /// What is connected to the tree's frames and to the renderer's.

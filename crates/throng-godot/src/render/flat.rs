@@ -229,7 +229,7 @@ impl Renderer2D {
         let bounds = scene.space.region(scene.bounds);
         state.uploaded = 0;
         state.looks.set_time(scene.sim, scene.blend);
-        if state.is_due(cameras) | scene.changed {
+        if state.is_due(cameras, scene.changed) {
             self.hand_over(state, scene);
         }
         let mut cuts = None;

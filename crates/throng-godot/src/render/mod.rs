@@ -27,7 +27,7 @@ pub(crate) use flat::Renderer2D;
 pub(crate) use group::{Appearance2D, Appearance3D, AssetRevision, Group2D, Group3D, SpriteSource, Stamp};
 pub(crate) use sheet::Sprites;
 pub(crate) use spatial::Renderer3D;
-use throng::view::{Expander, FLOATS_PER_FLAT_INSTANCE, FLOATS_PER_INSTANCE, Frame, Looks};
+use throng::view::{CullingSchedule, Expander, FLOATS_PER_FLAT_INSTANCE, FLOATS_PER_INSTANCE, Frame, Looks};
 use throng::{Bounds, GroupId, World};
 
 use crate::prelude::*;
@@ -53,6 +53,9 @@ pub(crate) struct RenderState {
     pub looks: Looks,
     frame: Frame,
     cameras: Cameras,
+    pub schedule: CullingSchedule,
+    /// Whether it is drawing before the cameras have moved, and will be asked again in this frame.
+    pub is_early: bool,
     shaders: material::Shaders,
     /// For each group that is drawn, its stamp when it was last read.
     stamps: Vec<Stamp>,
@@ -73,6 +76,7 @@ impl RenderState {
 
     /// Chooses who is drawn, and returns the count of each batch.
     fn cull(&mut self, sim: &World, layers: Vec<u32>, blend: f32) -> Vec<usize> {
+        self.frame.set_padding(self.schedule.begin(&self.cameras.eyes, self.is_early));
         self.looks.set_layers(layers);
         self.frame.cull(sim, &mut self.looks, &self.cameras.eyes, &self.cameras.masks, blend).to_vec()
     }
@@ -86,10 +90,16 @@ impl RenderState {
         rows.into()
     }
 
-    /// Whether a frame seen by `cameras` would differ from the last for a reason of the drawing's own.
-    fn is_due(&mut self, cameras: Cameras) -> bool {
-        let has_moved = cameras != self.cameras;
+    /// Whether agents must be culled and handed over for a frame that is seen by `cameras`.
+    fn is_due(&mut self, cameras: Cameras, has_world_changed: bool) -> bool {
+        if !self.is_early {
+            self.schedule.note_frame(&cameras.eyes);
+        }
+        if has_world_changed {
+            self.schedule.note_change();
+        }
+        let is_covered = cameras.masks == self.cameras.masks && self.schedule.covers(&cameras.eyes);
         self.cameras = cameras;
-        std::mem::take(&mut self.is_stale) || has_moved
+        std::mem::take(&mut self.is_stale) || has_world_changed || !is_covered
     }
 }

@@ -180,7 +180,7 @@ impl Renderer3D {
             state.is_stale |= std::mem::replace(&mut drawn.place, place) != place;
         }
         state.uploaded = 0;
-        if state.is_due(cameras_3d(scene.node)) | scene.changed {
+        if state.is_due(cameras_3d(scene.node), scene.changed) {
             self.hand_over(state, scene);
         } else if scene.has_moved {
             state.looks.set_time(scene.sim, scene.blend);

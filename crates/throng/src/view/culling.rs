@@ -3,9 +3,11 @@
 use std::mem::offset_of;
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
+use glam::Vec3;
 
 use super::eye::Eye;
 use super::looks::Looks;
+use super::padding::Padding;
 use super::style::{Bars, Style};
 use crate::agents::{Body, Flags};
 use crate::math::lanes::{LANES, Row, bits, gather, load};
@@ -65,13 +67,14 @@ pub(super) struct Culler<'a> {
     pub rules: Vec<Option<Rule<'a>>>,
     /// Nobody who is farther than this outside every view is drawn.
     margin: f32,
+    padding: Padding,
 }
 
 /// For each camera, how far eight agents are inside its view, and the square of how far they seem.
 pub(super) type Measures = Vec<[Row; 2]>;
 
 impl<'a> Culler<'a> {
-    pub fn new(looks: &'a Looks, eyes: &'a [Eye], masks: &'a [u32]) -> Self {
+    pub fn new(looks: &'a Looks, eyes: &'a [Eye], masks: &'a [u32], padding: Padding) -> Self {
         let mut rules = Vec::from_iter(looks.places.iter().map(|_| None));
         let mut first_batch = 0;
         let mut margin = 0.0_f32;
@@ -85,7 +88,12 @@ impl<'a> Culler<'a> {
             }
             first_batch += style.batches() as u32;
         }
-        Self { eyes, masks, rules, margin }
+        Self { eyes, masks, rules, margin, padding }
+    }
+
+    /// Whether an agent at `feet` may be in the view of `eye`.
+    pub fn may_see(&self, eye: &Eye, rule: &Rule, feet: Vec3) -> bool {
+        eye.depth(feet) + rule.reach + self.padding.turn * feet.distance(eye.position) + self.padding.travel >= 0.0
     }
 
     /// Adds to `kept` the place and the pick of each of `bodies` that is drawn.
@@ -124,7 +132,9 @@ impl<'a> Culler<'a> {
                 depth = depth.min(x * plane.x + y * plane.y + z * plane.z + plane.w);
             }
             let (dx, dy, dz) = (x - eye.position.x, y - eye.position.y, z - eye.position.z);
-            let squared = if eye.parallel.is_some() { f32x8::splat(simd, 1.0) } else { dx * dx + dy * dy + dz * dz };
+            let squared = dx * dx + dy * dy + dz * dz;
+            let depth = depth + squared.sqrt() * self.padding.turn + self.padding.travel;
+            let squared = if eye.parallel.is_some() { f32x8::splat(simd, 1.0) } else { squared };
             *measure = [depth.to_array(), (squared * (eye.zoom * eye.zoom)).to_array()];
             is_any_near |= depth.simd_ge(-self.margin).any_true();
         }

@@ -12,6 +12,7 @@ use super::gather::{Gatherer, health_of};
 use super::instance::Instance;
 use super::looks::{Corpse, Looks};
 use super::occlusion::Occlusion;
+use super::padding::Padding;
 use super::rows::Expander;
 use super::style::Bars;
 use crate::agents::{Body, SteeringState};
@@ -56,6 +57,7 @@ pub struct Frame {
     pieces: Vec<Piece>,
     totals: Vec<usize>,
     occlusion: Occlusion,
+    padding: Padding,
 }
 
 /// Where an agent is drawn, `blend` of the way between the last two ticks.
@@ -88,12 +90,18 @@ impl Frame {
         let batches = looks.styles.iter().map(|style| style.batches()).sum::<usize>() + 1;
         let runs = runs(world, looks);
         self.divide(&runs);
-        let chooser = Chooser { world, looks, culler: Culler::new(looks, eyes, masks), occlusion: &self.occlusion };
+        let chooser = Chooser { world, looks, culler: Culler::new(looks, eyes, masks, self.padding), occlusion: &self.occlusion };
         world.runtime.workers.for_each(self.pieces.iter_mut(), |piece| chooser.choose(piece, &runs, batches));
         self.totals.clear();
         self.totals
             .extend((0..batches).map(|batch| self.pieces.iter().map(|piece| piece.counts[batch]).sum::<usize>()));
         &self.totals
+    }
+
+    /// Makes each view that much wider from now on.
+    #[doc(hidden)]
+    pub fn set_padding(&mut self, padding: Padding) {
+        self.padding = padding;
     }
 
     fn divide(&mut self, runs: &[Run]) {
@@ -207,6 +215,12 @@ impl Chooser<'_> {
             let (row, pick) = picks[place];
             let pick = match run {
                 Run::Living(bodies, steerings) => {
+                    if let Some(&(later, _)) = picks.get(place + AHEAD) {
+                        let slot = steerings[later as usize].slot;
+                        prefetch(steerings, later as usize + 2 * AHEAD);
+                        prefetch(self.world.state.store.slots.generations(), slot as usize);
+                        self.occlusion.prefetch(slot);
+                    }
                     self.review_living(&bodies[row as usize], steerings[row as usize].slot, pick)
                 }
                 Run::Dead(_, corpses) => {
@@ -230,7 +244,7 @@ impl Chooser<'_> {
                 return pick.has(Pick::SHADES).then(|| Pick(rule.shadow_batch()));
             }
         }
-        let has_bar = pick.has(Pick::BAR) && (rule.style.bars == Bars::All || health_of(self.world, slot) < 0.9999);
+        let has_bar = pick.has(Pick::BAR) && (rule.style.bars == Bars::All || health_of(self.world, body, slot) < 0.9999);
         Some(if has_bar { pick } else { Pick(pick.0 & !Pick::BAR) })
     }
 }

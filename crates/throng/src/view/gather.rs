@@ -57,9 +57,9 @@ fn scale_of(style: &Style, slot: u32, dress: &Dress) -> f32 {
     dress.scale * variation(style.scale_variation, slot)
 }
 
-pub(super) fn health_of(world: &World, slot: u32) -> f32 {
+pub(super) fn health_of(world: &World, body: &Body, slot: u32) -> f32 {
     let state = &world.state;
-    let group = &state.groups[state.store.slots.group(slot)].settings;
+    let group = &state.groups[body.group].settings;
     state.store.slots.healths[slot as usize] / state.combat.max_health(slot, group)
 }
 
@@ -229,7 +229,7 @@ impl<'a> Gatherer<'a> {
         Bar {
             middle: body.position + offset * scale_of(style, slot, &dress),
             velocity: body.velocity,
-            share: health_of(self.world, slot),
+            share: health_of(self.world, body, slot),
             color: style.bar_color,
             size,
         }

@@ -9,6 +9,7 @@ mod gather;
 mod instance;
 mod looks;
 mod occlusion;
+mod padding;
 mod playback;
 mod pose;
 mod reels;
@@ -23,6 +24,8 @@ pub use debug::{Arrow, SectorCell, Voxel, VoxelKind, cached_routes, field_arrows
 pub use eye::Eye;
 pub use frame::{Frame, drawn_position};
 pub use looks::{DrawTime, Dress, Ending, Looks};
+#[doc(hidden)]
+pub use padding::{CullingSchedule, Padding};
 pub use rows::{Expander, FLOATS_PER_FLAT_INSTANCE, FLOATS_PER_INSTANCE};
 pub use shots::{write_flat_projectiles, write_projectiles};
 pub use style::{Act, Bars, Clip, MAX_DETAILS, MAX_FRAMES, Reel, Style};

@@ -10,6 +10,7 @@ use super::eye::Eye;
 use super::playback::Moment;
 use crate::id::AgentId;
 use crate::level::Level;
+use crate::math::prefetch;
 
 /// A hidden agent within [`NEAR`] metres is tried again after this many moments, and twice as many for each doubling of
 /// its distance, up to [`MOST_DOUBLINGS`]. It is drawn a little before it comes round a corner, which covers a near one.
@@ -66,6 +67,11 @@ impl Occlusion {
         self.last_eye = eye;
     }
 
+    #[inline(always)]
+    pub fn prefetch(&self, slot: u32) {
+        prefetch(&self.blockers, slot as usize);
+    }
+
     /// Whether walls hide an agent from every camera that has it in view.
     #[inline(always)]
     pub fn hides(&self, level: &Level, culler: &Culler, rule: &Rule, id: AgentId, feet: Vec3) -> bool {
@@ -73,7 +79,7 @@ impl Occlusion {
             return self.hides_from(level, eye, rule, id, feet);
         }
         let mut eyes = culler.eyes.iter().zip(culler.masks).filter(|&(_, mask)| mask & rule.layers != 0);
-        eyes.all(|(eye, _)| eye.depth(feet) + rule.reach < 0.0 || self.hides_from(level, eye, rule, id, feet))
+        eyes.all(|(eye, _)| !culler.may_see(eye, rule, feet) || self.hides_from(level, eye, rule, id, feet))
     }
 
     #[inline(always)]
