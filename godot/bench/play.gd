@@ -32,9 +32,11 @@ class Last:
 	signal processed(delta: float)
 	signal physics_processed
 
+	const PRIORITY := 1000
+
 	func _init() -> void:
-		process_priority = 1000
-		process_physics_priority = 1000
+		process_priority = PRIORITY
+		process_physics_priority = PRIORITY
 
 	func _process(delta: float) -> void:
 		processed.emit(delta)
@@ -53,6 +55,8 @@ func _initialize() -> void:
 	await process_frame
 	_demo = (load("res://demos/horde/horde.tscn") as PackedScene).instantiate()
 	root.add_child(_demo)
+	# Laying out its text is none of Throng's time.
+	_demo.hud.process_priority = Last.PRIORITY + 1
 	if "--blocking" in OS.get_cmdline_user_args():
 		_demo.world.background_ticks = false
 	_demo.player.died.disconnect(_demo._on_player_died)

@@ -55,7 +55,11 @@ impl Driver {
         };
         self.drawing.draw_frame(&mut self.render, &frame);
         let is_early = std::mem::take(&mut self.render.is_early);
-        let earlier = if std::mem::replace(&mut self.frames.has_drawn_early, is_early) { self.monitors.draw_time } else { Duration::ZERO };
+        let earlier = if std::mem::replace(&mut self.frames.has_drawn_early, is_early) {
+            self.monitors.draw_time
+        } else {
+            Duration::ZERO
+        };
         self.monitors.draw_time = earlier + start.elapsed();
         self.watch_phases(true);
     }

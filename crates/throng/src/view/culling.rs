@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
-use glam::Vec3;
+use glam::Vec4;
 
 use super::eye::Eye;
 use super::looks::Looks;
@@ -67,14 +67,14 @@ pub(super) struct Culler<'a> {
     pub rules: Vec<Option<Rule<'a>>>,
     /// Nobody who is farther than this outside every view is drawn.
     margin: f32,
-    padding: Padding,
+    pub padding: &'a Padding,
 }
 
 /// For each camera, how far eight agents are inside its view, and the square of how far they seem.
 pub(super) type Measures = Vec<[Row; 2]>;
 
 impl<'a> Culler<'a> {
-    pub fn new(looks: &'a Looks, eyes: &'a [Eye], masks: &'a [u32], padding: Padding) -> Self {
+    pub fn new(looks: &'a Looks, eyes: &'a [Eye], masks: &'a [u32], padding: &'a Padding) -> Self {
         let mut rules = Vec::from_iter(looks.places.iter().map(|_| None));
         let mut first_batch = 0;
         let mut margin = 0.0_f32;
@@ -89,11 +89,6 @@ impl<'a> Culler<'a> {
             first_batch += style.batches() as u32;
         }
         Self { eyes, masks, rules, margin, padding }
-    }
-
-    /// Whether an agent at `feet` may be in the view of `eye`.
-    pub fn may_see(&self, eye: &Eye, rule: &Rule, feet: Vec3) -> bool {
-        eye.depth(feet) + rule.reach + self.padding.turn * feet.distance(eye.position) + self.padding.travel >= 0.0
     }
 
     /// Adds to `kept` the place and the pick of each of `bodies` that is drawn.
@@ -125,15 +120,21 @@ impl<'a> Culler<'a> {
     #[inline(always)]
     fn measure<S: Simd>(&self, simd: S, bodies: [&Body; LANES], measures: &mut Measures) -> bool {
         let mut is_any_near = self.eyes.is_empty();
-        for (eye, measure) in self.eyes.iter().zip(measures) {
+        for (number, (eye, measure)) in self.eyes.iter().zip(measures).enumerate() {
             let [x, y, z, _] = gather(simd, bodies, offset_of!(Body, position));
-            let mut depth = f32x8::splat(simd, f32::MAX);
-            for plane in &eye.planes {
-                depth = depth.min(x * plane.x + y * plane.y + z * plane.z + plane.w);
-            }
             let (dx, dy, dz) = (x - eye.position.x, y - eye.position.y, z - eye.position.z);
             let squared = dx * dx + dy * dy + dz * dz;
-            let depth = depth + squared.sqrt() * self.padding.turn + self.padding.travel;
+            let mut depth = f32x8::splat(simd, f32::MAX);
+            if let Some((later, [turn, travel])) = self.padding.of(number, eye) {
+                for (now, later) in eye.planes.iter().zip(&later) {
+                    depth = depth.min(inside([x, y, z], now).max(inside([x, y, z], later)));
+                }
+                depth += squared.sqrt() * turn + travel;
+            } else {
+                for plane in &eye.planes {
+                    depth = depth.min(inside([x, y, z], plane));
+                }
+            }
             let squared = if eye.parallel.is_some() { f32x8::splat(simd, 1.0) } else { squared };
             *measure = [depth.to_array(), (squared * (eye.zoom * eye.zoom)).to_array()];
             is_any_near |= depth.simd_ge(-self.margin).any_true();
@@ -196,4 +197,9 @@ impl<'a> Culler<'a> {
         }
         nearest.simd_lt(f32::INFINITY).select(picks, shades.select(none + rule.shadow_batch(), none + Pick::NONE))
     }
+}
+
+#[inline(always)]
+fn inside<S: Simd>([x, y, z]: [f32x8<S>; 3], plane: &Vec4) -> f32x8<S> {
+    x * plane.x + y * plane.y + z * plane.z + plane.w
 }

@@ -7,6 +7,7 @@ use crate::level::Level;
 /// No wall hides an agent that is nearer to the camera than this many metres, or stands this near to the camera.
 const NEAR: f32 = 6.0;
 const CLEAR: f32 = 1.0;
+const FAR: f32 = 40.0;
 /// An agent counts as this many metres wider and taller, so that it is drawn before it comes round a corner.
 const EARLY: f32 = 0.5;
 
@@ -47,14 +48,21 @@ impl Eye {
             return None;
         }
         let side = (from(head) - head).cross(Vec3::Y).normalize_or(Vec3::X) * (reach.min(top) * 0.5 + EARLY);
+        // A far agent that was hidden comes out by one of its sides.
+        let is_far = was.is_some() && self.farness(feet) > FAR * FAR;
+        let points = [head - side, head + side, feet + Vec3::Y * 0.3 * top, head];
         // The coarse grid thickens walls, so the cells themselves must agree.
-        for point in [feet + Vec3::Y * 0.3 * top, head - side, head + side, head] {
+        for (number, point) in points.into_iter().enumerate() {
             let (way, length) = (from(point) - point).normalize_and_length();
             let between = |first: f32, last: f32| {
                 let [first, last] = [first, last].map(|distance| distance.min(length - CLEAR).max(0.0));
                 level.cast(point + way * first, point + way * last).map(|share| first + (last - first) * share)
             };
-            found = was.and_then(|was| between(was - 0.5, was + 1.0)).or_else(|| between(0.0, length))?;
+            let again = was.and_then(|was| between(was - 0.5, was + 1.0));
+            found = again.or_else(|| between(0.0, length))?;
+            if number == 1 && is_far && again.is_some() {
+                break;
+            }
         }
         Some(found)
     }

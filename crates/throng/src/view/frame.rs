@@ -90,7 +90,12 @@ impl Frame {
         let batches = looks.styles.iter().map(|style| style.batches()).sum::<usize>() + 1;
         let runs = runs(world, looks);
         self.divide(&runs);
-        let chooser = Chooser { world, looks, culler: Culler::new(looks, eyes, masks, self.padding), occlusion: &self.occlusion };
+        let chooser = Chooser {
+            world,
+            looks,
+            culler: Culler::new(looks, eyes, masks, &self.padding),
+            occlusion: &self.occlusion,
+        };
         world.runtime.workers.for_each(self.pieces.iter_mut(), |piece| chooser.choose(piece, &runs, batches));
         self.totals.clear();
         self.totals
@@ -244,7 +249,8 @@ impl Chooser<'_> {
                 return pick.has(Pick::SHADES).then(|| Pick(rule.shadow_batch()));
             }
         }
-        let has_bar = pick.has(Pick::BAR) && (rule.style.bars == Bars::All || health_of(self.world, body, slot) < 0.9999);
+        let has_bar =
+            pick.has(Pick::BAR) && (rule.style.bars == Bars::All || health_of(self.world, body, slot) < 0.9999);
         Some(if has_bar { pick } else { Pick(pick.0 & !Pick::BAR) })
     }
 }

@@ -78,8 +78,10 @@ impl Occlusion {
         if let [eye] = culler.eyes {
             return self.hides_from(level, eye, rule, id, feet);
         }
-        let mut eyes = culler.eyes.iter().zip(culler.masks).filter(|&(_, mask)| mask & rule.layers != 0);
-        eyes.all(|(eye, _)| !culler.may_see(eye, rule, feet) || self.hides_from(level, eye, rule, id, feet))
+        let mut eyes = culler.eyes.iter().enumerate().filter(|&(number, _)| culler.masks[number] & rule.layers != 0);
+        eyes.all(|(number, eye)| {
+            culler.padding.depth(number, eye, feet) + rule.reach < 0.0 || self.hides_from(level, eye, rule, id, feet)
+        })
     }
 
     #[inline(always)]

@@ -1,49 +1,71 @@
-//! Culling for a view that is a little wider than a camera's, so that one answer lasts until the next tick.
+//! Culling for all that a camera will see if it goes on moving as it does, so that one answer lasts until the next tick.
+
+use glam::{Vec3, Vec4};
 
 use super::eye::Eye;
 
-/// A view is padded for this many times the motion that is expected.
+/// A camera is expected to move up to this many times as far as it would at its present pace.
 const SAFETY: f32 = 1.5;
-/// The most frames that it is padded for.
+/// The most frames that it is followed ahead.
 const MOST_FRAMES: u32 = 4;
-/// A camera that needs more than this is culled for on every frame. Agents appear half a metre before they come round
-/// a corner, so a camera cannot go much farther unnoticed.
-const WIDEST: Padding = Padding { turn: 0.15, travel: 0.75, zoom: 0.05 };
+/// It may stray from that by this many radians, metres, and share of its zoom.
+const TURN: f32 = 0.01;
+const TRAVEL: f32 = 0.1;
+const ZOOM: f32 = 0.03;
+/// One that would turn or travel farther than this is culled for on every frame.
+const WIDEST: [f32; 2] = [0.3, 4.0];
 
-/// How far cameras may move.
+/// How each side of each camera's view is expected to move. Empty if none is.
 #[doc(hidden)]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Padding {
-    /// In radians, in metres, and as a share of the zoom.
-    pub(super) turn: f32,
-    pub(super) travel: f32,
-    zoom: f32,
-}
+#[derive(Clone, Debug, Default)]
+pub struct Padding(Vec<[Vec4; 6]>);
 
 impl Padding {
-    const BOUNDLESS: Self = Self { turn: f32::MAX, travel: f32::MAX, zoom: f32::MAX };
-
-    /// The least with which `before` sees all that `after` does.
     fn between(before: &[Eye], after: &[Eye]) -> Self {
-        if before.len() != after.len() {
-            return Self::BOUNDLESS;
-        }
-        let mut padding = Self::default();
-        for (before, after) in before.iter().zip(after) {
-            for (old, new) in before.planes.iter().zip(after.planes) {
-                let change = new - *old;
-                padding.turn = padding.turn.max(change.truncate().length());
-                padding.travel = padding.travel.max(change.dot(before.position.extend(1.0)).abs());
-            }
-            padding.travel = padding.travel.max(before.position.distance(after.position));
-            padding.zoom = padding.zoom.max((after.zoom - before.zoom).abs() / before.zoom.max(1e-6));
-        }
-        padding
+        let change =
+            |(before, after): (&Eye, &Eye)| std::array::from_fn(|side| after.planes[side] - before.planes[side]);
+        Self(if before == after { Vec::new() } else { before.iter().zip(after).map(change).collect() })
     }
 
-    fn covers(self, other: Self) -> bool {
-        self.turn >= other.turn && self.travel >= other.travel && self.zoom >= other.zoom
+    /// The sides that the view of camera `number` will have at the end, and what depth allows for its straying at each
+    /// metre of distance and at none.
+    #[inline(always)]
+    pub(super) fn of(&self, number: usize, eye: &Eye) -> Option<([Vec4; 6], [f32; 2])> {
+        let changes = self.0.get(number)?;
+        Some((std::array::from_fn(|side| eye.planes[side] + changes[side]), [TURN, TRAVEL]))
     }
+
+    /// How far `point` is inside all that camera `number` may see; negative outside.
+    pub(super) fn depth(&self, number: usize, eye: &Eye, point: Vec3) -> f32 {
+        let Some((later, [turn, travel])) = self.of(number, eye) else { return eye.depth(point) };
+        let depths = eye
+            .planes
+            .iter()
+            .zip(later)
+            .map(|(now, later)| now.dot(point.extend(1.0)).max(later.dot(point.extend(1.0))));
+        depths.fold(f32::MAX, f32::min) + turn * point.distance(eye.position) + travel
+    }
+
+    /// Whether `after` has moved from `before` as expected.
+    fn covers(&self, before: &[Eye], after: &[Eye]) -> bool {
+        let covers = |((before, after), expected): ((&Eye, &Eye), &[Vec4; 6])| {
+            let is_side_covered = |side: usize| {
+                let [change, expected] =
+                    [after.planes[side] - before.planes[side], expected[side]].map(|it| scaled(it, before));
+                let share = (change.dot(expected) / expected.length_squared().max(1e-9)).clamp(0.0, 1.0);
+                let strayed = change - expected * share;
+                strayed.truncate().length() <= 1.0 && strayed.w.abs() <= 1.0
+            };
+            (after.zoom - before.zoom).abs() <= ZOOM * before.zoom && (0..6).all(is_side_covered)
+        };
+        let are_alike = before.len() == after.len() && before.len() == self.0.len();
+        before == after || (are_alike && before.iter().zip(after).zip(&self.0).all(covers))
+    }
+}
+
+/// The change of a side as a turn about `eye` and a shift, each over what is allowed for straying.
+fn scaled(change: Vec4, eye: &Eye) -> Vec4 {
+    (change.truncate() / TURN).extend(change.dot(eye.position.extend(1.0)) / TRAVEL)
 }
 
 /// Follows the cameras from frame to frame, and says when agents must be culled again.
@@ -74,17 +96,20 @@ impl CullingSchedule {
 
     /// Whether all that `eyes` see was kept by the last culling.
     pub fn covers(&self, eyes: &[Eye]) -> bool {
-        self.padding.covers(Padding::between(&self.culled, eyes))
+        self.padding.covers(&self.culled, eyes)
     }
 
     /// What lasts for `frames` more frames, unless the cameras move too fast for that.
     fn padding_for(&self, frames: u32) -> Option<Padding> {
-        let Padding { turn, travel, zoom } = self.motion;
         let factor = SAFETY * frames.min(MOST_FRAMES) as f32;
-        // Rounding moves the planes of a camera that only turns, and turns those of one that only moves.
-        let least = if self.motion == Padding::default() { 0.0 } else { 1e-3 };
-        let padding = Padding { turn: turn * factor + least, travel: travel * factor + 20.0 * least, zoom: zoom * factor };
-        (frames > 0 && WIDEST.covers(padding)).then_some(padding)
+        let padding = Padding(self.motion.0.iter().map(|changes| changes.map(|change| change * factor)).collect());
+        let is_slight = |(changes, eye): (&[Vec4; 6], &Eye)| {
+            let is_slight = |&change: &Vec4| {
+                change.truncate().length() <= WIDEST[0] && scaled(change, eye).w.abs() * TRAVEL <= WIDEST[1]
+            };
+            changes.iter().all(is_slight)
+        };
+        (frames > 0 && padding.0.iter().zip(&self.last).all(is_slight)).then_some(padding)
     }
 
     /// Whether culling before the cameras have moved in this frame is likely to last.
@@ -97,7 +122,7 @@ impl CullingSchedule {
         eyes.clone_into(&mut self.culled);
         let frames = (self.interval + u32::from(is_early)).saturating_sub(self.frames.saturating_add(1));
         self.padding = self.padding_for(frames).unwrap_or_default();
-        self.padding
+        self.padding.clone()
     }
 }
 
@@ -130,10 +155,10 @@ mod tests {
             if is_due {
                 culled = (eye, schedule.begin(&[eye], false));
             }
-            let (before, padding) = culled;
+            let (before, padding) = &culled;
             let points = (0..600).map(|step| eye.position + Quat::from_rotation_y(step as f32) * Vec3::Z * step as f32);
             for point in points.filter(|&point| eye.depth(point) >= 0.0) {
-                assert!(before.depth(point) + padding.turn * point.distance(before.position) + padding.travel > -1e-3);
+                assert!(padding.depth(0, before, point) > -1e-3);
             }
             is_due
         };
