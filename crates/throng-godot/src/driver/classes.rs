@@ -50,6 +50,8 @@ pub trait Classes {
     fn reset_group(&self, node: InstanceId) -> bool;
 
     fn sample_target(&self, node: InstanceId, is_world_in_tree: bool) -> Option<Target>;
+    /// Whether it is a target that need not be asked which world it belongs to.
+    fn is_settled_target(&self, node: InstanceId) -> bool;
     fn sample_prop(&self, node: InstanceId) -> Option<PropSample>;
     /// None too if its properties are not valid.
     fn projectile_settings(&self, node: InstanceId) -> Option<ProjectileSettings>;

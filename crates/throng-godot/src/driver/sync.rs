@@ -38,8 +38,9 @@ impl Driver {
 
     /// Removes the members that have been moved out of the world.
     fn remove_departed(&mut self) {
-        let departed =
-            Vec::from_iter(self.registry.polled_members().filter(|&node| !membership::belongs(node, self.node)));
+        let is_in_tree = self.node().is_inside_tree();
+        let stays = |node| (is_in_tree && self.classes.is_settled_target(node)) || membership::belongs(node, self.node);
+        let departed = Vec::from_iter(self.registry.polled_members().filter(|&node| !stays(node)));
         for node in departed {
             self.remove_node(node);
             self.classes.reset_group(node);

@@ -55,6 +55,10 @@ impl Classes for ClassesND {
         live::<ThrongTargetND>(Some(node)).map(|target| target.bind().sample(is_world_in_tree))
     }
 
+    fn is_settled_target(&self, node: InstanceId) -> bool {
+        live::<ThrongTargetND>(Some(node)).is_some_and(|target| target.bind().is_settled())
+    }
+
     fn sample_prop(&self, node: InstanceId) -> Option<PropSample> {
         live::<ThrongPropND>(Some(node))?.bind().sample()
     }

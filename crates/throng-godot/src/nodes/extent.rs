@@ -1,8 +1,8 @@
 //! How large a node is as a goal: half the scaled width of its shape or sprite.
 
 use godot::classes::{
-    AnimatedSprite2D, CollisionPolygon2D, CollisionShape2D, CollisionShape3D, CsgShape3D, MeshInstance3D, Sprite2D,
-    SpriteBase3D,
+    AnimatedSprite2D, BoxShape3D, CapsuleShape3D, CollisionPolygon2D, CollisionShape2D, CollisionShape3D, CsgShape3D,
+    CylinderShape3D, MeshInstance3D, Shape3D, SphereShape3D, Sprite2D, SpriteBase3D,
 };
 
 use crate::bake::shapes::triangles_3d;
@@ -53,15 +53,26 @@ impl Extent2D {
 impl Extent3D {
     fn width(node: &Gd<Node3D>) -> Option<f32> {
         match_class! { node.clone(),
-            shape @ CollisionShape3D => {
-                let bounds = throng::Bounds::of_triangles(&triangles_3d(&shape.get_shape()?)?);
-                Some(bounds.max.x - bounds.min.x)
-            },
+            shape @ CollisionShape3D => Self::width_of_shape(&shape.get_shape()?),
             obstacle @ ThrongObstacle3D => obstacle.bind().width(),
             sprite @ SpriteBase3D => Some(sprite.get_item_rect().size.x * sprite.get_pixel_size()),
             mesh @ MeshInstance3D => Some(mesh.get_mesh()?.get_aabb().size.x),
             csg @ CsgShape3D => Some(csg.get_aabb().size.x),
             _ => None,
+        }
+    }
+
+    /// A target is measured on every tick, so the usual shapes are not turned into triangles.
+    fn width_of_shape(shape: &Gd<Shape3D>) -> Option<f32> {
+        match_class! { shape.clone(),
+            capsule @ CapsuleShape3D => Some(2.0 * capsule.get_radius()),
+            sphere @ SphereShape3D => Some(2.0 * sphere.get_radius()),
+            cylinder @ CylinderShape3D => Some(2.0 * cylinder.get_radius()),
+            cuboid @ BoxShape3D => Some(cuboid.get_size().x),
+            _ => {
+                let bounds = throng::Bounds::of_triangles(&triangles_3d(shape)?);
+                Some(bounds.max.x - bounds.min.x)
+            },
         }
     }
 }

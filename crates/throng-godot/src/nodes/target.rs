@@ -17,6 +17,7 @@ member_class_nd! {
     pub struct ThrongTargetND {
         /// The sprite or shape that it takes its size from.
         measured: Option<InstanceId>,
+        has_joined_in_tree: bool,
     }
     properties {
         /// The size of what is chased. Agents stop short of it, and their attack range counts from its edge.
@@ -100,10 +101,17 @@ impl ThrongTargetND {
         }
     }
 
+    /// Whether it cannot have left its world unnoticed, while that is in the tree. Any move in the tree makes it join anew.
+    pub(crate) fn is_settled(&self) -> bool {
+        self.has_joined_in_tree && self.base().is_inside_tree()
+    }
+
     fn join(&mut self) -> Option<WorldHandle> {
         let node = self.base().clone();
         self.measured = ExtentND::of_parent(&node);
+        self.has_joined_in_tree = false;
         let mut world = self.find_world()?;
+        self.has_joined_in_tree = node.is_inside_tree();
         let target = self.sample(world.is_inside_tree());
         let added = world.dyn_bind_mut().register_target(node.instance_id(), target);
         report(&node, "joining its world", added).map(|()| world)

@@ -272,6 +272,10 @@ impl Groups {
         require(self.0.iter().map(|group| group.hidden).eq(hidden), "a group counts those that are not drawn")
     }
 
+    pub fn min_radius(&self) -> f32 {
+        self.peopled().fold(f32::MAX, |least, group| group.settings.radius.min(least))
+    }
+
     /// The largest radius of any agent.
     pub fn max_radius(&self) -> f32 {
         self.peopled().fold(0.0, |most, group| group.settings.radius.max(most))

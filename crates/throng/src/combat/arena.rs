@@ -104,6 +104,23 @@ impl Arena<'_> {
         self.targets_near(center, reach, team, visit);
     }
 
+    /// Like [`Self::enemies_near`], among agents that stand on each other. It visits only as many as would have room
+    /// within `reach` of `own`, roughly the nearest.
+    pub fn enemies_in_heap(&self, own: Cylinder, reach: f32, team: u8, mut visit: impl FnMut(Enemy, Cylinder)) {
+        let across = reach / self.groups.min_radius() + 1.0;
+        let mut left = (across * across) as usize;
+        let widest = reach + self.groups.max_radius();
+        self.combat.threats.each(own.feet, widest, self.goals.hostile_teams(team), |seen, _| {
+            let enemy = Enemy::Agent(self.store.slots.id(seen.slot));
+            if let Some((body, _)) = self.find(enemy, team, own.middle()) {
+                visit(enemy, body);
+            }
+            left = left.saturating_sub(1);
+            if left == 0 { -1.0 } else { widest }
+        });
+        self.targets_near(own.middle(), reach, team, visit);
+    }
+
     /// The same for targets alone. With their walls, buildings count as up to half as wide again.
     #[inline]
     pub fn targets_near(&self, center: Vec3, reach: f32, team: u8, mut visit: impl FnMut(Enemy, Cylinder)) {

@@ -59,11 +59,18 @@ impl CombatContext<'_> {
                 victims.push(enemy);
             }
         };
-        arena.enemies_near(own.middle(), reach + own.radius + 0.5 * own.height, group.team, &mut sweep);
-        if matches!(sighting.enemy, Enemy::Barrier(_)) {
+        let (around, hostile) = (reach + own.radius + 0.5 * own.height, self.goals.hostile_teams(group.team));
+        let is_heaped = self.combat.threats.is_heaped(own.feet, around, hostile, || self.groups.min_radius());
+        if is_heaped {
+            arena.enemies_in_heap(own, around, group.team, &mut sweep);
+        } else {
+            arena.enemies_near(own.middle(), around, group.team, &mut sweep);
+        }
+        if is_heaped || matches!(sighting.enemy, Enemy::Barrier(_)) {
             sweep(sighting.enemy, sighting.body);
         }
         victims.sort_unstable();
+        victims.dedup();
         let blow = group.attack.blow;
         for enemy in victims.drain(..) {
             self.land(enemy, &blow, power, id.0 as i64, from);

@@ -14,6 +14,8 @@ use crate::spatial::Store;
 const SIDE: f32 = 8.0;
 /// A square with more agents than this holds them as a tree. A search visits no more than this many of them.
 const THRONGED: usize = 192;
+/// Agents are in a heap if there are this many times as many as have room side by side.
+const HEAPED: f32 = 2.0;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Seen {
@@ -174,6 +176,21 @@ impl ThreatGrid {
         }
     }
 
+    /// Whether agents of `teams` near `center` stand on each other in a heap, even if each has only `radius`.
+    pub fn is_heaped(&self, center: Vec3, reach: f32, teams: u32, radius: impl Fn() -> f32) -> bool {
+        let mut is_heaped = false;
+        self.near([center.xz(); 2], reach, teams, |square| {
+            let count = self.members(square).len();
+            if count > THRONGED {
+                let width = 2.0 * radius();
+                is_heaped |=
+                    count as f32 * width * width > HEAPED * (square.high - square.low + width).element_product();
+            }
+            reach
+        });
+        is_heaped
+    }
+
     /// Whether any agent of `teams` may be within `reach` of one in `square`.
     pub fn is_near(&self, square: &Square, reach: f32, teams: u32) -> bool {
         let mut found = false;
@@ -194,13 +211,13 @@ impl ThreatGrid {
                 tree::search(self.members(square), Bounds::of([center]), reach * reach, |seen, squared| {
                     reach = visit(seen, squared.sqrt()).min(reach);
                     left -= 1;
-                    if left == 0 { -1.0 } else { reach * reach }
+                    if left == 0 || reach < 0.0 { -1.0 } else { reach * reach }
                 });
                 return reach;
             }
             for seen in self.members(square) {
                 let squared = seen.position.distance_squared(center);
-                if squared <= reach * reach {
+                if reach >= 0.0 && squared <= reach * reach {
                     reach = visit(seen, squared.sqrt()).min(reach);
                 }
             }

@@ -374,3 +374,13 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_swing_into_a_heap_hits_no_more_than_would_have_room() {
+    let mut stage = field();
+    let heap = stage.spawn(GroupSettings { separation: 0.0, ..dummy(2) }, lattice([1.0, 0.0, 1.0], 40, 1600, 0.01));
+    stage.spawn(GroupSettings { separation: 0.0, ..armed(1, AttackKind::Melee) }, [v(0.2, 0.0, 1.2)]);
+    assert!(stage.run_until(3.0, |world| !world.events().damage.is_empty()));
+    let hit = stage.healths(&heap).into_iter().filter(|&health| health < 100.0).count();
+    assert!((10..60).contains(&hit), "{hit}");
+}
