@@ -1,8 +1,10 @@
 //! Measures Throng's side of the benchmarks. `cargo xtask bench` runs it, and each run prints one line of JSON.
 
 mod colony;
+mod crowds;
 mod instructions;
 mod net;
+mod pictures;
 
 use std::time::Instant;
 
@@ -198,12 +200,15 @@ fn main() {
             let mode = if mode == "exact" { throng::net::Mode::Exact } else { throng::net::Mode::Corrected };
             net::run(mode, count.parse().expect("the count is a number"), &town)
         }
+        ["crossings", folder] => crowds::describe(folder.as_ref()),
+        ["crowds", folder] => crowds::run(folder.as_ref()),
         ["sleepers"] => colony::sleepers(),
         ["instructions", scene] => instructions::run(scene),
         ["samples", folder] => json!({ "bytes": samples::write(folder.as_ref()).expect("the folder can be written") }),
         _ => panic!(
             "usage: throng-bench peers COUNT | memory | resting | errands MAP | sites | colony MAP | sleepers \
-             | queries | net MODE COUNT LEVEL | level LEVEL | samples FOLDER | instructions SCENE"
+             | queries | net MODE COUNT LEVEL | level LEVEL | samples FOLDER | instructions SCENE \
+             | crossings FOLDER | crowds FOLDER"
         ),
     };
     println!("{result}");

@@ -19,7 +19,7 @@ pub use horde::HORDE;
 pub use levels::{TOWER_TOP, WINDOW_ROOM, courtyard, door_and_gate, l_bend, tower_and_room, town};
 pub use plains::{among_resting, peers};
 pub use routes::ROUTES;
-pub use script::{Applied, Scene, Script};
+pub use script::{Applied, Scene, Script, obstacle};
 use throng::glam::{Affine3A, Quat, Vec3};
 use throng::{BakeSettings, Geometry, Level, Role, Triangle, World, shapes};
 

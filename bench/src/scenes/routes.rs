@@ -1,7 +1,7 @@
 //! Orders of every kind in the courtyard, while its doors, links and walls change.
 
 use throng::glam::Vec3;
-use throng::{Bounds, Command, Destination, Edit, GroupSettings, LinkKind, Movement, Order, Status};
+use throng::{Bounds, Command, Destination, Edit, Formation, GroupSettings, LinkKind, Movement, Order, Status};
 
 use super::script::{Scene, Script, at, idler, link, obstacle, zone};
 use super::{courtyard, lattice};
@@ -70,6 +70,14 @@ fn script(script: &mut Script, tick: u64) {
         35 | 330 | 640 | 930 => script.scatter(script.all("porters"), plain),
         36 => script.scatter(script.all("carts"), Order { priority: 9, ..nearby }),
         50 => script.send(script.all("squad"), rows(at(-22.0, 8.0), 9, 1.5), queued),
+        55 | 690 => {
+            let mut ranks = Formation::at(at(16.0, 20.0));
+            ranks.facing = Vec3::NEG_X;
+            ranks.keeps_shape = true;
+            ranks.keeps_facing = tick == 55;
+            script.send(script.all("squad"), Destination::Ranks(ranks), if tick == 55 { queued } else { plain });
+        }
+        58 => script.apply(Command::SetFacings(script.all("crowd").into_iter().map(|id| (id, Vec3::Z)).collect())),
         60 => script.apply(Command::MoveTo { ids: script.all("crowd"), position: PEN }),
         70 => script.apply(Command::MoveTo { ids: script.all("climbers"), position: TOWER }),
         80 => script.scatter(script.all("flyers"), Order { radius: 1.0, ..plain }),

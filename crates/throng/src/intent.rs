@@ -10,6 +10,9 @@ const PACKING: f32 = 1.15;
 /// A point of a route is passed when the agent is less than this many radii short of being level with it.
 pub(crate) const PASSED: f32 = 0.25;
 
+/// Nearing its stop, an agent covers this share of the distance left in a second, if its brakes allow.
+pub(crate) const APPROACH: f32 = 6.0;
+
 /// An agent that is held up takes a link from within this many radii of its start.
 pub(crate) const BOARDING: f32 = 3.0;
 
@@ -80,9 +83,20 @@ impl Aim<f32> {
 #[repr(align(64))]
 pub(crate) struct SteeringTarget {
     pub aim: Aim<f32>,
-    /// The unit direction of the leg that leads there, and whether that is over an edge.
+    /// The unit direction of the leg that leads there, and whether that is over an edge. For an enemy, its velocity.
     pub heading: Vec2,
     pub drops: bool,
+    /// The way to face, or zero; and within how many metres of the spot.
+    pub facing: Vec2,
+    pub facing_range: f32,
+}
+
+impl SteeringTarget {
+    /// Whether a step can work with its numbers.
+    pub fn is_possible(&self) -> bool {
+        let lengths = [self.heading.length(), self.facing.length(), self.facing_range];
+        self.aim.is_possible() && lengths.into_iter().all(is_length)
+    }
 }
 
 /// How an agent means to move this tick.

@@ -55,7 +55,9 @@ pub mod view;
 mod workers;
 mod world;
 
-pub use agents::{Attack, AttackKind, Blow, Choice, Effects, GroupSettings, Growth, MAX_LEVEL, Movement, Stat, TEAMS};
+pub use agents::{
+    Attack, AttackKind, Blow, Choice, Effects, GroupSettings, Growth, MAX_LEVEL, Movement, Preset, Stat, TEAMS,
+};
 pub use behavior::{Action, Behavior, Character, Need, Place, State, Traced, Transition};
 pub use combat::{Blast, Launch, ProjectileSettings, Prop, TowerSettings};
 pub use error::{Error, MAX_COORDINATE};
@@ -71,7 +73,7 @@ pub use level::{
 };
 pub use math::{Bounds, SimdLevel};
 pub use nav::FloorPoints;
-pub use orders::{Destination, Order, Placed, Target};
+pub use orders::{Destination, Formation, Order, Placed, Target};
 pub use packing::MAX_STORED_BYTES;
 pub use save::{Loaded, Recorder, Replay};
 pub use settings::WorldSettings;

@@ -39,11 +39,13 @@ const PIXELS := 32.0
 
 func test_the_api_is_as_listed() -> void:
 	var found := Api.lines()
-	if OS.get_environment("THRONG_WRITE_API") == "1":
-		_write(LISTING, "\n".join(found) + "\n")
 	var listed := FileAccess.get_file_as_string(LISTING).replace("\r", "").split("\n", false)
+	var outgrown := Array(listed).filter(func(line: String) -> bool: return line not in found and _has_grown(line, found))
+	if OS.get_environment("THRONG_WRITE_API") == "1":
+		listed = PackedStringArray(Array(found) + outgrown)
+		_write(LISTING, "\n".join(listed) + "\n")
 	for line: String in listed:
-		check(line in found, "removed or changed: " + line)
+		check(line in found or line in outgrown, "removed or changed: " + line)
 	for line: String in found:
 		check(line in listed, "not listed, so run this with THRONG_WRITE_API=1: " + line)
 
@@ -124,8 +126,20 @@ func _shared_members(type: String) -> Dictionary:
 	return members
 
 
+## Whether [param line] is a method that has only gained optional arguments at its end.
+func _has_grown(line: String, found: PackedStringArray) -> bool:
+	var head := line.get_slice(") -> ", 0)
+	var tail := line.trim_prefix(head)
+	for other: String in found:
+		if " func " in line and other.begins_with(head) and other.ends_with(tail):
+			var added := other.trim_prefix(head).trim_suffix(tail)
+			if (added.begins_with(", ") or head.ends_with("(")) and added.count(": ") == added.count(" = "):
+				return true
+	return false
+
+
 func _flat(text: String) -> String:
-	return text.replace("3D", "2D").replace("Vector3", "Vector2").replace("AABB", "Rect2")
+	return text.replace("Vector3(0, 0, 0)", "Vector2(0, 0)").replace("3D", "2D").replace("Vector3", "Vector2").replace("AABB", "Rect2")
 
 
 func _are_twins(type: String, key: String, flat: String, solid: String) -> bool:

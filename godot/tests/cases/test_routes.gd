@@ -22,7 +22,7 @@ func test_orders_arrive_fail_and_queue_in_batches() -> void:
 	ground.set_cell_cost(Vector2i(8, 2), 1)
 	flat.step(400)
 	same(arrived.slice(1), [ids[2], ids[1]])
-	for bad: Callable in [flat.move_to.bind(ids, at(0, 0), 0.0, 8), flat.move_to.bind(ids, at(0, 0), 0.0, 0, 500)]:
+	for bad: Callable in [flat.move_to.bind(ids, at(0, 0), 0.0, 64), flat.move_to.bind(ids, at(0, 0), 0.0, 0, 500)]:
 		bad.call()
 		expect_error("move_to: ")
 	flat.patrol(ids, [])

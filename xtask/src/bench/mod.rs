@@ -1,7 +1,7 @@
 //! `cargo xtask bench`. Every contender is a process that prints its figures as a last line of JSON.
 
 mod colony;
-mod crowds;
+mod contenders;
 mod instructions;
 mod net;
 mod play;
@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use crowds::Contenders;
+use contenders::Contenders;
 use serde_json::{Map, Value};
 
 use crate::godot::{Godot, run_checked_for};
@@ -31,6 +31,8 @@ enum Name {
     Horde,
     /// The most agents that the horde demo holds in real time, and what that leaves of the main thread.
     Play,
+    /// How well crowds get past each other, beside Godot's avoidance. It draws the tracks into target/crowds.
+    Crowds,
     /// Routes and edits on five published maps, beside AStarGrid2D.
     Routes,
     /// Finding the best of up to 180,000 sites, beside a linear scan.
@@ -84,6 +86,12 @@ fn measure(name: Name) -> Result<Figures> {
         Name::Instructions => instructions::run(&program())?,
         Name::Horde => Contenders::prepare(godot()?)?.horde()?,
         Name::Play => play::run(&Contenders::prepare(godot()?)?)?,
+        Name::Crowds => {
+            let folder = shell::target().join("crowds");
+            throng(&["crossings".as_ref(), folder.as_os_str()])?;
+            script(&Godot::find()?, "peer_avoidance", &[&folder])?;
+            throng(&["crowds".as_ref(), folder.as_os_str()])?
+        }
         Name::Routes => routes::run(&godot()?)?,
         Name::Net => net::run(&godot()?)?,
         Name::Bake => {

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::crowds::Contenders;
+use super::contenders::Contenders;
 use super::{Figures, number, object, script_in};
 use crate::godot::Godot;
 

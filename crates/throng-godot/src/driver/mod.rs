@@ -32,8 +32,8 @@ use std::fmt::Display;
 
 use authority::Authority;
 pub use calls::{
-    EFFECT_FLAGS, FAILURE_NONE, GroupHandle, MOVE_ATTACKING, MOVE_NEARBY, MOVE_QUEUED, MoveOptions, STATUS_DEAD,
-    find_site, fire,
+    EFFECT_FLAGS, FAILURE_NONE, GroupHandle, MOVE_ATTACKING, MOVE_KEEP_FACING, MOVE_KEEP_SHAPE, MOVE_NEARBY,
+    MOVE_QUEUED, MoveOptions, STATUS_DEAD, find_site, fire,
 };
 pub use classes::{Classes, Drawing, FrameInput, WorldHandle, WorldNode};
 pub use frame::{RunSettings, step};

@@ -45,6 +45,7 @@ pub(crate) struct SteeringState {
     /// What it is heading for now.
     pub goal: GoalId,
     pub slot: u32,
+    pub manner: Manner,
     /// Its cell's number within the chunk that its position lies in. Has no meaning in the air.
     pub cell: u32,
     /// For drawing: the way its head points.
@@ -56,6 +57,40 @@ pub(crate) struct SteeringState {
     /// For drawing: its facing a tick ago.
     pub last_facing: Direction,
     pub status: Status,
+}
+
+/// How an agent deals with those in its way. Lanes read it as one word.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Manner {
+    /// How far it turns to the right of its way: the tangent of half the angle, times [`Self::RIGHT_ANGLE`].
+    pub swerve: i8,
+    /// How much of a stream it meets, up to [`Self::MOST`].
+    pub caution: u8,
+    /// For how many looks it has been going round others that stand.
+    pub detoured: u8,
+    /// It grows while those who come against it hold it up, up to [`Self::MOST`].
+    pub impatience: u8,
+}
+
+impl Manner {
+    pub const RIGHT_ANGLE: f32 = 64.0;
+    pub const MOST: u8 = 127;
+    /// The bits that looking ahead sets.
+    pub const OF_A_LOOK: u32 = 0x00ff_ffff;
+
+    /// The cosine and sine of its swerve.
+    #[inline(always)]
+    pub fn turn(self) -> Vec2 {
+        Self::turn_of(self.swerve)
+    }
+
+    #[inline(always)]
+    pub const fn turn_of(swerve: i8) -> Vec2 {
+        let half = swerve as f32 / Self::RIGHT_ANGLE;
+        let scale = 1.0 / (1.0 + half * half);
+        Vec2::new((1.0 - half * half) * scale, 2.0 * half * scale)
+    }
 }
 
 /// The part of a [`SteeringState`] that is stepped eight agents at a time.
@@ -83,6 +118,11 @@ impl Kinematics {
         for (word, part) in self.jostle.iter_mut().zip(drift.to_array()) {
             *word = part.to_bits() & 0xffff_0000 | *word & 0xffff;
         }
+    }
+
+    /// A word of [`Self::jostle`], with `more` added to its push.
+    pub fn with_more_push(word: u32, more: f32) -> u32 {
+        word & 0xffff_0000 | ((f32::from_bits(word << 16) + more).to_bits() + 0x8000) >> 16
     }
 
     /// Eight agents' drift and push along one axis, as words of [`Self::jostle`].
@@ -197,6 +237,8 @@ bit_flags!(Body: u8 {
     /// It turns that way as fast as it can, until it next steers.
     TURNS_LEFT,
     TURNS_RIGHT,
+    /// It holds a post, and gives way only to heavier bodies.
+    BRACED,
 });
 
 impl Body {
@@ -250,9 +292,18 @@ impl Body {
 }
 
 impl SteeringState {
+    /// Turns it at once to the unit direction `way`, unless it is on a wall.
+    pub fn face(&mut self, way: Vec2) {
+        if self.gait != Gait::Climb {
+            self.kinematics.facing = crate::math::lift(way, 0.0);
+            self.last_facing = Direction::new(self.kinematics.facing);
+        }
+    }
+
     pub fn new(slot: u32, gait: Gait, cell: u32, facing: Vec3) -> Self {
         Self {
             slot,
+            manner: Manner::default(),
             cell,
             kinematics: Kinematics { drive: Vec3::ZERO, jostle: [0; 2], facing },
             nav_cache: NavCache::default(),

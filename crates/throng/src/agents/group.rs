@@ -88,6 +88,13 @@ pub struct GroupSettings {
     pub pickup: bool,
     /// The group in which an agent is spawned wherever one of these dies. It is given that one's experience value.
     pub drops: Option<GroupId>,
+    /// How far its walkers look ahead for others that cross their way, as a multiple of 15 radii. At 0 they notice
+    /// only their neighbours.
+    pub look_ahead: f32,
+    /// The seconds that it keeps behind the one ahead, as people do. At 0 it follows as closely as it can.
+    pub time_gap: f32,
+    /// Whether its walkers take a longer way to get round a queue.
+    pub avoids_congestion: bool,
 }
 
 impl Default for GroupSettings {
@@ -122,6 +129,9 @@ impl Default for GroupSettings {
             growth: Growth::default(),
             pickup: false,
             drops: None,
+            look_ahead: 1.0,
+            time_gap: 0.0,
+            avoids_congestion: true,
         }
     }
 }
@@ -153,9 +163,36 @@ impl GroupSettings {
             ("attack_range", self.attack_range, 0.0, 1000.0),
             ("aim_spread", self.aim_spread, 0.0, 1000.0),
             ("imperfection", self.imperfection, 0.0, 1.0),
+            ("look_ahead", self.look_ahead, 0.0, 2.0),
+            ("time_gap", self.time_gap, 0.0, 10.0),
         ]
         .into_iter()
         .try_for_each(|(name, value, min, max)| check(name, value, min, max))
+    }
+
+    /// Whether a change to `new` matters only to agents that are moving, who read it at their next steering.
+    pub(crate) fn differs_only_in_steering(&self, new: &Self) -> bool {
+        let Self { strafe_speed, pushed_speed, fall_speed, acceleration, turn_rate, .. } = *self;
+        let Self { alignment, cohesion, aim_spread, imperfection, look_ahead, time_gap, .. } = *self;
+        // One that had no speed may be at rest with somewhere to go.
+        let kept = |old: f32, new: f32| if old > 0.1 { old } else { new };
+        *self
+            == Self {
+                speed: kept(self.speed, new.speed),
+                climb_speed: kept(self.climb_speed, new.climb_speed),
+                strafe_speed,
+                pushed_speed,
+                fall_speed,
+                acceleration,
+                turn_rate,
+                alignment,
+                cohesion,
+                aim_spread,
+                imperfection,
+                look_ahead,
+                time_gap,
+                ..new.clone()
+            }
     }
 
     /// The distance within which others matter to one of its agents.

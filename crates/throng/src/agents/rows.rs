@@ -8,8 +8,8 @@ use crate::id::{GoalId, GroupId};
 use crate::intent::{Intent, Status};
 use crate::math::Direction;
 
-/// Sixteen floats and two other words, six numbers of 16 bits, and 24 bytes.
-pub(crate) const ROW_BYTES: usize = 4 * 18 + 2 * 6 + 24;
+/// Sixteen floats and two other words, six numbers of 16 bits, and 28 bytes.
+pub(crate) const ROW_BYTES: usize = 4 * 18 + 2 * 6 + 28;
 
 /// Velocity is mostly close to drive, and wish to facing, so their difference in bits is what is stored. Doing this
 /// twice undoes it.
@@ -32,6 +32,7 @@ pub(crate) fn row_to_bytes(body: &Body, steering: &SteeringState) -> [u8; ROW_BY
     let turned: [i8; 3] = std::array::from_fn(|axis| steering.last_facing.0[axis].wrapping_sub(facing[axis]));
     let ways = [direction.0, turned, steering.up.0].map(|way| way.map(|part| part as u8));
     let all = words.into_iter().flat_map(u32::to_le_bytes).chain(halves.into_iter().flat_map(u16::to_le_bytes));
+    let all = all.chain(bytemuck::cast::<_, [u8; 4]>(steering.manner));
     let (mut bytes, all) = (
         [0; ROW_BYTES],
         all.chain(small).chain(shape).chain(runs).chain(steering.mark).chain(ways.into_iter().flatten()),
@@ -48,6 +49,7 @@ pub(crate) fn row_from_bytes(bytes: &[u8; ROW_BYTES]) -> Option<(Body, SteeringS
     let mut words: [u32; 18] = std::array::from_fn(|_| u32::from_le_bytes(take(rest)));
     differ(&mut words);
     let [group, order, flags, goal, think, stall] = std::array::from_fn(|_| u16::from_le_bytes(take(rest)));
+    let manner = bytemuck::cast(take::<4>(rest));
     let ([quiet, marks, bits, gait, intent, status], shape, runs, mark) =
         (take(rest), take(rest), take(rest), take(rest));
     let [direction, turned, up] = std::array::from_fn(|_| Direction(take(rest).map(|part| part as i8)));
@@ -58,6 +60,7 @@ pub(crate) fn row_from_bytes(bytes: &[u8; ROW_BYTES]) -> Option<(Body, SteeringS
     let facing = Direction::new(kinematics.facing).0;
     let steering = SteeringState {
         slot: words[16],
+        manner,
         cell: words[17],
         kinematics,
         nav_cache: NavCache { shape, runs, direction, bits },

@@ -77,7 +77,7 @@ impl BehaviorContext<'_> {
     pub fn hold_position(&mut self, slot: u32) {
         self.make_way_for_order(slot);
         let mut orders = self.orders();
-        orders.stand(slot);
+        orders.take_post(slot);
         orders.set_asleep(slot, false);
     }
 

@@ -73,7 +73,7 @@ impl Arena<'_> {
             }
             Enemy::Target(id) => {
                 let goal = Some(&self.goals[id]).filter(|goal| self.goals.is_hunted(goal, team))?;
-                Some((body_of(goal), Vec3::ZERO))
+                Some((body_of(goal), crate::math::lift(goal.velocity, 0.0)))
             }
             Enemy::Barrier(key) => {
                 self.combat.breaches.iter().find(|breach| breach.key == key)?;

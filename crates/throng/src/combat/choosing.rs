@@ -96,7 +96,12 @@ impl Seeker<'_> {
         let (attack, range) = (&self.group.attack, self.group.attack_range);
         let (body, velocity) = self.arena.find(enemy, self.group.team, self.own().middle())?;
         let (gap, is_current) = (self.own().gap(body), enemy == self.fighter.enemy);
+        // It keeps pace with an enemy that walks away, and would never lose that one.
+        let is_at_leash = attack.leash > 0.0 && self.body.position.distance(self.anchor) > attack.leash + range;
         let follows = match (self.stance, enemy) {
+            (Stance::Free, Enemy::Agent(_)) if is_at_leash && self.fighter.lands == 0 && velocity != Vec3::ZERO => {
+                return None;
+            }
             (Stance::Only(goal), Enemy::Target(own)) if goal != own => return None,
             (Stance::Only(_), Enemy::Agent(_)) => return None,
             _ if is_current && self.fighter.lands != 0 => true,

@@ -6,7 +6,7 @@ use super::{CombatContext, Enemy, Plan, Sighting};
 use crate::agents::{AttackKind, Body, Flags, Gait, Stat, entry};
 use crate::behavior::{Action, Inputs, Stage};
 use crate::id::GoalId;
-use crate::intent::{Aim, Intent, Stance};
+use crate::intent::{Aim, Intent, Stance, SteeringTarget};
 use crate::math::{Purpose, Random};
 use crate::orders::Waypoint;
 use crate::time::Tick;
@@ -20,6 +20,8 @@ const CHECK: f32 = 0.6;
 const LEASHED: f32 = 2.0;
 /// One that has strayed this many metres needs a new way back.
 const STRAYED: f32 = 0.75;
+/// An enemy is leaving from this many metres a second on.
+const LEAVING: f32 = 0.3;
 const PLANS_PER_PIECE: usize = 256;
 /// The turn of an agent that has left the list.
 const NEVER: Tick = Tick::MAX;
@@ -65,6 +67,7 @@ impl CombatContext<'_> {
             (Some(action), _) if action != Action::Script => Stance::Passive,
             (_, Some(order)) if order.waypoint.fights => Stance::Free,
             (_, Some(order)) if body.flags.has(Flags::ARRIVED) || order.failure.is_some() => Stance::Stand,
+            (_, Some(order)) if order.waypoint.is_held_post() => Stance::Stand,
             (_, Some(_)) => Stance::Passive,
             _ if body.order != GoalId::ANY => Stance::Only(body.order),
             _ if body.flags.has(Flags::ROUTED) => Stance::Stand,
@@ -140,7 +143,11 @@ impl CombatContext<'_> {
         let group = &self.groups[body.group].settings;
         let is_ranged = matches!(group.attack.kind, AttackKind::Projectile | AttackKind::Cast);
         let strafes = group.attack.strafe > 0.0 && sighting.in_range && !matches!(sighting.enemy, Enemy::Barrier(_));
-        let stands = stance == Stance::Stand || winds_up || (sighting.in_range && is_ranged && !strafes);
+        let velocity = sighting.velocity.xz();
+        // A swing follows an enemy that would otherwise have left its reach.
+        let is_leaving = velocity.dot((sighting.body.feet - body.position).xz().normalize_or_zero()) > LEAVING;
+        let is_rooted = winds_up && (is_ranged || !is_leaving);
+        let stands = stance == Stance::Stand || is_rooted || (sighting.in_range && is_ranged && !strafes);
         let mut sidestep = 0.0;
         if strafes && !stands {
             let round = self.combat.fighters[slot as usize].ready;
@@ -148,10 +155,11 @@ impl CombatContext<'_> {
             sidestep = side * group.attack.strafe * group.strafe_speed;
         }
         // Walkers go by the distance on the floor.
-        let feet = sighting.body.feet;
+        let feet = sighting.body.feet + sighting.velocity * (0.5 * TURN);
         let spot = if steering.gait == Gait::Walk { feet.with_y(body.position.y) } else { feet };
         let stirs = !faces || !sighting.in_range || sidestep != 0.0 || !body.is_engaged();
-        *entry(&mut self.combat.aims, slot) = Aim::at_enemy(spot, sighting.body.radius, sidestep);
+        let aim = Aim::at_enemy(spot, sighting.body.radius, sidestep);
+        *entry(&mut self.combat.aims, slot) = SteeringTarget { aim, heading: velocity, ..SteeringTarget::default() };
         self.orders().engage(slot, !stands, sighting.in_range);
         if stirs {
             self.store.wake(slot);

@@ -51,7 +51,7 @@ use crate::agents::{Body, Column, GroupSettings, Groups, Stat};
 use crate::behavior::{BehaviorContext, Behaviors, Trace};
 use crate::event::Events;
 use crate::id::{AgentId, TowerId};
-use crate::intent::Aim;
+use crate::intent::SteeringTarget;
 use crate::level::Level;
 use crate::names::{Name, Names};
 use crate::nav::{Goals, Nav};
@@ -68,7 +68,7 @@ pub(crate) struct Combat {
     pub fighters: Column<Fighter>,
     pub records: Column<Record>,
     /// For `motion`: where the enemy of each engaged agent is.
-    pub aims: Vec<Aim<f32>>,
+    pub aims: Vec<SteeringTarget>,
     /// For `motion`: what the speed of each paced agent is multiplied by.
     pub paces: Vec<f32>,
     /// Those who have an enemy or are to look for one.

@@ -110,10 +110,11 @@ fn steer<S: Simd>(
     (rows, pairs): (Range<usize>, &[(u32, u32)]),
     report: &mut Report,
 ) -> u64 {
-    let skips = set_desired(simd, scene, blocks, &scene.bodies[rows.clone()], rows.start / ROWS_PER_BATCH);
+    let bodies = &scene.bodies[rows.clone()];
+    let skips = set_desired(simd, scene, blocks, bodies, rows.start / ROWS_PER_BATCH);
     let mut crowds = [Crowd::new(simd); BLOCKS];
     find_neighbors(simd, scene, search, (blocks, &mut crowds), skips, (rows, pairs), report);
-    steer_blocks(simd, scene, blocks, &crowds, skips);
+    steer_blocks(simd, scene, blocks, bodies, &crowds, skips);
     stride_blocks(simd, scene, blocks)
 }
 

@@ -147,8 +147,10 @@ pub(super) struct Block {
     pub goal: Aim<Row>,
     /// What its speed is multiplied by.
     pub pace: Row,
-    /// The direction of the leg that leads to the next point of its route.
+    /// The direction of the leg that leads to the next point of its route, or the velocity of what it heads for.
     pub heading: [Row; 2],
+    /// Whether its steering target says which way to face.
+    pub told_to_face: Lanes,
     pub column: [[i32; LANES]; 2],
     /// The chunk under it, or -1.
     pub chunk: [i32; LANES],
@@ -157,6 +159,7 @@ pub(super) struct Block {
     /// The steering state's gait, intent and goal.
     pub will: [u32; LANES],
     pub stall: [u32; LANES],
+    pub manner: [u32; LANES],
     /// Whether it is not upright, or has changed its gait in this step.
     pub unusual: Lanes,
 
@@ -174,6 +177,8 @@ pub(super) struct Block {
     pub direction: Rows,
     pub to_goal: Rows,
     pub distance: Row,
+    /// The distance from its goal at which it stops.
+    pub stop: Row,
     pub speed: Row,
     /// `direction` on the ground plane at unit length, as its neighbours will see it.
     pub wish: [Row; 2],
@@ -252,7 +257,8 @@ impl Block {
         (self.drive, self.facing) = (Rows(drive), Rows([facing_x, facing_y, facing_z]));
         self.jostle = bytemuck::cast([jostle_x, jostle_z]);
         let [shape, flow, runs, will] = gather(simd, steering, offset_of!(SteeringState, nav_cache));
-        let [slot, _, up, _] = gather(simd, steering, offset_of!(SteeringState, slot));
+        let [slot, manner, _, up] = gather(simd, steering, offset_of!(SteeringState, slot));
+        self.manner = bits(manner).to_array();
         (self.shape, self.flow, self.slot) = (bits(shape).to_array(), bits(flow).to_array(), bits(slot).to_array());
         (self.runs, self.stall) = ((bits(runs) & 0xffff).to_array(), (bits(runs) >> 16).to_array());
         self.will = bits(will).to_array();
@@ -287,21 +293,30 @@ impl Block {
         {
             self.pace[lane % LANES] = scene.paces[self.slot[lane % LANES] as usize];
         }
+        self.told_to_face = 0;
         // Most blocks have the groups and goals of the one that was here before.
         let goals = u32x8::load_array_ref(simd, &self.will) >> 16;
         if (goals.simd_ge(u32::from(GoalId::OWN.0)) & goals.simd_le(u32::from(GoalId::ENEMY.0))).any_true() {
             let steering_targets = map_lanes(steering, |steering| match (steering.goal, steering.slot as usize) {
                 (GoalId::OWN, slot) => (&scene.steering_targets[slot].aim, scene.steering_targets[slot].heading),
-                (GoalId::ENEMY, slot) => (&scene.enemies[slot], Vec2::ZERO),
-                (goal, _) => (&scene.goals[goal].aim, Vec2::ZERO),
+                (GoalId::ENEMY, slot) => (&scene.enemies[slot].aim, scene.enemies[slot].heading),
+                (goal, _) => (&scene.goals[goal].aim, scene.goals[goal].velocity),
             });
             (self.goal.0, self.goals) = (transpose(simd, map_lanes(steering_targets, |(aim, _)| &aim.0)), Self::NONE);
             self.heading = [
                 map_lanes(steering_targets, |(_, heading)| heading.x),
                 map_lanes(steering_targets, |(_, heading)| heading.y),
             ];
+            if scene.has_facings {
+                for (lane, steering) in steering.into_iter().enumerate().filter(|(_, own)| own.goal == GoalId::OWN) {
+                    self.told_to_face |=
+                        u8::from(scene.steering_targets[steering.slot as usize].facing_range > 0.0) << lane;
+                }
+            }
         } else if replace(&mut self.goals, goals) {
             self.goal.0 = transpose(simd, map_lanes(steering, |steering| &scene.goals[steering.goal].aim.0));
+            let velocities = map_lanes(steering, |steering| scene.goals[steering.goal].velocity);
+            self.heading = [map_lanes(velocities, |velocity| velocity.x), map_lanes(velocities, |velocity| velocity.y)];
         }
 
         self.stale(simd, scene)

@@ -17,8 +17,8 @@ const ESCAPE_FOR: f32 = 0.75;
 pub(crate) const FIELD_READ_EVERY: f32 = 0.1;
 /// It does so after this many ticks too, for which a new tile is marked as such.
 const MOST_TICKS_UNREAD: u32 = NavCache::MOST_STEERINGS as u32 + 1;
-/// An agent with no resting agent near looks for one again after about this many seconds.
-const RESTING_LOOK_EVERY: f32 = 0.125;
+/// An agent looks ahead, and for resting agents while it has none near, about once in this many seconds.
+const LOOK_EVERY: f32 = 0.125;
 
 /// Times here are counted in steerings.
 pub(super) struct Cadence {
@@ -34,8 +34,8 @@ pub(super) struct Cadence {
     pub stall: [u16; 2],
     /// For how many further steerings a reading of its field holds.
     pub field_reads: u8,
-    /// A power of two.
-    pub resting_looks: u32,
+    /// From one look to the next. A power of two.
+    pub looks: u32,
 }
 
 impl Cadence {
@@ -50,7 +50,7 @@ impl Cadence {
             rest: steerings(REST_AFTER) as u8,
             stall: [STUCK_AFTER, STUCK_AFTER + ESCAPE_FOR].map(|seconds| steerings(seconds) as u16),
             field_reads: (steerings(FIELD_READ_EVERY).min(MOST_TICKS_UNREAD / interval) - 1) as u8,
-            resting_looks: 1 << steerings(RESTING_LOOK_EVERY).ilog2(),
+            looks: 1 << steerings(LOOK_EVERY).ilog2(),
         }
     }
 

@@ -7,9 +7,11 @@ use std::mem::offset_of;
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 
+use super::Scene;
 use super::block::{Block, State, Traits};
 use crate::agents::{Body, Flags, Group};
 use crate::math::lanes::{LANES, Row, Rows, Wide3, bits, gather, load, map_lanes};
+use crate::math::min;
 use crate::nav::Flow;
 
 /// The closing speed allowed for each body width of room, in multiples of the agent's own speed.
@@ -24,12 +26,21 @@ const GLANCING: f32 = 0.22;
 const PASSING: f32 = 0.4;
 /// The cosine and sine of the angle at which an agent tries to slip past: 70°.
 pub(super) const SLIP: [f32; 2] = [0.342, 0.94];
-/// Two whose wishes have a cosine under this pass shoulder to shoulder, at a share of their usual distance that goes
-/// from the first at a standstill to the second at full speed. Otherwise two streams lock each other in a doorway.
-const ONCOMING: f32 = -0.1;
-const SHOULDERS: [f32; 2] = [0.15, 0.75];
+/// Among a stream that comes against it, it closes and shoves by these instead.
+const CAUTIOUS_CLOSING: f32 = 0.81;
+const CAUTIOUS_SHOVE: f32 = 0.098;
+/// Two whose wishes have a cosine under this are opposed. One that has lost patience squeezes past those, at down to
+/// [`SQUEEZED`] times their usual distance. Otherwise two streams could lock each other in a doorway.
+pub(super) const OPPOSED: f32 = -0.61;
+const SQUEEZED: f32 = 0.1;
+/// The impatience at which it begins to, and how fast that then grows.
+const SQUEEZE_FROM: f32 = 0.17;
+const SQUEEZE_RATE: f32 = 8.4;
+/// With a time gap, it covers this many radii in that time for each body width of room. It shoves this many times less.
+const GAP_STRIDE: f32 = 1.1;
+const GAP_RESTRAINT: f32 = 4.0;
 /// One agent is heavy to another from this ratio of masses on.
-const HEAVY: f32 = 1.9;
+pub(super) const HEAVY: f32 = 1.9;
 /// Bodies meet if their middles are closer in height than this share of their mean height.
 const STACKED: f32 = 0.9;
 /// Agents nearer than the root of this are on one spot, with no direction between them.
@@ -37,6 +48,9 @@ const SAME_SPOT: f32 = 1e-9;
 /// A stuck agent is pushed as little as if it were this many times as heavy.
 const ESCAPE_MASS: f32 = 10.0;
 const IMMOVABLE: f32 = 1e12;
+/// Among a body's tags: that it holds a post, and that it does so or is held still.
+pub(super) const BRACED: u32 = (Body::BRACED as u32) << 24;
+pub(super) const FIRM: u32 = BRACED | Flags::HELD as u32;
 
 /// The radius, half height and mass of those who may be met.
 pub(super) enum Builds<'a> {
@@ -76,6 +90,9 @@ pub(super) struct Subjects {
     wish: [Row; 2],
     speed: Row,
     shoulders: Row,
+    /// The closing speed allowed for each body width of room, and the share of a neighbour's speed that it counts on.
+    closing: Row,
+    trust: Row,
     /// The inverse of the speed at which it shoves.
     shove: Row,
     /// The same for neighbours that have no route, whom it waits for only if it has none either.
@@ -86,11 +103,29 @@ pub(super) struct Subjects {
 
 impl Subjects {
     #[inline(always)]
-    pub fn new<S: Simd>(simd: S, block: &Block) -> Self {
+    pub fn new<S: Simd>(simd: S, scene: &Scene, block: &Block, bodies: &[Body]) -> Self {
         let (traits, zero, [x, y, z]) = (&block.traits, f32x8::splat(simd, 0.0), block.position.0);
         let (mass, shove) = (load(simd, traits.mass()), (load(simd, &block.speed) * SHOVE + 1e-6).recip());
         let half_height = load(simd, traits.half_height());
+        let caution = block.caution(simd);
+        let mut closing = (load(simd, &block.speed) * (caution * (CAUTIOUS_CLOSING - CLOSING) + CLOSING)).to_array();
+        let mut trust = [1.0; LANES];
+        let mut shove = shove * (caution * (SHOVE / CAUTIOUS_SHOVE - 1.0) + 1.0);
+        if scene.has_time_gaps {
+            for (lane, body) in bodies.iter().enumerate() {
+                let own = &scene.groups[body.group].settings;
+                if own.time_gap > 0.0 {
+                    closing[lane] = min(GAP_STRIDE * own.radius / own.time_gap, closing[lane]);
+                    trust[lane] = 0.0;
+                    shove[lane] *= GAP_RESTRAINT;
+                }
+            }
+        }
+        let squeeze = ((block.impatience(simd) - SQUEEZE_FROM) * SQUEEZE_RATE).max(zero).min(1.0);
+        let shoulders = squeeze * (SQUEEZED - 1.0) + 1.0;
         Self {
+            closing,
+            trust,
             middle: Rows([x, (load(simd, &y) + half_height).to_array(), z]),
             radius: *traits.radius(),
             half_height: (half_height * STACKED).to_array(),
@@ -99,12 +134,8 @@ impl Subjects {
             squash: block.is(simd, State::WALKS).select(zero, load(simd, traits.squash())).to_array(),
             wish: block.wish,
             speed: block.speed,
-            waits_for: (u32x8::load_array_ref(simd, &block.state) & u32::from(Flags::ARRIVED) | u32::from(Flags::HELD))
-                .to_array(),
-
-            shoulders: ((block.velocity.load(simd).length() * shove * SHOVE).min(1.0) * (SHOULDERS[1] - SHOULDERS[0])
-                + SHOULDERS[0])
-                .to_array(),
+            waits_for: (u32x8::load_array_ref(simd, &block.state) & u32::from(Flags::ARRIVED) | FIRM).to_array(),
+            shoulders: shoulders.to_array(),
             shove: shove.to_array(),
             shove_stranded: block.is(simd, State::flow(Flow::NO_ROUTE)).select(zero + f32::MAX, shove).to_array(),
         }
@@ -129,6 +160,9 @@ pub(super) struct Crowd<S: Simd> {
     pub stacked: mask32x8<S>,
     /// Whether a heavier one overlaps it.
     pub pushed: mask32x8<S>,
+    /// The least cosine between its wish and a neighbour's, and all their tags.
+    pub agreement: f32x8<S>,
+    pub tags: u32x8<S>,
 }
 
 impl<S: Simd> Crowd<S> {
@@ -145,6 +179,8 @@ impl<S: Simd> Crowd<S> {
             offset: [zero; 2],
             stacked: mask32x8::splat(simd, false),
             pushed: mask32x8::splat(simd, false),
+            agreement: f32x8::splat(simd, 1.0),
+            tags: u32x8::splat(simd, 0),
         }
     }
 
@@ -159,8 +195,10 @@ impl<S: Simd> Crowd<S> {
             Builds::Alike(build) => [load(simd, &build[0]), load(simd, &build[1]), load(simd, &build[2]), zero],
             Builds::Mixed(builds) => gather(simd, map_lanes(others, |other| &builds[other.group.index()]), 0),
         };
-        let (held, stranded) =
-            ((tags & u32::from(Flags::HELD)).simd_ne(0), (tags & u32::from(Flags::STRANDED)).simd_ne(0));
+        let own_mass = load(simd, &us.mass);
+        let braced = (tags & BRACED).simd_ne(0) & own_mass.simd_lt(mass * HEAVY);
+        let held = (tags & u32::from(Flags::HELD)).simd_ne(0) | braced;
+        let stranded = (tags & u32::from(Flags::STRANDED)).simd_ne(0);
 
         let middle = us.middle.load(simd);
         let (dx, rise, dz) = (x - middle.x, y + half_height - middle.y, z - middle.z);
@@ -175,12 +213,14 @@ impl<S: Simd> Crowd<S> {
         let (wish_x, wish_z) = (load(simd, &us.wish[0]), load(simd, &us.wish[1]));
         let agreement = wish_x * their_x + wish_z * their_z;
         let contact = load(simd, &us.radius) + radius;
-        let contact = agreement.simd_lt(ONCOMING).select(contact * load(simd, &us.shoulders), contact);
+        let contact = (agreement.simd_lt(OPPOSED) | braced).select(contact * load(simd, &us.shoulders), contact);
         let depth = contact - distance;
         let touches = met & apart & depth.simd_gt(zero);
         let near = met & apart & squared.simd_lt(load(simd, &us.range));
 
-        let (own_mass, mass) = (load(simd, &us.mass), held.select(f32x8::splat(simd, IMMOVABLE), mass));
+        self.agreement = (near | touches).select(self.agreement.min(agreement), self.agreement);
+        self.tags |= met.select(tags, u32x8::splat(simd, 0));
+        let mass = held.select(f32x8::splat(simd, IMMOVABLE), mass);
         let yielding = touches.select(depth * mass / ((own_mass + mass) * distance), zero);
         self.overlap = self.overlap - Wide3 { x: dx, y: dy, z: dz } * yielding;
         self.depth = self.depth.max(touches.select(depth, zero));
@@ -196,7 +236,7 @@ impl<S: Simd> Crowd<S> {
         // Everything from here on is times `distance`, which saves dividing by it.
         let pace = load(simd, &us.speed) * distance;
         let leaving = (dx * velocity_x + dz * velocity_z - pace * SHIVER).max(zero);
-        let room = leaving * contact - pace * depth * CLOSING;
+        let room = leaving * load(simd, &us.trust) * contact - load(simd, &us.closing) * distance * depth;
         let heeded = (near | touches) & own_mass.simd_lt(mass * HEAVY);
         let tightness = heeded.select(contact / room.max(1e-9), zero);
         let (along, across, glancing) = (dx * wish_x + dz * wish_z, dz * wish_x - dx * wish_z, distance * GLANCING);
@@ -233,7 +273,7 @@ mod tests {
         let (mut overlap, mut allowed) = (Vec2::ZERO, f32::INFINITY);
         for other in others.iter().filter(|other| other.position.y.abs() < 1.8 * STACKED) {
             let (distance, towards) = (other.position.xz().length(), other.position.xz().normalize());
-            let contact = 0.8 * if wish.dot(other.wish) < ONCOMING { 0.5 } else { 1.0 };
+            let contact = 0.8 * if wish.dot(other.wish) < OPPOSED { 0.5 } else { 1.0 };
             overlap -= towards * (contact - distance).max(0.0) / 2.0;
             if distance < 1.0 && towards.dot(wish) > GLANCING {
                 let closing = (other.velocity.xz().dot(towards) - 4.0 * SHIVER).max(0.0)
@@ -260,6 +300,8 @@ mod tests {
             shove_stranded: [f32::MAX; 8],
             waits_for: [0; 8],
             shoulders: [0.5; 8],
+            closing: [4.0 * CLOSING; 8],
+            trust: [1.0; 8],
         };
         let mut crowd = Crowd::new(simd);
         for other in others {

@@ -6,7 +6,7 @@ use super::Scene;
 use super::batch::BLOCKS;
 use super::block::{Block, Lanes, State};
 use crate::agents::{Body, Flags};
-use crate::intent::PASSED;
+use crate::intent::{APPROACH, PASSED};
 use crate::math::lanes::{LANES, Wide3, byte, load};
 use crate::math::vectorized;
 use crate::nav::Flow;
@@ -17,8 +17,9 @@ const STOP_RANGE: f32 = 0.6;
 const MAX_AIM: f32 = 0.2;
 /// The offset of its aim fades in over this many metres beyond its direct range.
 const AIM_FADE: f32 = 10.0;
-/// Nearing its stop, an agent covers this share of the distance left in a second, if its brakes allow.
-const APPROACH: f32 = 6.0;
+/// It leads a goal that moves by at most this many seconds, and by at most the way there over this number.
+const MAX_LEAD: f32 = 1.0;
+const OUTRUN: f32 = 1.5;
 
 impl Block {
     #[inline(always)]
@@ -45,7 +46,20 @@ impl Block {
         let most = on_the_way.select((left + radius * PASSED) * rate, left * APPROACH.min(0.5 * rate));
 
         let (direct, routed) = (self.is(simd, State::DIRECT), !self.is(simd, State::flow(Flow::NO_ROUTE)));
-        let braked = if direct.any_true() { most.min((brakes * left + pace * pace).sqrt()) } else { zero };
+        let mut braked = zero;
+        let mut lead = [zero; 2];
+        if direct.any_true() {
+            braked = most.min((brakes * left + pace * pace).sqrt());
+            let [moves_x, moves_z] = self.heading.each_ref().map(|part| on_the_way.select(zero, load(simd, part)));
+            if (moves_x.abs() + moves_z.abs()).simd_gt(zero).any_true() {
+                // It keeps pace with a goal that moves away, and heads for where they will meet.
+                let leaving = ((moves_x * to_goal.x + moves_z * to_goal.z) / distance.max(1e-3)).max(zero);
+                braked += (leaving - (stop - distance).max(zero) * APPROACH).max(zero);
+                let fastest = load(simd, traits.speed()).max((moves_x * moves_x + moves_z * moves_z).sqrt() * OUTRUN);
+                let seconds = (left / fastest.max(1e-3)).min(MAX_LEAD);
+                lead = [moves_x * seconds, moves_z * seconds];
+            }
+        }
         let beside = direct & routed & is_target & left.simd_le(attack_range * (1.0 - STOP_RANGE) + radius * 0.1);
         // Those that have arrived at a point make room for more by closing up to a disc, and stay wherever in it they
         // are.
@@ -71,7 +85,8 @@ impl Block {
 
         let flow = u32x8::load_array_ref(simd, &self.flow);
         let flow = Wide3 { x: byte(flow, 0), y: byte(flow, 1), z: byte(flow, 2) };
-        let way = Wide3::select(direct, Wide3 { y: flies.select(to_goal.y, zero), ..to_goal }, flow);
+        let ahead = Wide3 { x: to_goal.x + lead[0], y: flies.select(to_goal.y, zero), z: to_goal.z + lead[1] };
+        let way = Wide3::select(direct, ahead, flow);
         let mut way = Wide3 { x: way.x - way.z * aim, y: way.y, z: way.z + way.x * aim };
         // Within its range it circles its enemy, and bears a little inwards so as to stay there.
         let sidestep = load(simd, goal.crowd());
@@ -91,6 +106,7 @@ impl Block {
         (self.to_goal, self.direction) = (to_goal.store(), direction.store());
         self.distance = has_goal.select(distance, f32x8::splat(simd, f32::MAX)).to_array();
         (self.speed, self.wish) = (speed.to_array(), [(way.x * to_unit).to_array(), (way.z * to_unit).to_array()]);
+        self.stop = stop.to_array();
         self.there = (beside | placed).to_bitmask() as Lanes;
     }
 }
@@ -109,6 +125,7 @@ pub(super) fn set_desired<S: Simd>(
         for ((block, bodies), skips) in blocks.iter_mut().zip(bodies.chunks(LANES)).zip(&mut skips) {
             block.read_nav_cache(simd, scene);
             block.wish(simd, scene);
+            block.foresee(simd, scene, bodies);
             *skips = block.may_skip(scene, bodies, batch);
         }
         skips

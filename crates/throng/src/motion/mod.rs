@@ -5,14 +5,19 @@
 
 mod air;
 mod batch;
+mod bearing;
 mod block;
+mod blockade;
 mod cadence;
 mod climb;
 mod coast;
 mod crowd;
 mod desired;
+mod detour;
+mod foresight;
 mod glide;
 mod guide;
+mod headings;
 mod liquid;
 mod neighbors;
 mod outcome;
@@ -22,6 +27,7 @@ mod slack;
 mod slide;
 mod steer;
 mod stride;
+mod traffic;
 mod travel;
 mod walk;
 mod write_back;
@@ -39,9 +45,10 @@ use liquid::Liquid;
 pub(crate) use oversized::cell_side;
 pub(crate) use place::{Placing, keep_place, nearest_floor, place, place_anywhere, step_aside, way_out};
 pub(crate) use slack::Slack;
+pub(crate) use traffic::Traffic;
 
 use crate::agents::{Body, Group, Groups, SteeringState};
-use crate::intent::{Aim, SteeringTarget};
+use crate::intent::SteeringTarget;
 use crate::level::Level;
 use crate::math::SimdLevel;
 use crate::nav::{Goals, Nav, Request};
@@ -56,9 +63,11 @@ pub(crate) struct Surroundings<'a> {
     pub goals: &'a Goals,
     pub steering_targets: &'a [SteeringTarget],
     /// For each slot whose body is marked so, its enemy and its share of its group's speed.
-    pub enemies: &'a [Aim<f32>],
+    pub enemies: &'a [SteeringTarget],
     pub paces: &'a [f32],
     pub nav: &'a Nav,
+    pub traffic: &'a Traffic,
+    pub has_facings: bool,
     pub resting: &'a Resting,
     pub resting_enabled: bool,
     pub slack: Slack,
@@ -75,6 +84,13 @@ struct Scene<'a> {
     groups: &'a Groups,
     goals: &'a Goals,
     nav: &'a Nav,
+    traffic: &'a Traffic,
+    /// Whether any walker may have others in its way that are not of its own stream.
+    has_traffic: bool,
+    /// Whether any steering target may say which way to face.
+    has_facings: bool,
+    /// Whether any group keeps a time gap.
+    has_time_gaps: bool,
     resting: &'a Resting,
     resting_enabled: bool,
     slack: Slack,
@@ -85,7 +101,7 @@ struct Scene<'a> {
     /// For each group, and for each slot that has had a move order.
     traits: &'a [Traits<f32>],
     steering_targets: &'a [SteeringTarget],
-    enemies: &'a [Aim<f32>],
+    enemies: &'a [SteeringTarget],
     paces: &'a [f32],
     builds: Builds<'a>,
     /// The greatest height of any agent.
@@ -121,6 +137,8 @@ pub(crate) struct Report {
     pub crowded: Vec<u32>,
     /// Agents that are where they cannot get on from.
     pub lost: Vec<u32>,
+    /// Agents that were shoved or thrown off their post, and have come to a stop.
+    pub displaced: Vec<u32>,
     pub stuck: u32,
     /// The most that any of them moved along x or z.
     farthest: f32,
@@ -162,6 +180,8 @@ impl Motion {
             enemies,
             paces,
             nav,
+            traffic,
+            has_facings,
             resting,
             resting_enabled,
             slack,
@@ -195,6 +215,10 @@ impl Motion {
             groups,
             goals,
             nav,
+            traffic,
+            has_traffic: !traffic.is_uniform() || resting_enabled && resting.awake() > 0,
+            has_facings,
+            has_time_gaps: groups.peopled().any(|group| group.settings.time_gap > 0.0),
             resting,
             resting_enabled,
             slack,

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3Swizzles};
 
 use super::batch::BLOCKS;
 use super::block::{Block, Lanes, each};
-use super::crowd::{Crowd, Subjects};
+use super::crowd::{Crowd, HEAVY, Subjects};
 use super::{Report, Scene};
 use crate::agents::{Body, Flags};
 use crate::math::lanes::{LANES, load};
@@ -48,7 +48,7 @@ impl<'a> Shortlist<'a> {
         runs: &mut Vec<Range<usize>>,
         mut extras: impl Iterator<Item = (usize, &'a Body)>,
     ) -> Crowd<S> {
-        let (us, mut crowd) = (Subjects::new(simd, block), Crowd::new(simd));
+        let (us, mut crowd) = (Subjects::new(simd, scene, block, &scene.bodies[rows.clone()]), Crowd::new(simd));
         // Rows that woke since the last sort are in no cell yet, and meet their neighbours from the next tick on.
         let sorted = rows.start..rows.end.min(scene.grid.sorted());
         runs.clear();
@@ -145,7 +145,7 @@ impl Block {
             return;
         }
         let turn = u32x8::load_array_ref(simd, &self.slot) + scene.cadence.round as u32;
-        let due = (turn & (scene.cadence.resting_looks - 1)).simd_eq(0);
+        let due = (turn & (scene.cadence.looks - 1)).simd_eq(0);
         // Beside a slow agent, a neighbour may come to rest at any tick.
         let (velocity, top) = (self.velocity.load(simd), load(simd, self.traits.speed()));
         let slow = velocity.dot(velocity).simd_le(top * top * 0.25);
@@ -168,7 +168,7 @@ fn look_round<'a>(
 ) -> bool {
     let (own, speed) = (&scene.groups[body.group].settings, body.velocity.length());
     let still = *scene.traits[body.group.index()].still_speed();
-    let ahead = 0.5 * scene.cadence.seconds * scene.cadence.resting_looks as f32;
+    let ahead = 0.5 * scene.cadence.seconds * scene.cadence.looks as f32;
     // Round the middle of the stretch that it covers before the next look.
     let (center, mut near) = (body.position.xz(), false);
     let (middle, margin) = (center + body.velocity.xz() * ahead, 1.2 * speed * ahead);
@@ -190,7 +190,9 @@ fn look_round<'a>(
                 let closeness = distance / (own.radius + theirs.radius);
                 let wakes =
                     if other.wish == Vec2::ZERO { closeness < NUDGED } else { closeness < 1.0 || speed > 2.0 * still };
-                if wakes && body.quiet.saturating_add(2) < scene.cadence.rest && !other.flags.has(Flags::HELD) {
+                let is_firm =
+                    other.flags.has(Flags::HELD) || other.has_mark(Body::BRACED) && own.mass < HEAVY * theirs.mass;
+                if wakes && body.quiet.saturating_add(2) < scene.cadence.rest && !is_firm {
                     report.woken.push(bucket.steerings[row].slot);
                 }
             }

@@ -18,6 +18,7 @@ const MARK_STEPS: f32 = 4.0;
 const EXACTLY: f32 = 0.3;
 /// A slow agent looks for a wall this many cells beyond its own body.
 const LOOK_AHEAD: usize = 3;
+const SHOVED: u8 = 1;
 
 /// What the lanes found out about one agent.
 pub(super) struct Outcome<'a> {
@@ -80,6 +81,16 @@ impl Outcome<'_> {
             );
         }
         self.check_headway(scene, group, body, steering, report);
+        if body.has_mark(Body::BRACED) {
+            // One that holds a post never stalls, so its mark is free to say that it was shoved.
+            let was_shoved = steering.mark[0] == SHOVED;
+            if body.flags.has(Flags::PUSHED | Flags::KNOCKED) {
+                steering.mark[0] = SHOVED;
+            } else if was_shoved && self.still && !falls {
+                steering.mark[0] = 0;
+                report.displaced.push(steering.slot);
+            }
+        }
 
         let flags = body.flags;
         steering.status = if falls {

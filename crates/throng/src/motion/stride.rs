@@ -83,15 +83,24 @@ impl Block {
     /// in the middle between two.
     #[inline(always)]
     fn keep_clear<S: Simd>(&self, simd: S, at: [f32x8<S>; 2], wall: [f32x8<S>; 2], scale: f32) -> [f32x8<S>; 2] {
+        let runs = u32x8::load_array_ref(simd, &self.runs);
+        // Between a corner and a wall that are nearer than it is wide, it counts as just that wide.
+        let gap = gap_beside(wall[0], runs).min(gap_beside(wall[1], runs >> 8));
         let radius = load(simd, self.traits.radius()) * scale;
+        let radius = (wall[0] * wall[1]).simd_ne(0.0).select(radius.min(gap * 0.5), radius);
         let away_x = at[0] - at[0].max(wall[0]).min(wall[0] + 1.0);
         let away_z = at[1] - at[1].max(wall[1]).min(wall[1] + 1.0);
         let distance = (away_x * away_x + away_z * away_z).sqrt();
         // A corner pushes only as far as the narrowest opening that the class takes, or it would shut that opening.
         let out = (radius.min(load(simd, self.traits.half_opening())) - distance).max(0.0) / distance.max(1e-4);
-        let runs = u32x8::load_array_ref(simd, &self.runs);
         [between(at[0] + away_x * out, runs, radius), between(at[1] + away_z * out, runs >> 8, radius)]
     }
+}
+
+/// The cells along one axis from a corner at `offset` to the wall on the other side, whose runs are in the low byte.
+#[inline(always)]
+fn gap_beside<S: Simd>(offset: f32x8<S>, runs: u32x8<S>) -> f32x8<S> {
+    offset.abs() + room(offset.simd_lt(0.0).select(runs >> 4, runs))
 }
 
 /// `at`, kept `radius` from the two walls whose runs are in the low byte of `runs`.

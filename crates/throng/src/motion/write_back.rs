@@ -151,6 +151,7 @@ impl Block {
                 (bytemuck::cast(kinematics[lane]), Direction::from_word(last_facings[lane]));
             (steering.status, steering.stall) =
                 (STATUSES[statuses[lane] as usize % STATUSES.len()], stalls[lane] as u16);
+            steering.manner = bytemuck::cast(self.manner[lane]);
         }
 
         let passed = each(passed).filter(|&lane| lane < bodies.len() && !self.has(lane, Flags::GONE));

@@ -3,6 +3,7 @@
 use glam::{IVec2, IVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::openings;
 use crate::agents::{GroupSettings, Movement};
 use crate::level::{Cell, Floor, Level, MAX_RUN, SIDE, WAYS_3D};
 use crate::math::{floor, lift};
@@ -19,6 +20,8 @@ pub(crate) struct Class {
     pub height: u8,
     /// A floor is too near a wall for its body if the square of the distance to that wall's column is below this.
     fringe: u8,
+    /// Whether its fields and routes count crowding. Only walkers' do.
+    pub avoids_congestion: bool,
 }
 
 /// A cell of any class: a floor, a wall cell or a flyer's block.
@@ -45,17 +48,26 @@ impl Class {
         if movement == Movement::Fly {
             let side = Airspace::new(level).side;
             let (width, height) = (needed(2.0 * group.radius, side), needed(group.height, side));
-            return Self { movement, width, height, fringe: 0 };
+            return Self { movement, width, height, fringe: 0, avoids_congestion: false };
         }
         let radius = group.radius / cell + 0.01;
         let (width, height) =
             (needed(2.0 * group.radius, cell), level.headroom_for(group.height) * u8::from(level.has_height()));
-        Self { movement, width, height, fringe: (radius * radius).ceil() as u8 }
+        let avoids_congestion = group.avoids_congestion && movement == Movement::Walk;
+        Self { movement, width, height, fringe: (radius * radius).ceil() as u8, avoids_congestion }
     }
 
     /// How many cells from a wall, beyond those beside it, a floor can be too narrow or too tight.
     pub fn reach(&self) -> i32 {
         i32::from(self.width - 1).max(i32::from(self.fringe.saturating_sub(1).isqrt()))
+    }
+
+    /// How many cells away an edit can change whether the body fits. Slanted walls are followed farther.
+    pub fn dependence(&self) -> i32 {
+        match self.movement {
+            Movement::Walk | Movement::Climb if self.width > 2 => i32::from(self.width) + 10,
+            _ => self.reach(),
+        }
     }
 
     /// Whether the body fits on `cell`, squeezed against a wall if need be.
@@ -64,35 +76,7 @@ impl Class {
             return wall.room > MAX_RUN || wall.room >= self.width;
         }
         let floor = level.floor(cell);
-        let across = |way: usize| {
-            let (before, after) = (floor.run(way), floor.run(way + 1));
-            before == MAX_RUN || after == MAX_RUN || before + after + 1 >= self.width
-        };
-        let diagonals = || [[0, 2], [0, 3]].into_iter().all(|ways| self.fits_diagonally(level, cell, ways));
-        floor.usable()
-            && floor.headroom >= self.height
-            && across(0)
-            && across(2)
-            && (self.width <= 2 || floor.nearest_wall().is_none() || diagonals())
-    }
-
-    /// Whether the diagonal through `cell` along the two `ways` is long enough. It finds gaps between two corners.
-    fn fits_diagonally(&self, level: &Level, cell: Cell, ways: [usize; 2]) -> bool {
-        let needed = ((f32::from(self.width.min(MAX_RUN)) - 1.0) * std::f32::consts::FRAC_1_SQRT_2).ceil() as u8;
-        let mut length = 1;
-        for [x, z] in [ways, ways.map(|way| way ^ 1)] {
-            let mut at = cell;
-            while length < needed {
-                let via = |first, second| level.step(level.step(at, first)?, second);
-                match via(x, z).or_else(|| via(z, x)) {
-                    Some(next) => (at, length) = (next, length + 1),
-                    // An edge with no wall is open.
-                    None if level.floor(at).nearest_wall().is_none_or(|wall| wall.length_squared() > 2) => return true,
-                    None => break,
-                }
-            }
-        }
-        length >= needed
+        floor.usable() && floor.headroom >= self.height && openings::admits(level, cell, self.width.into())
     }
 
     /// Whether a body on `floor` would overlap a wall.

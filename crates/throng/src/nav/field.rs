@@ -72,6 +72,10 @@ pub(crate) struct Field {
     pub(super) searching: bool,
     /// The goal's version when the latest search started. None before the first.
     version: Option<u32>,
+    /// The same of the congestion.
+    congestion: u32,
+    /// When the first search for the goals and the level as they are started. Later ones only follow congestion.
+    since: Tick,
     /// Whether `chart` is of the goals as they are now.
     fresh: bool,
     /// Whether it has been so for a while, so that the goals seem to have stopped.
@@ -96,6 +100,8 @@ impl Field {
             search: Search::default(),
             searching: false,
             version: None,
+            congestion: 0,
+            since: tick,
             fresh: false,
             still: false,
             edited: 0,
@@ -132,7 +138,8 @@ impl Field {
             tile.used.store(tick, Relaxed);
         }
         // A new tile counts as unsettled for long enough that every agent in it hears so.
-        let settled = self.fresh & (tile.stamp? == self.chart.stamp) & (tile.replaced.0 + USE_MARKS <= tick);
+        let is_new = (tile.replaced.0 + USE_MARKS > tick) & (tile.replaced.1 < Some(self.since));
+        let settled = self.fresh & (tile.stamp? >= self.since) & !is_new;
         Some((&tile.flows, tile.flows.nodes.get(node.index as usize), settled))
     }
 
@@ -161,7 +168,7 @@ impl Field {
         let tile = self.tile(chunk).filter(|tile| tile.stamp.is_some());
         let stamp = tile.and_then(|tile| if tile.replaced.0 + lag > tick { tile.replaced.1 } else { tile.stamp });
         let stamp = stamp.unwrap_or(self.chart.stamp);
-        if self.fresh && stamp == self.chart.stamp { 0 } else { tick.saturating_sub(stamp) }
+        if self.fresh && stamp >= self.since { 0 } else { tick.saturating_sub(stamp) }
     }
 
     pub(super) fn ask(&mut self, level: &Level, chunk: u32, tick: Tick) {
@@ -216,16 +223,31 @@ impl Field {
 
     /// Notes whether the goals have changed, and says whether a search should start: not within `period` ticks of the
     /// last one's start.
-    pub(super) fn check(&mut self, goals: &Goals, tick: Tick, period: Tick) -> bool {
-        let outdated = self.stale || self.version != Some(goals[self.order].version);
-        let fresh = !outdated && !self.searching;
-        let still = fresh && tick >= self.chart.stamp + 2 * period;
+    pub(super) fn check(&mut self, goals: &Goals, congestion: u32, tick: Tick, period: Tick) -> bool {
+        let outdated = self.is_outdated(goals);
+        let fresh = !outdated && self.chart.stamp >= self.since && !self.chart.sources.is_empty() | !self.searching;
+        let still = fresh && tick >= self.since + 2 * period;
         self.requeue |= still && !self.still;
         (self.fresh, self.still) = (fresh, still);
-        outdated && !self.searching && (self.is_new() || tick >= self.chart.stamp + period)
+        let is_due = outdated || congestion != self.congestion;
+        is_due && !self.searching && (self.is_new() || tick >= self.chart.stamp + period)
     }
 
-    pub(super) fn start(&mut self, goals: &Goals, level: &Level, graph: &Graph, tick: Tick) {
+    fn is_outdated(&self, goals: &Goals) -> bool {
+        self.stale || self.version != Some(goals[self.order].version)
+    }
+
+    /// Makes it the field of another goal.
+    pub(super) fn redirect(&mut self, order: GoalId) {
+        self.order = order;
+        self.stale = true;
+    }
+
+    pub(super) fn start(&mut self, goals: &Goals, level: &Level, graph: &Graph, congestion: u32, tick: Tick) {
+        if self.is_outdated(goals) {
+            self.since = tick;
+        }
+        self.congestion = congestion;
         self.search.start(self.order, goals, level, graph, tick);
         (self.searching, self.stale, self.version) = (true, false, Some(goals[self.order].version));
     }
@@ -253,7 +275,7 @@ impl Field {
     }
 
     /// Puts the tiles that are missing or out of date in the order they are to be built, unless they are in it.
-    pub(super) fn queue(&mut self, level: &Level, tick_rate: u32) {
+    pub(super) fn queue(&mut self, level: &Level, graph: &Graph, tick_rate: u32) {
         if !std::mem::take(&mut self.requeue) {
             return;
         }
@@ -261,7 +283,12 @@ impl Field {
         for tile in self.tiles.iter().filter(|tile| tile.stamp != Some(self.chart.stamp)) {
             let Some(distance) = self.distance_to(level, tile.chunk) else { return };
             let far = distance > NEAR;
-            let age = (FAR_AGES[0] + (distance - NEAR) * AGE_PER_METRE).min(FAR_AGES[1]);
+            let is_congested =
+                || graph.parts[tile.chunk as usize].ids.iter().any(|&id| self.chart.congestion(graph, id) > 1.0);
+            let mut age = (FAR_AGES[0] + (distance - NEAR) * AGE_PER_METRE).min(FAR_AGES[1]);
+            if far && graph.class.avoids_congestion && is_congested() {
+                age = FAR_AGES[0];
+            }
             let allowed = if far { ticks(age, tick_rate).into() } else { 0 };
             let due =
                 tile.stamp.map_or(0, |stamp| if self.still || stamp < self.edited { stamp } else { stamp + allowed });
@@ -299,6 +326,7 @@ impl Field {
     }
 
     pub(super) fn validate(&self, level: &Level, graph: &Graph, goals: &Goals) -> Result<(), Invalid> {
+        require(self.since < MAX_COUNT, "a field's ticks are in range")?;
         require(goals.contains(self.order), "a field leads to a known goal")?;
         self.chart.validate(goals)?;
         self.search.validate(graph, goals)?;

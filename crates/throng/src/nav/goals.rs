@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use glam::Vec3;
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::target_trees::{Mark, TargetTrees};
@@ -18,6 +18,8 @@ const MAX_TARGETS: usize = 1024;
 const MAX_POINTS: usize = 60_000;
 /// A goal that is in or beside a wall counts as standing on a floor this many metres away at most.
 const FLOOR_REACH: f32 = 1.0;
+/// A target that seems to go faster than this many metres a second was put elsewhere.
+const FASTEST: f32 = 50.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Kind {
@@ -53,6 +55,9 @@ pub(crate) struct Goal {
     pub announced: Option<Vec3>,
     /// All this as a step needs it. [`Self::take_aim`] keeps it true.
     pub aim: Aim<f32>,
+    /// A target's velocity on the ground plane, and where it was when that was last measured.
+    pub velocity: Vec2,
+    trail: Option<Vec2>,
 }
 
 /// The floor that `point` is on or over, and the spot on it. Baking thickens walls, so there it may be beside one.
@@ -94,6 +99,7 @@ impl Goal {
         require(places.into_iter().all(is_position), "a goal's position is in range")?;
         let lengths = [self.radius, self.girth, *self.aim.radius(), self.aim.air().abs(), *self.aim.crowd()];
         require(lengths.into_iter().all(is_length), "a goal's lengths are in range")?;
+        require(self.velocity.length() <= FASTEST, "a goal's velocity is in range")?;
         require(self.floor.is_none_or(|cell| level.has_floor(cell)), "a goal's floor is in the level")?;
         let kind = match self.kind {
             Kind::Target if self.enabled => 1.0,
@@ -207,6 +213,17 @@ impl Goals {
         let place = self.free.iter().rposition(|&free| free == id)?;
         self.free[place..].rotate_left(1);
         Some(())
+    }
+
+    /// Measures the targets' velocities over the `seconds` since the last call. A game moves them on its own frames,
+    /// so one tick says too little.
+    pub fn time_targets(&mut self, seconds: f32) {
+        for id in &self.targets {
+            let goal = &mut self.goals[id.index()];
+            let here = goal.position.xz();
+            let velocity = (here - goal.trail.replace(here).unwrap_or(here)) / seconds;
+            goal.velocity = if velocity.length() <= FASTEST { velocity } else { Vec2::ZERO };
+        }
     }
 
     /// Ascending.

@@ -3,11 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::graph::Graph;
+use crate::math::Bounds;
 
 #[derive(Clone)]
 pub(super) struct Islands {
     /// For each sector, the first sector of its island.
     pub of_sector: Vec<u32>,
+    /// What each island covers, at the number of its first sector.
+    pub bounds: Vec<Bounds>,
     /// Each way from one island to another, ascending.
     crossings: Vec<(u32, u32)>,
 }
@@ -36,7 +39,11 @@ impl Islands {
         crossings.retain(|(from, to)| from != to);
         crossings.sort_unstable();
         crossings.dedup();
-        Self { of_sector, crossings }
+        let mut bounds = vec![Bounds::EMPTY; of_sector.len()];
+        for (sector, &island) in graph.sectors.iter().zip(&of_sector) {
+            bounds[island as usize] = bounds[island as usize].union(sector.bounds);
+        }
+        Self { of_sector, bounds, crossings }
     }
 
     /// Whether there is a way from the sector `from` to the sector `to`.

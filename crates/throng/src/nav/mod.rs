@@ -5,6 +5,7 @@
 
 mod buckets;
 mod class;
+mod congestion;
 mod field;
 mod floor_points;
 mod footing;
@@ -13,6 +14,7 @@ mod goals;
 mod graph;
 mod history;
 mod islands;
+mod openings;
 mod passages;
 mod patch;
 mod query_graphs;
@@ -20,6 +22,8 @@ mod repair;
 mod route;
 mod search;
 mod searches;
+mod shelf;
+mod sides;
 mod target_trees;
 mod tile;
 mod validate;
@@ -29,6 +33,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use class::{Airspace, Class, Node};
+pub(crate) use congestion::{Congestion, SURVEY_PERIOD as CONGESTION_PERIOD, Straggler};
 pub(crate) use field::Field;
 pub use floor_points::FloorPoints;
 pub(crate) use footing::way_to;
@@ -84,18 +89,33 @@ pub(crate) struct Network {
     fields: Vec<Field>,
     /// For each goal, its field's place in `fields`, or something past the end.
     places: Vec<u32>,
+    pub congestion: Congestion,
+    #[serde(skip)]
+    shelf: shelf::Shelf,
 }
 
 /// A copy has a graph of its own.
 impl Clone for Network {
     fn clone(&self) -> Self {
-        Self { graph: Arc::new(Graph::clone(&self.graph)), fields: self.fields.clone(), places: self.places.clone() }
+        Self {
+            graph: Arc::new(Graph::clone(&self.graph)),
+            fields: self.fields.clone(),
+            places: self.places.clone(),
+            congestion: self.congestion.clone(),
+            shelf: Default::default(),
+        }
     }
 }
 
 impl Network {
     fn new(graph: Arc<Graph>) -> Self {
-        Self { graph, fields: Vec::new(), places: Vec::new() }
+        Self {
+            graph,
+            fields: Vec::new(),
+            places: Vec::new(),
+            congestion: Congestion::default(),
+            shelf: Default::default(),
+        }
     }
 
     pub fn graph_mut(&mut self) -> &mut Graph {
@@ -127,6 +147,7 @@ struct Job {
     field: usize,
     chunk: u32,
     flows: Flows,
+    far: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -184,8 +205,12 @@ impl Nav {
     /// Gives each group the graph of its class, and drops the graphs that no group needs any more.
     pub fn assign(&mut self, groups: &mut Groups, level: &Level) {
         let needed = |class| groups.iter().any(|group| Class::new(&group.settings, level) == class);
+        let before = self.networks.len();
         self.networks.retain(|network| needed(network.graph.class));
-        self.requests.clear();
+        if self.networks.len() != before {
+            // They name graphs by their places.
+            self.requests.clear();
+        }
         for group in groups.iter_mut() {
             let class = Class::new(&group.settings, level);
             group.graph = self.networks.iter().position(|network| network.graph.class == class).unwrap_or_else(|| {
@@ -212,6 +237,7 @@ impl Nav {
     pub fn repair(&mut self, level: &Level, change: &Change, tick: Tick, workers: &Workers) {
         for network in &mut self.networks {
             let touched = network.graph_mut().repair(level, change, &self.patches, workers);
+            network.shelf.forget();
             network.fields.iter_mut().for_each(|field| field.spoil(touched.iter().copied(), tick));
             // A flyer's graph starts again when the level grows taller.
             let ready = network.graph.is_ready();
@@ -267,6 +293,33 @@ impl Nav {
         self.requests.retain(|request| request.order != order);
     }
 
+    /// Gives the fields of the point `old`, which is going, to the point `new` beside it. Until they are searched again
+    /// they lead nearly there.
+    pub fn bequeath(&mut self, old: GoalId, new: GoalId) {
+        for network in self.networks.iter_mut().filter(|network| network.field(new).is_none()) {
+            if network.field(old).is_some() {
+                network.places.resize(network.places.len().max(new.index() + 1), u32::MAX);
+                network.places.swap(old.index(), new.index());
+                network.fields[network.places[new.index()] as usize].redirect(new);
+            }
+        }
+        for request in self.requests.iter_mut().filter(|request| request.order == old) {
+            request.order = new;
+        }
+    }
+
+    /// Measures congestion anew, for the classes that heed it.
+    pub fn survey_congestion(&mut self, stragglers: impl Iterator<Item = Straggler> + Clone) {
+        for Network { graph, congestion, .. } in &mut self.networks {
+            if graph.class.avoids_congestion && graph.is_ready() {
+                for straggler in stragglers.clone() {
+                    congestion.add(graph, &straggler);
+                }
+                congestion.finish_survey(graph);
+            }
+        }
+    }
+
     /// One tick's work. `limit` is the most bytes that fields may take.
     pub fn advance(&mut self, level: &Level, goals: &Goals, clock: (Tick, u32), limit: usize, workers: &Workers) {
         let (tick, tick_rate) = clock;
@@ -281,14 +334,18 @@ impl Nav {
         let mut searches = self.lend_searches(tick_rate, true);
         searches.advance(level, self, workers);
         self.take_back(searches);
-        for field in self.networks.iter_mut().flat_map(|network| &mut network.fields) {
-            field.queue(level, tick_rate);
+        for Network { graph, fields, .. } in &mut self.networks {
+            for field in fields {
+                field.queue(level, graph, tick_rate);
+            }
         }
         self.choose_tiles(level, tick, per_tick(TILE_BUDGET, tick_rate), limit);
         workers.for_each(self.jobs.iter_mut(), |job| {
             let network = &self.networks[job.network];
             let chart = &network.fields[job.field].chart;
-            self.solvers.with(|solver| solver.solve(level, &network.graph, chart, job.chunk, &mut job.flows));
+            let mut shelved = if job.far { None } else { network.shelf.place(level, job.chunk) };
+            let shelved = shelved.as_deref_mut();
+            self.solvers.with(|solver| solver.solve(level, &network.graph, chart, job.chunk, shelved, &mut job.flows));
         });
         for job in self.jobs.drain(..) {
             self.networks[job.network].fields[job.field].put(job.chunk, job.flows, tick);
@@ -332,8 +389,8 @@ impl Nav {
                 let turn = tick as usize % network.fields.len().max(1);
                 let (before, after) = network.fields.split_at_mut(turn);
                 for field in after.iter_mut().chain(before).filter(|field| field.is_new() == first) {
-                    if field.check(goals, tick, period) && running < MAX_SEARCHES {
-                        field.start(goals, level, &network.graph, tick);
+                    if field.check(goals, network.congestion.version, tick, period) && running < MAX_SEARCHES {
+                        field.start(goals, level, &network.graph, network.congestion.version, tick);
                         running += 1;
                     }
                 }
@@ -366,7 +423,7 @@ impl Nav {
                         let nodes = if straight { 0 } else { graph.parts[chunk as usize].nodes as usize };
                         spent += nodes + TILE_OVERHEAD;
                         self.bytes += nodes.saturating_sub(flows.nodes.len()) * size_of::<Flow>();
-                        self.jobs.push(Job { network, field, chunk, flows });
+                        self.jobs.push(Job { network, field, chunk, flows, far });
                     }
                 }
             }

@@ -30,7 +30,7 @@ impl Graph {
         let mut touched = BTreeSet::new();
         for area in &change.areas {
             // Whether a wide body fits depends on cells some way off.
-            let area = area.grown((self.class.reach().min(16) + 1) * blocks);
+            let area = area.grown((self.class.dependence() + 1) * blocks);
             self.history.note(level, area, change.eases);
             touched.extend(level.frame.chunks_in(area));
         }

@@ -11,6 +11,7 @@ use super::class::{Airspace, Node};
 use super::frontier::Frontier;
 use super::goals::{Goal, Goals};
 use super::graph::{Graph, Portal};
+use super::{Network, sides};
 use crate::agents::Movement;
 use crate::error::{Invalid, require};
 use crate::id::GoalId;
@@ -32,7 +33,7 @@ pub(super) struct Reach {
     /// The distance from the anchor to the goal. Like all distances here, each stretch counts times its floor's cost.
     pub rest: f32,
     /// The cost of the sector's floor, and of all up to the anchor.
-    rate: f32,
+    pub rate: f32,
     /// The distance from the sector's centre to the goal.
     cost: f32,
     pub rank: u32,
@@ -41,6 +42,8 @@ pub(super) struct Reach {
     pub routed: bool,
     /// Whether the way ends in this sector.
     pub is_end: bool,
+    /// Whether it is in the crowd round the goal. That is no queue to get round, and adds no cost.
+    is_piled: bool,
 }
 
 impl Reach {
@@ -53,11 +56,21 @@ impl Reach {
         goal: GoalId::ANY,
         routed: false,
         is_end: false,
+        is_piled: true,
     };
 
     /// Whether a way that does not reach the goal ends in this sector.
     pub fn is_dead_end(&self) -> bool {
         self.is_end && !self.routed
+    }
+
+    /// Itself with the rate of `sector`, from which a way leads into its own.
+    #[inline]
+    fn extended_to(&self, sector: u32, network: &Network) -> Self {
+        let factor = network.congestion.factor(sector);
+        let is_piled = self.is_piled && factor > 1.0;
+        let rate = network.graph.sectors[sector as usize].cost * if is_piled { 1.0 } else { factor };
+        Self { rate, is_piled, ..*self }
     }
 
     /// The estimated distance to the goal from `position` in the sector.
@@ -119,6 +132,12 @@ impl Chart {
         let mut nearest = Nearest::new(bounds, f32::MAX);
         nearest.search(&self.sources);
         Some((nearest.found?, nearest.squared.sqrt()))
+    }
+
+    /// What congestion multiplied the cost of `sector` by.
+    #[inline]
+    pub fn congestion(&self, graph: &Graph, sector: u32) -> f32 {
+        self.get(sector).map_or(1.0, |reach| (reach.rate / graph.sectors[sector as usize].cost).clamp(1.0, 64.0))
     }
 
     pub fn bytes(&self) -> usize {
@@ -189,11 +208,12 @@ impl Search {
     }
 
     /// Ranks up to `budget` sectors. Returns whether the search is finished.
-    pub fn advance(&mut self, level: &Level, graph: &Graph, mut budget: usize) -> bool {
+    pub fn advance(&mut self, level: &Level, network: &Network, mut budget: usize) -> bool {
+        let graph = &*network.graph;
         self.chart.reaches.resize(graph.sectors.len(), Reach::UNKNOWN);
         while budget > 0 {
             if let Some((_, sector)) = self.frontier.pop() {
-                budget -= usize::from(self.settle(sector, level, graph));
+                budget -= usize::from(self.settle(sector, level, network));
             } else if let Some(sector) = graph.sectors.get(self.scanned) {
                 if sector.size > 0 && self.chart.reaches[self.scanned].rank == UNRANKED {
                     let nearest = self.chart.nearest_source(sector.bounds);
@@ -202,12 +222,7 @@ impl Search {
                 }
                 self.scanned += 1;
             } else if let Some((_, sector)) = self.stranded.pop() {
-                // Each part of the level that is cut off from the goals leads to its own nearest point to them.
-                let bounds = graph.sectors[sector as usize].bounds;
-                if let Some((&source, _)) = self.chart.nearest_source(bounds) {
-                    let anchor = bounds.nearest(source.position);
-                    self.offer(sector, Reach { anchor, cost: 0.0, goal: source.goal, is_end: true, ..Reach::UNKNOWN });
-                }
+                self.end_ways_near_goal(sector, level, graph);
             } else {
                 return true;
             }
@@ -215,8 +230,21 @@ impl Search {
         false
     }
 
+    /// Each part of the level that is cut off from the goals leads to its own nearest point to them, which is in
+    /// `nearest`. Round a roof or a fort it leads to every side, so that a crowd does not all go to one.
+    fn end_ways_near_goal(&mut self, nearest: u32, level: &Level, graph: &Graph) {
+        let bounds = graph.sectors[nearest as usize].bounds;
+        let is_new = self.chart.reaches[nearest as usize].rank == UNRANKED;
+        let Some((&source, least)) = self.chart.nearest_source(bounds).filter(|_| is_new) else { return };
+        for sector in [nearest].into_iter().chain(sides::round(level, graph, source.position, nearest, least)) {
+            let anchor = graph.sectors[sector as usize].bounds.nearest(source.position);
+            self.offer(sector, Reach { anchor, cost: 0.0, goal: source.goal, is_end: true, ..Reach::UNKNOWN });
+        }
+    }
+
     /// Ranks `sector` and offers its neighbours a way through it, unless it has a rank already.
-    fn settle(&mut self, sector: u32, level: &Level, graph: &Graph) -> bool {
+    fn settle(&mut self, sector: u32, level: &Level, network: &Network) -> bool {
+        let graph = &*network.graph;
         let reach = &mut self.chart.reaches[sector as usize];
         if reach.rank != UNRANKED {
             return false;
@@ -229,8 +257,9 @@ impl Search {
                 continue;
             }
             let from = &graph.sectors[portal.from as usize];
-            let anchor = anchor_through(portal, from.center, reach.anchor, from.cost == reach.rate, level, graph);
-            self.offer_by(portal.from, anchor, reach.distance(anchor) + portal.toll, reach, graph);
+            let next = reach.extended_to(portal.from, network);
+            let anchor = anchor_through(portal, from.center, reach.anchor, next.rate == reach.rate, level, graph);
+            self.offer_by(portal.from, anchor, reach.distance(anchor) + portal.toll, next, graph);
         }
         let first = graph.arrivals.partition_point(|arrival| arrival.0 < sector);
         for &(_, place) in graph.arrivals[first..].iter().take_while(|arrival| arrival.0 == sector) {
@@ -239,18 +268,17 @@ impl Search {
                 passage.sectors[0],
                 passage.ends[0],
                 reach.distance(passage.ends[1]) + passage.cost,
-                reach,
+                reach.extended_to(passage.sectors[0], network),
                 graph,
             );
         }
         true
     }
 
-    /// Offers `sector` the way by `anchor`, which leads into the sector that has `next`.
+    /// Offers `sector` the way by `anchor`, with the rate and the goal of `next`.
     fn offer_by(&mut self, sector: u32, anchor: Vec3, rest: f32, next: Reach, graph: &Graph) {
-        let (center, rate) = (graph.sectors[sector as usize].center, graph.sectors[sector as usize].cost);
-        let cost = (rest + center.distance(anchor) * rate).max(next.cost);
-        self.offer(sector, Reach { anchor, rest, rate, cost, rank: UNRANKED, is_end: false, ..next });
+        let cost = (rest + graph.sectors[sector as usize].center.distance(anchor) * next.rate).max(next.cost);
+        self.offer(sector, Reach { anchor, rest, cost, rank: UNRANKED, is_end: false, ..next });
     }
 
     /// A graph that has fields never loses a sector's id, so those in the queues stay in range.

@@ -29,7 +29,7 @@ impl Searches {
     /// Does one tick's work.
     pub fn advance(&mut self, level: &Level, nav: &Nav, workers: &Workers) {
         workers.for_each(self.lent.iter_mut(), |lent| {
-            lent.is_finished = lent.search.advance(level, &nav.networks[lent.network].graph, self.budget);
+            lent.is_finished = lent.search.advance(level, &nav.networks[lent.network], self.budget);
         });
     }
 }

@@ -5,12 +5,14 @@
 
 use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::buckets::Buckets;
 use super::goals::Goals;
 use super::graph::{Graph, NO_SECTOR, Parts, WayOut};
 use super::patch::{Footing, NONE, Patch};
 use super::search::{Chart, Reach};
+use super::shelf::Shelved;
 use crate::error::{Invalid, require};
 use crate::id::GoalId;
 use crate::level::{Level, SIDE, WAYS_3D};
@@ -63,6 +65,8 @@ pub(crate) struct Flows {
     palette: [u16; PALETTE],
     /// What the chart said at the chunk's exits when it was solved; see [`outline`].
     outline: Vec<Contour>,
+    /// And of the ways that end in it; see [`ends`].
+    ends: u64,
 }
 
 impl Flows {
@@ -111,19 +115,22 @@ pub(super) fn straight<'a>(graph: &Graph, chart: &'a Chart, chunk: u32) -> Optio
 struct Contour {
     /// Its place among the chunk's exits, the goal beyond it, and whether that is reached.
     key: (u16, GoalId, bool),
-    /// The distances from its two ends, less that of the first way on from the same sector.
+    /// The distances from its two ends, less that of the first way on from the same sector, over that sector's rate.
     distances: [f32; 2],
 }
 
-/// All that a tile depends on besides its cells, unless a way ends in it.
+/// All that a tile depends on besides its cells, its passages and the ways that end in it.
 fn outline<'a>(graph: &'a Graph, chart: &'a Chart, chunk: u32) -> impl Iterator<Item = Contour> + 'a {
     let mut base = (u32::MAX, 0.0);
     (0..).zip(&graph.parts[chunk as usize].exits).filter_map(move |(place, &WayOut { from, to, bounds, .. })| {
         let (own, beyond) = (chart.get(from)?, chart.get(to)?);
         let distances = [bounds.min, bounds.max].map(|end| beyond.distance(end));
         (beyond.rank < own.rank).then(|| {
-            base = if base.0 == from { base } else { (from, distances[0]) };
-            Contour { key: (place, beyond.goal, beyond.routed), distances: distances.map(|distance| distance - base.1) }
+            base = if base.0 == from { base } else { (from, if own.is_end { 0.0 } else { distances[0] }) };
+            Contour {
+                key: (place, beyond.goal, beyond.routed),
+                distances: distances.map(|distance| (distance - base.1) / own.rate),
+            }
         })
     })
 }
@@ -138,15 +145,32 @@ pub(super) fn still_holds(level: &Level, graph: &Graph, chart: &Chart, chunk: u3
             then.key == now.key && (0..2).all(|end| (then.distances[end] - now.distances[end]).abs() <= slack)
         })
     };
-    !flows.outline.is_empty()
+    !flows.nodes.is_empty()
         && outline(graph, chart, chunk).all(same)
         && then.next().is_none()
-        && !has_an_end(graph, chart, chunk)
+        && graph.passages_from(chunk).is_empty()
+        && flows.ends == ends(graph, chart, chunk)
 }
 
-fn has_an_end(graph: &Graph, chart: &Chart, chunk: u32) -> bool {
-    graph.parts[chunk as usize].ids.iter().any(|&sector| chart.get(sector).is_none_or(|reach| reach.is_end))
-        || !graph.passages_from(chunk).is_empty()
+/// A hash of the goals in `chunk`, and of those that its dead ends lead towards.
+fn ends(graph: &Graph, chart: &Chart, chunk: u32) -> u64 {
+    let mix = |hash: u64, word: u32| (hash.rotate_left(23) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let mut hash = 1;
+    for &sector in &graph.parts[chunk as usize].ids {
+        let reach = chart.get(sector);
+        hash = mix(hash, reach.map_or(0, |reach| 1 + u32::from(reach.is_end) + 2 * u32::from(reach.routed)));
+        let Some(reach) = reach.filter(|reach| reach.is_end) else { continue };
+        for source in &chart.sources {
+            if let Some(node) = source.node.filter(|node| node.chunk == chunk) {
+                hash = [node.index, source.goal.0.into()].into_iter().fold(hash, mix);
+            }
+            if reach.is_dead_end() && source.goal == reach.goal {
+                let [x, y, z] = (source.position + Vec3::ZERO).to_array().map(f32::to_bits);
+                hash = [x, y, z, source.goal.0.into()].into_iter().fold(hash, mix);
+            }
+        }
+    }
+    hash
 }
 
 /// The working memory of one thread.
@@ -174,7 +198,15 @@ pub(super) struct Solver {
 }
 
 impl Solver {
-    pub fn solve(&mut self, level: &Level, graph: &Graph, chart: &Chart, chunk: u32, flows: &mut Flows) {
+    pub fn solve(
+        &mut self,
+        level: &Level,
+        graph: &Graph,
+        chart: &Chart,
+        chunk: u32,
+        mut shelved: Option<&mut Shelved>,
+        flows: &mut Flows,
+    ) {
         flows.nodes.clear();
         flows.outline.clear();
         flows.palette = [GoalId::ANY.0; PALETTE];
@@ -184,26 +216,43 @@ impl Solver {
         }
         let parts = &graph.parts[chunk as usize];
         flows.bits = 0;
-        if !has_an_end(graph, chart, chunk) {
-            flows.outline.extend(outline(graph, chart, chunk));
-        }
+        flows.ends = ends(graph, chart, chunk);
+        flows.outline.extend(outline(graph, chart, chunk));
         flows.nodes.reserve_exact(parts.nodes as usize);
         flows.nodes.resize(parts.nodes as usize, Flow::default());
-        self.load(level, graph, chunk);
+        let is_unpacked = shelved.as_mut().is_some_and(|(known, patch)| {
+            std::mem::swap(patch, &mut self.patch);
+            known.replace(chunk) == Some(chunk)
+        });
+        self.unpack(level, graph, chunk, is_unpacked);
+        self.load(graph, chart, chunk);
         self.seed_exits(level, graph, chart, chunk, flows);
         self.seed_ends(parts, chart, chunk, flows);
         self.march(&mut flows.nodes);
         if graph.class.movement != crate::agents::Movement::Fly {
             self.lead_out_of_squeezes(&mut flows.nodes);
         }
+        if let Some((_, patch)) = shelved {
+            std::mem::swap(patch, &mut self.patch);
+        }
     }
 
-    fn load(&mut self, level: &Level, graph: &Graph, chunk: u32) {
-        let (parts, patch) = (&graph.parts[chunk as usize], &mut self.patch);
+    /// Makes its patch that of `chunk`. A link that leads nowhere, or out of its sector, names the node after the last.
+    fn unpack(&mut self, level: &Level, graph: &Graph, chunk: u32, is_unpacked: bool) {
+        let patch = &mut self.patch;
+        if is_unpacked {
+            let count = patch.links.len() as u32;
+            return patch.exits.iter().for_each(|exit| patch.links[exit.from as usize][exit.way] = count);
+        }
         patch.load(level, &graph.class, chunk);
-        parts.cut(patch, chunk);
+        graph.parts[chunk as usize].cut(patch, chunk);
+        let count = patch.links.len() as u32;
+        patch.links.as_flattened_mut().iter_mut().for_each(|link| *link = (*link).min(count));
+    }
+
+    fn load(&mut self, graph: &Graph, chart: &Chart, chunk: u32) {
+        let (parts, patch) = (&graph.parts[chunk as usize], &self.patch);
         let count = patch.links.len();
-        patch.links.as_flattened_mut().iter_mut().for_each(|link| *link = (*link).min(count as u32));
         self.costs.resize(count, 0.0);
         let mut dearest = 1;
         for (node, (cost, &factor)) in self.costs.iter_mut().zip(&patch.costs).enumerate() {
@@ -215,6 +264,15 @@ impl Solver {
                 Footing::Wall => patch.spacing * WALL_COST,
             };
         }
+        let factors = SmallVec::<[f32; 8]>::from_iter(parts.ids.iter().map(|&sector| chart.congestion(graph, sector)));
+        let busiest = factors.iter().copied().fold(1.0, max);
+        if let [factor] = factors[..] {
+            self.costs.iter_mut().for_each(|cost| *cost *= factor);
+        } else if busiest > 1.0 {
+            for (node, cost) in self.costs.iter_mut().enumerate() {
+                *cost *= factors.get(usize::from(parts.part(node))).unwrap_or(&1.0);
+            }
+        }
         self.steps.clone_from(&self.costs);
         for column in [&mut self.distances, &mut self.trials] {
             column.clear();
@@ -222,7 +280,7 @@ impl Solver {
         }
         self.bits.clear();
         self.bits.resize(count + 1, 0);
-        self.frontier.reset(patch.spacing * f32::from(dearest.div_ceil(8)));
+        self.frontier.reset(patch.spacing * (f32::from(dearest) * busiest / 8.0).ceil());
         self.bases.clear();
         self.bases.resize(parts.ids.len(), f32::INFINITY);
         self.entrances.clear();

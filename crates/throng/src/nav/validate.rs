@@ -57,6 +57,7 @@ impl Network {
         if !checked.graphs.contains(&self.graph.edition(level)) {
             self.graph.validate(level)?;
         }
+        self.congestion.validate(&self.graph)?;
         require(self.fields.is_empty() || self.graph.is_ready(), "only a finished graph has fields")?;
         let placed = self.places.iter().filter(|&&place| place != u32::MAX).count();
         require(placed == self.fields.len(), "a graph places no more than its fields")?;

@@ -3,7 +3,7 @@
 //! [`Controller::of`] gives the order of precedence. The methods hand an agent from one controller to another, and
 //! [`decide`] lets the present one choose again at the group's interval.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::{Guidance, OrderContext, chase};
 use crate::agents::{Body, Flags, Gait, Groups, SteeringState};
@@ -183,13 +183,19 @@ impl OrderContext<'_> {
         }
         steering.intent = Intent::Hold;
         match guidance {
-            Guidance::Route | Guidance::Straight => {
+            Guidance::Route | Guidance::Straight | Guidance::March => {
                 steering.goal = GoalId::OWN;
                 if !body.flags.has(Flags::HELD | Flags::ASLEEP) {
                     steering.intent = Intent::Route;
                 }
             }
-            Guidance::Field => await_decision(steering, body.order),
+            Guidance::Field => {
+                await_decision(steering, body.order);
+                // A climber that held still until then would let go of its wall.
+                if !body.flags.has(Flags::HELD | Flags::ASLEEP) {
+                    steering.intent = Intent::Field;
+                }
+            }
             Guidance::None | Guidance::Waiting | Guidance::Halted => steering.goal = GoalId::ANY,
         }
         if !body.flags.has(Flags::ARRIVED) {
@@ -248,6 +254,21 @@ impl OrderContext<'_> {
     pub(super) fn turn_from(&mut self, goal: GoalId) {
         for steering in self.store.movers.steerings.iter_mut().filter(|steering| steering.goal == goal) {
             await_decision(steering, GoalId::ANY);
+        }
+    }
+
+    /// Turns an agent at once to the unit direction `way`. One that has a place in a formation keeps facing so there.
+    pub fn face(&mut self, slot: u32, way: Vec2) {
+        let (body, steering) = self.store.get_mut(slot);
+        steering.face(way);
+        if body.flags.has(Flags::ARRIVED)
+            && self.orders.moves.get(slot).is_some_and(|order| order.waypoint.rank.facing != Vec2::ZERO)
+        {
+            self.orders.moves[slot].waypoint.rank.facing = way;
+            // A snapshot has no steering targets.
+            if let Some(target) = self.orders.moves.steering_targets.get_mut(slot as usize) {
+                target.facing = way;
+            }
         }
     }
 

@@ -1,12 +1,14 @@
 //! Counting the agents that are sent to each place. A place that several share is a goal, which can have a field.
 
 use super::{MoveOrder, OrderContext};
-use crate::agents::{Flags, Movement};
+use crate::agents::{Body, Flags, Movement};
 use crate::id::GoalId;
 use crate::nav::Kind;
 
 /// Marks an entry of `Orders::destinations` as a goal, and not the slot of the only agent that is sent there.
 pub(super) const SHARED: u32 = 1 << 31;
+/// An order to a point within this many metres of the last one carries on with that one's field or route.
+pub(super) const DRIFT: f32 = 8.0;
 
 impl OrderContext<'_> {
     /// Climbers, and flyers among solid things, have no routes.
@@ -44,11 +46,19 @@ impl OrderContext<'_> {
 
     /// Stops counting an agent at its point or its target. A point goes with the last agent that was sent to it.
     pub(super) fn leave_destination(&mut self, slot: u32) {
+        if let Some(point) = self.uncount(slot) {
+            self.remove_goal(point);
+        }
+    }
+
+    /// The same, but it returns the point that is to go.
+    pub(super) fn uncount(&mut self, slot: u32) -> Option<GoalId> {
         self.break_off(slot);
         let body = self.store.get_mut(slot).0;
         let goal = std::mem::replace(&mut body.order, GoalId::ANY);
         let had_arrived = body.flags.has(Flags::ARRIVED);
         body.flags.set(Flags::ARRIVED, false);
+        body.set_mark(Body::BRACED, false);
         if goal == GoalId::OWN {
             let key = self.orders.moves[slot].waypoint.key();
             if self.orders.destinations.get(key) == Some(slot) {
@@ -58,9 +68,21 @@ impl OrderContext<'_> {
             self.goals.count(goal, -1, -i32::from(had_arrived));
             if self.goals[goal].kind == Kind::Point && self.goals[goal].users == 0 {
                 self.orders.destinations.remove(self.orders.moves[slot].waypoint.key());
-                self.remove_goal(goal);
+                return Some(goal);
             }
         }
+        None
+    }
+
+    /// Removes a point that an agent was the last to leave. If its new point is near, that inherits the fields, so
+    /// that a script may send agents to a moving point on every tick.
+    pub(super) fn retire_point(&mut self, old: GoalId, slot: u32) {
+        let new = self.store.body(slot).order;
+        let goal = &self.goals[new];
+        if goal.kind == Kind::Point && goal.ground.distance(self.goals[old].ground) <= DRIFT {
+            self.nav.bequeath(old, new);
+        }
+        self.remove_goal(old);
     }
 
     /// Ends an agent's order, whether that is to move or to chase.

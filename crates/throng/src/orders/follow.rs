@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::{Guidance, MoveOrder};
+use super::{Guidance, MoveOrder, Rank};
 use crate::agents::GroupSettings;
 use crate::intent::{Aim, PASSED, SteeringTarget, crowd};
 use crate::level::Level;
@@ -17,6 +17,9 @@ const REACH: f32 = 2.0;
 const STOREY: f32 = 1.5;
 /// The most corners ahead that it brakes for, and the most points that it passes in a tick.
 const AHEAD: usize = 8;
+/// It turns to the facing of its place from within this many radii; or from any distance, in metres.
+const FACES_WITHIN: f32 = 4.0;
+pub(super) const ALL_THE_WAY: f32 = 1e6;
 
 /// What came of reaching a point of a route.
 pub(super) enum Passing {
@@ -30,9 +33,20 @@ pub(super) enum Passing {
 impl MoveOrder {
     /// Where to head now. `party` is how many agents share its goal.
     pub fn steering_target(&self, level: &Level, group: &GroupSettings, party: u32) -> SteeringTarget {
-        if self.guidance == Guidance::Route {
-            return self.next_point(group, party);
-        }
+        let target =
+            if self.guidance == Guidance::Route { self.next_point(group, party) } else { self.end(level, party) };
+        let Rank { facing, keeps_facing, .. } = self.waypoint.rank;
+        let facing_range = if keeps_facing {
+            ALL_THE_WAY
+        } else if facing != Vec2::ZERO && !target.aim.is_on_the_way() {
+            FACES_WITHIN * group.radius
+        } else {
+            0.0
+        };
+        SteeringTarget { facing, facing_range, ..target }
+    }
+
+    fn end(&self, level: &Level, party: u32) -> SteeringTarget {
         let position = self.waypoint.position;
         let spot = if level.has_height() { position } else { position.with_y(0.0) };
         let air = if level.is_flat() { 0.0 } else { position.y.max(spot.y) };
@@ -50,7 +64,12 @@ impl MoveOrder {
         let (heading, drops) = ((to - before).xz().normalize_or_zero(), corners[index - 1].onward == Leg::Drop);
         // The foot of a drop is beside a wall, where a body cannot stand.
         let to = if drops { to + crate::math::lift(heading, 0.0) * group.radius } else { to };
-        SteeringTarget { aim: Aim::on_the_way(to, self.pace(group, &bend)), heading, drops }
+        SteeringTarget {
+            aim: Aim::on_the_way(to, self.pace(group, &bend)),
+            heading,
+            drops,
+            ..SteeringTarget::default()
+        }
     }
 
     /// The fastest that the present point may be passed: for its own `bend`, and to brake in time for those after it.

@@ -1,13 +1,48 @@
-//! Formations: a place in rows and columns for each agent of a group, facing the way that the group comes.
+//! Formations: a place in rows and columns for each agent of a group.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use crate::level::{Crossing, Level, WAYS};
 use crate::math::lift;
 use crate::nav::{Class, floor_of};
+
+/// Places in a row differ by less than this many metres in how far ahead they are.
+const SAME_ROW: f32 = 0.01;
+
+/// Rows round a point, and how a group goes there.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Formation {
+    /// The middle of the rows.
+    pub center: Vec3,
+    /// The places in a row. 0 makes a square.
+    pub columns: u32,
+    /// The distance between places. 0 is three times the largest radius.
+    pub spacing: f32,
+    /// The way that the rows face. Zero is the way that the group comes, or with `keeps_facing` the way it faces now.
+    pub facing: Vec3,
+    /// Whether walkers keep the shape on the way, at the pace of the slowest.
+    pub keeps_shape: bool,
+    /// Whether they face so on the way too, and so step back or sideways without turning.
+    pub keeps_facing: bool,
+}
+
+impl Formation {
+    /// A square round `center`.
+    pub fn at(center: Vec3) -> Self {
+        Self { center, ..Self::default() }
+    }
+}
+
+pub(super) fn mean(vectors: impl ExactSizeIterator<Item = Vec3>) -> Vec2 {
+    let count = vectors.len().max(1) as f64;
+    (vectors.map(|vector| vector.xz().as_dvec2()).sum::<glam::DVec2>() / count).as_vec2()
+}
 
 /// A place round `center` for each of `starts`. Places that walls cut off from the rest are left out, and the
 /// formation grows longer, or else wider, instead. With no `class` nothing is in the way.
@@ -15,12 +50,10 @@ pub(super) fn arrange(
     level: &Level,
     class: Option<Class>,
     starts: &[Vec3],
-    center: Vec3,
+    (center, forward): (Vec3, Vec2),
     columns: usize,
     spacing: f32,
 ) -> Vec<Vec3> {
-    let middle = starts.iter().map(|start| start.xz().as_dvec2()).sum::<glam::DVec2>() / starts.len() as f64;
-    let forward = (center.xz() - middle.as_vec2()).normalize_or(Vec2::NEG_Y);
     let size = IVec2::new(columns as i32, starts.len().div_ceil(columns) as i32);
     // Twice a place's distance from the middle, in places: to the side, and back.
     let doubled = |place: IVec2| 2 * place - (1 - size % 2);
@@ -56,17 +89,38 @@ pub(super) fn arrange(
         WAYS.into_iter().for_each(|way| offer(place + way, position, &mut frontier, &mut found));
     }
 
-    // The foremost agents take the front row, each on its own side, so that few paths cross.
     places.sort_by_key(|(place, _)| (place.y, place.x));
+    let rows = places.chunk_by(|a, b| a.0.y == b.0.y).map(|row| row.iter().map(|&(_, position)| position));
+    deal(starts, forward, rows, center)
+}
+
+/// Shares out `places`, which face `facing`, anew among agents at `starts` who set off along `forward`.
+pub(super) fn deal_again(starts: &[Vec3], forward: Vec2, mut places: Vec<Vec3>, facing: Vec2) -> Vec<Vec3> {
+    let ahead = |place: &Vec3| place.xz().dot(facing);
+    places.sort_by(|a, b| ahead(b).total_cmp(&ahead(a)));
+    let rows = places.chunk_by_mut(|a, b| ahead(a) - ahead(b) < SAME_ROW).map(|row| {
+        row.sort_by(|a, b| facing.perp_dot(a.xz()).total_cmp(&facing.perp_dot(b.xz())));
+        row.iter().copied()
+    });
+    deal(starts, forward, rows, Vec3::ZERO)
+}
+
+/// The foremost agents take the front row, each on its own side, so that few paths cross. Any left over get `spare`.
+fn deal(
+    starts: &[Vec3],
+    forward: Vec2,
+    rows: impl Iterator<Item: ExactSizeIterator<Item = Vec3>>,
+    spare: Vec3,
+) -> Vec<Vec3> {
     let mut order = Vec::from_iter(0..starts.len());
     let along =
         |axis: Vec2| move |a: &usize, b: &usize| starts[*a].xz().dot(axis).total_cmp(&starts[*b].xz().dot(axis));
     order.sort_by(along(-forward));
-    let (mut given, mut left) = (vec![center; starts.len()], &mut order[..]);
-    for row in places.chunk_by(|a, b| a.0.y == b.0.y) {
+    let (mut given, mut left) = (vec![spare; starts.len()], &mut order[..]);
+    for row in rows {
         let agents = left.split_off_mut(..row.len()).unwrap_or_default();
         agents.sort_by(along(forward.perp()));
-        agents.iter().zip(row).for_each(|(&agent, &(_, position))| given[agent] = position);
+        agents.iter().zip(row).for_each(|(&agent, position)| given[agent] = position);
     }
     given
 }

@@ -7,18 +7,25 @@
 //! | `send`, `formation` | Turning a script's order into each agent's waypoints |
 //! | `move_order`, `progress`, `destinations` | A move order's data, its life, and the points that several share |
 //! | `routing`, `planner`, `queue`, `route_validation` | Route requests, and checking routes after an edit |
+//! | `amending` | Changing a route under way, for a waypoint that drifts or a queue |
+//! | `march`, `march_path` | Keeping a formation's shape on the way |
+//! | `posts` | Holding a post, and going back to it |
 //! | `follow`, `links` | Following a route, and riding a ladder or a jump |
 //! | `placement` | Putting an agent into the level, elsewhere, or out of it |
 
+mod amending;
 mod chase;
 mod control;
 mod destinations;
 mod follow;
 mod formation;
 mod links;
+mod march;
+mod march_path;
 mod move_order;
 mod placement;
 mod planner;
+mod posts;
 mod progress;
 mod queue;
 mod route_validation;
@@ -28,8 +35,10 @@ mod targets;
 mod validate;
 
 pub(crate) use control::{Situation, decide};
+pub use formation::Formation;
 pub(crate) use links::LinkRide;
-pub(crate) use move_order::{Guidance, Itinerary, MoveOrder, MoveOrders, Waypoint};
+pub(crate) use march::Marches;
+pub(crate) use move_order::{Guidance, Itinerary, MoveOrder, MoveOrders, Rank, Waypoint};
 pub use placement::Placed;
 pub(crate) use planner::Planner;
 pub(crate) use route_validation::RouteValidation;
@@ -57,6 +66,7 @@ pub(crate) struct Orders {
     pub planner: Planner,
     pub validation: RouteValidation,
     pub rides: Vec<LinkRide>,
+    pub marches: Marches,
 }
 
 impl Default for Orders {
@@ -68,6 +78,7 @@ impl Default for Orders {
             planner: Planner::default(),
             validation: RouteValidation::default(),
             rides: Vec::new(),
+            marches: Marches::default(),
         }
     }
 }

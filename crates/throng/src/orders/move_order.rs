@@ -4,7 +4,7 @@
 
 use std::collections::VecDeque;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::queue::Ticket;
@@ -30,6 +30,18 @@ pub(crate) struct Waypoint {
     pub fights: bool,
     /// Whether it only goes back to where it stood guard, of which nobody hears.
     pub is_post: bool,
+    pub rank: Rank,
+}
+
+/// What a place in a formation adds to a waypoint.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Rank {
+    /// The unit direction to face there, or zero.
+    pub facing: Vec2,
+    /// Whether it faces so on the way too.
+    pub keeps_facing: bool,
+    /// How many keep their shape on the way there, or 0.
+    pub marchers: u32,
 }
 
 impl Waypoint {
@@ -54,6 +66,8 @@ pub(crate) enum Guidance {
     Field,
     /// It stands until the level changes.
     Halted,
+    /// It keeps its station in a march.
+    March,
 }
 
 /// The waypoints after the present one.
@@ -80,6 +94,11 @@ pub(crate) struct MoveOrder {
     pub point: u8,
     /// Its place with the planner.
     pub ticket: Option<Ticket>,
+    /// Whether its route, and the search under way, lead to where its waypoint was before that drifted.
+    pub is_route_stale: bool,
+    pub is_search_stale: bool,
+    /// Whether the route that it has asked for is to get round a queue.
+    pub seeks_detour: bool,
 }
 
 impl MoveOrder {
@@ -114,6 +133,8 @@ pub(crate) struct MoveOrders {
     pub all: Column<MoveOrder>,
     /// What `motion` reads of each.
     pub steering_targets: Vec<SteeringTarget>,
+    /// Whether any has ever said which way to face.
+    pub has_facings: bool,
 }
 
 impl MoveOrders {

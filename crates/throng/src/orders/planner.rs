@@ -79,7 +79,9 @@ impl Planner {
             (budget.div_ceil(self.jobs.len().max(1)), self.jobs.iter().position(|job| job.restarted));
         workers.for_each(self.jobs.iter_mut().enumerate(), |(place, job)| {
             let group = &groups[job.group];
-            let ground = Ground::new(level, &nav.networks[group.graph].graph, group.settings.radius);
+            let network = &nav.networks[group.graph];
+            let mut ground = Ground::new(level, &network.graph, group.settings.radius);
+            ground.congestion = job.query.request.is_detour.then_some(&network.congestion);
             if Some(place) == unbounded || !job.restarted {
                 job.answer =
                     job.query.advance(&ground, Some(&nav.cache), if job.restarted { usize::MAX } else { share });

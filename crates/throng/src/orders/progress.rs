@@ -1,5 +1,7 @@
 //! A move order's life: from one waypoint to the next, by route or by field, until it arrives or fails.
 
+use glam::{Vec2, Vec3Swizzles};
+
 use super::follow::Passing;
 use super::queue::Urgency;
 use super::{Guidance, OrderContext, Waypoint};
@@ -23,16 +25,27 @@ impl OrderContext<'_> {
 
     /// Makes `waypoint` an agent's present one. Those that it has after that stay.
     pub(super) fn begin(&mut self, slot: u32, waypoint: Waypoint) {
-        self.leave_destination(slot);
+        let drifts = self.is_drift(slot, &waypoint);
+        let left = self.uncount(slot);
         let order = &mut self.orders.moves[slot];
         order.waypoint = waypoint;
         order.failure = None;
-        order.guidance = Guidance::Waiting;
+        order.guidance = if drifts { order.guidance } else { Guidance::Waiting };
+        self.orders.moves.has_facings |= waypoint.rank.facing != Vec2::ZERO;
+        let order = &self.orders.moves[slot];
         let body = self.store.wake(slot).0;
         body.flags.set(Flags::ASLEEP | Flags::RESIGNED, false);
         body.flags.set(Flags::ONWARD, order.later.is_some());
         self.join_destination(slot);
-        self.set_out(slot);
+        if let Some(point) = left {
+            self.retire_point(point, slot);
+        }
+        self.enlist(slot);
+        if drifts {
+            self.follow_drift(slot);
+        } else {
+            self.set_out(slot);
+        }
     }
 
     /// Chooses how an agent gets to its waypoint from where it is, and says at once if it cannot.
@@ -50,6 +63,8 @@ impl OrderContext<'_> {
         order.guidance = guidance;
         order.route = Route { revision: self.level.revision(), ..Route::default() };
         order.ticket = order.ticket.filter(|ticket| !ticket.taken);
+        order.is_route_stale = false;
+        order.seeks_detour = false;
         self.steer(slot);
         match (guidance, reachable) {
             (Guidance::Halted, _) => self.fail(slot, Failure::TooManyGoals, false),
@@ -60,7 +75,7 @@ impl OrderContext<'_> {
         }
     }
 
-    fn choose_guidance(&self, slot: u32, reachable: Option<bool>) -> Guidance {
+    pub(super) fn choose_guidance(&self, slot: u32, reachable: Option<bool>) -> Guidance {
         let body = self.store.body(slot);
         if self.needs_a_field(slot) {
             return if body.order == GoalId::OWN { Guidance::Halted } else { Guidance::Field };
@@ -125,10 +140,18 @@ impl OrderContext<'_> {
             order.point = 0;
             self.steer(slot);
         }
+        self.consider_detour(slot);
     }
 
     /// An agent has reached its waypoint, or has come as near as it can.
     pub fn arrive(&mut self, slot: u32) {
+        let order = &self.orders.moves[slot];
+        if order.guidance == Guidance::March
+            || self.is_off_post(slot)
+            || (order.guidance == Guidance::Route && order.is_route_stale)
+        {
+            return;
+        }
         let id = self.store.slots.id(slot);
         let reached = self.orders.moves[slot].failure.is_none();
         if let Some(next) = self.orders.moves[slot].next_waypoint(reached) {
@@ -136,6 +159,10 @@ impl OrderContext<'_> {
                 self.events.waypoints.push(id);
             }
             return self.begin(slot, next);
+        }
+        let waypoint = self.orders.moves[slot].waypoint;
+        if waypoint.is_held_post() {
+            return self.brace(slot, waypoint);
         }
         if reached && self.tell_listener(slot, Ok(())) {
             self.events.arrivals.push(id);
@@ -154,6 +181,14 @@ impl OrderContext<'_> {
         let target = &mut self.orders.moves.steering_targets[slot as usize];
         if order.guidance == Guidance::Route && target.aim.is_on_the_way() {
             *target = SteeringTarget { aim: Aim::at_stop(position, position.y, 0.0, crowd(1)), ..Default::default() };
+        }
+        if waypoint.rank.facing != Vec2::ZERO {
+            target.facing = waypoint.rank.facing;
+            target.facing_range = target.facing_range.max(2.0 * position.xz().distance(target.aim.spot().xz()) + 0.01);
+        }
+        // Climbers and flyers come by a field, and so have no steering target to turn them.
+        if order.guidance == Guidance::Field && waypoint.rank.facing != Vec2::ZERO {
+            steering.face(waypoint.rank.facing);
         }
         // One that others have kept from its own spot does not fight them for it.
         let radius = self.groups[body.group].settings.radius;
@@ -176,6 +211,10 @@ impl OrderContext<'_> {
 
     /// Reports, once, that an agent cannot reach its waypoint. Unless it `goes_near`, it goes on to its next or halts.
     pub(super) fn fail(&mut self, slot: u32, reason: Failure, goes_near: bool) {
+        let waypoint = self.orders.moves[slot].waypoint;
+        if waypoint.is_held_post() {
+            return self.brace(slot, Waypoint { position: self.store.body(slot).position, ..waypoint });
+        }
         let is_new = self.orders.moves[slot].failure.replace(reason).is_none();
         if is_new && self.tell_listener(slot, Err(reason)) {
             self.events.failures.push(Failed { id: self.store.slots.id(slot), reason });

@@ -57,6 +57,8 @@ impl OrderContext<'_> {
     }
 
     pub(super) fn request_route(&mut self, slot: u32, urgency: Urgency) {
+        let order = &mut self.orders.moves[slot];
+        order.seeks_detour &= urgency == Urgency::Review;
         self.orders.planner.queue.push(&mut self.orders.moves, slot, urgency);
     }
 
@@ -66,6 +68,7 @@ impl OrderContext<'_> {
         match order.guidance {
             Guidance::Route => self.request_route(slot, Urgency::Order(order.waypoint.priority)),
             Guidance::Field if order.failure.is_none() => self.fail(slot, Failure::NoRoute, true),
+            Guidance::March => self.fall_out(slot),
             Guidance::Straight if !self.level.is_endless() => self.set_out(slot),
             _ => {}
         }
@@ -106,7 +109,10 @@ impl OrderContext<'_> {
     }
 
     fn start_search(&mut self, slot: u32, ticket: Ticket, scratch: &mut OrderScratch) {
-        self.orders.moves[slot].ticket = Some(ticket);
+        let order = &mut self.orders.moves[slot];
+        order.ticket = Some(ticket);
+        order.is_search_stale = false;
+        let is_detour = order.seeks_detour;
         let body = self.store.body(slot);
         let waypoint = self.orders.moves[slot].waypoint;
         let seed = self.settings.seed;
@@ -122,6 +128,7 @@ impl OrderContext<'_> {
             order_id: waypoint.order_id,
             afresh: waypoint.order_id == 0 && Random::new(seed, Purpose::Review, id, self.tick).below(AFRESH) == 0,
             shortest: false,
+            is_detour,
         };
         self.orders.planner.add(slot, ticket, body.group, request, scratch);
     }
@@ -162,7 +169,15 @@ impl OrderContext<'_> {
 
     fn adopt(&mut self, slot: u32, mut answer: Answer) {
         answer.tell(&mut self.nav.cache, self.tick);
-        self.orders.moves[slot].ticket = None;
+        let order = &mut self.orders.moves[slot];
+        order.ticket = None;
+        if order.is_search_stale && answer.failure.is_some() {
+            return self.set_out(slot);
+        }
+        let was_detour = std::mem::take(&mut order.seeks_detour);
+        if was_detour && !answer.route.as_ref().is_some_and(|route| self.is_worth_taking(slot, route)) {
+            return;
+        }
         match answer.failure {
             Some(reason) => self.fail(slot, reason, answer.route.is_some()),
             None => self.recover(slot),
@@ -173,8 +188,14 @@ impl OrderContext<'_> {
             order.point = 0;
             order.guidance = Guidance::Route;
             order.route = route;
+            order.is_route_stale = order.is_search_stale;
+            let is_stale = order.is_route_stale;
             self.store.wake(slot).1.stall = 0;
-            self.steer(slot);
+            if is_stale {
+                self.update_route_end(slot);
+            } else {
+                self.steer(slot);
+            }
         }
     }
 }

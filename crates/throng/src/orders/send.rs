@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::{Itinerary, OrderContext, Waypoint, formation};
+use super::{Formation, Itinerary, MoveOrder, OrderContext, Rank, Waypoint, formation};
 use crate::agents::{Flags, Movement};
 use crate::error::{Error, check, check_position};
 use crate::id::AgentId;
@@ -36,6 +36,8 @@ pub enum Destination {
     },
     /// To each point in turn, and then to the first again, for ever.
     Patrol(Vec<Vec3>),
+    /// Like `Formation`, with every choice.
+    Ranks(Formation),
 }
 
 /// How agents are sent.
@@ -88,7 +90,7 @@ impl OrderContext<'_> {
         let first_id = self.orders.next_order_id;
         let waypoint = |position, number: usize| {
             let order_id = if together { first_id.wrapping_add(number as u32).max(1) } else { 0 };
-            Waypoint { position, radius, party, order_id, formation: 0, priority, nearby, fights, is_post: false }
+            Waypoint { position, radius, party, order_id, priority, nearby, fights, ..Waypoint::default() }
         };
         let waypoints = match *destination {
             Destination::Point(point) => Waypoints::Shared(waypoint(point, 0)),
@@ -97,19 +99,17 @@ impl OrderContext<'_> {
                 Waypoints::Own(waypoint(Vec3::ZERO, 0), living.map(|(_, &point)| point).collect())
             }
             Destination::Formation { center, columns, spacing } => {
-                let hash = twox_hash::XxHash3_64::oneshot(&to_postcard(&(destination, party, nearby, fights)));
-                let formation = hash as u32 | 1;
-                if slots.iter().all(|&slot| self.is_in_formation(slot, formation)) {
-                    return Ok(Dispatch::default());
-                }
-                check("spacing", spacing, 0.0, 1000.0)?;
-                let places = self.formation_places(&slots, center, columns as usize, spacing, queued);
-                Waypoints::Own(Waypoint { party: 1, formation, ..waypoint(center, 0) }, places)
+                let rows = Formation { columns, spacing, ..Formation::at(center) };
+                self.form_up(&slots, destination, rows, waypoint(center, 0), queued)?
             }
+            Destination::Ranks(rows) => self.form_up(&slots, destination, rows, waypoint(rows.center, 0), queued)?,
             Destination::Patrol(ref points) => {
                 Waypoints::Patrol(points.iter().enumerate().map(|(number, &point)| waypoint(point, number)).collect())
             }
         };
+        if let Waypoints::None = waypoints {
+            return Ok(Dispatch::default());
+        }
         self.orders.moves.reserve(self.store.slots.len());
         if together {
             self.orders.next_order_id = first_id.wrapping_add(count as u32);
@@ -127,9 +127,9 @@ impl OrderContext<'_> {
     ) -> Result<usize, Error> {
         check("radius", order.radius, 0.0, 1000.0)?;
         let (points, count) = match destination {
-            Destination::Point(point) | Destination::Formation { center: point, .. } => {
-                (std::slice::from_ref(point), 1)
-            }
+            Destination::Point(point)
+            | Destination::Formation { center: point, .. }
+            | Destination::Ranks(Formation { center: point, .. }) => (std::slice::from_ref(point), 1),
             Destination::Each(points) if points.len() != ids.len() => {
                 return Err(Error::Unequal { ids: ids.len(), positions: points.len() });
             }
@@ -149,9 +149,25 @@ impl OrderContext<'_> {
         self.orders.moves.get(slot).is_some_and(|order| order.waypoint.formation == formation && order.later.is_none())
     }
 
-    fn formation_places(&self, slots: &[u32], center: Vec3, columns: usize, spacing: f32, queued: bool) -> Vec<Vec3> {
+    /// The places of a formation, or none if its agents have them already.
+    fn form_up(
+        &self,
+        slots: &[u32],
+        destination: &Destination,
+        rows: Formation,
+        common: Waypoint,
+        queued: bool,
+    ) -> Result<Waypoints, Error> {
+        check("spacing", rows.spacing, 0.0, 1000.0)?;
+        check_position("facing", rows.facing)?;
+        let hash =
+            twox_hash::XxHash3_64::oneshot(&to_postcard(&(destination, common.party, common.nearby, common.fights)));
+        let formation = hash as u32 | 1;
         let groups = slots.iter().map(|&slot| &self.groups[self.store.slots.group(slot)].settings);
-        let Some(widest) = groups.max_by(|a, b| a.radius.total_cmp(&b.radius)) else { return Vec::new() };
+        let is_new = !slots.iter().all(|&slot| self.is_in_formation(slot, formation));
+        let Some(widest) = groups.max_by(|a, b| a.radius.total_cmp(&b.radius)).filter(|_| is_new) else {
+            return Ok(Waypoints::None);
+        };
         let start = |&slot: &u32| match self.orders.moves.get(slot) {
             Some(order) if queued => {
                 order.later.as_ref().and_then(|later| later.waypoints.back()).unwrap_or(&order.waypoint).position
@@ -161,9 +177,22 @@ impl OrderContext<'_> {
         let starts = Vec::from_iter(slots.iter().map(start));
         let meets_walls = widest.movement != Movement::Fly && !self.level.is_endless();
         let class = meets_walls.then(|| Class::new(widest, self.level));
+        let columns = rows.columns as usize;
         let columns = if columns == 0 { (starts.len() - 1).isqrt() + 1 } else { columns.min(starts.len()) };
-        let spacing = if spacing == 0.0 { SPACING * widest.radius } else { spacing };
-        formation::arrange(self.level, class, &starts, center, columns, spacing)
+        let spacing = if rows.spacing == 0.0 { SPACING * widest.radius } else { rows.spacing };
+        let facing = self.facing_of(&rows, slots, &starts);
+        let places = formation::arrange(self.level, class, &starts, (rows.center, facing), columns, spacing);
+        let marchers = if rows.keeps_shape && slots.len() > 1 { slots.len() as u32 } else { 0 };
+        let rank = Rank { facing, keeps_facing: rows.keeps_facing, marchers };
+        Ok(Waypoints::Own(Waypoint { party: 1, formation, rank, ..common }, places))
+    }
+
+    fn facing_of(&self, rows: &Formation, slots: &[u32], starts: &[Vec3]) -> Vec2 {
+        let present = || formation::mean(slots.iter().map(|&slot| self.store.get(slot).1.kinematics.facing));
+        let coming = || rows.center.xz() - formation::mean(starts.iter().copied());
+        let given = rows.facing.xz().try_normalize();
+        let kept = || rows.keeps_facing.then(|| present().try_normalize()).flatten();
+        given.or_else(kept).unwrap_or_else(|| coming().normalize_or(Vec2::NEG_Y))
     }
 
     /// Gives the order to the agent at `place` among its slots.
@@ -196,9 +225,10 @@ impl OrderContext<'_> {
             return self.extend_itinerary(slot);
         }
         // Repeating an order changes nothing, so a script may give it every frame.
-        let aim = |own: &Waypoint| (own.position, own.radius, own.nearby, own.fights, own.is_post);
+        let aim = |own: &Waypoint| (own.position, own.radius, own.nearby, own.fights, own.is_post, own.rank);
         let order = self.orders.moves.get(slot);
-        if !order.is_some_and(|order| order.later.is_none() && aim(&order.waypoint) == aim(&waypoint)) {
+        let is_alike = |order: &MoveOrder| order.later.is_none() && aim(&order.waypoint) == aim(&waypoint);
+        if waypoint.rank.marchers > 0 || !order.is_some_and(is_alike) {
             self.orders.moves[slot].later = None;
             self.begin(slot, waypoint);
         }

@@ -16,9 +16,7 @@ impl Orders {
         let moves = &self.moves;
         require(moves.all.len() <= store.slots.len(), "a move order has a slot")?;
         require(moves.steering_targets.len() == moves.all.len(), "each move order has a steering target")?;
-        let are_possible =
-            moves.steering_targets.iter().all(|target| target.aim.is_possible() && target.heading.length() < 2.0);
-        require(are_possible, "a steering target is in range")?;
+        require(moves.steering_targets.iter().all(|target| target.is_possible()), "a steering target is in range")?;
         for (slot, order) in (0..).zip(&moves.all) {
             if order.guidance == Guidance::None {
                 require(order.ticket.is_none() && order.later.is_none(), "an agent with no move order waits for none")?;
@@ -35,6 +33,7 @@ impl Orders {
         }
         self.validate_destinations(goals, store)?;
         self.validate_planner(level, groups)?;
+        self.marches.validate(moves)?;
         let rides_are_possible =
             self.rides.iter().all(|ride| ride.ends.into_iter().all(is_position) && is_length(ride.gone));
         require(rides_are_possible, "a ride on a link is in range")
@@ -104,7 +103,9 @@ impl Orders {
 
 impl MoveOrder {
     fn validate(&self) -> Result<(), Invalid> {
-        let is_possible = |waypoint: &Waypoint| is_position(waypoint.position) && is_length(waypoint.radius);
+        let is_possible = |waypoint: &Waypoint| {
+            is_position(waypoint.position) && is_length(waypoint.radius) && waypoint.rank.facing.length() < 1.01
+        };
         require(is_possible(&self.waypoint), "a waypoint is in range")?;
         if let Some(later) = &self.later {
             require(later.waypoints.iter().all(is_possible), "a later waypoint is in range")?;

@@ -1,13 +1,15 @@
 //! Writing the durable part of a save.
 
 use super::EFFORT;
-use super::durable::{Lists, SavedAgent, SavedBehavior, SavedRecord, SavedShot, SavedSite, SavedWaypoint, Setup};
+use super::durable::{
+    Lists, SavedAgent, SavedBehavior, SavedRank, SavedRecord, SavedShot, SavedSite, SavedWaypoint, Setup,
+};
 use crate::agents::{Body, Flags, SteeringState, TEAMS};
 use crate::behavior::{Claim, Stage};
 use crate::combat::{Record, Shot};
 use crate::id::{AgentId, GroupId, SiteId, TargetId};
 use crate::math::heading_of;
-use crate::orders::Waypoint;
+use crate::orders::{Rank, Waypoint};
 use crate::packing::{add_cbor, pack, to_planes, to_postcard};
 use crate::sites::{SiteSettings, units};
 use crate::versions::{self, SIMULATION_VERSION};
@@ -98,11 +100,17 @@ fn list_order(state: &SavedState, slot: u32, lists: &mut Lists) {
     }
     let target = TargetId(state.store.body(slot).order);
     if let Some(order) = state.orders.moves.get(slot) {
-        let saved = |&Waypoint { position, radius, party, order_id, formation, priority, nearby, fights, is_post }| {
-            SavedWaypoint { position, radius, party, order_id, formation, priority, nearby, fights, is_post }
-        };
+        let saved =
+            |&Waypoint { position, radius, party, order_id, formation, priority, nearby, fights, is_post, .. }| {
+                SavedWaypoint { position, radius, party, order_id, formation, priority, nearby, fights, is_post }
+            };
         let later = order.later.iter().flat_map(|later| &later.waypoints);
-        let waypoints = [&order.waypoint].into_iter().chain(later).map(saved).collect();
+        let all = [&order.waypoint].into_iter().chain(later);
+        for (stop, waypoint) in (0..).zip(all.clone()).filter(|(_, waypoint)| waypoint.rank != Rank::default()) {
+            let Rank { facing, keeps_facing, marchers } = waypoint.rank;
+            lists.ranks.push(SavedRank { slot, stop, facing, keeps_facing, marchers });
+        }
+        let waypoints = all.map(saved).collect();
         lists.move_orders.push((slot, waypoints, order.later.as_ref().map_or(0, |later| later.patrol as u32)));
     } else if state.goals.target(target).is_ok() {
         lists.chases.push((slot, target));

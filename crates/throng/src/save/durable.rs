@@ -3,7 +3,7 @@
 //! The setup, and the settings in it, can gain a field anywhere. The lists can gain a list at their end, which is where
 //! more data for each agent goes. Either takes `#[serde(default)]`. Any other change needs a [`migration`](super::migration).
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::agents::GroupSettings;
@@ -78,6 +78,8 @@ pub(super) struct Lists {
     pub shots: Vec<SavedShot>,
     /// The game's own bytes.
     pub notes: Vec<u8>,
+    #[serde(default)]
+    pub ranks: Vec<SavedRank>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -104,6 +106,17 @@ pub(super) struct SavedWaypoint {
     pub nearby: bool,
     pub fights: bool,
     pub is_post: bool,
+}
+
+/// A waypoint that is a place in a formation.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedRank {
+    pub slot: u32,
+    /// Which of its agent's waypoints it is.
+    pub stop: u32,
+    pub facing: Vec2,
+    pub keeps_facing: bool,
+    pub marchers: u32,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,11 +1,13 @@
 //! Making a world from the durable part of a save alone. All goes in by the rules of commands, so any value may come.
 //! Ids stay. Agents stand still at first, begin their states anew, and find their routes again.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use glam::Vec3;
 
-use super::durable::{Durable, SavedAgent, SavedBehavior, SavedRecord, SavedShot, SavedSite, SavedWaypoint, Setup};
+use super::durable::{
+    Durable, SavedAgent, SavedBehavior, SavedRank, SavedRecord, SavedShot, SavedSite, SavedWaypoint, Setup,
+};
 use crate::agents::{Effects, Gait, GroupSettings, Movement, Stat, TEAMS, check_team};
 use crate::behavior::Claim;
 use crate::combat::{Enemy, Shot, Tower};
@@ -14,7 +16,7 @@ use crate::id::{AgentId, GroupId, ProjectileId, SiteId};
 use crate::level::Level;
 use crate::math::heading_to_vector;
 use crate::motion::{self, Placing};
-use crate::orders::{Itinerary, Waypoint};
+use crate::orders::{Itinerary, Rank, Waypoint};
 use crate::time::Clock;
 use crate::world::{Command, World};
 
@@ -42,8 +44,12 @@ pub(super) fn rebuild(world: &mut World, Durable { setup, lists, agents }: Durab
     for (slot, target) in lists.chases {
         world.apply(Command::Chase { ids: vec![id_at(world, slot)?], target })?;
     }
+    let ranks =
+        BTreeMap::from_iter(lists.ranks.iter().map(|&SavedRank { slot, stop, facing, keeps_facing, marchers }| {
+            ((slot, stop as usize), Rank { facing: facing.normalize_or_zero(), keeps_facing, marchers })
+        }));
     for (slot, waypoints, patrol) in &lists.move_orders {
-        restore_move_order(world, *slot, waypoints, *patrol)?;
+        restore_move_order(world, *slot, waypoints, *patrol, &ranks)?;
     }
     for agent in &agents {
         restore_flags(world, agent);
@@ -216,7 +222,13 @@ fn restore_behavior(world: &mut World, saved: &SavedBehavior) -> Result<(), Erro
     Ok(())
 }
 
-fn restore_move_order(world: &mut World, slot: u32, saved: &[SavedWaypoint], patrol: u32) -> Result<(), Error> {
+fn restore_move_order(
+    world: &mut World,
+    slot: u32,
+    saved: &[SavedWaypoint],
+    patrol: u32,
+    ranks: &BTreeMap<(u32, usize), Rank>,
+) -> Result<(), Error> {
     id_at(world, slot)?;
     check("stops", saved.len() as f64, f64::from(patrol).max(1.0), 4096.0)?;
     let mut waypoints = VecDeque::new();
@@ -235,6 +247,7 @@ fn restore_move_order(world: &mut World, slot: u32, saved: &[SavedWaypoint], pat
             nearby,
             fights,
             is_post,
+            rank: ranks.get(&(slot, waypoints.len())).copied().unwrap_or_default(),
         });
     }
     let first = waypoints.pop_front().ok_or(Error::Unknown { what: "waypoint" })?;

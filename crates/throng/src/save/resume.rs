@@ -16,9 +16,10 @@ use crate::combat::Combat;
 use crate::event::Events;
 use crate::level::Fixture;
 use crate::math::Lookup;
+use crate::motion::Traffic;
 use crate::names::Names;
 use crate::nav::{Goals, Nav};
-use crate::orders::{LinkRide, MoveOrders, Orders, Planner, RouteValidation};
+use crate::orders::{LinkRide, Marches, MoveOrders, Orders, Planner, RouteValidation};
 use crate::packing::{Section, from_planes, pack, to_planes, to_postcard};
 use crate::settings::WorldSettings;
 use crate::sites::Sites;
@@ -30,6 +31,7 @@ use crate::world::{FOOTPRINTS, Handle, SavedState, World};
 struct Navigation<'a> {
     nav: Cow<'a, Nav>,
     planner: Cow<'a, Planner>,
+    traffic: Cow<'a, Traffic>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -51,6 +53,7 @@ struct Remainder<'a> {
     next_order_id: u32,
     validation: Cow<'a, RouteValidation>,
     rides: Cow<'a, [LinkRide]>,
+    marches: Cow<'a, Marches>,
     pending: Cow<'a, Events>,
     stuck: usize,
     /// How the rows are shared out among the movers and the buckets.
@@ -63,7 +66,11 @@ pub(super) fn rows(state: &SavedState) -> Vec<u8> {
 }
 
 pub(super) fn navigation(state: &SavedState) -> Vec<u8> {
-    let navigation = Navigation { nav: Cow::Borrowed(&state.nav), planner: Cow::Borrowed(&state.orders.planner) };
+    let navigation = Navigation {
+        nav: Cow::Borrowed(&state.nav),
+        planner: Cow::Borrowed(&state.orders.planner),
+        traffic: Cow::Borrowed(&state.traffic),
+    };
     pack(&to_postcard(&navigation), 1)
 }
 
@@ -86,6 +93,7 @@ pub(super) fn remainder(state: &SavedState) -> Vec<u8> {
         next_order_id: state.orders.next_order_id,
         validation: Cow::Borrowed(&state.orders.validation),
         rides: Cow::Borrowed(&state.orders.rides),
+        marches: Cow::Borrowed(&state.orders.marches),
         pending: Cow::Borrowed(&state.pending),
         stuck: state.stuck,
         row_counts: state.store.lengths(),
@@ -115,6 +123,7 @@ pub(super) fn read(world: &mut World, sections: &[Section], durable: &Durable) -
         store,
         goals: remainder.goals.into_owned(),
         nav: navigation.nav.into_owned(),
+        traffic: navigation.traffic.into_owned(),
         orders: Orders {
             moves: remainder.moves.into_owned(),
             destinations: remainder.destinations.into_owned(),
@@ -122,6 +131,7 @@ pub(super) fn read(world: &mut World, sections: &[Section], durable: &Durable) -
             planner: navigation.planner.into_owned(),
             validation: remainder.validation.into_owned(),
             rides: remainder.rides.into_owned(),
+            marches: remainder.marches.into_owned(),
         },
         behaviors: remainder.behaviors.into_owned(),
         combat: remainder.combat.into_owned(),

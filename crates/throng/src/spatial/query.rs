@@ -24,6 +24,19 @@ impl Movers {
 }
 
 impl super::Grid {
+    /// Visits runs that hold every row within `reach` of `center`, among others.
+    #[inline]
+    pub fn runs_near(&self, center: Vec2, reach: f32, visit: impl FnMut(std::ops::Range<usize>)) {
+        self.runs(self.cells_round(center, reach), visit);
+    }
+
+    /// About how many rows those are, to judge by the line through `center`.
+    #[inline]
+    pub fn estimate(&self, center: Vec2, reach: f32) -> f32 {
+        let (low, high) = (self.cell_of(center - Vec2::X * reach), self.cell_of(center + Vec2::X * reach));
+        self.first_run(low.y, low.x, high.x).len() as f32 * (high.x.abs_diff(low.x) as f32 + 1.0)
+    }
+
     /// [`Movers::near`], for a caller that has borrowed the rows apart.
     pub fn near(&self, bodies: &[Body], center: Vec2, reach: f32, mut visit: impl FnMut(usize)) {
         let most = padded(center, reach);

@@ -107,6 +107,12 @@ impl Resting {
         removed
     }
 
+    /// Whether an agent that is small and awake rests in the bucket of `point`.
+    #[inline(always)]
+    pub fn is_occupied(&self, point: Vec2) -> bool {
+        self.counts[0] > 0 && self.lookup.get(key(0, bucket_of(0, point))).is_some()
+    }
+
     /// Visits each bucket that may hold an agent whose body comes within `reach` of `center` on the ground plane,
     /// with a radius that no body in it exceeds.
     #[inline(always)]

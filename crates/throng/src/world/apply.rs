@@ -40,6 +40,7 @@ impl World {
             Command::SpawnAs { group, agents } => return self.behavior().spawn_as(group, &agents).map(Outcome::Placed),
             Command::Despawn(ids) => self.combat().for_living(&ids, CombatContext::remove_agent),
             Command::Teleport(moves) => return self.teleport(&moves).map(Outcome::Placed),
+            Command::SetFacings(facings) => self.set_facings(&facings)?,
             Command::AddTarget(target) => return self.create_target(target).map(Outcome::Target),
             Command::SetTarget(id, target) => self.change_target(id, target)?,
             Command::RemoveTarget(id) => self.remove_target(id)?,

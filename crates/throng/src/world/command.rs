@@ -154,6 +154,8 @@ pub enum Command {
     SetKey(String, Option<Handle>),
     /// Like `Spawn`, with ids that a copy of the world gave out. One that the world would not give out is refused.
     SpawnAs { group: GroupId, agents: Vec<(AgentId, Vec3)> },
+    /// Turns agents at once, on the ground plane. A direction of zero leaves its agent as it is.
+    SetFacings(Vec<(AgentId, Vec3)>),
 }
 
 impl Command {

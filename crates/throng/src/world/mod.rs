@@ -17,6 +17,7 @@ mod runner;
 mod sites;
 mod snapshot;
 mod spawning;
+mod surveys;
 mod targets;
 mod tick;
 mod validate;
@@ -43,7 +44,7 @@ use crate::error::Error;
 use crate::event::Events;
 use crate::level::{Fixture, Level};
 use crate::math::SimdLevel;
-use crate::motion::Motion;
+use crate::motion::{Motion, Traffic};
 use crate::names::Names;
 use crate::nav::{self, Goals, Nav};
 use crate::orders::{OrderScratch, Orders};
@@ -80,6 +81,7 @@ pub(crate) struct SavedState {
     pub store: Store,
     pub goals: Goals,
     pub nav: Nav,
+    pub traffic: Traffic,
     pub orders: Orders,
     pub behaviors: Behaviors,
     pub combat: Combat,

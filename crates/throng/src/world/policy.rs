@@ -139,6 +139,7 @@ impl Command {
             Self::SetPuppet(..) => (Script, ByEffect, Host, Waits),
             Self::SetKey(..) => (Node, Relayed, Host, Waits),
             Self::SpawnAs { .. } => (Script, ByEffect, Host, Waits),
+            Self::SetFacings(..) => (Script, ByEffect, Host, Queued),
         };
         Policy {
             follows_node: sender != Script,

@@ -62,6 +62,9 @@ impl World {
             for slot in report.boarding.drain(..) {
                 orders.board_by_field(slot);
             }
+            for slot in report.displaced.drain(..) {
+                orders.return_to_post(slot);
+            }
             for slot in report.lost.drain(..) {
                 orders.rescue(slot);
             }

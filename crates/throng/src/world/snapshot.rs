@@ -64,6 +64,8 @@ impl World {
                 combat.tick += 1;
                 Outcome::Hit(combat.take_hits(ids, *amount, weapon, *delay, |_, _| {})?)
             }
+            // So that an agent that was spawned with a facing is never drawn without it.
+            Command::SetFacings(facings) => self.set_facings(facings).map(|()| Outcome::Done)?,
             Command::SetGroup(id, settings) => {
                 settings.validate().and(state.groups.get(*id).map(drop))?;
                 state.groups[*id].settings = settings.clone();

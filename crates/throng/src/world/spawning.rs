@@ -1,12 +1,13 @@
 //! Groups, and agents coming, going and being put elsewhere.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 
 use super::World;
 use crate::agents::{Body, GroupSettings};
 use crate::error::{Error, check_position};
 use crate::id::{AgentId, GroupId};
 use crate::motion::{self, Placing};
+use crate::nav::Class;
 use crate::orders::Placed;
 
 impl World {
@@ -26,9 +27,15 @@ impl World {
         if *old == settings {
             return Ok(());
         }
-        let reshaped = (old.movement, old.height, old.radius) != (settings.movement, settings.height, settings.radius);
+        // A body that fits the same cells as before stays where it is, and keeps its route.
+        let reshaped =
+            old.movement != settings.movement || Class::new(old, &self.level) != Class::new(&settings, &self.level);
+        let concerns_each = !old.differs_only_in_steering(&settings);
         self.state.groups[id].settings = settings;
         self.state.groups[id].tune(self.state.settings.tick_rate);
+        if !concerns_each {
+            return Ok(());
+        }
         self.assign_graphs();
         let character = self.state.behaviors.character(id);
         self.behavior().set_character(id, character)?;
@@ -63,6 +70,17 @@ impl World {
         Ok(moves.iter().map(|&(id, position)| self.teleport_one(id, position)).collect())
     }
 
+    pub(super) fn set_facings(&mut self, facings: &[(AgentId, Vec3)]) -> Result<(), Error> {
+        facings.iter().try_for_each(|&(_, facing)| check_position("a facing", facing))?;
+        let mut orders = self.orders();
+        for &(id, facing) in facings {
+            if let (Some(slot), Some(way)) = (orders.store.slots.find(id), facing.xz().try_normalize()) {
+                orders.face(slot, way);
+            }
+        }
+        Ok(())
+    }
+
     fn teleport_one(&mut self, id: AgentId, position: Vec3) -> Result<AgentId, Error> {
         let Some(slot) = self.state.store.slots.find(id) else { return Ok(AgentId::NONE) };
         let body = self.state.store.body(slot);
@@ -74,7 +92,15 @@ impl World {
         if self.state.behaviors.get(slot).is_some() {
             self.behavior().disturb(slot, true);
         }
-        self.orders().put(slot, placing);
+        let mut orders = self.orders();
+        let had_post = orders.has_post(slot);
+        if had_post {
+            orders.stand(slot);
+        }
+        orders.put(slot, placing);
+        if had_post {
+            orders.take_post(slot);
+        }
         Ok(id)
     }
 }

@@ -93,6 +93,7 @@ impl World {
         let mut scratch = std::mem::take(&mut self.scratch.orders);
         self.orders().plan_routes(&mut scratch, workers);
         self.scratch.orders = scratch;
+        self.orders().advance_marches();
     }
 
     fn navigate(&mut self, workers: &Workers) {
@@ -111,7 +112,7 @@ impl World {
     fn decide_and_move(&mut self, workers: &Workers) -> [Duration; 2] {
         self.state.goals.index_targets();
         let level = &self.level;
-        let SavedState { settings, tick, groups, store, goals, nav, orders, combat, .. } = &mut self.state;
+        let SavedState { settings, tick, groups, store, goals, nav, traffic, orders, combat, .. } = &mut self.state;
         let mut searches = nav.lend_searches(settings.tick_rate, false);
         let around = Surroundings {
             level,
@@ -121,6 +122,8 @@ impl World {
             enemies: &combat.aims,
             paces: &combat.paces,
             nav,
+            traffic,
+            has_facings: orders.moves.has_facings,
             resting: &store.resting,
             resting_enabled: settings.resting,
             slack: motion::Slack { range: settings.slow_range, crowds: settings.slow_crowds },
@@ -163,6 +166,7 @@ impl World {
         if self.ends_round() || grid.slack > grid.cell {
             self.sort_movers(workers);
         }
+        self.survey();
     }
 
     /// Whether this is the last tick of a round, in which each agent steers once.

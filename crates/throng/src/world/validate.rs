@@ -47,6 +47,7 @@ impl World {
             store,
             goals,
             nav,
+            traffic,
             orders,
             behaviors,
             combat,
@@ -63,6 +64,7 @@ impl World {
         groups.validate()?;
         goals.validate(level)?;
         nav.validate(level, groups, goals, checked)?;
+        traffic.validate()?;
         store.validate(level, groups, goals.len())?;
         if !self.overlay.is_replica() {
             store.validate_climbers(level)?;

@@ -83,7 +83,8 @@ fn the_durable_part_alone_gives_the_same_village_which_lives_on() {
             (stops, work) = (stops + world.events().waypoints.len(), work + world.events().completed.len());
             flowed |= world.stats().pipes_flowing > 0;
         }
-        assert!(stops >= 3 && work > 0 && flowed, "at {tick}: {stops} waypoints, {work} harvests");
+        // In the end raiders kill the patrol.
+        assert!((stops >= 3 || tick > 500) && work > 0 && flowed, "at {tick}: {stops} waypoints, {work} harvests");
     }
 }
 

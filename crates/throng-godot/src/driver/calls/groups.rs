@@ -24,18 +24,24 @@ fn only(group: GroupId) -> Filter {
 
 impl GroupHandle {
     /// The ids line up with the positions.
-    pub fn spawn(self, call: &str, positions: Vec<Vec3>) -> PackedInt64Array {
+    pub fn spawn(self, call: &str, positions: Vec<Vec3>, facing: Vec3) -> PackedInt64Array {
         let count = positions.len();
         let joined = match self.joined {
             None => Err(no_world(self.space.dimension)),
             Some((world, _)) if world.dyn_bind().awaits_a_bake() => {
                 Err("the world has no level yet; bake its level first")
             }
+            Some(_) if !facing.is_finite() => Err("the facing is not finite; give a direction, or zero"),
             Some(joined) => Ok(joined),
         };
         let mut placed = None;
         if let Some((mut world, group)) = report(&self.node, call, joined) {
-            placed = world.dyn_bind_mut().place(&self.node, call, Command::Spawn { group, positions });
+            let mut driver = world.dyn_bind_mut();
+            placed = driver.place(&self.node, call, Command::Spawn { group, positions });
+            if let Some(ids) = placed.as_ref().filter(|_| facing != Vec3::ZERO) {
+                driver
+                    .send(call, Command::SetFacings(ids.iter().map(|&id| (id, facing.normalize_or_zero())).collect()));
+            }
         }
         from_ids(&placed.unwrap_or_else(|| vec![AgentId::NONE; count]))
     }

@@ -13,5 +13,5 @@ mod sites;
 pub use agents::{FAILURE_NONE, STATUS_DEAD};
 pub use combat::{EFFECT_FLAGS, fire};
 pub use groups::GroupHandle;
-pub use orders::{MOVE_ATTACKING, MOVE_NEARBY, MOVE_QUEUED, MoveOptions};
+pub use orders::{MOVE_ATTACKING, MOVE_KEEP_FACING, MOVE_KEEP_SHAPE, MOVE_NEARBY, MOVE_QUEUED, MoveOptions};
 pub use sites::find_site;

@@ -9,6 +9,9 @@ use crate::prelude::*;
 pub const MOVE_QUEUED: i64 = 1;
 pub const MOVE_NEARBY: i64 = 2;
 pub const MOVE_ATTACKING: i64 = 4;
+pub const MOVE_KEEP_SHAPE: i64 = 8;
+pub const MOVE_KEEP_FACING: i64 = 16;
+const OF_FORMATIONS: i64 = MOVE_KEEP_SHAPE | MOVE_KEEP_FACING;
 
 /// The arguments that all move orders share, as a script gave them.
 #[derive(Clone, Copy)]
@@ -19,10 +22,13 @@ pub struct MoveOptions {
 }
 
 impl MoveOptions {
-    fn to_order(self, space: Space) -> Result<Order, String> {
+    fn to_order(self, destination: &Destination, space: Space) -> Result<Order, String> {
         let Self { radius, flags, priority } = self;
-        if flags & !(MOVE_QUEUED | MOVE_NEARBY | MOVE_ATTACKING) != 0 {
+        if flags & !(MOVE_QUEUED | MOVE_NEARBY | MOVE_ATTACKING | OF_FORMATIONS) != 0 {
             return Err(format!("flags is {flags}; combine the MOVE constants"));
+        }
+        if flags & OF_FORMATIONS != 0 && !matches!(destination, Destination::Ranks(_)) {
+            return Err("MOVE_KEEP_SHAPE and MOVE_KEEP_FACING are for formations; call move_in_formation".to_owned());
         }
         let priority =
             i8::try_from(priority).map_err(|_| format!("priority is {priority}; use a number from -128 to 127"))?;
@@ -45,7 +51,7 @@ impl Driver {
         options: MoveOptions,
     ) {
         let sent = destination.and_then(|destination| {
-            let order = options.to_order(self.space)?;
+            let order = options.to_order(&destination, self.space)?;
             self.apply_for(call, Command::Send { ids: to_ids(ids), destination, order })
         });
         self.report(call, sent);
@@ -68,6 +74,17 @@ impl Driver {
         }
         let node = self.node();
         self.place(&node, "teleport", Command::Teleport(to_ids(ids).into_iter().zip(positions).collect()));
+    }
+
+    pub fn set_facings(&mut self, ids: &PackedInt64Array, facings: &[Vec3]) {
+        if ids.len() != facings.len() && facings.len() != 1 {
+            let counts = format!("there are {} ids and {} facings", ids.len(), facings.len());
+            return self.show_error("set_facings", &format!("{counts}; give one for each id, or one for all"));
+        }
+        self.send(
+            "set_facings",
+            Command::SetFacings(to_ids(ids).into_iter().zip(facings.iter().copied().cycle()).collect()),
+        );
     }
 
     pub fn find_route(&self, trip: &Trip, shortest: bool) -> Vec<Vec3> {

@@ -8,16 +8,21 @@ impl ThrongGroupND {
     /// Spawns an agent and returns its id, or reports why not and returns 0.
     ///
     /// It snaps to a floor within 2 {m, or else falls if there is a floor below|units}. A flyer stays where it is put.
+    /// It faces along [param facing], or with zero a random way.
     #[func]
-    fn spawn(&mut self, position: VectorN) -> i64 {
-        self.handle().spawn("spawn", vec![self.space().point(position)])[0]
+    fn spawn(&mut self, position: VectorN, #[opt(default = VectorN::ZERO)] facing: VectorN) -> i64 {
+        self.handle().spawn("spawn", vec![self.space().point(position)], self.space().point(facing))[0]
     }
 
     /// Spawns an agent at each position, like [method spawn]. The ids line up with the positions, with 0 for each that
     /// was refused. One position that is not finite refuses them all.
     #[func]
-    fn spawn_many(&mut self, positions: PackedVectorNArray) -> PackedInt64Array {
-        self.handle().spawn("spawn_many", self.space().points(&positions))
+    fn spawn_many(
+        &mut self,
+        positions: PackedVectorNArray,
+        #[opt(default = VectorN::ZERO)] facing: VectorN,
+    ) -> PackedInt64Array {
+        self.handle().spawn("spawn_many", self.space().points(&positions), self.space().point(facing))
     }
 
     /// The ids of its living agents, ascending.

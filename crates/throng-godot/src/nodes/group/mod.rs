@@ -5,6 +5,7 @@ mod appearance;
 
 mod character;
 
+mod presets;
 mod spawning;
 
 use godot::classes::{Engine, Material, Mesh, SpriteFrames, Texture2D};
@@ -123,6 +124,16 @@ member_class_nd! {
         /// How far it turns towards the middle of its neighbours.
         #[export(range = (0.0, 1.0, 0.01))]
         cohesion, set_cohesion: f64 = decimal(usual().cohesion);
+        /// How far its walkers look ahead for others that cross their way, where 1 is 15 times [member radius]. At 0
+        /// they notice only their neighbours.
+        #[export(range = (0.0, 2.0, 0.01))]
+        look_ahead, set_look_ahead: f64 = decimal(usual().look_ahead);
+        /// The time that it keeps behind the agent ahead, as people do. At 0 it follows as closely as it can.
+        #[export(range = (0.0, 10.0, 0.01, suffix = "s"))]
+        time_gap, set_time_gap: f64 = decimal(usual().time_gap);
+        /// Whether its walkers take a longer way to get round a queue.
+        #[export]
+        avoids_congestion, set_avoids_congestion: bool = usual().avoids_congestion;
 
         /// Whether it chases the nearest target when it has no order and no behaviour. Otherwise it idles.
         #[export_group(name = "Targeting")]
@@ -473,6 +484,9 @@ impl ThrongGroupND {
             growth: self.growth()?,
             pickup: self.pickup,
             drops: None,
+            look_ahead: self.look_ahead as f32,
+            time_gap: self.time_gap as f32,
+            avoids_congestion: self.avoids_congestion,
         };
 
         space.explained(settings.validate().map(|()| settings))

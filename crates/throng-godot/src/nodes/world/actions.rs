@@ -20,6 +20,13 @@ impl ThrongWorldND {
         self.driver.teleport(&ids, self.space().points(&positions));
     }
 
+    /// Turns agents at once. There is a direction for each id, or one for all; {its height does not count, and |}zero leaves
+    /// an agent as it is. One that walks or fights then turns as that needs.
+    #[func]
+    fn set_facings(&mut self, ids: PackedInt64Array, facings: PackedVectorNArray) {
+        self.driver.set_facings(&ids, &self.space().points(&facings));
+    }
+
     /// Takes [param amount] from each agent's health at once, and wakes sleepers. Those that die are gone at once, and
     /// come in [signal agents_died] with the next tick, along with [param source]. An agent's id as the source
     /// gives it the kill and draws the victim's anger. It may also be the [code]get_source()[/code] of a target or a tower.

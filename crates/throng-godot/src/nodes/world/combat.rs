@@ -20,6 +20,8 @@ impl ThrongWorldND {
     }
 
     /// Makes agents stay where they are and attack what comes in range, until [method release] or another order.
+    /// Enemies cannot push past them unless they are twice as heavy, and friends go round. One that is shoved or thrown
+    /// off its post returns.
     #[func]
     fn hold_position(&mut self, ids: PackedInt64Array) {
         self.driver.send("hold_position", Command::Hold(to_ids(&ids)));

@@ -235,6 +235,14 @@ checked_class! {
         /// An agent fights the enemies that it notices on the way and once there. Without it, it walks past them.
         #[constant]
         const MOVE_ATTACKING: i64 = 4;
+        /// For [method move_in_formation]: walkers keep their ranks on the way, at the pace of the slowest. They close up
+        /// at a gap, and form again after it.
+        #[constant]
+        const MOVE_KEEP_SHAPE: i64 = 8;
+        /// For [method move_in_formation]: agents face as the formation does on the way too. So they step back or
+        /// sideways without turning, at their [member ThrongGroupND.strafe_speed].
+        #[constant]
+        const MOVE_KEEP_FACING: i64 = 16;
 
         /// The most health.
         #[constant]
@@ -485,6 +493,8 @@ const _: () = {
     assert!(ThrongWorld3D::MOVE_QUEUED == driver::MOVE_QUEUED);
     assert!(ThrongWorld3D::MOVE_NEARBY == driver::MOVE_NEARBY);
     assert!(ThrongWorld3D::MOVE_ATTACKING == driver::MOVE_ATTACKING);
+    assert!(ThrongWorld3D::MOVE_KEEP_SHAPE == driver::MOVE_KEEP_SHAPE);
+    assert!(ThrongWorld3D::MOVE_KEEP_FACING == driver::MOVE_KEEP_FACING);
     assert!(ThrongWorld3D::EFFECT_SLOW == driver::EFFECT_FLAGS[0]);
     assert!(ThrongWorld3D::EFFECT_STUN == driver::EFFECT_FLAGS[1]);
     assert!(ThrongWorld3D::EFFECT_BURN == driver::EFFECT_FLAGS[2]);

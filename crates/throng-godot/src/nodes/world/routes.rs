@@ -1,6 +1,6 @@
 //! Sending agents somewhere, and asking about routes.
 
-use throng::{Command, Destination, Trip};
+use throng::{Command, Destination, Formation, Trip};
 
 use crate::driver::MoveOptions;
 use crate::nodes::prelude::*;
@@ -80,10 +80,14 @@ impl ThrongWorldND {
         self.driver.order_move("move_to_node", &ids, point, MoveOptions { radius: radius.into(), flags, priority });
     }
 
-    /// Like [method move_to], but each agent gets a place in rows round [param center], which face the way that the
-    /// group comes. With 0 [param columns] they make a square, and with 0 [param spacing] they stand three radii
-    /// apart. Places in or behind walls are left out, and the rows go on farther instead.
+    /// Like [method move_to], but each agent gets a place in rows round [param center]. With 0 [param columns] they
+    /// make a square, and with 0 [param spacing] they stand three radii apart. Places in or behind walls are left out,
+    /// and the rows go on farther instead.
+    ///
+    /// The rows face along [param facing]. With zero they face the way that the group comes, or with
+    /// [constant MOVE_KEEP_FACING] the way that it faces now. [constant MOVE_KEEP_SHAPE] keeps the ranks on the way.
     #[func]
+    #[allow(clippy::too_many_arguments, reason = "a released method grows by optional arguments")]
     fn move_in_formation(
         &mut self,
         ids: PackedInt64Array,
@@ -92,10 +96,17 @@ impl ThrongWorldND {
         #[opt(default = 0.0)] spacing: f64,
         #[opt(default = 0)] flags: i64,
         #[opt(default = 0)] priority: i64,
+        #[opt(default = VectorN::ZERO)] facing: VectorN,
     ) {
-        let center = self.space().point(center);
-        let spacing = self.space().metres(spacing);
-        let rows = to_count("columns", columns).map(|columns| Destination::Formation { center, columns, spacing });
+        let rows = to_count("columns", columns).map(|columns| {
+            let mut formation = Formation::at(self.space().point(center));
+            formation.columns = columns;
+            formation.spacing = self.space().metres(spacing);
+            formation.facing = self.space().point(facing);
+            formation.keeps_shape = flags & Self::MOVE_KEEP_SHAPE != 0;
+            formation.keeps_facing = flags & Self::MOVE_KEEP_FACING != 0;
+            Destination::Ranks(formation)
+        });
         self.driver.order_move("move_in_formation", &ids, rows, MoveOptions { radius: 0.0, flags, priority });
     }
 

@@ -6,7 +6,7 @@ use super::sheets::Verdict;
 use super::{Bend, Corner, Leg, Point, Route};
 use crate::level::{Area, Cell, Crossing, Level};
 use crate::math::lift;
-use crate::nav::Graph;
+use crate::nav::{Congestion, Graph};
 
 /// A route keeps its middle at least this share of a cell from where the body does not fit, and at most that.
 const MARGINS: [f32; 2] = [0.05, 0.49];
@@ -20,6 +20,8 @@ pub(crate) struct Ground<'a> {
     pub(super) margin: f32,
     /// Beyond the root of this many cells from a wall, the margin is sure to be clear.
     near: i32,
+    /// What a search is to count, for a walker that is held up.
+    pub congestion: Option<&'a Congestion>,
 }
 
 /// What a line came to.
@@ -37,7 +39,7 @@ impl<'a> Ground<'a> {
         // In twentieths, so that bodies of about one size share their routes.
         let margin = ((radius * level.frame.scale * 20.0 + 0.2).ceil() / 20.0).clamp(MARGINS[0], MARGINS[1]);
         let near = graph.class.reach() as f32 + 1.42;
-        Self { level, graph, margin, near: (near * near) as i32 }
+        Self { level, graph, margin, near: (near * near) as i32, congestion: None }
     }
 
     #[inline(always)]

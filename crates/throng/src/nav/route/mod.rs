@@ -11,6 +11,7 @@ mod gates;
 mod join;
 mod line;
 mod query;
+mod room;
 mod search;
 mod sheets;
 mod shortest;

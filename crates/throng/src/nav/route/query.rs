@@ -48,6 +48,8 @@ pub(crate) struct Request {
     pub afresh: bool,
     /// Whether to search every floor, and not the gates.
     pub shortest: bool,
+    /// Whether it is for a way round a queue. The cache neither gives nor keeps such a route.
+    pub is_detour: bool,
 }
 
 /// The working memory of one query.
@@ -206,7 +208,7 @@ impl Query {
         let ends = Ends::new(ground, start, goal, reach, nearby);
         self.work += if ends.as_ref().map_or(reach > 0.0, |ends| ends.searched) { NEAREST } else { 0 };
         let ends = ends.map_err(|failure| Answer { failure: Some(failure), ..Answer::default() })?;
-        if let Some(line) = self.straight(ground, &ends) {
+        if let Some(line) = self.straight(ground, &ends).filter(|_| !self.request.is_detour) {
             return Err(self.answer(ground, &ends, line));
         }
         if self.request.shortest {
@@ -219,6 +221,7 @@ impl Query {
         }
 
         let (mut known, mut news, revision) = (None, Vec::new(), ground.level.revision());
+        let cache = cache.filter(|_| !self.request.is_detour);
         for key in self.keys(ground, &ends) {
             let Some(trunk) = cache.and_then(|cache| cache.get(key)).filter(|_| known.is_none()) else { continue };
             if !ground.is_open(trunk, 0) {
@@ -358,7 +361,10 @@ impl Query {
             }
             None => {
                 let long = found.length_from(0) >= join::SHORTEST_KEPT * ground.level.frame.cell;
-                let keys = keys.into_iter().skip(usize::from(self.request.order_id == 0)).filter(|_| long);
+                let keys = keys
+                    .into_iter()
+                    .skip(usize::from(self.request.order_id == 0))
+                    .filter(|_| long && !self.request.is_detour);
                 news.extend(keys.map(|key| (key, News::Found(found.clone()))));
                 found
             }

@@ -257,6 +257,9 @@ impl Search {
             let place = (cell.column >> 5_i32).as_uvec2();
             1.0 + amount * Random::new(seed, Purpose::Whim, place.x.into(), place.y.into()).signed().abs()
         });
+        let crowding =
+            ground.congestion.and_then(|congestion| Some(congestion.factor(ground.graph.sector(cell.into())?)));
+        let dearer = dearer * crowding.unwrap_or(1.0);
         let part = ground.graph.parts[chunk as usize].part(cell.index as usize);
         let (gates, first) = (table.gates_of(part), self.firsts[chunk as usize] as usize);
         let records = self.records[first + gates.start..first + gates.end].iter_mut();
