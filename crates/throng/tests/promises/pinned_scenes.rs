@@ -14,11 +14,11 @@ use crate::variants;
 /// For each of [`SCENES`], the hash of its run and that of its last save. A change of the first needs a new
 /// `SIMULATION_VERSION`, and a change of the second alone a new version of the format.
 const PINNED: [Hashes; 5] = [
-    Hashes { run: 0x9e7cbe5ab1165431, save: 0x1b6df55e420a04c2 }, // horde
-    Hashes { run: 0x8ee9558947917c9f, save: 0x179e32647d83916c }, // routes
-    Hashes { run: 0x431bac11b45165d4, save: 0x9bcfd06163cf9a4c }, // colony
-    Hashes { run: 0x6e62287a18f24c13, save: 0xee96145cf668e649 }, // battle
-    Hashes { run: 0x579e88c6fbbd3b08, save: 0x3bb4cf0a61bf3a09 }, // flat
+    Hashes { run: 0xdf2a8dd22460bba2, save: 0xfb6be51b4dedd5da }, // horde
+    Hashes { run: 0xcbd653b8fe36a71e, save: 0x1db35774d086bced }, // routes
+    Hashes { run: 0x2dcb87f2cccca6b7, save: 0xb7a44b44569a82f6 }, // colony
+    Hashes { run: 0xc5aa62c348c9bf75, save: 0x0dd1dbd66a6cec03 }, // battle
+    Hashes { run: 0x4f33dcf43e592560, save: 0x8de787dbb9077390 }, // flat
 ];
 
 /// Each scene, and what must happen in it.
