@@ -42,7 +42,8 @@ func _film(trial: Dictionary) -> Array[Array]:
 		for _tick: int in roundi(trial.sample * Engine.physics_ticks_per_second):
 			for index: int in agents.size():
 				NavigationServer3D.agent_set_position(agents[index], _positions[index])
-				NavigationServer3D.agent_set_velocity(agents[index], ((goals[index] - _positions[index]) / BRAKING).limit_length(speed))
+				var wanted := (goals[index] - _positions[index]) / BRAKING
+				NavigationServer3D.agent_set_velocity(agents[index], wanted.limit_length(speed))
 			await physics_frame
 			for index: int in agents.size():
 				_positions[index] += _velocities[index] / Engine.physics_ticks_per_second
@@ -63,7 +64,8 @@ func _add_agent(map: RID, index: int, radius: float, speed: float) -> RID:
 	NavigationServer3D.agent_set_neighbor_distance(agent, NEIGHBOR_DISTANCE)
 	NavigationServer3D.agent_set_time_horizon_agents(agent, TIME_HORIZON)
 	NavigationServer3D.agent_set_avoidance_enabled(agent, true)
-	NavigationServer3D.agent_set_avoidance_callback(agent, func(velocity: Vector3) -> void: _velocities[index] = velocity)
+	var keep := func(velocity: Vector3) -> void: _velocities[index] = velocity
+	NavigationServer3D.agent_set_avoidance_callback(agent, keep)
 	return agent
 
 

@@ -40,9 +40,12 @@ const PIXELS := 32.0
 func test_the_api_is_as_listed() -> void:
 	var found := Api.lines()
 	var listed := FileAccess.get_file_as_string(LISTING).replace("\r", "").split("\n", false)
-	var outgrown := Array(listed).filter(func(line: String) -> bool: return line not in found and _has_grown(line, found))
+	var outgrown := Array(listed).filter(func(line: String) -> bool: return line not in found)
+	outgrown = outgrown.filter(_has_grown.bind(found))
 	if OS.get_environment("THRONG_WRITE_API") == "1":
-		listed = PackedStringArray(Array(found) + outgrown)
+		listed.clear()
+		for line: String in found:
+			listed.append_array(outgrown.filter(_has_grown.bind(PackedStringArray([line]))) + [line])
 		_write(LISTING, "\n".join(listed) + "\n")
 	for line: String in listed:
 		check(line in found or line in outgrown, "removed or changed: " + line)

@@ -15,6 +15,7 @@ var _scaffolds := {
 	"behavior": [_crowd],
 	"co-op": [_crowd, _replicator, _replicator],
 	"combat": [_raid],
+	"crowds": [_townsfolk, _squad],
 	"physics": [_ball, _ray],
 	"real-time": [_crowd],
 	"routes": [_squad],
@@ -186,6 +187,11 @@ func _ray() -> Dictionary:
 	var query := PhysicsRayQueryParameters3D.create(Vector3(-5, 1, 0), Vector3(5, 1, 0))
 	same(world.get_world_3d().direct_space_state.intersect_ray(query).get("collider"), bodies)
 	return {"world": world, "bodies": bodies, "query": query}
+
+
+func _townsfolk() -> Dictionary:
+	_crowd()
+	return {"townsfolk": group}
 
 
 func _squad() -> Dictionary:
