@@ -142,7 +142,8 @@ func _has_grown(line: String, found: PackedStringArray) -> bool:
 
 
 func _flat(text: String) -> String:
-	return text.replace("Vector3(0, 0, 0)", "Vector2(0, 0)").replace("3D", "2D").replace("Vector3", "Vector2").replace("AABB", "Rect2")
+	text = text.replace("Vector3(0, 0, 0)", "Vector2(0, 0)")
+	return text.replace("3D", "2D").replace("Vector3", "Vector2").replace("AABB", "Rect2")
 
 
 func _are_twins(type: String, key: String, flat: String, solid: String) -> bool:
