@@ -52,6 +52,9 @@ func _film(trial: Dictionary) -> Array[Array]:
 	for agent: RID in agents:
 		NavigationServer3D.free_rid(agent)
 	NavigationServer3D.free_rid(map)
+	# The server frees them in its next step, and must let go of the callbacks before this script ends.
+	for _step: int in 2:
+		await physics_frame
 	return frames
 
 

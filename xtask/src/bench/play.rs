@@ -1,13 +1,12 @@
 //! `play`: how many agents the horde demo holds in real time, and what its main thread is left with.
 
-use std::path::Path;
-
 use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::contenders::Contenders;
-use super::{Figures, number, object, script_in};
+use super::{Figures, last_json, number, object};
 use crate::godot::Godot;
+use crate::shell;
 
 /// A run is in real time from this frame rate and game speed on.
 const LEAST_FPS: f64 = 59.0;
@@ -69,7 +68,10 @@ fn play(godot: &Godot, count: u64, is_blocking: bool) -> Result<Figures> {
     if is_blocking {
         arguments.push("--blocking");
     }
-    let run = script_in(godot.in_real_time(), "play", &Vec::from_iter(arguments.iter().map(Path::new)))?;
+    // An overloaded run warns, as it should, so its output is not checked for complaints.
+    let mut command = godot.in_real_time();
+    command.args(["--script", "res://bench/play.gd", "--"]).args(&arguments);
+    let run = last_json(shell::read(&mut command)?.lines())?;
     eprintln!(
         "{}: {:.1} FPS at a speed of {:.2}.",
         arguments[2..].join(" "),
