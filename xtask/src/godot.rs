@@ -116,11 +116,11 @@ pub fn has_display() -> bool {
 
 /// Runs Godot and returns its lines. It fails if Godot does, hangs, or prints an error, a warning or a leak report.
 pub fn run_checked(command: Command, echo: bool) -> Result<Vec<String>> {
-    run_checked_for(command, echo, PATIENCE)
+    run_checked_for(command, echo, PATIENCE, &[])
 }
 
-/// Like [`run_checked`], for a run that may take up to `patience`.
-pub fn run_checked_for(mut command: Command, echo: bool, patience: Duration) -> Result<Vec<String>> {
+/// Like [`run_checked`], for a run that may take up to `patience`, and may print the `expected` warnings.
+pub fn run_checked_for(mut command: Command, echo: bool, patience: Duration, expected: &[&str]) -> Result<Vec<String>> {
     let (name, (reader, writer)) = (shell::describe(&command), std::io::pipe()?);
     let mut child = command
         .stdout(writer.try_clone()?)
@@ -144,7 +144,7 @@ pub fn run_checked_for(mut command: Command, echo: bool, patience: Duration) -> 
     if Instant::now() >= deadline {
         child.kill()?;
     }
-    let (status, complaints) = (child.wait()?, complaints(&lines));
+    let (status, complaints) = (child.wait()?, complaints(&lines, expected));
     let failed = !status.success() || !complaints.is_empty();
     if failed && !echo {
         eprintln!("{}", lines.join("\n"));
@@ -154,12 +154,12 @@ pub fn run_checked_for(mut command: Command, echo: bool, patience: Duration) -> 
     Ok(lines)
 }
 
-fn complaints(lines: &[String]) -> Vec<&str> {
+fn complaints<'a>(lines: &'a [String], expected: &[&str]) -> Vec<&'a str> {
     let mut judged = false;
     let complains = |line: &&str| {
         judged = (judged || *line == JUDGED[0]) && *line != JUDGED[1];
         let alarming = ["ERROR", "WARNING", "leaked", "panicked"].iter().any(|word| line.contains(word));
-        alarming && !judged && !HARMLESS.iter().any(|words| line.contains(words))
+        alarming && !judged && !HARMLESS.iter().chain(expected).any(|words| line.contains(words))
     };
     lines.iter().map(String::as_str).filter(complains).collect()
 }
@@ -172,6 +172,7 @@ mod tests {
     fn errors_count_outside_the_runners_own_judgement() {
         let lines =
             ["ERROR: early", JUDGED[0], "ERROR: provoked", JUDGED[1], "ok", "2 RIDs were leaked"].map(String::from);
-        assert_eq!(complaints(&lines), ["ERROR: early", "2 RIDs were leaked"]);
+        assert_eq!(complaints(&lines, &[]), ["ERROR: early", "2 RIDs were leaked"]);
+        assert_eq!(complaints(&lines, &["early"]), ["2 RIDs were leaked"]);
     }
 }

@@ -65,18 +65,32 @@ impl Workers {
 
     /// Calls `job` once for each piece, on whichever thread is free.
     pub fn for_each<I: Iterator + Send>(&self, pieces: I, job: impl Fn(I::Item) + Sync) {
+        self.share(pieces, I::next, job);
+    }
+
+    fn share<I: Iterator + Send>(&self, pieces: I, take: impl Fn(&mut I) -> Option<I::Item> + Sync, job: impl Fn(I::Item) + Sync) {
         let threads = self.count().min(pieces.size_hint().1.unwrap_or(usize::MAX));
         if threads <= 1 {
             return pieces.for_each(job);
         }
         let pieces = Mutex::new(pieces);
-        let next = || pieces.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let next = || take(&mut pieces.lock().unwrap_or_else(PoisonError::into_inner));
         let work = || {
             self.count_busy(1);
             std::iter::from_fn(next).for_each(&job);
             self.count_busy(-1);
         };
         self.enter(|| fork(threads, &work));
+    }
+
+    /// Like [`Self::for_each`], but half of the threads take pieces from the far end. From one pass to the next a piece
+    /// then mostly stays with the cache that has it.
+    pub fn for_each_from_both_ends<I: DoubleEndedIterator + Send>(&self, pieces: I, job: impl Fn(I::Item) + Sync) {
+        let take = |pieces: &mut I| match rayon::current_thread_index() {
+            Some(index) if index % 2 == 1 => pieces.next_back(),
+            _ => pieces.next(),
+        };
+        self.share(pieces, take, job);
     }
 
     /// Runs a job that needs one thread beside one that shares its work among the rest.

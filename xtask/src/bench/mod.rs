@@ -140,7 +140,7 @@ fn script(godot: &Godot, name: &str, arguments: &[&Path]) -> Result<Figures> {
 
 fn script_in(mut command: Command, name: &str, arguments: &[&Path]) -> Result<Figures> {
     command.args(["--script", &format!("res://bench/{name}.gd"), "--"]).args(arguments);
-    last_json(run_checked_for(command, false, PATIENCE)?.iter().map(String::as_str))
+    last_json(run_checked_for(command, false, PATIENCE, &[])?.iter().map(String::as_str))
 }
 
 fn number(figures: &Figures, name: &str) -> f64 {

@@ -4,9 +4,8 @@ use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::contenders::Contenders;
-use super::{Figures, last_json, number, object};
-use crate::godot::Godot;
-use crate::shell;
+use super::{Figures, PATIENCE, last_json, number, object};
+use crate::godot::{Godot, run_checked_for};
 
 /// A run is in real time from this frame rate and game speed on.
 const LEAST_FPS: f64 = 59.0;
@@ -17,6 +16,8 @@ const STRIDE: f64 = 1.25;
 /// It ends when the most that hold and the fewest that do not are within this factor.
 const PRECISION: f64 = 1.06;
 const OVERLOAD: u64 = 4;
+/// A run with too many agents says this, as it should.
+const OVERLOAD_WARNING: &str = "so the game runs slowly";
 
 pub fn run(contenders: &Contenders) -> Result<Figures> {
     let godot = &contenders.godot;
@@ -68,10 +69,9 @@ fn play(godot: &Godot, count: u64, is_blocking: bool) -> Result<Figures> {
     if is_blocking {
         arguments.push("--blocking");
     }
-    // An overloaded run warns, as it should, so its output is not checked for complaints.
     let mut command = godot.in_real_time();
     command.args(["--script", "res://bench/play.gd", "--"]).args(&arguments);
-    let run = last_json(shell::read(&mut command)?.lines())?;
+    let run = last_json(run_checked_for(command, false, PATIENCE, &[OVERLOAD_WARNING])?.iter().map(String::as_str))?;
     eprintln!(
         "{}: {:.1} FPS at a speed of {:.2}.",
         arguments[2..].join(" "),

@@ -33,6 +33,18 @@ impl DerefMut for dyn WorldNode {
     }
 }
 
+/// A target's node, held from tick to tick since finding it costs more than reading it.
+pub trait TargetNode {
+    /// None once it is freed.
+    fn sample(&mut self, is_world_in_tree: bool) -> Option<TargetSample>;
+}
+
+pub struct TargetSample {
+    pub target: Target,
+    /// Whether it need not be asked which world it belongs to.
+    pub is_settled: bool,
+}
+
 /// The classes of one dimension. For a node that has been freed or is of another class, a method does nothing.
 pub trait Classes {
     /// The space of a new world.
@@ -49,9 +61,7 @@ pub trait Classes {
     /// Has a group forget what it has sent. Returns whether `node` is a group.
     fn reset_group(&self, node: InstanceId) -> bool;
 
-    fn sample_target(&self, node: InstanceId, is_world_in_tree: bool) -> Option<Target>;
-    /// Whether it is a target that need not be asked which world it belongs to.
-    fn is_settled_target(&self, node: InstanceId) -> bool;
+    fn target(&self, node: InstanceId) -> Option<Box<dyn TargetNode>>;
     fn sample_prop(&self, node: InstanceId) -> Option<PropSample>;
     /// None too if its properties are not valid.
     fn projectile_settings(&self, node: InstanceId) -> Option<ProjectileSettings>;

@@ -7,7 +7,7 @@ use throng::{
     Target, TargetId, TowerId, TowerSettings,
 };
 
-use super::Driver;
+use super::{Driver, TargetNode};
 use super::site_nodes::SiteParent;
 use crate::prelude::*;
 use crate::resources::note_edit;
@@ -22,6 +22,8 @@ pub(super) struct Registry {
 
     pub groups: Vec<(InstanceId, GroupId)>,
     pub targets: Vec<(InstanceId, TargetId)>,
+    /// The nodes of those, as they were when last sampled.
+    pub target_nodes: Vec<Option<(InstanceId, Box<dyn TargetNode>)>>,
     /// Targets whose position was refused at the last tick, so that it is reported once.
     pub refused_targets: Vec<InstanceId>,
 
@@ -47,15 +49,18 @@ pub(super) struct Registry {
 }
 
 impl Registry {
-    /// Those whose membership is checked on each tick. The rest say for themselves when they leave.
+    /// Those whose membership is checked on each tick, besides the targets. The rest say for themselves when they leave.
     pub fn polled_members(&self) -> impl Iterator<Item = InstanceId> {
-        self.main_members().chain(self.combat_members())
+        self.groups.iter().map(|member| member.0).chain(self.levels()).chain(self.combat_members())
     }
 
     fn main_members(&self) -> impl Iterator<Item = InstanceId> {
         let groups = self.groups.iter().map(|member| member.0);
-        let targets = self.targets.iter().map(|member| member.0);
-        groups.chain(targets).chain(self.level).chain(self.unbaked_levels.iter().copied())
+        groups.chain(self.targets.iter().map(|member| member.0)).chain(self.levels())
+    }
+
+    fn levels(&self) -> impl Iterator<Item = InstanceId> {
+        self.level.into_iter().chain(self.unbaked_levels.iter().copied())
     }
 
     fn combat_members(&self) -> impl Iterator<Item = InstanceId> {

@@ -4,7 +4,8 @@
 use throng::glam::Vec3;
 use throng::{Command, Prop};
 
-use super::{Driver, membership};
+use super::registry::Registry;
+use super::{Driver, TargetNode, TargetSample, membership};
 use crate::prelude::*;
 use crate::resources;
 
@@ -38,9 +39,7 @@ impl Driver {
 
     /// Removes the members that have been moved out of the world.
     fn remove_departed(&mut self) {
-        let is_in_tree = self.node().is_inside_tree();
-        let stays = |node| (is_in_tree && self.classes.is_settled_target(node)) || membership::belongs(node, self.node);
-        let departed = Vec::from_iter(self.registry.polled_members().filter(|&node| !stays(node)));
+        let departed = Vec::from_iter(self.registry.polled_members().filter(|&node| !membership::belongs(node, self.node)));
         for node in departed {
             self.remove_node(node);
             self.classes.reset_group(node);
@@ -48,11 +47,28 @@ impl Driver {
         }
     }
 
+    /// One for each target of the registry.
+    fn sample_targets(&mut self, is_in_tree: bool) -> Vec<Option<TargetSample>> {
+        let Registry { targets, target_nodes, .. } = &mut self.registry;
+        target_nodes.resize_with(targets.len(), || None);
+        let sample = |(&(node, _), held): (&(InstanceId, _), &mut Option<(InstanceId, Box<dyn TargetNode>)>)| {
+            if held.as_ref().is_none_or(|held| held.0 != node) {
+                *held = self.classes.target(node).map(|target| (node, target));
+            }
+            held.as_mut()?.1.sample(is_in_tree)
+        };
+        targets.iter().zip(target_nodes).map(sample).collect()
+    }
+
     fn sync_targets(&mut self) {
         let is_in_tree = self.node().is_inside_tree();
         let refused_before = std::mem::take(&mut self.registry.refused_targets);
-        for (node, id) in self.registry.targets.clone() {
-            let Some(mut target) = self.classes.sample_target(node, is_in_tree) else { continue };
+        for ((node, id), sample) in self.registry.targets.clone().into_iter().zip(self.sample_targets(is_in_tree)) {
+            let sample = sample.filter(|sample| sample.is_settled || membership::belongs(node, self.node));
+            let Some(TargetSample { mut target, .. }) = sample else {
+                self.remove_node(node);
+                continue;
+            };
             if let Some(position) = self.authority.host().and_then(|host| host.position_of(id)) {
                 target.position = position;
             }
@@ -114,7 +130,7 @@ impl Driver {
             let parent =
                 live::<Node>(Some(node)).filter(|node| node.is_inside_tree()).and_then(|node| node.get_parent());
             if parent.is_some_and(|parent| parent.is_class(character) || parent.is_class(rigid))
-                && let Some(target) = self.classes.sample_target(node, true)
+                && let Some(TargetSample { target, .. }) = self.classes.target(node).and_then(|mut node| node.sample(true))
             {
                 movers.push(Mover { center: target.position, radius: target.radius, mass: None });
             }

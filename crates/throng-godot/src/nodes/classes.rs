@@ -1,12 +1,12 @@
 //! The driver's way to the classes of each dimension. Each method finds a node by its id, and forwards.
 
 use godot::classes::MultiMesh;
-use throng::{GroupId, ProjectileSettings, SiteId, Target, TowerSettings, World};
+use throng::{GroupId, ProjectileSettings, SiteId, TowerSettings, World};
 
 use super::replicator::ThrongReplicator;
 #[twins]
 use super::{projectiles::ThrongProjectilesND, prop::ThrongPropND, site::ThrongSiteND, tower::ThrongTowerND};
-use crate::driver::{Classes, Drawing, FrameInput, PropSample};
+use crate::driver::{Classes, Drawing, FrameInput, PropSample, TargetNode};
 use crate::nodes::prelude::*;
 use crate::render::RenderState;
 #[twins]
@@ -51,12 +51,8 @@ impl Classes for ClassesND {
         true
     }
 
-    fn sample_target(&self, node: InstanceId, is_world_in_tree: bool) -> Option<Target> {
-        live::<ThrongTargetND>(Some(node)).map(|target| target.bind().sample(is_world_in_tree))
-    }
-
-    fn is_settled_target(&self, node: InstanceId) -> bool {
-        live::<ThrongTargetND>(Some(node)).is_some_and(|target| target.bind().is_settled())
+    fn target(&self, node: InstanceId) -> Option<Box<dyn TargetNode>> {
+        Some(Box::new(live::<ThrongTargetND>(Some(node))?.bind().hold()))
     }
 
     fn sample_prop(&self, node: InstanceId) -> Option<PropSample> {

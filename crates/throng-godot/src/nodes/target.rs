@@ -1,12 +1,18 @@
 //! `ThrongTargetND`.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use throng::Target;
 
+use crate::driver::{TargetNode, TargetSample};
 #[twins]
 use crate::nodes::extent::ExtentND;
 use crate::nodes::prelude::*;
 
 const USUAL_RADIUS: f64 = 0.5;
+
+/// Counts the changes of any target's properties and parent.
+static EDITS: AtomicU64 = AtomicU64::new(0);
 
 #[twins]
 member_class_nd! {
@@ -72,6 +78,7 @@ member_class_nd! {
 #[twins]
 impl ThrongTargetND {
     fn check(&mut self, name: &str) -> bool {
+        EDITS.fetch_add(1, Relaxed);
         let sized = Target { radius: self.space().metres(self.radius), ..Target::at(Default::default()) };
         let ranked = to_team(self.team).and(match self.priority {
             0..=7 => self.space().explained(sized.validate()),
@@ -89,24 +96,24 @@ impl ThrongTargetND {
 
     /// Its state now. Outside the tree it counts only for a world that is outside too.
     pub(crate) fn sample(&self, world_in_tree: bool) -> Target {
-        let enabled = self.enabled && (self.base().is_inside_tree() || !world_in_tree);
-        let measured = live(self.measured).filter(|_| self.auto_radius).and_then(|node| ExtentND::radius(&node));
-        let radius = self.space().metres(measured.map_or(self.radius, f64::from)).min(Target::MAX_RADIUS);
-        Target {
-            position: self.space().position_of(&self.base()),
-            radius,
-            enabled,
-            team: self.team as u8,
-            priority: self.priority as u8,
+        self.hold().read(world_in_tree).target
+    }
+
+    pub(crate) fn hold(&self) -> HeldTargetND {
+        let radius = self.space().metres(self.radius);
+        let (team, priority) = (self.team as u8, self.priority as u8);
+        HeldTargetND {
+            node: self.base().clone(),
+            space: self.space(),
+            target: Target { radius, enabled: self.enabled, team, priority, ..Target::at(Default::default()) },
+            measured: live(self.measured).filter(|_| self.auto_radius),
+            has_joined_in_tree: self.has_joined_in_tree,
+            edits: EDITS.load(Relaxed),
         }
     }
 
-    /// Whether it cannot have left its world unnoticed, while that is in the tree. Any move in the tree makes it join anew.
-    pub(crate) fn is_settled(&self) -> bool {
-        self.has_joined_in_tree && self.base().is_inside_tree()
-    }
-
     fn join(&mut self) -> Option<WorldHandle> {
+        EDITS.fetch_add(1, Relaxed);
         let node = self.base().clone();
         self.measured = ExtentND::of_parent(&node);
         self.has_joined_in_tree = false;
@@ -115,6 +122,48 @@ impl ThrongTargetND {
         let target = self.sample(world.is_inside_tree());
         let added = world.dyn_bind_mut().register_target(node.instance_id(), target);
         report(&node, "joining its world", added).map(|()| world)
+    }
+}
+
+/// A target's node with a copy of its properties. Borrowing the node for those would cost more than all the rest.
+#[twins]
+pub(crate) struct HeldTargetND {
+    node: Gd<NodeND>,
+    space: SpaceND,
+    target: Target,
+    measured: Option<Gd<NodeND>>,
+    has_joined_in_tree: bool,
+    /// [`EDITS`] when the copy was made.
+    edits: u64,
+}
+
+#[twins]
+impl HeldTargetND {
+    fn read(&self, is_world_in_tree: bool) -> TargetSample {
+        let Self { node, space, .. } = self;
+        let is_in_tree = node.is_inside_tree();
+        let measured = self.measured.as_ref().filter(|node| node.is_instance_valid()).and_then(ExtentND::radius);
+        let target = Target {
+            position: if is_in_tree { space.point(node.get_global_position()) } else { space.position_of(node) },
+            radius: measured.map_or(self.target.radius, |radius| space.metres(radius.into())).min(Target::MAX_RADIUS),
+            enabled: self.target.enabled && (is_in_tree || !is_world_in_tree),
+            ..self.target
+        };
+        // Any move in the tree makes it join anew.
+        TargetSample { target, is_settled: is_world_in_tree && is_in_tree && self.has_joined_in_tree }
+    }
+}
+
+#[twins]
+impl TargetNode for HeldTargetND {
+    fn sample(&mut self, is_world_in_tree: bool) -> Option<TargetSample> {
+        if !self.node.is_instance_valid() {
+            return None;
+        }
+        if self.edits != EDITS.load(Relaxed) {
+            *self = self.node.clone().cast::<ThrongTargetND>().bind().hold();
+        }
+        Some(self.read(is_world_in_tree))
     }
 }
 

@@ -179,3 +179,45 @@ pub(crate) fn bits<S: Simd>(words: f32x8<S>) -> u32x8<S> {
 pub(crate) fn byte<S: Simd>(words: u32x8<S>, place: u32) -> f32x8<S> {
     ((words << (24 - 8 * place)).bitcast::<i32x8<S>>() >> 24).to_float()
 }
+
+/// Each lane as the bytes of a [`Direction`](super::Direction).
+#[inline(always)]
+pub(crate) fn pack_directions<S: Simd>(way: Wide3<S>) -> u32x8<S> {
+    to_byte(way.x) | to_byte(way.y) << 8 | to_byte(way.z) << 16
+}
+
+#[inline(always)]
+fn to_byte<S: Simd>(part: f32x8<S>) -> u32x8<S> {
+    // Adding 1.5 × 2²³ leaves the nearest integer in the low bits.
+    bits(part * 127.0 + 12_582_912.0) & 0xff
+}
+
+/// [`scramble`](super::scramble) for each lane.
+#[inline(always)]
+pub(crate) fn scramble<S: Simd>(keys: u32x8<S>) -> u32x8<S> {
+    let mixed = keys * 0x9e37_79b9;
+    (mixed ^ mixed >> 15) * 0x85eb_ca6b
+}
+
+/// The first eight of `rows`. If there are fewer, the last is repeated.
+#[inline(always)]
+pub(crate) fn whole_block<'a, T: Copy>(rows: &'a [T], spare: &'a mut Option<[T; LANES]>) -> &'a [T; LANES] {
+    rows.first_chunk().unwrap_or_else(|| spare.insert(std::array::from_fn(|lane| rows[lane.min(rows.len() - 1)])))
+}
+
+/// The same, as one for each lane.
+#[inline(always)]
+pub(crate) fn filled<'a, T: Copy>(rows: &'a [T], spare: &'a mut Option<[T; LANES]>) -> [&'a T; LANES] {
+    whole_block(rows, spare).each_ref()
+}
+
+/// The places of the set bits, ascending.
+#[inline(always)]
+pub(crate) fn each(bits: impl Into<u64>) -> impl Iterator<Item = usize> {
+    let mut bits = bits.into();
+    std::iter::from_fn(move || {
+        let place = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        place
+    })
+}

@@ -6,6 +6,7 @@ mod random;
 mod ranges;
 mod simd;
 pub(crate) mod tree;
+pub(crate) mod width;
 
 use std::f32::consts::PI;
 
@@ -13,7 +14,7 @@ use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use lookup::Lookup;
-pub(crate) use random::{Purpose, Random};
+pub(crate) use random::{Purpose, Random, hash_in, scramble, share_of};
 pub(crate) use ranges::{MAX_COUNT, are_distinct, is_length, is_position, is_within};
 pub use simd::SimdLevel;
 pub(crate) use simd::{prefetch, prefetch_at, prefetch_whole, vectorized};

@@ -58,6 +58,25 @@ impl Random {
     }
 }
 
+/// 32 random bits for `key`, for a loop that cannot afford a [`Random`].
+#[inline(always)]
+pub(crate) fn scramble(key: u32) -> u32 {
+    let mixed = key.wrapping_mul(0x9e37_79b9);
+    (mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b)
+}
+
+/// Random `bits` as a number from 0 up to 1.
+#[inline(always)]
+pub(crate) fn share_of(bits: u32) -> f32 {
+    (bits >> 8) as i32 as f32 / (1 << 24) as f32
+}
+
+/// `hash` with one more word in it.
+#[inline(always)]
+pub(crate) fn hash_in(hash: u64, word: u64) -> u64 {
+    (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
 /// The finaliser of SplitMix64.
 #[inline]
 pub(super) fn mix(mut bits: u64) -> u64 {

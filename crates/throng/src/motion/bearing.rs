@@ -1,6 +1,6 @@
 //! Where a stream bears when another comes against it: to the right. That makes lanes, and a roundabout at a crossing.
 
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 
 use super::Scene;
 use super::block::Block;
@@ -34,7 +34,7 @@ impl Walls {
     pub fn of(scene: &Scene, block: &Block, lane: usize) -> Self {
         let [.., x, z] = block.shape[lane].to_le_bytes();
         let frame = &scene.level.frame;
-        let at = frame.flat(Vec3::new(block.position.0[0][lane], 0.0, block.position.0[2][lane]));
+        let at = frame.flat(block.position.get(lane));
         let inside = at - Vec2::new(floor_small(at.x) as f32, floor_small(at.y) as f32);
         let nearest = Vec2::new(f32::from(x as i8), f32::from(z as i8)) * frame.cell;
         Self { nearest, runs: block.runs[lane], beyond: [inside.x, 1.0 - inside.x, inside.y, 1.0 - inside.y] }

@@ -13,7 +13,7 @@ use crate::agents::{Body, Group, Movement, NavCache, SteeringState};
 use crate::id::GoalId;
 use crate::intent::{Aim, named};
 use crate::level::Frame;
-use crate::math::lanes::{LANES, Row, Rows, bits, gather, map_lanes, transpose};
+use crate::math::lanes::{each, LANES, Row, Rows, bits, filled, gather, map_lanes, transpose};
 use crate::math::{clamp, max, vectorized};
 
 /// The share of an overlap that is undone in a steering at the default separation. Above a third, packed crowds shiver.
@@ -110,17 +110,6 @@ impl Traits<f32> {
 
 /// Which lanes something holds for, one bit each.
 pub(super) type Lanes = u8;
-
-/// The places of the set bits, ascending.
-#[inline(always)]
-pub(super) fn each(bits: impl Into<u64>) -> impl Iterator<Item = usize> {
-    let mut bits = bits.into();
-    std::iter::from_fn(move || {
-        let place = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        place
-    })
-}
 
 /// Where a plain walk ends.
 #[derive(Clone, Default)]
@@ -367,12 +356,4 @@ pub(super) fn load_blocks<S: Simd>(
         }
         stale
     })
-}
-
-/// Up to eight `rows` as eight. Spare lanes repeat the last row.
-#[inline(always)]
-pub(super) fn filled<'a, T: Copy>(rows: &'a [T], spare: &'a mut Option<[T; LANES]>) -> [&'a T; LANES] {
-    let whole =
-        rows.first_chunk().unwrap_or_else(|| spare.insert(std::array::from_fn(|lane| rows[lane.min(rows.len() - 1)])));
-    whole.each_ref()
 }

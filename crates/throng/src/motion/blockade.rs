@@ -5,10 +5,10 @@ use glam::{Vec2, Vec3Swizzles};
 use smallvec::SmallVec;
 
 use super::Scene;
-use super::block::{Block, Lanes, each};
+use super::block::{Block, Lanes};
 use super::crowd::HEAVY;
 use crate::agents::{Body, Flags, Kinematics};
-use crate::math::lanes::LANES;
+use crate::math::lanes::{LANES, each};
 use crate::math::{lift, max};
 
 /// The share of an overlap that is undone in a steering.

@@ -5,13 +5,12 @@ use std::mem::offset_of;
 use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
 
 use super::batch::ROWS_PER_BATCH;
-use super::block::{Block, Lanes, State, each, filled};
+use super::block::{Block, Lanes, State};
 use super::outcome::attacks;
-use super::write_back::pack;
 use super::{Report, Scene, travel};
 use crate::agents::{Body, Flags, Gait, Kinematics, SteeringState};
 use crate::intent::Status;
-use crate::math::lanes::{LANES, Rows, Wide3, bits, byte, gather, load, transpose};
+use crate::math::lanes::{each, LANES, Rows, Wide3, bits, byte, filled, gather, load, pack_directions, transpose};
 use crate::math::{Direction, prefetch_whole, vectorized};
 
 /// A turn goes on if it changed the bytes of the facing by this much in the last tick, which is about two degrees.
@@ -59,7 +58,7 @@ impl Block {
     ) {
         let [.., tail] = gather(simd, filled(steerings, &mut None), offset_of!(SteeringState, cell));
         let (last, facing) = (bits(tail), self.facing.load(simd));
-        let packed = pack(facing);
+        let packed = pack_directions(facing);
         let step = |place| byte(packed, place) - byte(last, place);
         let turns = (step(0).abs() + step(1).abs() + step(2).abs()).simd_gt(LEAST_TURN) & !self.is(simd, State::FALLS);
         let is_stuck = (last >> 24).simd_eq(Status::Stuck as u32) & !self.is(simd, Flags::GONE);

@@ -10,8 +10,9 @@ use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 use super::Scene;
 use super::block::{Block, State, Traits};
 use crate::agents::{Body, Flags, Group};
-use crate::math::lanes::{LANES, Row, Rows, Wide3, bits, gather, load, map_lanes};
+use crate::math::lanes::{LANES, Row, Rows, load};
 use crate::math::min;
+use crate::math::width::{Double, Single, Width};
 use crate::nav::Flow;
 
 /// The closing speed allowed for each body width of room, in multiples of the agent's own speed.
@@ -144,116 +145,166 @@ impl Subjects {
 
 /// The sums over their neighbours.
 #[derive(Clone, Copy)]
-pub(super) struct Crowd<S: Simd> {
+pub(super) struct Crowd<S: Simd, W: Width<S> = Single> {
     /// The sum of each overlap's depth, times the agent's share of it, pointing away from the neighbour.
-    pub overlap: Wide3<S>,
+    pub overlap: [W::Floats; 3],
     /// The deepest overlap.
-    pub depth: f32x8<S>,
+    pub depth: W::Floats,
     /// The least [`Body::quiet`] among those that it touches.
-    pub quiet: u32x8<S>,
+    pub quiet: W::Words,
     /// The inverse of the highest speed that there is room for: ahead, to the right and to the left.
-    pub blocks: [f32x8<S>; 3],
-    pub count: f32x8<S>,
-    pub velocity: [f32x8<S>; 2],
-    pub offset: [f32x8<S>; 2],
+    pub blocks: [W::Floats; 3],
+    pub count: W::Floats,
+    pub velocity: [W::Floats; 2],
+    pub offset: [W::Floats; 2],
     /// Whether one is on the very same spot.
-    pub stacked: mask32x8<S>,
+    pub stacked: W::Mask,
     /// Whether a heavier one overlaps it.
-    pub pushed: mask32x8<S>,
+    pub pushed: W::Mask,
     /// The least cosine between its wish and a neighbour's, and all their tags.
-    pub agreement: f32x8<S>,
-    pub tags: u32x8<S>,
+    pub agreement: W::Floats,
+    pub tags: W::Words,
 }
 
-impl<S: Simd> Crowd<S> {
+impl<S: Simd, W: Width<S>> Crowd<S, W> {
     #[inline(always)]
     pub fn new(simd: S) -> Self {
-        let zero = f32x8::splat(simd, 0.0);
+        let zero = W::Floats::splat(simd, 0.0);
         Self {
-            overlap: Wide3 { x: zero, y: zero, z: zero },
+            overlap: [zero; 3],
             depth: zero,
-            quiet: u32x8::splat(simd, u16::MAX.into()),
+            quiet: W::Words::splat(simd, u16::MAX.into()),
             blocks: [zero; 3],
             count: zero,
             velocity: [zero; 2],
             offset: [zero; 2],
-            stacked: mask32x8::splat(simd, false),
-            pushed: mask32x8::splat(simd, false),
-            agreement: f32x8::splat(simd, 1.0),
-            tags: u32x8::splat(simd, 0),
+            stacked: W::Mask::splat(simd, false),
+            pushed: W::Mask::splat(simd, false),
+            agreement: W::Floats::splat(simd, 1.0),
+            tags: W::Words::splat(simd, 0),
         }
     }
 
     /// Adds one neighbour for each lane. One that is [`Flags::GONE`] stands for none.
     #[inline(always)]
-    pub fn add(&mut self, simd: S, us: &Subjects, others: [&Body; LANES], builds: &Builds) {
-        let zero = f32x8::splat(simd, 0.0);
-        let [x, y, z, velocity_x] = gather(simd, others, offset_of!(Body, position));
-        let [velocity_z, their_x, their_z, _] = gather(simd, others, offset_of!(Body, velocity) + 8);
-        let tags = bits(gather(simd, others, offset_of!(Body, wish))[3]);
+    pub fn add<'a>(&mut self, simd: S, us: &Subjects, others: W::Sets<[&'a Body; LANES]>, builds: &Builds<'a>) {
+        let zero = W::Floats::splat(simd, 0.0);
+        let [x, y, z, velocity_x] = W::gather(simd, others, |other| other, offset_of!(Body, position));
+        let [velocity_z, their_x, their_z, _] = W::gather(simd, others, |other| other, offset_of!(Body, velocity) + 8);
+        let tags = W::bits(W::gather(simd, others, |other| other, offset_of!(Body, wish))[3]);
         let [radius, half_height, mass, _] = match builds {
-            Builds::Alike(build) => [load(simd, &build[0]), load(simd, &build[1]), load(simd, &build[2]), zero],
-            Builds::Mixed(builds) => gather(simd, map_lanes(others, |other| &builds[other.group.index()]), 0),
+            Builds::Alike(build) => [W::load(simd, &build[0]), W::load(simd, &build[1]), W::load(simd, &build[2]), zero],
+            &Builds::Mixed(builds) => W::gather(simd, others, |other| &builds[other.group.index()], 0),
         };
-        let own_mass = load(simd, &us.mass);
+        let own_mass = W::load(simd, &us.mass);
         let braced = (tags & BRACED).simd_ne(0) & own_mass.simd_lt(mass * HEAVY);
         let held = (tags & u32::from(Flags::HELD)).simd_ne(0) | braced;
         let stranded = (tags & u32::from(Flags::STRANDED)).simd_ne(0);
 
-        let middle = us.middle.load(simd);
-        let (dx, rise, dz) = (x - middle.x, y + half_height - middle.y, z - middle.z);
-        let dy = rise * load(simd, &us.squash);
+        let dx = x - W::load(simd, &us.middle.0[0]);
+        let rise = y + half_height - W::load(simd, &us.middle.0[1]);
+        let dz = z - W::load(simd, &us.middle.0[2]);
+        let dy = rise * W::load(simd, &us.squash);
         let squared = dx * dx + dz * dz + dy * dy;
         let present = (tags & u32::from(Flags::GONE | Flags::ASLEEP)).simd_eq(0);
-        let met = present & rise.abs().simd_lt(load(simd, &us.half_height) + half_height * STACKED);
+        let met = present & rise.abs().simd_lt(W::load(simd, &us.half_height) + half_height * STACKED);
         let apart = squared.simd_gt(SAME_SPOT);
         self.stacked |= met & !apart;
 
         let distance = squared.sqrt();
-        let (wish_x, wish_z) = (load(simd, &us.wish[0]), load(simd, &us.wish[1]));
+        let (wish_x, wish_z) = (W::load(simd, &us.wish[0]), W::load(simd, &us.wish[1]));
         let agreement = wish_x * their_x + wish_z * their_z;
-        let contact = load(simd, &us.radius) + radius;
-        let contact = (agreement.simd_lt(OPPOSED) | braced).select(contact * load(simd, &us.shoulders), contact);
+        let contact = W::load(simd, &us.radius) + radius;
+        let contact = (agreement.simd_lt(OPPOSED) | braced).select(contact * W::load(simd, &us.shoulders), contact);
         let depth = contact - distance;
         let touches = met & apart & depth.simd_gt(zero);
-        let near = met & apart & squared.simd_lt(load(simd, &us.range));
+        let near = met & apart & squared.simd_lt(W::load(simd, &us.range));
 
         self.agreement = (near | touches).select(self.agreement.min(agreement), self.agreement);
-        self.tags |= met.select(tags, u32x8::splat(simd, 0));
-        let mass = held.select(f32x8::splat(simd, IMMOVABLE), mass);
+        self.tags |= met.select(tags, W::Words::splat(simd, 0));
+        let mass = held.select(W::Floats::splat(simd, IMMOVABLE), mass);
         let yielding = touches.select(depth * mass / ((own_mass + mass) * distance), zero);
-        self.overlap = self.overlap - Wide3 { x: dx, y: dy, z: dz } * yielding;
+        self.overlap[0] -= dx * yielding;
+        self.overlap[1] -= dy * yielding;
+        self.overlap[2] -= dz * yielding;
         self.depth = self.depth.max(touches.select(depth, zero));
         self.quiet = touches.select(self.quiet.min(tags >> 16 & 0xff), self.quiet);
         self.pushed |= touches & !held & mass.simd_gt(own_mass * HEAVY);
 
-        self.count += near.select(f32x8::splat(simd, 1.0), zero);
+        self.count += near.select(W::Floats::splat(simd, 1.0), zero);
         self.velocity[0] += near.select(velocity_x, zero);
         self.velocity[1] += near.select(velocity_z, zero);
         self.offset[0] += near.select(dx, zero);
         self.offset[1] += near.select(dz, zero);
 
         // Everything from here on is times `distance`, which saves dividing by it.
-        let pace = load(simd, &us.speed) * distance;
+        let pace = W::load(simd, &us.speed) * distance;
         let leaving = (dx * velocity_x + dz * velocity_z - pace * SHIVER).max(zero);
-        let room = leaving * load(simd, &us.trust) * contact - load(simd, &us.closing) * distance * depth;
+        let room = leaving * W::load(simd, &us.trust) * contact - W::load(simd, &us.closing) * distance * depth;
         let heeded = (near | touches) & own_mass.simd_lt(mass * HEAVY);
         let tightness = heeded.select(contact / room.max(1e-9), zero);
         let (along, across, glancing) = (dx * wish_x + dz * wish_z, dz * wish_x - dx * wish_z, distance * GLANCING);
         // It waits for a neighbour that it is behind, and shoves any other. Two agents are never behind each other, so
         // a queue cannot lock. But it does not shove sideways at those that go its way.
         let behind = (dx * their_x + dz * their_z).simd_gt(zero);
-        let follows = behind | (tags & u32x8::load_array_ref(simd, &us.waits_for)).simd_ne(0);
+        let follows = behind | (tags & W::bits(W::load(simd, bytemuck::cast_ref(&us.waits_for)))).simd_ne(0);
         let abreast = agreement.simd_gt(zero);
         // One that it only meets, squarely ahead, does not keep it from stepping aside.
         let passing = (held | !follows & !abreast).select(distance * PASSING, glancing);
         let (slip_along, slip_across) = (along * SLIP[0] - passing, across * SLIP[1]);
-        let shoving = load(simd, &us.shove);
-        let waiting = stranded.select(load(simd, &us.shove_stranded), f32x8::splat(simd, f32::MAX));
+        let shoving = W::load(simd, &us.shove);
+        let waiting = stranded.select(W::load(simd, &us.shove_stranded), W::Floats::splat(simd, f32::MAX));
         let (ahead, aside) = (follows.select(waiting, shoving), (follows | abreast).select(waiting, shoving));
         self.blocks[0] = self.blocks[0].max(((along - glancing) * tightness).min(ahead));
         self.blocks[1] = self.blocks[1].max(((slip_along + slip_across) * tightness).min(aside));
         self.blocks[2] = self.blocks[2].max(((slip_along - slip_across) * tightness).min(aside));
+    }
+}
+
+impl<S: Simd> Crowd<S> {
+    /// The sums over the neighbours of both.
+    #[inline(always)]
+    pub fn merge(&self, other: &Self) -> Self {
+        let [own, theirs] = [self, other];
+        Self {
+            overlap: [own.overlap[0] + theirs.overlap[0], own.overlap[1] + theirs.overlap[1], own.overlap[2] + theirs.overlap[2]],
+            depth: own.depth.max(theirs.depth),
+            quiet: own.quiet.min(theirs.quiet),
+            blocks: [own.blocks[0].max(theirs.blocks[0]), own.blocks[1].max(theirs.blocks[1]), own.blocks[2].max(theirs.blocks[2])],
+            count: own.count + theirs.count,
+            velocity: [own.velocity[0] + theirs.velocity[0], own.velocity[1] + theirs.velocity[1]],
+            offset: [own.offset[0] + theirs.offset[0], own.offset[1] + theirs.offset[1]],
+            stacked: own.stacked | theirs.stacked,
+            pushed: own.pushed | theirs.pushed,
+            agreement: own.agreement.min(theirs.agreement),
+            tags: own.tags | theirs.tags,
+        }
+    }
+}
+
+impl<S: Simd> Crowd<S, Double> {
+    /// The sums of the first set of lanes, or of the `SECOND`.
+    #[inline(always)]
+    pub fn half<const SECOND: bool>(&self, simd: S) -> Crowd<S> {
+        macro_rules! half {
+            ($vector:expr) => {
+                if SECOND { $vector.split().1 } else { $vector.split().0 }
+            };
+        }
+        let shift = if SECOND { LANES } else { 0 };
+        Crowd {
+            overlap: [half!(self.overlap[0]), half!(self.overlap[1]), half!(self.overlap[2])],
+            depth: half!(self.depth),
+            quiet: half!(self.quiet),
+            blocks: [half!(self.blocks[0]), half!(self.blocks[1]), half!(self.blocks[2])],
+            count: half!(self.count),
+            velocity: [half!(self.velocity[0]), half!(self.velocity[1])],
+            offset: [half!(self.offset[0]), half!(self.offset[1])],
+            stacked: mask32x8::from_bitmask(simd, self.stacked.to_bitmask() >> shift),
+            pushed: mask32x8::from_bitmask(simd, self.pushed.to_bitmask() >> shift),
+            agreement: half!(self.agreement),
+            tags: half!(self.tags),
+        }
     }
 }
 
@@ -303,11 +354,11 @@ mod tests {
             closing: [4.0 * CLOSING; 8],
             trust: [1.0; 8],
         };
-        let mut crowd = Crowd::new(simd);
+        let mut crowd = Crowd::<S>::new(simd);
         for other in others {
             crowd.add(simd, &us, [other; LANES], &Builds::Mixed(&[[0.4, 0.9, 1.0, 0.0]]));
         }
-        (crowd.overlap.store().get(3).xz(), 1.0 / crowd.blocks[0][3].abs())
+        (Vec2::new(crowd.overlap[0][3], crowd.overlap[2][3]), 1.0 / crowd.blocks[0][3].abs())
     }
 
     fn neighbor() -> impl Strategy<Value = Body> {

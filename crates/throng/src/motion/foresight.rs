@@ -9,14 +9,14 @@ use glam::{Vec2, Vec3Swizzles};
 use smallvec::SmallVec;
 
 use super::bearing::{self, Walls};
-use super::block::{Block, Lanes, State, each};
+use super::block::{Block, Lanes, State};
 use super::crowd::HEAVY;
 use super::headings::{Costs, Meeting};
 use super::traffic::Stream;
 use super::{Scene, detour};
 use crate::agents::{Body, Flags, GroupSettings, Manner};
-use crate::math::lanes::{LANES, byte, load};
-use crate::math::{clamp, lift, max, min, vectorized};
+use crate::math::lanes::{each, LANES, byte, load};
+use crate::math::{clamp, lift, max, min, scramble, share_of, vectorized};
 use crate::nav::Flow;
 
 /// How far an agent sees at a `look_ahead` of 1, in its radii. Other distances here are shares of that.
@@ -24,8 +24,6 @@ const SIGHT: f32 = 15.0;
 /// Where it reads the traffic, and how far off a meeting still counts.
 const TRAFFIC_AHEAD: f32 = 0.65;
 const RANGE: f32 = 0.55;
-/// The distance between the points at which it reads the traffic far ahead.
-const FAR_STRIDE: f32 = 1.0;
 /// Within this of its goal it gives way less and less.
 const SETTLING: f32 = 2.1;
 /// The opposition ahead at which it looks at single bodies: this much, and as much again for each walker there.
@@ -48,8 +46,6 @@ const MOST_MET: usize = 16;
 /// share of the way to its stream's bearing.
 const AFFORDABLE: f32 = 10.0;
 const YIELDING: f32 = 0.24;
-/// An attacker within this many radii of where it stops does so at every look, unless it is deep in a crowd.
-const FRONT: f32 = 16.0;
 /// Agents that stand ahead count as this many.
 const STANDERS: f32 = 16.0;
 /// It works out its way round those at this share of the looks that find them.
@@ -226,7 +222,7 @@ fn look<S: Simd>(simd: S, scene: &Scene, block: &mut Block, lane: usize, body: &
     let ahead = |share: f32| body.position + lift(wish * (sight * share), 0.0);
 
     let outlook = scene.traffic.outlook(ahead(TRAFFIC_AHEAD), wish, stream);
-    let far = scene.traffic.oncoming(body.position, wish, sight * FAR_STRIDE, stream);
+    let far = scene.traffic.oncoming(body.position, wish, sight, stream);
     let remembered = f32::from(manner.caution) / f32::from(Manner::MOST) - FORGETTING;
     let oncoming = clamp(max((far - FEWEST_ONCOMING) / FULL_ONCOMING, remembered), 0.0, 1.0);
     let meets_traffic = outlook.opposition > CONCERN * (outlook.count + 1.0) || oncoming > 0.0 || manner.swerve != 0;
@@ -239,7 +235,7 @@ fn look<S: Simd>(simd: S, scene: &Scene, block: &mut Block, lane: usize, body: &
         return;
     }
 
-    let (to_goal, stop) = (Vec2::new(block.to_goal.0[0][lane], block.to_goal.0[2][lane]), block.stop[lane]);
+    let (to_goal, stop) = (block.to_goal.get(lane).xz(), block.stop[lane]);
     let looker = Looker {
         body,
         group: settings,
@@ -255,14 +251,10 @@ fn look<S: Simd>(simd: S, scene: &Scene, block: &mut Block, lane: usize, body: &
         left: if block.goal.pace()[lane] == 0.0 { max(to_goal.length() - stop, 1e-3) } else { f32::MAX },
     };
     let (bearing, strength) = bearing::of_stream(wish, &outlook, oncoming, || Walls::of(scene, block, lane));
-    let mixed = (block.slot[lane] ^ (scene.cadence.round as u32).rotate_left(16)).wrapping_mul(0x9e37_79b9);
-    let luck = ((mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b) >> 8) as f32 / (1 << 24) as f32;
+    let luck = share_of(scramble(block.slot[lane] ^ (scene.cadence.round as u32).rotate_left(16)));
     let crowding = scene.grid.estimate(ahead(0.45).xz(), 0.55 * sight) + if meets_standers { STANDERS } else { 0.0 };
-    let odds = if is_closing_in && !body.has_mark(Body::BURIED) && to_goal.length() < stop + FRONT * settings.radius {
-        1.0
-    } else {
-        min(AFFORDABLE / crowding, 1.0)
-    };
+    // An attacker at the front does so at every look.
+    let odds = if is_closing_in && !body.has_mark(Body::BURIED) { 1.0 } else { min(AFFORDABLE / crowding, 1.0) };
     let glance = Glance { bearing: bearing * looker.unsettled(), strength, luck: luck / odds };
     let chosen = if luck < odds {
         looker.choose(simd, scene, &glance, Walls::of(scene, block, lane).nearest, manner)

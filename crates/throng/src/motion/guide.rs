@@ -5,13 +5,13 @@ use glam::{IVec2, IVec3, Vec3};
 use smallvec::SmallVec;
 
 use super::batch::ROWS_PER_BATCH;
-use super::block::{Block, Lanes, State, each};
+use super::block::{Block, Lanes, State};
 use super::{Report, Scene};
 use crate::agents::{Body, Flags, Gait, NavCache, SteeringState};
 use crate::id::GoalId;
 use crate::intent::Intent;
 use crate::level::{Cell, Floor};
-use crate::math::lanes::LANES;
+use crate::math::lanes::{LANES, each};
 use crate::math::{Direction, Purpose, Random, lift, prefetch_at, unit, vectorized};
 use crate::nav::{Airspace, Flow, Flows, Network, Node, Request};
 

@@ -26,6 +26,7 @@ mod place;
 mod slack;
 mod slide;
 mod steer;
+mod stragglers;
 mod stride;
 mod traffic;
 mod travel;
@@ -51,7 +52,7 @@ use crate::agents::{Body, Group, Groups, SteeringState};
 use crate::intent::SteeringTarget;
 use crate::level::Level;
 use crate::math::SimdLevel;
-use crate::nav::{Goals, Nav, Request};
+use crate::nav::{Goals, Nav, Request, Straggler};
 use crate::spatial::{Grid, Movers, ROWS_PER_PIECE, Resting};
 use crate::time::Tick;
 use crate::workers::{Spares, Workers};
@@ -70,6 +71,8 @@ pub(crate) struct Surroundings<'a> {
     pub has_facings: bool,
     pub resting: &'a Resting,
     pub resting_enabled: bool,
+    /// Whether congestion is to be surveyed after this step.
+    pub lists_stragglers: bool,
     pub slack: Slack,
     pub seed: u64,
     pub tick: Tick,
@@ -139,6 +142,7 @@ pub(crate) struct Report {
     pub lost: Vec<u32>,
     /// Agents that were shoved or thrown off their post, and have come to a stop.
     pub displaced: Vec<u32>,
+    pub stragglers: Vec<Straggler>,
     pub stuck: u32,
     /// The most that any of them moved along x or z.
     farthest: f32,
@@ -184,6 +188,7 @@ impl Motion {
             has_facings,
             resting,
             resting_enabled,
+            lists_stragglers,
             slack,
             seed,
             tick,
@@ -234,7 +239,7 @@ impl Motion {
         };
 
         let pieces = movers.spare_bodies.chunks_mut(ROWS_PER_PIECE).zip(movers.steerings.chunks_mut(ROWS_PER_PIECE));
-        workers.for_each(pieces.zip(&mut self.reports).enumerate(), |(piece, ((next, steerings), report))| {
+        workers.for_each_from_both_ends(pieces.zip(&mut self.reports).enumerate(), |(piece, ((next, steerings), report))| {
             let first = piece * ROWS_PER_PIECE;
             let pairs = &self.pairs[self.pairs.partition_point(|pair| (pair.0 as usize) < first)..];
             let own = |row: usize| row.clamp(first, first + steerings.len()) - first;
@@ -244,6 +249,9 @@ impl Motion {
             report.deciding = start.elapsed();
             let rows = Rows { first, next, steerings, pairs };
             self.batches.with(|batches| dispatch!(simd.level, simd => batches.step(simd, &scene, rows, report)));
+            if lists_stragglers {
+                stragglers::list(&scene, next, steerings, &mut report.stragglers);
+            }
         });
         std::mem::swap(&mut movers.bodies, &mut movers.spare_bodies);
         movers.grid.slack +=

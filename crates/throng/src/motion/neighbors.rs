@@ -6,11 +6,12 @@ use fearless_simd::{Simd, prelude::*, u32x8};
 use glam::{Vec2, Vec3Swizzles};
 
 use super::batch::BLOCKS;
-use super::block::{Block, Lanes, each};
+use super::block::{Block, Lanes};
 use super::crowd::{Crowd, HEAVY, Subjects};
 use super::{Report, Scene};
 use crate::agents::{Body, Flags};
-use crate::math::lanes::{LANES, load};
+use crate::math::lanes::{each, LANES, load};
+use crate::math::width::{Double, is_double};
 use crate::math::{max, prefetch, prefetch_whole, vectorized};
 
 /// A resting agent that is content wakes if another comes within this share of the distance at which they touch.
@@ -48,7 +49,10 @@ impl<'a> Shortlist<'a> {
         runs: &mut Vec<Range<usize>>,
         mut extras: impl Iterator<Item = (usize, &'a Body)>,
     ) -> Crowd<S> {
-        let (us, mut crowd) = (Subjects::new(simd, scene, block, &scene.bodies[rows.clone()]), Crowd::new(simd));
+        let us = Subjects::new(simd, scene, block, &scene.bodies[rows.clone()]);
+        // Each lane's neighbours are summed in two halves, the even and the odd, so that any width gives the same bits.
+        let mut halves = [Crowd::<S>::new(simd); 2];
+        let mut both = Crowd::<S, Double>::new(simd);
         // Rows that woke since the last sort are in no cell yet, and meet their neighbours from the next tick on.
         let sorted = rows.start..rows.end.min(scene.grid.sorted());
         runs.clear();
@@ -79,17 +83,35 @@ impl<'a> Shortlist<'a> {
                 self.near[lane] |= 1 << self.count;
                 self.count += 1;
             }
-            for _ in 0..self.near.iter().fold(0, |most, near| near.count_ones().max(most)) {
-                let mut others = [&Body::NOBODY; LANES];
-                for (other, near) in others.iter_mut().zip(&mut self.near) {
-                    (*other, *near) = (self.bodies[near.trailing_zeros() as usize], *near & near.wrapping_sub(1));
+            let most = self.near.iter().fold(0, |most, near| near.count_ones().max(most)) as usize;
+            if is_double::<S>() {
+                for _ in 0..most.div_ceil(2) {
+                    both.add(simd, &us, [self.next_of_each(), self.next_of_each()], &scene.builds);
                 }
-                crowd.add(simd, &us, others, &scene.builds);
+            } else {
+                for pass in 0..most {
+                    halves[pass % 2].add(simd, &us, self.next_of_each(), &scene.builds);
+                }
             }
             if std::mem::take(&mut self.count) < CANDIDATES {
-                return crowd;
+                break;
             }
         }
+        if is_double::<S>() {
+            halves = [both.half::<false>(simd), both.half::<true>(simd)];
+        }
+        halves[0].merge(&halves[1])
+    }
+
+    /// Takes each lane's next neighbour off the list.
+    #[inline(always)]
+    fn next_of_each(&mut self) -> [&'a Body; LANES] {
+        let mut others = [&Body::NOBODY; LANES];
+        for (other, near) in others.iter_mut().zip(&mut self.near) {
+            *other = self.bodies[near.trailing_zeros() as usize];
+            *near &= near.wrapping_sub(1);
+        }
+        others
     }
 
     /// Adds up to 32 rows, each for the lanes that it is within reach of. Without `STOREYS` it passes on those far above and

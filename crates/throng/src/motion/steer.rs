@@ -8,10 +8,10 @@ use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*, u32x8};
 
 use super::Scene;
 use super::batch::BLOCKS;
-use super::block::{Block, Lanes, STIFFNESS, State, each};
+use super::block::{Block, Lanes, STIFFNESS, State};
 use super::crowd::{BRACED, Crowd, FIRM, OPPOSED, SLIP};
 use crate::agents::{Body, Flags, Kinematics, Manner};
-use crate::math::lanes::{LANES, Rows, Wide3, byte, load};
+use crate::math::lanes::{each, LANES, Rows, Wide3, byte, load};
 use crate::math::{Purpose, Random, lift, vectorized};
 use crate::nav::Flow;
 
@@ -188,8 +188,9 @@ impl Block {
         let inside = (radius + load(simd, self.goal.radius()) - distance).max(zero);
         let ejected = yields & load(simd, self.goal.kind()).simd_gt(zero) & inside.simd_gt(zero);
         let out = if ejected.any_true() { ejected.select(inside * STIFFNESS / distance.max(1e-3), zero) } else { zero };
+        let [x, y, z] = crowd.overlap;
         let mut push =
-            (crowd.overlap * (stiffness * liquid.firmness) - Wide3 { y: zero, ..to_goal } * out).limit_seldom(max_push);
+            (Wide3 { x, y, z } * (stiffness * liquid.firmness) - Wide3 { y: zero, ..to_goal } * out).limit_seldom(max_push);
         let stacked = (crowd.stacked | distance.simd_lt(1e-3) & out.simd_gt(zero)) & yields;
         if stacked.any_true() {
             push = push + self.part(scene, stacked.to_bitmask() as Lanes).load(simd) * max_push;

@@ -4,11 +4,11 @@ use fearless_simd::Simd;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::batch::BLOCKS;
-use super::block::{Block, State, each};
+use super::block::{Block, State};
 use super::{Report, Scene, air, climb, walk};
 use crate::agents::{Body, Flags, Gait, Group, Movement, SteeringState};
 use crate::level::{COLUMNS, Floor};
-use crate::math::lanes::LANES;
+use crate::math::lanes::{LANES, each};
 use crate::math::{Direction, lift, prefetch, vectorized};
 use crate::nav::Flow;
 

@@ -5,12 +5,12 @@ use std::mem::offset_of;
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 
 use super::batch::ROWS_PER_BATCH;
-use super::block::{Block, Lanes, State, each};
+use super::block::{Block, Lanes, State};
 use super::outcome::Outcome;
 use super::{Report, Scene};
 use crate::agents::{Body, Flags, Kinematics, SteeringState};
 use crate::intent::{PASSED, Status};
-use crate::math::lanes::{LANES, Row, Wide3, bits, load, transpose};
+use crate::math::lanes::{each, LANES, Row, load, pack_directions, transpose};
 use crate::math::{Direction, prefetch_whole, vectorized};
 use crate::nav::Flow;
 
@@ -36,18 +36,6 @@ fn lanes<S: Simd>(simd: S, lanes: Lanes) -> mask32x8<S> {
 #[inline(always)]
 fn pick<S: Simd>(simd: S, mask: mask32x8<S>, value: impl Into<u32>, otherwise: u32x8<S>) -> u32x8<S> {
     mask.select(u32x8::splat(simd, value.into()), otherwise)
-}
-
-/// Each lane as the bytes of a [`Direction`].
-#[inline(always)]
-pub(super) fn pack<S: Simd>(way: Wide3<S>) -> u32x8<S> {
-    to_byte(way.x) | to_byte(way.y) << 8 | to_byte(way.z) << 16
-}
-
-#[inline(always)]
-fn to_byte<S: Simd>(part: f32x8<S>) -> u32x8<S> {
-    // Adding 1.5 × 2²³ leaves the nearest integer in the low bits.
-    bits(part * 127.0 + 12_582_912.0) & 0xff
 }
 
 /// `jostle` with `gain` added to its drift.
@@ -105,7 +93,7 @@ impl Block {
         let stall =
             u32x8::load_array_ref(simd, &self.stall) + pick(simd, trying | self.is(simd, State::ESCAPING), 1_u8, none);
         let (checked, stalls) = (stall.simd_eq(1) | stall.simd_ge(u32::from(scene.cadence.stall[0])), stall.to_array());
-        let last_facings = pack(self.last_facing.load(simd)).to_array();
+        let last_facings = pack_directions(self.last_facing.load(simd)).to_array();
 
         let radius = load(simd, traits.radius());
         let hover = load(simd, self.goal.air()) - load(simd, self.goal.y());

@@ -320,6 +320,14 @@ impl Goals {
         Some(self.find(self.hostile_teams(team), position, range, true)?.0)
     }
 
+    /// `range`, or less if no target beyond the `known` one can be better. That spares a search among many most of its work.
+    #[inline]
+    pub fn range_beside(&self, known: GoalId, team: u8, position: Vec3, range: f32) -> f32 {
+        let goal = &self[known];
+        let is_foremost = self.is_indexed && self.trees.of(u32::MAX).next().is_some_and(|tree| tree[0].priority == goal.priority);
+        if is_foremost && self.is_hunted(goal, team) { range.min(goal.position.distance(position) * 1.001 + 1e-3) } else { range }
+    }
+
     pub fn has_target_within(&self, position: Vec3, range: f32) -> bool {
         self.find(u32::MAX, position, range, false).is_some()
     }

@@ -5,7 +5,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use glam::Vec3;
+use glam::{IVec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::class::{Airspace, Class, Node};
@@ -243,6 +243,18 @@ impl Graph {
     #[inline]
     pub fn has(&self, node: Node) -> bool {
         self.sector(node).is_some()
+    }
+
+    /// Whether the box between two columns is all one open floor of one cost. It looks only at whole chunks.
+    #[inline]
+    pub fn is_open_between(&self, level: &Level, from: IVec2, to: IVec2) -> bool {
+        let (low, high) = (from.min(to) >> 4_i32, from.max(to) >> 4_i32);
+        let cost = |x: i32, z: i32| {
+            let parts = &self.parts[level.frame.chunk(IVec2::new(x, z) * SIDE)? as usize];
+            parts.open.then(|| self.sectors[parts.ids[0] as usize].cost)
+        };
+        let first = cost(low.x, low.y);
+        first.is_some() && (low.y..high.y + 1).all(|z| (low.x..high.x + 1).all(|x| cost(x, z) == first))
     }
 
     /// The node that an agent with its feet at `position` is on, unless it is falling or outside the level.

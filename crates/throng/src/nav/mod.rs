@@ -14,6 +14,7 @@ mod goals;
 mod graph;
 mod history;
 mod islands;
+mod open_tile;
 mod openings;
 mod passages;
 mod patch;
@@ -24,6 +25,7 @@ mod search;
 mod searches;
 mod shelf;
 mod sides;
+mod solver;
 mod target_trees;
 mod tile;
 mod validate;
@@ -47,11 +49,11 @@ pub(crate) use route::{
     Answer, Bend, Cache, Ends, Ground, Leg, Query, Request as RouteRequest, Route, Scratch, TABLE_WORK,
 };
 use searches::Searches;
-use tile::Solver;
+use solver::Solver;
 pub(crate) use tile::{Flow, Flows};
 pub(crate) use validate::Checked;
 
-use crate::agents::{Groups, Movement};
+use crate::agents::{Group, Groups, Movement};
 use crate::id::GoalId;
 use crate::level::{Change, Level};
 use crate::math::SimdLevel;
@@ -223,6 +225,11 @@ impl Nav {
         }
     }
 
+    /// The level as the agents of `group` find it.
+    pub fn ground<'a>(&'a self, level: &'a Level, group: &Group) -> Ground<'a> {
+        Ground::new(level, &self.networks[group.graph].graph, group.settings.radius)
+    }
+
     /// Finishes every graph at once, and if it is to `chart` them, all that walkers' routes need.
     pub fn prepare(&mut self, level: &Level, chart: bool, workers: &Workers) {
         for graph in self.networks.iter_mut().map(Network::graph_mut) {
@@ -309,11 +316,11 @@ impl Nav {
     }
 
     /// Measures congestion anew, for the classes that heed it.
-    pub fn survey_congestion(&mut self, stragglers: impl Iterator<Item = Straggler> + Clone) {
+    pub fn survey_congestion<'a>(&mut self, stragglers: impl Iterator<Item = &'a Straggler> + Clone) {
         for Network { graph, congestion, .. } in &mut self.networks {
             if graph.class.avoids_congestion && graph.is_ready() {
                 for straggler in stragglers.clone() {
-                    congestion.add(graph, &straggler);
+                    congestion.add(graph, straggler);
                 }
                 congestion.finish_survey(graph);
             }

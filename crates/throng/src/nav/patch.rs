@@ -5,7 +5,8 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::class::{Airspace, Class, Node};
 use crate::agents::Movement;
-use crate::level::{COLUMNS, Cell, Level, SIDE, WAYS, WAYS_3D, local, offset};
+use crate::level::{COLUMNS, Cell, Floor, Level, SIDE, WAYS, WAYS_3D, local, offset};
+use crate::math::lift;
 
 /// Stands for no link.
 pub(super) const NONE: u32 = u32::MAX;
@@ -66,11 +67,11 @@ impl Patch {
             None => Footing::Open,
         };
         let data = &level.chunks[chunk as usize];
-        let holds = if climbs { Holds::new(level, class, chunk) } else { Holds::ANY };
-        for cell in cells(level, class, chunk) {
+        let holds = if climbs && !data.walls.items.is_empty() { Holds::new(level, class, chunk) } else { Holds::ANY };
+        let corner = level.frame.corner(chunk);
+        let add = |patch: &mut Self, cell: Cell, floor: Option<Floor>| {
             let height = if climbs { level.layer_of(cell) } else { 0 };
-            let (mut links, own, column) = ([NONE; 6], footing(cell), local(cell.column));
-            let floor = data.floor(cell.index as usize);
+            let (mut links, column) = ([NONE; 6], local(cell.column));
             let ways = match floor {
                 Some(floor) if !floor.usable() => 0,
                 _ if climbs && !data.walls.range(column).is_empty() => 6,
@@ -78,7 +79,6 @@ impl Patch {
             };
             for (way, link) in links.iter_mut().enumerate().take(ways) {
                 let layer = floor.and_then(|floor| floor.links.get(way)?.as_step());
-                // Most links are steps within the chunk.
                 if let Some(layer) =
                     layer.filter(|_| (offset(column) + WAYS[way]).as_uvec2().max_element() < SIDE as u32)
                 {
@@ -97,14 +97,45 @@ impl Patch {
                     *link = to.index;
                 } else {
                     let (position, footing) = (level.position(to), footing(to));
-                    self.exits.push(Exit { from: cell.index, way, drop, to: to.into(), position, footing });
+                    patch.exits.push(Exit { from: cell.index, way, drop, to: to.into(), position, footing });
                 }
             }
-            self.positions.push(level.position(cell));
-            self.footings.push(own);
-            self.costs.push(floor.map_or(1, |floor| floor.cost));
-            self.links.push(links);
+            patch.push(level.position(cell), footing(cell), floor.map_or(1, |floor| floor.cost), links);
+        };
+        for column in 0..COLUMNS {
+            let at = corner + offset(column);
+            let is_inner = (offset(column) - 1).as_uvec2().max_element() < SIDE as u32 - 2;
+            let has_walls = climbs && !data.walls.range(column).is_empty();
+            for index in data.spans.range(column) {
+                let floor = data.floor(index);
+                match floor.filter(|floor| is_inner && !has_walls && floor.usable() && floor.steps_every_way()) {
+                    // Most floors have four steps within the chunk.
+                    Some(floor) => {
+                        let mut links = [NONE; 6];
+                        for (way, link) in floor.links.into_iter().enumerate() {
+                            let next = data.spans.range(local(at + WAYS[way])).start;
+                            links[way] = (next + link.as_step().unwrap_or(0)) as u32;
+                        }
+                        let footing = if class.is_tight(floor) { Footing::Tight } else { Footing::Open };
+                        self.push(lift(level.frame.center(at), floor.height), footing, floor.cost, links);
+                    }
+                    None => add(self, Cell { column: at, chunk, index: index as u32 }, floor),
+                }
+            }
         }
+        if climbs && !data.walls.items.is_empty() {
+            for (column, index) in data.walls.places() {
+                add(self, Cell { column: corner + offset(column), chunk, index: (index + data.floor_count()) as u32 }, None);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, position: Vec3, footing: Footing, cost: u8, links: [u32; 6]) {
+        self.positions.push(position);
+        self.footings.push(footing);
+        self.costs.push(cost);
+        self.links.push(links);
     }
 
     fn load_air(&mut self, air: &Airspace, chunk: u32) {

@@ -5,7 +5,7 @@ use super::queue::Urgency;
 use super::{Guidance, OrderContext, Waypoint};
 use crate::agents::Flags;
 use crate::math::{Purpose, Random};
-use crate::nav::{Ground, Route};
+use crate::nav::Route;
 
 /// A walker looks for another way from this much congestion on, on one in so many of the occasions.
 const QUEUE: f32 = 2.0;
@@ -52,7 +52,7 @@ impl OrderContext<'_> {
             && radius == 0.0
             && graph.is_ready()
         {
-            let ground = Ground::new(self.level, graph, group.settings.radius);
+            let ground = self.nav.ground(self.level, group);
             order.is_route_stale = ground.move_end(&mut order.route.corners, body.position, goal).is_none();
         }
         if order.is_route_stale {
@@ -81,7 +81,7 @@ impl OrderContext<'_> {
         let body = self.store.body(slot);
         let group = &self.groups[body.group];
         let network = &self.nav.networks[group.graph];
-        let ground = Ground::new(self.level, &network.graph, group.settings.radius);
+        let ground = self.nav.ground(self.level, group);
         let order = &self.orders.moves[slot];
         let rest = order.route.corners.get(order.corner as usize..).unwrap_or_default();
         let cost = |corners| ground.congested_cost(&network.congestion, body.position, corners);

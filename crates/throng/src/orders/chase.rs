@@ -24,7 +24,7 @@ pub(super) fn choose(situation: &Situation, body: &Body, steering: &SteeringStat
     let nearest = if body.flags.has(Flags::GONE | Flags::ASLEEP) || (unordered && !group.chases) {
         None
     } else if unordered {
-        goals.best_hunted(settings.team, body.position, range)
+        goals.best_hunted(settings.team, body.position, goals.range_beside(steering.goal, settings.team, body.position, range))
     } else {
         goals[body.order].enabled.then_some(body.order)
     };
@@ -63,8 +63,15 @@ fn is_direct(
     let aim = if steering.gait == Gait::Fly { goal.position.max(goal.ground) } else { goal.ground };
     let distance = aim.distance(body.position);
     let last_stretch = group.radius + goal.radius + group.attack_range + LAST_STRETCH;
+    if distance > last_stretch && distance > group.direct_range {
+        return false;
+    }
+    let is_open = |end: Cell| graph.is_open_between(level, level.frame.column(body.position), end.column);
+    if steering.gait == Gait::Walk && graph.is_ready() && goal.floor.is_some_and(is_open) {
+        return true;
+    }
     let eyes = Vec3::Y * group.height * EYES;
-    if distance > last_stretch && (distance > group.direct_range || !level.in_sight(body.position + eyes, aim + eyes)) {
+    if distance > last_stretch && !level.in_sight(body.position + eyes, aim + eyes) {
         return false;
     }
     match steering.gait {

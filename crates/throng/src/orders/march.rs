@@ -171,7 +171,7 @@ impl OrderContext<'_> {
         let group = &self.groups[self.store.slots.group(slot)];
         let graph = &self.nav.networks[group.graph].graph;
         let meets_walls = group.settings.movement != Movement::Fly && !self.level.is_endless() && graph.is_ready();
-        meets_walls.then(|| Ground::new(self.level, graph, group.settings.radius))
+        meets_walls.then(|| self.nav.ground(self.level, group))
     }
 
     /// Starts a march, once the member in its middle has a route with no link or drop ahead.

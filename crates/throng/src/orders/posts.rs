@@ -41,20 +41,22 @@ impl OrderContext<'_> {
         steering.mark = [0; 3];
     }
 
+    fn is_away_from(&self, slot: u32, post: &Waypoint) -> bool {
+        let (body, radius) = (self.store.body(slot), self.groups[self.store.slots.group(slot)].settings.radius);
+        let offset = body.position - post.position;
+        offset.xz().length() > NEAR_ENOUGH * radius || offset.y.abs() > self.level.settings.max_step
+    }
+
     /// Whether an agent is on its way back to a post, and others still keep it from there.
     pub(super) fn is_off_post(&self, slot: u32) -> bool {
-        let (body, post) = (self.store.body(slot), &self.orders.moves[slot].waypoint);
-        post.is_held_post()
-            && body.position.xz().distance(post.position.xz()) > NEAR_ENOUGH * self.groups[body.group].settings.radius
+        let post = &self.orders.moves[slot].waypoint;
+        post.is_held_post() && self.is_away_from(slot, post)
     }
 
     /// An agent that was shoved or thrown has come to a stop.
     pub fn return_to_post(&mut self, slot: u32) {
-        let body = self.store.body(slot);
-        let Some(order) = self.orders.moves.all.get(slot as usize) else { return };
-        let post = order.waypoint;
-        let radius = self.groups[body.group].settings.radius;
-        if body.has_mark(Body::BRACED) && body.position.distance(post.position) > NEAR_ENOUGH * radius {
+        let Some(post) = self.orders.moves.all.get(slot as usize).map(|order| order.waypoint) else { return };
+        if self.store.body(slot).has_mark(Body::BRACED) && self.is_away_from(slot, &post) {
             self.begin(slot, post);
         }
     }

@@ -9,7 +9,7 @@ use crate::agents::{Flags, Gait, Movement};
 use crate::event::{Failed, Failure};
 use crate::id::GoalId;
 use crate::intent::{Aim, Status, SteeringTarget, crowd};
-use crate::nav::{Ground, Route};
+use crate::nav::Route;
 
 /// Walkers share a field when this many are sent to one point. Fewer have a route each.
 const FIELD_FROM: u32 = 64;
@@ -134,7 +134,7 @@ impl OrderContext<'_> {
         if order.guidance != Guidance::Route || !graph.is_ready() {
             return;
         }
-        let ground = Ground::new(self.level, graph, group.settings.radius);
+        let ground = self.nav.ground(self.level, group);
         let steps = WIDENING.map(|radii| radii * group.settings.radius);
         if ground.widen(&mut order.route.corners, order.corner as usize, body.position, steps).is_some() {
             order.point = 0;
@@ -143,13 +143,17 @@ impl OrderContext<'_> {
         self.consider_detour(slot);
     }
 
+    /// Whether the point that an agent steers for is where its order ends. That is not so of a station in a march, the
+    /// end of a route whose waypoint has drifted, or a spot beside a post.
+    fn is_at_its_end(&self, slot: u32) -> bool {
+        let order = &self.orders.moves[slot];
+        let is_outdated = order.guidance == Guidance::Route && order.is_route_stale;
+        order.guidance != Guidance::March && !is_outdated && !self.is_off_post(slot)
+    }
+
     /// An agent has reached its waypoint, or has come as near as it can.
     pub fn arrive(&mut self, slot: u32) {
-        let order = &self.orders.moves[slot];
-        if order.guidance == Guidance::March
-            || self.is_off_post(slot)
-            || (order.guidance == Guidance::Route && order.is_route_stale)
-        {
+        if !self.is_at_its_end(slot) {
             return;
         }
         let id = self.store.slots.id(slot);

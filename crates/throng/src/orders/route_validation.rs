@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::queue::Urgency;
 use super::{Guidance, OrderContext};
 use crate::agents::{Flags, Movement};
-use crate::nav::{Ends, Ground, Revision};
+use crate::nav::{Ends, Revision};
 use crate::workers::Workers;
 
 /// The most move orders that are checked in a tick.
@@ -80,7 +80,7 @@ impl OrderContext<'_> {
         }
         let group = &self.groups[body.group];
         let graph = &self.nav.networks[group.graph].graph;
-        let ground = Ground::new(self.level, graph, group.settings.radius);
+        let ground = self.nav.ground(self.level, group);
         let waypoint = order.waypoint;
         let urgent = Verdict::Request(Urgency::Order(waypoint.priority));
         let has_way = || Ends::new(&ground, body.position, waypoint.position, waypoint.radius, false).is_ok();

@@ -16,7 +16,9 @@ impl Orders {
         let moves = &self.moves;
         require(moves.all.len() <= store.slots.len(), "a move order has a slot")?;
         require(moves.steering_targets.len() == moves.all.len(), "each move order has a steering target")?;
-        require(moves.steering_targets.iter().all(|target| target.is_possible()), "a steering target is in range")?;
+        // Here a heading is a direction. In an enemy's steering target it is a velocity.
+        let are_possible = moves.steering_targets.iter().all(|own| own.is_possible() && own.heading.length() < 2.0);
+        require(are_possible, "a steering target is in range")?;
         for (slot, order) in (0..).zip(&moves.all) {
             if order.guidance == Guidance::None {
                 require(order.ticket.is_none() && order.later.is_none(), "an agent with no move order waits for none")?;

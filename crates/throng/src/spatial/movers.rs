@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use fearless_simd::dispatch;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::Grid;
-use super::sorting::{Band, Bands, Piece};
+use super::sorting::{Band, Bands, MOST_BANDS, Piece};
 use crate::agents::{Body, Gait, Slots, SteeringState};
 use crate::error::{Invalid, require};
 use crate::math::SimdLevel;
@@ -109,7 +110,7 @@ impl Movers {
 
     fn find_keys(&mut self, bands: Bands, simd: SimdLevel, workers: &Workers) {
         self.pieces.resize_with(self.bodies.len().div_ceil(ROWS_PER_PIECE), Piece::default);
-        workers.for_each(self.bodies.chunks(ROWS_PER_PIECE).zip(&mut self.pieces), |(bodies, piece)| {
+        workers.for_each_from_both_ends(self.bodies.chunks(ROWS_PER_PIECE).zip(&mut self.pieces), |(bodies, piece)| {
             let keys = &mut piece.keys[..bodies.len()];
             piece.corners = dispatch!(simd.level, simd => self.grid.find_keys(simd, bodies, keys));
             piece.list(bodies.len(), bands);
@@ -140,7 +141,7 @@ impl Movers {
             Band { number, first_row, starts, bodies, steerings, slots, keys }
         });
         let company = AtomicU64::new(0);
-        workers.for_each(parts, |band| {
+        workers.for_each_from_both_ends(SmallVec::<[_; MOST_BANDS]>::from_iter(parts).into_iter(), |band| {
             company.fetch_add(band.fill(&self.pieces, &self.bodies, &self.steerings, slots), Relaxed);
         });
         company.into_inner() as f32 / kept.max(1) as f32

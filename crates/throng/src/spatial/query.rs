@@ -40,7 +40,7 @@ impl super::Grid {
     /// [`Movers::near`], for a caller that has borrowed the rows apart.
     pub fn near(&self, bodies: &[Body], center: Vec2, reach: f32, mut visit: impl FnMut(usize)) {
         let most = padded(center, reach);
-        self.runs(self.cells_round(center, reach), |rows| {
+        self.runs_near(center, reach, |rows| {
             for (row, body) in rows.clone().zip(&bodies[rows]) {
                 if (body.position.xz() - center).abs().cmple(Vec2::splat(most)).all() && !body.flags.has(Flags::GONE) {
                     visit(row);

@@ -11,7 +11,7 @@ use super::ROWS_PER_PIECE;
 use crate::agents::{Body, Slots, SteeringState};
 use crate::math::prefetch;
 
-const MOST_BANDS: usize = 64;
+pub(super) const MOST_BANDS: usize = 64;
 /// A band has about this many rows, which stay in the cache while it is sorted.
 const ROWS_PER_BAND: usize = 2048;
 /// A row is fetched from memory this many rows before it is copied.

@@ -7,10 +7,10 @@ use glam::Vec4;
 
 use super::eye::Eye;
 use super::looks::Looks;
-use super::padding::Padding;
+use super::padding::{self, Padding};
 use super::style::{Bars, Style};
 use crate::agents::{Body, Flags};
-use crate::math::lanes::{LANES, Row, bits, gather, load};
+use crate::math::lanes::{LANES, Row, bits, filled, gather, load, map_lanes};
 use crate::math::prefetch_whole;
 
 /// Agents farther than this many metres cast no shadow into the view.
@@ -43,6 +43,15 @@ impl Pick {
     }
 }
 
+/// The picks of eight rows that lie together, of which at least one was kept.
+#[derive(Clone, Copy)]
+pub(super) struct Picks {
+    pub first: usize,
+    /// A bit for each lane that is drawn.
+    pub kept: u8,
+    pub picks: [u32; LANES],
+}
+
 /// How the agents of one group are culled.
 pub(super) struct Rule<'a> {
     pub style: &'a Style,
@@ -65,6 +74,8 @@ pub(super) struct Culler<'a> {
     pub masks: &'a [u32],
     /// For each group that is shown.
     pub rules: Vec<Option<Rule<'a>>>,
+    /// For each group, its agents' pick if there is no camera.
+    whole: Vec<u32>,
     /// Nobody who is farther than this outside every view is drawn.
     margin: f32,
     pub padding: &'a Padding,
@@ -88,32 +99,32 @@ impl<'a> Culler<'a> {
             }
             first_batch += style.batches() as u32;
         }
-        Self { eyes, masks, rules, margin, padding }
+        let whole = |rule: &Rule| rule.first_batch | if rule.style.bars == Bars::None { 0 } else { Pick::BAR };
+        let whole = rules.iter().map(|rule| rule.as_ref().map_or(Pick::NONE, whole)).collect();
+        Self { eyes, masks, rules, whole, margin, padding }
     }
 
-    /// Adds to `kept` the place and the pick of each of `bodies` that is drawn.
+    /// Adds to `kept` the picks of `bodies`. Returns the flags of all that are drawn.
     #[inline(always)]
-    pub fn cull<S: Simd>(&self, simd: S, bodies: &[Body], measures: &mut Measures, kept: &mut Vec<(u32, Pick)>) {
+    pub fn cull<S: Simd>(&self, simd: S, bodies: &[Body], measures: &mut Measures, kept: &mut Vec<Picks>) -> Pick {
+        let mut flags = u32x8::splat(simd, 0);
         measures.resize(self.eyes.len(), Default::default());
         for (number, rows) in bodies.chunks(LANES).enumerate() {
             prefetch_whole(rows, 8 * LANES..9 * LANES);
-            let lanes = match rows.first_chunk::<LANES>() {
-                Some(whole) => whole.each_ref(),
-                None => std::array::from_fn(|lane| rows.get(lane).unwrap_or(&Body::NOBODY)),
-            };
+            let mut spare = None;
+            let lanes = filled(rows, &mut spare);
             if !self.measure(simd, lanes, measures) {
                 continue;
             }
             let picks = self.pick(simd, lanes, measures);
-            let is_whole = picks.simd_ne(Pick::NONE).all_true();
-            let picks = picks.to_array();
-            let all: [_; LANES] = std::array::from_fn(|lane| ((number * LANES + lane) as u32, Pick(picks[lane])));
-            if is_whole {
-                kept.extend_from_slice(&all);
-            } else {
-                kept.extend(all.into_iter().filter(|(_, pick)| pick.0 != Pick::NONE));
+            let is_kept = picks.simd_ne(Pick::NONE);
+            if is_kept.any_true() {
+                flags = is_kept.select(flags | picks, flags);
+                let lanes = is_kept.to_bitmask() as u8 & u8::MAX >> (LANES - rows.len());
+                kept.push(Picks { first: number * LANES, kept: lanes, picks: picks.to_array() });
             }
         }
+        Pick(flags.to_array().into_iter().fold(0, |all, own| all | own))
     }
 
     /// Returns whether any of them may be seen.
@@ -125,11 +136,11 @@ impl<'a> Culler<'a> {
             let (dx, dy, dz) = (x - eye.position.x, y - eye.position.y, z - eye.position.z);
             let squared = dx * dx + dy * dy + dz * dz;
             let mut depth = f32x8::splat(simd, f32::MAX);
-            if let Some((later, [turn, travel])) = self.padding.of(number, eye) {
+            if let Some(later) = self.padding.later_sides(number, eye) {
                 for (now, later) in eye.planes.iter().zip(&later) {
                     depth = depth.min(inside([x, y, z], now).max(inside([x, y, z], later)));
                 }
-                depth += squared.sqrt() * turn + travel;
+                depth += squared.sqrt() * padding::TURN + padding::TRAVEL;
             } else {
                 for plane in &eye.planes {
                     depth = depth.min(inside([x, y, z], plane));
@@ -149,6 +160,10 @@ impl<'a> Culler<'a> {
         let is_drawn = (tags & (u32::from(Flags::GONE) | u32::from(Body::HIDDEN | Body::SWAPPED) << 24)).simd_eq(0);
         let is_buried = (tags & u32::from(Body::BURIED) << 24).simd_ne(0);
         let mut picks = u32x8::splat(simd, Pick::NONE);
+        if measures.is_empty() {
+            let unseen = |body: &Body| self.whole.get(body.group.index()).copied().unwrap_or(Pick::NONE);
+            return is_drawn.select(u32x8::load_array(simd, map_lanes(bodies, unseen)), picks);
+        }
         let mut left = is_drawn.to_bitmask();
         while left != 0 {
             let group = bodies[left.trailing_zeros() as usize % LANES].group;
@@ -165,9 +180,6 @@ impl<'a> Culler<'a> {
     #[inline(always)]
     fn pick_by<S: Simd>(&self, simd: S, rule: &Rule, is_buried: mask32x8<S>, measures: &Measures) -> u32x8<S> {
         let (style, none) = (rule.style, u32x8::splat(simd, 0));
-        if measures.is_empty() {
-            return none + (rule.first_batch | if style.bars == Bars::None { 0 } else { Pick::BAR });
-        }
         let mut nearest = f32x8::splat(simd, f32::INFINITY);
         let mut shades = mask32x8::splat(simd, false);
         for ([depth, farness], mask) in measures.iter().zip(self.masks) {

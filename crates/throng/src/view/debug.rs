@@ -5,7 +5,7 @@ use glam::Vec3;
 use crate::id::{GoalId, GroupId};
 use crate::level::{Area, Level};
 use crate::math::{Bounds, lift};
-use crate::nav::{Flow, Ground};
+use crate::nav::Flow;
 use crate::world::World;
 
 /// What a [`Voxel`] shows.
@@ -143,7 +143,7 @@ pub fn sectors(world: &World, group: GroupId, center: Vec3, radius: f32) -> Vec<
 /// Up to `most` of the cached routes that `group` can be served, the latest used first.
 pub fn cached_routes(world: &World, group: GroupId, most: usize) -> Vec<Vec<Vec3>> {
     let Ok(group) = world.state.groups.get(group) else { return Vec::new() };
-    let ground = Ground::new(&world.level, &world.state.nav.networks[group.graph].graph, group.settings.radius);
+    let ground = world.state.nav.ground(&world.level, group);
     let open = world
         .state
         .nav

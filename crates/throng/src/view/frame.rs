@@ -6,7 +6,7 @@ use std::slice::IterMut;
 use fearless_simd::{Simd, dispatch};
 use glam::Vec3;
 
-use super::culling::{Culler, Measures, Pick};
+use super::culling::{Culler, Measures, Pick, Picks};
 use super::eye::Eye;
 use super::gather::{Gatherer, health_of};
 use super::instance::Instance;
@@ -17,13 +17,14 @@ use super::rows::Expander;
 use super::style::Bars;
 use crate::agents::{Body, SteeringState};
 use crate::id::AgentId;
-use crate::math::{prefetch, prefetch_at, vectorized};
+use crate::math::lanes::{LANES, each, whole_block};
+use crate::math::{prefetch, prefetch_at, prefetch_whole, vectorized};
 use crate::world::World;
 
 /// About this many rows are one piece of parallel work.
 const PIECE: usize = 2048;
-/// An agent's pose is fetched this many agents before its turn.
-const AHEAD: usize = 16;
+/// Poses are fetched this many blocks before their turn, and rows twice as many.
+const AHEAD: usize = 3;
 
 /// Rows that lie together.
 #[derive(Clone, Copy)]
@@ -43,11 +44,13 @@ impl Run<'_> {
 #[derive(Default)]
 struct Piece {
     runs: Range<usize>,
-    /// Each with its row in its run, and for each run how many there are up to its end.
-    picks: Vec<(u32, Pick)>,
+    /// Those of all its runs, and for each run how many there are up to its end.
+    picks: Vec<Picks>,
     ends: Vec<usize>,
     /// How many it has in each batch.
     counts: Vec<usize>,
+    /// The same for each lane, so that one count need not wait for the last.
+    tallies: Vec<[u32; LANES]>,
     measures: Measures,
 }
 
@@ -96,7 +99,7 @@ impl Frame {
             culler: Culler::new(looks, eyes, masks, &self.padding),
             occlusion: &self.occlusion,
         };
-        world.runtime.workers.for_each(self.pieces.iter_mut(), |piece| chooser.choose(piece, &runs, batches));
+        world.runtime.workers.for_each_from_both_ends(self.pieces.iter_mut(), |piece| chooser.choose(piece, &runs, batches));
         self.totals.clear();
         self.totals
             .extend((0..batches).map(|batch| self.pieces.iter().map(|piece| piece.counts[batch]).sum::<usize>()));
@@ -153,9 +156,9 @@ impl Frame {
             }
         }
         let pieces = self.pieces.iter().zip(stretches.chunks_mut(self.totals.len().max(1)));
-        world.runtime.workers.for_each(pieces.filter(|(piece, _)| !piece.picks.is_empty()), |(piece, stretches)| {
+        world.runtime.workers.for_each_from_both_ends(pieces.filter(|(piece, _)| !piece.picks.is_empty()), |(piece, stretches)| {
             dispatch!(world.runtime.simd.level, simd => {
-                vectorized!(simd, { piece.gather::<BYTES>(gatherer, &runs, stretches) })
+                vectorized!(simd, { piece.gather::<BYTES, _>(simd, gatherer, &runs, stretches) })
             });
         });
     }
@@ -192,52 +195,60 @@ struct Chooser<'a> {
 
 impl Chooser<'_> {
     fn choose(&self, piece: &mut Piece, runs: &[Run], batches: usize) {
-        let Piece { picks, ends, counts, measures, .. } = piece;
+        let Piece { picks, ends, counts, measures, tallies, .. } = piece;
         picks.clear();
         ends.clear();
-        counts.clear();
-        counts.resize(batches, 0);
+        let mut bars = 0;
         for run in &runs[piece.runs.clone()] {
             let first = picks.len();
-            dispatch!(self.world.runtime.simd.level, simd => self.culler.cull(simd, run.bodies(), measures, picks));
-            self.review(run, picks, first);
+            let level = self.world.runtime.simd.level;
+            let any = dispatch!(level, simd => self.culler.cull(simd, run.bodies(), measures, picks));
+            if any.has(Pick::BAR | Pick::OCCLUDES) || matches!(run, Run::Dead(..)) {
+                bars += self.review(run, &mut picks[first..]);
+            }
             ends.push(picks.len());
         }
-        for (_, pick) in &*picks {
-            counts[pick.batch()] += 1;
-        }
-        counts[batches - 1] += picks.iter().filter(|(_, pick)| pick.has(Pick::BAR)).count();
-    }
-
-    /// Settles what the lanes cannot, for the picks from `first` on.
-    fn review(&self, run: &Run, picks: &mut Vec<(u32, Pick)>, first: usize) {
-        let is_open = |&(_, pick): &(u32, Pick)| pick.has(Pick::BAR | Pick::OCCLUDES);
-        if matches!(run, Run::Living(..)) && !picks[first..].iter().any(is_open) {
-            return;
-        }
-        let mut kept = first;
-        for place in first..picks.len() {
-            let (row, pick) = picks[place];
-            let pick = match run {
-                Run::Living(bodies, steerings) => {
-                    if let Some(&(later, _)) = picks.get(place + AHEAD) {
-                        let slot = steerings[later as usize].slot;
-                        prefetch(steerings, later as usize + 2 * AHEAD);
-                        prefetch(self.world.state.store.slots.generations(), slot as usize);
-                        self.occlusion.prefetch(slot);
-                    }
-                    self.review_living(&bodies[row as usize], steerings[row as usize].slot, pick)
-                }
-                Run::Dead(_, corpses) => {
-                    corpses[row as usize].stays(self.looks.now).then_some(Pick(pick.0 & !Pick::BAR))
-                }
-            };
-            if let Some(pick) = pick {
-                picks[kept] = (row, pick);
-                kept += 1;
+        tallies.clear();
+        tallies.resize(batches, [0; LANES]);
+        for block in &*picks {
+            for lane in each(block.kept) {
+                tallies[Pick(block.picks[lane % LANES]).batch()][lane % LANES] += 1;
             }
         }
-        picks.truncate(kept);
+        counts.clear();
+        counts.extend(tallies.iter().map(|tally| tally.iter().sum::<u32>() as usize));
+        counts[batches - 1] += bars;
+    }
+
+    /// Settles what the lanes cannot. Returns how many have a health bar.
+    fn review(&self, run: &Run, blocks: &mut [Picks]) -> usize {
+        let mut bars = 0;
+        for place in 0..blocks.len() {
+            if let (Run::Living(_, steerings), Some(later)) = (run, blocks.get(place + AHEAD)) {
+                prefetch_whole(steerings, later.first + AHEAD * LANES..later.first + (AHEAD + 1) * LANES);
+                for lane in each(later.kept) {
+                    let slot = steerings[later.first + lane].slot;
+                    prefetch(self.world.state.store.slots.generations(), slot as usize);
+                    self.occlusion.prefetch(slot);
+                }
+            }
+            let block = &mut blocks[place];
+            for lane in each(block.kept) {
+                let (row, pick) = (block.first + lane, Pick(block.picks[lane % LANES]));
+                let pick = match run {
+                    Run::Living(bodies, steerings) => self.review_living(&bodies[row], steerings[row].slot, pick),
+                    Run::Dead(_, corpses) => corpses[row].stays(self.looks.now).then_some(Pick(pick.0 & !Pick::BAR)),
+                };
+                match pick {
+                    Some(pick) => {
+                        block.picks[lane % LANES] = pick.0;
+                        bars += usize::from(pick.has(Pick::BAR));
+                    }
+                    None => block.kept &= !(1 << lane),
+                }
+            }
+        }
+        bars
     }
 
     #[inline(always)]
@@ -257,38 +268,71 @@ impl Chooser<'_> {
 
 impl Piece {
     #[inline(always)]
-    fn gather<const BYTES: usize>(&self, gatherer: &Gatherer, runs: &[Run], stretches: &mut [IterMut<[u8; BYTES]>]) {
-        let bars = stretches.len() - 1;
+    fn gather<const BYTES: usize, S: Simd>(
+        &self,
+        simd: S,
+        gatherer: &Gatherer,
+        runs: &[Run],
+        stretches: &mut [IterMut<[u8; BYTES]>],
+    ) {
         let mut first = 0;
         for (run, &end) in runs[self.runs.clone()].iter().zip(&self.ends) {
             let picks = &self.picks[first..end];
             first = end;
             match *run {
-                Run::Living(bodies, steerings) => {
-                    for &(row, _) in picks.iter().take(AHEAD) {
-                        gatherer.prefetch(steerings[row as usize].slot);
-                    }
-                    for (place, &(row, pick)) in picks.iter().enumerate() {
-                        if let Some(&(later, _)) = picks.get(place + AHEAD) {
-                            gatherer.prefetch(steerings[later as usize].slot);
-                            prefetch(bodies, later as usize);
-                            prefetch(steerings, later as usize + 2 * AHEAD);
-                        }
-                        let (body, steering) = (&bodies[row as usize], &steerings[row as usize]);
-                        if let Some(place) = stretches[pick.batch()].next() {
-                            prefetch_at(std::ptr::from_ref(place).wrapping_add(AHEAD));
-                            gatherer.living(body, steering, pick, place.as_chunks_mut().0);
-                        }
-                        if pick.has(Pick::BAR) {
-                            put(&mut stretches[bars], gatherer.bar(body, steering.slot));
-                        }
-                    }
-                }
+                Run::Living(bodies, steerings) => gather_living(simd, gatherer, (bodies, steerings), picks, stretches),
                 Run::Dead(bodies, corpses) => {
-                    for &(row, pick) in picks {
-                        put(&mut stretches[pick.batch()], gatherer.dead(&bodies[row as usize], &corpses[row as usize]));
+                    for block in picks {
+                        for lane in each(block.kept) {
+                            let (row, pick) = (block.first + lane, Pick(block.picks[lane]));
+                            put(&mut stretches[pick.batch()], gatherer.dead(&bodies[row], &corpses[row]));
+                        }
                     }
                 }
+            }
+        }
+    }
+}
+
+/// Writes the instances of `picks`, eight at a time.
+#[inline(always)]
+fn gather_living<const BYTES: usize, S: Simd>(
+    simd: S,
+    gatherer: &Gatherer,
+    (bodies, steerings): (&[Body], &[SteeringState]),
+    blocks: &[Picks],
+    stretches: &mut [IterMut<[u8; BYTES]>],
+) {
+    let bars = stretches.len() - 1;
+    let prefetch_slots = |block: &Picks| {
+        for lane in each(block.kept) {
+            gatherer.prefetch(steerings[block.first + lane].slot);
+        }
+    };
+    blocks.iter().take(AHEAD).for_each(prefetch_slots);
+    for (place, block) in blocks.iter().enumerate() {
+        if let Some(later) = blocks.get(place + 2 * AHEAD).filter(|later| later.kept != 0) {
+            prefetch_whole(bodies, later.first..later.first + LANES);
+            prefetch_whole(steerings, later.first..later.first + LANES);
+        }
+        if let Some(later) = blocks.get(place + AHEAD) {
+            prefetch_slots(later);
+        }
+        if block.kept == 0 {
+            continue;
+        }
+        let (mut spare_bodies, mut spare_steerings) = (None, None);
+        let bodies = whole_block(&bodies[block.first..], &mut spare_bodies);
+        let steerings = whole_block(&steerings[block.first..], &mut spare_steerings);
+        let packed = gatherer.pack(simd, bodies.each_ref(), steerings.each_ref(), block);
+        for lane in each(block.kept).map(|lane| lane % LANES) {
+            let (body, steering, pick) = (&bodies[lane], &steerings[lane], Pick(block.picks[lane]));
+            if let Some(place) = stretches[pick.batch()].next() {
+                prefetch_at(std::ptr::from_ref(place).wrapping_add(AHEAD * LANES));
+                gatherer.living(body, steering, &packed, lane, place.as_chunks_mut().0);
+            }
+            if pick.has(Pick::BAR) {
+                put(&mut stretches[bars], gatherer.bar(body, steering.slot));
             }
         }
     }

@@ -1,18 +1,25 @@
 //! Turning the agents that are drawn into instances.
 
+use std::mem::offset_of;
+
+use fearless_simd::{Simd, f32x8, i32x8, prelude::*, u32x8};
 use glam::{Vec3, Vec3Swizzles};
 
-use super::culling::Pick;
-use super::instance::{Bar, Instance, Motion, Texel, pack_direction, pack_dress};
+use super::culling::{Pick, Picks};
+use super::instance::{Bar, Instance, Motion, Motions, Texel, pack_direction, pack_dress};
 use super::looks::{Corpse, Dress, InstanceData, Looks};
 use super::playback::{Effect, FULL_BOB, MOMENTS, Moment, Playback};
 use super::pose::{Doing, Pose, Shared, speed_class};
 use super::style::Style;
 use crate::agents::{AttackKind, Body, Flags, Gait, SteeringState};
-use crate::math::{Direction, max, prefetch};
+use crate::math::lanes::{self, LANES, Row, Wide3, bits, each, gather, load, map_lanes, pack_directions};
+use crate::math::{Direction, max, prefetch, scramble, share_of};
 use crate::world::World;
 
 const GRAVITY: f32 = 9.8;
+/// What [`luck`] is for.
+const SCALE_LUCK: u32 = 1;
+const PHASE_LUCK: u32 = 2;
 
 /// What gathering reads.
 pub(super) struct Gatherer<'a> {
@@ -20,6 +27,8 @@ pub(super) struct Gatherer<'a> {
     pub looks: &'a Looks,
     is_flat: bool,
     groups: Vec<GroupLook>,
+    /// That of every style, if they agree.
+    scale_variation: Option<f32>,
     /// These lie at each agent's slot. There are no instances while nobody is dressed or flashes.
     generations: &'a [u32],
     poses: &'a [Shared],
@@ -36,25 +45,35 @@ struct GroupLook {
     has_states: bool,
 }
 
+/// What lanes work out of eight agents: the first two texels, a [`Situation`], and the square of the speed.
+pub(super) struct Packed {
+    motions: [[Texel; 2]; LANES],
+    situations: [u32; LANES],
+    speeds: Row,
+}
+
+/// The sixteen bits of all that an agent's clip depends on, other than its speed. The lowest two are its gait.
+struct Situation;
+
+impl Situation {
+    const ATTACKS: u32 = 1 << 2;
+    const CARRIED: u32 = 1 << 3;
+    const FROZEN: u32 = 1 << 4;
+    const BURIED: u32 = 1 << 5;
+    /// Always set, so that none is [`Pose::OUTDATED`].
+    const KNOWN: u32 = 1 << 6;
+    const HAS_STATE: u32 = 1 << 7;
+    const STATE_SHIFT: u32 = 8;
+}
+
 /// Random bits of a slot's own, for each `purpose`.
 #[inline(always)]
 fn luck(slot: u32, purpose: u32) -> u32 {
-    let mixed = (slot ^ purpose << 24).wrapping_mul(0x9e37_79b9);
-    (mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b)
-}
-
-#[inline(always)]
-fn share(luck: u32) -> f32 {
-    (luck >> 8) as i32 as f32 / (1 << 24) as f32
-}
-
-#[inline(always)]
-fn variation(most: f32, slot: u32) -> f32 {
-    1.0 + most * (2.0 * share(luck(slot, 1)) - 1.0)
+    scramble(slot ^ purpose << 24)
 }
 
 fn scale_of(style: &Style, slot: u32, dress: &Dress) -> f32 {
-    dress.scale * variation(style.scale_variation, slot)
+    dress.scale * (1.0 + style.scale_variation * (2.0 * share_of(luck(slot, SCALE_LUCK)) - 1.0))
 }
 
 pub(super) fn health_of(world: &World, body: &Body, slot: u32) -> f32 {
@@ -73,7 +92,9 @@ impl<'a> Gatherer<'a> {
                 has_states: looks.state_clips.get(place).is_some_and(|clips| !clips.is_empty()),
             })
         };
+        let mut variations = looks.styles.iter().map(|style| style.scale_variation);
         Self {
+            scale_variation: variations.next().filter(|&first| variations.all(|own| own == first)),
             world,
             looks,
             is_flat,
@@ -96,36 +117,107 @@ impl<'a> Gatherer<'a> {
         }
     }
 
-    /// Writes as many texels as `out` has. Each goes straight there, since a copy would wait for its words' stores.
+    /// Works out what lanes can of eight agents.
     #[inline(always)]
-    pub fn living(&self, body: &Body, steering: &SteeringState, pick: Pick, out: &mut [[u8; 16]]) {
-        let (look, slot) = (&self.groups[body.group.index()], steering.slot);
-        let generation = self.generations[slot as usize];
-        let own = self.instances.get(slot as usize).filter(|own| own.generation == generation);
-        let [position, motion] = Motion {
-            position: body.position,
-            velocity: body.velocity,
-            facing: Direction::new(steering.kinematics.facing),
-            last_facing: steering.last_facing,
-            up_or_slot: if self.is_flat { slot } else { pack_direction(steering.up) },
-            flash: own.map_or(0, |own| self.flash_of(&self.looks.styles[look.place], own)),
-            scale: own.map_or(1.0, |own| own.dress.scale) * variation(look.scale_variation, slot),
-            bob_offset: luck(slot, 1) >> 4 & 1023,
+    pub fn pack<S: Simd>(
+        &self,
+        simd: S,
+        bodies: [&Body; LANES],
+        steerings: [&SteeringState; LANES],
+        block: &Picks,
+    ) -> Packed {
+        let picks = u32x8::load_array(simd, block.picks);
+        let none = u32x8::splat(simd, 0);
+        let [x, y, z, _] = gather(simd, bodies, offset_of!(Body, position));
+        let position = Wide3 { x, y, z };
+        let [x, y, z, _] = gather(simd, bodies, offset_of!(Body, velocity));
+        let velocity = Wide3 { x, y, z };
+        let [.., tags] = gather(simd, bodies, offset_of!(Body, wish));
+        let [x, y, z, _] = gather(simd, steerings, offset_of!(SteeringState, kinematics.facing));
+        let [will, slots, ..] = gather(simd, steerings, offset_of!(SteeringState, gait));
+        let [_, up, _, last_facing] = gather(simd, steerings, offset_of!(SteeringState, cell));
+
+        let luck = lanes::scramble(bits(slots) ^ SCALE_LUCK << 24);
+        let share = (luck >> 8).bitcast::<i32x8<S>>().to_float::<f32x8<S>>() * (1.0 / (1 << 24) as f32);
+        let most = match self.scale_variation {
+            Some(most) => f32x8::splat(simd, most),
+            None => load(simd, &map_lanes(bodies, |body| self.groups.get(body.group.index()).map_or(0.0, |look| look.scale_variation))),
+        };
+        let mut scale = most * (share * 2.0 - 1.0) + 1.0;
+        let mut flash = none;
+        if !self.instances.is_empty() {
+            let (scales, flashes) = self.scales_and_flashes(bodies, steerings, block.kept);
+            scale *= load(simd, &scales);
+            flash = u32x8::load_array(simd, flashes);
         }
-        .pack();
-        (out[0], out[1]) = (bytemuck::cast(position), bytemuck::cast(motion));
+        let motions = Motions {
+            position,
+            velocity,
+            facing: pack_directions(Wide3 { x, y, z }),
+            last_facing: bits(last_facing),
+            up_or_slot: if self.is_flat { bits(slots) } else { bits(up) & 0xff_ffff },
+            flash,
+            scale,
+            bob_offset: luck >> 4 & 1023,
+        };
+
+        let (tags, is_frozen) = (bits(tags), (picks & Pick::FROZEN).simd_ne(0));
+        let is_buried = is_frozen & (tags & u32::from(Body::BURIED) << 24).simd_ne(0);
+        let situations = bits(will) & 0xff
+            | (tags & u32::from(Flags::ATTACKING)).simd_ne(0).select(none + Situation::ATTACKS, none)
+            | (tags & u32::from(Flags::CARRIED)).simd_ne(0).select(none + Situation::CARRIED, none)
+            | is_frozen.select(none + Situation::FROZEN, none)
+            | is_buried.select(none + Situation::BURIED, none)
+            | Situation::KNOWN;
+        Packed {
+            motions: motions.pack(simd),
+            situations: situations.to_array(),
+            speeds: velocity.dot(velocity).to_array(),
+        }
+    }
+
+    #[inline(always)]
+    fn instance_at(&self, slot: u32) -> Option<&InstanceData> {
+        self.instances.get(slot as usize).filter(|own| own.generation == self.generations[slot as usize])
+    }
+
+    #[inline(always)]
+    fn scales_and_flashes(&self, bodies: [&Body; LANES], steerings: [&SteeringState; LANES], kept: u8) -> (Row, [u32; LANES]) {
+        let mut scales = [1.0; LANES];
+        let mut flashes = [0; LANES];
+        for lane in each(kept).map(|lane| lane % LANES) {
+            if let Some(own) = self.instance_at(steerings[lane].slot) {
+                scales[lane] = own.dress.scale;
+                if own.flash.is_some() {
+                    flashes[lane] = self.flash_of(&self.looks.styles[self.groups[bodies[lane].group.index()].place], own);
+                }
+            }
+        }
+        (scales, flashes)
+    }
+
+    /// Writes as many texels as `out` has, for one lane of `packed`.
+    #[inline(always)]
+    pub fn living(&self, body: &Body, steering: &SteeringState, packed: &Packed, lane: usize, out: &mut [[u8; 16]]) {
+        let (look, slot) = (&self.groups[body.group.index()], steering.slot);
+        out[..2].copy_from_slice(bytemuck::cast_slice(&packed.motions[lane]));
         if let Some(dress) = out.get_mut(3) {
-            *dress = bytemuck::cast(pack_dress(&own.map_or(Dress::default(), |own| own.dress)));
+            *dress = bytemuck::cast(pack_dress(&self.instance_at(slot).map_or(Dress::default(), |own| own.dress)));
         }
         if !look.has_clips {
             out[2] = bytemuck::cast(self.bobbing(body));
             return;
         }
-        let (state, frozen) = (if look.has_states { self.state_of(slot) } else { None }, pick.has(Pick::FROZEN));
-        let (situation, speed) = (situation_of(body, steering, state, frozen), body.velocity.length_squared());
+        let mut situation = packed.situations[lane];
+        if look.has_states
+            && let Some(state) = self.state_of(slot)
+        {
+            situation |= Situation::HAS_STATE | u32::from(state) << Situation::STATE_SHIFT;
+        }
         let shared = &self.poses[slot as usize];
-        if !shared.load().holds(generation, situation, speed_class(speed), self.now) {
-            self.update_pose(look.place, body, steering, frozen);
+        let generation = self.generations[slot as usize];
+        if !shared.load().holds(generation, situation as u16, speed_class(packed.speeds[lane]), self.now) {
+            self.update_pose(look.place, body, steering, situation);
         }
         if self.is_flat {
             self.turn(look.place, steering);
@@ -167,7 +259,7 @@ impl<'a> Gatherer<'a> {
     }
 
     #[inline(never)]
-    fn update_pose(&self, place: usize, body: &Body, steering: &SteeringState, frozen: bool) {
+    fn update_pose(&self, place: usize, body: &Body, steering: &SteeringState, situation: u32) {
         let (looks, id) = (self.looks, self.world.state.store.slots.id(steering.slot));
         let group = &self.world.state.groups[body.group].settings;
         let state_clips = &looks.state_clips[place];
@@ -177,7 +269,7 @@ impl<'a> Gatherer<'a> {
         let climbs = steering.gait == Gait::Climb || (is_carried && body.velocity.y.abs() > 0.9 * speed);
         let doing = Doing {
             // A link may turn upwards at any tick.
-            situation: if is_carried { Pose::OUTDATED } else { situation_of(body, steering, state, frozen) },
+            situation: if is_carried { Pose::OUTDATED } else { situation as u16 },
             speed,
             top_speed: if climbs { group.climb_speed } else { group.speed },
             scale: max(looks.instance_of(id).dress.scale, 0.01),
@@ -185,9 +277,9 @@ impl<'a> Gatherer<'a> {
             flies: steering.gait == Gait::Fly,
             attacks: body.flags.has(Flags::ATTACKING) && group.attack.kind == AttackKind::None,
             state: state.and_then(|state| state_clips.get(usize::from(state))).copied().unwrap_or_default(),
-            frozen,
+            frozen: situation & Situation::FROZEN != 0,
             is_buried: body.has_mark(Body::BURIED),
-            offset: share(luck(steering.slot, 2)),
+            offset: share_of(luck(steering.slot, PHASE_LUCK)),
         };
         let shared = &looks.poses[steering.slot as usize];
         let mut pose = shared.get(id.generation());
@@ -240,16 +332,4 @@ impl<'a> Gatherer<'a> {
 /// In seconds, and never below 0.
 fn since(then: Moment, now: Moment) -> f32 {
     (now.wrapping_sub(then) as i32).max(0) as f32 / MOMENTS
-}
-
-/// All that an agent's clip depends on, other than its speed, in one number.
-#[inline(always)]
-fn situation_of(body: &Body, steering: &SteeringState, state: Option<u8>, frozen: bool) -> u16 {
-    steering.gait as u16
-        | u16::from(body.flags.has(Flags::ATTACKING)) << 2
-        | u16::from(body.flags.has(Flags::CARRIED)) << 3
-        | u16::from(frozen) << 4
-        | u16::from(frozen & body.has_mark(Body::BURIED)) << 5
-        | 1 << 6
-        | state.map_or(0, |state| u16::from(state) << 8 | 1 << 7)
 }

@@ -9,11 +9,13 @@
 //!
 //! A health bar has its middle and the share of it that is full; the velocity; and its colour, width and height.
 
+use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
 use glam::{Vec2, Vec3};
 
 use super::looks::Dress;
-use super::playback::{Playback, from_word, to_word};
+use super::playback::{Playback, from_word, to_word, to_words};
 use crate::math::Direction;
+use crate::math::lanes::{LANES, Wide3, bits, transpose};
 
 pub(super) type Texel = [u32; 4];
 pub(super) type Instance = [Texel; 4];
@@ -87,6 +89,50 @@ impl Motion {
     }
 }
 
+/// Eight of [`Motion`]. A direction is the low three bytes of a word.
+pub(super) struct Motions<S: Simd> {
+    pub position: Wide3<S>,
+    pub velocity: Wide3<S>,
+    pub facing: u32x8<S>,
+    pub last_facing: u32x8<S>,
+    pub up_or_slot: u32x8<S>,
+    pub flash: u32x8<S>,
+    pub scale: f32x8<S>,
+    pub bob_offset: u32x8<S>,
+}
+
+impl<S: Simd> Motions<S> {
+    /// What [`Motion::pack`] gives for each.
+    #[inline(always)]
+    pub fn pack(&self, simd: S) -> [[Texel; 2]; LANES] {
+        let Wide3 { x, y, z } = self.position;
+        let payload = self.up_or_slot | self.flash << 24;
+        let words = [
+            bits(x),
+            bits(y),
+            bits(z),
+            bits(self.scale) & !1023 | self.bob_offset,
+            self.along(self.velocity.x, 0),
+            self.along(self.velocity.y, 8),
+            self.along(self.velocity.z, 16),
+            to_words(payload),
+        ];
+        let mut rows = [[0.0; LANES]; LANES];
+        for (row, words) in rows.iter_mut().zip(words) {
+            *row = words.bitcast::<f32x8<S>>().to_array();
+        }
+        bytemuck::cast(transpose(simd, rows.each_ref()))
+    }
+
+    /// The word of one axis, whose byte in a direction begins at the bit `shift`.
+    #[inline(always)]
+    fn along(&self, velocity: f32x8<S>, shift: u32) -> u32x8<S> {
+        (bits(velocity + 1e-20) + 0x8000) & 0xffff_0000
+            | (self.facing >> shift & 0xff) << 8
+            | self.last_facing >> shift & 0xff
+    }
+}
+
 #[inline(always)]
 pub(super) fn pack_direction(Direction([x, y, z]): Direction) -> u32 {
     u32::from_le_bytes([x as u8, y as u8, z as u8, 0])
@@ -130,6 +176,54 @@ impl Bar {
             share: f32::from_bits(place[3]),
             color: unpack_color([first, second]),
             size: Vec2::new(f32::from_bits(width), f32::from_bits(height)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::dispatch;
+
+    use super::*;
+    use crate::math::{Purpose, Random, SimdLevel};
+
+    #[inline(always)]
+    fn in_lanes<S: Simd>(simd: S, all: &[Motion; LANES]) -> [[Texel; 2]; LANES] {
+        let floats = |get: fn(&Motion) -> f32| f32x8::load_array(simd, all.each_ref().map(get));
+        let words = |get: fn(&Motion) -> u32| u32x8::load_array(simd, all.each_ref().map(get));
+        let motions = Motions {
+            position: Wide3 { x: floats(|it| it.position.x), y: floats(|it| it.position.y), z: floats(|it| it.position.z) },
+            velocity: Wide3 { x: floats(|it| it.velocity.x), y: floats(|it| it.velocity.y), z: floats(|it| it.velocity.z) },
+            facing: words(|it| pack_direction(it.facing)),
+            last_facing: words(|it| pack_direction(it.last_facing)),
+            up_or_slot: words(|it| it.up_or_slot),
+            flash: words(|it| it.flash),
+            scale: floats(|it| it.scale),
+            bob_offset: words(|it| it.bob_offset),
+        };
+        motions.pack(simd)
+    }
+
+    #[test]
+    fn lanes_pack_as_one_agent_does() {
+        for round in 0..50 {
+            let all: [Motion; LANES] = std::array::from_fn(|lane| {
+                let dice = |number: u64| Random::new(round, Purpose::Spot, lane as u64, number);
+                let vector = |first: u64| Vec3::new(dice(first).signed(), dice(first + 1).signed(), 0.0);
+                Motion {
+                    position: vector(0) * 900.0,
+                    velocity: vector(2) * 30.0,
+                    facing: Direction::from_word(dice(4).bits() as u32),
+                    last_facing: Direction::from_word(dice(5).bits() as u32),
+                    up_or_slot: dice(6).below(1 << 24) as u32,
+                    flash: dice(7).below(63) as u32,
+                    scale: 0.1 + dice(8).share(),
+                    bob_offset: dice(9).below(1024) as u32,
+                }
+            });
+            for level in SimdLevel::available() {
+                assert_eq!(dispatch!(level.level, simd => in_lanes(simd, &all)), all.map(|own| own.pack()));
+            }
         }
     }
 }

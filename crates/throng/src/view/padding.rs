@@ -9,8 +9,8 @@ const SAFETY: f32 = 1.5;
 /// The most frames that it is followed ahead.
 const MOST_FRAMES: u32 = 4;
 /// It may stray from that by this many radians, metres, and share of its zoom.
-const TURN: f32 = 0.01;
-const TRAVEL: f32 = 0.1;
+pub(super) const TURN: f32 = 0.01;
+pub(super) const TRAVEL: f32 = 0.1;
 const ZOOM: f32 = 0.03;
 /// One that would turn or travel farther than this is culled for on every frame.
 const WIDEST: [f32; 2] = [0.3, 4.0];
@@ -27,23 +27,22 @@ impl Padding {
         Self(if before == after { Vec::new() } else { before.iter().zip(after).map(change).collect() })
     }
 
-    /// The sides that the view of camera `number` will have at the end, and what depth allows for its straying at each
-    /// metre of distance and at none.
+    /// The sides that the view of camera `number` will have at the end.
     #[inline(always)]
-    pub(super) fn of(&self, number: usize, eye: &Eye) -> Option<([Vec4; 6], [f32; 2])> {
+    pub(super) fn later_sides(&self, number: usize, eye: &Eye) -> Option<[Vec4; 6]> {
         let changes = self.0.get(number)?;
-        Some((std::array::from_fn(|side| eye.planes[side] + changes[side]), [TURN, TRAVEL]))
+        Some(std::array::from_fn(|side| eye.planes[side] + changes[side]))
     }
 
     /// How far `point` is inside all that camera `number` may see; negative outside.
     pub(super) fn depth(&self, number: usize, eye: &Eye, point: Vec3) -> f32 {
-        let Some((later, [turn, travel])) = self.of(number, eye) else { return eye.depth(point) };
+        let Some(later) = self.later_sides(number, eye) else { return eye.depth(point) };
         let depths = eye
             .planes
             .iter()
             .zip(later)
             .map(|(now, later)| now.dot(point.extend(1.0)).max(later.dot(point.extend(1.0))));
-        depths.fold(f32::MAX, f32::min) + turn * point.distance(eye.position) + travel
+        depths.fold(f32::MAX, f32::min) + TURN * point.distance(eye.position) + TRAVEL
     }
 
     /// Whether `after` has moved from `before` as expected.

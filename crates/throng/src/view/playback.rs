@@ -1,6 +1,8 @@
 //! A clip as a function of time. The vertex shader plays it from these four words, so they change only when the clip
 //! or its pace does. `instances.gdshaderinc` in the addon is the twin of what reads them here.
 
+use fearless_simd::{Simd, u32x8};
+
 use super::style::Clip;
 
 /// Drawing's time, in 4,096ths of a second. It wraps, so only differences count.
@@ -23,6 +25,12 @@ const EFFECT_STEP: u32 = 16;
 #[inline(always)]
 pub(super) fn to_word(payload: u32) -> u32 {
     payload & (HOLDS - 1) | HOLDS | (payload & HOLDS) << 2
+}
+
+/// The same for eight.
+#[inline(always)]
+pub(super) fn to_words<S: Simd>(payloads: u32x8<S>) -> u32x8<S> {
+    payloads & (HOLDS - 1) | HOLDS | (payloads & HOLDS) << 2
 }
 
 #[inline(always)]

@@ -16,8 +16,8 @@ const STIRS: [f32; 2] = [0.15, 0.07];
 const PACES: [f32; 2] = [0.4, 2.5];
 /// A clip keeps its pace until its agent's speed is off by this factor.
 const PACE_SLACK: f32 = 1.25;
-/// After a change of pace, it is matched again this many seconds later, until it has settled.
-const SETTLING_TIME: f32 = 0.4;
+/// After a change of pace, it is matched again this many seconds later and no sooner. In a crowd, speeds never settle.
+const SETTLING_TIME: f32 = 0.25;
 /// Every pose is looked at again after this many seconds.
 const LONGEST: f32 = 256.0;
 /// A sprite keeps its direction until its agent has turned this much nearer to another.
@@ -214,6 +214,7 @@ impl Pose {
             let rate = Playback::rate_of(&style.clips[usize::from(clip)], pace);
             if rate.abs_diff(playback.rate) > rate / 32 && !doing.frozen && moves {
                 seconds = SETTLING_TIME;
+                speeds = [stops, f32::INFINITY];
             }
             let goes_on = clip == self.clip && self.mode != Self::NEW;
             let phase = if goes_on { playback.phase(now) } else { doing.offset };

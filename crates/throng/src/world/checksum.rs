@@ -3,6 +3,7 @@
 use twox_hash::XxHash3_64;
 
 use super::World;
+use crate::math::hash_in;
 
 impl World {
     /// A hash of the tick, the clock, the projectiles, and the agents' positions and health. It is many times quicker
@@ -11,12 +12,11 @@ impl World {
     pub fn glance(&self) -> u64 {
         let bits = |float: f32| u64::from((float + 0.0).to_bits());
         let place = |point: glam::Vec3| (bits(point.x) << 32 | bits(point.z)) ^ bits(point.y) << 16;
-        let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let places = self.state.store.runs(usize::MAX).flat_map(|run| run.0).map(|body| place(body.position));
         let shots = self.state.combat.shots().map(|shot| place(shot.position));
         let healths = self.state.store.slots.healths.iter().map(|&health| bits(health));
         let counts = [self.state.tick, self.date().0, self.agent_count() as u64, self.level.revision()];
-        places.chain(shots).chain(healths).chain(counts).fold(0, mix)
+        places.chain(shots).chain(healths).chain(counts).fold(0, hash_in)
     }
 
     /// A hash of the tick, the clock, the goals, the sites and every agent. Two worlds that have had the same commands

@@ -111,6 +111,7 @@ impl World {
     /// which cannot be shared among threads, go on meanwhile. Returns the time that deciding took, and searching.
     fn decide_and_move(&mut self, workers: &Workers) -> [Duration; 2] {
         self.state.goals.index_targets();
+        let lists_stragglers = self.surveys_congestion();
         let level = &self.level;
         let SavedState { settings, tick, groups, store, goals, nav, traffic, orders, combat, .. } = &mut self.state;
         let mut searches = nav.lend_searches(settings.tick_rate, false);
@@ -126,6 +127,7 @@ impl World {
             has_facings: orders.moves.has_facings,
             resting: &store.resting,
             resting_enabled: settings.resting,
+            lists_stragglers,
             slack: motion::Slack { range: settings.slow_range, crowds: settings.slow_crowds },
             seed: settings.seed,
             tick: *tick,

@@ -14,7 +14,7 @@ use crate::level::{Cell, Level};
 use crate::math::{Bounds, prefetch, prefetch_whole};
 use crate::nav::graph::{Graph, NO_SECTOR, Parts};
 use crate::nav::patch::{Exit, Footing, NONE, Patch};
-use crate::nav::tile::TIGHT_COST;
+use crate::nav::solver::TIGHT_COST;
 
 const LANES: usize = 16;
 /// An opening has a gate for every so many cells of its width.

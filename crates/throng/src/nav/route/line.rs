@@ -80,6 +80,12 @@ impl<'a> Ground<'a> {
         }
     }
 
+    /// The straight walk between two points, if no floor on it costs more than the dearer of `floors`.
+    pub(super) fn plainly_between(&self, from: &Point, to: &Point, floors: [Cell; 2]) -> Option<Walk> {
+        let rate = f32::from(self.level.floor(floors[0]).cost.max(self.level.floor(floors[1]).cost));
+        self.between(from, to).filter(|walk| walk.cost <= from.at.distance(to.at) * rate * 1.001)
+    }
+
     /// Follows a line with the margin clear on both sides, and round its ends too if it is `STRICT`.
     pub(super) fn walk<const STRICT: bool>(&self, mut cell: Cell, from: Vec2, to: Vec2) -> Option<Walk> {
         let (line, mut crossing) = (to - from, Crossing::new(from, to));

@@ -42,9 +42,7 @@ impl Ground<'_> {
         let start = Corner { position, round: 0, onward: Leg::Walk };
         let end = Corner { position: self.level.on_floor(self.level.floor_under(goal)?, goal), ..*last };
         let (from, to) = (self.point(&start)?, self.point(&end)?);
-        let rate = f32::from(self.level.floor(from.cell).cost.max(self.level.floor(to.cell).cost));
-        self.between(&from, &to)
-            .filter(|walk| walk.squeezes == 0 && walk.cost <= from.at.distance(to.at) * rate * 1.001)?;
+        self.plainly_between(&from, &to, [from.cell, to.cell]).filter(|walk| walk.squeezes == 0)?;
         *before = start;
         *last = end;
         Some(())

@@ -22,10 +22,8 @@ impl Ground<'_> {
         let (from, corner) = (self.point(&Corner { position, ..before })?, self.point(&own)?);
         let share = REJOIN * self.level.frame.cell / own.position.distance(after.position);
         let to = if share < 0.5 { self.point_at(corners, Place(index, share))? } else { self.point(&after)? };
-        let rate = f32::from(self.level.floor(from.cell).cost.max(self.level.floor(corner.cell).cost));
-        let is_plain = |from: &Point, to: &Point| {
-            self.between(from, to).is_some_and(|walk| walk.cost <= from.at.distance(to.at) * rate * 1.001)
-        };
+        let floors = [from.cell, corner.cell];
+        let is_plain = |from: &Point, to: &Point| self.plainly_between(from, to, floors).is_some();
         let wider = if is_plain(&from, &to) {
             None
         } else {

@@ -10,7 +10,7 @@ use crate::behavior::{Cargo, Claim, Stage};
 use crate::combat::Record;
 use crate::event::Failure;
 use crate::id::SiteId;
-use crate::math::bit_flags;
+use crate::math::{bit_flags, hash_in};
 use crate::sites::{MAX_AMOUNT, amount};
 use crate::world::{Agent, Purpose, SavedState, World};
 
@@ -56,8 +56,7 @@ pub(in crate::net) struct SiteGoods {
 
 /// A number that is 0 only if all of `words` are, or by rare chance.
 fn digest(words: impl IntoIterator<Item = u64>) -> u32 {
-    let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let hash = words.into_iter().fold(0, mix);
+    let hash = words.into_iter().fold(0, hash_in);
     (hash >> 32) as u32 | u32::from(hash != 0)
 }
 
