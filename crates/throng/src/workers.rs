@@ -68,7 +68,12 @@ impl Workers {
         self.share(pieces, I::next, job);
     }
 
-    fn share<I: Iterator + Send>(&self, pieces: I, take: impl Fn(&mut I) -> Option<I::Item> + Sync, job: impl Fn(I::Item) + Sync) {
+    fn share<I: Iterator + Send>(
+        &self,
+        pieces: I,
+        take: impl Fn(&mut I) -> Option<I::Item> + Sync,
+        job: impl Fn(I::Item) + Sync,
+    ) {
         let threads = self.count().min(pieces.size_hint().1.unwrap_or(usize::MAX));
         if threads <= 1 {
             return pieces.for_each(job);

@@ -35,7 +35,7 @@ pub use calls::{
     EFFECT_FLAGS, FAILURE_NONE, GroupHandle, MOVE_ATTACKING, MOVE_KEEP_FACING, MOVE_KEEP_SHAPE, MOVE_NEARBY,
     MOVE_QUEUED, MoveOptions, STATUS_DEAD, find_site, fire,
 };
-pub use classes::{TargetNode, TargetSample, Classes, Drawing, FrameInput, WorldHandle, WorldNode};
+pub use classes::{Classes, Drawing, FrameInput, TargetNode, TargetSample, WorldHandle, WorldNode};
 pub use frame::{RunSettings, step};
 pub use membership::{Member, Membership, all_members, all_worlds, no_world, rejoin, world_group};
 pub use replays::stop_replay;

@@ -7,8 +7,8 @@ use throng::{
     Target, TargetId, TowerId, TowerSettings,
 };
 
-use super::{Driver, TargetNode};
 use super::site_nodes::SiteParent;
+use super::{Driver, TargetNode};
 use crate::prelude::*;
 use crate::resources::note_edit;
 

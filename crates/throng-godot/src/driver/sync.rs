@@ -39,7 +39,8 @@ impl Driver {
 
     /// Removes the members that have been moved out of the world.
     fn remove_departed(&mut self) {
-        let departed = Vec::from_iter(self.registry.polled_members().filter(|&node| !membership::belongs(node, self.node)));
+        let departed =
+            Vec::from_iter(self.registry.polled_members().filter(|&node| !membership::belongs(node, self.node)));
         for node in departed {
             self.remove_node(node);
             self.classes.reset_group(node);
@@ -130,7 +131,8 @@ impl Driver {
             let parent =
                 live::<Node>(Some(node)).filter(|node| node.is_inside_tree()).and_then(|node| node.get_parent());
             if parent.is_some_and(|parent| parent.is_class(character) || parent.is_class(rigid))
-                && let Some(TargetSample { target, .. }) = self.classes.target(node).and_then(|mut node| node.sample(true))
+                && let Some(TargetSample { target, .. }) =
+                    self.classes.target(node).and_then(|mut node| node.sample(true))
             {
                 movers.push(Mover { center: target.position, radius: target.radius, mass: None });
             }

@@ -266,6 +266,12 @@ impl Body {
         self.has_mark(Self::ENGAGED)
     }
 
+    /// Whether it holds a post, or is held still.
+    #[inline(always)]
+    pub fn is_firm(&self) -> bool {
+        self.has_mark(Self::BRACED) || self.flags.has(Flags::HELD)
+    }
+
     /// Its position, velocity and wish.
     #[inline(always)]
     pub fn floats(&self) -> &[f32; 8] {

@@ -23,11 +23,14 @@ use super::write_back::write_back_blocks;
 use super::{Report, Scene};
 use crate::agents::{Body, SteeringState};
 use crate::math::lanes::LANES;
-use crate::math::max;
+use crate::math::{max, prefetch_whole};
 
 pub(super) const BLOCKS: usize = 8;
 /// Few enough rows that a batch stays in the first-level cache.
 pub(super) const ROWS_PER_BATCH: usize = BLOCKS * LANES;
+
+/// The rows this far on are fetched from memory, since agents look into the next lines of the grid.
+const LINES_AHEAD: usize = 768;
 
 /// The working memory of one thread.
 #[derive(Default)]
@@ -67,6 +70,9 @@ impl Batches {
         for (next, steerings) in next.chunks_mut(ROWS_PER_BATCH).zip(steerings.chunks_mut(ROWS_PER_BATCH)) {
             let bodies = &scene.bodies[first..first + next.len()];
             let steers = steering_rows.contains(&first);
+            if steers {
+                prefetch_whole(scene.bodies, first + LINES_AHEAD..first + LINES_AHEAD + ROWS_PER_BATCH);
+            }
             let blocks = &mut newer[..bodies.len().div_ceil(LANES)];
             let present = u64::MAX >> (ROWS_PER_BATCH - bodies.len());
             let stale = present

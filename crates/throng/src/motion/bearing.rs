@@ -4,7 +4,6 @@ use glam::Vec2;
 
 use super::Scene;
 use super::block::Block;
-use super::traffic::Outlook;
 use crate::level::MAX_RUN;
 use crate::math::{clamp, floor_small, max, min};
 
@@ -52,16 +51,16 @@ impl Walls {
     }
 }
 
-/// The turn from `wish` that an agent's stream takes, as the tangent of half the angle, and how much of a stream it meets, from 0 to 1. `oncoming` says
-/// that of the way far ahead.
+/// The turn from `wish` that an agent's stream takes, as the tangent of half the angle, and how much of a stream it
+/// meets, from 0 to 1. `opposition` is what lies just ahead, and `oncoming` how much of a stream it meets far ahead.
 #[inline(always)]
-pub(super) fn of_stream(wish: Vec2, outlook: &Outlook, oncoming: f32, walls: impl Fn() -> Walls) -> (f32, f32) {
-    let near = clamp((outlook.opposition - LEAST_OPPOSITION) / FULL_OPPOSITION, 0.0, 1.0);
+pub(super) fn of_stream(wish: Vec2, opposition: f32, oncoming: f32, walls: &Walls) -> (f32, f32) {
+    let near = clamp((opposition - LEAST_OPPOSITION) / FULL_OPPOSITION, 0.0, 1.0);
     let strength = max(near, oncoming);
     if strength == 0.0 {
         return (0.0, 0.0);
     }
-    let half = match walls().place_across(wish) {
+    let half = match walls.place_across(wish) {
         Some(across) => {
             let turn = (LANE - across) * LANE_GAIN;
             strength * clamp(turn, LEAST_LANE_TURN, MOST_LANE_TURN)

@@ -13,7 +13,7 @@ use crate::agents::{Body, Group, Movement, NavCache, SteeringState};
 use crate::id::GoalId;
 use crate::intent::{Aim, named};
 use crate::level::Frame;
-use crate::math::lanes::{each, LANES, Row, Rows, bits, filled, gather, map_lanes, transpose};
+use crate::math::lanes::{LANES, Row, Rows, bits, each, filled, gather, map_lanes, transpose};
 use crate::math::{clamp, max, vectorized};
 
 /// The share of an overlap that is undone in a steering at the default separation. Above a third, packed crowds shiver.

@@ -4,9 +4,9 @@
 use glam::{Vec2, Vec3Swizzles};
 use smallvec::SmallVec;
 
-use super::Scene;
 use super::block::{Block, Lanes};
 use super::crowd::HEAVY;
+use super::{Report, Scene};
 use crate::agents::{Body, Flags, Kinematics};
 use crate::math::lanes::{LANES, each};
 use crate::math::{lift, max};
@@ -49,21 +49,47 @@ impl Block {
     }
 }
 
+/// Whether `other` is a wall to `body`.
+pub(super) fn is_solid(scene: &Scene, body: &Body, other: &Body) -> bool {
+    let (own, theirs) = (&scene.groups[body.group].settings, &scene.groups[other.group].settings);
+    let is_enemy = scene.goals.hostile_teams(own.team) >> theirs.team & 1 != 0;
+    let is_guard = other.has_mark(Body::BRACED) && is_enemy && own.mass < HEAVY * theirs.mass;
+    let rise = other.position.y - body.position.y;
+    let is_level = rise < 0.9 * own.height && -rise < 0.9 * theirs.height;
+    (is_guard || other.flags.has(Flags::HELD)) && !other.flags.has(Flags::ASLEEP) && !theirs.pickup && is_level
+}
+
+/// Reports a resting agent that is a wall to `body` and just ahead of it, unless `body` is there to fight.
+pub(super) fn report_guard(scene: &Scene, body: &Body, slot: u32, report: &mut Report) {
+    if !body.flags.has(Flags::NEAR_RESTING) || body.is_engaged() || body.wish == Vec2::ZERO {
+        return;
+    }
+    let radius = scene.groups[body.group].settings.radius;
+    let mut guard = None;
+    scene.resting.near(body.position.xz(), 1.5 * radius, false, |bucket, _| {
+        for (other, steering) in bucket.bodies.iter().zip(&bucket.steerings) {
+            let offset = (other.position - body.position).xz();
+            let is_near = offset.length() < 1.5 * radius + scene.groups[other.group].settings.radius;
+            if is_near && offset.dot(body.wish) > 0.0 && is_solid(scene, body, other) {
+                guard = Some(steering.slot);
+            }
+        }
+    });
+    if let Some(guard) = guard {
+        report.blockaded.push((slot, guard));
+    }
+}
+
 /// Those that `body` could touch by going as far as `stride`.
 fn limits(scene: &Scene, body: &Body, stride: f32) -> SmallVec<[Limit; 8]> {
     let own = &scene.groups[body.group].settings;
-    let enemies = scene.goals.hostile_teams(own.team);
     let mut limits = SmallVec::new();
     let mut meet = |other: &Body| {
         let theirs = &scene.groups[other.group].settings;
-        let is_guard =
-            other.has_mark(Body::BRACED) && enemies >> theirs.team & 1 != 0 && own.mass < HEAVY * theirs.mass;
-        let is_solid = (is_guard || other.flags.has(Flags::HELD)) && !other.flags.has(Flags::ASLEEP) && !theirs.pickup;
         let offset = other.position - body.position;
         let distance = offset.xz().length();
         let gap = distance - own.radius - theirs.radius;
-        let is_level = offset.y < 0.9 * own.height && -offset.y < 0.9 * theirs.height;
-        if is_solid && is_level && distance > 1e-4 && gap < stride + 0.25 * own.radius {
+        if is_solid(scene, body, other) && distance > 1e-4 && gap < stride + 0.25 * own.radius {
             let speed = max(gap, gap * UNDONE) / scene.cadence.seconds;
             limits.push(Limit { towards: offset.xz() / distance, speed: max(speed, -own.speed) });
         }

@@ -54,6 +54,12 @@ impl Cadence {
         }
     }
 
+    /// The seconds until half way to the next look.
+    #[inline(always)]
+    pub fn look_ahead(&self) -> f32 {
+        0.5 * self.seconds * self.looks as f32
+    }
+
     /// The rows that steer on this tick. They are whole batches, and the last share has the unsorted rows too.
     pub fn steering_rows(&self) -> Range<usize> {
         let interval = self.interval as usize;

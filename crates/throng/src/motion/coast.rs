@@ -10,7 +10,7 @@ use super::outcome::attacks;
 use super::{Report, Scene, travel};
 use crate::agents::{Body, Flags, Gait, Kinematics, SteeringState};
 use crate::intent::Status;
-use crate::math::lanes::{each, LANES, Rows, Wide3, bits, byte, filled, gather, load, pack_directions, transpose};
+use crate::math::lanes::{LANES, Rows, Wide3, bits, byte, each, filled, gather, load, pack_directions, transpose};
 use crate::math::{Direction, prefetch_whole, vectorized};
 
 /// A turn goes on if it changed the bytes of the facing by this much in the last tick, which is about two degrees.

@@ -193,7 +193,9 @@ impl<S: Simd, W: Width<S>> Crowd<S, W> {
         let [velocity_z, their_x, their_z, _] = W::gather(simd, others, |other| other, offset_of!(Body, velocity) + 8);
         let tags = W::bits(W::gather(simd, others, |other| other, offset_of!(Body, wish))[3]);
         let [radius, half_height, mass, _] = match builds {
-            Builds::Alike(build) => [W::load(simd, &build[0]), W::load(simd, &build[1]), W::load(simd, &build[2]), zero],
+            Builds::Alike(build) => {
+                [W::load(simd, &build[0]), W::load(simd, &build[1]), W::load(simd, &build[2]), zero]
+            }
             &Builds::Mixed(builds) => W::gather(simd, others, |other| &builds[other.group.index()], 0),
         };
         let own_mass = W::load(simd, &us.mass);
@@ -267,10 +269,18 @@ impl<S: Simd> Crowd<S> {
     pub fn merge(&self, other: &Self) -> Self {
         let [own, theirs] = [self, other];
         Self {
-            overlap: [own.overlap[0] + theirs.overlap[0], own.overlap[1] + theirs.overlap[1], own.overlap[2] + theirs.overlap[2]],
+            overlap: [
+                own.overlap[0] + theirs.overlap[0],
+                own.overlap[1] + theirs.overlap[1],
+                own.overlap[2] + theirs.overlap[2],
+            ],
             depth: own.depth.max(theirs.depth),
             quiet: own.quiet.min(theirs.quiet),
-            blocks: [own.blocks[0].max(theirs.blocks[0]), own.blocks[1].max(theirs.blocks[1]), own.blocks[2].max(theirs.blocks[2])],
+            blocks: [
+                own.blocks[0].max(theirs.blocks[0]),
+                own.blocks[1].max(theirs.blocks[1]),
+                own.blocks[2].max(theirs.blocks[2]),
+            ],
             count: own.count + theirs.count,
             velocity: [own.velocity[0] + theirs.velocity[0], own.velocity[1] + theirs.velocity[1]],
             offset: [own.offset[0] + theirs.offset[0], own.offset[1] + theirs.offset[1]],

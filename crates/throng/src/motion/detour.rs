@@ -4,7 +4,7 @@
 use glam::{Vec2, Vec3Swizzles};
 
 use super::Scene;
-use super::foresight::Looker;
+use super::look::Looker;
 use crate::agents::{Body, Flags, GroupSettings};
 use crate::id::GoalId;
 use crate::math::lift;
@@ -14,7 +14,7 @@ pub(super) const MOST_LOOKS: u8 = 96;
 /// The most bodies by which a block is followed to either side, and by which a ring round a target is.
 const BLOCK_STEPS: usize = 40;
 const RING_STEPS: usize = 14;
-/// The cosine of the widest turn, about 115°.
+/// The cosine of the widest turn, about 115°. One that is on its way along a block does not turn back for this.
 const WIDEST: f32 = -0.42;
 /// An attacker stands if it has less than this share of its speed.
 const SLOW: f32 = 0.3;
@@ -65,7 +65,7 @@ pub(super) fn find(scene: &Scene, looker: &Looker, first: &Body, swerve: i8) -> 
         let turn = looker.local(way).normalize_or(Vec2::X);
         let is_kept = side * f32::from(swerve) > 0.0;
         let length = way.length() + way.distance(looker.to_goal) - f32::from(is_kept) * looker.group.radius;
-        if length < shortest && turn.x > WIDEST {
+        if length < shortest && (turn.x > WIDEST || (is_kept && !looker.is_closing_in)) {
             shortest = length;
             best = Some(turn);
         }

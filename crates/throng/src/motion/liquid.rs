@@ -12,6 +12,9 @@ pub(super) struct Liquid {
     /// The share of drift that is lost, in a crowd and out of it.
     pub drag: f32,
     pub lone_drag: f32,
+    /// What `carry` and `drag` are multiplied by among a stream that comes against it. A springy crowd locks at a crossing.
+    pub cautious_carry: f32,
+    pub cautious_drag: f32,
     /// The drift gained by leaning, in radii a second.
     pub lean: f32,
     /// The most drift that leaning may come to, as a share of the speed.
@@ -35,6 +38,8 @@ impl Liquid {
             carry: by_rate([0.4, 1.3, 1.9]),
             drag: frames * by_rate([0.04, 0.023, 0.009]),
             lone_drag: 1.0 - libm::powf(0.8, frames),
+            cautious_carry: by_rate([1.0, 1.0, 0.75]),
+            cautious_drag: by_rate([1.0, 1.0, 3.0]),
             lean: frames * by_rate([0.18, 0.118, 0.116]),
             max_drift: by_rate([0.4, 0.47, 0.67]),
             crush: by_rate([0.5, 0.69, 0.6]),

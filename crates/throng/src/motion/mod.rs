@@ -19,6 +19,7 @@ mod glide;
 mod guide;
 mod headings;
 mod liquid;
+mod look;
 mod neighbors;
 mod outcome;
 mod oversized;
@@ -143,6 +144,8 @@ pub(crate) struct Report {
     /// Agents that were shoved or thrown off their post, and have come to a stop.
     pub displaced: Vec<u32>,
     pub stragglers: Vec<Straggler>,
+    /// Agents that are up against one who holds its ground, and that one.
+    pub blockaded: Vec<(u32, u32)>,
     pub stuck: u32,
     /// The most that any of them moved along x or z.
     farthest: f32,
@@ -239,20 +242,23 @@ impl Motion {
         };
 
         let pieces = movers.spare_bodies.chunks_mut(ROWS_PER_PIECE).zip(movers.steerings.chunks_mut(ROWS_PER_PIECE));
-        workers.for_each_from_both_ends(pieces.zip(&mut self.reports).enumerate(), |(piece, ((next, steerings), report))| {
-            let first = piece * ROWS_PER_PIECE;
-            let pairs = &self.pairs[self.pairs.partition_point(|pair| (pair.0 as usize) < first)..];
-            let own = |row: usize| row.clamp(first, first + steerings.len()) - first;
-            let steering = own(steering_rows.start)..own(steering_rows.end);
-            let start = Instant::now();
-            decide(&bodies[first..][steering.clone()], &mut steerings[steering]);
-            report.deciding = start.elapsed();
-            let rows = Rows { first, next, steerings, pairs };
-            self.batches.with(|batches| dispatch!(simd.level, simd => batches.step(simd, &scene, rows, report)));
-            if lists_stragglers {
-                stragglers::list(&scene, next, steerings, &mut report.stragglers);
-            }
-        });
+        workers.for_each_from_both_ends(
+            pieces.zip(&mut self.reports).enumerate(),
+            |(piece, ((next, steerings), report))| {
+                let first = piece * ROWS_PER_PIECE;
+                let pairs = &self.pairs[self.pairs.partition_point(|pair| (pair.0 as usize) < first)..];
+                let own = |row: usize| row.clamp(first, first + steerings.len()) - first;
+                let steering = own(steering_rows.start)..own(steering_rows.end);
+                let start = Instant::now();
+                decide(&bodies[first..][steering.clone()], &mut steerings[steering]);
+                report.deciding = start.elapsed();
+                let rows = Rows { first, next, steerings, pairs };
+                self.batches.with(|batches| dispatch!(simd.level, simd => batches.step(simd, &scene, rows, report)));
+                if lists_stragglers {
+                    stragglers::list(&scene, next, steerings, report);
+                }
+            },
+        );
         std::mem::swap(&mut movers.bodies, &mut movers.spare_bodies);
         movers.grid.slack +=
             self.reports.iter_mut().map(|report| std::mem::take(&mut report.farthest)).fold(0.0, f32::max);

@@ -10,12 +10,15 @@ use super::block::{Block, Lanes};
 use super::crowd::{Crowd, HEAVY, Subjects};
 use super::{Report, Scene};
 use crate::agents::{Body, Flags};
-use crate::math::lanes::{each, LANES, load};
+use crate::math::lanes::{LANES, each, load};
 use crate::math::width::{Double, is_double};
 use crate::math::{max, prefetch, prefetch_whole, vectorized};
 
 /// A resting agent that is content wakes if another comes within this share of the distance at which they touch.
 const NUDGED: f32 = 0.95;
+
+/// It looks for them this many times as far as it goes before its next look.
+const MARGIN: f32 = 1.2;
 
 /// The rows this far after each run are fetched from memory, for a later block.
 const ROWS_AHEAD: usize = 16;
@@ -173,6 +176,15 @@ impl Block {
         let slow = velocity.dot(velocity).simd_le(top * top * 0.25);
         let looks = (due | slow | self.is(simd, Flags::NEAR_RESTING | Flags::KNOCKED))
             & !self.is(simd, Flags::GONE | Flags::ASLEEP);
+        if !looks.any_true() {
+            return;
+        }
+        // A little more than `look_round` searches.
+        let (position, ahead) = (self.position.load(simd), scene.cadence.look_ahead());
+        let (radius, range) = (load(simd, self.traits.radius()), load(simd, self.traits.range()).sqrt());
+        let reach = (radius.max(range - radius) + velocity.length() * (MARGIN * ahead)) * 1.01 + 0.2;
+        let middle = [position.x + velocity.x * ahead, position.z + velocity.z * ahead];
+        let looks = looks & scene.resting.may_be_near(simd, middle, reach);
         for lane in each(looks.to_bitmask() as Lanes).filter(|&lane| lane < bodies.len()) {
             self.near_resting |= u8::from(look_round(scene, lane, &bodies[lane], found, report)) << lane;
         }
@@ -190,10 +202,10 @@ fn look_round<'a>(
 ) -> bool {
     let (own, speed) = (&scene.groups[body.group].settings, body.velocity.length());
     let still = *scene.traits[body.group.index()].still_speed();
-    let ahead = 0.5 * scene.cadence.seconds * scene.cadence.looks as f32;
+    let ahead = scene.cadence.look_ahead();
     // Round the middle of the stretch that it covers before the next look.
     let (center, mut near) = (body.position.xz(), false);
-    let (middle, margin) = (center + body.velocity.xz() * ahead, 1.2 * speed * ahead);
+    let (middle, margin) = (center + body.velocity.xz() * ahead, MARGIN * speed * ahead);
     let reach = max(own.radius, own.neighbor_radius - own.radius);
     scene.resting.near(middle, reach + margin, false, |bucket, largest| {
         let widest = (reach + margin + largest) * (reach + margin + largest);

@@ -3,6 +3,7 @@
 use glam::{Vec3, Vec3Swizzles};
 
 use super::block::{Block, State};
+use super::blockade::report_guard;
 use super::{Report, Scene, travel};
 use crate::agents::{Body, Flags, Gait, GroupSettings, SteeringState};
 use crate::id::GoalId;
@@ -126,6 +127,9 @@ impl Outcome<'_> {
                 || (flags.has(Flags::ARRIVED) && steering.status == Status::Arrived);
             let watches = !done && (seeks || steering.goal != GoalId::ANY);
             report.settled.push((steering.slot, watches));
+            if steering.status == Status::Blocked {
+                report_guard(scene, body, steering.slot, report);
+            }
         }
     }
 
@@ -156,7 +160,8 @@ impl Outcome<'_> {
         let steps =
             (0..3).map(|axis| (here[axis].wrapping_sub(steering.mark[axis]) as i8).unsigned_abs()).max().unwrap_or(0);
         // One that could only get a little nearer to where it need not be is not stuck, and settles for where it is.
-        let may_resign = (body.flags.has(Flags::ARRIVED) || (body.flags.has(Flags::STRANDED) && in_a_crowd))
+        let is_hemmed_in = in_a_crowd || self.block.unmet[self.lane] > 0.0;
+        let may_resign = (body.flags.has(Flags::ARRIVED) || (body.flags.has(Flags::STRANDED) && is_hemmed_in))
             && steering.gait != Gait::Fall;
         let moved = f32::from(steps) > if may_resign { 1.0 } else { MARK_STEPS };
         if may_resign && steering.stall == stuck && !moved {

@@ -11,7 +11,7 @@ use super::batch::BLOCKS;
 use super::block::{Block, Lanes, STIFFNESS, State};
 use super::crowd::{BRACED, Crowd, FIRM, OPPOSED, SLIP};
 use crate::agents::{Body, Flags, Kinematics, Manner};
-use crate::math::lanes::{each, LANES, Rows, Wide3, byte, load};
+use crate::math::lanes::{LANES, Rows, Wide3, byte, each, load};
 use crate::math::{Purpose, Random, lift, vectorized};
 use crate::nav::Flow;
 
@@ -189,8 +189,8 @@ impl Block {
         let ejected = yields & load(simd, self.goal.kind()).simd_gt(zero) & inside.simd_gt(zero);
         let out = if ejected.any_true() { ejected.select(inside * STIFFNESS / distance.max(1e-3), zero) } else { zero };
         let [x, y, z] = crowd.overlap;
-        let mut push =
-            (Wide3 { x, y, z } * (stiffness * liquid.firmness) - Wide3 { y: zero, ..to_goal } * out).limit_seldom(max_push);
+        let mut push = (Wide3 { x, y, z } * (stiffness * liquid.firmness) - Wide3 { y: zero, ..to_goal } * out)
+            .limit_seldom(max_push);
         let stacked = (crowd.stacked | distance.simd_lt(1e-3) & out.simd_gt(zero)) & yields;
         if stacked.any_true() {
             push = push + self.part(scene, stacked.to_bitmask() as Lanes).load(simd) * max_push;
@@ -200,7 +200,8 @@ impl Block {
         let caution = self.caution(simd);
         let crush = (caution * (CAUTIOUS_CRUSH - 1.0) + 1.0) * liquid.crush;
         let uncrushed = ((radius * crush - crowd.depth) / (radius * liquid.crush_range)).max(zero).min(1.0);
-        let lean = (radius * liquid.lean).min(load(simd, &self.unmet) * (liquid.max_drift * liquid.drag)) * uncrushed;
+        let drag = (caution * (liquid.cautious_drag - 1.0) + 1.0) * liquid.drag;
+        let lean = (radius * liquid.lean).min(load(simd, &self.unmet) * drag * liquid.max_drift) * uncrushed;
         let mut lean = lean * (caution * (CAUTIOUS_LEAN - 1.0) + 1.0);
         if scene.has_time_gaps {
             for (lane, body) in bodies.iter().enumerate() {
@@ -209,13 +210,15 @@ impl Block {
                 }
             }
         }
-        let kept = touching.select(zero + (1.0 - liquid.drag), zero + (1.0 - liquid.lone_drag));
+        let kept = touching.select(-drag + 1.0, zero + (1.0 - liquid.lone_drag));
         // From here on the push is a velocity, which lasts until the next steering.
         let push = push * f32x8::splat(simd, 1.0 / scene.cadence.seconds);
         let [drift_x, _] = Kinematics::unpack(u32x8::load_array_ref(simd, &self.jostle[0]));
         let [drift_z, _] = Kinematics::unpack(u32x8::load_array_ref(simd, &self.jostle[1]));
         // Stiffer bodies keep less of their larger push, or they would bounce.
-        let carry = stiffness.max(STIFFNESS).recip() * (STIFFNESS * liquid.carry);
+        let carry = stiffness.max(STIFFNESS).recip()
+            * (STIFFNESS * liquid.carry)
+            * (caution * (liquid.cautious_carry - 1.0) + 1.0);
         let fastest = max_push * (1.0 / scene.cadence.seconds);
         let x = (drift_x * kept + push.x * carry + load(simd, &self.wish[0]) * lean).max(-fastest).min(fastest);
         let z = (drift_z * kept + push.z * carry + load(simd, &self.wish[1]) * lean).max(-fastest).min(fastest);

@@ -1,13 +1,16 @@
 //! A coarse grid of how many walkers there are and which way they want to go. It tells an agent whether others are
 //! about to cross its way, so that only such agents pay for looking ahead.
 
+use bytemuck::NoUninit;
+use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*, u32x8};
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use crate::agents::{Body, Flags, Gait, Groups, SteeringState};
 use crate::error::{Invalid, require};
 use crate::id::GoalId;
-use crate::math::{floor_small, is_length, max};
+use crate::math::lanes::{Wide3, bits, gather, map_lanes};
+use crate::math::{floor_small, is_length};
 use crate::spatial::Movers;
 
 /// The side of a cell, in radii of the most common body.
@@ -18,12 +21,17 @@ const STOREY: f32 = 3.0;
 const ROOM: usize = 4;
 const FEWEST_PLACES: usize = 1024;
 /// An agent with this many in its cell looks at this many cells far ahead.
-const IN_A_CROWD: u8 = 3;
+const IN_A_CROWD: f32 = 3.0;
 const FAR_LOOKS: u8 = 5;
+/// These scatter the lines of cells over the table.
+const LINE_MIXER: u32 = 0x9e37_79b1;
+const SALT_MIXER: u32 = 0x85eb_ca6b;
+const START_MIXER: u32 = 0xc2b2_ae35;
 
 /// Agents of one stream follow one field, so they never meet head-on.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Stream(u16);
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, NoUninit)]
+#[repr(transparent)]
+pub(super) struct Stream(pub u16);
 
 impl Stream {
     /// An agent with a way of its own, or agents of several streams.
@@ -46,8 +54,9 @@ impl Stream {
     }
 }
 
-/// The walkers in one cell.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+/// The walkers in one cell. Lanes read it as four words.
+#[derive(Clone, Copy, Serialize, Deserialize, NoUninit)]
+#[repr(C)]
 struct Tally {
     /// The sum of their desired directions.
     wishes: Vec2,
@@ -63,13 +72,32 @@ impl Tally {
     const EMPTY: Self = Self { wishes: Vec2::ZERO, teams: 0, check: 0, count: 0, stream: Stream::MIXED };
 }
 
+/// Eight walkers that read the traffic.
+pub(super) struct Readers<S: Simd> {
+    pub position: Wide3<S>,
+    /// Their desired directions, as x and z.
+    pub wish: [f32x8<S>; 2],
+    pub streams: u32x8<S>,
+    /// The lanes that count.
+    pub are_reading: mask32x8<S>,
+}
+
+/// The tallies of eight cells. One that is empty, or all of its reader's stream, has no walkers.
+struct Tallies<S: Simd> {
+    /// With those of the reader's stream.
+    all: f32x8<S>,
+    count: f32x8<S>,
+    /// How far their desired directions lead along the reader's, in sum.
+    agreement: f32x8<S>,
+    teams: u32x8<S>,
+}
+
 /// What lies round a point, for an agent that would pass it. Each walker there counts less the farther off it is.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Outlook {
-    pub count: f32,
+pub(super) struct Outlook<S: Simd> {
+    pub count: f32x8<S>,
     /// One that crosses the agent's way or stands adds 1, and one that comes against it 2.
-    pub opposition: f32,
-    pub teams: u32,
+    pub opposition: f32x8<S>,
+    pub teams: u32x8<S>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -135,58 +163,78 @@ impl Traffic {
     /// A cell's place and its check. Cells along x lie side by side, in the order in which agents are stepped.
     #[inline(always)]
     fn locate(&self, cell: IVec2, storey: i32) -> (usize, u8) {
-        let line = (cell.y as u32).wrapping_add((storey as u32) << 20).wrapping_mul(0x9e37_79b1);
-        let start = (line ^ self.salt.wrapping_mul(0x85eb_ca6b)).wrapping_mul(0xc2b2_ae35);
+        let line = (cell.y as u32).wrapping_add((storey as u32) << 20).wrapping_mul(LINE_MIXER);
+        let start = (line ^ self.salt.wrapping_mul(SALT_MIXER)).wrapping_mul(START_MIXER);
         let key = (start >> 8).wrapping_add(cell.x as u32) as usize;
         (key & (self.tallies.len() - 1), (line >> 24) as u8 ^ (cell.x >> 8) as u8)
     }
 
-    /// What an agent of `stream` that goes along `wish` would meet round `point`.
+    /// [`Self::locate`] for eight cells, and what is there.
     #[inline(always)]
-    pub(super) fn outlook(&self, point: Vec3, wish: Vec2, stream: Stream) -> Outlook {
-        let mut outlook = Outlook::default();
+    fn read<S: Simd>(&self, simd: S, readers: &Readers<S>, x: f32x8<S>, z: f32x8<S>) -> Tallies<S> {
+        let (zero, none) = (f32x8::splat(simd, 0.0), u32x8::splat(simd, 0));
+        let (x, z, storey) = (whole(x), whole(z), whole(readers.position.y * (1.0 / STOREY) + 0.5));
+        let line = (z + (storey << 20)) * LINE_MIXER;
+        let start = (line ^ self.salt.wrapping_mul(SALT_MIXER)) * START_MIXER;
+        let last = self.tallies.len() - 1;
+        let places = readers.are_reading.select((start >> 8) + x, none).to_array();
+        let [wish_x, wish_z, teams, rest] =
+            gather(simd, map_lanes(places, |place| &self.tallies[place as usize & last]), 0);
+        let (rest, streams) = (bits(rest), bits(rest) >> 16);
+        let is_right = ((rest ^ line >> 24 ^ x >> 8) & 0xff).simd_eq(0);
+        let is_other = streams.simd_ne(readers.streams) | streams.simd_eq(u32::from(Stream::MIXED.0));
+        let count = (rest >> 8 & 0xff).bitcast::<i32x8<S>>().to_float::<f32x8<S>>();
+        Tallies {
+            all: is_right.select(count, zero),
+            count: (is_right & is_other).select(count, zero),
+            agreement: (is_right & is_other).select(wish_x * readers.wish[0] + wish_z * readers.wish[1], zero),
+            teams: (is_right & is_other).select(bits(teams), none),
+        }
+    }
+
+    /// What each reader would meet round the point that is `ahead` of it.
+    #[inline(always)]
+    pub(super) fn outlook<S: Simd>(&self, simd: S, readers: &Readers<S>, ahead: f32x8<S>) -> Outlook<S> {
+        let zero = f32x8::splat(simd, 0.0);
+        let mut outlook = Outlook { count: zero, opposition: zero, teams: u32x8::splat(simd, 0) };
         if self.is_uniform() {
             return outlook;
         }
-        let at = point.xz() * self.scale - 0.5;
-        let first = IVec2::new(floor_small(at.x), floor_small(at.y));
-        let share = at - first.as_vec2();
-        let storey = storey(point);
-        for (z, weight_z) in [(0, 1.0 - share.y), (1, share.y)] {
-            for (x, weight_x) in [(0, 1.0 - share.x), (1, share.x)] {
-                let (place, check) = self.locate(first + IVec2::new(x, z), storey);
-                let tally = &self.tallies[place];
-                if tally.count == 0 || tally.check != check || tally.stream.joins(stream) {
-                    continue;
-                }
-                let opposition = f32::from(tally.count) - tally.wishes.dot(wish);
+        let x = (readers.position.x + readers.wish[0] * ahead) * self.scale - 0.5;
+        let z = (readers.position.z + readers.wish[1] * ahead) * self.scale - 0.5;
+        let (share_x, share_z) = (x - x.floor(), z - z.floor());
+        for (z, weight_z) in [(z.floor(), -share_z + 1.0), (z.floor() + 1.0, share_z)] {
+            for (x, weight_x) in [(x.floor(), -share_x + 1.0), (x.floor() + 1.0, share_x)] {
+                let tallies = self.read(simd, readers, x, z);
                 let weight = weight_x * weight_z;
-                outlook.count += f32::from(tally.count) * weight;
-                outlook.opposition += opposition * weight;
-                outlook.teams |= tally.teams;
+                outlook.count += tallies.count * weight;
+                outlook.opposition += (tallies.count - tallies.agreement) * weight;
+                outlook.teams |= tallies.teams;
             }
         }
         outlook
     }
 
-    /// How many come against an agent of `stream` at `position`, at the next few multiples of `stride` along `way`. It is 0
-    /// unless the agent is in a crowd itself, since one alone needs no early warning.
+    /// How many come against each reader at the next few multiples of `stride`. It is 0 unless the reader is in a crowd
+    /// itself, since one alone needs no early warning.
     #[inline(always)]
-    pub(super) fn oncoming(&self, position: Vec3, way: Vec2, stride: f32, stream: Stream) -> f32 {
+    pub(super) fn oncoming<S: Simd>(&self, simd: S, readers: &Readers<S>, stride: f32x8<S>) -> f32x8<S> {
+        let zero = f32x8::splat(simd, 0.0);
         if self.is_uniform() {
-            return 0.0;
+            return zero;
         }
-        let storey = storey(position);
-        let tally_at = |strides: f32| {
-            let at = (position.xz() + way * (stride * strides)) * self.scale;
-            let (place, check) = self.locate(IVec2::new(floor_small(at.x), floor_small(at.y)), storey);
-            Some(&self.tallies[place]).filter(|tally| tally.check == check)
-        };
-        if tally_at(0.0).is_none_or(|own| own.count < IN_A_CROWD) {
-            return 0.0;
+        let Wide3 { x, z, .. } = readers.position;
+        let own = self.read(simd, readers, x * self.scale, z * self.scale);
+        let readers = Readers { are_reading: readers.are_reading & own.all.simd_ge(IN_A_CROWD), ..*readers };
+        let mut oncoming = zero;
+        if readers.are_reading.any_true() {
+            for strides in 1..=FAR_LOOKS {
+                let ahead = stride * f32::from(strides);
+                let (x, z) = (x + readers.wish[0] * ahead, z + readers.wish[1] * ahead);
+                oncoming += (-self.read(simd, &readers, x * self.scale, z * self.scale).agreement).max(0.0);
+            }
         }
-        let tallies = (1..=FAR_LOOKS).filter_map(|strides| tally_at(f32::from(strides)));
-        tallies.filter(|tally| !tally.stream.joins(stream)).map(|tally| max(-tally.wishes.dot(way), 0.0)).sum()
+        readers.are_reading.select(oncoming, zero)
     }
 
     pub fn validate(&self) -> Result<(), Invalid> {
@@ -199,4 +247,10 @@ impl Traffic {
 #[inline(always)]
 fn storey(position: Vec3) -> i32 {
     floor_small(position.y * (1.0 / STOREY) + 0.5)
+}
+
+/// [`floor_small`] for each lane.
+#[inline(always)]
+fn whole<S: Simd>(numbers: f32x8<S>) -> u32x8<S> {
+    numbers.max(-4e6).min(4e6).floor().to_int::<i32x8<S>>().bitcast()
 }

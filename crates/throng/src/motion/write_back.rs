@@ -10,7 +10,7 @@ use super::outcome::Outcome;
 use super::{Report, Scene};
 use crate::agents::{Body, Flags, Kinematics, SteeringState};
 use crate::intent::{PASSED, Status};
-use crate::math::lanes::{each, LANES, Row, load, pack_directions, transpose};
+use crate::math::lanes::{LANES, Row, each, load, pack_directions, transpose};
 use crate::math::{Direction, prefetch_whole, vectorized};
 use crate::nav::Flow;
 

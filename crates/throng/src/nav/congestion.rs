@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::class::Node;
 use super::graph::Graph;
 use crate::error::{Invalid, require};
+use crate::id::AgentId;
 use crate::math::{is_length, max, min};
 
 /// The seconds between two surveys.
@@ -15,6 +16,10 @@ const STEP: f32 = 0.25;
 const WEIGHT: f32 = 1.3;
 const LEAST_COVER: f32 = 0.5;
 const LEAST_HEADWAY: f32 = 0.1;
+/// A jam of this many bodies counts in full, however large its sector is.
+const FULL_JAM: f32 = 40.0;
+/// A guard that stops walkers delays them as much as a detour of this many of their widths.
+const GUARD_DETOUR: f32 = 100.0;
 /// The share of the way that a delay rises or falls in a survey, towards what that found.
 const RISE: f32 = 0.25;
 const FALL: f32 = 0.2;
@@ -28,12 +33,25 @@ pub(crate) struct Straggler {
     pub headway: f32,
 }
 
+/// An agent that holds its ground, and has stopped a walker.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Guard {
+    pub id: AgentId,
+    pub node: Node,
+    /// That of the walker, in cells.
+    pub width: f32,
+}
+
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Queue {
     sector: u32,
     /// The time that crossing takes beyond the usual, as a multiple of that.
     delay: f32,
+    /// It goes on counting after the walkers have left, or they would turn back.
+    guard: Option<Guard>,
     /// Sums over the stragglers, during a survey.
+    #[serde(skip)]
+    count: f32,
     #[serde(skip)]
     area: f32,
     #[serde(skip)]
@@ -49,6 +67,22 @@ pub(crate) struct Congestion {
     pub version: u32,
 }
 
+impl Queue {
+    /// What the survey has found, in a sector of `size` cells.
+    fn present_delay(&self, size: f32) -> f32 {
+        let size = max(size, 64.0);
+        let mut delay = 0.0;
+        if self.area > 0.0 {
+            // In a large sector a jam takes up only part of the way across.
+            let room = min(size, max(self.area, FULL_JAM * self.area / self.count));
+            let cover = min(self.area / room, 1.0);
+            let slowness = self.area / max(self.headway, LEAST_HEADWAY * self.area);
+            delay = WEIGHT * max(cover - LEAST_COVER, 0.0) * slowness * (room / size).sqrt();
+        }
+        self.guard.map_or(delay, |guard| max(delay, GUARD_DETOUR * guard.width / size.sqrt()))
+    }
+}
+
 impl Congestion {
     /// What the cost of `sector` is multiplied by.
     #[inline]
@@ -60,8 +94,8 @@ impl Congestion {
     }
 
     #[inline]
-    pub(super) fn add(&mut self, graph: &Graph, straggler: &Straggler) {
-        let Some(sector) = graph.sector(straggler.node) else { return };
+    fn queue_at(&mut self, graph: &Graph, node: Node) -> Option<&mut Queue> {
+        let sector = graph.sector(node)?;
         if self.places.len() < graph.sectors.len() {
             self.places.resize(graph.sectors.len(), 0);
         }
@@ -70,25 +104,37 @@ impl Congestion {
             self.queues.push(Queue { sector, ..Queue::default() });
             *place = self.queues.len() as u32;
         }
-        let queue = &mut self.queues[*place as usize - 1];
-        queue.area += straggler.area;
-        queue.headway += straggler.area * straggler.headway;
+        Some(&mut self.queues[*place as usize - 1])
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, graph: &Graph, straggler: &Straggler) {
+        if let Some(queue) = self.queue_at(graph, straggler.node) {
+            queue.count += 1.0;
+            queue.area += straggler.area;
+            queue.headway += straggler.area * straggler.headway;
+        }
+    }
+
+    /// It counts at once. Returns whether its sector had none.
+    pub(super) fn add_guard(&mut self, graph: &Graph, guard: Guard) -> bool {
+        let Some(queue) = self.queue_at(graph, guard.node).filter(|queue| queue.guard.is_none()) else { return false };
+        queue.guard = Some(guard);
+        queue.delay = max(queue.delay, queue.present_delay(graph.sectors[queue.sector as usize].size as f32));
+        self.version = self.version.wrapping_add(1);
+        true
     }
 
     /// Ends a survey. A delay changes slowly, so that a crowd does not swing between two ways.
-    pub(super) fn finish_survey(&mut self, graph: &Graph) {
+    pub(super) fn finish_survey(&mut self, graph: &Graph, is_standing: impl Fn(&Guard) -> bool) {
         let mut has_changed = false;
         for queue in &mut self.queues {
-            let mut delay = 0.0;
-            if queue.area > 0.0 {
-                let size = graph.sectors[queue.sector as usize].size as f32;
-                let cover = min(queue.area / max(size, 64.0), 1.0);
-                let slowness = queue.area / max(queue.headway, LEAST_HEADWAY * queue.area);
-                delay = WEIGHT * max(cover - LEAST_COVER, 0.0) * slowness;
-            }
+            queue.guard = queue.guard.filter(&is_standing);
+            let delay = queue.present_delay(graph.sectors[queue.sector as usize].size as f32);
             let before = factor_of(queue.delay);
             queue.delay += (delay - queue.delay) * if delay > queue.delay { RISE } else { FALL };
             has_changed |= factor_of(queue.delay) != before;
+            queue.count = 0.0;
             queue.area = 0.0;
             queue.headway = 0.0;
             self.places[queue.sector as usize] = 0;
@@ -107,6 +153,7 @@ impl Congestion {
         for (place, queue) in (1..).zip(&self.queues) {
             require(self.places.get(queue.sector as usize) == Some(&place), "a queue is found by its sector")?;
             require(is_length(queue.delay), "a queue's delay is in range")?;
+            require(queue.guard.is_none_or(|guard| is_length(guard.width)), "a guard's width is in range")?;
         }
         Ok(())
     }

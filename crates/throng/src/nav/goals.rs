@@ -15,6 +15,8 @@ use crate::math::tree::Nearest;
 use crate::math::{Bounds, are_distinct, is_length, is_position};
 
 const MAX_TARGETS: usize = 1024;
+/// This many are searched sooner than their range is narrowed.
+const FEW_TARGETS: usize = 8;
 const MAX_POINTS: usize = 60_000;
 /// A goal that is in or beside a wall counts as standing on a floor this many metres away at most.
 const FLOOR_REACH: f32 = 1.0;
@@ -323,9 +325,17 @@ impl Goals {
     /// `range`, or less if no target beyond the `known` one can be better. That spares a search among many most of its work.
     #[inline]
     pub fn range_beside(&self, known: GoalId, team: u8, position: Vec3, range: f32) -> f32 {
+        if self.targets.len() <= FEW_TARGETS {
+            return range;
+        }
         let goal = &self[known];
-        let is_foremost = self.is_indexed && self.trees.of(u32::MAX).next().is_some_and(|tree| tree[0].priority == goal.priority);
-        if is_foremost && self.is_hunted(goal, team) { range.min(goal.position.distance(position) * 1.001 + 1e-3) } else { range }
+        let is_foremost =
+            self.is_indexed && self.trees.of(u32::MAX).next().is_some_and(|tree| tree[0].priority == goal.priority);
+        if is_foremost && self.is_hunted(goal, team) {
+            range.min(goal.position.distance(position) * 1.001 + 1e-3)
+        } else {
+            range
+        }
     }
 
     pub fn has_target_within(&self, position: Vec3, range: f32) -> bool {

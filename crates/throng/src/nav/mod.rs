@@ -35,7 +35,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use class::{Airspace, Class, Node};
-pub(crate) use congestion::{Congestion, SURVEY_PERIOD as CONGESTION_PERIOD, Straggler};
+pub(crate) use congestion::{Congestion, Guard, SURVEY_PERIOD as CONGESTION_PERIOD, Straggler};
 pub(crate) use field::Field;
 pub use floor_points::FloorPoints;
 pub(crate) use footing::way_to;
@@ -316,15 +316,25 @@ impl Nav {
     }
 
     /// Measures congestion anew, for the classes that heed it.
-    pub fn survey_congestion<'a>(&mut self, stragglers: impl Iterator<Item = &'a Straggler> + Clone) {
+    pub fn survey_congestion<'a>(
+        &mut self,
+        stragglers: impl Iterator<Item = &'a Straggler> + Clone,
+        is_standing: impl Fn(&Guard) -> bool,
+    ) {
         for Network { graph, congestion, .. } in &mut self.networks {
-            if graph.class.avoids_congestion && graph.is_ready() {
+            if graph.class.avoids_congestion && graph.is_ready() && graph.class.movement != Movement::Fly {
                 for straggler in stragglers.clone() {
                     congestion.add(graph, straggler);
                 }
-                congestion.finish_survey(graph);
+                congestion.finish_survey(graph, &is_standing);
             }
         }
+    }
+
+    /// Has the class of `group` avoid a guard, if it heeds congestion. Returns whether that is news.
+    pub fn add_guard(&mut self, group: &Group, guard: Guard) -> bool {
+        let Network { graph, congestion, .. } = &mut self.networks[group.graph];
+        graph.class.avoids_congestion && graph.is_ready() && congestion.add_guard(graph, guard)
     }
 
     /// One tick's work. `limit` is the most bytes that fields may take.

@@ -67,7 +67,8 @@ impl Ways {
         let Ok([aims_along, aims_across]) = self.aims.get_disjoint_mut([along, across]) else { return };
         for node in 0..COLUMNS {
             let (gap, from) = ((side - self.nodes[across][node]).abs(), self.nodes[along][node]);
-            let through = clamp(from + (anchor_along - from) * gap / max(gap + depth.abs(), 1e-6), low_along, high_along);
+            let through =
+                clamp(from + (anchor_along - from) * gap / max(gap + depth.abs(), 1e-6), low_along, high_along);
             let [near, far] = [through - from, anchor_along - through];
             let length = (near * near + gap * gap).sqrt() + (far * far + depth * depth + rise * rise).sqrt();
             let cost = beyond.rest + length * beyond.rate;

@@ -125,7 +125,11 @@ impl Patch {
         }
         if climbs && !data.walls.items.is_empty() {
             for (column, index) in data.walls.places() {
-                add(self, Cell { column: corner + offset(column), chunk, index: (index + data.floor_count()) as u32 }, None);
+                add(
+                    self,
+                    Cell { column: corner + offset(column), chunk, index: (index + data.floor_count()) as u32 },
+                    None,
+                );
             }
         }
     }

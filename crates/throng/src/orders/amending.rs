@@ -2,7 +2,7 @@
 
 use super::destinations::DRIFT;
 use super::queue::Urgency;
-use super::{Guidance, OrderContext, Waypoint};
+use super::{Guidance, MoveOrder, OrderContext, Waypoint};
 use crate::agents::Flags;
 use crate::math::{Purpose, Random};
 use crate::nav::Route;
@@ -70,7 +70,15 @@ impl OrderContext<'_> {
         let is_queuing = sector.is_some_and(|sector| network.congestion.factor(sector) >= QUEUE);
         let id = self.store.slots.id(slot).0;
         let is_due = || Random::new(self.settings.seed, Purpose::Review, id, self.tick).below(OCCASIONS) == 0;
-        if is_queuing && self.orders.moves[slot].ticket.is_none() && is_due() {
+        if is_queuing && is_due() {
+            self.seek_detour(slot);
+        }
+    }
+
+    /// Has an agent that follows a route ask for one that counts congestion.
+    pub fn seek_detour(&mut self, slot: u32) {
+        let is_free = |order: &MoveOrder| order.guidance == Guidance::Route && order.ticket.is_none();
+        if self.orders.moves.get(slot).is_some_and(is_free) {
             self.orders.moves[slot].seeks_detour = true;
             self.request_route(slot, Urgency::Review);
         }

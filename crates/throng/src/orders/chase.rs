@@ -24,7 +24,11 @@ pub(super) fn choose(situation: &Situation, body: &Body, steering: &SteeringStat
     let nearest = if body.flags.has(Flags::GONE | Flags::ASLEEP) || (unordered && !group.chases) {
         None
     } else if unordered {
-        goals.best_hunted(settings.team, body.position, goals.range_beside(steering.goal, settings.team, body.position, range))
+        goals.best_hunted(
+            settings.team,
+            body.position,
+            goals.range_beside(steering.goal, settings.team, body.position, range),
+        )
     } else {
         goals[body.order].enabled.then_some(body.order)
     };

@@ -8,7 +8,7 @@
 //! | `move_order`, `progress`, `destinations` | A move order's data, its life, and the points that several share |
 //! | `routing`, `planner`, `queue`, `route_validation` | Route requests, and checking routes after an edit |
 //! | `amending` | Changing a route under way, for a waypoint that drifts or a queue |
-//! | `march`, `march_path` | Keeping a formation's shape on the way |
+//! | `march` | Keeping a formation's shape on the way |
 //! | `posts` | Holding a post, and going back to it |
 //! | `follow`, `links` | Following a route, and riding a ladder or a jump |
 //! | `placement` | Putting an agent into the level, elsewhere, or out of it |
@@ -21,7 +21,6 @@ mod follow;
 mod formation;
 mod links;
 mod march;
-mod march_path;
 mod move_order;
 mod placement;
 mod planner;
@@ -41,6 +40,7 @@ pub(crate) use march::Marches;
 pub(crate) use move_order::{Guidance, Itinerary, MoveOrder, MoveOrders, Rank, Waypoint};
 pub use placement::Placed;
 pub(crate) use planner::Planner;
+pub(crate) use posts::guarded_node;
 pub(crate) use route_validation::RouteValidation;
 pub use send::{Destination, Order};
 pub use targets::Target;

@@ -2,13 +2,18 @@
 //!
 //! While it is braced it has no move order, and the waypoint in that order's place is its post.
 
-use glam::Vec3Swizzles;
+use glam::{Vec2, Vec3Swizzles};
 
 use super::{OrderContext, Waypoint};
-use crate::agents::Body;
+use crate::agents::{Body, Gait};
+use crate::level::Level;
+use crate::nav::{Guard, Node};
+use crate::spatial::Store;
 
 /// Within this many radii of its post it stays where it is.
 const NEAR_ENOUGH: f32 = 0.6;
+/// Those within this many body widths of the first walker that a guard stops look for another way too.
+const WARNED: f32 = 16.0;
 
 impl Waypoint {
     /// Whether it leads back to a post that is held.
@@ -17,7 +22,38 @@ impl Waypoint {
     }
 }
 
+/// The floor of an agent, if it holds a post or is held still there.
+pub(crate) fn guarded_node(store: &Store, level: &Level, slot: u32) -> Option<Node> {
+    let (body, steering) = store.get(slot);
+    level
+        .cell_at(body.position, steering.cell)
+        .filter(|_| body.is_firm() && steering.gait == Gait::Walk)
+        .map(Node::from)
+}
+
 impl OrderContext<'_> {
+    /// A walker is up against a `guard`. From now on its class counts that as congestion, and looks for another way.
+    pub fn avoid_guard(&mut self, walker: u32, guard: u32) {
+        let Some(node) = guarded_node(self.store, self.level, guard) else { return };
+        let (body, group) = (*self.store.body(walker), &self.groups[self.store.slots.group(walker)]);
+        let width = 2.0 * group.settings.radius;
+        let guard = Guard { id: self.store.slots.id(guard), node, width: width * self.level.frame.scale };
+        let mut walkers = vec![walker];
+        if self.nav.add_guard(group, guard) {
+            self.store.near(body.position.xz(), WARNED * width, |other, steering| {
+                if other.group == body.group && other.wish != Vec2::ZERO && steering.slot != walker {
+                    walkers.push(steering.slot);
+                }
+            });
+            for &slot in &walkers {
+                self.store.wake(slot);
+            }
+        }
+        for slot in walkers {
+            self.seek_detour(slot);
+        }
+    }
+
     /// Whether an agent holds a post, or is on its way back to one.
     pub fn has_post(&self, slot: u32) -> bool {
         let is_returning = self.orders.moves.get(slot).is_some_and(|order| order.waypoint.is_held_post());

@@ -26,11 +26,12 @@ impl OrderContext<'_> {
     /// Makes `waypoint` an agent's present one. Those that it has after that stay.
     pub(super) fn begin(&mut self, slot: u32, waypoint: Waypoint) {
         let drifts = self.is_drift(slot, &waypoint);
+        let marches_on = self.redirect_march(slot, &waypoint);
         let left = self.uncount(slot);
         let order = &mut self.orders.moves[slot];
         order.waypoint = waypoint;
         order.failure = None;
-        order.guidance = if drifts { order.guidance } else { Guidance::Waiting };
+        order.guidance = if drifts || marches_on { order.guidance } else { Guidance::Waiting };
         self.orders.moves.has_facings |= waypoint.rank.facing != Vec2::ZERO;
         let order = &self.orders.moves[slot];
         let body = self.store.wake(slot).0;
@@ -43,7 +44,7 @@ impl OrderContext<'_> {
         self.enlist(slot);
         if drifts {
             self.follow_drift(slot);
-        } else {
+        } else if !marches_on {
             self.set_out(slot);
         }
     }

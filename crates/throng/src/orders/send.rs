@@ -16,6 +16,8 @@ use crate::packing::to_postcard;
 const MAX_WAYPOINTS: usize = 1024;
 /// Places in a formation are this many radii apart, unless it says otherwise.
 const SPACING: f32 = 3.0;
+/// On a march they are at least this many.
+const TIGHTEST_MARCH: f32 = 2.1;
 
 /// Where agents are sent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -180,19 +182,24 @@ impl OrderContext<'_> {
         let columns = rows.columns as usize;
         let columns = if columns == 0 { (starts.len() - 1).isqrt() + 1 } else { columns.min(starts.len()) };
         let spacing = if rows.spacing == 0.0 { SPACING * widest.radius } else { rows.spacing };
-        let facing = self.facing_of(&rows, slots, &starts);
+        // Ranks whose bodies overlap would never be in place.
+        let spacing = if rows.keeps_shape { spacing.max(TIGHTEST_MARCH * widest.radius) } else { spacing };
+        let facing = self.facing_of(&rows, slots, &starts, spacing);
         let places = formation::arrange(self.level, class, &starts, (rows.center, facing), columns, spacing);
         let marchers = if rows.keeps_shape && slots.len() > 1 { slots.len() as u32 } else { 0 };
         let rank = Rank { facing, keeps_facing: rows.keeps_facing, marchers };
         Ok(Waypoints::Own(Waypoint { party: 1, formation, rank, ..common }, places))
     }
 
-    fn facing_of(&self, rows: &Formation, slots: &[u32], starts: &[Vec3]) -> Vec2 {
+    fn facing_of(&self, rows: &Formation, slots: &[u32], starts: &[Vec3], spacing: f32) -> Vec2 {
         let present = || formation::mean(slots.iter().map(|&slot| self.store.get(slot).1.kinematics.facing));
         let coming = || rows.center.xz() - formation::mean(starts.iter().copied());
         let given = rows.facing.xz().try_normalize();
         let kept = || rows.keeps_facing.then(|| present().try_normalize()).flatten();
-        given.or_else(kept).unwrap_or_else(|| coming().normalize_or(Vec2::NEG_Y))
+        // The way to a point in their midst changes with every step.
+        let last = || self.orders.moves.get(slots[0]).and_then(|order| order.waypoint.rank.facing.try_normalize());
+        let unchanged = || last().filter(|_| coming().length() < 2.0 * spacing);
+        given.or_else(kept).or_else(unchanged).unwrap_or_else(|| coming().normalize_or(Vec2::NEG_Y))
     }
 
     /// Gives the order to the agent at `place` among its slots.

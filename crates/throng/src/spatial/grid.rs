@@ -169,6 +169,14 @@ impl Grid {
             return visit(0..self.sorted());
         }
         let (first, width) = (self.key_of(low), size.x as u32);
+        let last = u64::from(first) + (size.y as u64 - 1) * u64::from(self.stride) + u64::from(width);
+        if width <= self.stride && last <= u64::from(self.no_key()) {
+            for line in 0..size.y as u32 {
+                let start = (first + line * self.stride) as usize;
+                visit(self.rows(start..start + width as usize));
+            }
+            return;
+        }
         let offsets = (0..size.y as u32).map(|line| line.wrapping_mul(self.stride) & self.mask);
         let lines = offsets.clone().flat_map(|offset| self.wrapped(first + offset, width));
         let lines = lines.filter(|keys| !keys.is_empty());

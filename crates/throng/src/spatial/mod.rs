@@ -5,6 +5,7 @@
 
 mod grid;
 mod movers;
+mod presence;
 mod query;
 mod resting;
 mod shapes;

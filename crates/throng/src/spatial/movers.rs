@@ -44,8 +44,7 @@ pub(crate) struct Movers {
     pub(super) order: Vec<u32>,
     /// The corners of the rows' extent at the last sort.
     extent: [Vec2; 2],
-    /// The most by which two rows' heights differed then. No result depends on this.
-    #[serde(skip)]
+    /// The most by which two rows' heights differed then.
     pub rise: f32,
     /// How often the cells' side is doubled. Where agents are few and far between, large cells keep neighbouring rows
     /// in the same part of the level, and fewer rows change places in each sort.
@@ -56,7 +55,15 @@ pub(crate) struct Movers {
 impl Clone for Movers {
     fn clone(&self) -> Self {
         let (bodies, steerings, grid) = (self.bodies.clone(), self.steerings.clone(), self.grid.clone());
-        Self { bodies, steerings, grid, extent: self.extent, doublings: self.doublings, ..Self::default() }
+        Self {
+            bodies,
+            steerings,
+            grid,
+            extent: self.extent,
+            rise: self.rise,
+            doublings: self.doublings,
+            ..Self::default()
+        }
     }
 }
 

@@ -1,8 +1,10 @@
 //! The buckets that hold resting and sleeping agents.
 
+use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*};
 use glam::{IVec2, Vec2, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
+use super::presence::Presence;
 use crate::agents::{Body, Column, Flags, Place, Slots, SteeringState};
 use crate::error::{Invalid, require};
 use crate::math::{Lookup, are_distinct, floor, is_length};
@@ -35,6 +37,9 @@ pub(crate) struct Resting {
     radii: [f32; TIERS],
     /// How many of the resting, and of the sleeping, are marked as waking.
     pub(super) waking: [usize; 2],
+    /// Of the first tier.
+    #[serde(skip)]
+    presence: Presence,
 }
 
 fn bucket_of(tier: usize, point: Vec2) -> IVec2 {
@@ -45,6 +50,11 @@ fn bucket_of(tier: usize, point: Vec2) -> IVec2 {
 fn key(tier: usize, bucket: IVec2) -> u64 {
     const BITS: u32 = (1 << 28) - 1;
     (tier as u64) << 56 | u64::from(bucket.y as u32 & BITS) << 28 | u64::from(bucket.x as u32 & BITS)
+}
+
+/// The low 28 bits of the bucket's x and z.
+fn corner_of(key: u64) -> IVec2 {
+    IVec2::new(key as i32, (key >> 28) as i32) & ((1 << 28) - 1)
 }
 
 fn tier_of(key: u64) -> usize {
@@ -73,6 +83,9 @@ impl Resting {
         }) as usize;
         let bucket = &mut self.buckets[index];
         slots.set_place(steering.slot, Place::Resting { bucket: index, row: bucket.bodies.len() });
+        if tier == 0 && bucket.bodies.is_empty() {
+            self.presence.count(corner_of(key), 1);
+        }
         bucket.key = key;
         bucket.bodies.push(body);
         bucket.steerings.push(steering);
@@ -96,6 +109,9 @@ impl Resting {
         if let Some(moved) = bucket.steerings.get(row) {
             slots.set_row(moved.slot, row);
         } else if row == 0 {
+            if tier == 0 {
+                self.presence.count(corner_of(bucket.key), -1);
+            }
             self.lookup.remove(std::mem::take(bucket).key);
             self.free.push(index as u32);
         }
@@ -107,6 +123,24 @@ impl Resting {
         removed
     }
 
+    /// Makes the searches of a world that is stepped quicker from now on.
+    pub fn index_presence(&mut self) {
+        if !self.presence.is_known() && self.counts[0] > 0 {
+            let occupied = self.buckets.iter().filter(|bucket| tier_of(bucket.key) == 0 && !bucket.bodies.is_empty());
+            self.presence = Presence::of(occupied.map(|bucket| corner_of(bucket.key)));
+        }
+    }
+
+    /// For eight points, whether an agent that is awake may rest with its body within `reach` of it.
+    #[inline(always)]
+    pub fn may_be_near<S: Simd>(&self, simd: S, [x, z]: [f32x8<S>; 2], reach: f32x8<S>) -> mask32x8<S> {
+        let reach = reach + self.radii[0];
+        let is_unsure = reach.simd_gt(0.49 / SCALES[0]) | mask32x8::splat(simd, self.counts[LARGE] > 0);
+        let x = ((x - reach) * SCALES[0]).floor().to_int::<i32x8<S>>();
+        let z = ((z - reach) * SCALES[0]).floor().to_int::<i32x8<S>>();
+        is_unsure | self.presence.may_have_in_squares(simd, x, z)
+    }
+
     /// Whether an agent that is small and awake rests in the bucket of `point`.
     #[inline(always)]
     pub fn is_occupied(&self, point: Vec2) -> bool {
@@ -116,10 +150,31 @@ impl Resting {
     /// Visits each bucket that may hold an agent whose body comes within `reach` of `center` on the ground plane,
     /// with a radius that no body in it exceeds.
     #[inline(always)]
-    pub fn near<'a>(&'a self, center: Vec2, reach: f32, sleepers: bool, mut visit: impl FnMut(&'a Bucket, f32)) {
-        for tier in (0..if sleepers { TIERS } else { ASLEEP }).filter(|&tier| self.counts[tier] > 0) {
-            let reach = reach + self.radii[tier];
-            let (low, high) = (bucket_of(tier, center - reach), bucket_of(tier, center + reach));
+    pub fn near<'a>(&'a self, center: Vec2, reach: f32, sleepers: bool, visit: impl FnMut(&'a Bucket, f32)) {
+        self.search([center; 2], |largest| reach + largest, if sleepers { TIERS } else { ASLEEP }, visit);
+    }
+
+    /// The same for those that are awake, and within `factor` times the distance at which a body of `radius` touches
+    /// them from inside a box.
+    #[inline(always)]
+    pub fn in_box<'a>(&'a self, corners: [Vec2; 2], radius: f32, factor: f32, visit: impl FnMut(&'a Bucket, f32)) {
+        self.search(corners, |largest| (radius + largest) * factor, ASLEEP, visit);
+    }
+
+    #[inline(always)]
+    fn search<'a>(
+        &'a self,
+        [min, max]: [Vec2; 2],
+        margin: impl Fn(f32) -> f32,
+        tiers: usize,
+        mut visit: impl FnMut(&'a Bucket, f32),
+    ) {
+        for tier in (0..tiers).filter(|&tier| self.counts[tier] > 0) {
+            let margin = margin(self.radii[tier]);
+            let (low, high) = (bucket_of(tier, min - margin), bucket_of(tier, max + margin));
+            if tier == 0 && !self.presence.may_have(low, high) {
+                continue;
+            }
             let size = high.as_i64vec2() - low.as_i64vec2() + 1;
             if size.x.saturating_mul(size.y) > 16 + self.buckets.len() as i64 {
                 self.buckets

@@ -99,7 +99,10 @@ impl Frame {
             culler: Culler::new(looks, eyes, masks, &self.padding),
             occlusion: &self.occlusion,
         };
-        world.runtime.workers.for_each_from_both_ends(self.pieces.iter_mut(), |piece| chooser.choose(piece, &runs, batches));
+        world
+            .runtime
+            .workers
+            .for_each_from_both_ends(self.pieces.iter_mut(), |piece| chooser.choose(piece, &runs, batches));
         self.totals.clear();
         self.totals
             .extend((0..batches).map(|batch| self.pieces.iter().map(|piece| piece.counts[batch]).sum::<usize>()));
@@ -156,11 +159,14 @@ impl Frame {
             }
         }
         let pieces = self.pieces.iter().zip(stretches.chunks_mut(self.totals.len().max(1)));
-        world.runtime.workers.for_each_from_both_ends(pieces.filter(|(piece, _)| !piece.picks.is_empty()), |(piece, stretches)| {
-            dispatch!(world.runtime.simd.level, simd => {
-                vectorized!(simd, { piece.gather::<BYTES, _>(simd, gatherer, &runs, stretches) })
-            });
-        });
+        world.runtime.workers.for_each_from_both_ends(
+            pieces.filter(|(piece, _)| !piece.picks.is_empty()),
+            |(piece, stretches)| {
+                dispatch!(world.runtime.simd.level, simd => {
+                    vectorized!(simd, { piece.gather::<BYTES, _>(simd, gatherer, &runs, stretches) })
+                });
+            },
+        );
     }
 
     /// Writes the batches of the last [`Self::sift`], each in no fixed order. The world must not have changed since.

@@ -141,7 +141,10 @@ impl<'a> Gatherer<'a> {
         let share = (luck >> 8).bitcast::<i32x8<S>>().to_float::<f32x8<S>>() * (1.0 / (1 << 24) as f32);
         let most = match self.scale_variation {
             Some(most) => f32x8::splat(simd, most),
-            None => load(simd, &map_lanes(bodies, |body| self.groups.get(body.group.index()).map_or(0.0, |look| look.scale_variation))),
+            None => load(
+                simd,
+                &map_lanes(bodies, |body| self.groups.get(body.group.index()).map_or(0.0, |look| look.scale_variation)),
+            ),
         };
         let mut scale = most * (share * 2.0 - 1.0) + 1.0;
         let mut flash = none;
@@ -182,14 +185,20 @@ impl<'a> Gatherer<'a> {
     }
 
     #[inline(always)]
-    fn scales_and_flashes(&self, bodies: [&Body; LANES], steerings: [&SteeringState; LANES], kept: u8) -> (Row, [u32; LANES]) {
+    fn scales_and_flashes(
+        &self,
+        bodies: [&Body; LANES],
+        steerings: [&SteeringState; LANES],
+        kept: u8,
+    ) -> (Row, [u32; LANES]) {
         let mut scales = [1.0; LANES];
         let mut flashes = [0; LANES];
         for lane in each(kept).map(|lane| lane % LANES) {
             if let Some(own) = self.instance_at(steerings[lane].slot) {
                 scales[lane] = own.dress.scale;
                 if own.flash.is_some() {
-                    flashes[lane] = self.flash_of(&self.looks.styles[self.groups[bodies[lane].group.index()].place], own);
+                    flashes[lane] =
+                        self.flash_of(&self.looks.styles[self.groups[bodies[lane].group.index()].place], own);
                 }
             }
         }

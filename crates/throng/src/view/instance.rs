@@ -192,8 +192,16 @@ mod tests {
         let floats = |get: fn(&Motion) -> f32| f32x8::load_array(simd, all.each_ref().map(get));
         let words = |get: fn(&Motion) -> u32| u32x8::load_array(simd, all.each_ref().map(get));
         let motions = Motions {
-            position: Wide3 { x: floats(|it| it.position.x), y: floats(|it| it.position.y), z: floats(|it| it.position.z) },
-            velocity: Wide3 { x: floats(|it| it.velocity.x), y: floats(|it| it.velocity.y), z: floats(|it| it.velocity.z) },
+            position: Wide3 {
+                x: floats(|it| it.position.x),
+                y: floats(|it| it.position.y),
+                z: floats(|it| it.position.z),
+            },
+            velocity: Wide3 {
+                x: floats(|it| it.velocity.x),
+                y: floats(|it| it.velocity.y),
+                z: floats(|it| it.velocity.z),
+            },
             facing: words(|it| pack_direction(it.facing)),
             last_facing: words(|it| pack_direction(it.last_facing)),
             up_or_slot: words(|it| it.up_or_slot),

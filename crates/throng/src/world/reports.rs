@@ -65,6 +65,9 @@ impl World {
             for slot in report.displaced.drain(..) {
                 orders.return_to_post(slot);
             }
+            for (slot, guard) in report.blockaded.drain(..) {
+                orders.avoid_guard(slot, guard);
+            }
             for slot in report.lost.drain(..) {
                 orders.rescue(slot);
             }

@@ -1,7 +1,8 @@
 //! What is measured a few times a second for agents to steer by: the targets' velocities, traffic and congestion.
 
 use super::{SavedState, World};
-use crate::nav::CONGESTION_PERIOD;
+use crate::nav::{CONGESTION_PERIOD, Guard};
+use crate::orders::guarded_node;
 use crate::time::{Tick, ticks};
 
 /// In seconds.
@@ -20,11 +21,20 @@ impl World {
             traffic.survey(&store.movers, groups);
         }
         if self.surveys_congestion() {
-            let reports = &mut self.scratch.motion.reports;
-            self.state.nav.survey_congestion(reports.iter().flat_map(|report| &report.stragglers));
-            for report in reports {
-                report.stragglers.clear();
-            }
+            self.survey_congestion();
+        }
+    }
+
+    fn survey_congestion(&mut self) {
+        let SavedState { store, nav, .. } = &mut self.state;
+        let reports = &mut self.scratch.motion.reports;
+        let is_standing = |guard: &Guard| {
+            let node = store.slots.find(guard.id).and_then(|slot| guarded_node(store, &self.level, slot));
+            node.is_some_and(|node| node.chunk == guard.node.chunk)
+        };
+        nav.survey_congestion(reports.iter().flat_map(|report| &report.stragglers), is_standing);
+        for report in reports {
+            report.stragglers.clear();
         }
     }
 

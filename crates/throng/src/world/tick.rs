@@ -111,6 +111,7 @@ impl World {
     /// which cannot be shared among threads, go on meanwhile. Returns the time that deciding took, and searching.
     fn decide_and_move(&mut self, workers: &Workers) -> [Duration; 2] {
         self.state.goals.index_targets();
+        self.state.store.resting.index_presence();
         let lists_stragglers = self.surveys_congestion();
         let level = &self.level;
         let SavedState { settings, tick, groups, store, goals, nav, traffic, orders, combat, .. } = &mut self.state;

@@ -39,8 +39,10 @@ fn a_fighter_lands_its_swings_on_an_agent_that_walks_away() {
     let victim = stage.spawn(GroupSettings { speed: 2.5, max_health: 1e4, ..dummy(0) }, [v(-40.0, 0.0, 0.0)]);
     stage.spawn(armed(1, AttackKind::Melee), [v(-43.0, 0.0, 0.0)]);
     stage.apply(Command::MoveTo { ids: victim.clone(), position: v(45.0, 0.0, 0.0) });
-    let hits = stage.gather(20.0, |events| events.damage.clone()).len();
-    assert!(hits >= 6, "{hits}");
+    // It swings once a second, until its leash ends the chase.
+    let ticks = stage.gather(20.0, |events| vec![[events.swings.len(), events.damage.len()]]);
+    let [swings, hits] = [0, 1].map(|kind| ticks.iter().map(|tick| tick[kind]).sum::<usize>());
+    assert!(hits == swings && hits >= 7, "{hits} of {swings}");
 }
 
 #[test]

@@ -64,7 +64,7 @@ fn a_queue_spills_to_a_gate_unless_its_group_is_told_not_to() {
         setup.group.avoids_congestion = false;
         let heedless = trials::two_doors(&setup);
         assert!(heeding.seconds <= 45.0 && heeding.gate_share > 0.5, "{heeding:?}");
-        assert!(heedless.seconds > 1.3 * heeding.seconds && heedless.gate_share < 0.4, "{heedless:?}");
+        assert!(heedless.seconds > 1.3 * heeding.seconds && heedless.gate_share < 0.3, "{heedless:?}");
     }
 }
 
@@ -140,5 +140,28 @@ fn pedestrians_slow_in_a_crowd_as_people_do() {
             [1.0, 2.0, 3.0].map(|density| trials::walking_speed(&setup, density)),
             [1.06, 0.61, 0.33],
         );
+    }
+}
+
+#[test]
+fn a_queue_spills_to_a_gate_on_a_flat_level_of_any_usual_cell_size() {
+    for cell_size in [0.25, 0.5, 1.0] {
+        let side = (128.0 / cell_size) as i32;
+        let is_floor = |cell: i32| {
+            let [x, z] = [cell % side, cell / side].map(|along| along as f32 * cell_size - 64.0);
+            !(4.0..6.0).contains(&x) || (4.0..6.0).contains(&z) || (24.0..32.0).contains(&z)
+        };
+        let costs = (0..side * side).map(|cell| is_floor(cell).into()).collect();
+        let grid = throng::Grid { origin: [-64.0; 2].into(), cell_size, size: [side; 2].into(), costs };
+        let mut world = throng::World::new();
+        world.set_level(throng::Level::flat(&grid, &Default::default()).unwrap());
+        let group = world.add_group(walker()).unwrap();
+        let ids = world.spawn(group, lattice([-35.0, 0.0, -10.0], 30, 900, 1.0)).unwrap().ids;
+        world.add_target(throng::Target::at(v(50.0, 0.0, 5.0))).unwrap();
+        for _ in 0..42 * 60 {
+            world.step();
+        }
+        let left = ids.iter().filter(|&&id| world.agent(id).unwrap().position.x < 6.0).count();
+        assert!(left <= 45, "{left} at cells of {cell_size} m");
     }
 }

@@ -202,9 +202,9 @@ fn crowds_move_and_settle_at_lower_rates_as_they_do_at_sixty() {
         let full = run(60, 60);
         for tick_rate in [60, 30, 20] {
             let own = run(tick_rate, 30);
-            // When the last of a pile stops stirring is largely chance. A packed crossing locks for longer at 20 Hz.
-            let slack = if name == "pile" || name == "crossroads" { 1.8 } else { 1.35 };
-            let is_alike = own.seconds < slack * full.seconds && own.overlap < full.overlap + 0.15;
+            // When the last of a pile stops stirring is largely chance.
+            let slack = if name == "pile" { 1.8 } else { 1.35 };
+            let is_alike = own.seconds < slack * full.seconds && own.overlap < full.overlap + 0.1;
             assert!(is_alike, "{name} at {tick_rate} Hz: {own:?} against {full:?}");
         }
     }

@@ -246,3 +246,54 @@ fn agents_that_are_turned_stay_so_and_bad_facings_turn_nobody() {
     stage.run(2.0);
     assert!(ids.iter().all(|&id| stage.agent(id).facing.z < -0.99));
 }
+
+#[test]
+fn a_march_that_is_ordered_again_and_again_gets_round_a_wall_and_then_stands() {
+    for ticks_between in [1, 7, 40] {
+        let mut stage = Stage::new(&Site::ground(90.0).block([-1.0, 0.0, -45.0], [1.0, 4.0, 15.0]));
+        let ids = ranks(&mut stage, walker());
+        let mut before = Vec::new();
+        for tick in 0..1800 {
+            if tick % ticks_between == 0 {
+                stage.apply(send(&ids, marching_to(v(30.0, 0.0, tick as f32 / 600.0)), Order::default()));
+            }
+            stage.run(1.0 / 60.0);
+            let points = stage.positions(&ids);
+            assert!(points.iter().all(|point| point.distance(middle(&points)) < 12.0), "{points:?}");
+            if tick == 1600 {
+                before = points;
+            }
+        }
+        let now = stage.positions(&ids);
+        assert!(middle(&now).distance(v(30.0, 0.0, 3.0)) < 0.6 && distortion(&before, &now) < 0.6, "{now:?}");
+    }
+}
+
+#[test]
+fn a_march_goes_round_friends_and_enemies_who_stand_and_forms_again() {
+    for team in [0, 1] {
+        let mut stage = Stage::new(&Site::ground(90.0));
+        let ids = ranks(&mut stage, walker());
+        let line =
+            stage.spawn(GroupSettings { team, chases: false, ..walker() }, lattice([0.0, 0.0, -6.0], 3, 45, 0.85));
+        stage.apply(Command::Hold(line));
+        stage.apply(send(&ids, marching_to(v(30.0, 0.0, 0.0)), Order::default()));
+        let mut went_through = std::collections::BTreeSet::<AgentId>::new();
+        arrive(&mut stage, &ids, 32.0, |world| {
+            let is_inside = |at: Vec3| (at.x - 0.85).abs() < 0.3 && at.z.abs() < 5.5;
+            went_through.extend(ids.iter().filter(|&&id| is_inside(world.agent(id).unwrap().position)));
+        });
+        assert!(went_through.len() <= 3, "{went_through:?}");
+        assert_formed(&stage, &ids, v(30.0, 0.0, 0.0), Vec3::X);
+    }
+}
+
+#[test]
+fn a_march_keeps_its_pace_however_close_its_places_are_asked_to_be() {
+    let mut stage = Stage::new(&Site::ground(90.0));
+    let ids = ranks(&mut stage, walker());
+    let mut rows = marching_to(v(30.0, 0.0, 0.0));
+    rows.spacing = 0.3;
+    stage.apply(send(&ids, rows, Order::default()));
+    arrive(&mut stage, &ids, 20.0, |_| {});
+}

@@ -102,3 +102,34 @@ fn a_guard_with_no_way_back_holds_where_it_has_landed() {
     stage.run(6.0);
     assert!(landed.y == 0.0 && stage.agent(guard[0]).position.distance(landed) < 0.3, "{landed}");
 }
+
+#[test]
+fn walkers_take_another_door_while_guards_plug_theirs_and_come_back_to_it_afterwards() {
+    // The larger party shares a field, and the smaller has routes.
+    for count in [80, 12] {
+        let wall = |site: Site, [from, to]: [f32; 2]| site.block([-0.5, 0.0, from], [0.5, 4.0, to]);
+        let mut stage =
+            Stage::new(&[[-40.0, -1.2], [1.2, 14.0], [17.0, 40.0]].into_iter().fold(Site::ground(80.0), wall));
+        let guards = stage.spawn(armed(0, AttackKind::None), lattice([0.0, 0.0, -0.8], 1, 3, 0.8));
+        stage.apply(Command::Hold(guards.clone()));
+        let send_party = |stage: &mut Stage, position| {
+            let ids = stage.spawn(armed(1, AttackKind::None), lattice([-30.0, 0.0, -3.0], 12, count, 1.0));
+            stage.apply(Command::MoveTo { ids: ids.clone(), position });
+            ids
+        };
+        let first = send_party(&mut stage, v(25.0, 0.0, 0.0));
+        stage.run(28.0);
+        let left = stage.positions(&first).iter().filter(|at| at.x < 0.0).count();
+        assert!(left <= 2, "{left} of {count}");
+
+        stage.apply(Command::Despawn([guards, first].concat()));
+        stage.run(12.0);
+        let second = send_party(&mut stage, v(25.0, 0.0, -2.0));
+        let mut farthest = 0.0_f32;
+        stage.run_until(12.0, |world| {
+            farthest = second.iter().map(|&id| world.agent(id).unwrap().position.z).fold(farthest, f32::max);
+            false
+        });
+        assert!(farthest < 13.0, "{farthest}");
+    }
+}

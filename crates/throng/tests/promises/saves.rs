@@ -69,7 +69,7 @@ fn lasting(world: &World) -> Vec<String> {
 #[test]
 fn the_durable_part_alone_gives_the_same_village_which_lives_on() {
     for tick in [5, 61, 150, 420, 777] {
-        let (saved, mut world) = (village_at(tick), on(&level()));
+        let (mut saved, mut world) = (village_at(tick), on(&level()));
         let loaded = world.load(&World::without_resume(&saved.save(b"mine")).unwrap()).unwrap();
         assert_eq!((loaded.exact, &loaded.notes[..]), (false, &b"mine"[..]));
         lasting(&world).into_iter().zip(lasting(&saved)).for_each(|(found, wanted)| assert_eq!(found, wanted));
@@ -83,8 +83,10 @@ fn the_durable_part_alone_gives_the_same_village_which_lives_on() {
             (stops, work) = (stops + world.events().waypoints.len(), work + world.events().completed.len());
             flowed |= world.stats().pipes_flowing > 0;
         }
-        // In the end raiders kill the patrol.
-        assert!((stops >= 3 || tick > 500) && work > 0 && flowed, "at {tick}: {stops} waypoints, {work} harvests");
+        // In the end raiders kill the patrol, in either world.
+        let own_stops: usize = (0..1000).map(|_| saved.step().waypoints.len()).sum();
+        assert!(own_stops >= 3 || tick > 150, "at {tick} the patrol is dead already");
+        assert!((stops >= 3 || own_stops < 3) && work > 0 && flowed, "at {tick}: {stops} waypoints, {work} harvests");
     }
 }
 

@@ -8,7 +8,7 @@ use crate::math::lift;
 use crate::nav::{Congestion, floor_of};
 
 /// A route is tried for congestion at points this many cells apart.
-const SAMPLE: f32 = 4.0;
+const SAMPLE: f32 = 2.0;
 
 impl Ground<'_> {
     /// Whether the middle of a body gets from `from` to `to` in a straight line, give or take `rise` in height.

@@ -31,10 +31,12 @@ pub(super) struct MarchPath {
     pub step: f32,
     before: f32,
     pub length: f32,
+    /// The samples before this one have their room. The rest are measured as the march comes near.
+    measured: usize,
 }
 
 /// The size of what marches.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Extent {
     /// The widest body's radius, and the distance of the farthest place from the line's end.
     pub radius: f32,
@@ -76,28 +78,36 @@ impl MarchPath {
             Sample { position, ahead, room: [OPEN; 2] }
         };
         let samples = positions.iter().enumerate().map(sample).collect();
-        let mut path = Self { samples, step, before: before as f32 * step, length: legs * step };
-        if let Some(ground) = ground {
-            path.measure(ground, extent);
-        }
-        path
+        Self { samples, step, before: before as f32 * step, length: legs * step, measured: 0 }
     }
 
-    pub fn measure(&mut self, ground: &Ground, extent: Extent) {
+    /// Measures the room as far ahead as it matters to ranks whose pivot is at `distance`, where that is not known yet.
+    pub fn measure(&mut self, ground: &Ground, extent: Extent, distance: f32) {
         let most = (2.0 * extent.reach).min(WIDEST);
-        for sample in &mut self.samples {
-            let room = |side: f32| ground.room(sample.position, sample.ahead.perp() * side, extent.radius, most);
-            sample.room = [room(-1.0), room(1.0)].map(|room| if room < most { room } else { OPEN });
-        }
-        let count = self.samples.len();
-        for (own, next) in
-            (1..count).map(|index| (index, index - 1)).chain((1..count).rev().map(|index| (index - 1, index)))
-        {
-            for side in 0..2 {
-                let funnelled = self.samples[next].room[side] + FUNNEL * self.step;
-                self.samples[own].room[side] = self.samples[own].room[side].min(funnelled);
+        let end = self.locate(distance + extent.reach + most / FUNNEL).0 + 2;
+        let narrowing = FUNNEL * self.step;
+        for index in self.measured..end {
+            let Sample { position, ahead, .. } = self.samples[index];
+            for (side, way) in [-ahead.perp(), ahead.perp()].into_iter().enumerate() {
+                let found = ground.room(position, way, extent.radius, most);
+                let behind = index.checked_sub(1).map_or(OPEN, |last| self.samples[last].room[side] + narrowing);
+                let mut room = behind.min(if found < most { found } else { OPEN });
+                self.samples[index].room[side] = room;
+                for earlier in self.samples[..index].iter_mut().rev() {
+                    room += narrowing;
+                    if earlier.room[side] <= room {
+                        break;
+                    }
+                    earlier.room[side] = room;
+                }
             }
         }
+        self.measured = self.measured.max(end);
+    }
+
+    /// After an edit, has the room measured again from `distance` on.
+    pub fn forget_room(&mut self, distance: f32) {
+        self.measured = self.measured.min(self.locate(distance).0);
     }
 
     /// Whether the route can still be walked from `distance` on.
@@ -138,6 +148,7 @@ impl MarchPath {
             is_position(sample.position) && sample.ahead.length() < 1.01 && sample.room.into_iter().all(is_length)
         };
         require(self.samples.len() >= 2 && self.samples.iter().all(is_possible), "a march's path lies in range")?;
+        require(self.measured <= self.samples.len(), "a march's path is measured no farther than it goes")?;
         require(
             self.step > 1e-4 && [self.step, self.before, self.length].into_iter().all(is_length),
             "a march's path has a length",
