@@ -22,6 +22,14 @@ const WALL_COST: f32 = 1.2;
 /// What leaving the chunk by a squeeze adds, in chunk sides. Walls push a body back from there, so it is a last resort.
 const TIGHT_EXIT: f32 = 2.0;
 
+/// A drop between two nodes of one sector.
+#[derive(Clone, Copy)]
+struct Ledge {
+    top: u32,
+    way: usize,
+    foot: u32,
+}
+
 /// The working memory of one thread.
 #[derive(Default)]
 pub(super) struct Solver {
@@ -37,8 +45,7 @@ pub(super) struct Solver {
     steps: Vec<f32>,
     /// The node from which each exit leaves, in the order of the entries beyond them.
     entrances: Vec<u32>,
-    /// Drops within a sector, as (to, from).
-    drops: Vec<(u32, u32)>,
+    drops: Vec<Ledge>,
     /// The nodes at which a passage leads on, with the distance by it and its bits.
     boardings: Vec<(u32, f32, u8)>,
     frontier: Buckets,
@@ -142,7 +149,7 @@ impl Solver {
             let link = &mut self.patch.links[exit.from as usize][exit.way];
             if from == to {
                 *link = exit.to.index;
-                self.drops.push((exit.to.index, exit.from));
+                self.drops.push(Ledge { top: exit.from, way: exit.way, foot: exit.to.index });
             } else if let Some(beyond) = chart.leads_on(from, to) {
                 let tight = exit.footing == Footing::Tight && !exit.drop;
                 let edge = exit.drop || exit.footing == Footing::Wall;
@@ -220,6 +227,7 @@ impl Solver {
             let links = self.patch.links[node];
             let around = links.map(|next| self.distances[next as usize]);
             let distance = min(self.seeds[node], arrival(around, self.costs[node]));
+            debug_assert!(distance.is_finite(), "a node is queued by a neighbour that it can step to");
             if let Some(boarding) =
                 self.boardings.iter().find(|boarding| (boarding.0, boarding.1) == (node as u32, distance))
             {
@@ -235,14 +243,17 @@ impl Solver {
             for (way, &next) in links.iter().enumerate() {
                 new |= u32::from(self.steps[next as usize] > 0.0) << way;
             }
+            // The front goes up a drop, and never down it.
+            for drop in 0..self.drops.len() {
+                let Ledge { top, way, foot } = self.drops[drop];
+                new &= !(u32::from(top == node as u32) << way);
+                if foot == node as u32 {
+                    self.enqueue(top, distance);
+                }
+            }
             while new != 0 {
                 self.enqueue(links[new.trailing_zeros() as usize], distance);
                 new &= new - 1;
-            }
-            for drop in 0..self.drops.len() {
-                if self.drops[drop].0 == node as u32 {
-                    self.enqueue(self.drops[drop].1, distance);
-                }
             }
         }
     }
@@ -273,7 +284,7 @@ impl Solver {
             bits = select_unpredictable(fall > steepest, theirs, bits);
             steepest = max(fall, steepest);
         }
-        if self.drops.iter().any(|&(to, from)| from == node as u32 && self.distances[to as usize] < distance) {
+        if self.drops.iter().any(|drop| drop.top == node as u32 && self.distances[drop.foot as usize] < distance) {
             edge = Flow::EDGE;
         }
         Flow { direction: Direction::new(unit(Vec3::new(slope[0], slope[2], slope[1]))), bits: bits | edge }

@@ -36,6 +36,9 @@ impl OrderContext<'_> {
     pub fn avoid_guard(&mut self, walker: u32, guard: u32) {
         let Some(node) = guarded_node(self.store, self.level, guard) else { return };
         let (body, group) = (*self.store.body(walker), &self.groups[self.store.slots.group(walker)]);
+        if !group.settings.avoids_congestion {
+            return;
+        }
         let width = 2.0 * group.settings.radius;
         let guard = Guard { id: self.store.slots.id(guard), node, width: width * self.level.frame.scale };
         let mut walkers = vec![walker];

@@ -202,6 +202,29 @@ fn a_march_follows_a_point_that_moves_on_every_tick() {
 }
 
 #[test]
+fn one_that_a_new_order_leaves_out_of_a_march_goes_on_to_its_own_place() {
+    let mut stage = Stage::new(&Site::ground(90.0));
+    let mut ids = ranks(&mut stage, walker());
+    stage.apply(send(&ids, marching_to(v(0.0, 0.0, 0.0)), Order::default()));
+    ids.extend(stage.spawn(walker(), [v(-34.0, 0.0, 0.0)]));
+    stage.run(2.0);
+    stage.apply(send(&ids[1..], marching_to(v(9.0, 0.0, 0.0)), Order::default()));
+    arrive(&mut stage, &ids, 40.0, |_| {});
+}
+
+#[test]
+fn a_march_that_is_sent_on_over_a_drop_takes_it() {
+    let site = Site::ground(90.0).block([-40.0, 0.0, -12.0], [0.0, 1.5, 12.0]);
+    let mut stage = Stage::new(&site);
+    let ids = stage.spawn(walker(), lattice([-32.25, 1.5, -5.25], 4, 32, SPACING));
+    stage.apply(send(&ids, marching_to(v(-4.0, 1.5, 0.0)), Order::default()));
+    stage.run(2.0);
+    stage.apply(send(&ids, marching_to(v(5.0, 0.0, 0.0)), Order::default()));
+    arrive(&mut stage, &ids, 40.0, |_| {});
+    assert!(stage.positions(&ids).iter().all(|at| at.y < 0.1));
+}
+
+#[test]
 fn a_march_that_fights_on_the_way_goes_on_afterwards() {
     let mut stage = Stage::new(&Site::ground(90.0));
     let ids = ranks(&mut stage, armed(0, AttackKind::Melee));

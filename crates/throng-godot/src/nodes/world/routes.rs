@@ -84,8 +84,10 @@ impl ThrongWorldND {
     /// make a square, and with 0 [param spacing] they stand three radii apart. Places in or behind walls are left out,
     /// and the rows go on farther instead.
     ///
-    /// The rows face along [param facing]. With zero they face the way that the group comes, or with
-    /// [constant MOVE_KEEP_FACING] the way that it faces now. [constant MOVE_KEEP_SHAPE] keeps the ranks on the way.
+    /// The rows face along [param facing]. With zero they face the way that the group comes. They keep the way that it
+    /// faces now if it moves less than two places, or with [constant MOVE_KEEP_FACING].
+    ///
+    /// [constant MOVE_KEEP_SHAPE] keeps the ranks on the way. The spacing is then at least 2.1 radii.
     #[func]
     #[allow(clippy::too_many_arguments, reason = "a released method grows by optional arguments")]
     fn move_in_formation(

@@ -26,7 +26,13 @@ impl OrderContext<'_> {
         if self.orders.moves[guide.slot].guidance == Guidance::March {
             self.set_out(guide.slot);
         }
-        let Some(mut points) = self.way_ahead(guide.slot) else { return };
+        let Some(mut points) = self.way_ahead(guide.slot) else {
+            // The new way has a link or a drop, which each member takes by itself.
+            if self.orders.moves[guide.slot].guidance == Guidance::Route && march.column.take().is_some() {
+                self.dismiss(march);
+            }
+            return;
+        };
         let Some(pivot) = middlemost(&march.members, |member| self.place_of(member)).map(|own| self.place_of(&own))
         else {
             return;

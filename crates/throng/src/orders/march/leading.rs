@@ -102,7 +102,9 @@ impl OrderContext<'_> {
         let (position, goal) = (body.position, steering.goal);
         let is_led = self.orders.moves[slot].guidance == Guidance::March;
         let is_able = !body.flags.has(Flags::HELD | Flags::ASLEEP | Flags::CARRIED) && steering.gait != Gait::Fall;
-        if !is_able || !(is_led || (looks && member.falls < MOST_FALLS)) {
+        // The next column may be waiting for this member's route.
+        let is_awaited = || self.orders.moves[slot].ticket.is_some() && self.is_outdated(column);
+        if !is_able || !(is_led || (looks && member.falls < MOST_FALLS && !is_awaited())) {
             return None;
         }
         let offset = layout.turn.rotate(member.offset) + Vec2::X * column.progress;
@@ -152,7 +154,8 @@ impl OrderContext<'_> {
         let (body, radius) = (self.store.body(member.slot), self.settings_of(member.slot).radius);
         let order_id = self.orders.moves[member.slot].waypoint.order_id;
         let beyond = offset + Vec2::X * (FORESIGHT * radius).min(column.path.length - column.progress);
-        let (from, to) = (body.position.xz(), column.path.station(beyond, layout.flanks).xz());
+        let from = body.position.xz();
+        let to = from.move_towards(column.path.station(beyond, layout.flanks).xz(), 2.0 * FORESIGHT * radius);
         let is_in_the_way = |other: &Body, steering: &SteeringState| {
             let theirs = &self.groups[other.group].settings;
             let share =

@@ -80,6 +80,13 @@ struct Build {
     widest: u32,
 }
 
+impl March {
+    /// The column, if there is one and `slot` is in it.
+    fn column_of(&self, slot: u32) -> Option<&Column> {
+        self.column.as_ref().filter(|_| self.members.binary_search_by_key(&slot, |member| member.slot).is_ok())
+    }
+}
+
 impl Marches {
     pub(super) fn validate(&self, moves: &MoveOrders) -> Result<(), Invalid> {
         for march in self.0.values() {
@@ -96,7 +103,8 @@ impl Marches {
                 require(is_in_range, "a march lies in range")?;
                 let Build { extent, speed, widest } = column.build;
                 let has_size = extent.radius > 0.0 && [extent.radius, extent.reach, speed].into_iter().all(is_length);
-                require(has_size && (widest as usize) < moves.all.len(), "a march's build is in range")?;
+                require(has_size && march.column_of(widest).is_some(), "a march's build is in range")?;
+                require(march.members.is_sorted_by(|a, b| a.slot < b.slot), "a column's members are in order")?;
                 column.path.validate()?;
             }
         }
@@ -105,20 +113,21 @@ impl Marches {
 }
 
 impl OrderContext<'_> {
-    /// Whether `next` is an order to the march that an agent is in, with an end so near that its path is still of use.
-    /// The march then passes to that order, so a script may move its end on every tick.
+    /// Passes an agent's march to the order of `next`, if that ends so near that the path is still of use. So a script
+    /// may move the end on every tick. Returns whether the march goes on leading the agent.
     pub(in crate::orders) fn redirect_march(&mut self, slot: u32, next: &Waypoint) -> bool {
         let order = &self.orders.moves[slot];
         let (last, marches) = (order.waypoint, &mut self.orders.marches.0);
         let is_alike = last.rank.marchers == next.rank.marchers && last.rank.keeps_facing == next.rank.keeps_facing;
-        if order.guidance != Guidance::March || !is_alike {
+        if !is_alike {
             return false;
         }
+        let is_led = order.guidance == Guidance::March;
         if let Some(march) = marches.get(&next.order_id) {
-            return march.column.is_some() && march.members.binary_search_by_key(&slot, |member| member.slot).is_ok();
+            return is_led && march.column_of(slot).is_some();
         }
         let is_near = |column: &Column| column.pivot.distance(next.position) <= DRIFT + column.build.extent.reach;
-        if !marches.get(&last.order_id).is_some_and(|march| march.column.as_ref().is_some_and(is_near)) {
+        if !marches.get(&last.order_id).and_then(|march| march.column_of(slot)).is_some_and(is_near) {
             return false;
         }
         let Some(mut march) = marches.remove(&last.order_id) else { return false };
@@ -127,7 +136,7 @@ impl OrderContext<'_> {
             column.is_stale = true;
         }
         marches.insert(next.order_id, march);
-        true
+        is_led
     }
 
     /// Adds an agent to the march of its new waypoint, if that has one.
@@ -165,6 +174,7 @@ impl OrderContext<'_> {
     /// Moves every march on by a tick.
     pub fn advance_marches(&mut self) {
         let mut marches = std::mem::take(&mut self.orders.marches);
+        self.release_left_out(&marches);
         marches.0.retain(|&order_id, march| {
             let count = march.members.len();
             march.members.retain(|member| self.is_marching(member.slot, order_id));
@@ -181,6 +191,19 @@ impl OrderContext<'_> {
             goes_on
         });
         self.orders.marches = marches;
+    }
+
+    /// Lets those go on by themselves whose march has passed to an order that leaves them out.
+    fn release_left_out(&mut self, marches: &Marches) {
+        for (&order_id, march) in marches.0.iter().filter(|(_, march)| march.column.as_ref().is_some_and(|c| c.is_stale)) {
+            for &Member { slot, .. } in &march.members {
+                let order = &self.orders.moves[slot];
+                let own = order.waypoint.order_id;
+                if order.guidance == Guidance::March && own != order_id && !marches.0.contains_key(&own) {
+                    self.set_out(slot);
+                }
+            }
+        }
     }
 
     fn is_outdated(&self, column: &Column) -> bool {
