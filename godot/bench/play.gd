@@ -55,6 +55,8 @@ func _initialize() -> void:
 	await process_frame
 	_demo = (load("res://demos/horde/horde.tscn") as PackedScene).instantiate()
 	root.add_child(_demo)
+	# The script's spawns need room beyond the demo's own count.
+	_demo.world.max_agents *= 2
 	# Laying out its text is none of Throng's time.
 	_demo.hud.process_priority = Last.PRIORITY + 1
 	if "--blocking" in OS.get_cmdline_user_args():

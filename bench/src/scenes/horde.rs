@@ -89,6 +89,12 @@ fn script(script: &mut Script, tick: u64) {
             let region = Bounds::of([Vec3::new(-3.0, -1.0, -3.0), Vec3::new(3.0, 4.0, 3.0)]);
             script.apply(Command::Edit(Edit::Rebake { region, geometry }));
         }
+        535 => {
+            let (geometry, region) =
+                (town().geometry, Bounds::of([Vec3::new(0.0, -1.0, -3.0), Vec3::new(3.0, 4.0, 3.0)]));
+            let columns = script.world().level().expect("it has a level").rasterize(Edit::Rebake { region, geometry });
+            script.apply(Command::Edit(columns.expect("the region is in the level")));
+        }
         550 => script.place(2, obstacle([-2.0, 0.0, 14.0], [2.0, 2.0, 18.0])),
         570 => script.change_target("sniper", |target| target.enabled = false),
         590 => script.change_group("walkers", |settings| settings.radius = 0.5),

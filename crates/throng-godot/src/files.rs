@@ -1,10 +1,9 @@
 //! Reading and writing saves and replays.
 
-use std::fs::{self, File};
-use std::io::Write;
-
 use godot::classes::file_access::ModeFlags;
-use godot::classes::{FileAccess, ProjectSettings};
+use godot::classes::{DirAccess, FileAccess};
+use godot::global::{Error as Code, error_string};
+use godot::obj::EngineEnum;
 use godot::prelude::*;
 
 pub fn read(path: &GString) -> Result<PackedByteArray, String> {
@@ -16,13 +15,28 @@ pub fn read(path: &GString) -> Result<PackedByteArray, String> {
     Ok(file.get_buffer(length))
 }
 
-/// Whatever happens meanwhile, the file then holds either all of `bytes` or what it held before.
+/// If the game crashes meanwhile, the file holds either all of `bytes` or what it held before.
 pub fn write(path: &GString, bytes: &[u8]) -> Result<(), String> {
-    let whole = ProjectSettings::singleton().globalize_path(path).to_string();
-    let partial = format!("{whole}.{}.tmp", std::process::id());
-    let written = File::create(&partial).and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all()));
-    written.and_then(|()| fs::rename(&partial, &whole)).map_err(|error| {
-        _ = fs::remove_file(&partial);
-        format!("{path} cannot be written: {error}")
-    })
+    let partial = GString::from(&format!("{path}.{}.tmp", std::process::id()));
+    let mut code = write_new(&partial, bytes);
+    if code == Code::OK {
+        code = DirAccess::rename_absolute(&partial, path);
+    }
+    if code == Code::OK {
+        return Ok(());
+    }
+    if FileAccess::file_exists(&partial) {
+        DirAccess::remove_absolute(&partial);
+    }
+    Err(format!("{path} cannot be written: {}", error_string(code.ord().into())))
+}
+
+fn write_new(path: &GString, bytes: &[u8]) -> Code {
+    let Some(mut file) = FileAccess::open(path, ModeFlags::WRITE) else { return FileAccess::get_open_error() };
+    let is_stored = file.store_buffer(&PackedByteArray::from(bytes));
+    file.flush();
+    // A full disk may show only in the length.
+    let is_whole = is_stored && file.get_length() == bytes.len() as u64;
+    file.close();
+    if is_whole { Code::OK } else { Code::ERR_FILE_CANT_WRITE }
 }

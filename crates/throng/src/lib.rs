@@ -68,8 +68,8 @@ pub use glam;
 pub use id::{AgentId, GroupId, PipeId, ProjectileId, SiteId, TargetId, TowerId};
 pub use intent::Status;
 pub use level::{
-    BakeProgress, BakeSettings, Edit, Fixture, Geometry, Grid, Level, LevelStats, Link, LinkKind, Passes, Role,
-    Triangle, Zone, shapes,
+    BakeProgress, BakeSettings, Columns, Edit, Fixture, Geometry, Grid, Level, LevelStats, Link, LinkKind, Passes,
+    Role, Triangle, Zone, shapes,
 };
 pub use math::{Bounds, SimdLevel};
 pub use nav::FloorPoints;

@@ -5,9 +5,10 @@ use throng::{FloorPoints, Level};
 
 use crate::prelude::*;
 
-/// A level's largest connected floor, which is slow to find.
+/// A level's largest connected floor, which is slow to find, and the last other one that was asked for.
 pub struct Floor {
     points: FloorPoints,
+    other: Option<FloorPoints>,
     /// The space that the level was in.
     pub space: Space,
 }
@@ -17,12 +18,19 @@ impl Floor {
     pub fn find(known: Option<Self>, level: &Level, space: Space) -> Result<Self, String> {
         match known.filter(|known| known.points.revision() == level.revision() && known.space == space) {
             Some(known) => Ok(known),
-            None => Ok(Self { points: space.explained(FloorPoints::new(level))?, space }),
+            None => Ok(Self { points: space.explained(FloorPoints::new(level))?, other: None, space }),
         }
     }
 
-    pub fn sample(&self, count: u32, seed: i64) -> Result<Vec<Vec3>, String> {
-        self.space.explained(self.points.sample(count as usize, seed as u64))
+    /// Points of the floor that `point` is on, or with none of the largest.
+    pub fn sample(&mut self, count: u32, seed: i64, point: Option<Vec3>) -> Result<Vec<Vec3>, String> {
+        if let Some(point) = point
+            && let Some(found) = self.space.explained(self.other.as_ref().unwrap_or(&self.points).other_at(point))?
+        {
+            self.other = Some(found);
+        }
+        let points = point.and(self.other.as_ref()).unwrap_or(&self.points);
+        self.space.explained(points.sample(count as usize, seed as u64))
     }
 
     /// In the scene's units.

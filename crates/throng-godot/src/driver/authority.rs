@@ -1,5 +1,6 @@
 //! Who decides what happens in a world, and the one way into its simulation.
 
+use throng::glam::Vec3;
 use throng::net::{Client, Host};
 use throng::{AgentId, Command, Error, Outcome, Recorder, World};
 
@@ -102,6 +103,7 @@ impl Driver {
 
     /// If the command is queued and then refused, the error names the script's `call`.
     pub(super) fn apply_for(&mut self, call: &str, command: Command) -> Result<Outcome, String> {
+        self.send_removals();
         let policy = command.policy();
         if self.sim.is_away() {
             let is_shot = matches!(command, Command::Fire(..));
@@ -150,7 +152,15 @@ impl Driver {
 
     /// Applies a spawn or a teleport for `caller`, with one error for all that it refuses.
     pub(super) fn place(&mut self, caller: &Node, call: &str, command: Command) -> Option<Vec<AgentId>> {
+        let farthest = match &command {
+            Command::Spawn { positions, .. } => farthest(positions.iter().copied()),
+            Command::Teleport(moves) => farthest(moves.iter().map(|&(_, position)| position)),
+            _ => None,
+        };
         let Outcome::Placed(placed) = report(caller, call, self.apply_for(call, command))? else { return None };
+        if let Some((&id, position)) = farthest.and_then(|(place, position)| Some((placed.ids.get(place)?, position))) {
+            self.check_range(id, position);
+        }
         if let Some(reason) = &placed.reason {
             let reason = self.space.explain(reason);
             let error = match placed.ids.len() {
@@ -171,4 +181,9 @@ impl Driver {
     pub fn is_authority(&self) -> bool {
         !self.follows() && !self.wants_a_host()
     }
+}
+
+/// The position with the largest coordinate, and its place.
+fn farthest(positions: impl Iterator<Item = Vec3>) -> Option<(usize, Vec3)> {
+    positions.enumerate().max_by_key(|(_, position)| position.abs().max_element().to_bits())
 }

@@ -18,6 +18,8 @@ pub(super) struct Keys {
     owners: BTreeMap<InstanceId, i32>,
     /// Those that the last save did not have.
     pub added: Vec<String>,
+    /// The obstacles, links and zones that have a key and are not in the level.
+    pub disabled: BTreeSet<InstanceId>,
 }
 
 impl Keys {
@@ -54,6 +56,7 @@ impl Keys {
 
     fn take(&mut self, node: InstanceId) -> Option<String> {
         self.owners.remove(&node);
+        self.disabled.remove(&node);
         if let Some((stem, number)) = self.reused.remove(&node) {
             self.next.entry(stem).and_modify(|next| *next = number.min(*next));
         }
@@ -95,6 +98,7 @@ impl Driver {
 
     /// Gives `node` its key, and what the simulation has under that. Returns whether it is yet to be added there.
     pub(super) fn give_key(&mut self, node: InstanceId) -> bool {
+        self.send_removals();
         let handle = live::<Node>(Some(node)).and_then(|node| self.sim.keyed(&self.keys.give(&node)));
         !handle.is_some_and(|handle| self.attach(node, handle)) && !self.follows()
     }
@@ -109,7 +113,14 @@ impl Driver {
 
     pub(super) fn remove_key(&mut self, node: InstanceId) {
         if let Some(key) = self.keys.take(node) {
-            self.send("removing a node", Command::SetKey(key, None));
+            self.send_removal(Command::SetKey(key, None));
+        }
+    }
+
+    /// `node` keeps its key, and the simulation no longer has anything under it.
+    pub(super) fn unbind_key(&mut self, node: InstanceId) {
+        if let Some(key) = self.keys.of_node.get(&node).cloned() {
+            self.send("disabling a node", Command::SetKey(key, None));
         }
     }
 
@@ -195,7 +206,9 @@ impl Driver {
         registry.next_fixture_key = self.sim.next_fixture_key();
         self.keys.added.clear();
         for (key, node) in self.keys.nodes.clone() {
-            if !self.sim.keyed(&key).is_some_and(|handle| self.attach(node, handle)) {
+            if !self.sim.keyed(&key).is_some_and(|handle| self.attach(node, handle))
+                && !self.keys.disabled.contains(&node)
+            {
                 self.keys.added.push(key);
             }
         }

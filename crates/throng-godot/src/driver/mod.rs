@@ -6,6 +6,7 @@
 //! What emits signals or has members rejoin is a free function of a [`WorldHandle`], since nothing may be borrowed
 //! meanwhile.
 
+mod advice;
 mod authority;
 mod background;
 mod calls;
@@ -26,6 +27,7 @@ mod site_nodes;
 mod site_options;
 mod swaps;
 mod sync;
+mod threads;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -43,6 +45,7 @@ pub use saves::{load_from_file, load_state, take_over};
 pub use sharing::{Notice, Packet, Role};
 pub use site_nodes::{SiteLink, SiteUpdate, follow_site_parents};
 pub use sync::{Mover, PropSample};
+pub use threads::{is_foreign, refuses_thread};
 use throng::{AgentId, Runner, World};
 
 use crate::prelude::*;
@@ -74,6 +77,7 @@ pub struct Driver {
     /// Whether time has passed since then in which something moves.
     has_moved: bool,
     monitors: monitors::Monitors,
+    advice: advice::Advice,
 }
 
 impl Driver {
@@ -100,6 +104,7 @@ impl Driver {
             changed: false,
             has_moved: false,
             monitors: Default::default(),
+            advice: Default::default(),
         }
     }
 
@@ -133,6 +138,8 @@ impl Driver {
     }
 
     pub fn enter_tree(&mut self) {
+        self.send_removals();
+        self.registry.removals = None;
         self.connect_frames();
         self.add_monitors();
     }
@@ -141,6 +148,7 @@ impl Driver {
         self.finish_tick();
         self.disconnect_frames();
         self.remove_monitors();
+        self.put_off_removals();
     }
 
     /// Shows a refusal as an engine error that names the world and the `call` that was refused.

@@ -46,6 +46,8 @@ pub(super) struct Registry {
     pub props: Vec<InstanceId>,
     /// The count of resources' edits when the projectiles and towers were last read.
     pub combat_edits: u64,
+    /// Once the world has left the tree, the removals that have not been sent. Usually it is freed before they matter.
+    pub removals: Option<Vec<Command>>,
 }
 
 impl Registry {
@@ -246,6 +248,7 @@ impl Driver {
     }
 
     pub fn register_fixture(&mut self, node: InstanceId, fixture: Fixture) -> Result<(), String> {
+        self.keys.disabled.remove(&node);
         let is_new = !self.registry.fixtures.contains_key(&node) && self.give_key(node);
         let present = self.registry.fixtures.get(&node).and_then(|&key| self.sim.fixture(key));
         if is_new || present.is_some_and(|present| *present.0 != fixture) {
@@ -276,10 +279,45 @@ impl Driver {
         if let Some(source) = self.target_id(node).and_then(|id| self.sim.target_source(id).ok()) {
             self.registry.sources.remove(&source);
         }
-        if let Some(command) = self.registry.remove(node) {
-            self.send("removing a node", command);
+        match self.registry.remove(node) {
+            Some(command @ (Command::Edit(_) | Command::RemoveTarget(_))) => self.send_removal(command),
+            Some(command) => {
+                self.send("removing a node", command);
+            }
+            None => {}
         }
         self.remove_key(node);
+    }
+
+    /// Takes the fixture of `node` out of the level. The node keeps its key, so that it hears of a load that has it.
+    pub fn disable_fixture(&mut self, node: InstanceId) {
+        self.give_key(node);
+        self.set_breakable(node, false);
+        self.keys.disabled.insert(node);
+        if let Some(key) = self.registry.fixtures.remove(&node) {
+            self.send("disabling a node", Command::Edit(Edit::Fixture { key, fixture: None }));
+            self.unbind_key(node);
+        }
+    }
+
+    /// From now until it enters the tree, removals wait for the next command or tick.
+    pub fn put_off_removals(&mut self) {
+        self.registry.removals.get_or_insert_default();
+    }
+
+    pub(super) fn send_removal(&mut self, command: Command) {
+        match &mut self.registry.removals {
+            Some(removals) => removals.push(command),
+            None => {
+                self.send("removing a node", command);
+            }
+        }
+    }
+
+    pub(super) fn send_removals(&mut self) {
+        for command in self.registry.removals.as_mut().map(std::mem::take).unwrap_or_default() {
+            self.send("removing a node", command);
+        }
     }
 
     /// Changes the pixels in a metre, with the levels staying where they are in pixels. Unless nothing has changed, it

@@ -6,7 +6,7 @@ use throng::{AgentId, Loaded, World};
 
 use super::background::Ahead;
 use super::signals::Announced;
-use super::{Driver, WorldHandle, rejoin};
+use super::{Driver, WorldHandle, refuses_thread, rejoin};
 use crate::files;
 use crate::prelude::*;
 
@@ -28,6 +28,9 @@ fn read_notes(notes: &[u8]) -> (Vec<(AgentId, Dress)>, &[u8]) {
 }
 
 pub fn load_state(mut world: WorldHandle, bytes: &[u8]) -> Code {
+    if refuses_thread(&world, &world, "load_state") {
+        return Code::ERR_UNAVAILABLE;
+    }
     let loaded = world.dyn_bind_mut().load(bytes);
     let Some(members) = report(&world, "load_state", loaded) else { return Code::ERR_INVALID_DATA };
     take_over(&mut world, members);
@@ -54,6 +57,7 @@ pub fn take_over(world: &mut WorldHandle, mut members: Vec<InstanceId>) {
 impl Driver {
     pub fn save_state(&mut self) -> PackedByteArray {
         self.start_threads();
+        self.send_removals();
         self.finish_tick();
         let mut notes = notes(&self.render.looks, &self.sim);
         if self.has_finished_early() {
@@ -85,6 +89,7 @@ impl Driver {
             return Err("it is recording; call stop_recording first".into());
         }
         self.start_threads();
+        self.send_removals();
         self.finish_tick();
         let loaded = self.space.explained(self.sim.world().load(bytes))?;
         if let Some(host) = self.authority.host_mut() {
@@ -100,6 +105,7 @@ impl Driver {
         self.loads += 1;
         self.ahead = None;
         self.is_load_exact = loaded.exact;
+        loaded.warnings.iter().for_each(|warning| self.warn(warning));
         self.render.looks.clear();
         let (dresses, unheard) = read_notes(&loaded.notes);
         for (id, saved) in dresses {

@@ -187,7 +187,7 @@ impl Driver {
             }
             None => Command::RemoveSites(vec![id]),
         };
-        self.send("removing a node", command);
+        self.send_removal(command);
     }
 
     /// Notes that the site `node` has another parent, or none.

@@ -27,6 +27,8 @@ pub struct Mover {
 impl Driver {
     pub(super) fn sync_nodes(&mut self) {
         self.remove_departed();
+        self.send_removals();
+        self.advise();
         let classes = self.classes;
         for (node, id) in self.registry.groups.clone() {
             classes.sync_group(node, self, id);

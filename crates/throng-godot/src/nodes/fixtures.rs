@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU8;
 
+use godot::classes::object::ConnectFlags;
 use godot::classes::{Shape2D, Shape3D};
 use throng::glam::{Affine3A, Vec3};
 use throng::{Fixture, Geometry, Link, LinkKind, Role, Zone, shapes};
@@ -62,7 +63,24 @@ macro_rules! fixture_nd {
             }
 
             fn join(&mut self) {
-                self.check("placing it");
+                if !self.refuses_thread("placing it") {
+                    self.check("placing it");
+                }
+            }
+
+            /// Leaves when its whole branch is out of the tree. By then its world knows if it has gone too.
+            fn leave_with_branch(&mut self) {
+                let mut node = self.base().clone();
+                if !node.is_inside_tree() {
+                    return self.leave();
+                }
+                let id = node.instance_id();
+                let leave = Callable::from_linked_fn("leave", &node, move |_| {
+                    if let Some(mut this) = live::<Self>(Some(id)) {
+                        this.bind_mut().leave();
+                    }
+                });
+                node.connect_flags("tree_exited", &leave, ConnectFlags::ONE_SHOT);
             }
 
             fn place(&mut self) -> Result<(), String> {
@@ -70,7 +88,11 @@ macro_rules! fixture_nd {
                 let node = self.base().clone();
                 let fixture = self.fixture()?;
                 self.space().explained(fixture.validate())?;
-                match world.filter(|world| self.enabled && (node.is_inside_tree() || !world.is_inside_tree())) {
+                match world.filter(|world| node.is_inside_tree() || !world.is_inside_tree()) {
+                    Some(mut world) if !self.enabled => {
+                        world.dyn_bind_mut().disable_fixture(node.instance_id());
+                        Ok(())
+                    }
                     Some(mut world) => {
                         world.dyn_bind_mut().register_fixture(node.instance_id(), fixture)?;
                         $(world.dyn_bind_mut().set_breakable(node.instance_id(), self.$breakable);)?
@@ -84,7 +106,7 @@ macro_rules! fixture_nd {
             }
         }
 
-        placed_nd!($class);
+        placed_nd!($class, leave_with_branch, leave);
     };
 }
 
@@ -102,7 +124,7 @@ fn box_nd(node: &NodeND, size: VectorN, space: SpaceND) -> Result<Affine3A, Stri
 
 #[twins]
 member_class_nd! {
-    /// A wall, a tower or a crate that is placed during play. It needs no bake.
+    /// A wall, a tower or a crate that is placed during play. The world needs a level, which it changes with no new bake.
     ///
     /// It is solid from the moment that it enters the tree, so give it its position first. Agents under it are moved
     /// out. Every cell that it touches is solid, and each move is an edit of the level, so it suits things that stand.

@@ -67,6 +67,9 @@ macro_rules! member_class_nd {
         impl $class {
             #[inline(never)]
             fn accept(&mut self, name: &'static str) -> bool {
+                if self.refuses_thread(name) {
+                    return false;
+                }
                 // A saved scene sets its unit first, and then the defaults that were scaled to it.
                 let is_new = self.default_scale == SpaceND::USUAL.unit && !self.given.contains(&name);
                 if is_new {
@@ -98,7 +101,17 @@ macro_rules! member_class_nd {
                 }
             }
 
+            /// Whether its world is run by another thread. That is reported as a refusal of `call`.
+            fn refuses_thread(&self, call: &str) -> bool {
+                let node = self.base();
+                let is_refused = |world: WorldHandle| $crate::driver::refuses_thread(&world, &node, call);
+                !godot::init::is_main_thread() && self.membership.find(&node).is_some_and(is_refused)
+            }
+
             fn find_world(&mut self) -> Option<WorldHandle> {
+                if self.refuses_thread("reaching its world") {
+                    return None;
+                }
                 let node = self.base().clone();
                 let world = self.membership.find(&node)?;
                 self.scale_to(SpaceND::of(world.dyn_bind().space()));

@@ -33,6 +33,7 @@ use std::collections::VecDeque;
 
 pub(crate) use access::SiteAccess;
 pub(crate) use agent::{AgentBehavior, Cargo, Cause, Claim, Stage};
+pub(crate) use conditions::quote_refused_names;
 pub use definition::{Action, Behavior, Character, Need, Place, State, Transition};
 use glam::Vec3;
 pub(crate) use group::GroupBehavior;

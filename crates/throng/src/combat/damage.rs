@@ -1,11 +1,14 @@
 //! Health: damage, healing and death.
 
+use twox_hash::XxHash3_64;
+
 use super::{Combat, CombatContext};
 use crate::agents::check_damage;
 use crate::behavior::Inputs;
 use crate::error::{Error, check};
 use crate::event::{Damage, Death, Remains};
 use crate::id::AgentId;
+use crate::names::check_name;
 use crate::time::Tick;
 
 /// The ticks between sweeps for the weapons' delays that have run out.
@@ -50,7 +53,9 @@ impl CombatContext<'_> {
     ) -> Result<Vec<AgentId>, Error> {
         check_damage(amount)?;
         check("delay", delay, 0.0, 3600.0)?;
-        let weapon = self.names.add(weapon)?;
+        check_name(weapon)?;
+        // A game may name each bullet, so nothing is kept of a name but its hash, until the delay is over.
+        let weapon = XxHash3_64::oneshot(weapon.as_bytes());
         let again = self.after(delay);
         let mut hit = Vec::new();
         self.for_living(ids, |context, slot| {

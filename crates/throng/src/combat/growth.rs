@@ -1,13 +1,39 @@
 //! Experience, levels and multipliers, and the health and speed that follow from them.
 
+use std::collections::BTreeMap;
+
 use super::{CombatContext, Record};
-use crate::agents::{Body, MAX_LEVEL, Stat, entry};
+use crate::agents::{Body, Growth, MAX_LEVEL, Stat, entry};
 use crate::error::{Error, check};
-use crate::id::AgentId;
+use crate::id::{AgentId, GroupId};
 
 pub(super) const MAX_EXPERIENCE: f64 = 1e15;
 /// The most that an agent's speed is multiplied by.
 pub(super) const MAX_PACE: f32 = 100.0;
+
+/// What a group's levels cost from level 0, as far as has been needed. It lets one call promote many agents far.
+#[derive(Default)]
+struct Prices(Vec<u64>);
+
+impl Prices {
+    /// The level that `experience` buys from `level`, and what is left.
+    fn spend(&mut self, growth: &Growth, level: u32, experience: f64) -> (u32, f64) {
+        let (totals, from) = (&mut self.0, level as usize);
+        if totals.is_empty() {
+            totals.push(0);
+        }
+        let affords = |totals: &[u64], total: u64| total - totals[from] <= experience as u64;
+        for last in totals.len() - 1..MAX_LEVEL as usize {
+            if last > from && !affords(totals, totals[last]) {
+                break;
+            }
+            // A price that nobody can pay is cut, so that the sum has room.
+            totals.push(totals[last] + growth.cost_at(last as u32).min(MAX_EXPERIENCE + 1.0) as u64);
+        }
+        let bought = totals[from + 1..].partition_point(|&total| affords(totals, total));
+        (level + bought as u32, experience - (totals[from + bought] - totals[from]) as f64)
+    }
+}
 
 impl CombatContext<'_> {
     /// Changes an agent's record. It keeps its share of its health.
@@ -59,17 +85,29 @@ impl CombatContext<'_> {
 
     pub fn add_experience(&mut self, ids: &[AgentId], amount: f64) -> Result<(), Error> {
         check("the amount of experience", amount, 0.0, MAX_EXPERIENCE)?;
-        self.for_living(ids, |context, slot| context.earn(slot, amount));
+        let mut prices = BTreeMap::<GroupId, Prices>::new();
+        self.for_living(ids, |context, slot| {
+            if context.gain(slot, amount) {
+                let Record { level, experience, .. } = *context.combat.record(slot);
+                let prices = prices.entry(context.store.slots.group(slot)).or_default();
+                context.promote(slot, prices.spend(&context.group_of(slot).growth, level, experience));
+            }
+        });
         Ok(())
     }
 
     pub(super) fn earn(&mut self, slot: u32, experience: f64) {
+        if self.gain(slot, experience) {
+            self.upgrade(slot, MAX_LEVEL);
+        }
+    }
+
+    /// Returns whether the agent spends its experience by itself.
+    fn gain(&mut self, slot: u32, experience: f64) -> bool {
         let record = self.combat.record_mut(slot);
         record.experience = (record.experience + experience).min(MAX_EXPERIENCE);
         let group = self.group_of(slot);
-        if group.growth.automatic && !group.pickup {
-            self.upgrade(slot, MAX_LEVEL);
-        }
+        group.growth.automatic && !group.pickup
     }
 
     /// Buys up to `most` levels with an agent's experience.
@@ -81,12 +119,42 @@ impl CombatContext<'_> {
             experience -= growth.cost_at(level);
             level += 1;
         }
-        if level > before {
+        self.promote(slot, (level, experience));
+    }
+
+    /// Gives an agent a `level`, if that is higher than its own, and leaves it with `experience`.
+    fn promote(&mut self, slot: u32, (level, experience): (u32, f64)) {
+        if level > self.combat.record(slot).level {
             self.change_record(slot, |record| {
                 record.level = level;
                 record.experience = experience;
             });
             self.events.promotions.push((self.store.slots.id(slot), level));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_prices_buy_what_paying_for_each_level_in_turn_does() {
+        for (cost, cost_growth) in [(10.0, 1.0), (7.5, 1.13), (1.0, 100.0), (1e15, 2.0)] {
+            let (growth, mut prices) = (Growth { cost, cost_growth, ..Growth::default() }, Prices::default());
+            for from in [3, 0, 500, MAX_LEVEL - 1, MAX_LEVEL] {
+                for given in [0.0, 9.99, 1234.56, 1e9, MAX_EXPERIENCE] {
+                    let (mut level, mut left) = (from, given);
+                    while level < MAX_LEVEL && left >= growth.cost_at(level) {
+                        (left, level) = (left - growth.cost_at(level), level + 1);
+                    }
+                    assert_eq!(
+                        prices.spend(&growth, from, given),
+                        (level, left),
+                        "{cost} {cost_growth} {from} {given}"
+                    );
+                }
+            }
         }
     }
 }

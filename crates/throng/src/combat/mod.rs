@@ -53,7 +53,7 @@ use crate::event::Events;
 use crate::id::{AgentId, TowerId};
 use crate::intent::SteeringTarget;
 use crate::level::Level;
-use crate::names::{Name, Names};
+use crate::names::Names;
 use crate::nav::{Goals, Nav};
 use crate::orders::{OrderContext, Orders};
 use crate::settings::WorldSettings;
@@ -81,8 +81,8 @@ pub(crate) struct Combat {
     /// The breakable obstacles, by their fixtures' keys.
     barriers: BTreeMap<u32, Barrier>,
     breaches: Vec<Breach>,
-    /// The tick from which a weapon can hit an agent again.
-    rehits: BTreeMap<(Name, AgentId), Tick>,
+    /// The tick from which a weapon, by the hash of its name, can hit an agent again.
+    rehits: BTreeMap<(u64, AgentId), Tick>,
     /// How many targets and towers there have been.
     pub sources: i64,
 }

@@ -270,6 +270,11 @@ impl Chunk {
         (0..self.floor_count()).filter_map(|index| self.floor(index))
     }
 
+    /// Whether any floor passes `test`, which must not look at its height or its slope.
+    pub fn has_floor(&self, test: impl Fn(&Floor) -> bool) -> bool {
+        self.floors.iter().any(&test) || self.packed.as_ref().is_some_and(|packed| packed.kinds_of_floor().any(test))
+    }
+
     #[inline(always)]
     pub fn span(&self, index: usize) -> Span {
         match self.spans.items.get(index) {

@@ -1,16 +1,16 @@
 //! Changing a level in place. An edit changes spans, and only what depends on those is derived again.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{IVec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::Level;
 use super::bake::{self, BakeProgress, Prop, Solids, flat};
-use super::chunk::Stacks;
+use super::columns::Columns;
 use super::fixture::{Fixture, PlacedZone};
-use super::frame::{Area, GRAZE, local, offset};
+use super::frame::{Area, GRAZE, local};
 use super::geometry::Geometry;
 use crate::error::{Error, check_position};
 use crate::math::Bounds;
@@ -19,8 +19,8 @@ use crate::workers::Workers;
 /// The most zones in a level, and the most links.
 const MAX_ZONES: usize = 4096;
 const MAX_LINKS: usize = 4096;
-/// Touched chunks are derived as one rectangle if that holds at most this many times as many.
-const SPREAD: usize = 4;
+/// Touched chunks count as one rectangle if that holds at most this many times as many.
+const SPREAD: usize = 2;
 
 /// A change to a level.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,6 +37,8 @@ pub enum Edit {
     Rebake { region: Bounds, geometry: Geometry },
     /// Places a fixture, in place of any other with this `key`, or takes that away.
     Fixture { key: u32, fixture: Option<Fixture> },
+    /// A rebake whose geometry [`Level::rasterize`] has turned into columns. Its size follows its region.
+    Columns(Columns),
 }
 
 /// What an edit came to.
@@ -49,6 +51,10 @@ pub(crate) struct Change {
     pub relinked: bool,
     /// The spans that the changed chunks had.
     pub(super) before: Solids,
+    /// Whether it changes only how floors are divided into sectors.
+    pub(super) keeps_cells: bool,
+    /// The key of the obstacle that it has moved, and the spans of that one's chunks without it.
+    pub(super) moved: Option<(u32, OnceLock<Solids>)>,
 }
 
 impl Level {
@@ -79,18 +85,14 @@ impl Level {
     pub(super) fn settle(&mut self, mut change: Change, workers: &Workers) -> Change {
         change.before = std::mem::take(&mut self.replaced);
         change.areas.retain(|area| !area.intersection(self.frame.whole()).is_empty());
-        let chunks = |area: Area| self.frame.chunks_in(area).count();
         let whole = change.areas.iter().copied().fold(Area::EMPTY, Area::union);
-        // A level with height is derived in sweeps that reach well past a change, so its areas must not overlap.
-        let apart = self.is_flat() || change.areas.len() == 1 || bake::are_apart(&change.areas);
-        if !change.areas.is_empty()
-            && (!apart || chunks(whole) <= SPREAD * change.areas.iter().copied().map(chunks).sum::<usize>())
-        {
+        let touched = self.frame.chunks_in_any(change.areas.iter().copied()).len();
+        if touched > 0 && self.frame.chunks_in(whole).nth(SPREAD * touched).is_none() {
             change.areas = vec![whole];
         }
-        flat::note_walls(self, &change.areas);
-        for area in &mut change.areas {
-            *area = self.derive(*area, workers, &BakeProgress::default()).expect("nothing can cancel it");
+        if !change.keeps_cells {
+            flat::note_walls(self, &change.areas);
+            self.derive(&mut change.areas, workers, &BakeProgress::default()).expect("nothing can cancel it");
         }
         self.revision += u64::from(!change.areas.is_empty() || change.relinked);
         change
@@ -107,18 +109,19 @@ impl Level {
                 }
                 let (spans, none) = (door.spans.clone(), Solids::new());
                 let (old, new) = if open { (&spans, &none) } else { (&none, &spans) };
-                let areas = self.swap_prop(Prop::Door(index), old, new)?.to_vec();
+                let areas = self.swap_prop(Prop::Door(index), old, new)?;
                 self.doors[index].open = open;
                 Ok(Change { areas, eases: open, ..Change::default() })
             }
             Edit::Costs(ref boxes) => self.paint(boxes),
-            Edit::Rebake { region, ref geometry } => self.rebake(region, geometry, workers),
+            Edit::Rebake { region, ref geometry } => self.lay_columns(&self.columns_of(region, geometry, workers)?),
+            Edit::Columns(ref columns) => self.lay_columns(columns),
             Edit::Fixture { key, ref fixture } => self.set_fixture(key, fixture.as_ref(), workers),
         }
     }
 
     /// The level's own columns that `bounds` reaches into.
-    fn columns_under(&self, bounds: Bounds) -> Result<Area, Error> {
+    pub(super) fn columns_under(&self, bounds: Bounds) -> Result<Area, Error> {
         check_position("a corner of the region", bounds.min)?;
         check_position("a corner of the region", bounds.max)?;
         let inset = ((bounds.max - bounds.min) * 0.5).min(Vec3::splat(GRAZE * self.frame.cell));
@@ -154,24 +157,8 @@ impl Level {
         Ok(Change { areas: areas.into_values().collect(), eases, ..Change::default() })
     }
 
-    fn rebake(&mut self, region: Bounds, geometry: &Geometry, workers: &Workers) -> Result<Change, Error> {
-        let area = self.columns_under(region)?;
-        if !self.has_height() {
-            return Err(Error::FlatLevel);
-        }
-        let (solids, layers) = self.solids_of(&geometry.without_doors(), area, workers)?;
-        let chunks = self.frame.chunks_in(area).map(|chunk| {
-            let (old, new) = (self.fixed(chunk), solids.get(&chunk).cloned().unwrap_or_default());
-            let source = |column| if area.contains(self.frame.corner(chunk) + offset(column)) { &new } else { &*old };
-            (chunk, Stacks::build(|column, spans| spans.extend(source(column).column(column))))
-        });
-        self.set_fixed(chunks.collect())?;
-        self.frame.layers = layers;
-        Ok(Change { areas: vec![area], eases: true, ..Change::default() })
-    }
-
     /// The spans of `geometry` over `area`, and the layers that the level needs to hold them. It grows only upwards.
-    fn solids_of(&self, geometry: &Geometry, area: Area, workers: &Workers) -> Result<(Solids, i32), Error> {
+    pub(super) fn solids_of(&self, geometry: &Geometry, area: Area, workers: &Workers) -> Result<(Solids, i32), Error> {
         geometry.validate()?;
         let (frame, space) = (&self.frame, self.frame.space_over(area));
         let geometry = if self.has_height() { geometry.near(space) } else { geometry.flattened() };
@@ -209,6 +196,7 @@ impl Level {
         if old != solids {
             change.areas.extend(self.swap_prop(Prop::Obstacle(key), &old, &solids)?);
             (change.eases, self.frame.layers) = (!old.is_empty(), layers);
+            change.moved = (!old.is_empty()).then(|| (key, OnceLock::new()));
             self.obstacles.remove(&key);
             if !solids.is_empty() {
                 self.obstacles.insert(key, solids);
@@ -222,6 +210,8 @@ impl Level {
                 min: self.frame.column(placed.bounds.min),
                 max: self.frame.column(placed.bounds.max),
             };
+            change.keeps_cells =
+                change.areas.is_empty() && old.iter().chain(&zone).all(|placed| placed.zone.cost.is_none());
             change.areas.extend(old.iter().chain(&zone).map(|placed| area(placed).intersection(self.frame.whole())));
             change.eases = true;
         }

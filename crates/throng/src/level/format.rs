@@ -28,7 +28,7 @@ const MAGIC: &[u8; 8] = b"THRNGLVL";
 const MAX_RATIO: usize = 256;
 
 /// For each chunk that has spans: its number, the count of spans in each column, and the spans.
-type StoredSpans = Vec<(u32, Vec<u8>, Vec<Span>)>;
+pub(super) type StoredSpans = Vec<(u32, Vec<u8>, Vec<Span>)>;
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -102,14 +102,14 @@ fn unpack(packed: &[u8]) -> Option<Stored> {
     postcard::from_bytes(&lz4_flex::decompress(block, size).ok()?).ok()
 }
 
-fn store<'a>(chunks: impl Iterator<Item = (u32, Cow<'a, Stacks<Span>>)>) -> StoredSpans {
+pub(super) fn store<'a>(chunks: impl Iterator<Item = (u32, Cow<'a, Stacks<Span>>)>) -> StoredSpans {
     let counts = |spans: &Stacks<Span>| (0..COLUMNS).map(|column| spans.range(column).len() as u8).collect();
     let filled = chunks.filter(|(_, spans)| !spans.items.is_empty());
     filled.map(|(index, spans)| (index, counts(&spans), spans.items.to_vec())).collect()
 }
 
 /// The inverse of [`store`], or nothing if the spans are not ordered and inside the frame.
-fn restore(stored: StoredSpans, frame: &Frame) -> Option<Solids> {
+pub(super) fn restore(stored: StoredSpans, frame: &Frame) -> Option<Solids> {
     let heights = frame.bounds().min.y..=frame.bounds().max.y;
     let chunk = |(index, counts, spans): (u32, Vec<u8>, Vec<Span>)| {
         let total: usize = counts.iter().map(|&count| usize::from(count)).sum();
@@ -179,6 +179,13 @@ pub(crate) struct Changes {
     layers: i32,
 }
 
+impl Changes {
+    /// The chunks whose spans they replace.
+    pub fn chunks(&self) -> impl Iterator<Item = u32> {
+        self.spans.iter().map(|chunk| chunk.0).chain(self.emptied.iter().copied())
+    }
+}
+
 impl Level {
     pub(crate) fn changes_since(&self, base: &Self) -> Changes {
         let differs = |&chunk: &u32| {
@@ -194,6 +201,30 @@ impl Level {
             revision: self.revision,
             layers: self.frame.layers,
         }
+    }
+
+    /// A hash of each chunk's own spans.
+    pub(crate) fn chunk_hashes(&self) -> Vec<u64> {
+        let hash = |chunk: u32| {
+            XxHash3_64::oneshot(&crate::packing::to_postcard(&store([(chunk, self.fixed(chunk))].into_iter())))
+        };
+        (0..self.chunks.len() as u32).map(hash).collect()
+    }
+
+    /// A hash of all that `changes` leave as it is, given its [`Self::chunk_hashes`]. Two levels with the same one are
+    /// equal after `changes`.
+    pub(crate) fn hash_beside(&self, changes: &Changes, chunk_hashes: &[u64]) -> u64 {
+        let mut kept = chunk_hashes.to_vec();
+        for chunk in changes.chunks() {
+            if let Some(hash) = kept.get_mut(chunk as usize) {
+                *hash = 0;
+            }
+        }
+        let frame = Frame { layers: self.frame.layers.max(changes.layers), ..self.frame };
+        let doors =
+            self.doors.iter().map(|door| store(door.spans.iter().map(|(&at, spans)| (at, Cow::Borrowed(spans)))));
+        let all = (frame, self.grid_size(), &self.settings, Vec::from_iter(doors), kept);
+        XxHash3_64::oneshot(&crate::packing::to_postcard(&all))
     }
 
     /// Itself after `changes`, which [`Self::resume_at`] must follow once it has its fixtures.

@@ -107,6 +107,14 @@ impl Frame {
         (low.y..=high.y).flat_map(move |z| (low.x..=high.x).map(move |x| (z * width + x) as u32))
     }
 
+    /// The chunks that any of `areas` reaches into, ascending.
+    pub fn chunks_in_any(&self, areas: impl Iterator<Item = Area>) -> Vec<u32> {
+        let mut chunks = Vec::from_iter(areas.flat_map(|area| self.chunks_in(area)));
+        chunks.sort_unstable();
+        chunks.dedup();
+        chunks
+    }
+
     /// The columns of `chunk`.
     pub fn chunk_area(&self, chunk: u32) -> Area {
         let min = self.corner(chunk);

@@ -6,6 +6,7 @@
 mod bake;
 mod cells;
 mod chunk;
+mod columns;
 mod edit;
 mod fixture;
 mod format;
@@ -25,6 +26,7 @@ use bake::flat::WallBits;
 use bake::{Overlay, Solids};
 use chunk::Span;
 pub(crate) use chunk::{Border, Cell, Chunk, Floor, MAX_RUN, SLOPE_STEPS};
+pub use columns::Columns;
 pub(crate) use edit::Change;
 pub use edit::Edit;
 pub(crate) use fixture::PlacedZone;

@@ -97,6 +97,11 @@ impl Packed {
         if kind.is_lowered { floor.lowered(self.cell) } else { floor }
     }
 
+    /// Its floors with no height or slope, each at least once.
+    pub fn kinds_of_floor(&self) -> impl Iterator<Item = &Floor> {
+        self.kinds.iter().map(|kind| &kind.floor)
+    }
+
     /// A floor with no height or slope, and its slope.
     pub fn parts(&self, column: usize) -> (&Floor, &[i8; 2]) {
         (&self.kind(column).floor, &self.columns[column].slope)

@@ -133,6 +133,14 @@ impl Level {
         self.is_clear_of(from, to, |column| Some(change.before.get(&self.frame.chunk(column)?)?.column(local(column))))
     }
 
+    /// Whether it would without the obstacle that `change` has moved, if there is one.
+    pub(crate) fn is_clear_but_for_mover(&self, change: &Change, from: Vec3, to: Vec3) -> bool {
+        change.moved.as_ref().is_some_and(|(key, spans)| {
+            let spans = spans.get_or_init(|| self.without_obstacle(*key));
+            self.is_clear_of(from, to, |column| Some(spans.get(&self.frame.chunk(column)?)?.column(local(column))))
+        })
+    }
+
     /// `other` gives a column's spans where they are not the level's own.
     #[inline(always)]
     fn is_clear_of<'a>(&self, from: Vec3, to: Vec3, other: impl Fn(IVec2) -> Option<&'a [Span]>) -> bool {

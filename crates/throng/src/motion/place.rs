@@ -102,14 +102,26 @@ pub(crate) fn way_out(level: &Level, graph: &Graph, start: Cell) -> Option<Placi
     (cell != start).then(|| Placing::on((cell, level.position(cell))))
 }
 
-/// The nearest floor that an agent whom `change` has covered could have walked straight to before it.
+/// The nearest place that an agent whom `change` has covered could have gone straight to before it. One that a moving
+/// obstacle pins against a wall comes out behind that obstacle.
 pub(crate) fn step_aside(level: &Level, change: &Change, group: &GroupSettings, position: Vec3) -> Option<Placing> {
-    let (waist, headroom) = (Vec3::Y * 0.75 * level.settings.min_headroom, level.headroom_for(group.height));
-    let accept = |cell| {
+    let flies = group.movement == Movement::Fly;
+    let waist = Vec3::Y * if flies { 0.5 * group.height } else { 0.75 * level.settings.min_headroom };
+    let headroom = level.headroom_for(group.height);
+    let way_to = |cell| {
         let there = level.position(cell);
+        if flies {
+            return place(level, group, there.with_y(position.y.max(there.y))).ok();
+        }
         let level_with =
             (there.y - position.y).abs() <= level.settings.max_step + 0.3 * there.xz().distance(position.xz());
-        level_with && level.floor(cell).headroom >= headroom && level.was_clear(change, position + waist, there + waist)
+        (level_with && level.floor(cell).headroom >= headroom).then(|| Placing::on((cell, there)))
     };
-    level.nearest_floor(position, ASIDE.max(4.0 * level.frame.cell), accept).map(Placing::on)
+    let nearest = |is_clear: fn(&Level, &Change, Vec3, Vec3) -> bool| {
+        let accept =
+            |cell| way_to(cell).is_some_and(|to| is_clear(level, change, position + waist, to.position + waist));
+        let (cell, spot) = level.nearest_floor(position, ASIDE.max(4.0 * level.frame.cell), accept)?;
+        if flies { way_to(cell) } else { Some(Placing::on((cell, spot))) }
+    };
+    nearest(Level::was_clear).or_else(|| nearest(Level::is_clear_but_for_mover))
 }

@@ -57,6 +57,11 @@ impl Class {
         Self { movement, width, height, fringe: (radius * radius).ceil() as u8, avoids_congestion }
     }
 
+    /// Whether walls hinder it just as they do `other`.
+    pub(super) fn is_as_wide_as(&self, other: &Self) -> bool {
+        (self.width, self.fringe) == (other.width, other.fringe)
+    }
+
     /// How many cells from a wall, beyond those beside it, a floor can be too narrow or too tight.
     pub fn reach(&self) -> i32 {
         i32::from(self.width - 1).max(i32::from(self.fringe.saturating_sub(1).isqrt()))

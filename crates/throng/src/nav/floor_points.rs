@@ -1,22 +1,30 @@
-//! Random points on the largest connected floor of a level.
+//! Random points on a connected floor of a level.
+
+use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
 use super::class::Class;
+use super::footing::beside;
+use super::goals::floor_of;
 use super::graph::Graph;
 use super::patch::cells;
 use crate::agents::GroupSettings;
-use crate::error::{Error, check};
+use crate::error::{Error, check, check_position};
 use crate::level::{Cell, Level};
 use crate::math::{Purpose, Random, SimdLevel, lift};
 use crate::workers::{Spares, Workers};
 
 /// The most points in one call.
 const MAX_POINTS: f64 = 16_000_000.0;
+/// A point is on the floor that is within this many metres of the ground under it.
+const REACH: f32 = 2.0;
 
-/// The largest part of a level's floor that a walker can cross both ways, ready to draw points from.
+/// A part of a level's floor that a walker can cross both ways, ready to draw points from.
 pub struct FloorPoints {
     level: Level,
+    graph: Arc<Graph>,
+    island: Option<u32>,
     /// Each chunk with any of that floor, and the number of its cells in that chunk and all before.
     chunks: Vec<(u32, u64)>,
     /// The cells, chunk by chunk, each as its column in the chunk and its index.
@@ -24,7 +32,7 @@ pub struct FloorPoints {
 }
 
 impl FloorPoints {
-    /// Finds the floor for a body of the default size, clear of walls; or, if that fits nowhere, for any body. Blocks.
+    /// Finds the largest such floor for a body of the default size, clear of walls; or, if that fits nowhere, for any body. Blocks.
     pub fn new(level: &Level) -> Result<Self, Error> {
         let workers = Workers::new(0)?;
         let tiny = GroupSettings { radius: 0.01, height: 0.01, ..GroupSettings::default() };
@@ -43,11 +51,29 @@ impl FloorPoints {
             .zip(islands)
             .for_each(|(sector, &island)| sizes[island as usize] += u64::from(sector.size));
         let largest = (0..sizes.len() as u32).rev().max_by_key(|&island| sizes[island as usize]);
+        Self::of_island(level, &Arc::new(graph), largest)
+    }
 
-        let mut points = Self { level: level.clone(), chunks: Vec::new(), cells: Vec::new() };
+    /// The floor of the same level that `point` is on, or nothing if that is this one. Blocks if it is another.
+    pub fn other_at(&self, point: Vec3) -> Result<Option<Self>, Error> {
+        check_position("the point", point)?;
+        let ground = floor_of(&self.level, point).map_or(point, |(_, spot)| spot);
+        let sector = beside(&self.level, &self.graph, ground, REACH).and_then(|cell| self.graph.sector(cell.into()));
+        let island = sector.map(|sector| self.graph.islands().of_sector[sector as usize]);
+        if island.is_some() && island == self.island {
+            return Ok(None);
+        }
+        let other = island.map(|_| Self::of_island(&self.level, &self.graph, island));
+        other.filter(|other| !other.cells.is_empty()).map(Some).ok_or(Error::NoFloorNear { position: point })
+    }
+
+    fn of_island(level: &Level, graph: &Arc<Graph>, island: Option<u32>) -> Self {
+        let islands = &graph.islands().of_sector;
+        let mut points =
+            Self { level: level.clone(), graph: graph.clone(), island, chunks: Vec::new(), cells: Vec::new() };
         for chunk in 0..level.chunks.len() as u32 {
             let on_it =
-                |cell: &Cell| graph.sector((*cell).into()).is_some_and(|id| Some(islands[id as usize]) == largest);
+                |cell: &Cell| graph.sector((*cell).into()).is_some_and(|id| Some(islands[id as usize]) == island);
             let clear = cells(level, &graph.class, chunk)
                 .filter(on_it)
                 .filter(|&cell| !graph.class.is_tight(level.floor(cell)));

@@ -24,6 +24,7 @@ mod route;
 mod search;
 mod searches;
 mod shelf;
+mod siblings;
 mod sides;
 mod solver;
 mod target_trees;
@@ -64,6 +65,8 @@ use crate::workers::{Spares, Workers};
 const GRAPH_BUDGET: usize = 96;
 const SEARCH_BUDGET: usize = 8192;
 const TILE_BUDGET: usize = 22_000;
+/// A new graph is made at once from a similar one, if they differ in at most this many chunks.
+const SIBLING_BUDGET: usize = 256;
 /// The most searches that share one tick's budget.
 const MAX_SEARCHES: usize = 4;
 /// Tiles far from goals are sure to get one part in this many of the tile budget.
@@ -205,23 +208,27 @@ impl Nav {
     }
 
     /// Gives each group the graph of its class, and drops the graphs that no group needs any more.
-    pub fn assign(&mut self, groups: &mut Groups, level: &Level) {
-        let needed = |class| groups.iter().any(|group| Class::new(&group.settings, level) == class);
+    pub fn assign(&mut self, groups: &mut Groups, level: &Level, workers: &Workers) {
+        let classes = Vec::from_iter(groups.iter().map(|group| Class::new(&group.settings, level)));
+        let place =
+            |networks: &[Network], class: Class| networks.iter().position(|network| network.graph.class == class);
+        for &class in &classes {
+            if place(&self.networks, class).is_none() {
+                let others = self.networks.iter().map(|network| &*network.graph);
+                let mut graph = Graph::like(class, others, level, (SIBLING_BUDGET, self.simd), &self.patches, workers);
+                self.graphs = self.graphs.wrapping_add(1);
+                graph.number = self.graphs;
+                self.networks.push(Network::new(Arc::new(graph)));
+            }
+        }
         let before = self.networks.len();
-        self.networks.retain(|network| needed(network.graph.class));
+        self.networks.retain(|network| classes.contains(&network.graph.class));
         if self.networks.len() != before {
             // They name graphs by their places.
             self.requests.clear();
         }
-        for group in groups.iter_mut() {
-            let class = Class::new(&group.settings, level);
-            group.graph = self.networks.iter().position(|network| network.graph.class == class).unwrap_or_else(|| {
-                self.graphs = self.graphs.wrapping_add(1);
-                let mut graph = Graph::new(class, level, self.simd);
-                graph.number = self.graphs;
-                self.networks.push(Network::new(Arc::new(graph)));
-                self.networks.len() - 1
-            });
+        for (group, class) in groups.iter_mut().zip(classes) {
+            group.graph = place(&self.networks, class).expect("each class has a graph by now");
         }
     }
 
@@ -262,10 +269,10 @@ impl Nav {
         workers: &Workers,
         read: impl FnOnce(&Graph, Option<&Cache>) -> R,
     ) -> R {
-        match self.networks.iter().map(|network| &network.graph).find(|graph| graph.class == class && graph.is_ready())
-        {
+        let own = self.networks.iter().map(|network| &*network.graph);
+        match own.clone().find(|graph| graph.class == class && graph.is_ready()) {
             Some(graph) => read(graph, Some(&self.cache)),
-            None => self.query_graphs.with(level, class, self.simd, workers, |graph| read(graph, None)),
+            None => self.query_graphs.with(level, class, own, self.simd, workers, |graph| read(graph, None)),
         }
     }
 

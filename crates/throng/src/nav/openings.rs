@@ -9,7 +9,7 @@ use crate::level::{Cell, Level, MAX_RUN, WAYS};
 /// A floor that knows of no wall has none within this many cells along a diagonal.
 const CLEAR_DIAGONAL: i32 = 5;
 /// So a gap that is narrower than this has no such floor in its middle.
-const SEEN_GAP: i32 = 15;
+pub(super) const SEEN_GAP: i32 = 15;
 /// A wall is followed for this many cells each way, to see whether it slants.
 const STAIR_LINES: usize = 4;
 

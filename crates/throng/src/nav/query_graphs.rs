@@ -9,7 +9,7 @@ use crate::math::SimdLevel;
 use crate::workers::{Spares, Workers};
 
 /// How many are kept. The one that was asked for longest ago goes first.
-const KEPT: usize = 4;
+const KEPT: usize = 8;
 
 #[derive(Default)]
 pub(super) struct QueryGraphs(Mutex<Vec<Arc<Graph>>>);
@@ -17,11 +17,12 @@ pub(super) struct QueryGraphs(Mutex<Vec<Arc<Graph>>>);
 crate::workers::clones_empty!(QueryGraphs);
 
 impl QueryGraphs {
-    /// Runs `read` on the graph of `class`, which is built first if it is new.
-    pub fn with<R>(
+    /// Runs `read` on the graph of `class`, which is built first if it is new: from one of `others` if it can be.
+    pub fn with<'a, R>(
         &self,
         level: &Level,
         class: Class,
+        others: impl Iterator<Item = &'a Graph>,
         simd: SimdLevel,
         workers: &Workers,
         read: impl FnOnce(&Graph) -> R,
@@ -29,7 +30,8 @@ impl QueryGraphs {
         let mut graphs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let known = graphs.iter().position(|graph| graph.class == class).map(|place| graphs.remove(place));
         graphs.truncate(KEPT - 1);
-        graphs.insert(0, known.unwrap_or_else(|| Arc::new(Graph::new(class, level, simd))));
+        let new = || Graph::like(class, others, level, (level.chunks.len() / 2, simd), &Spares::default(), workers);
+        graphs.insert(0, known.unwrap_or_else(|| Arc::new(new())));
         if !graphs[0].is_ready() {
             Arc::make_mut(&mut graphs[0]).build(level, usize::MAX, &Spares::default(), workers);
         }

@@ -70,7 +70,13 @@ impl Graph {
     }
 
     /// Finds the sectors of `changed` again. They keep their ids where they can, so older searches stay roughly true.
-    fn rebuild(&mut self, level: &Level, changed: &[u32], patches: &Spares<Patch>, workers: &Workers) -> BTreeSet<u32> {
+    pub(super) fn rebuild(
+        &mut self,
+        level: &Level,
+        changed: &[u32],
+        patches: &Spares<Patch>,
+        workers: &Workers,
+    ) -> BTreeSet<u32> {
         let count = self.parts.len();
         let changed = &changed[..changed.partition_point(|&chunk| (chunk as usize) < self.built)];
         let old = self.divide(level, changed, patches, workers);

@@ -183,8 +183,8 @@ impl OrderContext<'_> {
             }
             Some(kept) => self.put(slot, kept),
             None => {
-                let is_covered = steering.gait != Gait::Fly
-                    && self.level.gap(column, position.y + 1e-3).is_none_or(|gap| gap.ground.is_some());
+                let is_covered = steering.gait == Gait::Fly
+                    || self.level.gap(column, position.y + 1e-3).is_none_or(|gap| gap.ground.is_some());
                 let aside = if is_covered { motion::step_aside(self.level, change, group, position) } else { None };
                 match aside {
                     Some(placing) => self.put(slot, placing),

@@ -50,11 +50,13 @@ fn setup(world: &World, site_settings: Vec<SiteSettings>) -> Setup {
         .filter_map(|id| Some((id, groups.get(id).ok()?.settings.clone(), behaviors.character(id))));
     let fixtures = world.state.fixtures.range(..FOOTPRINTS);
     let [sites_issued, pipes_issued] = sites.issued();
+    let changes = world.level.changes_since(world.base.level.as_ref().unwrap_or(&world.level));
     Setup {
         simulation: SIMULATION_VERSION,
         resume: versions::RESUME,
         level: [world.base.source_hash(), world.base.hash()],
-        changes: world.level.changes_since(world.base.level.as_ref().unwrap_or(&world.level)),
+        unchanged: world.base.hash_beside(&changes),
+        changes,
         fixtures: fixtures.map(|(&key, fixture)| (key, fixture.clone(), combat.is_breakable(key))).collect(),
         settings: world.state.settings.clone(),
         tick: world.state.tick,

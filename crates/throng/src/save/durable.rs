@@ -35,6 +35,9 @@ pub(super) struct Setup {
     /// The hashes of what the level was made from and of its cells as they were given; both 0 for no level.
     pub level: [u64; 2],
     pub changes: Changes,
+    /// The hash of the cells that `changes` leave as they are. By it a save loads on to a map that the game has restored.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unchanged: Option<u64>,
     /// Each with whether it is breakable.
     pub fixtures: Vec<(u32, Fixture, bool)>,
     pub settings: WorldSettings,

@@ -34,6 +34,8 @@ pub struct Loaded {
     pub exact: bool,
     /// What the game gave to [`World::save`].
     pub notes: Vec<u8>,
+    /// What an older save holds that would be refused today. It was loaded with the meaning that it had.
+    pub warnings: Vec<String>,
 }
 
 /// Makes one or more packed sections of a world with the game's notes.
@@ -70,8 +72,8 @@ impl World {
         Some(Date(before.clamp(self.date().0.saturating_sub(millis(24.0)), self.date().0)))
     }
 
-    /// Becomes the world that [`Self::save`] wrote, which must have begun with the same level. Its threads stay. After
-    /// an error it is as it was. Blocks.
+    /// Becomes the world that [`Self::save`] wrote, which must have begun with this level, or have been edited into it.
+    /// Its threads stay. After an error it is as it was. Blocks.
     pub fn load(&mut self, bytes: &[u8]) -> Result<Loaded, Error> {
         self.load_onto(bytes, self.base.clone())
     }
@@ -88,7 +90,8 @@ impl World {
         let setup = &durable.setup;
         // A later baker may make other cells of the same geometry. That is the same level, but navigation is made anew.
         let [source_hash, cells_hash] = setup.level;
-        let has_same_cells = base.hash() == cells_hash;
+        let has_same_cells = base.hash() == cells_hash
+            || setup.unchanged.is_some_and(|hash| base.hash_beside(&setup.changes) == Some(hash));
         if !has_same_cells && base.source_hash() != source_hash {
             return Err(Error::WrongLevel);
         }
@@ -98,13 +101,15 @@ impl World {
             let mut world = self.laid_out(base.clone(), setup)?;
             if resume::read(&mut world, resume, &durable).is_some() {
                 *self = world;
-                return Ok(Loaded { exact: true, notes });
+                return Ok(Loaded { exact: true, notes, warnings: Vec::new() });
             }
         }
         let mut world = self.laid_out(base, setup)?;
+        let characters = durable.setup.groups.iter_mut().map(|group| &mut group.2);
+        let warnings = characters.flat_map(crate::behavior::quote_refused_names).collect();
         rebuild::rebuild(&mut world, durable).map_err(|error| Error::BadSave(error.into()))?;
         *self = world;
-        Ok(Loaded { exact: false, notes })
+        Ok(Loaded { exact: false, notes, warnings })
     }
 
     /// An empty world on `base`, with the edits and the fixtures of `setup`.
@@ -173,6 +178,6 @@ impl World {
         let level = self.base.level.take();
         *self = self.blank();
         self.replace_level(level);
-        Loaded { exact: false, notes: Vec::new() }
+        Loaded { exact: false, notes: Vec::new(), warnings: Vec::new() }
     }
 }

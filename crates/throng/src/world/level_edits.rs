@@ -1,11 +1,11 @@
 //! Replacing and changing the level under the agents.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::World;
 use crate::error::{Error, check};
 use crate::id::SiteId;
-use crate::level::{Change, Edit, Fixture, Level};
+use crate::level::{Change, Changes, Edit, Fixture, Level};
 use crate::nav::Nav;
 use crate::orders::RouteValidation;
 
@@ -17,18 +17,19 @@ pub(crate) const MAX_FIXTURE_KEY: u32 = FOOTPRINTS - 1024;
 pub(crate) struct BaseLevel {
     pub level: Option<Level>,
     hash: OnceLock<u64>,
+    chunk_hashes: Arc<OnceLock<Vec<u64>>>,
 }
 
 /// A copy has its hash, so that no copy works that out again.
 impl Clone for BaseLevel {
     fn clone(&self) -> Self {
-        Self { level: self.level.clone(), hash: self.hash().into() }
+        Self { level: self.level.clone(), hash: self.hash().into(), chunk_hashes: self.chunk_hashes.clone() }
     }
 }
 
 impl BaseLevel {
     pub fn new(level: Option<Level>) -> Self {
-        Self { level, hash: OnceLock::new() }
+        Self { level, hash: OnceLock::new(), chunk_hashes: Arc::default() }
     }
 
     /// The hash of what it was made from, or 0 for no level.
@@ -39,6 +40,12 @@ impl BaseLevel {
     /// Takes the hash of `other`, and none of its cells.
     pub fn copy_hash(&mut self, other: &Self) {
         self.hash = other.hash.clone();
+    }
+
+    /// The hash of the cells that `changes` leave as they are, if they replace any.
+    pub fn hash_beside(&self, changes: &Changes) -> Option<u64> {
+        let level = self.level.as_ref().filter(|_| changes.chunks().next().is_some())?;
+        Some(level.hash_beside(changes, self.chunk_hashes.get_or_init(|| level.chunk_hashes())))
     }
 
     /// The hash of its cells, or 0 for no level.
@@ -72,7 +79,7 @@ impl World {
     }
 
     pub(super) fn assign_graphs(&mut self) {
-        self.state.nav.assign(&mut self.state.groups, &self.level);
+        self.state.nav.assign(&mut self.state.groups, &self.level, &self.runtime.workers);
     }
 
     /// Finishes the graphs, and if it is `for_routes` the tables that routes need.

@@ -76,7 +76,7 @@ impl Command {
             Self::PrepareRoutes => (Script, ByEffect, Host, Waits),
             Self::Edit(Edit::Door { .. }) => (Script, Relayed, Anyone, Waits),
             Self::Edit(Edit::Costs(_)) => (Script, Relayed, Host, Waits),
-            Self::Edit(Edit::Rebake { .. }) => (Script, Relayed, Host, Waits),
+            Self::Edit(Edit::Rebake { .. } | Edit::Columns(_)) => (Script, Relayed, Host, Waits),
             Self::Edit(Edit::Fixture { .. }) => (Node, Relayed, Host, Waits),
             Self::AddGroup(..) => (Script, Relayed, Host, Waits),
             Self::SetGroup(..) => (Node, Relayed, Host, Queued),

@@ -122,6 +122,62 @@ fn a_tower_that_would_seal_the_way_is_foreseen_and_one_on_an_agent_moves_it_out(
 }
 
 #[test]
+fn obstacles_that_are_far_apart_or_slanted_give_the_cells_of_a_fresh_bake() {
+    let mut geometry = Geometry::default();
+    let slant = Affine3A::from_rotation_translation(throng::glam::Quat::from_rotation_y(0.8), v(0.0, 1.0, 0.0));
+    geometry.add(&shapes::cuboid(v(50.0, 2.0, 0.5)), slant, Role::Solid).unwrap();
+    for at in [v(-25.0, 1.0, -25.0), v(-22.0, 1.0, -25.0), v(25.0, 1.0, 25.0)] {
+        geometry.add(&shapes::cuboid(Vec3::splat(2.0)), Affine3A::from_translation(at), Role::Solid).unwrap();
+    }
+    let mut world = Site::ground(60.0).world();
+    let place = Edit::Fixture { key: 0, fixture: Some(Fixture::Obstacle(geometry.clone())) };
+    world.apply(Command::Edit(place)).unwrap();
+    let mut whole = Site::ground(60.0).world();
+    geometry
+        .add(&shapes::cuboid(v(60.0, 1.0, 60.0)), Affine3A::from_translation(v(0.0, -0.5, 0.0)), Role::Solid)
+        .unwrap();
+    whole
+        .apply(Command::Edit(Edit::Rebake { region: Bounds::of([Vec3::splat(-30.0), Vec3::splat(30.0)]), geometry }))
+        .unwrap();
+    let counts =
+        |world: &throng::World| world.level().map(Level::stats).map(|stats| (stats.floor_cells, stats.wall_cells));
+    assert_eq!(counts(&world), counts(&whole));
+    for at in lattice([-29.9, 0.0, -29.9], 120, 120 * 120, 0.5) {
+        let fits = |world: &throng::World| world.sector_at(at, 1.2, 1.8).unwrap().is_some();
+        assert_eq!(fits(&world), fits(&whole), "{at}");
+    }
+}
+
+#[test]
+fn an_obstacle_that_slides_to_a_wall_pushes_nobody_through_it() {
+    let room =
+        Site::ground(30.0).walls([-5.0, 0.0, -5.0], [5.0, 4.0, 5.0], 0.3).block([-5.0, 4.0, -5.0], [5.0, 4.3, 5.0]);
+    for (movement, y) in [(throng::Movement::Walk, 0.0), (throng::Movement::Fly, 1.0)] {
+        let mut stage = Stage::new(&room);
+        let ids = stage.spawn(crate::moving_by(movement), lattice([0.0, y, -3.0], 4, 28, 1.0));
+        for tick in 0..150 {
+            let piston = obstacle(0, v(-3.0 + 0.05 * tick as f32, 2.0, 0.0), v(2.0, 4.0, 10.0));
+            stage.world.apply(Command::Edit(piston)).unwrap();
+            stage.world.step();
+        }
+        let places = stage.positions(&ids);
+        assert!(places.iter().all(|at| at.abs().max_element() < 5.0 && at.y < 4.0), "{movement:?}: {places:?}");
+    }
+}
+
+#[test]
+fn a_rebake_as_columns_is_the_same_edit_and_fits_no_smaller_level() {
+    let after = Site::ground(40.0).block([10.0, 0.0, 10.0], [12.0, 9.0, 12.0]);
+    let rebake = Edit::Rebake { region: Bounds::of([v(9.0, 0.0, 9.0), v(13.0, 1.0, 13.0)]), geometry: after.geometry };
+    let [mut by_geometry, mut by_columns] = [(); 2].map(|()| Site::ground(40.0).bake());
+    let columns = by_columns.rasterize(rebake.clone()).unwrap();
+    by_geometry.edit(&rebake).unwrap();
+    by_columns.edit(&columns).unwrap();
+    assert!(matches!(columns, Edit::Columns(_)) && by_columns.to_bytes() == by_geometry.to_bytes());
+    assert!(matches!(Site::ground(10.0).bake().edit(&columns), Err(Error::BadLevelData { .. })));
+}
+
+#[test]
 fn a_region_baked_again_equals_a_fresh_bake_and_is_walked_round() {
     let (before, goal) = (Site::ground(40.0), v(10.0, 0.0, 0.0));
     let after = before.clone().block([-0.5, 0.0, -8.0], [0.5, 3.0, 8.0]).ramp([4.0, 0.0, 5.0], [9.0, 2.0, 5.0], 2.0);

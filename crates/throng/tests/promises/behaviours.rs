@@ -165,6 +165,43 @@ fn every_kind_of_condition_fires_when_it_comes_true_and_not_before() {
 }
 
 #[test]
+fn a_condition_means_the_same_however_it_is_typed() {
+    let holding = [
+        "job is 'guard'",
+        "job is ‘guard’",
+        "job is “guard”",
+        "job is „guard“;",
+        "Job IS Guard",
+        "job is cook||job is guard",
+        "job is guard&&!failed",
+        "NOT job is cook AND After 1 Second",
+        "job is cook Or after 1 S",
+        "time 6.00-7.30",
+        "time 7.25-7.5",
+    ];
+    let failing = [
+        "job is 'Guard'",
+        "job is guard && job is cook",
+        "!job is guard",
+        "time 7.30-8.00",
+        "time 6-7.25",
+        "carrying Or",
+    ];
+    for (when, state) in holding.map(|when| (when, "after")).into_iter().chain(failing.map(|when| (when, "before"))) {
+        let mut yard = Yard::new(Map::open(20, 20));
+        let seven_twenty = (7.0 + 20.0 / 60.0 + 24.0 - yard.world.date().time_of_day()) % 24.0;
+        yard.apply(Command::SkipTime(seven_twenty));
+        let guard = Behavior {
+            job: "guard".into(),
+            ..behavior(vec![wait("before"), wait("after")], &[("before", "after", when)])
+        };
+        let ids = yard.settle(guard.into(), [middle([5, 5])]);
+        yard.run(2.2);
+        assert_eq!(yard.life(ids[0]).state, state, "{when}");
+    }
+}
+
+#[test]
 fn chance_picks_its_share_and_the_cooldown_stops_flapping() {
     let mut yard = Yard::colony(Map::open(64, 64));
     let rules = [("start", "left", "chance 0.25"), ("start", "ping", ""), ("ping", "pong", ""), ("pong", "ping", "")];
@@ -320,6 +357,10 @@ fn a_bad_behaviour_is_refused_with_the_name_at_fault() {
         (with("*", "idle", "health < nan"), "not a number"),
         (with("*", "idle", "after 5 and"), "no unit"),
         (with("*", "idle", "told \"é"), "never closed"),
+        (with("*", "idle", "job is 'guard"), "quote of 'guard is never closed"),
+        (with("*", "idle", "job is guard, done"), "\"guard,\" ends in ,"),
+        (with("*", "idle", "job is guard)"), "ends in )"),
+        (with("*", "idle", "job is guard & done"), "join terms"),
         (state(wait("a").at(Place::Home, "hoem")), "no site kind named \"hoem\""),
         (state(State { rates: vec![("rest".into(), 1.0)], ..wait("a") }), "no need named \"rest\""),
         (state(State { duration: f64::NAN, ..wait("a") }), "duration is NaN"),

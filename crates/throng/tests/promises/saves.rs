@@ -126,6 +126,41 @@ fn a_resume_part_of_another_version_falls_back_to_the_durable_part() {
 }
 
 #[test]
+fn a_saved_condition_that_is_now_refused_loads_with_a_warning() {
+    let mut saved = on(&level());
+    let group = saved.add_group(crate::walker()).unwrap();
+    let states = ["a", "b"].map(|name| throng::State::new(name, throng::Action::Wait)).to_vec();
+    let character = Box::new(crate::yard::behavior(states, &[("a", "b", "job is xtis")]).into());
+    saved.apply(Command::SetCharacter(group, character)).unwrap();
+    let mut parts = sections(&World::without_resume(&saved.save(&[])).unwrap());
+    let name = parts[0].windows(4).position(|bytes| bytes == b"xtis").unwrap();
+    parts[0][name] = b'\'';
+    let loaded = on(&level()).load(&seal(b"THRNGSAV", &parts)).unwrap();
+    assert!(matches!(&loaded.warnings[..], [warning] if warning.contains("job is \"'tis\"")), "{:?}", loaded.warnings);
+}
+
+#[test]
+fn a_save_loads_on_to_a_map_that_has_its_edits_already_and_no_others() {
+    let (bare, wall) =
+        (Site::ground(40.0).block([15.0, 0.0, 15.0], [16.0, 3.0, 16.0]), ([-1.0, 0.0, -3.0], [1.0, 2.0, 3.0]));
+    let built = bare.clone().block(wall.0, wall.1);
+    let mut played = bare.world();
+    let region = throng::Bounds::of([crate::v(-2.0, -1.0, -4.0), crate::v(2.0, 3.0, 4.0)]);
+    played.apply(Command::Edit(throng::Edit::Rebake { region, geometry: built.geometry.clone() })).unwrap();
+    let group = played.add_group(crate::walker()).unwrap();
+    played.apply(Command::Spawn { group, positions: vec![crate::v(-5.0, 0.0, 0.0)] }).unwrap();
+    played.apply(Command::MoveTo { ids: played.agents(&[]), position: crate::v(5.0, 0.0, 0.0) }).unwrap();
+    let mut restored = reloaded(&played, &built.bake());
+    let mut other = built.block([-15.0, 0.0, -15.0], [-14.0, 2.0, -14.0]).world();
+    assert_eq!(other.load(&played.save(&[])), Err(Error::WrongLevel));
+    for _ in 0..200 {
+        played.step();
+        restored.step();
+    }
+    assert_eq!(restored.checksum(), played.checksum());
+}
+
+#[test]
 fn bad_saves_are_refused_with_their_reason_and_change_nothing() {
     let (mut world, bytes) = (village_at(30), village_at(60).save(&[]));
     let (before, changed) = (world.save(&[]), |place: usize| {

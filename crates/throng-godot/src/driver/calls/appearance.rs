@@ -8,6 +8,9 @@ use crate::prelude::*;
 
 impl Driver {
     pub fn play_clip(&mut self, ids: PackedInt64Array, clip: GString, ending: i64, speed: f64) {
+        if self.refuses_thread("play_clip") {
+            return;
+        }
         self.refresh_drawing();
         let name = clip.to_string();
         let living = to_ids(&ids).into_iter().filter_map(|id| Some((id, self.sim.agent(id)?.group)));
@@ -69,6 +72,9 @@ impl Driver {
     }
 
     pub fn flash(&mut self, ids: PackedInt64Array) {
+        if self.refuses_thread("flash") {
+            return;
+        }
         self.refresh_drawing();
         for id in to_ids(&ids) {
             self.render.looks.flash(&self.sim, id);

@@ -38,6 +38,7 @@ impl GroupHandle {
         if let Some((mut world, group)) = report(&self.node, call, joined) {
             let mut driver = world.dyn_bind_mut();
             placed = driver.place(&self.node, call, Command::Spawn { group, positions });
+            driver.note_spawn(group, placed.as_deref().unwrap_or_default());
             if let Some(ids) = placed.as_ref().filter(|_| facing != Vec3::ZERO) {
                 driver
                     .send(call, Command::SetFacings(ids.iter().map(|&id| (id, facing.normalize_or_zero())).collect()));

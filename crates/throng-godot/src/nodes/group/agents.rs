@@ -1,5 +1,6 @@
 //! Spawning a group's agents, and finding them.
 
+use crate::driver::is_foreign;
 use crate::nodes::prelude::*;
 
 #[twins]
@@ -54,11 +55,22 @@ impl ThrongGroupND {
         self.handle().query_nearest(self.space().point(center), count, max_distance)
     }
 
-    /// Like [method ThrongWorldND.find_route], for a walker with its body.
-    #[func]
-    fn find_route(&mut self, from: VectorN, to: VectorN, #[opt(default = false)] shortest: bool) -> PackedVectorNArray {
-        let group = self.handle();
-        let space = self.space();
+    /// Like [method ThrongWorldND.find_route], for a walker with its body. Any thread may call it.
+    #[func(gd_self)]
+    fn find_route(
+        mut this: Gd<Self>,
+        from: VectorN,
+        to: VectorN,
+        #[opt(default = false)] shortest: bool,
+    ) -> PackedVectorNArray {
+        // Another thread must let go of the group before it waits for the world.
+        let home = this.bind().membership.find(this.upcast_ref()).filter(|world| is_foreign(world));
+        let joined = home.and_then(|world| {
+            let id = world.dyn_bind().group_id(this.instance_id());
+            Some((world, id?))
+        });
+        let group = if joined.is_some() { this.bind().handle_in(joined) } else { this.bind_mut().handle() };
+        let space = SpaceND::of(group.space);
         space.vectors(&group.find_route(space.point(from), space.point(to), shortest))
     }
 }

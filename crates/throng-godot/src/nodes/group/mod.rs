@@ -553,6 +553,10 @@ impl ThrongGroupND {
     /// Joins its world for a script's call. That may change its unit, so convert vectors afterwards.
     fn handle(&mut self) -> GroupHandle {
         let joined = self.join();
+        self.handle_in(joined)
+    }
+
+    fn handle_in(&self, joined: Option<(WorldHandle, GroupId)>) -> GroupHandle {
         let space = self.space();
         GroupHandle {
             node: self.base().clone().upcast(),

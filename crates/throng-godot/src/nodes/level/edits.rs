@@ -44,13 +44,21 @@ impl ThrongLevelND {
 impl ThrongLevelND {
     /// Makes the edit that `make` gives for the level's space: in its world, or with none to its own bake.
     pub(super) fn edit(&mut self, make: impl FnOnce(SpaceND) -> Edit) -> Result<(), String> {
+        if self.refuses_thread("editing it") {
+            return Ok(());
+        }
         self.join();
         let world = self.host();
         let space = world.as_ref().map_or(SpaceND { unit: 1.0 }, |world| SpaceND::of(world.dyn_bind().space()));
         self.apply_edit(world, make(space), space)
     }
 
-    fn apply_edit(&mut self, world: Option<WorldHandle>, edit: Edit, space: SpaceND) -> Result<(), String> {
+    fn apply_edit(&mut self, world: Option<WorldHandle>, mut edit: Edit, space: SpaceND) -> Result<(), String> {
+        if let Some(world) = &world
+            && let Some(level) = world.dyn_bind().sim().level()
+        {
+            edit = space.explained(level.rasterize(edit))?;
+        }
         match world {
             Some(mut world) => drop(world.dyn_bind_mut().apply(Command::Edit(edit.clone()))?),
             None => space.explained(self.level.as_mut().ok_or(NOT_BAKED)?.edit(&edit))?,

@@ -237,7 +237,8 @@ impl ThrongLevelND {
     /// The world that it is the level of now.
     fn host(&self) -> Option<WorldHandle> {
         let node = self.base();
-        self.membership.find(&node).filter(|world| world.dyn_bind().level_node() == Some(node.instance_id()))
+        let world = self.membership.find(&node).filter(|_| !self.refuses_thread("reaching its world"));
+        world.filter(|world| world.dyn_bind().level_node() == Some(node.instance_id()))
     }
 
     /// Runs `read` on the level as it has been edited, and the space that that is in.

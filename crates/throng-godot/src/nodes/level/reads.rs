@@ -14,21 +14,31 @@ impl ThrongLevelND {
         self.level.is_some()
     }
 
-    /// Points spread evenly at random over the largest connected floor, clear of walls. The same [param seed] gives the
-    /// same points. The first call after a bake or an edit finds that floor, and blocks.
+    /// Points spread evenly at random over the floor that a walker can reach from [param connected_to] and come back
+    /// from, clear of walls. Give it the player's position. Without that it uses the largest connected floor, which may
+    /// be the space round a walled dungeon.
+    ///
+    /// The same [param seed] gives the same points. The first call after a bake or an edit finds the floor, and blocks.
     #[func]
-    fn get_random_points(&mut self, count: i64, #[opt(default = 0)] seed: i64) -> PackedVectorNArray {
+    fn get_random_points(
+        &mut self,
+        count: i64,
+        #[opt(default = 0)] seed: i64,
+        #[opt(default = VectorN::INF)] connected_to: VectorN,
+    ) -> PackedVectorNArray {
         let points = to_count("count", count).and_then(|count| {
             let floor = self.floor()?;
-            floor.sample(count, seed).map(|points| SpaceND::of(floor.space).vectors(&points))
+            let space = SpaceND::of(floor.space);
+            let point = (connected_to != VectorN::INF).then(|| space.point(connected_to));
+            floor.sample(count, seed, point).map(|points| space.vectors(&points))
         });
         report(&self.base(), "get_random_points", points).unwrap_or_default()
     }
 
-    /// The area in square {metres|pixels} of the floor that [method get_random_points] draws from.
+    /// The area in square {metres|pixels} of the largest connected floor.
     #[func]
     fn get_floor_area(&mut self) -> f32 {
-        let area = self.floor().map(Floor::area);
+        let area = self.floor().map(|floor| floor.area());
         report(&self.base(), "get_floor_area", area).unwrap_or_default()
     }
 
@@ -50,10 +60,9 @@ impl ThrongLevelND {
 
 #[twins]
 impl ThrongLevelND {
-    fn floor(&mut self) -> Result<&Floor, String> {
+    fn floor(&mut self) -> Result<&mut Floor, String> {
         let known = self.floor.take();
         let found = self.with_level(|level, space| Floor::find(known, level, space.erased()));
-        let floor: &Floor = self.floor.insert(found.ok_or(NOT_BAKED)??);
-        Ok(floor)
+        Ok(self.floor.insert(found.ok_or(NOT_BAKED)??))
     }
 }

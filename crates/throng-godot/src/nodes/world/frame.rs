@@ -11,13 +11,17 @@ impl ThrongWorldND {
     /// those that have come from its host.
     #[func(gd_self)]
     fn step(this: Gd<Self>, #[opt(default = 1)] ticks: i64) {
-        driver::step(Self::handle(this), ticks);
+        if !driver::refuses_thread(this.upcast_ref(), this.upcast_ref(), "step") {
+            driver::step(Self::handle(this), ticks);
+        }
     }
 
     /// Culls every group and kind of projectile, and hands those that are seen to the renderer now. The world does so by
     /// itself just before a frame is rendered, if it or a camera has changed.
     #[func]
     fn update_drawing(&mut self) {
-        self.driver.redraw();
+        if !self.driver.refuses_thread("update_drawing") {
+            self.driver.redraw();
+        }
     }
 }

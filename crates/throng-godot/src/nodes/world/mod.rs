@@ -399,6 +399,9 @@ impl ThrongWorldND {
 
     #[inline(never)]
     fn accept(&mut self, name: &str) -> bool {
+        if self.driver.refuses_thread(name) {
+            return false;
+        }
         in_2d! {
             if name == "pixels_per_unit" {
                 let rescaled = self.rescale();
@@ -445,6 +448,7 @@ impl INodeND for ThrongWorldND {
                 node.add_to_group(driver::world_group(SpaceND::DIMENSION));
                 driver::rejoin(driver::all_members(&node.get_tree()));
             }
+            NotificationND::PREDELETE => self.driver.put_off_removals(),
             NotificationND::EXIT_TREE if !Engine::singleton().is_editor_hint() => self.driver.exit_tree(),
             _ => {}
         }

@@ -44,25 +44,36 @@ impl ThrongWorldND {
     /// show their part by [method get_key], and change nothing. After an error the world is as it was.
     #[func]
     fn play_replay(&mut self, bytes: PackedByteArray) -> Code {
+        if self.driver.refuses_thread("play_replay") {
+            return Code::ERR_UNAVAILABLE;
+        }
         self.driver.play_replay(bytes.as_slice())
     }
 
     /// Like [method play_replay], from a file.
     #[func]
     fn play_replay_file(&mut self, path: GString) -> Code {
+        if self.driver.refuses_thread("play_replay_file") {
+            return Code::ERR_UNAVAILABLE;
+        }
         self.driver.play_replay_file(&path)
     }
 
     /// Goes to a tick of the replay, forwards or back, with no signals for those between.
     #[func]
     fn seek_replay(&mut self, tick: i64) -> Code {
+        if self.driver.refuses_thread("seek_replay") {
+            return Code::ERR_UNAVAILABLE;
+        }
         self.driver.seek_replay(tick)
     }
 
     /// Ends the replay. The world goes on from where it is, as after [method load_state].
     #[func(gd_self)]
     fn stop_replay(this: Gd<Self>) {
-        driver::stop_replay(Self::handle(this));
+        if !driver::refuses_thread(this.upcast_ref(), this.upcast_ref(), "stop_replay") {
+            driver::stop_replay(Self::handle(this));
+        }
     }
 
     /// The replay's [code]first_tick[/code] and [code]last_tick[/code]; whether it is [code]exact[/code], which one of

@@ -163,6 +163,9 @@ impl ThrongWorldND {
         to: VectorN,
         #[opt(default = 0.0)] radius: f64,
     ) -> bool {
+        if self.driver.refuses_thread("would_cut_off") {
+            return false;
+        }
         let obstacle = obstacle.filter(Gd::is_instance_valid).ok_or("the obstacle is null; give a ThrongObstacleND");
         let cut = obstacle.map_err(str::to_owned).and_then(|mut obstacle| {
             obstacle.bind_mut().scale_to(self.space());

@@ -16,7 +16,7 @@ impl ThrongWorldND {
     }
 
     /// Becomes what [method save_state] returned, and goes on exactly as that world did. The level must be the one that
-    /// it began with. After an error, which gives the reason, the world is as it was.
+    /// it began with, or that with its edits made. After an error, which gives the reason, the world is as it was.
     ///
     /// Nodes find their part by [method get_key], and then their own properties apply, so a save still loads after a
     /// change of stats. Put targets back where they were yourself. What has no node is named in a warning and in

@@ -6,10 +6,12 @@ mod progress;
 mod sites;
 mod time;
 mod values;
+mod words;
 
 use parser::Parser;
 pub(super) use parser::{RESERVED, parse};
 use serde::{Deserialize, Serialize};
+pub(crate) use words::quote_refused_names;
 
 use super::program::Rule;
 use super::scheduling::{Inputs, Watch};

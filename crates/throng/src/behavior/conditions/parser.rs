@@ -1,6 +1,7 @@
 //! Reading a condition: terms joined by `and`, in alternatives joined by `or`, each perhaps after `not`.
 
 use super::values::Value;
+use super::words::{check_ending, split, unquoted};
 use super::{Span, Term, Test};
 use crate::behavior::{Behavior, Place, Program};
 use crate::names::{Name, Names};
@@ -41,8 +42,8 @@ pub(in crate::behavior) fn parse(
     while goes_on {
         terms.push(parser.term()?);
         match parser.words.pop() {
-            Some("and") => {}
-            Some("or") => alternatives.push(std::mem::take(&mut terms)),
+            Some(word) if word.eq_ignore_ascii_case("and") => {}
+            Some(word) if word.eq_ignore_ascii_case("or") => alternatives.push(std::mem::take(&mut terms)),
             Some(other) => return Err(format!("\"{other}\" follows a whole term; join terms with \"and\" or \"or\"")),
             None => goes_on = false,
         }
@@ -51,42 +52,34 @@ pub(in crate::behavior) fn parse(
     Ok(alternatives)
 }
 
-/// Cuts `text` at spaces and round comparisons. A word in quotes keeps them.
-fn split(text: &str) -> Result<Vec<&str>, String> {
-    let is_sign = |letter| "<>=!".contains(letter);
-    let mut words = Vec::new();
-    let mut rest = text.trim();
-    while let Some(first) = rest.chars().next() {
-        let end = match first {
-            '"' => rest[1..].find('"').ok_or("a quote is never closed")? + 2,
-            _ => rest
-                .find(|letter: char| letter.is_whitespace() || is_sign(letter) != is_sign(first))
-                .unwrap_or(rest.len()),
-        };
-        words.push(&rest[..end]);
-        rest = rest[end..].trim_start();
-    }
-    Ok(words)
-}
-
 impl<'a> Parser<'a> {
     fn term(&mut self) -> Result<Term, String> {
-        self.negated = self.takes("not");
+        let is_value = |parser: &Self, word: &str| parser.program.values.iter().any(|name| name == word);
+        self.negated = !self.words.last().is_some_and(|word| is_value(self, word)) && self.takes("not");
         let word = self.word("a term")?;
-        let is_value = self.program.values.iter().any(|name| name == word);
-        let parsed = if is_value { None } else { Test::parse(word, self) };
+        let parsed = if is_value(self, word) { None } else { Test::parse(&word.to_ascii_lowercase(), self) };
         let test = parsed.unwrap_or_else(|| Value::parse(word, self))?;
         Ok(Term { test, negated: self.negated })
     }
 
     /// The next word. `wanted` says what it should be, for the error if there is none.
     pub fn word(&mut self, wanted: &str) -> Result<&'a str, String> {
-        Ok(self.words.pop().ok_or_else(|| format!("it ends where {wanted} should come"))?.trim_matches('"'))
+        let word = self.words.pop().ok_or_else(|| format!("it ends where {wanted} should come"))?;
+        let is_own = self.own_names().any(|name| name == word);
+        if is_own { Ok(word) } else { check_ending(word).map(|()| unquoted(word)) }
     }
 
-    /// Takes the next word if it is `word`.
+    /// The names that the behaviour itself uses.
+    fn own_names(&self) -> impl Iterator<Item = &str> {
+        let Behavior { job, states, site_kinds, needs, .. } = self.behavior;
+        let bands = needs.iter().flat_map(|need| &need.bands).map(|band| &band.0);
+        let goods = states.iter().map(|state| &state.good);
+        [job].into_iter().chain(goods).chain(site_kinds).chain(bands).chain(&self.program.values).map(String::as_str)
+    }
+
+    /// Takes the next word if it is `word`, in any letter case.
     pub fn takes(&mut self, word: &str) -> bool {
-        self.words.pop_if(|next| *next == word).is_some()
+        self.words.pop_if(|next| next.eq_ignore_ascii_case(word)).is_some()
     }
 
     pub fn expect(&mut self, word: &str) -> Result<(), String> {
@@ -94,12 +87,23 @@ impl<'a> Parser<'a> {
     }
 
     pub fn is_at_end_of_term(&self) -> bool {
-        matches!(self.words.last(), None | Some(&"and" | &"or"))
+        let joins = |word: &str| word.eq_ignore_ascii_case("and") || word.eq_ignore_ascii_case("or");
+        match self.words[..] {
+            [] | [.., "and" | "or"] => true,
+            // A good may be called "Or".
+            [.., after, next] => joins(next) && !joins(after),
+            [_] => false,
+        }
     }
 
+    /// The name of a job or a good. One that is not in quotes takes the letter case that the behaviour has it in.
     pub fn name(&mut self, wanted: &str) -> Result<Name, String> {
-        let word = self.word(wanted)?;
-        self.names.add(word).map_err(|error| error.to_string())
+        let (typed, word) = (self.words.last().copied(), self.word(wanted)?);
+        let behavior = self.behavior;
+        let known = || behavior.states.iter().map(|state| &state.good).chain([&behavior.job]);
+        let is_exact = typed != Some(word) || known().any(|name| name == word);
+        let alike = known().find(|name| !is_exact && name.to_lowercase() == word.to_lowercase());
+        self.names.add(alike.map_or(word, String::as_str)).map_err(|error| error.to_string())
     }
 
     /// A number from 0 to `most`.
@@ -111,6 +115,12 @@ impl<'a> Parser<'a> {
     pub fn place(&mut self) -> Option<Place> {
         let places = [("site", Place::Nearest), ("home", Place::Home), ("workplace", Place::Workplace)];
         places.into_iter().find(|(word, _)| self.takes(word)).map(|(_, place)| place)
+    }
+
+    /// Whether the next word names a kind of site, as "Home" may. In lower case that word is an agent's own site.
+    pub fn is_at_kind(&self) -> bool {
+        let is_kind = |word: &str| self.behavior.site_kinds.iter().any(|kind| kind == word);
+        self.words.last().is_some_and(|word| is_kind(word) && word.contains(char::is_uppercase))
     }
 
     /// A comparison with a number. `!=` negates the term.

@@ -25,7 +25,7 @@ impl Stock {
     pub(super) fn parse(parser: &mut Parser) -> Result<Test, String> {
         let good = parser.name("a good")?;
         parser.expect("in")?;
-        match parser.place() {
+        match if parser.is_at_kind() { None } else { parser.place() } {
             Some(place) => Ok(Test::Stock(Self { good, place, span: parser.span()? })),
             None => Supply::parse(good, parser),
         }

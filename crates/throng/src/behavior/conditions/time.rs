@@ -17,7 +17,10 @@ pub(in crate::behavior) struct TimeOfDay {
 impl TimeOfDay {
     pub(super) fn parse(parser: &mut Parser) -> Result<Test, String> {
         let moment = |text: &str| {
-            let (hour, minute) = text.split_once(':').unwrap_or((text, "0"));
+            // 7.30 is a time as many countries write it. 7.5, 7.25 and 7.75 are numbers of hours.
+            let dotted =
+                text.split_once('.').filter(|&(_, minute)| minute.len() == 2 && minute < "60" && minute != "25");
+            let (hour, minute) = text.split_once(':').or(dotted).unwrap_or((text, "0"));
             let time = millis(number_within(hour, 24.0).ok()? + number_within(minute, 59.0).ok()? / 60.0);
             (time <= DAY).then_some(time)
         };
@@ -51,10 +54,10 @@ impl AfterSeconds {
         let digits = word.trim_end_matches(char::is_alphabetic);
         let number = number_within(digits, 1e6)?;
         let unit = if digits == word { parser.word("s, min or h")? } else { &word[digits.len()..] };
-        match unit {
-            "s" => Ok(Test::AfterSeconds(Self(number as f32))),
-            "min" => Ok(Test::AfterOnClock(AfterOnClock(millis(number / 60.0)))),
-            "h" => Ok(Test::AfterOnClock(AfterOnClock(millis(number)))),
+        match unit.to_ascii_lowercase().as_str() {
+            "s" | "sec" | "second" | "seconds" => Ok(Test::AfterSeconds(Self(number as f32))),
+            "min" | "minute" | "minutes" => Ok(Test::AfterOnClock(AfterOnClock(millis(number / 60.0)))),
+            "h" | "hour" | "hours" => Ok(Test::AfterOnClock(AfterOnClock(millis(number)))),
             _ => Err(format!("\"{word}\" has no unit; use s for seconds, or min or h on the game's clock")),
         }
     }

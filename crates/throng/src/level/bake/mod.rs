@@ -139,26 +139,33 @@ impl Level {
 
     pub(super) fn derive_all(&mut self, workers: &Workers, progress: &BakeProgress) -> Result<(), Error> {
         flat::note_walls(self, &[self.frame.whole()]);
-        workers.enter(|| self.derive(self.frame.whole(), workers, progress))?;
+        workers.enter(|| self.derive(&mut [self.frame.whole()], workers, progress))?;
         share::run(&mut self.chunks);
         Ok(())
     }
 
-    /// Derives again all that depends on the spans of `changed`. Returns the columns whose cells may differ in more
-    /// than their clearance.
-    pub(super) fn derive(&mut self, changed: Area, workers: &Workers, progress: &BakeProgress) -> Result<Area, Error> {
+    /// Derives again all that depends on the spans of `changed`. Those areas grow to the columns whose cells may differ
+    /// in more than their clearance.
+    pub(super) fn derive(
+        &mut self,
+        changed: &mut [Area],
+        workers: &Workers,
+        progress: &BakeProgress,
+    ) -> Result<(), Error> {
         if self.is_flat() {
-            flat::derive(self, changed);
-            return Ok(changed);
+            changed.iter().for_each(|&area| flat::derive(self, area));
+            return Ok(());
         }
         let (passes, cell) = (self.settings.passes, self.frame.cell);
         // The passes read the chunks next to those that they write.
-        let opened = Vec::from_iter(self.frame.chunks_in(changed.grown(clearance::REACH).whole_chunks().grown(1)));
+        let opened =
+            self.frame.chunks_in_any(changed.iter().map(|area| area.grown(clearance::REACH).whole_chunks().grown(1)));
         opened.iter().for_each(|&chunk| self.chunks[chunk as usize].open());
-        let mut run = Sweeper { level: self, changed, workers, progress };
-        let floors = |chunk: &mut Chunk, floors| chunk.floors = floors;
         // Every pass that writes floors covers the same chunks, since each starts from what the one before it left.
-        let reach = clearance::REACH;
+        let reach = &self.frame.chunks_in_any(changed.iter().map(|area| area.grown(clearance::REACH)));
+        let own = &self.frame.chunks_in_any(changed.iter().copied());
+        let mut run = Sweeper { level: self, workers, progress };
+        let floors = |chunk: &mut Chunk, floors| chunk.floors = floors;
         run.sweep(reach, floors::find, floors)?;
         run.sweep(reach, floors::link, floors)?;
         if passes.dangling {
@@ -167,43 +174,29 @@ impl Level {
         run.sweep(reach, clearance::runs, floors)?;
         run.sweep(reach, clearance::nearest_walls, floors)?;
         run.sweep(reach, climbable::run, |chunk, walls| chunk.walls = walls)?;
-        run.sweep(0, coarse::run, |chunk, grids| [chunk.sight, chunk.flight] = grids)?;
+        run.sweep(own, coarse::run, |chunk, grids| [chunk.sight, chunk.flight] = grids)?;
         opened.iter().for_each(|&chunk| self.chunks[chunk as usize].pack(cell));
-        Ok(changed.grown(CELL_REACH))
+        changed.iter_mut().for_each(|area| *area = area.grown(CELL_REACH));
+        Ok(())
     }
-}
-
-/// Whether deriving each of `areas` reads nothing of the chunks that hold another.
-pub(super) fn are_apart(areas: &[Area]) -> bool {
-    const MOST: usize = 64;
-    let read = |area: &Area| area.grown(clearance::REACH).whole_chunks().grown(clearance::REACH);
-    let meets = |(at, area): (usize, &Area)| {
-        areas[..at].iter().any(|other| !read(area).intersection(other.whole_chunks()).is_empty())
-    };
-    areas.len() <= MOST && !areas.iter().enumerate().any(meets)
 }
 
 struct Sweeper<'a> {
     level: &'a mut Level,
-    changed: Area,
     workers: &'a Workers,
     progress: &'a BakeProgress,
 }
 
 impl Sweeper<'_> {
-    /// Runs `pass` on every chunk within `reach` columns of the change, and only then stores the results.
+    /// Runs `pass` on each of `chunks`, and only then stores the results.
     fn sweep<R: Send>(
         &mut self,
-        reach: i32,
+        chunks: &[u32],
         pass: fn(&Level, u32) -> R,
         store: impl Fn(&mut Chunk, R),
     ) -> Result<(), Error> {
-        let chunks: Vec<u32> = self.level.frame.chunks_in(self.changed.grown(reach)).collect();
-        let results = self.progress.sweep(self.workers, &chunks, |&chunk| pass(self.level, chunk))?;
-        chunks
-            .into_iter()
-            .zip(results)
-            .for_each(|(chunk, result)| store(&mut self.level.chunks[chunk as usize], result));
+        let results = self.progress.sweep(self.workers, chunks, |&chunk| pass(self.level, chunk))?;
+        chunks.iter().zip(results).for_each(|(&chunk, result)| store(&mut self.level.chunks[chunk as usize], result));
         Ok(())
     }
 }

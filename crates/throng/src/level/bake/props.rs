@@ -44,22 +44,31 @@ impl Level {
         self.lay(overlays.collect())
     }
 
-    /// Takes `prop` out of the chunks of `old`, and puts `new` in for it. Returns the columns of either.
-    pub(in crate::level) fn swap_prop(&mut self, prop: Prop, old: &Solids, new: &Solids) -> Result<[Area; 2], Error> {
+    /// Takes `prop` out of the chunks of `old`, and puts `new` in for it. Returns the columns of either, by chunk.
+    pub(in crate::level) fn swap_prop(&mut self, prop: Prop, old: &Solids, new: &Solids) -> Result<Vec<Area>, Error> {
         let mut overlays: BTreeMap<_, _> =
             old.keys().chain(new.keys()).map(|&chunk| (chunk, self.overlay(chunk))).collect();
         for (chunk, overlay) in &mut overlays {
             overlay.props.remove(&prop);
             overlay.props.extend(new.get(chunk).map(|spans| (prop, spans.clone())));
         }
-        self.lay(overlays).map(|()| [old, new].map(|solids| self.area_of(solids)))
+        let columns = |chunk: u32| {
+            let places = [old, new].into_iter().filter_map(|solids| solids.get(&chunk)).flat_map(Stacks::places);
+            places.map(|place| Area::at(self.frame.corner(chunk) + offset(place.0))).fold(Area::EMPTY, Area::union)
+        };
+        let areas = overlays.keys().map(|&chunk| columns(chunk)).collect();
+        self.lay(overlays).map(|()| areas)
     }
 
-    fn area_of(&self, solids: &Solids) -> Area {
-        let columns = solids
-            .iter()
-            .flat_map(|(&chunk, spans)| spans.places().map(move |place| self.frame.corner(chunk) + offset(place.0)));
-        columns.map(Area::at).fold(Area::EMPTY, Area::union)
+    /// The spans that the chunks of the obstacle `key` would have without it.
+    pub(in crate::level) fn without_obstacle(&self, key: u32) -> Solids {
+        let own = self.obstacles.get(&key).into_iter().flat_map(Solids::keys).copied();
+        let without = |chunk: u32| {
+            let mut overlay = self.overlay(chunk);
+            overlay.props.remove(&Prop::Obstacle(key));
+            Some((chunk, self.merged(chunk, &overlay).ok()?))
+        };
+        own.filter_map(without).collect()
     }
 
     fn overlay(&self, chunk: u32) -> Overlay {

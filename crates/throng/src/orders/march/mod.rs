@@ -195,7 +195,9 @@ impl OrderContext<'_> {
 
     /// Lets those go on by themselves whose march has passed to an order that leaves them out.
     fn release_left_out(&mut self, marches: &Marches) {
-        for (&order_id, march) in marches.0.iter().filter(|(_, march)| march.column.as_ref().is_some_and(|c| c.is_stale)) {
+        for (&order_id, march) in
+            marches.0.iter().filter(|(_, march)| march.column.as_ref().is_some_and(|c| c.is_stale))
+        {
             for &Member { slot, .. } in &march.members {
                 let order = &self.orders.moves[slot];
                 let own = order.waypoint.order_id;
