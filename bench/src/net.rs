@@ -139,6 +139,7 @@ pub fn run(mode: Mode, count: usize, town: &Level) -> Value {
         "upstream_kb_per_s": up,
         "join_mb": joined.1 as f64 / 1e6,
         "join_s": (joined.0 - INVITED) as f64 / 60.0 + party.snapshots.as_secs_f64(),
+        "join_seconds": (began - INVITED) as f64 / 60.0 + party.snapshots.as_secs_f64(),
         "catch_up_s": (began - joined.0) as f64 / 60.0,
         "late_ticks_per_s": most(&|guest| f64::from(party.guests[guest].stalls - before[guest].2)),
         "host_tick_ms": per_tick(ticking),

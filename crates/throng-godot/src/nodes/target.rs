@@ -54,14 +54,14 @@ member_class_nd! {
         fn collected(experience: f64, ids: PackedInt64Array);
 
         /// Where the simulation has it. In co-op that is where its owner had it, and in a replay where it was recorded.
-        /// It is NaN while the simulation has no such target.
+        /// Until the simulation has it, as on a client that has not joined, it is where the node is. With no world it is NaN.
         #[func]
         fn get_tracked_position(&mut self) -> VectorN {
             let node = self.base().instance_id();
             let Some(world) = self.join() else { return SpaceND::NOWHERE };
             let driver = world.dyn_bind();
             let target = driver.target_id(node).and_then(|id| driver.sim().target(id).ok());
-            target.map_or(SpaceND::NOWHERE, |target| self.space().vector(target.position))
+            self.space().vector(target.unwrap_or_else(|| self.sample(true)).position)
         }
 
         /// The negative number that stands for it as a source of damage, or 0 if it is in no world.

@@ -9,7 +9,7 @@ use crate::agents::{Body, Flags, Gait, GroupSettings, SteeringState};
 use crate::id::GoalId;
 use crate::intent::{BOARDING, Intent, Status, crowd};
 use crate::level::Crossing;
-use crate::math::{Direction, clamp, floor, max};
+use crate::math::{Direction, Purpose, Random, clamp, floor, max};
 use crate::nav::{Flow, Goal, Kind};
 use crate::spatial::distance_to_body;
 
@@ -117,6 +117,17 @@ impl Outcome<'_> {
                 true => self.quiet.min(scene.cadence.rest.saturating_sub(2)),
                 false => (self.quiet + 1).min(scene.cadence.rest),
             };
+        }
+        if group.time_gap > 0.0
+            && body.quiet >= scene.cadence.rest
+            && steering.status == Status::Blocked
+            && is_wedged(scene, group, body)
+        {
+            // People shove too gently to break an arch at a door, so one of them works itself free.
+            body.quiet = 0;
+            if Random::new(scene.seed, Purpose::Part, steering.slot.into(), scene.tick).below(2) == 0 {
+                steering.stall = scene.cadence.stall[0] + 1;
+            }
         }
         // Arrival spreads back through a queue from agent to agent, so none may rest before it has.
         let may_rest = scene.resting_enabled && !(has_move_order && scene.goals[body.order].arrived > 0);
@@ -239,6 +250,23 @@ impl Outcome<'_> {
         scene.resting.near(body.position.xz(), reach, false, |bucket, _| bucket.bodies.iter().for_each(&mut look));
         touches
     }
+}
+
+/// Whether those in an agent's way press against it, and none is one that it queues behind.
+#[cold]
+fn is_wedged(scene: &Scene, group: &GroupSettings, body: &Body) -> bool {
+    let (reach, mut presses, mut queues) = (3.0 * group.radius, false, false);
+    let mut look = |other: &Body| {
+        let offset = other.position - body.position;
+        if offset.length() < reach && offset.xz().dot(body.wish) > 0.25 * offset.length() {
+            let stays = other.is_firm() || other.flags.has(Flags::ARRIVED);
+            presses = true;
+            queues |= stays || offset.xz().dot(other.wish) >= 0.0;
+        }
+    };
+    scene.grid.near(scene.bodies, body.position.xz(), reach, |row| look(&scene.bodies[row]));
+    scene.resting.near(body.position.xz(), reach, false, |bucket, _| bucket.bodies.iter().for_each(&mut look));
+    presses && !queues && !body.flags.has(Flags::ARRIVED | Flags::STRANDED)
 }
 
 /// Whether an agent has the target that it chases in range. If so, it is reported to attack or to be collected.

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, VecDeque};
 use glam::Vec3;
 
 use super::channel::Channel;
+use super::deaths::DeathReports;
 use super::replica::{self, Replica};
 use super::state_lists::{self, Entry};
 use super::wire::{Batch, Down, MAGIC, Packet, Poses, Up, VERSIONS, framed, nudged, read};
@@ -93,14 +94,16 @@ pub struct Client {
     poses: Poses,
     /// Those whose end it has reported since its world was last known to be right. After a repair they may live again.
     ended: BTreeSet<AgentId>,
+    deaths: DeathReports,
     notices: VecDeque<ClientNotice>,
 }
 
 impl Client {
     /// `session` should rise from one client to the next, as the milliseconds of a clock do.
     pub fn new(mode: Mode, session: u32) -> Self {
-        let (settings, level, visit, now, round, refusal, poses, ended, notices) = Default::default();
-        let mut client = Self { settings, mode, session, level, visit, now, round, refusal, poses, ended, notices };
+        let (settings, level, visit, now, round, refusal, poses, ended, deaths, notices) = Default::default();
+        let mut client =
+            Self { settings, mode, session, level, visit, now, round, refusal, poses, ended, deaths, notices };
         client.start_over();
         client
     }
@@ -269,7 +272,10 @@ impl Client {
             let goes_on = client.visit.has_loaded && client.buffered(world) > 0;
             match client.mode {
                 Mode::Exact if goes_on => client.step_exactly(world)?,
-                Mode::Corrected if goes_on => client.visit.replica.step(world),
+                Mode::Corrected if goes_on => {
+                    client.visit.replica.step(world);
+                    client.deaths.report(&mut world.events.deaths);
+                }
                 _ => {}
             }
             Some(goes_on)
@@ -327,6 +333,7 @@ impl Client {
         let events = &mut world.events;
         events.deaths.retain(|death| !self.ended.contains(&death.id));
         events.collected.retain(|pickup| !self.ended.contains(&pickup.id));
+        self.deaths.report(&mut events.deaths);
         self.ended.extend(events.remains.iter().map(|remains| remains.id));
         match hash.filter(|_| !self.visit.is_astray).map(|hash| hash == (world.glance() as u32).to_le_bytes()) {
             Some(true) => self.ended.retain(|&id| world.is_alive(id)),
@@ -414,6 +421,7 @@ impl Client {
             }
             Down::Predicted(kind, source) => world.overlay.predicted.hide(kind, source, world.state.tick),
             Down::Refusal(action) => self.notices.push_back(ClientNotice::RequestRefused(action.into())),
+            Down::Deaths(recent) => self.deaths.take_recent(recent),
             _ if is_exact => return None,
             Down::Tick(_) => return None,
             Down::At(_) => {}

@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use super::channel::Channel;
 use super::client_view::{self, ClientView, Viewer};
+use super::deaths::DeathLog;
 use super::samples::Samples;
 use super::snapshots::Snapshot;
 use super::wire::{Down, MAGIC, Packet, Poses, Session, Up, VERSIONS, framed, read};
@@ -90,6 +91,7 @@ pub struct Host {
     peers: BTreeMap<PeerId, Peer>,
     snapshot: Option<Snapshot>,
     samples: Samples,
+    deaths: DeathLog,
     /// Each target as clients last had it.
     targets: BTreeMap<TargetId, Target>,
     /// Each target that is a client's, and where that has it.
@@ -152,6 +154,7 @@ impl Host {
     pub fn restart(&mut self) {
         self.peers.values_mut().for_each(|peer| (peer.stage, peer.view) = (Stage::Wanting, None));
         (self.targets, self.owned, self.samples) = Default::default();
+        self.deaths.begin_era();
     }
 
     /// Call this with each command that the world has accepted.
@@ -186,6 +189,7 @@ impl Host {
 
     /// Call this after each tick.
     pub fn tick(&mut self, world: &World) {
+        self.deaths.note(&world.events().deaths, self.now);
         let checks = world.tick().is_multiple_of(CHECKS) && self.peers.values().any(|peer| peer.mode == Mode::Exact);
         let tick = framed(&Down::Tick(checks.then(|| (world.glance() as u32).to_le_bytes())));
         for (&id, peer) in &mut self.peers {
@@ -320,6 +324,7 @@ impl Host {
         self.now += seconds;
         for id in Vec::from_iter(self.peers.keys().copied()) {
             let peer @ Peer { channel, level: own, snapped, .. } = &self.peers[&id];
+            self.deaths.note_heard(id, self.now - seconds - channel.silence());
             let most = if peer.is_settled() { HOPELESS * f64::from(self.settings.budget) } else { MAX_BACKLOG as f64 };
             let is_swamped = (channel.written() - channel.delivered.max(*snapped)) as f64 > most;
             if *own != level {
@@ -392,8 +397,9 @@ impl Host {
         self.snapshot = Snapshot::begin(world, mode, if mode == Mode::Exact { notes() } else { Vec::new() });
         self.next_snapshot = self.now + SNAPSHOTS;
         let Some(snapshot) = &self.snapshot else { return };
-        for peer in self.peers.values_mut().filter(|peer| peer.mode == snapshot.mode && wants(peer)) {
-            (peer.stage, peer.view) = (Stage::Waiting(Vec::new()), (mode == Mode::Corrected).then(ClientView::default));
+        for (&id, peer) in self.peers.iter_mut().filter(|(_, peer)| peer.mode == snapshot.mode && wants(peer)) {
+            peer.stage = Stage::Waiting(framed(&Down::Deaths(self.deaths.recent(id, self.now))));
+            peer.view = (mode == Mode::Corrected).then(ClientView::default);
         }
     }
 }

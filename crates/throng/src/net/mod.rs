@@ -9,6 +9,7 @@ mod bits;
 mod channel;
 mod client;
 mod client_view;
+mod deaths;
 mod host;
 mod news;
 mod replica;

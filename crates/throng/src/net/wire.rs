@@ -4,6 +4,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use super::deaths::RecentDeaths;
 use super::news::News;
 use super::replica::Property;
 use super::{Mode, Refusal, Request};
@@ -70,6 +71,9 @@ pub(super) enum Down<'a> {
     News(News),
     /// Every agent has been sent.
     Whole,
+
+    /// For both kinds of client, after each snapshot.
+    Deaths(RecentDeaths),
 }
 
 /// One property, and the agents that it now holds for.

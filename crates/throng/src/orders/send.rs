@@ -1,6 +1,6 @@
 //! Sending agents somewhere: one point, a point each, a formation or a patrol.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
@@ -84,7 +84,12 @@ impl OrderContext<'_> {
         destination: &Destination,
         order: Order,
     ) -> Result<Dispatch, Error> {
-        let slots = Vec::from_iter(ids.iter().filter_map(|&id| self.store.slots.find(id)));
+        let mut slots = Vec::from_iter(ids.iter().filter_map(|&id| self.store.slots.find(id)));
+        // An agent that is named twice, as in two merged selections, is one of the party.
+        if !matches!(destination, Destination::Each(_)) && !slots.is_sorted_by(|a, b| a < b) {
+            let mut seen = BTreeSet::new();
+            slots.retain(|&slot| seen.insert(slot));
+        }
         let count = self.check_order(ids, &slots, destination, order)?;
         let together = slots.len() > 1 && !matches!(destination, Destination::Each(_));
         let party = if together { slots.len() as u32 } else { 1 };

@@ -195,7 +195,7 @@ fn a_condition_means_the_same_however_it_is_typed() {
             job: "guard".into(),
             ..behavior(vec![wait("before"), wait("after")], &[("before", "after", when)])
         };
-        let ids = yard.settle(guard.into(), [middle([5, 5])]);
+        let ids = yard.settle(guard, [middle([5, 5])]);
         yard.run(2.2);
         assert_eq!(yard.life(ids[0]).state, state, "{when}");
     }

@@ -252,6 +252,38 @@ fn a_client_that_has_drifted_is_repaired_and_reports_no_death_twice() {
 }
 
 #[test]
+fn each_death_is_reported_once_across_a_repair_an_outage_and_a_load() {
+    for mode in MODES {
+        let (mut party, ..) = plain(400, STORM);
+        party.host.configure(NetSettings { timeout: 2.0, ..NetSettings::default() }).unwrap();
+        party.invite(2, mode, None);
+        until_joined(&mut party);
+        let (victims, save) = (party.world.agents(&[]), party.world.save(&[]));
+        let mut deaths = [Vec::new(), Vec::new()];
+        for frame in 0..2000 {
+            match frame {
+                // The client's world drifts, so that the host's blows miss there.
+                100 if mode == Mode::Exact => _ = party.guests[0].world.apply(Command::Despawn(victims[..60].to_vec())),
+                400 | 700 => party.guests[0].is_frozen = frame == 400,
+                1100 => {
+                    party.world.load(&save).unwrap();
+                    party.host.restart();
+                }
+                _ => {}
+            }
+            if frame % 5 == 1 && frame < 1500 {
+                party.apply(Command::Damage { ids: vec![victims[frame % 1100 / 5]], amount: 1000.0, source: 7 });
+            }
+            party.frame(|peer, _, events| {
+                deaths[peer as usize - 1].extend(events.deaths.iter().map(|death| (death.id, death.source)));
+            });
+        }
+        deaths.iter_mut().for_each(|deaths| deaths.sort());
+        assert_eq!((deaths[0].len(), &deaths[1]), (300, &deaths[0]), "{mode:?}");
+    }
+}
+
+#[test]
 fn exact_traffic_does_not_depend_on_the_number_of_agents() {
     let [few, many] = [10, 4000].map(|count| {
         let (mut party, ..) = plain(count, Weather::default());

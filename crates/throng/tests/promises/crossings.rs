@@ -165,3 +165,16 @@ fn a_queue_spills_to_a_gate_on_a_flat_level_of_any_usual_cell_size() {
         assert!(left <= 45, "{left} at cells of {cell_size} m");
     }
 }
+
+#[test]
+fn pedestrians_never_lock_a_door_that_takes_one_at_a_time() {
+    use throng_bench::scenes::{Site, lattice};
+    let site = Site::ground(44.0).block([-22.0, 0.0, -0.5], [-0.4, 4.0, 0.5]).block([0.4, 0.0, -0.5], [22.0, 4.0, 0.5]);
+    for count in [120, 160, 200] {
+        let mut stage = crate::Stage::new(&site);
+        let ids = stage.spawn(Setup::default().for_people().group, lattice([-3.15, 0.0, 5.5], 10, count, 0.7));
+        stage.apply(throng::Command::MoveTo { ids: ids.clone(), position: crate::v(0.0, 0.0, -14.0) });
+        let are_through = |world: &throng::World| ids.iter().all(|&id| world.agent(id).unwrap().position.z < 0.0);
+        assert!(stage.run_until(2.0 * count as f32, are_through), "{count}");
+    }
+}

@@ -225,6 +225,21 @@ fn a_march_that_is_sent_on_over_a_drop_takes_it() {
 }
 
 #[test]
+fn a_march_does_not_wait_for_one_that_cannot_walk_or_make_room_for_one_that_is_named_twice() {
+    let mut stage = Stage::new(&Site::ground(90.0));
+    let ids = ranks(&mut stage, walker());
+    stage.apply(send(&ids.repeat(2), marching_to(v(30.0, 0.0, 0.0)), Order::default()));
+    stage.run(1.0);
+    let lame = |factor| Command::SetMultiplier { ids: vec![ids[0]], stat: throng::Stat::Speed, factor };
+    stage.apply(lame(0.0));
+    stage.run(20.0);
+    assert!(middle(&stage.positions(&ids[1..])).x > 28.0);
+    stage.apply(lame(1.0));
+    stage.run(25.0);
+    assert_formed(&stage, &ids, v(30.0, 0.0, 0.0), Vec3::X);
+}
+
+#[test]
 fn a_march_that_fights_on_the_way_goes_on_afterwards() {
     let mut stage = Stage::new(&Site::ground(90.0));
     let ids = ranks(&mut stage, armed(0, AttackKind::Melee));

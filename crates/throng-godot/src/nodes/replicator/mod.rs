@@ -45,6 +45,8 @@ checked_class! {
         unspent: f64,
         /// Why it last could not start, so that it says so once.
         trouble: String,
+        /// Whether it has warned of ENet's throttle.
+        is_throttled: bool,
     }
     properties {
         /// How it follows the host when it is a client, as one of the [code]MODE[/code] constants. Each client has its own.

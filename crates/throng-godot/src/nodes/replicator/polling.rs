@@ -5,7 +5,7 @@
 use std::time::Instant;
 
 use godot::classes::multiplayer_peer::{ConnectionStatus, TransferMode};
-use godot::classes::{Engine, SceneMultiplayer};
+use godot::classes::{Engine, MultiplayerPeer, SceneMultiplayer};
 use throng::net::PeerId;
 
 use super::{ThrongReplicator, shared};
@@ -15,6 +15,9 @@ use crate::nodes::prelude::*;
 /// What each of its packets begins with, before its tag.
 const PREFIX: [u8; 2] = [0xd7, b'T'];
 const SIGNALS: [&str; 2] = ["peer_packet", "peer_disconnected"];
+/// `ENetPacketPeer.PEER_PACKET_THROTTLE_LIMIT`, and its value when no packet is dropped.
+const THROTTLE_LIMIT: i64 = 8;
+const UNTHROTTLED: f64 = 32.0;
 const NO_WORLD: &str = "it has no world; put it under one, or set its `world`, or have just one world in the tree";
 
 impl ThrongReplicator {
@@ -152,10 +155,36 @@ impl ThrongReplicator {
         let is_on = multiplayer
             .get_multiplayer_peer()
             .is_some_and(|it| it.get_connection_status() == ConnectionStatus::CONNECTED);
-        let connected = multiplayer.get_peers();
-        for (peer, packet) in packets.iter().filter(|packet| is_on && connected.contains(packet.0 as i32)) {
+        let connected = if is_on { multiplayer.get_peers() } else { PackedInt32Array::new() };
+        for (peer, packet) in packets.iter().filter(|packet| connected.contains(packet.0 as i32)) {
             let bytes = PackedByteArray::from([&self.prefix()[..], packet].concat());
             multiplayer.send_bytes_ex(&bytes).id(*peer as i32).mode(TransferMode::UNRELIABLE).done();
+        }
+    }
+
+    /// Godot takes a server's `max_channels` as the bytes a second that it can receive, so ENet drops most of what a
+    /// client sends unreliably. It is called by name, since an engine may be built without it.
+    fn warn_if_throttled(&mut self) {
+        let is_client = self.sharing.is_some_and(|(_, role)| role.own != 1);
+        let peer = self
+            .listening
+            .as_ref()
+            .filter(|_| is_client && !self.is_throttled)
+            .and_then(|it| it.0.get_multiplayer_peer());
+        let is_enet = |peer: &Gd<MultiplayerPeer>| {
+            peer.get_connection_status() == ConnectionStatus::CONNECTED && peer.is_class("ENetMultiplayerPeer")
+        };
+        let server =
+            peer.filter(is_enet).and_then(|mut peer| peer.call("get_peer", vslice![1]).try_to::<Gd<Object>>().ok());
+        let limit =
+            server.and_then(|mut server| server.call("get_statistic", vslice![THROTTLE_LIMIT]).try_to::<f64>().ok());
+        if limit.is_some_and(|limit| limit < 0.5 * UNTHROTTLED) {
+            self.is_throttled = true;
+            godot_warn!(
+                "{}: ENet is dropping its packets, so requests are slow; on the host, leave max_channels at 0 in \
+                 create_server, or call peer.host.bandwidth_limit() after it.",
+                describe(&self.base())
+            );
         }
     }
 
@@ -184,6 +213,7 @@ impl ThrongReplicator {
         // The frame's own time is too short after a long frame or at a time scale of 0, and the clock's at a fixed rate.
         let own =
             Some(this.get_process_delta_time() / Engine::singleton().get_time_scale()).filter(|time| time.is_finite());
+        this.bind_mut().warn_if_throttled();
         let real = this.bind_mut().polled.replace(Instant::now()).map_or(0.0, |last| last.elapsed().as_secs_f64());
         Self::work(this, real.max(own.unwrap_or(0.0)));
     }

@@ -14,6 +14,8 @@ use crate::time::{Tick, ticks};
 /// A march slows from a mean lag of the first of these many radii, down to [`SLOWEST`] at the second.
 const LAG: [f32; 2] = [1.0, 6.0];
 const SLOWEST: f32 = 0.3;
+/// One member's lag counts up to this many radii, so that a march does not wait for a lone straggler.
+const MOST_LAG: f32 = 16.0;
 /// While the others are in place, a member that lags by this many radii has places dealt again, at every so many looks.
 const OUT_OF_PLACE: f32 = 2.0;
 const LOOKS_IN_A_DEAL: Tick = 4;
@@ -71,7 +73,7 @@ impl OrderContext<'_> {
             if self.store.body(member.slot).is_engaged() {
                 fighting += 1.0;
             } else if let Some(own) = self.steer_member(member, &column, &layout, looks) {
-                lag += own;
+                lag += own.min(MOST_LAG * extent.radius);
                 worst = worst.max(own);
                 led += 1.0;
             }
