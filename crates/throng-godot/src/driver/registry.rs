@@ -12,6 +12,8 @@ use super::{Driver, TargetNode};
 use crate::prelude::*;
 use crate::resources::note_edit;
 
+pub(super) type HeldTarget = (InstanceId, Box<dyn TargetNode>);
+
 #[derive(Default)]
 pub(super) struct Registry {
     pub level: Option<InstanceId>,
@@ -23,7 +25,7 @@ pub(super) struct Registry {
     pub groups: Vec<(InstanceId, GroupId)>,
     pub targets: Vec<(InstanceId, TargetId)>,
     /// The nodes of those, as they were when last sampled.
-    pub target_nodes: Vec<Option<(InstanceId, Box<dyn TargetNode>)>>,
+    pub target_nodes: Vec<Option<HeldTarget>>,
     /// Targets whose position was refused at the last tick, so that it is reported once.
     pub refused_targets: Vec<InstanceId>,
 
@@ -282,7 +284,10 @@ impl Driver {
         match self.registry.remove(node) {
             Some(command @ (Command::Edit(_) | Command::RemoveTarget(_))) => self.send_removal(command),
             Some(command) => {
+                // It does not depend on the removals that wait, and so does not hurry them.
+                let waiting = self.registry.removals.take();
                 self.send("removing a node", command);
+                self.registry.removals = waiting;
             }
             None => {}
         }

@@ -4,8 +4,8 @@
 use throng::glam::Vec3;
 use throng::{Command, Prop};
 
-use super::registry::Registry;
-use super::{Driver, TargetNode, TargetSample, membership};
+use super::registry::{HeldTarget, Registry};
+use super::{Driver, TargetSample, membership};
 use crate::prelude::*;
 use crate::resources;
 
@@ -54,7 +54,7 @@ impl Driver {
     fn sample_targets(&mut self, is_in_tree: bool) -> Vec<Option<TargetSample>> {
         let Registry { targets, target_nodes, .. } = &mut self.registry;
         target_nodes.resize_with(targets.len(), || None);
-        let sample = |(&(node, _), held): (&(InstanceId, _), &mut Option<(InstanceId, Box<dyn TargetNode>)>)| {
+        let sample = |(&(node, _), held): (&(InstanceId, _), &mut Option<HeldTarget>)| {
             if held.as_ref().is_none_or(|held| held.0 != node) {
                 *held = self.classes.target(node).map(|target| (node, target));
             }

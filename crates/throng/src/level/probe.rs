@@ -90,7 +90,7 @@ impl Level {
         let inside = Vec2::splat(frame.cell * 0.25);
         let middle = frame.column(frame.bounds().nearest(point));
         let outside = frame.bounds().nearest(point).xz().distance(point.xz());
-        let (mut best, mut limit) = (None, reach);
+        let (mut best, mut limit, mut candidates) = (None, reach, Vec::new());
         // Rings of chunks, until a ring can hold nothing nearer.
         for ring in 0..frame.chunks.max_element() + 1 {
             if ((ring - 1) as f32 * SIDE as f32 * frame.cell).max(outside) > limit {
@@ -99,10 +99,11 @@ impl Level {
             for chunk in frame.chunks_in(Area::at(middle).grown(ring * SIDE)) {
                 let area = frame.chunk_area(chunk);
                 let in_ring = ((area.min >> 4_i32) - (middle >> 4_i32)).abs().max_element() == ring;
-                let empty = self.chunks[chunk as usize].floor_count() == 0;
-                if !in_ring || empty || frame.space_over(area).nearest(point).distance(point) > limit {
+                let is_near = in_ring && frame.space_over(area).nearest(point).distance(point) <= limit;
+                if !is_near || !self.chunks[chunk as usize].has_floor(|floor| floor.usable()) {
                     continue;
                 }
+                candidates.clear();
                 for column in area.columns() {
                     let center = frame.center(column);
                     let over = point.xz().clamp(center - inside, center + inside);
@@ -113,10 +114,19 @@ impl Level {
                         let spot = self.on_floor(cell, lift(over, 0.0));
                         let distance = spot.distance(point);
                         let is_nearer = distance < limit || (best.is_none() && distance == limit);
-                        if floor.usable() && is_nearer && accept(cell) {
-                            (best, limit) = (Some((cell, spot)), distance);
+                        if floor.usable() && is_nearer {
+                            candidates.push((distance, cell, spot));
                         }
                     }
+                }
+                // Accepting may be dear, so the nearest is asked about first.
+                let nearest = candidates.iter().min_by(|a, b| a.0.total_cmp(&b.0)).copied();
+                let found = nearest.filter(|nearest| accept(nearest.1)).or_else(|| {
+                    candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
+                    candidates.iter().skip(1).copied().find(|other| accept(other.1))
+                });
+                if let Some((distance, cell, spot)) = found {
+                    (best, limit) = (Some((cell, spot)), distance);
                 }
             }
         }

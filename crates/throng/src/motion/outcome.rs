@@ -20,6 +20,8 @@ const EXACTLY: f32 = 0.3;
 /// A slow agent looks for a wall this many cells beyond its own body.
 const LOOK_AHEAD: usize = 3;
 const SHOVED: u8 = 1;
+/// How many times a second a pedestrian that stands in a crowd looks whether it is wedged.
+const UNWEDGING: f32 = 1.0;
 
 /// What the lanes found out about one agent.
 pub(super) struct Outcome<'a> {
@@ -118,14 +120,12 @@ impl Outcome<'_> {
                 false => (self.quiet + 1).min(scene.cadence.rest),
             };
         }
-        if group.time_gap > 0.0
-            && body.quiet >= scene.cadence.rest
-            && steering.status == Status::Blocked
-            && is_wedged(scene, group, body)
-        {
-            // People shove too gently to break an arch at a door, so one of them works itself free.
-            body.quiet = 0;
-            if Random::new(scene.seed, Purpose::Part, steering.slot.into(), scene.tick).below(2) == 0 {
+        // People shove too gently to break an arch at a door, so one of them works itself free.
+        if group.time_gap > 0.0 && self.still && steering.status == Status::Blocked {
+            let chance = Random::new(scene.seed, Purpose::Part, steering.slot.into(), scene.tick).share();
+            let is_due = chance < UNWEDGING * scene.cadence.seconds || body.quiet >= scene.cadence.rest;
+            if is_due && is_wedged(scene, group, body) {
+                body.quiet = 0;
                 steering.stall = scene.cadence.stall[0] + 1;
             }
         }

@@ -125,11 +125,9 @@ fn walkers_take_another_door_while_guards_plug_theirs_and_come_back_to_it_afterw
         stage.apply(Command::Despawn([guards, first].concat()));
         stage.run(12.0);
         let second = send_party(&mut stage, v(25.0, 0.0, -2.0));
-        let mut farthest = 0.0_f32;
-        stage.run_until(12.0, |world| {
-            farthest = second.iter().map(|&id| world.agent(id).unwrap().position.z).fold(farthest, f32::max);
-            false
-        });
-        assert!(farthest < 13.0, "{farthest}");
+        // Soon afterwards its own queue at the door may spill to the other.
+        stage.run(5.0);
+        let places = stage.positions(&second);
+        assert!(places.iter().all(|at| at.x > -15.0 && at.z < 6.0), "{places:?}");
     }
 }
