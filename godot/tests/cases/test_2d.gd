@@ -2,6 +2,28 @@ extends "../flat_case.gd"
 
 
 ## Tile (0, 0) is plain, (1, 0) has [param outline] as its collision, and (2, 0) costs 5.
+class Drawbridge:
+	extends TileMapLayer
+
+	func _use_tile_data_runtime_update(cell: Vector2i) -> bool:
+		return cell.x == 1
+
+	func _tile_data_runtime_update(_cell: Vector2i, data: TileData) -> void:
+		data.set_collision_polygons_count(0, 0)
+		data.set_custom_data("cost", 7)
+
+
+class OldDrawbridge:
+	extends TileMap
+
+	func _use_tile_data_runtime_update(layer: int, cell: Vector2i) -> bool:
+		return layer == 1 and cell.x == 1
+
+	func _tile_data_runtime_update(_layer: int, _cell: Vector2i, data: TileData) -> void:
+		data.set_collision_polygons_count(0, 0)
+		data.set_custom_data("cost", 7)
+
+
 func _tile_map(shape: TileSet.TileShape, size: Vector2i, outline: PackedVector2Array) -> TileMapLayer:
 	var tiles := TileSet.new()
 	tiles.tile_shape = shape
@@ -91,6 +113,50 @@ func test_a_tile_map_is_saved_with_its_scene_and_rebaked_by_region() -> void:
 	solid.data = ground.data
 	expect_error("not of a ThrongLevel3D")
 	solid.free()
+
+
+func test_run_time_tile_data_counts_in_a_layer_and_in_the_old_tile_map() -> void:
+	var square := PackedVector2Array([Vector2(-16, -16), Vector2(16, -16), Vector2(16, 16), Vector2(-16, 16)])
+	var plain := _tile_map(TileSet.TILE_SHAPE_SQUARE, Vector2i(32, 32), square)
+	flat_stage()
+	var layer := Drawbridge.new()
+	var old := OldDrawbridge.new()
+	layer.tile_set = plain.tile_set
+	old.tile_set = plain.tile_set
+	old.add_layer(1)
+	for x: int in [1, 2]:
+		layer.set_cell(Vector2i(x, 1), 0, Vector2i(1, 0))
+		old.set_cell(1, Vector2i(x, 3), 0, Vector2i(1, 0))
+	for map: Node in [plain, layer, old]:
+		ground.add_child(map)
+	same(ground.bake(), OK)
+	same([Vector2i(1, 1), Vector2i(2, 1), Vector2i(1, 3), Vector2i(2, 3)].map(ground.get_cell_cost), [7, 0, 7, 0])
+	same(plain.tile_set.get_source(0).get_tile_data(Vector2i(1, 0), 0).get_collision_polygons_count(0), 1)
+
+
+func test_a_scene_tile_may_call_the_level_while_it_is_read() -> void:
+	flat_stage()
+	ground.bounds = Rect2(0, 0, 320, 320)
+	var chest := slab(Vector2(16, 16), Vector2.ZERO)
+	chest.get_child(0).owner = chest
+	var scene := PackedScene.new()
+	scene.pack(chest)
+	chest.free()
+	var source := TileSetScenesCollectionSource.new()
+	var tile := source.create_scene_tile(scene)
+	var map := TileMapLayer.new()
+	map.tile_set = TileSet.new()
+	map.tile_set.tile_size = Vector2i(32, 32)
+	var id := map.tile_set.add_source(source)
+	ground.add_child(map)
+	var answers := []
+	map.child_entered_tree.connect(func(_tile: Node) -> void: answers.append([ground.is_baked(), ground.is_bake_stale()]))
+	map.set_cell(Vector2i(1, 1), id, Vector2i.ZERO, tile)
+	same(ground.bake(), OK)
+	map.set_cell(Vector2i(4, 1), id, Vector2i.ZERO, tile)
+	ground.rebake_region(Rect2(96, 0, 96, 96))
+	same(answers.map(func(answer: Array) -> bool: return answer[0]), [false, true])
+	same([Vector2i(1, 1), Vector2i(2, 1), Vector2i(4, 1)].map(ground.get_cell_cost), [0, 1, 0])
 
 
 func test_static_bodies_are_walls_and_doors() -> void:

@@ -218,3 +218,37 @@ func test_sprites_are_chosen_by_what_an_agent_does_and_where_it_faces() -> void:
 	folk.animations = {"walk": [4]}
 	flat.step()
 	expect_error("numbers from 0 to 3")
+
+
+func test_the_shader_includes_compile_with_the_line_ends_of_windows() -> void:
+	for file: Array in [["spatial", "throng"], ["canvas_item", "throng_2d"]]:
+		var include := FileAccess.get_file_as_string("res://addons/throng/shaders/%s.gdshaderinc" % file[1])
+		var functions := "void vertex() { THRONG_VERTEX; }\nvoid fragment() { THRONG_FLASH; }\n"
+		var shader := Shader.new()
+		shader.code = ("shader_type %s;\n%s%s" % [file[0], include, functions]).replace("\n", "\r\n")
+		check("throng_flash_color" in str(shader.get_shader_uniform_list()), file[1])
+
+
+func test_a_library_s_name_tells_of_a_clip_only_if_it_holds_no_other() -> void:
+	stage()
+	for case: Array in [
+		[["Movement/Pose", "Movement/Walk_Ahead", "Movement/Idle"], "Movement/Walk_Ahead"],
+		[["Runner|Pose", "Runner|Walk_Ahead", "Runner|Idle"], "Runner|Walk_Ahead"],
+		[["Idle/mixamo_com", "Walking/mixamo_com"], "Walking/mixamo_com"],
+	]:
+		var rig := Rigs.lopsided()
+		var player: AnimationPlayer = rig.get_child(-1)
+		var animation := player.get_animation("wave")
+		player.remove_animation_library("")
+		for clip: String in case[0]:
+			if not player.has_animation_library(clip.get_base_dir()):
+				player.add_animation_library(clip.get_base_dir(), AnimationLibrary.new())
+			player.get_animation_library(clip.get_base_dir()).add_animation(clip.get_file(), animation)
+		group.model = ThrongModel.new()
+		group.model.bake_node(rig)
+		rig.free()
+		var ids := [group.spawn(Vector3.ZERO)]
+		world.move_to(ids, Vector3(15, 0, 0))
+		_run(30)
+		same(world.get_clips(ids)[0], case[1])
+		world.despawn(ids)

@@ -99,3 +99,23 @@ func test_a_shader_places_its_agents_whichever_parts_the_preprocessor_keeps() ->
 			group.material = paint
 			var seen := _middle_of_red(await picture())
 			check(seen.distance_to(camera.unproject_position(place)) < 1.5, "#%s %s: at %s" % [condition, part, seen])
+
+
+func test_in_low_processor_mode_frames_are_drawn_only_while_something_changes() -> void:
+	_red_cubes()
+	_camera_over(Vector3.ZERO, self)
+	var ids := [group.spawn(Vector3.ZERO)]
+	world.auto_step = true
+	OS.low_processor_usage_mode = true
+	await frames(120)
+	var drawn := Engine.get_frames_drawn()
+	await frames(10)
+	same(Engine.get_frames_drawn(), drawn)
+	group.mesh_transform = Transform3D.IDENTITY.translated(Vector3.RIGHT)
+	await frames(3)
+	check(Engine.get_frames_drawn() > drawn, "a changed property was not drawn")
+	drawn = Engine.get_frames_drawn()
+	world.move_to(ids, Vector3(50, 0, 0))
+	await frames(10)
+	check(Engine.get_frames_drawn() >= drawn + 8, "a walking agent was not drawn")
+	OS.low_processor_usage_mode = false

@@ -93,3 +93,66 @@ func test_frames_tint_flash_and_bars_far_from_the_origin() -> void:
 	check(hurt.get_pixelv(middle).b > 0.8, "it flashes")
 	check(is_near(hurt.get_pixelv(middle + Vector2i(-6, -33)), Color.GREEN))
 	check(hurt.get_pixelv(middle + Vector2i(6, -33)).v < 0.2)
+
+
+## Demands that one agent of [member folk] looks as a sprite with [param texture] and [param turn] does.
+func _compare_with_sprite(title: String, texture: Texture2D, turn: Transform2D) -> void:
+	folk.show()
+	var agent := await picture()
+	folk.hide()
+	var sprite := Sprite2D.new()
+	sprite.texture = texture
+	sprite.transform = turn.translated(Vector2(100, 100))
+	sprite.texture_filter = folk.texture_filter
+	add_child(sprite)
+	var wanted := await picture()
+	sprite.free()
+	keep(title, [agent, wanted])
+	var share := difference(agent, wanted)
+	check(share < 0.08, "%s differs in %.0f%% of its pixels" % [title, 100 * share])
+
+
+func test_a_normal_map_is_kept_and_turns_and_mirrors_with_its_agent() -> void:
+	flat_stage()
+	ground.free()
+	var lit := CanvasTexture.new()
+	lit.diffuse_texture = _square(Color.DIM_GRAY, 80)
+	lit.normal_texture = _square(Color(0.9, 0.7, 0.7), 20)
+	var light := DirectionalLight2D.new()
+	light.rotation = 1.0
+	light.height = 0.3
+	add_child(light)
+	folk.spawn(Vector2(100, 100))
+	folk.texture = lit
+	folk.facing = ThrongGroup2D.FACING_FIXED
+	var frames_of_it := SpriteFrames.new()
+	frames_of_it.add_frame("default", lit)
+	for form: String in ["still", "animated", "sorted"]:
+		folk.sprite_frames = null if form == "still" else frames_of_it
+		folk.y_sort_enabled = form == "sorted"
+		for turn: Transform2D in [Transform2D.IDENTITY, Transform2D.FLIP_X, Transform2D(PI / 2, Vector2.ZERO)]:
+			folk.mesh_transform = turn
+			await _compare_with_sprite("normal_map_%s_%d" % [form, turn.x.x], lit, turn)
+
+
+func test_an_atlas_keeps_mipmaps_and_a_still_picture_may_be_part_of_a_texture() -> void:
+	flat_stage()
+	ground.free()
+	var stripes := Image.create_empty(512, 512, false, Image.FORMAT_RGBA8)
+	stripes.fill(Color.BLUE)
+	for x: int in range(0, 512, 8):
+		stripes.fill_rect(Rect2i(x, 0, 2, 512), Color.YELLOW)
+	stripes.generate_mipmaps()
+	var texture := ImageTexture.create_from_image(stripes)
+	folk.spawn(Vector2(100, 100))
+	folk.facing = ThrongGroup2D.FACING_FIXED
+	var part := AtlasTexture.new()
+	part.atlas = texture
+	part.region = Rect2(4, 0, 60, 60)
+	folk.texture = part
+	await _compare_with_sprite("part", part, Transform2D.IDENTITY)
+	folk.sprite_frames = SpriteFrames.new()
+	folk.sprite_frames.add_frame("default", texture)
+	folk.texture_filter = CanvasItem.TEXTURE_FILTER_LINEAR_WITH_MIPMAPS
+	folk.mesh_transform = Transform2D.IDENTITY.scaled(Vector2.ONE / 8)
+	await _compare_with_sprite("mipmaps", texture, folk.mesh_transform)

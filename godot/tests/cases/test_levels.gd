@@ -61,6 +61,52 @@ func test_csg_meshes_planes_and_script_triangles_bake() -> void:
 	check(is_equal_approx(_top_at(40, 0), -3.0) and is_nan(_top_at(10, 0)))
 
 
+func test_meshes_bake_where_they_are_drawn_and_hidden_branches_do_not() -> void:
+	var branch := Node3D.new()
+	var cube := MeshInstance3D.new()
+	cube.mesh = BoxMesh.new()
+	cube.scale = Vector3.ONE * 4
+	branch.add_child(cube)
+	branch.hide()
+	var rocks := MultiMeshInstance3D.new()
+	rocks.multimesh = MultiMesh.new()
+	rocks.multimesh.transform_format = MultiMesh.TRANSFORM_3D
+	rocks.multimesh.use_colors = true
+	rocks.multimesh.mesh = cube.mesh
+	rocks.multimesh.instance_count = 2
+	var rows := PackedFloat32Array()
+	for x: float in [-9, 9]:
+		rows.append_array([4, 0, 0, x, 0, 6, 0, 0, 0, 0, 4, 0, 1, 1, 1, 1])
+	stage([branch, rocks], false)
+	level.use_meshes = true
+	level.bake()
+	expect_error("set its buffer")
+	rocks.multimesh.buffer = rows
+	level.hide()
+	level.bake()
+	same([_top_at(-9, 0), _top_at(0, 0), _top_at(9, 0)], [3.0, 0.0, 3.0])
+
+
+func test_triangles_from_bake_started_replace_those_of_the_bake_before() -> void:
+	stage([], false)
+	var slab := PlaneMesh.new().get_faces()
+	level.add_triangles(slab, Transform3D.IDENTITY.translated(Vector3(10, 4, 0)))
+	var heights := [3.0, 3.0, 6.0]
+	level.bake_started.connect(
+		func() -> void:
+			var height: float = heights.pop_front()
+			for x: float in [-10, 0]:
+				level.add_triangles(slab, Transform3D.IDENTITY.translated(Vector3(x, height, 0)))
+	)
+	level.bake()
+	var first := level.data.bytes
+	level.bake()
+	check(level.data.bytes == first and not level.is_bake_stale())
+	level.bake()
+	same(level.get_floor_heights(Vector3.ZERO), PackedFloat32Array([0, 6]))
+	same([_top_at(-10, 0), _top_at(10, 0)], [6.0, 4.0])
+
+
 func test_doors_open_and_shut() -> void:
 	var door := box(Vector3(4, 4, 0.5), Vector3(0, 2, 0))
 	door.collision_layer = 2

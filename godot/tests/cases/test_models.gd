@@ -50,6 +50,50 @@ func test_root_motion_is_removed_and_measured_but_a_fall_stays() -> void:
 	await _agrees(model, Rigs.lopsided(), "death", 0.99)
 
 
+func test_a_root_motion_track_gives_the_speed_and_is_not_drawn() -> void:
+	var rig := Rigs.lopsided()
+	rig.get_node("Crate").free()
+	var player: AnimationPlayer = rig.get_child(-1)
+	player.get_animation_library("").remove_animation("attack")
+	player.root_motion_track = ^"Bones:bone0"
+	var model := ThrongModel.new()
+	model.bake_node(rig)
+	rig.free()
+	check(absf(model.get_clip_speed("walk") - 2) < 0.01 and model.get_clip_speed("death") == 0)
+	check(model._get_vertices("walk", 0)[0].distance_to(model._get_vertices("walk", 1)[0]) < 0.01)
+
+
+func test_a_bake_plays_only_the_tracks_that_pose() -> void:
+	var rig := Rigs.lopsided()
+	var crate: MeshInstance3D = rig.get_node("Crate")
+	var voice := AudioStreamPlayer3D.new()
+	voice.name = "Voice"
+	rig.add_child(voice)
+	var death: Animation = rig.get_child(-2).get_animation("death")
+	for track: Array in [
+		[Animation.TYPE_VALUE, "Crate:material_override:albedo_color", Color.BLACK],
+		[Animation.TYPE_VALUE, "Voice:playing", true],
+		[Animation.TYPE_VALUE, "Crate:position:y", 50.0],
+		[Animation.TYPE_METHOD, "Crate:material_override", {"method": "set_roughness", "args": [0.0]}],
+		[Animation.TYPE_AUDIO, "Voice", {"stream": AudioStreamWAV.new(), "start_offset": 0, "end_offset": 0}],
+	]:
+		var number := death.add_track(track[0])
+		death.track_set_path(number, track[1])
+		death.track_insert_key(number, 0.0, track[2])
+	var model := ThrongModel.new()
+	same(model.bake_node(rig), OK)
+	expect_error('"Crate:material_override:albedo_color" of "death" is not baked')
+	await frames(1)
+	same([crate.material_override.albedo_color, crate.material_override.roughness], [Color.YELLOW, 1.0])
+	same(death.get_track_count(), 6)
+	check(_bounds(model._get_vertices("death", 0.5)).end.y > 50)
+	crate.material_overlay = StandardMaterial3D.new()
+	model.clips_to_bake = ["idle"]
+	model.bake_node(rig)
+	expect_error('material_overlay of "Crate"')
+	rig.free()
+
+
 func test_the_public_characters_match_the_engine() -> void:
 	for file: String in ["Fox.glb", "kaykit/Knight.glb", "kenney/character.glb"]:
 		var path := data_path("characters/" + file)

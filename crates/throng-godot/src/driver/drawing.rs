@@ -33,6 +33,14 @@ impl Driver {
         }
     }
 
+    /// In low-processor mode the engine draws a frame only if the renderer has been changed before it.
+    pub(super) fn draw_if_changed(&mut self) {
+        self.refresh_drawing();
+        if self.changed || self.has_moved || self.render.is_stale() {
+            self.draw();
+        }
+    }
+
     pub(super) fn draw(&mut self) {
         let start = Instant::now();
         self.start_threads();

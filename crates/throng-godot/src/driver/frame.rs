@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use godot::classes::{DisplayServer, RenderingServer};
+use godot::classes::{DisplayServer, Os, RenderingServer};
 use throng::{Command, Pacer, WorldSettings};
 
 use super::authority::Authority;
@@ -110,6 +110,8 @@ fn run_frame(mut world: WorldHandle) {
     world.dyn_bind_mut().watch_pace();
     if world.dyn_bind().frames.on_draw.is_none() {
         world.dyn_bind_mut().draw();
+    } else if Os::singleton().is_in_low_processor_usage_mode() {
+        world.dyn_bind_mut().draw_if_changed();
     }
 }
 

@@ -7,6 +7,7 @@ use super::ThrongModel;
 use super::rig::{Part, Rig};
 use super::stored::Baked;
 use super::texture::{AnimationTexture, Size};
+use super::tracks::LostTrack;
 use crate::prelude::*;
 
 /// A root bone rests below this share of the model's height.
@@ -35,12 +36,25 @@ pub fn size(rig: &Rig, model: &ThrongModel) -> Result<Size, String> {
 pub fn run(rig: &Rig, model: &ThrongModel, size: Size) -> Result<Baked, String> {
     let (parts, mut recorded) = (rig.parts()?, AnimationTexture::new(size));
     let height = rig.pose(&parts).iter().fold(0.0, |most, vertex| vertex.position.y.max(most));
-    for (name, seconds, steps) in clips_of(rig, model)? {
+    let clips = clips_of(rig, model)?;
+    for lost in rig.lost_tracks.iter().filter(|lost| clips.iter().any(|clip| clip.0 == lost.clip)) {
+        let LostTrack { clip, path } = lost;
+        godot_warn!(
+            "ThrongModel: the track \"{path}\" of \"{clip}\" is not baked, since it poses nothing; remove it, and use \
+             set_tints or set_shader_values."
+        );
+    }
+    for path in rig.overlaid(&parts) {
+        godot_warn!("ThrongModel: the material_overlay of \"{path}\" is not baked; make it a next_pass.");
+    }
+    for (name, seconds, steps) in clips {
         // A clip leaves alone what it has no track for, so each begins from a fresh copy.
         let take = Take::new(rig, &name, &parts, seconds, model.remove_root_motion.then_some(GROUND * height))?;
         let ((first, start), (last, end)) = (take.frame(0.0), take.frame(1.0));
         let drift = if model.remove_root_motion { drift_of(&first, &last) } else { Vec3::ZERO };
-        let speed = (drift + end - start).length() / seconds;
+        let withheld =
+            if model.remove_root_motion { withheld_travel(rig, &name, &parts, seconds)? } else { Vec3::ZERO };
+        let speed = (drift + withheld + end - start).length() / seconds;
         recorded.begin(name, seconds, steps, if speed * seconds > GROUND * height { speed } else { 0.0 });
         for share in (0..=steps).map(|step| step as f32 / steps as f32) {
             let mut vertices = take.frame(share).0;
@@ -49,6 +63,20 @@ pub fn run(rig: &Rig, model: &ThrongModel, size: Size) -> Result<Baked, String> 
         }
     }
     recorded.finish(parts.iter().flat_map(|part| &part.surfaces), model.detail_levels as usize)
+}
+
+/// The travel in a clip that the player keeps out of the pose, as it does that of its `root_motion_track`.
+fn withheld_travel(rig: &Rig, name: &str, parts: &[Part], seconds: f32) -> Result<Vec3, String> {
+    if rig.player()?.get_root_motion_track().is_empty() {
+        return Ok(Vec3::ZERO);
+    }
+    let travel = |rig: &Rig| {
+        let take = Take::new(rig, name, parts, seconds, None)?;
+        Ok::<_, String>(mean_travel(&take.frame(0.0).0, &take.frame(1.0).0))
+    };
+    let travelling = rig.fresh()?;
+    travelling.player()?.set_root_motion_track(&NodePath::default());
+    Ok(travel(&travelling)? - travel(rig)?)
 }
 
 /// One clip being played.
@@ -63,7 +91,7 @@ struct Take<'a> {
 
 impl<'a> Take<'a> {
     fn new(rig: &Rig, name: &str, parts: &'a [Part], seconds: f32, ground: Option<f32>) -> Result<Self, String> {
-        let rig = Rig::copy(&rig.root)?;
+        let rig = rig.fresh()?;
         let (mut player, root) = (rig.player()?, ground.and_then(|ground| Some((ground, rig.root_bone(ground)?))));
         player.set_active(true);
         player.play_ex().name(name).custom_blend(0.0).done();
@@ -86,10 +114,15 @@ impl<'a> Take<'a> {
     }
 }
 
+/// How far the vertices move over the ground.
+fn mean_travel(first: &[Vertex], last: &[Vertex]) -> Vec3 {
+    let sum: Vec3 = first.iter().zip(last).map(|(first, last)| last.position - first.position).sum();
+    (sum / first.len() as f32).with_y(0.0)
+}
+
 /// How far a clip travels that ends in the pose that it began in. One that does not, such as a fall, stays as it is.
 fn drift_of(first: &[Vertex], last: &[Vertex]) -> Vec3 {
-    let (moves, count) =
-        (first.iter().zip(last).map(|(first, last)| last.position - first.position), first.len() as f32);
-    let mean = (moves.clone().sum::<Vec3>() / count).with_y(0.0);
-    if moves.map(|own| own.distance(mean)).sum::<f32>() / count < CYCLIC * mean.length() { mean } else { Vec3::ZERO }
+    let mean = mean_travel(first, last);
+    let strays = first.iter().zip(last).map(|(first, last)| (last.position - first.position).distance(mean));
+    if strays.sum::<f32>() / (first.len() as f32) < CYCLIC * mean.length() { mean } else { Vec3::ZERO }
 }

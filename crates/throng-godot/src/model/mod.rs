@@ -6,6 +6,7 @@ mod rig;
 mod stored;
 mod surface;
 mod texture;
+mod tracks;
 
 use godot::classes::{Engine, Mesh};
 use godot::global::Error as Code;
@@ -48,7 +49,7 @@ checked_class! {
     }
     properties {
         /// Any scene with an [AnimationPlayer]. Its visible meshes may be skinned, attached to bones, rigid, or have blend
-        /// shapes. No script of it runs in the tree.
+        /// shapes. No script of it runs in the tree, and only the tracks that pose or hide meshes are played.
         #[export]
         scene, set_scene: Option<Gd<PackedScene>> = None;
         /// Instead of a scene, the JSON file of an OpenVAT export, whose mesh and textures lie in the same folder.

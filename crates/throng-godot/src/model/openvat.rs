@@ -118,7 +118,7 @@ fn read_mesh(path: &GString) -> Result<Vec<Part>, String> {
     }
     let (mut document, state) = (GltfDocument::new_gd(), GltfState::new_gd());
     let root = (document.append_from_file(path, &state) == Code::OK).then(|| document.generate_scene(&state)).flatten();
-    Rig { root: root.ok_or_else(|| format!("{path} cannot be read as a scene"))? }.parts()
+    Rig::new(root.ok_or_else(|| format!("{path} cannot be read as a scene"))?).parts()
 }
 
 impl Export {

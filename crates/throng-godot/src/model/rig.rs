@@ -6,11 +6,13 @@ use throng::glam::{Affine3A, Vec3};
 use throng::view::skinning::{self, MeshPose, Skin, Vertex};
 
 use super::surface::Surface;
+use super::tracks::{LostTrack, keep_poses};
 use crate::prelude::*;
 
 /// It owns its nodes.
 pub struct Rig {
-    pub root: Gd<Node>,
+    root: Gd<Node>,
+    pub lost_tracks: Vec<LostTrack>,
 }
 
 /// A mesh of a rig.
@@ -108,13 +110,28 @@ impl Skeletons {
 }
 
 impl Rig {
-    pub fn instantiate(scene: &PackedScene) -> Result<Self, String> {
-        let root = scene.can_instantiate().then(|| scene.instantiate()).flatten();
-        Self::copy(&Self { root: root.ok_or("its scene is empty")? }.root)
+    pub fn new(root: Gd<Node>) -> Self {
+        Self { root, lost_tracks: Vec::new() }
     }
 
-    /// The copy has no scripts, and stands at the origin.
+    pub fn instantiate(scene: &PackedScene) -> Result<Self, String> {
+        let root = scene.can_instantiate().then(|| scene.instantiate()).flatten();
+        Self::copy(&Self::new(root.ok_or("its scene is empty")?).root)
+    }
+
+    /// The copy has no scripts, stands at the origin, and plays only the tracks that pose it.
     pub fn copy(root: &Gd<Node>) -> Result<Self, String> {
+        let mut rig = Self::duplicate(root)?;
+        rig.lost_tracks = family::<AnimationPlayer>(&rig.root).iter_mut().flat_map(keep_poses).collect();
+        Ok(rig)
+    }
+
+    /// Another of it, as it stands.
+    pub fn fresh(&self) -> Result<Self, String> {
+        Self::duplicate(&self.root)
+    }
+
+    fn duplicate(root: &Gd<Node>) -> Result<Self, String> {
         let root = root
             .clone()
             .call("duplicate", vslice![0])
@@ -135,7 +152,7 @@ impl Rig {
             .skip(1)
             .filter(|node| node.is_unique_name_in_owner())
             .for_each(|mut node| node.set_owner(&root));
-        Ok(Self { root })
+        Ok(Self::new(root))
     }
 
     /// The first player that has animations.
@@ -172,6 +189,13 @@ impl Rig {
         });
         let parts = Vec::from_iter(parts.filter(|part| !part.surfaces.is_empty()));
         Some(parts).filter(|parts| !parts.is_empty()).ok_or("the scene has no visible mesh of triangles".into())
+    }
+
+    /// The paths of those of `parts` that have a `material_overlay`.
+    pub fn overlaid(&self, parts: &[Part]) -> Vec<String> {
+        let has_one =
+            |part: &&Part| self.root.get_node_as::<MeshInstance3D>(&part.path).get_material_overlay().is_some();
+        parts.iter().filter(has_one).map(|part| part.path.to_string()).collect()
     }
 
     /// Every vertex of `parts`, as the rig stands now.

@@ -135,7 +135,7 @@ impl BatchND {
         &mut self.buffer.as_mut_slice()[..count * self.floats]
     }
 
-    /// Giving the renderer these spares it a pass over the rows.
+    /// Tells the renderer where the new rows are, which spares it a pass over them.
     fn set_bounds(&mut self, bounds: RegionND) {
         in_2d! {
             let flat = |vector: Vector2| Vector3::new(vector.x, vector.y, 0.0);
@@ -143,6 +143,12 @@ impl BatchND {
         }
         if self.multimesh.get_custom_aabb() != bounds {
             self.multimesh.set_custom_aabb(bounds);
+        }
+        in_3d! {
+            // A lamp keeps its shadow until an instance near it is updated, which new rows in the same bounds are not.
+            if self.shown.is_some_and(|shown| shown.0.shadows != ShadowCastingSetting::OFF) {
+                RenderingServer::singleton().instance_set_extra_visibility_margin(self.item, 0.0);
+            }
         }
     }
 

@@ -14,8 +14,14 @@ const ACTS: [(&str, &[&str]); 5] = [
     ("death", &["death", "die", "dying"]),
 ];
 
+/// The library or the armature that a clip's name begins with, and the rest.
+fn split_prefix(name: &str) -> (&str, &str) {
+    let own = name.rfind('/').map_or(0, |slash| slash + 1);
+    name.split_at(name[own..].find('|').map_or(own, |bar| own + bar + 1))
+}
+
 /// The shortest name that has a word which begins with the best of `words`. A block of an attack is none.
-fn guess(names: &[String], words: &[&str]) -> Option<u16> {
+fn best_of(names: &[&str], words: &[&str]) -> Option<u16> {
     let holds = |name: &str, word: &str| {
         let spaced = GString::from(name).to_snake_case().to_string();
         spaced.split(|letter: char| !letter.is_alphabetic()).any(|own| own.starts_with(word))
@@ -24,6 +30,15 @@ fn guess(names: &[String], words: &[&str]) -> Option<u16> {
         (0..).zip(names).filter(|own| holds(own.1, word) && !holds(own.1, "block")).min_by_key(|own| own.1.len())
     };
     words.iter().find_map(|word| holding(word)).map(|own| own.0)
+}
+
+/// A prefix tells of a clip only if no other has it, as in Mixamo's `Walking/mixamo_com`.
+fn guess(names: &[String], words: &[&str]) -> Option<u16> {
+    let (prefixes, own): (Vec<_>, Vec<_>) = names.iter().map(|name| split_prefix(name)).unzip();
+    best_of(&own, words).or_else(|| {
+        let is_alone = |prefix: &str| prefixes.iter().filter(|other| **other == prefix).count() == 1;
+        best_of(&Vec::from_iter(prefixes.iter().map(|&it| if is_alone(it) { it } else { "" })), words)
+    })
 }
 
 /// Each key of `chosen`, with the one of `names` that it is given. While there are no names, all are given none.

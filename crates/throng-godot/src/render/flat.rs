@@ -8,13 +8,14 @@ use throng::glam::Vec2;
 use throng::view::{Sorter, Style};
 use throng::{GroupId, World};
 
+use super::atlas::{Atlas, has_normal_map, pack};
 use super::cameras::cameras_2d;
 use super::cuts::Cuts;
 use super::instances::{Instances2D, float_image};
 use super::material::{PatchedMaterial, Shaders};
 use super::meshes::{flat_mesh, rectangle};
-use super::shader_text::{Feed, with_instances};
-use super::sheet::{Sprites, pack};
+use super::shader_text::{Feed, Patch, with_instances};
+use super::sheet::Sprites;
 use super::sorted::SortedRows;
 use super::{Appearance2D, AssetRevision, Group2D, Place2D, RenderState, Scene2D, cast_clips};
 use crate::prelude::*;
@@ -104,13 +105,15 @@ impl Layer {
         }
         let packed = (!pictures.is_empty()).then(|| report(&first.node, "its sprites", pack(&pictures))).flatten();
         let feed = if key.sorts { Feed::Rows } else { Feed::Instances };
-        let mut patched = PatchedMaterial::new(first.node.get_material(), feed, 1, shaders);
+        let drawn = packed.as_ref().map(|atlas| &atlas.texture).or(first.sprites.texture.as_ref());
+        let patch = Patch { feed, has_normal_map: drawn.is_some_and(has_normal_map) };
+        let mut patched = PatchedMaterial::new(first.node.get_material(), patch, 1, shaders);
         let (mesh, texture, sizes) = match packed {
-            Some([atlas, places]) => {
+            Some(Atlas { texture, places }) => {
                 patched.set("throng_pictures", &places.to_variant());
                 patched.set("throng_has_pictures", &true.to_variant());
                 let sizes = pictures.iter().map(|picture| picture.size.to_vector2().to_array().into());
-                (rectangle(Vector2::ONE), Some(atlas), sizes.collect())
+                (rectangle(Vector2::ONE), Some(texture), sizes.collect())
             }
             None => {
                 let plain = || flat_mesh(first.sprites.texture.as_ref(), first.sprites.radius);

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use godot::classes::base_material_3d::Flags;
-use godot::classes::{BaseMaterial3D, CanvasItemMaterial, Material, Shader, ShaderInclude, ShaderMaterial};
+use godot::classes::shader::Mode;
+use godot::classes::{BaseMaterial3D, Material, Shader, ShaderInclude, ShaderMaterial};
 
-use super::shader_text::{Feed, Flattened, complete, mentions};
-use super::standard::{canvas_code, canvas_options, spatial_code, spatial_options};
+use super::shader_text::{Flattened, Patch, complete, mentions, samplers_of};
+use super::standard::{Options, canvas_code, spatial_code};
 use crate::prelude::*;
 
 /// The most passes after a material's own.
@@ -37,33 +38,40 @@ pub struct PatchedMaterial {
     pub has_colors: bool,
     /// What the source's code was made from.
     recipe: Recipe,
-    includes: Vec<Gd<ShaderInclude>>,
-    /// Each of the source's uniforms with its last value.
-    uniforms: Vec<(StringName, Variant)>,
+    uniforms: Vec<Uniform>,
+    priority: i32,
     next: Option<Box<PatchedMaterial>>,
     /// Whether no more passes are followed after it.
     is_last: bool,
 }
 
-/// All that a material's code depends on. It is far cheaper to read than the code is to make.
-#[derive(PartialEq)]
+/// One of the source's uniforms.
+struct Uniform {
+    name: StringName,
+    last: Variant,
+    /// Whether it is a texture, for which the shader may have a default.
+    is_texture: bool,
+}
+
+/// All that a material's code depends on.
 enum Recipe {
     /// The texts of a shader and of its includes, which share their storage with the engine's.
-    Texts(Vec<GString>),
-    Options(Vec<i32>),
+    Texts {
+        own: GString,
+        includes: Vec<(Gd<ShaderInclude>, GString)>,
+    },
+    Options(Options),
 }
 
 impl Recipe {
-    fn of(source: &Option<Gd<Material>>, includes: &[Gd<ShaderInclude>]) -> Self {
-        if let Some(shader) = shader_of(source) {
-            return Self::Texts(
-                [shader.get_code()].into_iter().chain(includes.iter().map(|it| it.get_code())).collect(),
-            );
+    fn holds_for(&self, source: &Gd<Material>) -> bool {
+        match (self, shader_of(&Some(source.clone()))) {
+            (Self::Texts { own, includes }, Some(shader)) => {
+                shader.get_code() == *own && includes.iter().all(|(include, text)| include.get_code() == *text)
+            }
+            (Self::Options(options), None) => options.hold_for(source),
+            _ => false,
         }
-        Self::Options(match as_kind::<BaseMaterial3D>(source) {
-            Some(material) => spatial_options(&material),
-            None => canvas_options(as_kind::<CanvasItemMaterial>(source).as_deref()),
-        })
     }
 }
 
@@ -76,19 +84,42 @@ fn shader_of(source: &Option<Gd<Material>>) -> Option<Gd<Shader>> {
 }
 
 /// In 3D a source must be given.
-fn code_of(source: &Option<Gd<Material>>) -> Flattened {
+fn code_of(source: &Option<Gd<Material>>) -> (String, Recipe) {
     if let Some(shader) = shader_of(source) {
-        return Flattened::new(&shader);
+        let Flattened { code, includes } = Flattened::new(&shader);
+        let includes = includes.into_iter().map(|include| (include.clone(), include.get_code())).collect();
+        return (code, Recipe::Texts { own: shader.get_code(), includes });
     }
-    let code = match as_kind::<BaseMaterial3D>(source) {
-        Some(material) => spatial_code(&material),
-        None => canvas_code(as_kind::<CanvasItemMaterial>(source).as_deref()),
+    let (code, options) = match source {
+        Some(material) if material.is_class("BaseMaterial3D") => spatial_code(material),
+        _ => canvas_code(source.as_ref().filter(|material| material.is_class("CanvasItemMaterial"))),
     };
-    Flattened { code, includes: Vec::new() }
+    (code, Recipe::Options(options))
 }
 
-fn uniforms_of(source: &Option<Gd<Material>>, code: &str) -> Vec<String> {
-    match shader_of(source) {
+/// Whether `material` has code that can be patched for a mesh.
+pub fn is_spatial(material: &Gd<Material>) -> bool {
+    match shader_of(&Some(material.clone())) {
+        Some(shader) => shader.get_mode() == Mode::SPATIAL,
+        None => material.is_class("BaseMaterial3D"),
+    }
+}
+
+/// Only a mesh is drawn with further passes.
+fn next_pass_of(material: &Gd<Material>) -> Option<Gd<Material>> {
+    material.get_next_pass().filter(|next| is_spatial(material) && is_spatial(next))
+}
+
+/// A visual shader keeps its nodes' textures as these, and not in the material.
+fn default_texture(shader: &Shader, name: &StringName) -> Variant {
+    let all = (0..).map_while(|index| shader.get_default_texture_parameter_ex(name).index(index).done());
+    let all = VarArray::from_iter(all.map(|texture| texture.to_variant()));
+    if all.len() > 1 { all.to_variant() } else { all.front().unwrap_or_default() }
+}
+
+fn uniforms_of(source: &Option<Gd<Material>>, code: &str) -> Vec<Uniform> {
+    let textures = Vec::from_iter(samplers_of(code));
+    let mut names: Vec<String> = match shader_of(source) {
         Some(shader) => {
             let name = |uniform: Variant| Some(uniform.try_to::<VarDictionary>().ok()?.get("name")?.to_string());
             shader.get_shader_uniform_list().iter_shared().filter_map(name).collect()
@@ -97,44 +128,51 @@ fn uniforms_of(source: &Option<Gd<Material>>, code: &str) -> Vec<String> {
             let name = |line: &str| Some(line.strip_prefix("uniform ")?.split([' ', ';']).nth(1)?.into());
             code.lines().filter_map(name).collect()
         }
-    }
+    };
+    // A shader does not list the textures that it has a default for.
+    names.extend(textures.iter().map(|&name| name.to_owned()));
+    names.sort();
+    names.dedup();
+    names.retain(|name| !name.starts_with("throng_"));
+    let uniform = |name: &String| Uniform {
+        name: name.into(),
+        last: Variant::nil(),
+        is_texture: textures.contains(&name.as_str()),
+    };
+    names.iter().map(uniform).collect()
 }
 
 impl PatchedMaterial {
-    pub fn new(source: Option<Gd<Material>>, feed: Feed, batches: usize, shaders: &mut Shaders) -> Self {
-        Self::with_passes(source, feed, batches, shaders, PASSES)
+    pub fn new(source: Option<Gd<Material>>, patch: Patch, batches: usize, shaders: &mut Shaders) -> Self {
+        Self::with_passes(source, patch, batches, shaders, PASSES)
     }
 
     fn with_passes(
         source: Option<Gd<Material>>,
-        feed: Feed,
+        patch: Patch,
         batches: usize,
         shaders: &mut Shaders,
         passes: usize,
     ) -> Self {
-        let Flattened { code, includes } = code_of(&source);
+        let (code, recipe) = code_of(&source);
         let has_colors = match as_kind::<BaseMaterial3D>(&source) {
             Some(standard) => standard.get_flag(Flags::ALBEDO_FROM_VERTEX_COLOR),
             None => mentions(&code, "COLOR"),
         };
-        let next = source.as_ref().and_then(|source| source.get_next_pass()).filter(|_| passes > 0);
-        let next = next.map(|next| Box::new(Self::with_passes(Some(next), feed, batches, shaders, passes - 1)));
-        let completed = complete(&code, feed);
+        let next = source.as_ref().and_then(next_pass_of).filter(|_| passes > 0);
+        let next = next.map(|next| Box::new(Self::with_passes(Some(next), patch, batches, shaders, passes - 1)));
+        let completed = complete(&code, patch);
         let mut copies = Vec::new();
         for batch in 0..batches {
             let mut copy = shaders.material(&completed);
             if let Some(next) = &next {
                 copy.set_next_pass(&next.copies[batch]);
             }
-            if let Some(source) = &source {
-                copy.set_render_priority(source.get_render_priority());
-            }
             copies.push(copy);
         }
-        let names = uniforms_of(&source, &code).into_iter().filter(|name| !name.starts_with("throng_"));
-        let uniforms = names.map(|name| (StringName::from(&name), Variant::nil())).collect();
-        let recipe = Recipe::of(&source, &includes);
-        let mut patched = Self { source, copies, has_colors, recipe, includes, uniforms, next, is_last: passes == 0 };
+        let uniforms = uniforms_of(&source, &code);
+        let mut patched =
+            Self { source, copies, has_colors, recipe, uniforms, priority: 0, next, is_last: passes == 0 };
         patched.follow();
         patched
     }
@@ -158,18 +196,29 @@ impl PatchedMaterial {
     pub fn follow(&mut self) -> bool {
         let Some(source) = &self.source else { return true };
         let custom = as_kind::<ShaderMaterial>(&self.source);
-        for (name, last) in &mut self.uniforms {
-            let value =
+        let shader = shader_of(&self.source);
+        for Uniform { name, last, is_texture } in &mut self.uniforms {
+            let mut value =
                 custom.as_ref().map_or_else(|| source.get(&*name), |custom| custom.get_shader_parameter(&*name));
+            if let Some(shader) = shader.as_ref().filter(|_| *is_texture && value.is_nil()) {
+                value = default_texture(shader, name);
+            }
             if value != *last {
                 for copy in &mut self.copies {
                     copy.set_shader_parameter(&*name, &value);
                 }
-                *last = value;
+                // A script may change an array in place.
+                *last = value.try_to::<AnyArray>().map_or(value, |array| array.duplicate_shallow().to_variant());
             }
         }
-        let next = source.get_next_pass().filter(|_| !self.is_last);
+        let priority = source.get_render_priority();
+        if std::mem::replace(&mut self.priority, priority) != priority {
+            for copy in &mut self.copies {
+                copy.set_render_priority(priority);
+            }
+        }
+        let next = next_pass_of(source).filter(|_| !self.is_last);
         self.next.as_mut().map_or(next.is_none(), |own| own.source == next && own.follow())
-            && Recipe::of(&self.source, &self.includes) == self.recipe
+            && self.recipe.holds_for(source)
     }
 }

@@ -1,6 +1,7 @@
 //! Drawing agents. A world has one `RenderState`, and a `Renderer2D` or `Renderer3D` that reads its groups and owns all
 //! that the engine is given.
 
+mod atlas;
 mod batch;
 mod cameras;
 mod clips;
@@ -9,6 +10,7 @@ pub(crate) mod debug;
 mod flat;
 mod group;
 mod instances;
+mod lighting;
 mod material;
 pub(crate) mod meshes;
 mod shader_text;
@@ -72,6 +74,11 @@ impl RenderState {
     /// The names of the clips of a group.
     pub fn clips_of(&self, id: GroupId) -> &[String] {
         self.stamps.iter().position(|stamp| stamp.id == id).map_or(&[], |place| &self.names[place])
+    }
+
+    /// Whether a group has changed since the last frame.
+    pub fn is_stale(&self) -> bool {
+        self.is_stale
     }
 
     /// Chooses who is drawn, and returns the count of each batch.

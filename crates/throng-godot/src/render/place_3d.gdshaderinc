@@ -4,6 +4,8 @@
 // the vertex shader again with the last frame's transform, which so gives where each agent was then.
 
 uniform mat4 throng_mesh_transform;
+// What makes an agent's basis that of its normals, when the mesh is stretched.
+uniform mat3 throng_unskew;
 uniform int throng_bob_step = 0;
 
 // The second number of `throng_pose`, and the fade.
@@ -46,15 +48,15 @@ mat4 throng_place(int number, float frame_clock, out vec4 custom, out vec4 tint)
 	mat4 throng_placed = throng_place(INSTANCE_ID, MODEL_MATRIX[3].y, throng_custom, throng_tint); \
 	COLOR *= throng_tint; \
 	MODELVIEW_MATRIX = VIEW_MATRIX * throng_placed; \
-	MODELVIEW_NORMAL_MATRIX = mat3(MODELVIEW_MATRIX)
+	MODELVIEW_NORMAL_MATRIX = mat3(MODELVIEW_MATRIX) * throng_unskew
 
 // With `world_vertex_coords`, the renderer has applied the batch's transform already, and applies no other.
 #define THRONG_TO_LOCAL VERTEX -= MODEL_MATRIX[3].xyz
 
 #define THRONG_TO_WORLD \
 	VERTEX = (throng_placed * vec4(VERTEX, 1.0)).xyz; \
-	NORMAL = mat3(throng_placed) * NORMAL
+	NORMAL = mat3(throng_placed) * throng_unskew * NORMAL
 
 #define THRONG_TANGENTS_TO_WORLD \
-	TANGENT = mat3(throng_placed) * TANGENT; \
-	BINORMAL = mat3(throng_placed) * BINORMAL
+	TANGENT = mat3(throng_placed) * throng_unskew * TANGENT; \
+	BINORMAL = mat3(throng_placed) * throng_unskew * BINORMAL

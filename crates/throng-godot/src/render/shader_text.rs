@@ -15,7 +15,7 @@ const PLACE_2D: &str = include_str!("place_2d.gdshaderinc");
 /// The built-ins that would tell of the batch, and what tells the same of the agent.
 const OF_THE_AGENT: [(&str, &str); 4] = [
     ("MODEL_MATRIX", "throng_model"),
-    ("MODEL_NORMAL_MATRIX", "mat3(throng_model)"),
+    ("MODEL_NORMAL_MATRIX", "(mat3(throng_model) * throng_unskew)"),
     ("NODE_POSITION_WORLD", "throng_model[3].xyz"),
     ("NODE_POSITION_VIEW", "(VIEW_MATRIX * throng_model[3]).xyz"),
 ];
@@ -27,6 +27,14 @@ pub enum Feed {
     Instances,
     /// In its MultiMesh's rows, which the processor has written for this frame.
     Rows,
+}
+
+/// What is added to a shader depends on this.
+#[derive(Clone, Copy)]
+pub struct Patch {
+    pub feed: Feed,
+    /// Whether it draws a canvas texture that has one.
+    pub has_normal_map: bool,
 }
 
 /// A shader with the files that it includes in their places, so that its functions can be found wherever they are.
@@ -108,6 +116,16 @@ pub fn mentions(code: &str, name: &str) -> bool {
     code.split(is_between_words).any(|word| word == name)
 }
 
+/// The names of the textures that `code` declares.
+pub fn samplers_of(code: &str) -> impl Iterator<Item = &str> {
+    code.split(';').filter(|statement| mentions(statement, "uniform")).filter_map(|statement| {
+        let words = statement.split(is_between_words).skip_while(|word| *word != "uniform");
+        let mut words = words.skip_while(|word| !word.trim_start_matches(['i', 'u']).starts_with("sampler"));
+        words.next();
+        words.find(|word| word.starts_with(|letter: char| !letter.is_numeric()))
+    })
+}
+
 fn replace_word(code: &str, name: &str, with: &str) -> String {
     let replace = |piece: &str| {
         let word = piece.strip_suffix(is_between_words).unwrap_or(piece);
@@ -138,11 +156,17 @@ fn bodies_of(code: &str, name: &str) -> Vec<Range<usize>> {
 fn surround(code: &mut String, name: &str, first: &[&str], last: &[&str]) {
     let line = |line: &&str| if line.starts_with('#') { format!("\n{line}") } else { format!("\n\t{line};") };
     let [first, last] = [first, last].map(|lines| String::from_iter(lines.iter().map(line)));
+    let fallback = format!("\n#ifndef THRONG_HAS_{name}\nvoid {name}() {{\n}}\n#endif\n");
+    if !mentions(code, &format!("THRONG_HAS_{name}")) {
+        for body in bodies_of(code, name).into_iter().rev() {
+            code.insert_str(body.end + 1, &format!("\n#define THRONG_HAS_{name}\n"));
+        }
+        *code += &fallback;
+    }
     for body in bodies_of(code, name).into_iter().rev() {
-        code.insert_str(body.end, &format!("{last}\n#define THRONG_HAS_{name}\n"));
+        code.insert_str(body.end, &format!("{last}\n"));
         code.insert_str(body.start, &format!("{first}\n"));
     }
-    *code += &format!("\n#ifndef THRONG_HAS_{name}\nvoid {name}() {{{first}{last}\n}}\n#endif\n");
 }
 
 /// Defines `macro_name` wherever the preprocessor keeps the render mode `mode`.
@@ -166,7 +190,7 @@ pub fn with_instances(code: &str) -> String {
 }
 
 /// `code`, which has no comments or includes, with all that places, animates, tints and flashes an agent.
-pub fn complete(code: &str, feed: Feed) -> String {
+pub fn complete(code: &str, patch: Patch) -> String {
     let has = |name: &str| mentions(code, name);
     let is_spatial = !has("canvas_item");
     let mut finish = Vec::new();
@@ -181,13 +205,29 @@ pub fn complete(code: &str, feed: Feed) -> String {
 
     let mut code = code.to_owned();
     surround(&mut code, "fragment", &[], &finish);
-    if feed == Feed::Instances {
+    if !is_spatial && (patch.has_normal_map || has("NORMAL_MAP")) {
+        code = with_turned_normals(code);
+    }
+    if patch.feed == Feed::Instances {
         return placed(code, is_spatial, posing);
     }
     if !has_own_posing(&code) {
         surround(&mut code, "vertex", posing, &[]);
     }
     after_shader_type(code, &[CANVAS])
+}
+
+/// The engine turns and mirrors a 2D normal with the canvas item, which is the whole batch. This adds the agent's part.
+fn with_turned_normals(mut code: String) -> String {
+    let turn = if mentions(&code, "NORMAL_MAP") {
+        "NORMAL_MAP.xy = mat2(throng_axes.xy, throng_axes.zw) * ((NORMAL_MAP.xy - 0.5) * vec2(1.0, -1.0)) * vec2(1.0, -1.0) + 0.5"
+    } else {
+        "NORMAL.xy = mat2(throng_axes.xy, throng_axes.zw) * NORMAL.xy"
+    };
+    let axes = "throng_axes = vec4(normalize(MODEL_MATRIX[0].xy), normalize(MODEL_MATRIX[1].xy))";
+    surround(&mut code, "vertex", &[axes], &[]);
+    surround(&mut code, "fragment", &[], &[turn]);
+    after_shader_type(code, &["varying flat vec4 throng_axes;\n"])
 }
 
 fn has_own_posing(code: &str) -> bool {

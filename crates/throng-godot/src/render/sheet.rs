@@ -1,17 +1,11 @@
-//! A group's sprites, and packing those of several groups into one atlas.
+//! A group's sprites: its pictures, and the clips that show them.
 
-use std::collections::HashMap;
-
-use godot::classes::image::Format;
-use godot::classes::{AtlasTexture, Image, ImageTexture, Texture2D};
-use throng::view::{Clip, MAX_FRAMES, Reel};
+use godot::classes::{AtlasTexture, Texture2D};
+use throng::view::{Clip, Reel};
 
 use super::SpriteSource;
 use crate::prelude::*;
 
-/// The longest side of an atlas, and the clear pixels between its pictures.
-const MAX_SIDE: i32 = 8192;
-const GAP: i32 = 2;
 /// What may follow a clip's name for each direction, clockwise from the right. The longer come first where they clash.
 const SUFFIXES: [(usize, &[&str]); 8] = [
     (1, &["down_right", "south_east", "se"]),
@@ -27,9 +21,9 @@ const SUFFIXES: [(usize, &[&str]); 8] = [
 /// A part of a texture, which lies at `offset` in a picture of `size`. With no texture it is a disc.
 #[derive(Clone, PartialEq)]
 pub struct Picture {
-    texture: Option<Gd<Texture2D>>,
-    region: Rect2i,
-    offset: Vector2i,
+    pub texture: Option<Gd<Texture2D>>,
+    pub region: Rect2i,
+    pub offset: Vector2i,
     pub size: Vector2i,
 }
 
@@ -179,74 +173,4 @@ impl Sprites {
         });
         Reel { pictures: pictures.collect(), mirrored }
     }
-}
-
-/// An atlas of `pictures`, and a texture of where each is in it.
-pub fn pack(pictures: &[Picture]) -> Result<[Gd<Texture2D>; 2], String> {
-    let area: f64 = pictures.iter().map(|it| f64::from(it.size.x + GAP) * f64::from(it.size.y + GAP)).sum();
-    let widest = pictures.iter().map(|picture| picture.size.x + 2 * GAP).max().unwrap_or(1);
-    let width = widest.max(((area.sqrt() * 1.1) as i32).min(MAX_SIDE));
-    let (mut order, mut corners) = (Vec::from_iter(0..pictures.len()), vec![Vector2i::ZERO; pictures.len()]);
-    order.sort_by_key(|&place| -pictures[place].size.y);
-    let (mut next, mut height) = (Vector2i::splat(GAP), GAP);
-    for place in order {
-        let size = pictures[place].size + Vector2i::splat(GAP);
-        next = if next.x + size.x > width { Vector2i::new(GAP, height) } else { next };
-        (corners[place], height, next.x) = (next, height.max(next.y + size.y), next.x + size.x);
-    }
-    if width.max(height) > MAX_SIDE || pictures.len() > MAX_FRAMES as usize {
-        return Err(format!(
-            "{} pictures need an atlas of {width} by {height} pixels; use at most {MAX_FRAMES} that fit in {MAX_SIDE} by {MAX_SIDE}",
-            pictures.len()
-        ));
-    }
-
-    let unmade = || "the atlas could not be made".to_owned();
-    let (mut atlas, mut images) =
-        (Image::create_empty(width, height, false, Format::RGBA8).ok_or_else(unmade)?, HashMap::new());
-    for (picture, &corner) in pictures.iter().zip(&corners) {
-        let image = match &picture.texture {
-            Some(texture) => images.entry(texture.instance_id()).or_insert_with(|| readable(texture)).clone(),
-            None => disc(picture.size.x),
-        };
-        let image = image.ok_or("a texture's pixels cannot be read; use one that holds an image")?;
-        atlas.blit_rect(&image, picture.region, corner + picture.offset);
-    }
-    // Filtering blends a picture's edge with the clear pixels beside it, which must not darken it.
-    atlas.fix_alpha_edges();
-    let whole = Vector2i::new(width, height).to_vector2();
-    let shares = |(picture, corner): (&Picture, &Vector2i)| {
-        [corner, &picture.size].map(|it| (it.to_vector2() / whole).to_array())
-    };
-    let (rows, mut floats) =
-        (pictures.len().div_ceil(256), Vec::from_iter(pictures.iter().zip(&corners).flat_map(shares).flatten()));
-    floats.resize(rows * 256 * 4, 0.0);
-    let places = Image::create_from_data(
-        256,
-        rows as i32,
-        false,
-        Format::RGBAF,
-        &PackedFloat32Array::from(floats).to_byte_array(),
-    );
-    let texture = |image: Option<Gd<Image>>| ImageTexture::create_from_image(&image?).map(Gd::upcast);
-    texture(Some(atlas)).zip(texture(places)).map(Into::into).ok_or_else(unmade)
-}
-
-fn readable(texture: &Gd<Texture2D>) -> Option<Gd<Image>> {
-    let mut image = Image::new_gd();
-    image.copy_from(&texture.get_image()?);
-    if image.is_compressed() {
-        image.decompress();
-    }
-    image.convert(Format::RGBA8);
-    Some(image)
-}
-
-fn disc(side: i32) -> Option<Gd<Image>> {
-    let middle = 0.5 * side as f32;
-    let depth = |pixel: i32| {
-        middle - (Vector2i::new(pixel % side, pixel / side).to_vector2() + Vector2::splat(0.5 - middle)).length()
-    };
-    let pixels = (0..side * side).flat_map(|pixel| [255, 255, 255, (depth(pixel) * 255.0 + 127.0) as u8]);
-    Image::create_from_data(side, side, false, Format::RGBA8, &pixels.collect::<Vec<_>>().into())
 }

@@ -1,15 +1,16 @@
 //! Drawing in 3D: for each group, a batch for each level of detail and one for shadows.
 
 use godot::classes::rendering_server::ShadowCastingSetting;
-use godot::classes::{Material, Mesh, MultiMesh, QuadMesh, ShaderMaterial, StandardMaterial3D};
+use godot::classes::{Material, Mesh, MultiMesh, QuadMesh, StandardMaterial3D};
 use throng::view::{Clip, MAX_DETAILS, Style};
 use throng::{GroupId, World};
 
 use super::cameras::cameras_3d;
 use super::instances::Instances3D;
-use super::material::{PatchedMaterial, Shaders};
+use super::lighting::warn_of_lighting;
+use super::material::{PatchedMaterial, Shaders, is_spatial};
 use super::meshes::{capsule, with_materials};
-use super::shader_text::{Feed, with_instances};
+use super::shader_text::{Feed, Patch, with_instances};
 use super::{Appearance3D, Group3D, Place3D, RenderState, Scene3D, cast_clips};
 use crate::prelude::*;
 
@@ -18,6 +19,7 @@ pub(crate) struct Renderer3D {
     /// One for each group that is drawn.
     groups: Vec<DrawnGroup>,
     bars: Option<Instances3D>,
+    has_checked_lighting: bool,
 }
 
 #[derive(Default)]
@@ -33,6 +35,7 @@ struct DrawnGroup {
     /// How many of those levels are used.
     levels: usize,
     place: Option<Place3D>,
+    is_mirrored: bool,
 }
 
 /// What the engine draws a surface with that has no material.
@@ -77,21 +80,17 @@ impl DrawnGroup {
 
     fn make_batches(&mut self, meshes: &[Gd<Mesh>], group: &Appearance3D, shaders: &mut Shaders) {
         let plain = grey();
-        let has_code = |it: &Gd<Material>| {
-            it.clone()
-                .try_cast::<ShaderMaterial>()
-                .map_or(it.is_class("BaseMaterial3D"), |it| it.get_shader().is_some())
-        };
+        let patch = Patch { feed: Feed::Instances, has_normal_map: false };
         let materials = &mut self.materials;
         materials.clear();
         self.batches.clear();
         for (number, mesh) in meshes.iter().chain(meshes.last()).enumerate() {
             let mut passes = Vec::new();
             let copy = with_materials(mesh, |own| {
-                let source = Some(group.material.clone().or(own).filter(has_code).unwrap_or(plain.clone()));
+                let source = Some(group.material.clone().or(own).filter(is_spatial).unwrap_or(plain.clone()));
                 let place = materials.iter().position(|patched| patched.source == source).unwrap_or(materials.len());
                 if place == materials.len() {
-                    materials.push(PatchedMaterial::new(source, Feed::Instances, meshes.len() + 1, shaders));
+                    materials.push(PatchedMaterial::new(source, patch, meshes.len() + 1, shaders));
                 }
                 passes.extend(materials[place].passes(number));
                 (materials[place].copies[number].clone().upcast(), materials[place].has_colors)
@@ -120,7 +119,15 @@ impl DrawnGroup {
         style.clips = self.clips.iter().map(|clip| Clip { speed: clip.speed * scale, ..clip.clone() }).collect();
         report(&group.node, "clips", cast_clips(&mut style, &self.names, &group.clips));
 
-        let up = if placed.basis.determinant() == 0.0 { Vector3::ZERO } else { placed.basis.inverse() * Vector3::UP };
+        let determinant = placed.basis.determinant();
+        let was_mirrored = std::mem::replace(&mut self.is_mirrored, determinant < 0.0);
+        if self.is_mirrored && !was_mirrored {
+            let group = describe(&group.node);
+            godot_warn!("{group}: its mesh_transform mirrors, so agents are drawn inside out; mirror the mesh itself.");
+        }
+        let inverse = if determinant == 0.0 { Basis::IDENTITY } else { placed.basis.inverse() };
+        let up = if determinant == 0.0 { Vector3::ZERO } else { inverse * Vector3::UP };
+        let unskew = inverse * inverse.transposed() * determinant.abs().powf(2.0 / 3.0).max(f32::MIN_POSITIVE);
         for patched in &mut self.materials {
             patched.set("throng_bob", &(up * group.bob_height).to_variant());
             patched.set("throng_bob_step", &(style.bob_step() as i32).to_variant());
@@ -128,6 +135,7 @@ impl DrawnGroup {
             patched
                 .set("throng_times", &Vector2::new(style.flash_time.max(1e-3), style.fade_time.max(1e-4)).to_variant());
             patched.set("throng_mesh_transform", &placed.to_variant());
+            patched.set("throng_unskew", &unskew.to_variant());
         }
         self.levels = style.details.len() + 1;
         let shadows = self.batches.len() - 1;
@@ -224,6 +232,11 @@ impl Renderer3D {
                 state.uploaded += instances.upload(bounds);
                 instances.batch.show(place, bounds);
             }
+        }
+        let is_seen = state.drawn > 0 && !state.cameras.eyes.is_empty();
+        if is_seen && !std::mem::replace(&mut self.has_checked_lighting, true) {
+            let places = self.groups.iter().filter_map(|drawn| drawn.place);
+            warn_of_lighting(scene.node, places.fold(0, |layers, place| layers | place.layers));
         }
     }
 

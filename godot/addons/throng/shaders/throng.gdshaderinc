@@ -77,22 +77,13 @@ vec3 throng_linear(vec3 color) {
 	return mix(pow((color + 0.055) / 1.055, vec3(2.4)), color / 12.92, lessThan(color, vec3(0.04045)));
 }
 
-#define THRONG_VERTEX \
-	vec3 throng_tangent; \
-	vec3 throng_rest_normal = NORMAL; \
-	throng_pose(INSTANCE_CUSTOM, CUSTOM0.x, VERTEX, NORMAL, throng_tangent); \
-	throng_flash = float(throng_numbers(INSTANCE_CUSTOM).z >> 10) / 31.0; \
-	throng_value = INSTANCE_CUSTOM.w
+// Each macro is one line, since Godot continues none in a file whose lines end as on Windows.
+#define THRONG_VERTEX vec3 throng_tangent; vec3 throng_rest_normal = NORMAL; throng_pose(INSTANCE_CUSTOM, CUSTOM0.x, VERTEX, NORMAL, throng_tangent); throng_flash = float(throng_numbers(INSTANCE_CUSTOM).z >> 10) / 31.0; throng_value = INSTANCE_CUSTOM.w
 
-#define THRONG_TANGENTS \
-	float throng_side = sign(dot(cross(throng_rest_normal, TANGENT), BINORMAL)); \
-	TANGENT = throng_vertex_count > 0 ? normalize(throng_tangent) : TANGENT; \
-	BINORMAL = throng_side * cross(NORMAL, TANGENT)
+#define THRONG_TANGENTS float throng_side = sign(dot(cross(throng_rest_normal, TANGENT), BINORMAL)); TANGENT = throng_vertex_count > 0 ? normalize(throng_tangent) : TANGENT; BINORMAL = throng_side * cross(NORMAL, TANGENT)
 
 #define THRONG_TINT ALBEDO *= OUTPUT_IS_SRGB ? COLOR.rgb : throng_linear(COLOR.rgb)
 
-#define THRONG_FLASH \
-	ALBEDO = mix(ALBEDO, throng_flash_color.rgb, throng_flash * throng_flash_color.a); \
-	EMISSION += throng_flash_color.rgb * (0.5 * throng_flash * throng_flash_color.a)
+#define THRONG_FLASH ALBEDO = mix(ALBEDO, throng_flash_color.rgb, throng_flash * throng_flash_color.a); EMISSION += throng_flash_color.rgb * (0.5 * throng_flash * throng_flash_color.a)
 
 #endif

@@ -30,10 +30,8 @@ vec2 throng_uv(vec2 uv, int picture) {
 	return rectangle.xy + uv * rectangle.zw;
 }
 
-#define THRONG_VERTEX \
-	UV = throng_has_pictures ? throng_uv(UV, throng_number(INSTANCE_CUSTOM.x)) : UV; \
-	throng_flash = float(throng_number(INSTANCE_CUSTOM.z) >> 10) / 31.0; \
-	throng_value = INSTANCE_CUSTOM.w
+// Each macro is one line, since Godot continues none in a file whose lines end as on Windows.
+#define THRONG_VERTEX UV = throng_has_pictures ? throng_uv(UV, throng_number(INSTANCE_CUSTOM.x)) : UV; throng_flash = float(throng_number(INSTANCE_CUSTOM.z) >> 10) / 31.0; throng_value = INSTANCE_CUSTOM.w
 
 #define THRONG_FLASH COLOR.rgb = mix(COLOR.rgb, throng_flash_color.rgb, throng_flash * throng_flash_color.a)
 

@@ -1,12 +1,14 @@
 //! The walls and costs of 2D nodes.
 
-use std::collections::HashMap;
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 
 use godot::classes::{PhysicsBody2D, Shape2D, StaticBody2D, TileData, TileMapLayer, TileSet};
 use throng::glam::Vec3;
 use throng::{Bounds, Error, Grid, Role, Triangle};
 
-use super::{Filter, Sources2D};
+use super::runtime_tiles::RuntimeTiles;
+use super::{Filter, Inherited, Sources2D};
 use crate::bake::shapes::{polygon, triangles_2d};
 use crate::prelude::*;
 
@@ -14,8 +16,84 @@ const PIXELS: Space2D = Space2D { unit: 1.0 };
 /// A tile's collision is taken to reach at most this many tiles beyond its own.
 const OVERHANG: i32 = 4;
 
+thread_local! {
+    /// The maps whose scripts, or whose scene tiles' scripts, are running inside a read. Those may read the scene again.
+    static BUSY_MAPS: RefCell<Vec<InstanceId>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Does `work`, which runs scripts of `map`, unless those have led here.
+fn unless_busy<R>(map: InstanceId, work: impl FnOnce() -> R) -> Option<R> {
+    if BUSY_MAPS.with_borrow(|maps| maps.contains(&map)) {
+        return None;
+    }
+    BUSY_MAPS.with_borrow_mut(|maps| maps.push(map));
+    let result = work();
+    BUSY_MAPS.with_borrow_mut(Vec::pop);
+    Some(result)
+}
+
+/// Tiles that are scenes become a map's children only at the end of the frame, unless it is asked. Their scripts may
+/// change the scene, so that is done before anything is read.
+pub(super) fn make_scene_tiles(root: &Gd<Node>) {
+    let mut done = HashSet::new();
+    while root.is_instance_valid() {
+        let below = root.find_children_ex("*").type_("TileMapLayer").owned(false).done();
+        let mut maps = Vec::from_iter(below.iter_shared().chain([root.clone()]).map(|node| node.instance_id()));
+        maps.retain(|&map| done.insert(map));
+        if maps.is_empty() {
+            return;
+        }
+        for id in maps {
+            if let Ok(mut map) = Gd::<TileMapLayer>::try_from_instance_id(id) {
+                unless_busy(id, || map.update_internals());
+            }
+        }
+    }
+}
+
+pub(super) struct TileLayer {
+    map: Gd<TileMapLayer>,
+    /// The cells that its script changes at run time.
+    changed: HashMap<Vector2i, ChangedTile>,
+}
+
+struct ChangedTile {
+    outline: Vec<Triangle>,
+    custom_data: Vec<Variant>,
+}
+
+impl TileLayer {
+    fn custom_data(&self, cell: Vector2i, layer: i32) -> Option<Variant> {
+        match self.changed.get(&cell) {
+            Some(tile) => tile.custom_data.get(layer as usize).cloned(),
+            None => self.map.get_cell_tile_data(cell).map(|data| data.get_custom_data_by_layer_id(layer)),
+        }
+    }
+}
+
+/// A tile's collision on the physics `layers` of its set.
+fn outline_of(data: &TileData, layers: &[i32]) -> Vec<Triangle> {
+    let polygons =
+        layers.iter().flat_map(|&layer| (0..data.get_collision_polygons_count(layer)).map(move |index| (layer, index)));
+    polygons.flat_map(|(layer, index)| polygon(&data.get_collision_polygon_points(layer, index))).collect()
+}
+
+fn changed_tiles(
+    map: &Gd<TileMapLayer>,
+    tiles: &Gd<TileSet>,
+    cells: &[Vector2i],
+    layers: &[i32],
+) -> HashMap<Vector2i, ChangedTile> {
+    let Some(mut runtime) = RuntimeTiles::of(map, tiles) else { return HashMap::new() };
+    let read = |data: &TileData| ChangedTile {
+        outline: outline_of(data, layers),
+        custom_data: (0..tiles.get_custom_data_layers_count()).map(|it| data.get_custom_data_by_layer_id(it)).collect(),
+    };
+    cells.iter().filter_map(|&cell| Some((cell, runtime.read(cell, &map.get_cell_tile_data(cell)?, read)?))).collect()
+}
+
 impl Sources2D {
-    pub(super) fn add_node(&mut self, node: &Gd<Node>, _: Option<Role>, filter: Filter) -> Result<Option<Role>, Error> {
+    pub(super) fn add_node(&mut self, node: &Gd<Node>, _: Inherited, filter: Filter) -> Result<Inherited, Error> {
         match_class! { node.clone(),
             body @ PhysicsBody2D => {
                 let (layers, is_static) = (body.get_collision_layer(), body.clone().try_cast::<StaticBody2D>().is_ok());
@@ -24,19 +102,14 @@ impl Sources2D {
                     self.add_body(&body.clone().upcast(), Space2D::global_transform(&body), door.unwrap_or(Role::Solid))?;
                 }
             },
-            mut map @ TileMapLayer => {
-                // Tiles that are scenes become its children only at the end of the frame, unless it is asked.
-                map.update_internals();
+            map @ TileMapLayer => {
                 if let Some(tiles) = map.get_tile_set().filter(|_| map.is_enabled()) {
-                    if filter.collision && map.is_collision_enabled() {
-                        self.add_tiles(&map, &tiles, filter)?;
-                    }
-                    self.tile_maps.push(map);
+                    self.add_layer(map, &tiles, filter)?;
                 }
             },
             _ => {}
         }
-        Ok(None)
+        Ok(Inherited::default())
     }
 
     pub(super) fn add_shape(
@@ -49,20 +122,30 @@ impl Sources2D {
         triangles.map_or(Ok(()), |triangles| self.geometry.add(&triangles, PIXELS.affine(transform), role))
     }
 
-    fn add_tiles(&mut self, map: &Gd<TileMapLayer>, tiles: &Gd<TileSet>, filter: Filter) -> Result<(), Error> {
+    fn add_layer(&mut self, map: Gd<TileMapLayer>, tiles: &Gd<TileSet>, filter: Filter) -> Result<(), Error> {
         let layers = 0..tiles.get_physics_layers_count();
         let layers =
             Vec::from_iter(layers.filter(|&layer| tiles.get_physics_layer_collision_layer(layer) & filter.layers != 0));
-        let outline = |data: &Gd<TileData>| -> Vec<Triangle> {
-            let polygons = layers
-                .iter()
-                .flat_map(|&layer| (0..data.get_collision_polygons_count(layer)).map(move |index| (layer, index)));
-            polygons.flat_map(|(layer, index)| polygon(&data.get_collision_polygon_points(layer, index))).collect()
-        };
-        let (mut outlines, mut triangles) = (HashMap::new(), Vec::new());
-        for cell in cells_of(map, filter.tiles_near) {
+        let cells = cells_of(&map, filter.tiles_near);
+        let changed = unless_busy(map.instance_id(), || changed_tiles(&map, tiles, &cells, &layers));
+        let layer = TileLayer { map, changed: changed.unwrap_or_default() };
+        if filter.collision && layer.map.is_collision_enabled() {
+            self.add_tiles(&layer, &cells, &layers)?;
+        }
+        self.tile_layers.push(layer);
+        Ok(())
+    }
+
+    fn add_tiles(&mut self, layer: &TileLayer, cells: &[Vector2i], layers: &[i32]) -> Result<(), Error> {
+        let map = &layer.map;
+        let mut outlines = HashMap::new();
+        let mut triangles = Vec::new();
+        for &cell in cells {
             let Some(data) = map.get_cell_tile_data(cell) else { continue };
-            let outline: &Vec<_> = outlines.entry(data.instance_id()).or_insert_with(|| outline(&data));
+            let outline: &Vec<_> = match layer.changed.get(&cell) {
+                Some(tile) => &tile.outline,
+                None => outlines.entry(data.instance_id()).or_insert_with(|| outline_of(&data, layers)),
+            };
             if outline.is_empty() {
                 continue;
             }
@@ -78,7 +161,7 @@ impl Sources2D {
 
     /// The box round all walls and tiles.
     pub fn bounds(&self) -> Bounds {
-        self.tile_maps.iter().fold(self.geometry.bounds(), |bounds, map| {
+        self.tile_layers.iter().fold(self.geometry.bounds(), |bounds, TileLayer { map, .. }| {
             let half = map.get_tile_set().map_or(Vector2::ZERO, |tiles| tiles.get_tile_size().to_vector2() * 0.5);
             let centers =
                 Bounds::of(map.get_used_cells().iter_shared().map(|cell| PIXELS.point(map.map_to_local(cell))));
@@ -94,7 +177,8 @@ impl Sources2D {
 
     /// Gives each cell of `grid` the cost of the last tile over its middle that has one in the custom data `layer`.
     pub fn paint(&self, grid: &mut Grid, layer: &GString) -> Result<(), String> {
-        for map in &self.tile_maps {
+        for tiles in &self.tile_layers {
+            let map = &tiles.map;
             let placed = Space2D::global_transform(map);
             let number = map.get_tile_set().map_or(-1, |tiles| tiles.get_custom_data_layer_by_name(layer));
             if number < 0 || placed.determinant() == 0.0 {
@@ -105,10 +189,7 @@ impl Sources2D {
                 let at = Vector2i::new(index % grid.size.x, index / grid.size.x).to_vector2() + Vector2::splat(0.5);
                 let tile =
                     map.local_to_map(inverse * (Vector2::new(grid.origin.x, grid.origin.y) + at * grid.cell_size));
-                let Some(value) = map.get_cell_tile_data(tile).map(|data| data.get_custom_data_by_layer_id(number))
-                else {
-                    continue;
-                };
+                let Some(value) = tiles.custom_data(tile, number) else { continue };
                 let number = value.try_to::<i64>().map(|number| number as f64).or_else(|_| value.try_to::<f64>());
                 *cost = match number.ok().or(value.is_nil().then_some(0.0)) {
                     Some(0.0) => *cost,

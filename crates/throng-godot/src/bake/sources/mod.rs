@@ -1,9 +1,11 @@
 //! Gathers what a bake reads from a branch of the scene tree. It is all in the scene's own units.
 
 mod flat;
+mod runtime_tiles;
 mod spatial;
 
-use godot::classes::{CollisionObject2D, CollisionObject3D, TileMapLayer};
+use flat::TileLayer;
+use godot::classes::{CollisionObject2D, CollisionObject3D};
 use throng::{Error, Geometry, Role};
 
 use crate::prelude::*;
@@ -23,6 +25,14 @@ pub struct Filter {
     pub tiles_near: Option<Rect2>,
 }
 
+/// What a node takes from those above it.
+#[derive(Clone, Copy, Default)]
+struct Inherited {
+    /// The door that it is under.
+    door: Option<Role>,
+    is_hidden: bool,
+}
+
 #[derive(Default)]
 pub struct Sources3D {
     pub geometry: Geometry,
@@ -33,21 +43,28 @@ pub struct Sources3D {
 pub struct Sources2D {
     pub geometry: Geometry,
     pub doors: Vec<Gd<Node>>,
-    pub tile_maps: Vec<Gd<TileMapLayer>>,
+    tile_layers: Vec<TileLayer>,
 }
 
 #[twins]
 impl SourcesND {
     /// Gathers `root` and everything under it, in tree order.
     pub fn gather(root: Gd<Node>, filter: Filter) -> Result<Self, String> {
-        let (mut sources, mut stack) = (Self::default(), vec![(root, None)]);
-        while let Some((node, door)) = stack.pop() {
-            if node.is_queued_for_deletion() {
+        in_2d! { flat::make_scene_tiles(&root); }
+        let mut sources = Self::default();
+        let mut stack = vec![(root.clone(), Inherited::default())];
+        while let Some((node, inherited)) = stack.pop() {
+            if !node.is_instance_valid() || node.is_queued_for_deletion() {
                 continue;
             }
-            let door = SpaceND { unit: 1.0 }.explained(sources.add_node(&node, door, filter));
-            let (door, first) = (door.map_err(|error| format!("{}: {error}", describe(&node)))?, stack.len());
-            stack.extend(node.get_children().iter_shared().map(|child| (child, door)));
+            let added = SpaceND { unit: 1.0 }.explained(sources.add_node(&node, inherited, filter));
+            let mut inherited = added.map_err(|error| format!("{}: {error}", describe(&node)))?;
+            // A game may keep its whole level hidden while it loads.
+            inherited.is_hidden &= node != root;
+            // The layers of a `TileMap` are internal nodes.
+            let children = node.get_children_ex().include_internal(node.is_class("TileMap")).done();
+            let first = stack.len();
+            stack.extend(children.iter_shared().map(|child| (child, inherited)));
             stack[first..].reverse();
         }
         Ok(sources)

@@ -1,24 +1,27 @@
 //! The triangles of 3D nodes.
 
+use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::{
     CollisionObject3D, ConcavePolygonShape3D, CsgShape3D, GridMap, HeightMapShape3D, Mesh, MeshInstance3D,
     MultiMeshInstance3D, PhysicsBody3D, Shape3D, StaticBody3D, WorldBoundaryShape3D,
 };
 use throng::{Role, Triangle};
 
-use super::{Filter, Sources3D};
+use super::{Filter, Inherited, Sources3D};
 use crate::bake::shapes::triangles_3d;
 use crate::prelude::*;
 
 impl Sources3D {
-    /// `door` is the door that the node is under, if any. Returns the one that its children are under.
+    /// Returns what the node's children inherit.
     pub(super) fn add_node(
         &mut self,
         node: &Gd<Node>,
-        door: Option<Role>,
+        Inherited { door, is_hidden }: Inherited,
         filter: Filter,
-    ) -> Result<Option<Role>, throng::Error> {
-        let Ok(spatial) = node.clone().try_cast::<Node3D>() else { return Ok(door) };
+    ) -> Result<Inherited, throng::Error> {
+        // Godot hands visibility down only from one 3D node to the next.
+        let Ok(spatial) = node.clone().try_cast::<Node3D>() else { return Ok(Inherited { door, is_hidden: false }) };
+        let is_hidden = is_hidden || !spatial.is_visible();
         let (layers, is_static) = match_class! { node.clone(),
             body @ StaticBody3D => (body.get_collision_layer(), true),
             body @ PhysicsBody3D => (body.get_collision_layer(), false),
@@ -29,7 +32,7 @@ impl Sources3D {
         let own_door = self.door_for(node, layers, filter)?;
         let is_door = own_door.is_some();
         let collides = filter.collision && (is_door || (is_static && layers & filter.layers != 0));
-        let shows = filter.meshes && spatial.is_visible();
+        let shows = filter.meshes && !is_hidden;
         let (role, transform) =
             (own_door.or(door.filter(|_| layers == 0)).unwrap_or(Role::Solid), Space3D::global_transform(&spatial));
         match_class! { node.clone(),
@@ -37,17 +40,10 @@ impl Sources3D {
             csg @ CsgShape3D => if (collides || shows) && csg.is_root_shape() { self.add_csg(csg, transform, role)? },
             map @ GridMap => self.add_grid_map(&map, transform, role, [collides, shows])?,
             instance @ MeshInstance3D => if shows { self.add_mesh(instance.get_mesh(), transform, role)? },
-            instance @ MultiMeshInstance3D => {
-                if let Some(multimesh) = instance.get_multimesh().filter(|_| shows) {
-                    let count = Some(multimesh.get_visible_instance_count()).filter(|&count| count >= 0);
-                    for index in 0..count.unwrap_or(multimesh.get_instance_count()) {
-                        self.add_mesh(multimesh.get_mesh(), transform * multimesh.get_instance_transform(index), role)?;
-                    }
-                }
-            },
+            instance @ MultiMeshInstance3D => if shows { self.add_multimesh(&instance, transform, role)? },
             _ => {}
         }
-        Ok(own_door.or(door))
+        Ok(Inherited { door: own_door.or(door), is_hidden })
     }
 
     fn add_csg(&mut self, mut csg: Gd<CsgShape3D>, transform: Transform3D, role: Role) -> Result<(), throng::Error> {
@@ -82,6 +78,36 @@ impl Sources3D {
             for [shape, local] in parts.as_chunks().0 {
                 self.add_shape(shape.try_to().ok(), placed * local.try_to::<Transform3D>().unwrap_or_default(), role)?;
             }
+        }
+        Ok(())
+    }
+
+    /// It reads the buffer, since with no display the engine answers for no single instance.
+    fn add_multimesh(
+        &mut self,
+        node: &MultiMeshInstance3D,
+        transform: Transform3D,
+        role: Role,
+    ) -> Result<(), throng::Error> {
+        let multimesh = node.get_multimesh().filter(|it| it.get_transform_format() == TransformFormat::TRANSFORM_3D);
+        let Some(multimesh) = multimesh else { return Ok(()) };
+        let Some(mesh) = multimesh.get_mesh() else { return Ok(()) };
+        let all = multimesh.get_instance_count() as usize;
+        let count = usize::try_from(multimesh.get_visible_instance_count()).unwrap_or(all);
+        let floats =
+            12 + 4 * usize::from(multimesh.is_using_colors()) + 4 * usize::from(multimesh.is_using_custom_data());
+        let buffer = multimesh.get_buffer();
+        if buffer.len() < count * floats {
+            godot_warn!(
+                "{}: it is not baked, since with no display Godot forgets set_instance_transform; set its buffer.",
+                describe(node)
+            );
+            return Ok(());
+        }
+        let triangles = to_triangles(&mesh.get_faces());
+        for row in buffer.as_slice().chunks_exact(floats).take(count) {
+            let [x, y, z, origin] = [0, 1, 2, 3].map(|axis| Vector3::new(row[axis], row[4 + axis], row[8 + axis]));
+            self.add(&triangles, transform * Transform3D::from_cols(x, y, z, origin), role)?;
         }
         Ok(())
     }

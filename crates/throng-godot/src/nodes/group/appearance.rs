@@ -244,12 +244,14 @@ impl Group2D for Gd<ThrongGroup2D> {
 
     fn appearance(&self, id: GroupId) -> Appearance2D {
         let group = self.bind();
+        // The renderer knows only the whole of a texture.
+        let is_part = group.mesh.is_none() && group.texture.as_ref().is_some_and(|it| it.is_class("AtlasTexture"));
         Appearance2D {
             node: self.clone().upcast(),
             style: group.style(id),
             space: group.space(),
             sprites: group.sprite_source(),
-            needs_atlas: group.is_animated() || group.facing >= ThrongGroup2D::FACING_FLIP,
+            needs_atlas: group.is_animated() || group.facing >= ThrongGroup2D::FACING_FLIP || is_part,
             mesh: group.mesh.clone(),
             mesh_transform: group.mesh_transform,
             clips: group.clips.clone(),

@@ -55,9 +55,12 @@ impl ThrongLevelND {
     /// Whether the geometry or the settings have changed since the bake, or there is none. It reads the whole scene.
     /// The editor shows this as a warning, and a debug build prints it when the level is loaded.
     #[func]
-    pub(super) fn is_bake_stale(&self) -> bool {
-        let (Some(level), Some(data)) = (&self.level, &self.data) else { return self.level.is_none() };
+    pub(super) fn is_bake_stale(&mut self) -> bool {
+        if self.level.is_none() || self.data.is_none() {
+            return self.level.is_none();
+        }
         let Ok(order) = self.read_scene() else { return true };
+        let (Some(level), Some(data)) = (&self.level, &self.data) else { return self.level.is_none() };
         // A scene that was loaded has none of the triangles that scripts gave to its bake.
         let whole = order.fingerprint();
         data.bind().source_hash != order.source_hash as i64
@@ -86,13 +89,15 @@ impl ThrongLevelND {
             return this.bind_mut().conclude(call, Err(busy));
         }
         this.bind_mut().starting = true;
+        in_3d! { this.bind_mut().extra.start_bake(); }
         this.emit_signal("bake_started", &[]);
         if !this.is_instance_valid() {
             return Code::ERR_DOES_NOT_EXIST;
         }
         let mut level = this.bind_mut();
+        let order = level.read_scene();
         level.starting = false;
-        let result = level.read_scene().and_then(|order| start(&mut level, order));
+        let result = order.and_then(|order| start(&mut level, order));
         level.conclude(call, result)
     }
 
@@ -103,9 +108,10 @@ impl ThrongLevelND {
         code
     }
 
-    pub(super) fn gather(&self, filter: Filter) -> Result<SourcesND, Failure> {
-        let node = self.base();
-        let path = &self.source_root;
+    /// Reading tiles runs scripts, which may call the level.
+    pub(super) fn gather(&mut self, filter: Filter) -> Result<SourcesND, Failure> {
+        let path = &self.source_root.clone();
+        let node = self.base_mut();
         let root = if path.is_empty() { Some(node.clone().upcast()) } else { node.get_node_or_null(path) };
         let missing = || {
             Failure::new(

@@ -113,8 +113,9 @@ impl ThrongLevel2D {
         Ok(Grid { origin: origin + first * cell_size, cell_size, size, costs: vec![1; Grid::cells_in(size)?] })
     }
 
-    pub(super) fn read_scene(&self) -> Result<Order, Failure> {
-        let (sources, origin) = (self.gather(self.filter())?, Space2D::global_transform(&self.base()).origin);
+    pub(super) fn read_scene(&mut self) -> Result<Order, Failure> {
+        let sources = self.gather(self.filter())?;
+        let origin = Space2D::global_transform(&self.base()).origin;
         let chosen = Rect2::new(origin + self.bounds.position, self.bounds.size);
         let bounds = if chosen.size == Vector2::ZERO { sources.bounds() } else { PIXELS.bounds(chosen) };
         if bounds.is_empty() {
@@ -128,7 +129,7 @@ impl ThrongLevel2D {
     }
 
     /// The cost that the scene now gives each cell in `region`.
-    pub(super) fn read_region(&self, region: Rect2) -> Result<impl FnOnce(Space2D) -> Edit + use<>, Failure> {
+    pub(super) fn read_region(&mut self, region: Rect2) -> Result<impl FnOnce(Space2D) -> Edit + use<>, Failure> {
         let ((origin, side), whole) = (self.lattice(), self.level.as_ref().ok_or(Error::NoLevel)?.bounds());
         let inside = PIXELS.bounds(region).intersection(whole);
         if inside.is_empty() || !region.is_finite() {

@@ -9,9 +9,9 @@ mod reads;
 mod spatial;
 
 use godot::classes::{Engine, Os};
-use throng::{BakeSettings, Geometry, Grid, Level};
+use throng::{BakeSettings, Grid, Level};
 
-use crate::bake::{Floor, Job};
+use crate::bake::{Floor, Job, ScriptTriangles};
 use crate::nodes::prelude::*;
 use crate::resources::ThrongLevelData;
 
@@ -34,12 +34,12 @@ member_class_nd! {
         /// The bake in the scene's own units, and whether it came from `data` and not from baking.
         level: Option<Level>,
         loaded: bool,
-        /// Whether `bake_started` is going out.
+        /// Whether `bake_started` is going out, or the scene is being read after it.
         starting: bool,
         floor: Option<Floor>,
         in_3d! {
             /// Triangles from scripts.
-            extra: Geometry,
+            extra: ScriptTriangles,
         }
         in_2d! {
             /// The grid from a script.

@@ -1,10 +1,10 @@
 //! What only a 3D level has: its settings, triangles from scripts, and floors above one another.
 
-use throng::{BakeSettings, Bounds, Edit, Geometry, Passes, Role};
+use throng::{BakeSettings, Bounds, Edit, Passes, Role};
 
 use super::reads::NOT_BAKED;
 use crate::bake::sources::{Filter, Sources3D};
-use crate::bake::{Failure, Order, Recipe};
+use crate::bake::{Failure, Order, Recipe, ScriptTriangles};
 use crate::nodes::prelude::*;
 
 #[godot_api(secondary)]
@@ -12,6 +12,8 @@ impl ThrongLevel3D {
     /// Adds triangles to every later bake, for ground that has no collision nodes, such as Terrain3D's. [param faces]
     /// holds three corners for each, clockwise from outside, and [param transform] takes them to global space. They
     /// are not saved with the scene, but the bake is.
+    ///
+    /// Those that handlers of [signal bake_started] give replace those that they gave to the bake before.
     #[func]
     fn add_triangles(
         &mut self,
@@ -22,6 +24,7 @@ impl ThrongLevel3D {
             count if count % 3 != 0 => Err(format!("there are {count} corners; give three for each triangle")),
             _ => self
                 .extra
+                .room(self.starting)
                 .add(&to_triangles(&faces), to_affine(transform), Role::Solid)
                 .map_err(|error| error.to_string()),
         };
@@ -31,7 +34,7 @@ impl ThrongLevel3D {
     /// Forgets the triangles of [method add_triangles].
     #[func]
     fn clear_triangles(&mut self) {
-        self.extra = Geometry::default();
+        self.extra = ScriptTriangles::default();
     }
 
     /// The heights of all floors in the cell column that holds [param position], from the bottom up.
@@ -75,7 +78,7 @@ impl ThrongLevel3D {
         self.settings().map(drop)
     }
 
-    pub(super) fn read_scene(&self) -> Result<Order, Failure> {
+    pub(super) fn read_scene(&mut self) -> Result<Order, Failure> {
         let (layers, door_layers) = (self.collision_mask as u32, self.dynamic_mask as u32);
         let filter =
             Filter { collision: self.use_collision, meshes: self.use_meshes, layers, door_layers, tiles_near: None };
@@ -86,11 +89,11 @@ impl ThrongLevel3D {
         }
         let settings = self.settings().map_err(Failure::invalid)?;
         let source_hash = geometry.fingerprint(&settings);
-        geometry.extend(&self.extra);
+        self.extra.add_to(&mut geometry);
         Ok(Order { geometry, recipe: Recipe::Solid(settings), doors: self.paths_to(&doors), source_hash })
     }
 
-    pub(super) fn read_region(&self, region: Aabb) -> Result<impl FnOnce(Space3D) -> Edit + use<>, Failure> {
+    pub(super) fn read_region(&mut self, region: Aabb) -> Result<impl FnOnce(Space3D) -> Edit + use<>, Failure> {
         let (region, cell) = (Space3D::USUAL.bounds(region), self.cell_size as f32);
         let columns = region.grown(throng::glam::Vec3::new(cell, 2.0 * throng::MAX_COORDINATE, cell));
         let geometry = self.read_scene()?.geometry.near(columns);
