@@ -50,11 +50,12 @@ const NUMBERS := {
 }
 
 
-## Sets of property values, in each of which at most [param most] options are combined.
-static func combinations(most: int) -> Array[Dictionary]:
+## Sets of property values, in each of which at most [param most] options are combined. With [param is_brief] they
+## have each switch, but only the last choice of each enum, and nothing that hides the rest.
+static func combinations(most: int, is_brief := false) -> Array[Dictionary]:
 	var all: Array[Dictionary] = []
-	for hiding: bool in [false, true]:
-		var options := _options().filter(func(option: Array) -> bool: return (option[0] in HIDING) == hiding)
+	for hiding: bool in [false] if is_brief else [false, true]:
+		var options := _options(is_brief).filter(func(option: Array) -> bool: return (option[0] in HIDING) == hiding)
 		var sets: Array[Dictionary] = []
 		var counts: Array[int] = []
 		for place: int in ceili(float(options.size()) / most):
@@ -82,7 +83,7 @@ static func dressed(material: BaseMaterial3D, values: Dictionary) -> BaseMateria
 		var random := RandomNumberGenerator.new()
 		random.seed = name.hash()
 		if property.type == TYPE_OBJECT:
-			material.set(name, pattern(random))
+			material.set(name, pattern(name))
 		elif property.type == TYPE_COLOR:
 			material.set(name, Color.from_hsv(random.randf(), 0.35, 0.95, 0.9))
 		elif property.type == TYPE_VECTOR3:
@@ -99,8 +100,10 @@ static func dressed(material: BaseMaterial3D, values: Dictionary) -> BaseMateria
 	return material
 
 
-## Smooth blotches, which differ in each channel.
-static func pattern(random: RandomNumberGenerator) -> ImageTexture:
+## Smooth blotches, which differ in each channel and for each [param name].
+static func pattern(name: String) -> ImageTexture:
+	var random := RandomNumberGenerator.new()
+	random.seed = name.hash()
 	var image := Image.create_empty(6, 6, false, Image.FORMAT_RGBA8)
 	for pixel: int in 36:
 		var color := Color(0, 0, 0, random.randf_range(0.4, 1))
@@ -117,14 +120,15 @@ static func _properties() -> Array[Dictionary]:
 
 
 ## Each switch and enum, with each value that is not its default.
-static func _options() -> Array[Array]:
+static func _options(is_brief: bool) -> Array[Array]:
 	var usual := StandardMaterial3D.new()
 	var options: Array[Array] = []
 	for property: Dictionary in _properties():
 		if property.type == TYPE_BOOL:
 			options.append([property.name, not usual.get(property.name)])
 		elif property.type == TYPE_INT and property.hint == PROPERTY_HINT_ENUM:
-			for value: int in property.hint_string.split(",").size():
+			var count: int = property.hint_string.split(",").size()
+			for value: int in range(count - 1 if is_brief else 0, count):
 				if value != usual.get(property.name):
 					options.append([property.name, value])
 	return options

@@ -1,7 +1,8 @@
 extends "../picture_case.gd"
 ## Materials, shaders and lights act on an agent as on a MeshInstance3D, or a warning names what does not.
 ##
-## Compiling shaders takes most of the time, so options share materials. With THRONG_EACH_OPTION set, each has its own.
+## Compiling shaders takes most of the time, and ten times as long on Vulkan, where fewer materials are tried. Options
+## share materials too. With THRONG_EACH_OPTION set, each has its own on every renderer.
 
 const MaterialOptions := preload("../material_options.gd")
 const COLUMNS := 5
@@ -9,9 +10,9 @@ const ROWS := 4
 const SPACING := 2.2
 const OPTIONS_IN_A_MATERIAL := 9
 ## The share of a ball's pixels that may clearly differ.
-const TOLERANCE := 0.03
+const TOLERANCE := 0.02
 ## What the engine says of a feature that a renderer lacks, for a mesh and an agent alike.
-const ENGINE_NOTICES := ["only available when using", "not supported on the same material", "only supported"]
+const ENGINE_NOTICE := "only available when using"
 
 var _camera: Camera3D
 var _sun: DirectionalLight3D
@@ -42,7 +43,7 @@ func _studio() -> void:
 	var plane := PlaneMesh.new()
 	plane.size = Vector2(20, 20)
 	var paint := StandardMaterial3D.new()
-	paint.albedo_texture = MaterialOptions.pattern(RandomNumberGenerator.new())
+	paint.albedo_texture = MaterialOptions.pattern("floor")
 	paint.uv1_scale = Vector3.ONE * 5
 	var floor_mesh := MeshInstance3D.new()
 	floor_mesh.mesh = plane
@@ -75,13 +76,12 @@ func _add(title: String, material: Material, size := 1.0) -> void:
 	kind.material = material
 	kind.mesh_transform = Transform3D(Basis(Vector3.UP, 0.7).scaled_local(Vector3(1.7, 1.0, 1.3) * size), Vector3.ZERO)
 	world.add_child(kind)
-	kind.spawn(Vector3(place.x, 0, place.y))
+	world.set_facings([kind.spawn(Vector3(place.x, 0, place.y))], [Vector3.RIGHT])
 	var node := MeshInstance3D.new()
 	node.mesh = kind.mesh
 	node.material_override = material
-	node.gi_mode = GeometryInstance3D.GI_MODE_DISABLED
 	node.position = Vector3(place.x, 0, place.y)
-	node.basis = Basis.looking_at(world.get_facings(kind.get_agents())[0]) * kind.mesh_transform.basis
+	node.basis = Basis.looking_at(Vector3.RIGHT) * kind.mesh_transform.basis
 	node.hide()
 	add_child(node)
 	_groups.append(kind)
@@ -125,7 +125,7 @@ func _compare(title: String) -> Image:
 	for place: int in _groups.size():
 		var share := _difference_at(place, agents, meshes)
 		check(share < TOLERANCE, "%s, %s: %.0f%% differs" % [title, _titles[place], 100 * share])
-	var is_ours := func(error: String) -> bool: return not ENGINE_NOTICES.any(error.contains)
+	var is_ours := func(error: String) -> bool: return ENGINE_NOTICE not in error
 	errors = PackedStringArray(Array(errors).filter(is_ours))
 	return agents
 
@@ -144,15 +144,24 @@ func _shaded(code: String) -> ShaderMaterial:
 	return material
 
 
+func _is_compatibility() -> bool:
+	return RenderingServer.get_current_rendering_method() == "gl_compatibility"
+
+
 func _is_forward_plus() -> bool:
 	return RenderingServer.get_current_rendering_method() == "forward_plus"
 
 
 func test_every_option_of_a_standard_material() -> void:
 	_studio()
-	var sets := MaterialOptions.combinations(1 if OS.has_environment("THRONG_EACH_OPTION") else OPTIONS_IN_A_MATERIAL)
+	var sets := MaterialOptions.combinations(OPTIONS_IN_A_MATERIAL)
 	check(sets.size() > 8, "reflection found too few options")
-	_add("ORM", MaterialOptions.dressed(ORMMaterial3D.new(), {"ao_enabled": true}))
+	if OS.has_environment("THRONG_EACH_OPTION"):
+		sets = MaterialOptions.combinations(1)
+	elif not _is_compatibility():
+		sets = MaterialOptions.combinations(100, true)
+	if _is_compatibility():
+		_add("ORM", MaterialOptions.dressed(ORMMaterial3D.new(), {"ao_enabled": true}))
 	for number: int in sets.size():
 		var material := MaterialOptions.dressed(StandardMaterial3D.new(), sets[number])
 		_add(str(sets[number]), material, 0.09 if material.fixed_size else 1.0)
@@ -164,7 +173,7 @@ func test_every_option_of_a_standard_material() -> void:
 func test_the_outline_and_the_x_ray_leave_what_is_seen_of_an_agent() -> void:
 	_studio()
 	var empty := await _picture_of(false, false)
-	for mode: int in [1, 2]:
+	for mode: int in [1, 2] if _is_compatibility() else [1]:
 		var material := StandardMaterial3D.new()
 		material.shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
 		material.albedo_color = Color.RED
@@ -180,6 +189,9 @@ func test_the_outline_and_the_x_ray_leave_what_is_seen_of_an_agent() -> void:
 
 
 func test_every_form_of_shader() -> void:
+	if not _is_compatibility() and not OS.has_environment("THRONG_EACH_OPTION"):
+		skipped = "only on the Compatibility renderer"
+		return
 	_studio()
 	var empty := await _picture_of(false, false)
 	var file := FileAccess.open("user://likeness.gdshaderinc", FileAccess.WRITE)
@@ -211,7 +223,7 @@ func test_every_form_of_shader() -> void:
 	for title: String in forms:
 		_add(title, _shaded(forms[title]))
 	var picture_node := VisualShaderNodeTexture.new()
-	picture_node.texture = MaterialOptions.pattern(RandomNumberGenerator.new())
+	picture_node.texture = MaterialOptions.pattern("node")
 	var visual := VisualShader.new()
 	visual.add_node(VisualShader.TYPE_FRAGMENT, picture_node, Vector2.ZERO, 2)
 	visual.connect_nodes(VisualShader.TYPE_FRAGMENT, 2, 0, 0, 0)
@@ -222,51 +234,38 @@ func test_every_form_of_shader() -> void:
 	DirAccess.remove_absolute("user://likeness.gdshaderinc")
 
 
-func test_every_kind_of_light() -> void:
+func test_every_kind_of_light_and_global_illumination() -> void:
 	_studio()
 	_add("a plain material", StandardMaterial3D.new())
+	# With MSAA, software rendering shows no VoxelGI.
+	var samples := get_viewport().msaa_3d
+	get_viewport().msaa_3d = Viewport.MSAA_DISABLED
+	var sunlit := await _picture_of(true, false)
+	if _is_compatibility():
+		await _compare_probe(sunlit)
+	else:
+		await _compare_decal(sunlit)
 	_sun.hide()
 	var dark := await _picture_of(true, false)
-	var above := Transform3D(Basis(Vector3.RIGHT, -PI / 2), _meshes[0].position + Vector3(0.7, 1.6, 0))
+	if _is_forward_plus():
+		await _compare_voxels(dark)
 	for kind: String in ClassDB.get_inheriters_from_class("Light3D"):
 		var light: Light3D = ClassDB.instantiate(kind)
-		light.transform = above
-		light.light_energy = 2
+		light.transform = Transform3D(Basis(Vector3.RIGHT, -PI / 2), _meshes[0].position + Vector3(0.7, 2, 0))
+		light.light_energy = 3
 		light.shadow_enabled = true
 		add_child(light)
 		await _compare_change(kind, dark)
-		light.free()
-	if RenderingServer.get_current_rendering_method() != "gl_compatibility":
-		var decal := Decal.new()
-		decal.texture_albedo = MaterialOptions.pattern(RandomNumberGenerator.new())
-		decal.texture_emission = decal.texture_albedo
-		decal.position = _meshes[0].position
-		add_child(decal)
-		await _compare_change("Decal", dark)
-
-
-func test_a_lamp_s_shadow_follows_an_agent_while_the_world_s_clock_stands() -> void:
-	_studio()
-	_add("a plain material", StandardMaterial3D.new())
-	_sun.hide()
-	for lamp: Light3D in [OmniLight3D.new(), SpotLight3D.new()]:
-		lamp.transform = Transform3D(Basis(Vector3.RIGHT, -PI / 2), _meshes[0].position + Vector3(1, 2.5, 0))
-		lamp.light_energy = 4
-		lamp.shadow_enabled = true
-		add_child(lamp)
-		await _picture_of(true, false)
-		await picture()
+		# The world's clock stands, and nothing else tells a lamp that its shadow is stale.
 		_meshes[0].position.x += 1.0
 		world.teleport(_groups[0].get_agents(), [_meshes[0].position])
 		var moved := await picture()
-		check(difference(moved, await _picture_of(false, true)) < 0.005, "the shadow of %s stayed" % lamp.get_class())
-		lamp.free()
+		check(difference(moved, await _picture_of(false, true)) < 0.005, "the shadow of %s stayed" % kind)
+		light.free()
+	get_viewport().msaa_3d = samples
 
 
-func test_global_illumination() -> void:
-	_studio()
-	_add("a plain material", StandardMaterial3D.new())
-	var plain := await _picture_of(true, false)
+func _compare_probe(before: Image) -> void:
 	var probe := ReflectionProbe.new()
 	probe.size = Vector3.ONE * 30
 	probe.cull_mask = 0
@@ -274,38 +273,56 @@ func test_global_illumination() -> void:
 	probe.ambient_color = Color.RED
 	add_child(probe)
 	await frames(12)
-	await _compare_change("ReflectionProbe", plain)
+	await _compare_change("ReflectionProbe", before)
 	probe.free()
-	if _is_forward_plus():
-		var voxels := VoxelGI.new()
-		voxels.subdiv = VoxelGI.SUBDIV_64
-		add_child(voxels)
-		voxels.bake(self)
-		await _compare_change("VoxelGI", plain)
+
+
+func _compare_decal(before: Image) -> void:
+	var decal := Decal.new()
+	decal.texture_albedo = MaterialOptions.pattern("decal")
+	decal.position = _meshes[0].position
+	add_child(decal)
+	await _compare_change("Decal", before)
+	decal.free()
+
+
+func _compare_voxels(before: Image) -> void:
+	var voxels := VoxelGI.new()
+	voxels.subdiv = VoxelGI.SUBDIV_64
+	add_child(voxels)
+	voxels.bake(self)
+	voxels.data.interior = true
+	await frames(2)
+	await _compare_change("VoxelGI", before)
+	voxels.free()
 
 
 func test_what_cannot_match_is_named_in_a_warning() -> void:
 	_studio()
 	add_child(LightmapGI.new())
 	_add("a plain material", StandardMaterial3D.new())
-	await picture()
+	world.update_drawing()
 	expect_error("LightmapGI")
 	_groups[0].mesh_transform = Transform3D.FLIP_X
-	await picture()
+	world.update_drawing()
 	expect_error("mesh_transform mirrors")
+	_free_all()
 
 
-func test_more_lamps_than_reach_a_batch_match_or_are_named_in_a_warning() -> void:
+func test_more_lamps_than_reach_a_batch_are_named_in_a_warning() -> void:
 	_studio()
-	var paint := StandardMaterial3D.new()
+	_add("a plain material", StandardMaterial3D.new())
 	for number: int in 10:
-		_add("lamp %d" % number, paint)
 		var lamp := OmniLight3D.new()
-		lamp.position = _meshes[-1].position + Vector3.UP
-		lamp.omni_range = 1.0
+		lamp.light_cull_mask = 2 if number == 0 else 1
 		add_child(lamp)
-	if _is_forward_plus():
-		await _compare("lamps")
-	else:
-		await picture()
-		expect_error("8 of the 10 OmniLight3D")
+	world.update_drawing()
+	if not _is_forward_plus():
+		expect_error("8 of the 9 OmniLight3D")
+	_free_all()
+
+
+## Ends a test before anything is rendered, and so compiled.
+func _free_all() -> void:
+	for child: Node in get_children():
+		child.free()

@@ -46,6 +46,17 @@ fn grey() -> Gd<Material> {
     material.upcast()
 }
 
+/// What turns `basis` into that of its normals. Like the engine, it leaves one alone that is nearly uniform.
+fn unskew(basis: Basis) -> Basis {
+    let scales = basis.to_cols().map(Vector3::length);
+    let longest = scales.into_iter().fold(0.0, f32::max);
+    if basis.determinant() == 0.0 || scales.iter().all(|&scale| scale >= 0.9 * longest) {
+        return Basis::IDENTITY;
+    }
+    let inverse = basis.inverse();
+    inverse * inverse.transposed()
+}
+
 impl DrawnGroup {
     fn load(&mut self, group: &Appearance3D, shaders: &mut Shaders) {
         let mut model = group.model.clone();
@@ -125,9 +136,7 @@ impl DrawnGroup {
             let group = describe(&group.node);
             godot_warn!("{group}: its mesh_transform mirrors, so agents are drawn inside out; mirror the mesh itself.");
         }
-        let inverse = if determinant == 0.0 { Basis::IDENTITY } else { placed.basis.inverse() };
-        let up = if determinant == 0.0 { Vector3::ZERO } else { inverse * Vector3::UP };
-        let unskew = inverse * inverse.transposed() * determinant.abs().powf(2.0 / 3.0).max(f32::MIN_POSITIVE);
+        let up = if determinant == 0.0 { Vector3::ZERO } else { placed.basis.inverse() * Vector3::UP };
         for patched in &mut self.materials {
             patched.set("throng_bob", &(up * group.bob_height).to_variant());
             patched.set("throng_bob_step", &(style.bob_step() as i32).to_variant());
@@ -135,7 +144,7 @@ impl DrawnGroup {
             patched
                 .set("throng_times", &Vector2::new(style.flash_time.max(1e-3), style.fade_time.max(1e-4)).to_variant());
             patched.set("throng_mesh_transform", &placed.to_variant());
-            patched.set("throng_unskew", &unskew.to_variant());
+            patched.set("throng_unskew", &unskew(placed.basis).to_variant());
         }
         self.levels = style.details.len() + 1;
         let shadows = self.batches.len() - 1;

@@ -112,7 +112,8 @@ fn distance_field(code: &mut Code, place: &str) {
     code.uniforms(&["float msdf_pixel_range", "float msdf_outline_size"]);
     code.add(&format!(
         "vec3 curved = 1.055 * pow(albedo.rgb, vec3(1.0 / 2.4)) - 0.055;
-        vec3 field = mix(curved, 12.92 * albedo.rgb, lessThan(albedo.rgb, vec3(0.0031308)));
+        vec3 encoded = mix(curved, 12.92 * albedo.rgb, lessThan(albedo.rgb, vec3(0.0031308)));
+        vec3 field = OUTPUT_IS_SRGB ? albedo.rgb : encoded;
         float inside = max(min(field.r, field.g), min(max(field.r, field.g), field.b)) - 0.5;
         vec2 spread = msdf_pixel_range / vec2(textureSize(albedo_texture, 0));
         float pixels = max(0.5 * dot(spread, 1.0 / fwidth({place})), 1.0);

@@ -1,5 +1,7 @@
 //! The `vertex` function of a standard material.
 
+use godot::sys::GdextBuild;
+
 use super::code::{Code, Uv};
 
 /// Values of `shading_mode` and of `billboard_mode`.
@@ -25,9 +27,11 @@ pub fn write(code: &mut Code) {
     coordinates(code);
     billboard(code);
     if code.is_on("fixed_size") {
+        let is_stereo = if GdextBuild::since_api("4.6") { "IS_MULTIVIEW" } else { "false" };
+        code.add(&format!("float away = {is_stereo} ? length(MODELVIEW_MATRIX[3].xyz) : -MODELVIEW_MATRIX[3].z;"));
         code.add(
             "bool is_parallel = PROJECTION_MATRIX[3][3] != 0.0;
-            float view_size = is_parallel ? abs(1.0 / PROJECTION_MATRIX[1][1]) : length(MODELVIEW_MATRIX[3].xyz);
+            float view_size = is_parallel ? abs(1.0 / PROJECTION_MATRIX[1][1]) : away;
             MODELVIEW_MATRIX[0] *= view_size;
             MODELVIEW_MATRIX[1] *= view_size;
             MODELVIEW_MATRIX[2] *= view_size;",
@@ -60,7 +64,7 @@ fn coordinates(code: &mut Code) {
         let (prefix, built_in) = (uv.prefix(), uv.built_in());
         code.uniforms(&[&format!("vec3 {prefix}_scale"), &format!("vec3 {prefix}_offset")]);
         if code.is_triplanar(uv) {
-            triplanar(code, prefix);
+            triplanar(code, uv);
         } else if is_scaled {
             code.add(&format!("{built_in} = {built_in} * {prefix}_scale.xy + {prefix}_offset.xy;"));
         }
@@ -75,13 +79,18 @@ fn coordinates(code: &mut Code) {
     }
 }
 
-fn triplanar(code: &mut Code, prefix: &str) {
+fn triplanar(code: &mut Code, uv: Uv) {
+    let prefix = uv.prefix();
     code.uniforms(&[&format!("float {prefix}_triplanar_sharpness")]);
     code.global(&format!("varying vec3 {prefix}_place;\nvarying vec3 {prefix}_weights;"));
     code.global(THREE_SIDES);
     let is_in_world = code.is_on(&format!("{prefix}_world_triplanar"));
     let place = if is_in_world { "(MODEL_MATRIX * vec4(VERTEX, 1.0)).xyz" } else { "VERTEX" };
-    let normal = if is_in_world { "MODEL_NORMAL_MATRIX * NORMAL" } else { "NORMAL" };
+    let normal = match uv {
+        Uv::First if is_in_world => "MODEL_NORMAL_MATRIX * NORMAL",
+        Uv::Second if is_in_world => "mat3(MODEL_MATRIX) * NORMAL",
+        _ => "NORMAL",
+    };
     code.add(&format!(
         "vec3 {prefix}_sides = pow(abs({normal}), vec3({prefix}_triplanar_sharpness));
         {prefix}_weights = {prefix}_sides / dot({prefix}_sides, vec3(1.0));
