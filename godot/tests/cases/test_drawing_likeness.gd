@@ -310,6 +310,14 @@ func test_what_cannot_match_is_named_in_a_warning() -> void:
 	_groups[0].mesh_transform = Transform3D.FLIP_X
 	world.update_drawing()
 	expect_error("mesh_transform mirrors")
+	_groups[0].spawn(Vector3.ZERO)
+	_groups[0].material.transparency = BaseMaterial3D.TRANSPARENCY_ALPHA_DEPTH_PRE_PASS
+	world.update_drawing()
+	same(errors.size(), 0)
+	_groups[0].material.transparency = BaseMaterial3D.TRANSPARENCY_ALPHA
+	world.update_drawing()
+	world.update_drawing()
+	expect_error("alpha blending")
 	_free_all()
 
 

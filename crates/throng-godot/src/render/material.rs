@@ -6,7 +6,7 @@ use godot::classes::base_material_3d::Flags;
 use godot::classes::shader::Mode;
 use godot::classes::{BaseMaterial3D, Material, Shader, ShaderInclude, ShaderMaterial};
 
-use super::shader_text::{Flattened, Patch, complete, mentions, samplers_of};
+use super::shader_text::{Flattened, Patch, complete, mentions, needs_sorting, samplers_of};
 use super::standard::{Options, canvas_code, spatial_code};
 use crate::prelude::*;
 
@@ -36,6 +36,8 @@ pub struct PatchedMaterial {
     pub copies: Vec<Gd<ShaderMaterial>>,
     /// Whether it uses the mesh's vertex colours.
     pub has_colors: bool,
+    /// Whether it blends by alpha and writes no depth.
+    pub needs_sorting: bool,
     /// What the source's code was made from.
     recipe: Recipe,
     uniforms: Vec<Uniform>,
@@ -171,8 +173,17 @@ impl PatchedMaterial {
             copies.push(copy);
         }
         let uniforms = uniforms_of(&source, &code);
-        let mut patched =
-            Self { source, copies, has_colors, recipe, uniforms, priority: 0, next, is_last: passes == 0 };
+        let mut patched = Self {
+            source,
+            copies,
+            has_colors,
+            needs_sorting: needs_sorting(&code),
+            recipe,
+            uniforms,
+            priority: 0,
+            next,
+            is_last: passes == 0,
+        };
         patched.follow();
         patched
     }

@@ -116,6 +116,20 @@ pub fn mentions(code: &str, name: &str) -> bool {
     code.split(is_between_words).any(|word| word == name)
 }
 
+/// Whether what `code` draws depends on the order in which overlapping agents are drawn.
+pub fn needs_sorting(code: &str) -> bool {
+    let cures = [
+        "ALPHA_SCISSOR_THRESHOLD",
+        "ALPHA_HASH_SCALE",
+        "depth_prepass_alpha",
+        "depth_draw_always",
+        "blend_add",
+        "blend_sub",
+        "blend_mul",
+    ];
+    mentions(code, "ALPHA") && !cures.iter().any(|cure| mentions(code, cure))
+}
+
 /// The names of the textures that `code` declares.
 pub fn samplers_of(code: &str) -> impl Iterator<Item = &str> {
     code.split(';').filter(|statement| mentions(statement, "uniform")).filter_map(|statement| {

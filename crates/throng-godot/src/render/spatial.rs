@@ -36,6 +36,7 @@ struct DrawnGroup {
     levels: usize,
     place: Option<Place3D>,
     is_mirrored: bool,
+    has_warned_of_sorting: bool,
 }
 
 /// What the engine draws a surface with that has no material.
@@ -109,6 +110,22 @@ impl DrawnGroup {
             let mut instances = Instances3D::new(passes);
             instances.batch.set_mesh(&copy);
             self.batches.push(instances);
+        }
+    }
+
+    /// A batch is drawn in the order of its instances, where Godot draws meshes that blend from the back to the front.
+    fn warn_of_sorting(&mut self, node: InstanceId) {
+        let count: usize = self.batches[..self.levels].iter().map(Instances3D::count).sum();
+        if self.has_warned_of_sorting || count < 2 || !self.materials.iter().any(|patched| patched.needs_sorting) {
+            return;
+        }
+        self.has_warned_of_sorting = true;
+        if let Some(group) = live::<Node>(Some(node)) {
+            godot_warn!(
+                "{}: its material uses alpha blending, and agents that overlap are not sorted by depth; use alpha \
+                 scissor, alpha hash or the depth pre-pass.",
+                describe(&group)
+            );
         }
     }
 
@@ -230,7 +247,8 @@ impl Renderer3D {
         state.drawn = 0;
         state.uploaded = bars.upload(bounds);
         bars.batch.show(Place3D::of(scene.node, u32::MAX >> 12, false), bounds);
-        for drawn in &mut self.groups {
+        for (drawn, stamp) in self.groups.iter_mut().zip(&state.stamps) {
+            drawn.warn_of_sorting(stamp.node);
             let (levels, mut place) = (drawn.levels, drawn.place);
             for (number, instances) in drawn.used().enumerate() {
                 if number < levels {

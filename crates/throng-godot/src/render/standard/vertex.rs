@@ -61,7 +61,8 @@ fn coordinates(code: &mut Code) {
     let has_second_detail = code.is_on("detail_enabled") && code.is_on("detail_uv_layer");
     // The engine scales the second set only for a detail layer.
     for (uv, is_scaled) in [(Uv::First, true), (Uv::Second, has_second_detail)] {
-        let (prefix, built_in) = (uv.prefix(), uv.built_in());
+        let prefix = uv.prefix();
+        let built_in = uv.built_in();
         code.uniforms(&[&format!("vec3 {prefix}_scale"), &format!("vec3 {prefix}_offset")]);
         if code.is_triplanar(uv) {
             triplanar(code, uv);
