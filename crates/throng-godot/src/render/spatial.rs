@@ -1,15 +1,16 @@
 //! Drawing in 3D: for each group, a batch for each level of detail and one for shadows.
 
 use godot::classes::rendering_server::ShadowCastingSetting;
-use godot::classes::{Material, Mesh, MultiMesh, QuadMesh, ShaderMaterial, StandardMaterial3D};
+use godot::classes::{Material, Mesh, MultiMesh, QuadMesh, StandardMaterial3D};
 use throng::view::{Clip, MAX_DETAILS, Style};
 use throng::{GroupId, World};
 
 use super::cameras::cameras_3d;
 use super::instances::Instances3D;
-use super::material::{PatchedMaterial, Shaders};
+use super::lighting::warn_of_lighting;
+use super::material::{PatchedMaterial, Shaders, is_spatial};
 use super::meshes::{capsule, with_materials};
-use super::shader_text::{Feed, with_instances};
+use super::shader_text::{Feed, Patch, with_instances};
 use super::{Appearance3D, Group3D, Place3D, RenderState, Scene3D, cast_clips};
 use crate::prelude::*;
 
@@ -18,6 +19,7 @@ pub(crate) struct Renderer3D {
     /// One for each group that is drawn.
     groups: Vec<DrawnGroup>,
     bars: Option<Instances3D>,
+    has_checked_lighting: bool,
 }
 
 #[derive(Default)]
@@ -33,6 +35,8 @@ struct DrawnGroup {
     /// How many of those levels are used.
     levels: usize,
     place: Option<Place3D>,
+    is_mirrored: bool,
+    has_warned_of_sorting: bool,
 }
 
 /// What the engine draws a surface with that has no material.
@@ -41,6 +45,17 @@ fn grey() -> Gd<Material> {
     material.set_albedo(Color::from_rgb(0.8, 0.8, 0.8));
     material.set_roughness(0.8);
     material.upcast()
+}
+
+/// What turns `basis` into that of its normals. Like the engine, it leaves one alone that is nearly uniform.
+fn unskew(basis: Basis) -> Basis {
+    let scales = basis.to_cols().map(Vector3::length);
+    let longest = scales.into_iter().fold(0.0, f32::max);
+    if basis.determinant() == 0.0 || scales.iter().all(|&scale| scale >= 0.9 * longest) {
+        return Basis::IDENTITY;
+    }
+    let inverse = basis.inverse();
+    inverse * inverse.transposed()
 }
 
 impl DrawnGroup {
@@ -77,21 +92,17 @@ impl DrawnGroup {
 
     fn make_batches(&mut self, meshes: &[Gd<Mesh>], group: &Appearance3D, shaders: &mut Shaders) {
         let plain = grey();
-        let has_code = |it: &Gd<Material>| {
-            it.clone()
-                .try_cast::<ShaderMaterial>()
-                .map_or(it.is_class("BaseMaterial3D"), |it| it.get_shader().is_some())
-        };
+        let patch = Patch { feed: Feed::Instances, has_normal_map: false };
         let materials = &mut self.materials;
         materials.clear();
         self.batches.clear();
         for (number, mesh) in meshes.iter().chain(meshes.last()).enumerate() {
             let mut passes = Vec::new();
             let copy = with_materials(mesh, |own| {
-                let source = Some(group.material.clone().or(own).filter(has_code).unwrap_or(plain.clone()));
+                let source = Some(group.material.clone().or(own).filter(is_spatial).unwrap_or(plain.clone()));
                 let place = materials.iter().position(|patched| patched.source == source).unwrap_or(materials.len());
                 if place == materials.len() {
-                    materials.push(PatchedMaterial::new(source, Feed::Instances, meshes.len() + 1, shaders));
+                    materials.push(PatchedMaterial::new(source, patch, meshes.len() + 1, shaders));
                 }
                 passes.extend(materials[place].passes(number));
                 (materials[place].copies[number].clone().upcast(), materials[place].has_colors)
@@ -99,6 +110,22 @@ impl DrawnGroup {
             let mut instances = Instances3D::new(passes);
             instances.batch.set_mesh(&copy);
             self.batches.push(instances);
+        }
+    }
+
+    /// A batch is drawn in the order of its instances, where Godot draws meshes that blend from the back to the front.
+    fn warn_of_sorting(&mut self, node: InstanceId) {
+        let count: usize = self.batches[..self.levels].iter().map(Instances3D::count).sum();
+        if self.has_warned_of_sorting || count < 2 || !self.materials.iter().any(|patched| patched.needs_sorting) {
+            return;
+        }
+        self.has_warned_of_sorting = true;
+        if let Some(group) = live::<Node>(Some(node)) {
+            godot_warn!(
+                "{}: its material uses alpha blending, and agents that overlap are not sorted by depth; use alpha \
+                 scissor, alpha hash or the depth pre-pass.",
+                describe(&group)
+            );
         }
     }
 
@@ -120,7 +147,13 @@ impl DrawnGroup {
         style.clips = self.clips.iter().map(|clip| Clip { speed: clip.speed * scale, ..clip.clone() }).collect();
         report(&group.node, "clips", cast_clips(&mut style, &self.names, &group.clips));
 
-        let up = if placed.basis.determinant() == 0.0 { Vector3::ZERO } else { placed.basis.inverse() * Vector3::UP };
+        let determinant = placed.basis.determinant();
+        let was_mirrored = std::mem::replace(&mut self.is_mirrored, determinant < 0.0);
+        if self.is_mirrored && !was_mirrored {
+            let group = describe(&group.node);
+            godot_warn!("{group}: its mesh_transform mirrors, so agents are drawn inside out; mirror the mesh itself.");
+        }
+        let up = if determinant == 0.0 { Vector3::ZERO } else { placed.basis.inverse() * Vector3::UP };
         for patched in &mut self.materials {
             patched.set("throng_bob", &(up * group.bob_height).to_variant());
             patched.set("throng_bob_step", &(style.bob_step() as i32).to_variant());
@@ -128,6 +161,7 @@ impl DrawnGroup {
             patched
                 .set("throng_times", &Vector2::new(style.flash_time.max(1e-3), style.fade_time.max(1e-4)).to_variant());
             patched.set("throng_mesh_transform", &placed.to_variant());
+            patched.set("throng_unskew", &unskew(placed.basis).to_variant());
         }
         self.levels = style.details.len() + 1;
         let shadows = self.batches.len() - 1;
@@ -213,7 +247,8 @@ impl Renderer3D {
         state.drawn = 0;
         state.uploaded = bars.upload(bounds);
         bars.batch.show(Place3D::of(scene.node, u32::MAX >> 12, false), bounds);
-        for drawn in &mut self.groups {
+        for (drawn, stamp) in self.groups.iter_mut().zip(&state.stamps) {
+            drawn.warn_of_sorting(stamp.node);
             let (levels, mut place) = (drawn.levels, drawn.place);
             for (number, instances) in drawn.used().enumerate() {
                 if number < levels {
@@ -224,6 +259,11 @@ impl Renderer3D {
                 state.uploaded += instances.upload(bounds);
                 instances.batch.show(place, bounds);
             }
+        }
+        let is_seen = state.drawn > 0 && !state.cameras.eyes.is_empty();
+        if is_seen && !std::mem::replace(&mut self.has_checked_lighting, true) {
+            let places = self.groups.iter().filter_map(|drawn| drawn.place);
+            warn_of_lighting(scene.node, places.fold(0, |layers, place| layers | place.layers));
         }
     }
 
