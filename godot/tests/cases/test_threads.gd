@@ -26,12 +26,12 @@ func test_a_worker_finds_routes_and_queries_while_the_world_ticks() -> void:
 	check(route.size() > 2)
 	var ask := func() -> int:
 		var right := 0
-		var until := world.get_tick() + 20
+		var until := world.get_tick() + 200
 		while world.get_tick() < until:
 			if group.find_route(ends[0], ends[1]) != route or world.query_radius(Vector3.ZERO, 100).size() != 300:
 				return -1
 			right += 1
-			OS.delay_usec(200)
+			OS.delay_usec(20)
 		return right
 	for is_background: bool in [false, true]:
 		world.background_ticks = is_background

@@ -115,8 +115,10 @@ impl SiteLink {
 
 /// Moves the sites whose nodes' parents have moved in this frame.
 pub fn follow_site_parents(world: &mut WorldHandle) {
-    let moved = world.dyn_bind_mut().take_moved_sites();
-    rejoin(moved);
+    if !super::is_foreign(world) {
+        let moved = world.dyn_bind_mut().take_moved_sites();
+        rejoin(moved);
+    }
 }
 
 impl Driver {

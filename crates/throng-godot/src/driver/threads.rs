@@ -2,6 +2,9 @@
 //!
 //! The main thread borrows the world and then its nodes, and also a node and then its world. A second thread that held
 //! either while it waited for the other would hang both. So it is served only where it needs the world alone.
+//!
+//! It must also borrow exclusively. While two threads share a borrow, godot-rust takes the first for its owner, and
+//! panics if that one then asks for an exclusive borrow. So every method of a world takes `&mut self`.
 
 use godot::init::is_main_thread;
 

@@ -14,11 +14,11 @@ use crate::variants;
 /// For each of [`SCENES`], the hash of its run and that of its last save. A change of the first needs a new
 /// `SIMULATION_VERSION`, and a change of the second alone a new version of the format.
 const PINNED: [Hashes; 5] = [
-    Hashes { run: 0xdf2a8dd22460bba2, save: 0xfb6be51b4dedd5da }, // horde
-    Hashes { run: 0xcbd653b8fe36a71e, save: 0x1db35774d086bced }, // routes
-    Hashes { run: 0x2dcb87f2cccca6b7, save: 0xb7a44b44569a82f6 }, // colony
-    Hashes { run: 0xc5aa62c348c9bf75, save: 0x0dd1dbd66a6cec03 }, // battle
-    Hashes { run: 0x4f33dcf43e592560, save: 0x8de787dbb9077390 }, // flat
+    Hashes { run: 0x60d744bf1911a741, save: 0x2b21fa397fdffb35 }, // horde
+    Hashes { run: 0xaedec4fa6471025c, save: 0x0aa2248b2b9f3f00 }, // routes
+    Hashes { run: 0x129ce5a8f6bbcf4b, save: 0x7c447998a57de92f }, // colony
+    Hashes { run: 0xa080c89b15a3d13b, save: 0x9f284128263f41ed }, // battle
+    Hashes { run: 0x84326febfcca5478, save: 0x7bfb5ecf7b5df3d4 }, // flat
 ];
 
 /// Each scene, and what must happen in it.

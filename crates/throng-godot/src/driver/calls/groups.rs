@@ -71,9 +71,9 @@ impl GroupHandle {
     }
 
     pub fn find_route(&self, from: Vec3, to: Vec3, shortest: bool) -> Vec<Vec3> {
-        let Some((world, _)) = report(&self.node, "find_route", self.world()) else { return Vec::new() };
+        let Some((mut world, _)) = report(&self.node, "find_route", self.world()) else { return Vec::new() };
         let trip = Trip { radius: self.radius, height: self.height, ..Trip::new(from, to) };
-        world.dyn_bind().find_route(&trip, shortest)
+        world.dyn_bind_mut().find_route(&trip, shortest)
     }
 
     /// `distances` are the least and the most from `center`.

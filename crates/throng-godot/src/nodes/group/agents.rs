@@ -64,12 +64,12 @@ impl ThrongGroupND {
         #[opt(default = false)] shortest: bool,
     ) -> PackedVectorNArray {
         // Another thread must let go of the group before it waits for the world.
-        let home = this.bind().membership.find(this.upcast_ref()).filter(|world| is_foreign(world));
-        let joined = home.and_then(|world| {
-            let id = world.dyn_bind().group_id(this.instance_id());
+        let home = this.clone().bind_mut().membership.find(this.upcast_ref()).filter(|world| is_foreign(world));
+        let joined = home.and_then(|mut world| {
+            let id = world.dyn_bind_mut().group_id(this.instance_id());
             Some((world, id?))
         });
-        let group = if joined.is_some() { this.bind().handle_in(joined) } else { this.bind_mut().handle() };
+        let group = if joined.is_some() { this.bind_mut().handle_in(joined) } else { this.bind_mut().handle() };
         let space = SpaceND::of(group.space);
         space.vectors(&group.find_route(space.point(from), space.point(to), shortest))
     }

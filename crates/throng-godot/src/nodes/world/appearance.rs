@@ -26,13 +26,13 @@ impl ThrongWorldND {
 
     /// The clip that each agent was last drawn in, or was given since; or "". One out of view is not kept up to date.
     #[func]
-    fn get_clips(&self, ids: PackedInt64Array) -> PackedStringArray {
+    fn get_clips(&mut self, ids: PackedInt64Array) -> PackedStringArray {
         self.driver.get_clips(ids)
     }
 
     /// The share of that clip which had played, from 0 to 1.
     #[func]
-    fn get_clip_phases(&self, ids: PackedInt64Array) -> PackedFloat32Array {
+    fn get_clip_phases(&mut self, ids: PackedInt64Array) -> PackedFloat32Array {
         self.driver.get_clip_phases(ids)
     }
 
@@ -44,7 +44,7 @@ impl ThrongWorldND {
 
     /// Each agent's tint.
     #[func]
-    fn get_tints(&self, ids: PackedInt64Array) -> PackedColorArray {
+    fn get_tints(&mut self, ids: PackedInt64Array) -> PackedColorArray {
         self.driver.get_tints(ids)
     }
 
@@ -56,7 +56,7 @@ impl ThrongWorldND {
 
     /// Each agent's scale.
     #[func]
-    fn get_scales(&self, ids: PackedInt64Array) -> PackedFloat32Array {
+    fn get_scales(&mut self, ids: PackedInt64Array) -> PackedFloat32Array {
         self.driver.get_scales(ids)
     }
 
@@ -69,7 +69,7 @@ impl ThrongWorldND {
 
     /// Each agent's number for your shader.
     #[func]
-    fn get_shader_values(&self, ids: PackedInt64Array) -> PackedFloat32Array {
+    fn get_shader_values(&mut self, ids: PackedInt64Array) -> PackedFloat32Array {
         self.driver.get_shader_values(ids)
     }
 

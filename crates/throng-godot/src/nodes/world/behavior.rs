@@ -9,7 +9,7 @@ use crate::nodes::prelude::*;
 impl ThrongWorldND {
     /// The name of each agent's state. A dead id reads as empty.
     #[func]
-    fn get_states(&self, ids: PackedInt64Array) -> PackedStringArray {
+    fn get_states(&mut self, ids: PackedInt64Array) -> PackedStringArray {
         self.driver.get_states(ids)
     }
 
@@ -34,7 +34,7 @@ impl ThrongWorldND {
 
     /// One need, or one of [member ThrongGroupND.fields], of each agent. NaN for one that is dead or has no such value.
     #[func]
-    fn get_values(&self, ids: PackedInt64Array, name: GString) -> PackedFloat64Array {
+    fn get_values(&mut self, ids: PackedInt64Array, name: GString) -> PackedFloat64Array {
         self.driver.get_values(ids, name)
     }
 
@@ -58,7 +58,7 @@ impl ThrongWorldND {
 
     /// Each agent's job.
     #[func]
-    fn get_jobs(&self, ids: PackedInt64Array) -> PackedStringArray {
+    fn get_jobs(&mut self, ids: PackedInt64Array) -> PackedStringArray {
         self.driver.get_jobs(ids)
     }
 
@@ -70,7 +70,7 @@ impl ThrongWorldND {
 
     /// The site that is each agent's home, or 0.
     #[func]
-    fn get_homes(&self, ids: PackedInt64Array) -> PackedInt64Array {
+    fn get_homes(&mut self, ids: PackedInt64Array) -> PackedInt64Array {
         self.driver.get_homes(ids)
     }
 
@@ -83,7 +83,7 @@ impl ThrongWorldND {
 
     /// The site that is each agent's workplace, or 0.
     #[func]
-    fn get_workplaces(&self, ids: PackedInt64Array) -> PackedInt64Array {
+    fn get_workplaces(&mut self, ids: PackedInt64Array) -> PackedInt64Array {
         self.driver.get_workplaces(ids)
     }
 
@@ -95,19 +95,19 @@ impl ThrongWorldND {
 
     /// The site that each agent is using or going to, or 0.
     #[func]
-    fn get_claims(&self, ids: PackedInt64Array) -> PackedInt64Array {
+    fn get_claims(&mut self, ids: PackedInt64Array) -> PackedInt64Array {
         self.driver.get_claims(ids)
     }
 
     /// The good that each agent carries, or an empty string.
     #[func]
-    fn get_carried_goods(&self, ids: PackedInt64Array) -> PackedStringArray {
+    fn get_carried_goods(&mut self, ids: PackedInt64Array) -> PackedStringArray {
         self.driver.get_carried_goods(ids)
     }
 
     /// How much each agent carries.
     #[func]
-    fn get_carried_amounts(&self, ids: PackedInt64Array) -> PackedFloat64Array {
+    fn get_carried_amounts(&mut self, ids: PackedInt64Array) -> PackedFloat64Array {
         self.driver.get_carried_amounts(ids)
     }
 
@@ -124,7 +124,7 @@ impl ThrongWorldND {
     /// [code]amount[/code] that it carries; and dictionaries of its [code]values[/code] and its needs'
     /// [code]bands[/code].
     #[func]
-    fn get_agent_info(&self, id: i64) -> VarDictionary {
+    fn get_agent_info(&mut self, id: i64) -> VarDictionary {
         self.driver.get_agent_info(id)
     }
 

@@ -15,7 +15,7 @@ impl ThrongWorldND {
 
     /// Whether two teams are enemies.
     #[func]
-    fn is_hostile(&self, team: i64, other_team: i64) -> bool {
+    fn is_hostile(&mut self, team: i64, other_team: i64) -> bool {
         self.driver.is_hostile(team, other_team)
     }
 
@@ -88,27 +88,27 @@ impl ThrongWorldND {
 
     /// What each agent suffers from, as a sum of the [code]EFFECT[/code] constants.
     #[func]
-    fn get_effects(&self, ids: PackedInt64Array) -> PackedInt32Array {
+    fn get_effects(&mut self, ids: PackedInt64Array) -> PackedInt32Array {
         self.driver.get_effects(ids)
     }
 
     /// Whom each agent fights, as a source: an agent's id, or a negative number for [method get_source_node]. 0 is
     /// nobody, or an obstacle.
     #[func]
-    fn get_enemies(&self, ids: PackedInt64Array) -> PackedInt64Array {
+    fn get_enemies(&mut self, ids: PackedInt64Array) -> PackedInt64Array {
         self.driver.get_enemies(ids)
     }
 
     /// The source of the last damage to each agent, or 0.
     #[func]
-    fn get_last_hits(&self, ids: PackedInt64Array) -> PackedInt64Array {
+    fn get_last_hits(&mut self, ids: PackedInt64Array) -> PackedInt64Array {
         self.driver.get_last_hits(ids)
     }
 
     /// The target or tower that a negative [param source] stands for, or the node that an agent is swapped for.
     /// Otherwise, or if that has been freed, null.
     #[func]
-    fn get_source_node(&self, source: i64) -> Option<Gd<NodeND>> {
+    fn get_source_node(&mut self, source: i64) -> Option<Gd<NodeND>> {
         live(self.driver.source_node(source)).or_else(|| self.get_agent_node(source))
     }
 }

@@ -9,7 +9,7 @@ use crate::nodes::prelude::*;
 impl ThrongWorldND {
     /// Each agent's level, which starts at 0. A dead id reads as -1.
     #[func]
-    fn get_agent_levels(&self, ids: PackedInt64Array) -> PackedInt32Array {
+    fn get_agent_levels(&mut self, ids: PackedInt64Array) -> PackedInt32Array {
         self.driver.get_agent_levels(ids)
     }
 
@@ -21,7 +21,7 @@ impl ThrongWorldND {
 
     /// The experience that each agent has not spent.
     #[func]
-    fn get_experience(&self, ids: PackedInt64Array) -> PackedFloat64Array {
+    fn get_experience(&mut self, ids: PackedInt64Array) -> PackedFloat64Array {
         self.driver.get_experience(ids)
     }
 
@@ -33,7 +33,7 @@ impl ThrongWorldND {
 
     /// The experience that each agent's next level costs.
     #[func]
-    fn get_upgrade_costs(&self, ids: PackedInt64Array) -> PackedFloat64Array {
+    fn get_upgrade_costs(&mut self, ids: PackedInt64Array) -> PackedFloat64Array {
         self.driver.get_upgrade_costs(ids)
     }
 
@@ -45,7 +45,7 @@ impl ThrongWorldND {
 
     /// Each agent's most health, with its level and multiplier.
     #[func]
-    fn get_max_healths(&self, ids: PackedInt64Array) -> PackedFloat32Array {
+    fn get_max_healths(&mut self, ids: PackedInt64Array) -> PackedFloat32Array {
         self.driver.get_max_healths(ids)
     }
 
@@ -58,7 +58,7 @@ impl ThrongWorldND {
 
     /// What each agent's level and multiplier together scale one of the [code]STAT[/code] constants by.
     #[func]
-    fn get_stat_factors(&self, ids: PackedInt64Array, stat: i64) -> PackedFloat32Array {
+    fn get_stat_factors(&mut self, ids: PackedInt64Array, stat: i64) -> PackedFloat32Array {
         self.driver.get_stat_factors(ids, stat)
     }
 }

@@ -10,7 +10,7 @@ impl ThrongWorldND {
     /// belongs to a peer has "@" and that peer's number after its name or class. Empty if the node is no member,
     /// or is a site with a [member ThrongSiteND.key] of its own.
     #[func]
-    fn get_key(&self, node: Option<Gd<Node>>) -> GString {
+    fn get_key(&mut self, node: Option<Gd<Node>>) -> GString {
         self.driver.get_key(node)
     }
 

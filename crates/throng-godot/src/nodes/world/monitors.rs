@@ -16,7 +16,7 @@ impl ThrongWorldND {
     /// [code]projectiles[/code]. [code]game_speed[/code] is the seconds of game time that have lately passed in a real
     /// second. The debugger's Monitors tab shows the same under "Throng".
     #[func]
-    fn get_stats(&self) -> VarDictionary {
+    fn get_stats(&mut self) -> VarDictionary {
         self.driver.get_stats()
     }
 }

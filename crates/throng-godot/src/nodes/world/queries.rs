@@ -14,7 +14,7 @@ impl ThrongWorldND {
     /// that a wall{ or a floor|} hides.
     #[func]
     fn query_radius(
-        &self,
+        &mut self,
         center: VectorN,
         radius: f32,
         #[opt(default = Options::default())] filter: Options,
@@ -26,7 +26,7 @@ impl ThrongWorldND {
     /// those within [param max_distance], unless that is 0.
     #[func]
     fn query_nearest(
-        &self,
+        &mut self,
         center: VectorN,
         #[opt(default = 1)] count: i64,
         #[opt(default = 0.0)] max_distance: f32,
@@ -39,7 +39,7 @@ impl ThrongWorldND {
     /// They are ascending by id.
     #[func]
     fn query_box(
-        &self,
+        &mut self,
         center: VectorN,
         size: VectorN,
         #[opt(default = 0.0)] rotation: f32,
@@ -55,7 +55,7 @@ impl ThrongWorldND {
     /// all and points in [param direction]. They are ascending by id.
     #[func]
     fn query_cone(
-        &self,
+        &mut self,
         origin: VectorN,
         direction: VectorN,
         distance: f32,
@@ -71,7 +71,7 @@ impl ThrongWorldND {
     /// The agents that a line meets, in the order that it does. One of no length finds those that hold its point.
     #[func]
     fn query_ray(
-        &self,
+        &mut self,
         from: VectorN,
         to: VectorN,
         #[opt(default = Options::default())] filter: Options,
@@ -82,7 +82,7 @@ impl ThrongWorldND {
     /// Like [method query_ray], for a {sphere|circle} that is swept along the line.
     #[func]
     fn query_sweep(
-        &self,
+        &mut self,
         from: VectorN,
         to: VectorN,
         radius: f32,
@@ -95,7 +95,7 @@ impl ThrongWorldND {
     /// wall. Empty if it meets nothing. Walls stop it unless [param filter] says otherwise.
     #[func]
     fn intersect_ray(
-        &self,
+        &mut self,
         from: VectorN,
         to: VectorN,
         #[opt(default = Options::default())] filter: Options,
@@ -107,7 +107,11 @@ impl ThrongWorldND {
     /// The agents whose middles are seen in [param rect] of the world's viewport, ascending by id. The rectangle may be
     /// dragged in any direction. [param filter] may name another [code]viewport[/code].
     #[func]
-    fn query_screen_rect(&self, rect: Rect2, #[opt(default = Options::default())] filter: Options) -> PackedInt64Array {
+    fn query_screen_rect(
+        &mut self,
+        rect: Rect2,
+        #[opt(default = Options::default())] filter: Options,
+    ) -> PackedInt64Array {
         self.driver.query_screen_rect(rect, &filter.0)
     }
 }

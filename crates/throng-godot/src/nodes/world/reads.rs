@@ -7,7 +7,7 @@ use crate::nodes::prelude::*;
 impl ThrongWorldND {
     /// How many ticks have run.
     #[func]
-    fn get_tick(&self) -> i64 {
+    fn get_tick(&mut self) -> i64 {
         self.driver.sim().tick() as i64
     }
 
@@ -19,32 +19,32 @@ impl ThrongWorldND {
 
     /// How many agents are alive.
     #[func]
-    fn get_agent_count(&self) -> i64 {
+    fn get_agent_count(&mut self) -> i64 {
         self.driver.sim().agent_count() as i64
     }
 
     /// The ids of all living agents, ascending.
     #[func]
-    fn get_agents(&self) -> PackedInt64Array {
+    fn get_agents(&mut self) -> PackedInt64Array {
         from_ids(&self.driver.sim().agents(&[]))
     }
 
     /// Whether [param id] names a living agent.
     #[func]
-    fn is_alive(&self, id: i64) -> bool {
+    fn is_alive(&mut self, id: i64) -> bool {
         self.driver.sim().is_alive(to_id(id))
     }
 
     /// Where each agent's {feet are|centre is}. A dead id reads as NaN.
     #[func]
-    fn get_positions(&self, ids: PackedInt64Array) -> PackedVectorNArray {
+    fn get_positions(&mut self, ids: PackedInt64Array) -> PackedVectorNArray {
         self.driver.read(&ids, SpaceND::NOWHERE, |agent| self.space().vector(agent.position))
     }
 
     /// Like [method get_positions], for where each is drawn in this frame, between two ticks. Use it for a camera, a label
     /// or an effect that follows an agent.
     #[func]
-    fn get_drawn_positions(&self, ids: PackedInt64Array) -> PackedVectorNArray {
+    fn get_drawn_positions(&mut self, ids: PackedInt64Array) -> PackedVectorNArray {
         let (space, blend) = (self.space(), self.driver.blend());
         let drawn = |&id: &i64| throng::view::drawn_position(self.driver.sim(), to_id(id), blend);
         packed(ids.as_slice().iter().map(|id| drawn(id).map_or(SpaceND::NOWHERE, |position| space.vector(position))))
@@ -52,75 +52,75 @@ impl ThrongWorldND {
 
     /// Each agent's velocity. A dead id reads as zero.
     #[func]
-    fn get_velocities(&self, ids: PackedInt64Array) -> PackedVectorNArray {
+    fn get_velocities(&mut self, ids: PackedInt64Array) -> PackedVectorNArray {
         self.driver.read(&ids, VectorN::ZERO, |agent| self.space().vector(agent.velocity))
     }
 
     /// The unit direction that each agent faces. A dead id reads as zero.
     #[func]
-    fn get_facings(&self, ids: PackedInt64Array) -> PackedVectorNArray {
+    fn get_facings(&mut self, ids: PackedInt64Array) -> PackedVectorNArray {
         self.driver.read(&ids, VectorN::ZERO, |agent| SpaceND::direction(agent.facing))
     }
 
     /// The unit direction from each agent's feet to its head: up, or out from the wall that it climbs. A dead id reads
     /// as zero. {|In 2D it is always zero.}
     #[func]
-    fn get_up_directions(&self, ids: PackedInt64Array) -> PackedVectorNArray {
+    fn get_up_directions(&mut self, ids: PackedInt64Array) -> PackedVectorNArray {
         self.driver.read(&ids, VectorN::ZERO, |agent| SpaceND::direction(agent.up))
     }
 
     /// Each agent's health. A dead id reads as 0.
     #[func]
-    fn get_healths(&self, ids: PackedInt64Array) -> PackedFloat32Array {
+    fn get_healths(&mut self, ids: PackedInt64Array) -> PackedFloat32Array {
         self.driver.get_healths(ids)
     }
 
     /// The target that each agent chases, or null.
     #[func]
-    fn get_targets(&self, ids: PackedInt64Array) -> Array<Option<Gd<ThrongTargetND>>> {
+    fn get_targets(&mut self, ids: PackedInt64Array) -> Array<Option<Gd<ThrongTargetND>>> {
         ids.as_slice().iter().map(|&id| live(self.driver.target_node_of(id))).collect()
     }
 
     /// Where each agent is heading: its target's position, or the point that it was sent to. NaN if nowhere.
     #[func]
-    fn get_target_positions(&self, ids: PackedInt64Array) -> PackedVectorNArray {
+    fn get_target_positions(&mut self, ids: PackedInt64Array) -> PackedVectorNArray {
         self.driver
             .read(&ids, SpaceND::NOWHERE, |agent| agent.goal.map_or(SpaceND::NOWHERE, |goal| self.space().vector(goal)))
     }
 
     /// Each agent's group, or null for a dead id.
     #[func]
-    fn get_agent_groups(&self, ids: PackedInt64Array) -> Array<Option<Gd<ThrongGroupND>>> {
+    fn get_agent_groups(&mut self, ids: PackedInt64Array) -> Array<Option<Gd<ThrongGroupND>>> {
         ids.as_slice().iter().map(|&id| live(self.driver.group_node_of(id))).collect()
     }
 
     /// Why each agent does what it does, as one of the [code]STATUS[/code] constants.
     #[func]
-    fn get_statuses(&self, ids: PackedInt64Array) -> PackedInt32Array {
+    fn get_statuses(&mut self, ids: PackedInt64Array) -> PackedInt32Array {
         self.driver.get_statuses(ids)
     }
 
     /// 1 for each agent whose [code]moving[/code] flag is set, which it is until [method set_moving] clears it.
     #[func]
-    fn get_moving(&self, ids: PackedInt64Array) -> PackedByteArray {
+    fn get_moving(&mut self, ids: PackedInt64Array) -> PackedByteArray {
         self.driver.get_moving(ids)
     }
 
     /// 1 for each agent whose target is within its attack range, with nothing solid between.
     #[func]
-    fn get_attacking(&self, ids: PackedInt64Array) -> PackedByteArray {
+    fn get_attacking(&mut self, ids: PackedInt64Array) -> PackedByteArray {
         self.driver.get_attacking(ids)
     }
 
     /// 1 for each agent that a heavier one is shoving.
     #[func]
-    fn get_pushed(&self, ids: PackedInt64Array) -> PackedByteArray {
+    fn get_pushed(&mut self, ids: PackedInt64Array) -> PackedByteArray {
         self.driver.get_pushed(ids)
     }
 
     /// 1 for each agent that is on a wall or a ceiling.
     #[func]
-    fn get_climbing(&self, ids: PackedInt64Array) -> PackedByteArray {
+    fn get_climbing(&mut self, ids: PackedInt64Array) -> PackedByteArray {
         self.driver.get_climbing(ids)
     }
 

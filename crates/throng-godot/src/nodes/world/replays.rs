@@ -11,7 +11,7 @@ impl ThrongWorldND {
     /// Whether scripts may change the simulation. They may not on a co-op client or while a replay plays, although its
     /// signals come as ever. See [ThrongReplicator] for what a client may ask for.
     #[func]
-    fn is_authority(&self) -> bool {
+    fn is_authority(&mut self) -> bool {
         self.driver.is_authority()
     }
 
@@ -24,13 +24,13 @@ impl ThrongWorldND {
 
     /// Whether it is recording.
     #[func]
-    fn is_recording(&self) -> bool {
+    fn is_recording(&mut self) -> bool {
         self.driver.is_recording()
     }
 
     /// Writes the recording so far to a file, as [method save_to_file] does, and goes on.
     #[func]
-    fn save_recording(&self, path: GString) -> Code {
+    fn save_recording(&mut self, path: GString) -> Code {
         self.driver.save_recording(&path)
     }
 
@@ -80,7 +80,7 @@ impl ThrongWorldND {
     /// another version of the simulation is not; and the tick that it first [code]diverged[/code] at, or -1. Empty if
     /// none is playing.
     #[func]
-    fn get_replay_info(&self) -> VarDictionary {
+    fn get_replay_info(&mut self) -> VarDictionary {
         self.driver.replay_info()
     }
 }

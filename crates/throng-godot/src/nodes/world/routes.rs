@@ -138,7 +138,7 @@ impl ThrongWorldND {
     /// level. {It ignores height; [method ThrongGroup3D.find_route] does not.|}
     #[func]
     fn find_route(
-        &self,
+        &mut self,
         from: VectorN,
         to: VectorN,
         #[opt(default = 0.0)] radius: f64,
@@ -149,7 +149,7 @@ impl ThrongWorldND {
 
     /// Whether [method find_route] would find a route. It needs no search.
     #[func]
-    fn is_reachable(&self, from: VectorN, to: VectorN, #[opt(default = 0.0)] radius: f64) -> bool {
+    fn is_reachable(&mut self, from: VectorN, to: VectorN, #[opt(default = 0.0)] radius: f64) -> bool {
         self.driver.answer("is_reachable", self.driver.sim().is_reachable(&self.trip(from, to, radius)))
     }
 
@@ -157,7 +157,7 @@ impl ThrongWorldND {
     /// tree, or is not enabled. Nothing is placed. It blocks.
     #[func]
     fn would_cut_off(
-        &self,
+        &mut self,
         obstacle: Option<Gd<ThrongObstacleND>>,
         from: VectorN,
         to: VectorN,
@@ -178,7 +178,7 @@ impl ThrongWorldND {
     /// The number of the sector that a walker of [param radius] is in at [param position], or -1 where it does not fit.
     /// Routes between the same two sectors are shared. Edits may renumber them.
     #[func]
-    fn get_sector(&self, position: VectorN, #[opt(default = 0.0)] radius: f64) -> i64 {
+    fn get_sector(&mut self, position: VectorN, #[opt(default = 0.0)] radius: f64) -> i64 {
         let sector = self.driver.sim().sector_at(self.space().point(position), self.space().metres(radius), 0.0);
         self.driver.answer("get_sector", sector).map_or(-1, i64::from)
     }
@@ -191,7 +191,7 @@ impl ThrongWorldND {
 
     /// Why each agent cannot reach its point or do what its state asks, as one of the [code]FAILURE[/code] constants.
     #[func]
-    fn get_failures(&self, ids: PackedInt64Array) -> PackedInt32Array {
+    fn get_failures(&mut self, ids: PackedInt64Array) -> PackedInt32Array {
         self.driver.get_failures(ids)
     }
 

@@ -42,7 +42,7 @@ impl ThrongWorldND {
     /// world was rebuilt from its durable part. [code]missing[/code] has the keys that still have no node, and
     /// [code]added[/code] those of the nodes that the save did not have.
     #[func]
-    fn get_load_report(&self) -> VarDictionary {
+    fn get_load_report(&mut self) -> VarDictionary {
         self.driver.load_report()
     }
 }

@@ -43,21 +43,21 @@ impl ThrongWorldND {
 
     /// The sites of [param kind], or all, in the order that they were added.
     #[func]
-    fn get_sites(&self, #[opt(default = "")] kind: GString) -> PackedInt64Array {
+    fn get_sites(&mut self, #[opt(default = "")] kind: GString) -> PackedInt64Array {
         from_sites(&self.driver.sim().sites(&kind.to_string()))
     }
 
     /// The site with this [member ThrongSiteND.key], loaded or not; or 0.
     #[func]
-    fn get_site_by_key(&self, key: GString) -> i64 {
+    fn get_site_by_key(&mut self, key: GString) -> i64 {
         self.driver.sim().site_with_key(&key.to_string()).unwrap_or_default().0 as i64
     }
 
     /// Where each site is. A removed one reads as NaN.
     #[func(gd_self)]
-    fn get_site_positions(this: Gd<Self>, sites: PackedInt64Array) -> PackedVectorNArray {
+    fn get_site_positions(mut this: Gd<Self>, sites: PackedInt64Array) -> PackedVectorNArray {
         driver::follow_site_parents(&mut Self::handle(this.clone()));
-        let world = this.bind();
+        let world = this.bind_mut();
         let space = world.space();
         let position = |&id: &i64| {
             world.driver.sim().site(to_site(id)).map_or(SpaceND::NOWHERE, |site| space.vector(site.position()))
@@ -81,13 +81,13 @@ impl ThrongWorldND {
     /// Of equals it is the first that was added. Agents choose in the same way.
     #[func(gd_self)]
     fn find_site(
-        this: Gd<Self>,
+        mut this: Gd<Self>,
         kind: GString,
         position: VectorN,
         #[opt(default = "")] good: GString,
         #[opt(default = 0)] agent: i64,
     ) -> i64 {
-        let position = this.bind().space().point(position);
+        let position = this.bind_mut().space().point(position);
         driver::find_site(Self::handle(this), &kind, position, &good, agent)
     }
 
@@ -106,7 +106,7 @@ impl ThrongWorldND {
 
     /// How much of [param good] each site holds.
     #[func]
-    fn get_stocks(&self, sites: PackedInt64Array, good: GString) -> PackedFloat64Array {
+    fn get_stocks(&mut self, sites: PackedInt64Array, good: GString) -> PackedFloat64Array {
         self.driver.get_stocks(sites, good)
     }
 
@@ -124,7 +124,7 @@ impl ThrongWorldND {
 
     /// The hours of work that each site has had towards its next completion.
     #[func]
-    fn get_progress(&self, sites: PackedInt64Array) -> PackedFloat64Array {
+    fn get_progress(&mut self, sites: PackedInt64Array) -> PackedFloat64Array {
         self.driver.get_progress(sites)
     }
 

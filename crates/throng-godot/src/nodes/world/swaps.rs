@@ -1,5 +1,6 @@
 //! Agents that a node stands in for.
 
+use crate::driver::refuses_thread;
 use crate::nodes::prelude::*;
 
 #[twins]
@@ -9,6 +10,9 @@ impl ThrongWorldND {
     /// [method swap_to_node]. [method swap_back] and [method despawn] free it.
     #[func(gd_self)]
     fn swap_to_scene(mut this: Gd<Self>, id: i64, scene: Option<Gd<PackedScene>>) -> Option<Gd<NodeND>> {
+        if refuses_thread(this.upcast_ref(), this.upcast_ref(), "swap_to_scene") {
+            return None;
+        }
         this.bind().driver.swappable("swap_to_scene", id)?;
         let root = scene.filter(|scene| scene.can_instantiate()).and_then(|scene| scene.instantiate());
         let node = root.and_then(|root| root.try_cast::<NodeND>().map_err(Gd::free).ok());
@@ -28,6 +32,9 @@ impl ThrongWorldND {
     /// Freeing the node swaps it back. If the agent dies, the node is left to you.
     #[func(gd_self)]
     fn swap_to_node(this: Gd<Self>, id: i64, node: Option<Gd<NodeND>>) {
+        if refuses_thread(this.upcast_ref(), this.upcast_ref(), "swap_to_node") {
+            return;
+        }
         let node = node.filter(Gd::is_instance_valid).ok_or("node is null; give the node that is to stand in");
         let Some(mut node) = report(&this, "swap_to_node", node) else { return };
         if let Some(placed) = Self::swap(this, "swap_to_node", id, &node, false) {
@@ -38,18 +45,20 @@ impl ThrongWorldND {
     /// Brings an agent back where its node is, to do as its group does.
     #[func]
     fn swap_back(&mut self, id: i64) {
-        self.driver.swap_back(to_id(id));
+        if !self.driver.refuses_thread("swap_back") {
+            self.driver.swap_back(to_id(id));
+        }
     }
 
     /// The node that stands in for an agent, or null. It still answers during [signal agents_died].
     #[func]
-    pub(super) fn get_agent_node(&self, id: i64) -> Option<Gd<NodeND>> {
+    pub(super) fn get_agent_node(&mut self, id: i64) -> Option<Gd<NodeND>> {
         live(self.driver.swapped_node(to_id(id)))
     }
 
     /// The agent that [param node] stands in for, or 0. It is known by the time that the node enters the tree.
     #[func]
-    fn get_node_agent(&self, node: Option<Gd<Node>>) -> i64 {
+    fn get_node_agent(&mut self, node: Option<Gd<Node>>) -> i64 {
         node.and_then(|node| self.driver.swapped_agent(node.instance_id_unchecked())).map_or(0, |id| id.0 as i64)
     }
 }
