@@ -1,9 +1,10 @@
 //! Reading and writing saves and replays.
 
+use std::fs::{self, File};
+use std::io::Write;
+
+use godot::classes::FileAccess;
 use godot::classes::file_access::ModeFlags;
-use godot::classes::{DirAccess, FileAccess};
-use godot::global::{Error as Code, error_string};
-use godot::obj::EngineEnum;
 use godot::prelude::*;
 
 pub fn read(path: &GString) -> Result<PackedByteArray, String> {
@@ -15,28 +16,18 @@ pub fn read(path: &GString) -> Result<PackedByteArray, String> {
     Ok(file.get_buffer(length))
 }
 
-/// If the game crashes meanwhile, the file holds either all of `bytes` or what it held before.
+/// Whatever happens meanwhile, the file then holds either all of `bytes` or what it held before.
+///
+/// Godot opens the path, so it means what it does to [`read`]. Godot cannot sync a file, or on Windows replace one in
+/// one step.
 pub fn write(path: &GString, bytes: &[u8]) -> Result<(), String> {
-    let partial = GString::from(&format!("{path}.{}.tmp", std::process::id()));
-    let mut code = write_new(&partial, bytes);
-    if code == Code::OK {
-        code = DirAccess::rename_absolute(&partial, path);
-    }
-    if code == Code::OK {
-        return Ok(());
-    }
-    if FileAccess::file_exists(&partial) {
-        DirAccess::remove_absolute(&partial);
-    }
-    Err(format!("{path} cannot be written: {}", error_string(code.ord().into())))
-}
-
-fn write_new(path: &GString, bytes: &[u8]) -> Code {
-    let Some(mut file) = FileAccess::open(path, ModeFlags::WRITE) else { return FileAccess::get_open_error() };
-    let is_stored = file.store_buffer(&PackedByteArray::from(bytes));
-    file.flush();
-    // A full disk may show only in the length.
-    let is_whole = is_stored && file.get_length() == bytes.len() as u64;
-    file.close();
-    if is_whole { Code::OK } else { Code::ERR_FILE_CANT_WRITE }
+    let suffix = format!(".{}.tmp", std::process::id());
+    let opened = FileAccess::open(&format!("{path}{suffix}"), ModeFlags::WRITE);
+    let partial = opened.map(|file| file.get_path_absolute().to_string());
+    let partial = partial.ok_or_else(|| format!("{path} cannot be written; check that its folder exists"))?;
+    let written = File::create(&partial).and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all()));
+    written.and_then(|()| fs::rename(&partial, partial.trim_end_matches(&suffix))).map_err(|error| {
+        _ = fs::remove_file(&partial);
+        format!("{path} cannot be written: {error}")
+    })
 }

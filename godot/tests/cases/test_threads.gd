@@ -44,6 +44,7 @@ func test_a_call_that_needs_other_nodes_is_refused_on_a_worker() -> void:
 	var speed := group.speed
 	var calls: Array[Callable] = [
 		world.step,
+		level.bake,
 		world.update_drawing,
 		world.load_state.bind(saved),
 		world.flash.bind(ids),

@@ -49,6 +49,8 @@ enum Name {
     Bake,
     /// An hour of game time with random calls to the whole API, and 1,000 worlds made and freed.
     Soak,
+    /// How long each call, property change and node removal holds up a frame among 100,000 agents.
+    Stalls,
     /// The instructions that six small scenes take under callgrind, beside the committed baseline.
     Instructions,
 }
@@ -100,6 +102,7 @@ fn measure(name: Name) -> Result<Figures> {
             baked.into_iter().chain(throng(&["level".as_ref(), terrain.as_os_str()])?).collect()
         }
         Name::Soak => script(&godot()?, "soak", &[])?,
+        Name::Stalls => script(&godot()?, "stalls", &[])?,
         Name::Sites => throng(&["sites"])?,
         Name::Colony => colony::run(&godot()?)?,
         Name::Draw => {

@@ -179,7 +179,8 @@ impl Driver {
 
     /// Whether scripts may change the simulation.
     pub fn is_authority(&self) -> bool {
-        !self.follows() && !self.wants_a_host()
+        // Another thread may not borrow the replicator. It sees a client only once that has started.
+        !self.follows() && (super::is_foreign(&self.node()) || !self.wants_a_host())
     }
 }
 

@@ -112,6 +112,9 @@ impl ThrongBodiesND {
 
     /// Its world. The ids of any other are forgotten.
     fn pool_world(&mut self) -> Option<WorldHandle> {
+        if self.refuses_thread("reaching its world") {
+            return None;
+        }
         let world = self.find_world();
         self.pool.set_world(world.as_ref().map(|world| world.instance_id()));
         world

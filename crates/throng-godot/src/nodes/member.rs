@@ -58,6 +58,9 @@ macro_rules! member_class_nd {
 
                 #[func]
                 fn set_world(&mut self, world: Option<Gd<ThrongWorldND>>) {
+                    if self.refuses_thread("world") {
+                        return;
+                    }
                     self.membership.chosen = world.as_ref().map(Gd::instance_id);
                     self.join();
                 }

@@ -185,6 +185,7 @@ fn a_condition_means_the_same_however_it_is_typed() {
         "!job is guard",
         "time 7.30-8.00",
         "time 6-7.25",
+        "time 7.00-7.19",
         "carrying Or",
     ];
     for (when, state) in holding.map(|when| (when, "after")).into_iter().chain(failing.map(|when| (when, "before"))) {

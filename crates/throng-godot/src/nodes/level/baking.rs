@@ -81,6 +81,9 @@ impl ThrongLevelND {
 #[twins]
 impl ThrongLevelND {
     fn begin(mut this: Gd<Self>, call: &str, start: fn(&mut Self, Order) -> Result<(), Failure>) -> Code {
+        if this.bind_mut().refuses_thread(call) {
+            return Code::ERR_UNAVAILABLE;
+        }
         if this.bind().job.is_some() || this.bind().starting {
             let busy = Failure::new(
                 Code::ERR_BUSY,

@@ -162,14 +162,19 @@ impl ThrongReplicator {
     /// on the next frame, so close the multiplayer peer instead.
     #[func(gd_self)]
     fn stop(mut this: Gd<Self>) {
+        if driver::refuses_thread(&this, &this, "stop") {
+            return;
+        }
         let (packets, notices) = this.bind_mut().halt();
         Self::deliver(this, packets, notices);
     }
 
     /// Takes a packet that [param peer] got from [signal packet_ready]. One that makes no sense is ignored.
-    #[func]
-    fn receive_packet(&mut self, peer: i64, bytes: PackedByteArray) {
-        if let Some((mut world, peer)) = self.shared().zip(report(&self.base(), "receive_packet", to_peer(peer))) {
+    #[func(gd_self)]
+    fn receive_packet(mut this: Gd<Self>, peer: i64, bytes: PackedByteArray) {
+        // A transport's own thread must let go of the replicator before it waits for the world.
+        let world = this.bind_mut().shared();
+        if let Some((mut world, peer)) = world.zip(report(&this, "receive_packet", to_peer(peer))) {
             world.dyn_bind_mut().receive(peer, bytes.as_slice());
         }
     }
@@ -186,7 +191,9 @@ impl ThrongReplicator {
     /// does so by itself on each frame, paused or not.
     #[func(gd_self)]
     fn poll(this: Gd<Self>, seconds: f64) {
-        if report(&this, "poll", check_ranges(&[("seconds", seconds, 0.0, 1e6)])).is_some() {
+        if !driver::refuses_thread(&this, &this, "poll")
+            && report(&this, "poll", check_ranges(&[("seconds", seconds, 0.0, 1e6)])).is_some()
+        {
             Self::work(this, seconds);
         }
     }
@@ -229,7 +236,8 @@ impl ThrongReplicator {
     }
 
     fn accept(&mut self, name: &str) -> bool {
-        report(&self.base(), name, self.settings()).is_some()
+        !driver::refuses_thread(&self.base(), &self.base(), name)
+            && report(&self.base(), name, self.settings()).is_some()
     }
 
     fn shared(&self) -> Option<WorldHandle> {

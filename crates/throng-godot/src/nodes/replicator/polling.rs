@@ -78,6 +78,9 @@ impl ThrongReplicator {
     }
 
     pub(super) fn start_by_hand(mut this: Gd<Self>, call: &str, peers: Result<[PeerId; 2], String>) {
+        if driver::refuses_thread(&this, &this, call) {
+            return;
+        }
         let started = match this.bind().sharing.is_some() {
             _ if this.bind().use_multiplayer => {
                 Err("its role comes from the multiplayer; turn use_multiplayer off".into())

@@ -17,9 +17,10 @@ pub(in crate::behavior) struct TimeOfDay {
 impl TimeOfDay {
     pub(super) fn parse(parser: &mut Parser) -> Result<Test, String> {
         let moment = |text: &str| {
-            // 7.30 is a time as many countries write it. 7.5, 7.25 and 7.75 are numbers of hours.
-            let dotted =
-                text.split_once('.').filter(|&(_, minute)| minute.len() == 2 && minute < "60" && minute != "25");
+            // 7.30 is a time as many countries write it. 7.5, 7.25, 7.50 and 7.75 are numbers of hours.
+            let dotted = text
+                .split_once('.')
+                .filter(|&(_, minute)| minute.len() == 2 && minute < "60" && !["25", "50"].contains(&minute));
             let (hour, minute) = text.split_once(':').or(dotted).unwrap_or((text, "0"));
             let time = millis(number_within(hour, 24.0).ok()? + number_within(minute, 59.0).ok()? / 60.0);
             (time <= DAY).then_some(time)
