@@ -142,7 +142,7 @@ func _has_grown(line: String, found: PackedStringArray) -> bool:
 
 
 func _flat(text: String) -> String:
-	text = text.replace("Vector3(0, 0, 0)", "Vector2(0, 0)")
+	text = text.replace("Vector3(0, 0, 0)", "Vector2(0, 0)").replace("Vector3(inf, inf, inf)", "Vector2(inf, inf)")
 	return text.replace("3D", "2D").replace("Vector3", "Vector2").replace("AABB", "Rect2")
 
 
