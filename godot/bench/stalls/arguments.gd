@@ -61,23 +61,22 @@ func for_method(method: Dictionary, scale: float) -> Array:
 
 ## Another value than [param old] for a number, a switch or a vector, and otherwise null.
 func changed(property: Dictionary, old: Variant) -> Variant:
-	if property.name in KEPT:
-		return null
-	var limits: PackedFloat64Array = property.hint_string.split_floats(",")
-	var is_ranged: bool = property.hint == PROPERTY_HINT_RANGE
+	var value: Variant = null
 	match property.type:
 		TYPE_BOOL:
-			return not old
+			value = not old
 		TYPE_INT when property.hint == PROPERTY_HINT_ENUM:
-			return _other_choice(property.hint_string, old)
+			value = _other_choice(property.hint_string, old)
 		TYPE_INT:
-			return old >> 1 if old > 1 else old + 1
+			value = old >> 1 if old > 1 else old + 1
 		TYPE_FLOAT:
-			var value: float = 1.25 * old if old else 0.5
-			return value if not is_ranged or value <= limits[1] else 0.5 * (old + limits[0])
+			var limits: PackedFloat64Array = property.hint_string.split_floats(",")
+			value = 1.25 * old if old else 0.5
+			if property.hint == PROPERTY_HINT_RANGE and value > limits[1]:
+				value = 0.5 * (old + limits[0])
 		TYPE_VECTOR3:
-			return old * 1.25
-	return null
+			value = old * 1.25
+	return null if property.name in KEPT else value
 
 
 ## The first value of an enum that is not [param old]. Its choices are names, or names with their values.
@@ -94,10 +93,9 @@ func _by_type(method: String, parameter: Dictionary, scale: float) -> Variant:
 	var is_of_sites := "sites" in method or method in ["get_progress", "get_stocks", "get_site_positions"]
 	var count := ceili(scale * (_town.sites.size() if is_of_sites else all.size()))
 	match parameter.type:
-		TYPE_PACKED_INT64_ARRAY when parameter.name == "ids":
-			return all.slice(0, count)
 		TYPE_PACKED_INT64_ARRAY:
-			return PackedInt64Array(range(count).map(func(at: int) -> int: return _town.sites[at % _town.sites.size()]))
+			var site := func(at: int) -> int: return _town.sites[at % _town.sites.size()]
+			return all.slice(0, count) if parameter.name == "ids" else PackedInt64Array(range(count).map(site))
 		TYPE_PACKED_VECTOR3_ARRAY:
 			return _points(parameter.name, count)
 		TYPE_INT:

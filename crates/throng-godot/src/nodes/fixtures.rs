@@ -3,7 +3,7 @@
 use std::num::NonZeroU8;
 
 use godot::classes::object::ConnectFlags;
-use godot::classes::{Shape2D, Shape3D};
+use godot::classes::{Engine, Shape2D, Shape3D};
 use throng::glam::{Affine3A, Vec3};
 use throng::{Fixture, Geometry, Link, LinkKind, Role, Zone, shapes};
 
@@ -71,7 +71,8 @@ macro_rules! fixture_nd {
             /// Leaves when its whole branch is out of the tree. By then its world knows if it has gone too.
             fn leave_with_branch(&mut self) {
                 let mut node = self.base().clone();
-                if !node.is_inside_tree() {
+                // In the editor it has joined nothing, and the bindings warn of a closure that is connected there.
+                if !node.is_inside_tree() || Engine::singleton().is_editor_hint() {
                     return self.leave();
                 }
                 let id = node.instance_id();
