@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bake::MAX_HEIGHT;
 use super::chunk::Stacks;
-use super::format::{StoredSpans, restore, store};
+use super::format::{StoredSpans, restore, store_solids};
 use super::frame::{Area, offset};
 use super::{Change, Edit, Frame, Geometry, Level};
 use crate::error::Error;
@@ -40,8 +40,7 @@ impl Level {
             return Err(Error::FlatLevel);
         }
         let (solids, layers) = self.solids_of(&geometry.without_doors(), area, workers)?;
-        let spans = store(solids.iter().map(|(&chunk, spans)| (chunk, std::borrow::Cow::Borrowed(spans))));
-        Ok(Columns { corners: [area.min, area.max], layers, spans })
+        Ok(Columns { corners: [area.min, area.max], layers, spans: store_solids(&solids) })
     }
 
     pub(super) fn lay_columns(&mut self, columns: &Columns) -> Result<Change, Error> {

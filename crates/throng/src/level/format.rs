@@ -64,8 +64,7 @@ impl Level {
 
     fn payload(&self) -> Vec<u8> {
         let fixed = (0..self.chunks.len() as u32).map(|chunk| (chunk, self.fixed(chunk)));
-        let door =
-            |door: &Door| (door.open, store(door.spans.iter().map(|(&index, spans)| (index, Cow::Borrowed(spans)))));
+        let door = |door: &Door| (door.open, store_solids(&door.spans));
         let stored = Stored {
             frame: self.frame,
             grid_size: self.grid_size(),
@@ -102,7 +101,11 @@ fn unpack(packed: &[u8]) -> Option<Stored> {
     postcard::from_bytes(&lz4_flex::decompress(block, size).ok()?).ok()
 }
 
-pub(super) fn store<'a>(chunks: impl Iterator<Item = (u32, Cow<'a, Stacks<Span>>)>) -> StoredSpans {
+pub(super) fn store_solids(solids: &Solids) -> StoredSpans {
+    store(solids.iter().map(|(&chunk, spans)| (chunk, Cow::Borrowed(spans))))
+}
+
+fn store<'a>(chunks: impl Iterator<Item = (u32, Cow<'a, Stacks<Span>>)>) -> StoredSpans {
     let counts = |spans: &Stacks<Span>| (0..COLUMNS).map(|column| spans.range(column).len() as u8).collect();
     let filled = chunks.filter(|(_, spans)| !spans.items.is_empty());
     filled.map(|(index, spans)| (index, counts(&spans), spans.items.to_vec())).collect()
@@ -221,8 +224,7 @@ impl Level {
             }
         }
         let frame = Frame { layers: self.frame.layers.max(changes.layers), ..self.frame };
-        let doors =
-            self.doors.iter().map(|door| store(door.spans.iter().map(|(&at, spans)| (at, Cow::Borrowed(spans)))));
+        let doors = self.doors.iter().map(|door| store_solids(&door.spans));
         let all = (frame, self.grid_size(), &self.settings, Vec::from_iter(doors), kept);
         XxHash3_64::oneshot(&crate::packing::to_postcard(&all))
     }

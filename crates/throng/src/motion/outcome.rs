@@ -241,22 +241,28 @@ impl Outcome<'_> {
             return false;
         }
         let (reach, mut touches) = (2.5 * group.radius, false);
-        let mut look = |other: &Body| {
+        let look = |other: &Body| {
             let offset = other.position - body.position;
             let ahead = offset.dot(direction) > 0.0 && offset.length() < reach;
             touches |= other.order == body.order && other.flags.has(Flags::ARRIVED) && ahead;
         };
-        scene.grid.near(scene.bodies, body.position.xz(), reach, |row| look(&scene.bodies[row]));
-        scene.resting.near(body.position.xz(), reach, false, |bucket, _| bucket.bodies.iter().for_each(&mut look));
+        visit_near(scene, body, reach, look);
         touches
     }
+}
+
+/// Shows `look` each agent, moving or resting, that may be within `reach` of `body`.
+#[inline(always)]
+fn visit_near(scene: &Scene, body: &Body, reach: f32, mut look: impl FnMut(&Body)) {
+    scene.grid.near(scene.bodies, body.position.xz(), reach, |row| look(&scene.bodies[row]));
+    scene.resting.near(body.position.xz(), reach, false, |bucket, _| bucket.bodies.iter().for_each(&mut look));
 }
 
 /// Whether those in an agent's way press against it, and none is one that it queues behind.
 #[cold]
 fn is_wedged(scene: &Scene, group: &GroupSettings, body: &Body) -> bool {
     let (reach, mut presses, mut queues) = (3.0 * group.radius, false, false);
-    let mut look = |other: &Body| {
+    let look = |other: &Body| {
         let offset = other.position - body.position;
         if offset.length() < reach && offset.xz().dot(body.wish) > 0.25 * offset.length() {
             let stays = other.is_firm() || other.flags.has(Flags::ARRIVED);
@@ -264,8 +270,7 @@ fn is_wedged(scene: &Scene, group: &GroupSettings, body: &Body) -> bool {
             queues |= stays || offset.xz().dot(other.wish) >= 0.0;
         }
     };
-    scene.grid.near(scene.bodies, body.position.xz(), reach, |row| look(&scene.bodies[row]));
-    scene.resting.near(body.position.xz(), reach, false, |bucket, _| bucket.bodies.iter().for_each(&mut look));
+    visit_near(scene, body, reach, look);
     presses && !queues && !body.flags.has(Flags::ARRIVED | Flags::STRANDED)
 }
 

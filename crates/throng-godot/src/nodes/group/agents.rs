@@ -1,5 +1,7 @@
 //! Spawning a group's agents, and finding them.
 
+use godot::init::is_main_thread;
+
 use crate::driver::is_foreign;
 use crate::nodes::prelude::*;
 
@@ -64,8 +66,8 @@ impl ThrongGroupND {
         #[opt(default = false)] shortest: bool,
     ) -> PackedVectorNArray {
         // Another thread must let go of the group before it waits for the world.
-        let home = this.clone().bind_mut().membership.find(this.upcast_ref()).filter(|world| is_foreign(world));
-        let joined = home.and_then(|mut world| {
+        let home = if is_main_thread() { None } else { this.clone().bind_mut().membership.find(this.upcast_ref()) };
+        let joined = home.filter(|world| is_foreign(world)).and_then(|mut world| {
             let id = world.dyn_bind_mut().group_id(this.instance_id());
             Some((world, id?))
         });
