@@ -72,6 +72,9 @@ impl Batches {
             let steers = steering_rows.contains(&first);
             if steers {
                 prefetch_whole(scene.bodies, first + LINES_AHEAD..first + LINES_AHEAD + ROWS_PER_BATCH);
+                if scene.has_traffic {
+                    scene.grid.prefetch_ahead(scene.keys.get(first..first + next.len()).unwrap_or_default());
+                }
             }
             let blocks = &mut newer[..bodies.len().div_ceil(LANES)];
             let present = u64::MAX >> (ROWS_PER_BATCH - bodies.len());

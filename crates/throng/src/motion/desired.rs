@@ -5,6 +5,7 @@ use fearless_simd::{Simd, f32x8, i32x8, prelude::*, u32x8};
 use super::Scene;
 use super::batch::BLOCKS;
 use super::block::{Block, Lanes, State};
+use super::foresight::foresee;
 use crate::agents::{Body, Flags};
 use crate::intent::{APPROACH, PASSED};
 use crate::math::lanes::{LANES, Wide3, byte, load};
@@ -121,11 +122,14 @@ pub(super) fn set_desired<S: Simd>(
     batch: usize,
 ) -> [bool; BLOCKS] {
     vectorized!(simd, {
-        let mut skips = [false; BLOCKS];
-        for ((block, bodies), skips) in blocks.iter_mut().zip(bodies.chunks(LANES)).zip(&mut skips) {
+        for block in &mut *blocks {
             block.read_nav_cache(simd, scene);
             block.wish(simd, scene);
-            block.foresee(simd, scene, bodies);
+        }
+        foresee(simd, scene, blocks, bodies);
+        let mut skips = [false; BLOCKS];
+        for ((block, bodies), skips) in blocks.iter_mut().zip(bodies.chunks(LANES)).zip(&mut skips) {
+            block.swerve(simd);
             *skips = block.may_skip(scene, bodies, batch);
         }
         skips

@@ -1,6 +1,8 @@
 //! Looking ahead: a few times a second, each walker glances at the [traffic](super::traffic) in its way. One whose way
 //! others cross then takes a closer [look](super::look), and chooses how far to swerve.
 
+use std::mem::offset_of;
+
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 use glam::Vec2;
 
@@ -9,7 +11,7 @@ use super::block::{Block, Lanes, State};
 use super::look::{Glance, look};
 use super::traffic::{Readers, Stream};
 use crate::agents::{Body, Flags, Manner};
-use crate::math::lanes::{LANES, byte, each, load};
+use crate::math::lanes::{LANES, Wide3, byte, each, gather, load, map_lanes};
 use crate::nav::Flow;
 
 /// How far an agent sees at a `look_ahead` of 1, in its radii.
@@ -39,94 +41,37 @@ impl Block {
         (is_near & is_large & self.is(simd, State::DIRECT)).to_bitmask() as Lanes
     }
 
-    /// Lets the lanes whose turn it is look ahead, and turns every lane's direction by its swerve.
+    /// The lanes whose turn it is to glance at the traffic, and those that are closing in.
     #[inline(always)]
-    pub fn foresee<S: Simd>(&mut self, simd: S, scene: &Scene, bodies: &[Body]) {
+    fn due_to_glance<S: Simd>(&mut self, simd: S, scene: &Scene, rows: usize) -> [Lanes; 2] {
         let swerves = u32x8::load_array_ref(simd, &self.manner) & Manner::OF_A_LOOK;
         let has_looked = swerves.simd_ne(0).to_bitmask() as Lanes;
         let closing_in = self.closing_in(simd);
         if !scene.has_traffic && has_looked | closing_in == 0 {
-            return;
+            return [0; 2];
         }
         let is_buried = (u32x8::load_array_ref(simd, &self.tags) & u32::from(Body::BURIED) << 24).simd_ne(0);
-        let turn = u32x8::load_array_ref(simd, &self.slot) + scene.cadence.round as u32;
+        let slots = u32x8::load_array_ref(simd, &self.slot);
         // Those in a stream or on a detour look twice as often. Deep in a crowd, one that found nothing does not look.
         let is_busy = (swerves >> 8).simd_ne(0).to_bitmask() as Lanes | closing_in;
         let is_heedless = is_buried.to_bitmask() as Lanes & !has_looked;
-        let due = (turn & (scene.cadence.looks - 1)).simd_eq(0).to_bitmask() as Lanes & is_busy
-            | (turn & (2 * scene.cadence.looks - 1)).simd_eq(0).to_bitmask() as Lanes & !is_heedless;
+        let due = scene.cadence.looks(slots).to_bitmask() as Lanes & is_busy
+            | scene.cadence.looks_seldom(slots).to_bitmask() as Lanes & !is_heedless;
         let heeds = (load(simd, &self.wish[0]).abs() + load(simd, &self.wish[1]).abs()).simd_gt(0.0)
             & load(simd, &self.speed).simd_gt(load(simd, self.traits.still_speed()))
             & self.is(simd, State::WALKS)
             & !self.is(simd, State::flow(Flow::EDGE) | u32::from(Flags::GONE | Flags::KNOCKED));
-        let heeds = heeds.to_bitmask() as Lanes & !self.there & Lanes::MAX >> (LANES - bodies.len());
+        let heeds = heeds.to_bitmask() as Lanes & !self.there & Lanes::MAX >> (LANES - rows);
         for lane in each(has_looked & !heeds) {
             self.manner[lane % LANES] &= !Manner::OF_A_LOOK;
         }
         let concerned = if scene.has_traffic { Lanes::MAX } else { has_looked | closing_in };
-        if due & heeds & concerned != 0 {
-            self.glance(simd, scene, bodies, due & heeds & concerned, closing_in);
-        }
-        self.swerve(simd);
+        [due & heeds & concerned, closing_in]
     }
 
-    /// Has `lanes` read the traffic, and those that it concerns take a closer look.
+    /// Turns every lane's direction by its swerve.
     #[inline(always)]
-    fn glance<S: Simd>(&mut self, simd: S, scene: &Scene, bodies: &[Body], lanes: Lanes, closing_in: Lanes) {
-        let mut streams = [0; LANES];
-        let mut sights = [0.0; LANES];
-        for lane in each(lanes) {
-            let (body, settings) = (&bodies[lane], &scene.groups[bodies[lane].group].settings);
-            streams[lane % LANES] = Stream::of(body, settings.team).0.into();
-            sights[lane % LANES] = settings.radius * settings.look_ahead * SIGHT;
-        }
-        let readers = Readers {
-            position: self.position.load(simd),
-            wish: [load(simd, &self.wish[0]), load(simd, &self.wish[1])],
-            streams: u32x8::load_array(simd, streams),
-            are_reading: mask32x8::from_bitmask(simd, lanes.into()),
-        };
-        let sight = load(simd, &sights);
-        let outlook = scene.traffic.outlook(simd, &readers, sight * TRAFFIC_AHEAD);
-        let far = scene.traffic.oncoming(simd, &readers, sight);
-        let oncoming = ((far - FEWEST_ONCOMING) / FULL_ONCOMING).max(self.caution(simd) - FORGETTING).max(0.0).min(1.0);
-        let swerves = (u32x8::load_array_ref(simd, &self.manner) & 0xff).simd_ne(0);
-        let meets_traffic =
-            outlook.opposition.simd_gt((outlook.count + 1.0) * CONCERN) | oncoming.simd_gt(0.0) | swerves;
-        let meets_traffic = meets_traffic.to_bitmask() as Lanes;
-
-        let ahead = sight * STANDERS_AHEAD;
-        let spot = [readers.position.x + readers.wish[0] * ahead, readers.position.z + readers.wish[1] * ahead];
-        let mut meets_standers = 0;
-        if scene.resting_enabled && scene.resting.awake() > 0 {
-            meets_standers = self.is(simd, Flags::NEAR_RESTING).to_bitmask() as Lanes;
-            let possible = scene.resting.may_be_near(simd, spot, f32x8::splat(simd, 0.0)).to_bitmask() as Lanes;
-            for lane in each(lanes & possible & !meets_standers) {
-                meets_standers |= u8::from(scene.resting.is_occupied(Vec2::new(spot[0][lane], spot[1][lane]))) << lane;
-            }
-        }
-
-        let concerned =
-            lanes & (meets_traffic | meets_standers | closing_in) & sight.simd_gt(0.0).to_bitmask() as Lanes;
-        let kept = mask32x8::from_bitmask(simd, (concerned | !lanes).into());
-        let manners = u32x8::load_array_ref(simd, &self.manner);
-        self.manner = kept.select(manners, manners & !Manner::OF_A_LOOK).to_array();
-        for lane in each(concerned).map(|lane| lane % LANES) {
-            let glance = Glance {
-                opposition: outlook.opposition[lane],
-                teams: outlook.teams[lane],
-                oncoming: oncoming[lane],
-                sight: sights[lane],
-                meets_traffic: meets_traffic >> lane & 1 != 0,
-                meets_standers: meets_standers >> lane & 1 != 0,
-                is_closing_in: closing_in >> lane & 1 != 0,
-            };
-            look(simd, scene, self, lane, &bodies[lane], &glance);
-        }
-    }
-
-    #[inline(always)]
-    fn swerve<S: Simd>(&mut self, simd: S) {
+    pub fn swerve<S: Simd>(&mut self, simd: S) {
         let manner = u32x8::load_array_ref(simd, &self.manner);
         if (manner & Manner::OF_A_LOOK).simd_eq(0).all_true() {
             return;
@@ -146,12 +91,109 @@ impl Block {
     /// [`Manner::caution`], from 0 to 1.
     #[inline(always)]
     pub fn caution<S: Simd>(&self, simd: S) -> f32x8<S> {
-        byte(u32x8::load_array_ref(simd, &self.manner), 1) * (1.0 / f32::from(Manner::MOST))
+        caution_of(u32x8::load_array_ref(simd, &self.manner))
     }
 
     /// [`Manner::impatience`], from 0 to 1.
     #[inline(always)]
     pub fn impatience<S: Simd>(&self, simd: S) -> f32x8<S> {
         byte(u32x8::load_array_ref(simd, &self.manner), 3) * (1.0 / f32::from(Manner::MOST))
+    }
+}
+
+#[inline(always)]
+fn caution_of<S: Simd>(manners: u32x8<S>) -> f32x8<S> {
+    byte(manners, 1) * (1.0 / f32::from(Manner::MOST))
+}
+
+/// Lets the rows of a batch whose turn it is look ahead. Few are due at once, so they are gathered to fill the lanes.
+#[inline(always)]
+pub(super) fn foresee<S: Simd>(simd: S, scene: &Scene, blocks: &mut [Block], bodies: &[Body]) {
+    let mut due = 0_u64;
+    let mut closing_in = 0_u64;
+    for (number, (block, bodies)) in blocks.iter_mut().zip(bodies.chunks(LANES)).enumerate() {
+        let lanes = block.due_to_glance(simd, scene, bodies.len());
+        due |= u64::from(lanes[0]) << (number * LANES);
+        closing_in |= u64::from(lanes[1]) << (number * LANES);
+    }
+    while due != 0 {
+        let count = LANES.min(due.count_ones() as usize);
+        let mut rows = [due.trailing_zeros() as usize; LANES];
+        for row in &mut rows[..count] {
+            *row = due.trailing_zeros() as usize;
+            due &= due - 1;
+        }
+        glance(simd, scene, (blocks, bodies), (rows, Lanes::MAX >> (LANES - count)), closing_in);
+    }
+}
+
+/// Has the `rows` in `lanes` read the traffic, and those that it concerns take a closer look.
+#[inline(always)]
+fn glance<S: Simd>(
+    simd: S,
+    scene: &Scene,
+    (blocks, bodies): (&mut [Block], &[Body]),
+    (rows, lanes): ([usize; LANES], Lanes),
+    closing_in: u64,
+) {
+    let mut streams = [0; LANES];
+    let mut manners = [0; LANES];
+    let mut sights = [0.0; LANES];
+    let mut wishes = [[0.0; LANES]; 2];
+    let mut near_resting: Lanes = 0;
+    let mut is_closing_in: Lanes = 0;
+    for (lane, row) in rows.into_iter().enumerate() {
+        let (block, body) = (&blocks[row / LANES], &bodies[row]);
+        let settings = &scene.groups[body.group].settings;
+        streams[lane] = Stream::of(body, settings.team).0.into();
+        manners[lane] = block.manner[row % LANES];
+        sights[lane] = settings.radius * settings.look_ahead * SIGHT;
+        wishes[0][lane] = block.wish[0][row % LANES];
+        wishes[1][lane] = block.wish[1][row % LANES];
+        near_resting |= u8::from(body.flags.has(Flags::NEAR_RESTING)) << lane;
+        is_closing_in |= (closing_in >> row & 1) as Lanes * (1 << lane);
+    }
+    let [x, y, z, _] = gather(simd, map_lanes(rows, |row| &bodies[row]), offset_of!(Body, position));
+    let readers = Readers {
+        position: Wide3 { x, y, z },
+        wish: [load(simd, &wishes[0]), load(simd, &wishes[1])],
+        streams: u32x8::load_array(simd, streams),
+        are_reading: mask32x8::from_bitmask(simd, lanes.into()),
+    };
+    let (sight, manners) = (load(simd, &sights), u32x8::load_array(simd, manners));
+    let outlook = scene.traffic.outlook(simd, &readers, sight * TRAFFIC_AHEAD);
+    let far = scene.traffic.oncoming(simd, &readers, sight);
+    let oncoming = ((far - FEWEST_ONCOMING) / FULL_ONCOMING).max(caution_of(manners) - FORGETTING).max(0.0).min(1.0);
+    let swerves = (manners & 0xff).simd_ne(0);
+    let meets_traffic = outlook.opposition.simd_gt((outlook.count + 1.0) * CONCERN) | oncoming.simd_gt(0.0) | swerves;
+    let meets_traffic = meets_traffic.to_bitmask() as Lanes;
+
+    let mut meets_standers = 0;
+    if scene.resting_enabled && scene.resting.awake() > 0 {
+        let ahead = sight * STANDERS_AHEAD;
+        let spot = [x + readers.wish[0] * ahead, z + readers.wish[1] * ahead];
+        meets_standers = near_resting;
+        let possible = scene.resting.may_be_near(simd, spot, f32x8::splat(simd, 0.0)).to_bitmask() as Lanes;
+        for lane in each(lanes & possible & !meets_standers) {
+            meets_standers |= u8::from(scene.resting.is_occupied(Vec2::new(spot[0][lane], spot[1][lane]))) << lane;
+        }
+    }
+
+    let concerned = lanes & (meets_traffic | meets_standers | is_closing_in) & sight.simd_gt(0.0).to_bitmask() as Lanes;
+    for row in each(lanes & !concerned).map(|lane| rows[lane % LANES]) {
+        blocks[row / LANES].manner[row % LANES] &= !Manner::OF_A_LOOK;
+    }
+    for lane in each(concerned).map(|lane| lane % LANES) {
+        let glance = Glance {
+            opposition: outlook.opposition[lane],
+            teams: outlook.teams[lane],
+            oncoming: oncoming[lane],
+            sight: sights[lane],
+            meets_traffic: meets_traffic >> lane & 1 != 0,
+            meets_standers: meets_standers >> lane & 1 != 0,
+            is_closing_in: is_closing_in >> lane & 1 != 0,
+        };
+        let row = rows[lane];
+        look(simd, scene, &mut blocks[row / LANES], row % LANES, &bodies[row], &glance);
     }
 }

@@ -69,6 +69,8 @@ pub(super) struct Looker<'a> {
     pub to_goal: Vec2,
     pub stop: f32,
     pub is_closing_in: bool,
+    /// Whether any who rest may be in its way.
+    heeds_resting: bool,
     /// For how many looks it goes on round its target, once others have been in its way.
     flanks: u8,
     /// The teams that it does not give way to.
@@ -117,7 +119,7 @@ impl Looker<'_> {
             }
         };
         scene.grid.runs_near(center, reach, |rows| sift(&scene.bodies[rows], reach));
-        if scene.resting_enabled {
+        if scene.resting_enabled && self.heeds_resting {
             scene.resting.near(center, reach, false, |bucket, largest| sift(&bucket.bodies, reach + largest));
         }
     }
@@ -165,6 +167,7 @@ pub(super) fn look<S: Simd>(simd: S, scene: &Scene, block: &mut Block, lane: usi
     }
 
     let (to_goal, stop) = (block.to_goal.get(lane).xz(), block.stop[lane]);
+    let is_undisturbed = !is_closing_in && manner.detoured == 0;
     let looker = Looker {
         body,
         group: settings,
@@ -173,13 +176,13 @@ pub(super) fn look<S: Simd>(simd: S, scene: &Scene, block: &mut Block, lane: usi
         to_goal,
         stop,
         is_closing_in,
+        heeds_resting: meets_standers || !is_undisturbed,
         flanks: if is_closing_in { ((block.slot[lane] % 4) as f32 * FLANKING) as u8 } else { 0 },
         enemies,
         stream,
         sight,
         left: if block.goal.pace()[lane] == 0.0 { max(to_goal.length() - stop, 1e-3) } else { f32::MAX },
     };
-    let is_undisturbed = !is_closing_in && manner.detoured == 0;
     let standers = if meets_standers && is_undisturbed { looker.standers_in_its_way(scene) } else { Standers::None };
     if is_undisturbed && !glance.meets_traffic && standers == Standers::None {
         block.manner[lane] &= !Manner::OF_A_LOOK;

@@ -169,8 +169,7 @@ impl Block {
         if scene.resting.awake() == 0 || !scene.resting_enabled {
             return;
         }
-        let turn = u32x8::load_array_ref(simd, &self.slot) + scene.cadence.round as u32;
-        let due = (turn & (scene.cadence.looks - 1)).simd_eq(0);
+        let due = scene.cadence.looks(u32x8::load_array_ref(simd, &self.slot));
         // Beside a slow agent, a neighbour may come to rest at any tick.
         let (velocity, top) = (self.velocity.load(simd), load(simd, self.traits.speed()));
         let slow = velocity.dot(velocity).simd_le(top * top * 0.25);

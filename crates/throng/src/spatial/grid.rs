@@ -25,6 +25,8 @@ const CELL_SAMPLE: usize = 24;
 
 /// The keys after a run whose starts are fetched from memory meanwhile.
 const KEYS_AHEAD: Range<usize> = 32..64;
+const LINES_AHEAD: u32 = 3;
+const MOST_KEYS_FETCHED: usize = 320;
 
 /// `reach`, and enough more that rounding cannot lose an agent at its very edge.
 pub(super) fn padded(center: Vec2, reach: f32) -> f32 {
@@ -217,6 +219,20 @@ impl Grid {
         }
         let mut pieces = lines.map(|line| self.wrapped(line, count));
         unite(pieces.as_flattened_mut(), |keys| self.push_run(keys, turn, runs));
+    }
+
+    /// Starts to fetch the starts that lie a few lines on from those of the sorted `keys`.
+    #[inline(always)]
+    pub fn prefetch_ahead(&self, keys: &[u32]) {
+        if let [first, .., last] = *keys {
+            let start = (first + LINES_AHEAD * self.stride) as usize;
+            prefetch_whole(&self.starts, start..start + MOST_KEYS_FETCHED.min((last - first) as usize));
+        }
+    }
+
+    /// Whether the rows have moved so little since the sort that their neighbours are still in the cells round them.
+    pub fn has_room(&self) -> bool {
+        self.reach + 2.0 * self.slack <= self.cell
     }
 
     #[inline(always)]

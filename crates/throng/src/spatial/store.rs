@@ -9,6 +9,10 @@ use crate::intent::Status;
 use crate::math::Direction;
 use crate::workers::Workers;
 
+/// A sort may be put off if it would move this many rows, and this many more for each agent that waits for it.
+const WORTH_PUTTING_OFF: usize = 2048;
+const ROWS_PER_WOKEN: usize = 64;
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Store {
     pub slots: Slots,
@@ -152,6 +156,12 @@ impl Store {
             self.movers.steerings.push(steering);
             false
         });
+    }
+
+    /// Whether a sort would move very many rows for the sake of very few woken agents.
+    pub fn can_put_off_sort(&self) -> bool {
+        let (rows, grid) = (self.movers.bodies.len(), &self.movers.grid);
+        rows == grid.sorted() && rows > WORTH_PUTTING_OFF + ROWS_PER_WOKEN * self.waking.len() && grid.has_room()
     }
 
     /// Brings a snapshot's store up to date.

@@ -8,7 +8,11 @@ use crate::event::Events;
 use crate::motion::{self, Surroundings};
 use crate::orders::{self, Situation};
 use crate::spatial::ROWS_PER_PIECE;
+use crate::time::Tick;
 use crate::workers::Workers;
+
+/// The most seconds from one sort to the next.
+const LONGEST_UNSORTED: f32 = 0.15;
 
 /// How long each phase of the last tick took. Nothing in the simulation reads these.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -73,7 +77,7 @@ impl World {
         let think = watch.lap();
         self.plan_routes(workers);
         let routes = watch.lap();
-        if self.ends_round() {
+        if self.is_sort_due() {
             // Those whom a neighbour has woken wait for the sort, since until then they would meet nobody.
             self.state.store.activate(|body| body.quiet == 0);
         }
@@ -161,20 +165,25 @@ impl World {
 
     fn index(&mut self, workers: &Workers) {
         self.act_on_reports();
-        if self.ends_round() {
+        let is_sort_due = self.is_sort_due();
+        if is_sort_due {
             self.state.store.activate(|_| true);
         }
         self.orders().ride_links();
         let grid = &self.state.store.movers.grid;
-        if self.ends_round() || grid.slack > grid.cell {
+        if is_sort_due || grid.slack > grid.cell {
             self.sort_movers(workers);
         }
         self.survey();
     }
 
-    /// Whether this is the last tick of a round, in which each agent steers once.
-    fn ends_round(&self) -> bool {
-        self.state.tick.is_multiple_of(self.state.settings.steering_interval().into())
+    /// Rows are sorted on the last tick of a round, in which each agent steers once. Many agents that are far apart lie
+    /// in cells with room to spare, and go a few rounds without.
+    fn is_sort_due(&self) -> bool {
+        let SavedState { settings, tick, store, .. } = &self.state;
+        let round = Tick::from(settings.steering_interval());
+        let longest = round * (settings.ticks(LONGEST_UNSORTED) / round).max(1);
+        tick.is_multiple_of(longest) || (tick.is_multiple_of(round) && !store.can_put_off_sort())
     }
 
     pub(crate) fn sort_movers(&mut self, workers: &Workers) {
