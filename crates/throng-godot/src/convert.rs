@@ -180,3 +180,24 @@ pub fn decimal(value: f32) -> f64 {
 pub fn live<T: GodotClass>(id: Option<InstanceId>) -> Option<Gd<T>> {
     Gd::try_from_instance_id(id?).ok()
 }
+
+/// [`live`] for each. The engine is asked once for a run of the same.
+pub fn each_live<T: GodotClass>(ids: Vec<Option<InstanceId>>) -> impl Iterator<Item = Option<Gd<T>>> {
+    let mut last = (None, None);
+    ids.into_iter().map(move |id| {
+        if id != last.0 {
+            last = (id, live(id));
+        }
+        last.1.clone()
+    })
+}
+
+/// Each of `names` as the engine's text. No two may begin at one address unless they are the same, and those share one.
+pub fn packed_names<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> PackedStringArray {
+    let mut known = std::collections::BTreeMap::<*const u8, GString>::new();
+    let text = |name: &str| match name {
+        "" => GString::new(),
+        name => known.entry(name.as_ptr()).or_insert_with(|| name.into()).clone(),
+    };
+    packed(names.map(text))
+}

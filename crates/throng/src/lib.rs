@@ -72,7 +72,7 @@ pub use level::{
     Role, Triangle, Zone, shapes,
 };
 pub use math::{Bounds, SimdLevel};
-pub use nav::FloorPoints;
+pub use nav::{FloorPoints, Groundwork};
 pub use orders::{Destination, Formation, Order, Placed, Target};
 pub use packing::MAX_STORED_BYTES;
 pub use save::{Loaded, Recorder, Replay};

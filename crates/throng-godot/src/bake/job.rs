@@ -5,7 +5,7 @@ use std::thread::JoinHandle;
 
 use godot::classes::Engine;
 use godot::global::Error as Code;
-use throng::{BakeProgress, BakeSettings, Geometry, Grid, Level};
+use throng::{BakeProgress, BakeSettings, Geometry, Grid, Groundwork, Level};
 
 use crate::prelude::*;
 use crate::resources::ThrongLevelData;
@@ -29,6 +29,8 @@ pub struct Baked {
     bytes: Vec<u8>,
     doors: Vec<String>,
     source_hash: u64,
+    /// The graphs of its world's groups, if it was baked in the background.
+    pub groundwork: Option<Groundwork>,
 }
 
 impl Baked {
@@ -77,7 +79,7 @@ impl Order {
             Recipe::Solid(settings) => Level::bake_with(&self.geometry, settings, threads, progress)?,
             Recipe::Flat(grid) => Level::flat(grid, &self.geometry)?,
         };
-        Ok(Baked { bytes: level.to_bytes(), level, doors: self.doors, source_hash: self.source_hash })
+        Ok(Baked { bytes: level.to_bytes(), level, doors: self.doors, source_hash: self.source_hash, groundwork: None })
     }
 
     /// What the level's own would be.
@@ -98,8 +100,9 @@ pub struct Job {
 }
 
 impl Job {
-    /// Starts to bake `order`, and has `poll` called on each frame.
-    pub fn start(order: Order, poll: Callable) -> Result<Self, Failure> {
+    /// Starts to bake `order`, and has `poll` called on each frame. It then lays the `groundwork` of a world with this many
+    /// units in a metre.
+    pub fn start(order: Order, groundwork: Option<(Groundwork, f32)>, poll: Callable) -> Result<Self, Failure> {
         if let Recipe::Solid(settings) = &order.recipe {
             Level::estimate(&order.geometry, settings)?;
         }
@@ -110,8 +113,15 @@ impl Job {
         let threads = std::thread::available_parallelism().map_or(1, |cores| (cores.get() as u32 - 1).clamp(1, 16));
         let progress = Arc::<BakeProgress>::default();
         let watched = progress.clone();
-        let thread =
-            std::thread::Builder::new().name("throng-bake".into()).spawn(move || order.bake(threads, &watched));
+        let bake = move || {
+            let mut baked = order.bake(threads, &watched)?;
+            if let Some((mut groundwork, unit)) = groundwork {
+                groundwork.lay(&baked.level.scaled(1.0 / unit)?, &watched);
+                baked.groundwork = Some(groundwork);
+            }
+            Ok(baked)
+        };
+        let thread = std::thread::Builder::new().name("throng-bake".into()).spawn(bake);
         let thread = thread.map_err(|error| unable(format!("no thread could be started ({error})")))?;
         tree.connect("process_frame", &poll);
         Ok(Self { progress, thread: Some(thread), poll })

@@ -33,6 +33,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use authority::Authority;
+pub use registry::Graphs;
 pub use calls::{
     EFFECT_FLAGS, FAILURE_NONE, GroupHandle, MOVE_ATTACKING, MOVE_KEEP_FACING, MOVE_KEEP_SHAPE, MOVE_NEARBY,
     MOVE_QUEUED, MoveOptions, STATUS_DEAD, find_site, fire,

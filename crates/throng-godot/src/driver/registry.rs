@@ -103,6 +103,14 @@ impl Registry {
     }
 }
 
+/// How a new level gets its navigation graphs.
+pub enum Graphs {
+    AtOnce,
+    /// Its bake has built them.
+    Laid(throng::Groundwork),
+    OverTicks,
+}
+
 fn id_of<T: Copy>(members: &[(InstanceId, T)], node: InstanceId) -> Option<T> {
     members.iter().find(|member| member.0 == node).map(|member| member.1)
 }
@@ -215,8 +223,8 @@ impl Driver {
         }
     }
 
-    /// Makes `level` the world's level. Unless it is to `prepare`, navigation is built over the coming ticks.
-    pub fn register_level(&mut self, node: InstanceId, level: &Level, prepare: bool) -> Result<(), String> {
+    /// Makes `level` the world's level.
+    pub fn register_level(&mut self, node: InstanceId, level: &Level, graphs: Graphs) -> Result<(), String> {
         let level = self.space.explained(level.scaled(1.0 / self.space.unit))?;
         self.registry.unbaked_levels.retain(|&level| level != node);
         self.registry.replaced_levels.retain(|member| member.0 != node);
@@ -226,9 +234,19 @@ impl Driver {
         {
             self.registry.replaced_levels.push((replaced, cells));
         }
-        self.apply(Command::SetLevel(Some(Box::new(level))))?;
-        if prepare {
-            self.apply(Command::Prepare)?;
+        let level = Box::new(level);
+        match graphs {
+            Graphs::AtOnce => {
+                self.apply(Command::SetLevel(Some(level)))?;
+                self.apply(Command::Prepare)?;
+            }
+            // A client has its graphs from the host.
+            Graphs::Laid(groundwork) if self.authority.client().is_none() => {
+                self.finish_tick();
+                self.sim.world().offer_groundwork(groundwork);
+                self.apply(Command::SetPreparedLevel(level))?;
+            }
+            Graphs::Laid(_) | Graphs::OverTicks => _ = self.apply(Command::SetLevel(Some(level)))?,
         }
         Ok(())
     }

@@ -13,9 +13,11 @@ use crate::error::{Error, check_position};
 use crate::event::Dropped;
 use crate::id::{AgentId, GoalId, GroupId, SiteId};
 use crate::math::{Purpose, Random};
+use crate::motion;
 use crate::names::{Name, Names};
 use crate::orders::Placed;
 use crate::sites::units;
+use crate::workers::Workers;
 
 impl Behaviors {
     /// Compiles each program from its source again, after a load. What a save says follows from that is not trusted.
@@ -123,28 +125,35 @@ impl BehaviorContext<'_> {
     }
 
     /// Adds an agent at each position that it can be at, and starts its behaviour.
-    pub fn spawn_all(&mut self, group: GroupId, positions: &[Vec3]) -> Result<Placed, Error> {
-        self.groups.get(group)?;
-        positions.iter().try_for_each(|&position| check_position("a spawn position", position))?;
-        let spawn = |&position| {
-            let id = self.orders().spawn(group, position)?;
+    pub fn spawn_all(&mut self, group: GroupId, positions: &[Vec3], workers: &Workers) -> Result<Placed, Error> {
+        self.spawn_each(group, positions, |&position| (position, None), workers)
+    }
+
+    /// `read` gives the position of one of `agents`, and its id if that is chosen.
+    fn spawn_each<T: Sync>(
+        &mut self,
+        group: GroupId,
+        agents: &[T],
+        read: impl Fn(&T) -> (Vec3, Option<AgentId>) + Sync,
+        workers: &Workers,
+    ) -> Result<Placed, Error> {
+        let settings = &self.groups.get(group)?.settings;
+        agents.iter().try_for_each(|agent| check_position("a spawn position", read(agent).0))?;
+        let placings = motion::place_each(self.level, agents, |agent| Some((settings, read(agent).0)), workers);
+        self.store.expect_in_bulk(agents.len().min(self.settings.max_agents as usize));
+        let spawn = |(agent, found)| {
+            let (position, chosen) = read(agent);
+            let id = self.orders().spawn(group, (position, found), chosen)?;
             self.start_behavior(id.slot());
             Ok(id)
         };
-        Ok(positions.iter().map(spawn).collect())
+        Ok(agents.iter().zip(placings).map(spawn).collect())
     }
 
     /// Like [`Self::spawn_all`], with an id for each.
-    pub fn spawn_as(&mut self, group: GroupId, agents: &[(AgentId, Vec3)]) -> Result<Placed, Error> {
-        self.groups.get(group)?;
-        agents.iter().try_for_each(|&(_, position)| check_position("a spawn position", position))?;
+    pub fn spawn_as(&mut self, group: GroupId, agents: &[(AgentId, Vec3)], workers: &Workers) -> Result<Placed, Error> {
         let known = self.store.slots.len();
-        let spawn = |&(id, position)| {
-            self.orders().spawn_as(group, position, Some(id))?;
-            self.start_behavior(id.slot());
-            Ok(id)
-        };
-        let placed = Placed::from_iter(agents.iter().map(spawn));
+        let placed = self.spawn_each(group, agents, |&(id, position)| (position, Some(id)), workers)?;
         let reused = placed.ids.iter().filter(|&&id| id != AgentId::NONE && (id.slot() as usize) < known).count();
         self.store.slots.unlist_taken(reused);
         Ok(placed)

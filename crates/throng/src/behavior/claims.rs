@@ -7,6 +7,7 @@ use crate::error::Error;
 use crate::event::Failure;
 use crate::id::{AgentId, SiteId};
 use crate::sites::News;
+use crate::spatial::AHEAD;
 
 impl BehaviorContext<'_> {
     /// Makes `site`, which may be none, one of an agent's claims. The caller has seen to it that there is room.
@@ -29,6 +30,7 @@ impl BehaviorContext<'_> {
 
     /// Calls `action` with each agent that has a claim on a site, the earliest first. It may end that agent's claims.
     pub(super) fn for_holders(&mut self, id: SiteId, mut action: impl FnMut(&mut Self, u32)) {
+        self.prefetch_holders(id);
         let mut place = 0;
         let holder_at = |context: &Self, place: usize| context.sites.get(id)?.holders.get(place).copied();
         while let Some(holder) = holder_at(self, place) {
@@ -38,6 +40,13 @@ impl BehaviorContext<'_> {
             if holder_at(self, place) == Some(holder) {
                 place += 1;
             }
+        }
+    }
+
+    fn prefetch_holders(&self, id: SiteId) {
+        let holders = self.sites.get(id).map_or(&[][..], |site| &site.holders);
+        for slot in holders.iter().take(AHEAD).filter_map(|&holder| self.store.slots.find(holder)) {
+            self.prefetch(slot);
         }
     }
 
@@ -63,6 +72,7 @@ impl BehaviorContext<'_> {
 
     /// Ends the latest claims on a site, until `keep` are left.
     pub fn evict(&mut self, id: SiteId, keep: usize) {
+        self.prefetch_holders(id);
         while let Some(&holder) = self.sites.get(id).and_then(|site| site.holders.get(keep..)?.last()) {
             let Some(slot) = self.store.slots.find(holder) else {
                 self.sites.release(id, holder);
@@ -134,7 +144,11 @@ impl BehaviorContext<'_> {
                 return Err(Error::SiteFull { capacity });
             }
         }
-        for (slot, site) in wanted {
+        let mut later = wanted.keys().skip(AHEAD);
+        for (&slot, &site) in &wanted {
+            if let Some(&later) = later.next() {
+                self.prefetch(later);
+            }
             self.reassign(slot, claim, site);
         }
         Ok(())

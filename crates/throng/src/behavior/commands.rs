@@ -6,7 +6,6 @@ use crate::error::{Error, check};
 use crate::event::Failure;
 use crate::id::{AgentId, GoalId, SiteId};
 use crate::motion::Placing;
-use crate::orders::{Destination, Order};
 use crate::sites::{MAX_AMOUNT, amount};
 use crate::time::millis;
 
@@ -59,22 +58,15 @@ impl BehaviorContext<'_> {
         }
     }
 
-    pub fn send(&mut self, ids: &[AgentId], destination: &Destination, order: Order) -> Result<(), Error> {
-        let dispatch = self.orders().prepare_dispatch(ids, destination, order)?;
-        for (place, &slot) in dispatch.slots.iter().enumerate() {
-            self.make_way_for_order(slot);
-            self.orders().dispatch(&dispatch, place);
-        }
-        Ok(())
-    }
-
     pub fn chase(&mut self, slot: u32, target: GoalId) {
+        self.orders.backlog.withdraw(slot);
         self.make_way_for_order(slot);
         self.orders().chase(slot, target);
     }
 
     /// Makes an agent stay where it is, and attack what comes in range.
     pub fn hold_position(&mut self, slot: u32) {
+        self.orders.backlog.withdraw(slot);
         self.make_way_for_order(slot);
         let mut orders = self.orders();
         orders.take_post(slot);
@@ -83,6 +75,7 @@ impl BehaviorContext<'_> {
 
     /// Ends an agent's order, and gives it back to its behaviour.
     pub fn release(&mut self, slot: u32) {
+        self.orders.backlog.withdraw(slot);
         match self.behaviors.get(slot).map(|agent| agent.stage) {
             None => self.orders().chase(slot, GoalId::ANY),
             Some(Stage::Interrupted) => {
@@ -97,12 +90,19 @@ impl BehaviorContext<'_> {
         }
     }
 
+    /// An order would wake it, so one that is on its way comes first.
+    pub fn put_to_sleep(&mut self, slot: u32) {
+        self.give_waiting_orders(slot);
+        self.orders().set_asleep(slot, true);
+    }
+
     /// Hands an agent to a scene of the game's, or takes it back.
     pub fn set_swapped(&mut self, slot: u32, swapped: bool) {
         if self.store.body(slot).has_mark(Body::SWAPPED) == swapped {
             return;
         }
         if swapped {
+            self.orders.backlog.withdraw(slot);
             self.interrupt(slot);
             self.orders().stand(slot);
         }
@@ -142,6 +142,7 @@ impl BehaviorContext<'_> {
 
     pub fn set_state(&mut self, ids: &[AgentId], state: &str) -> Result<(), Error> {
         for Resolved { slot, meaning: state, .. } in self.resolve(ids, |program| program.state(state))? {
+            self.orders.backlog.withdraw(slot);
             if self.behaviors[slot].stage == Stage::Interrupted {
                 self.release(slot);
             }

@@ -8,7 +8,7 @@
 //! | `conditions/` | Each term of a condition: its parser, its test and what it reads |
 //! | `actions`, `rounds`, `roaming` | Starting and stopping an action, doing it, and walking with no site |
 //! | `claims`, `discovery`, `access` | Holding sites, finding them, and getting to them |
-//! | `commands` | What scripts, orders and blows do to an agent that has a behaviour |
+//! | `commands`, `sending` | What scripts, orders and blows do to an agent that has a behaviour |
 
 mod access;
 mod actions;
@@ -26,6 +26,7 @@ mod program;
 mod roaming;
 mod rounds;
 mod scheduling;
+mod sending;
 mod trace;
 mod validate;
 
@@ -47,12 +48,13 @@ use crate::agents::{Column, Groups};
 use crate::event::Events;
 use crate::id::{AgentId, GroupId};
 use crate::level::Level;
+use crate::math::prefetch_whole;
 use crate::names::Names;
 use crate::nav::{Goals, Nav};
 use crate::orders::{OrderContext, Orders};
 use crate::settings::WorldSettings;
 use crate::sites::Sites;
-use crate::spatial::Store;
+use crate::spatial::{AHEAD, Store};
 use crate::time::{Clock, Millis, Tick, Wheel};
 
 /// The saved state of behaviours.
@@ -220,9 +222,26 @@ impl BehaviorContext<'_> {
         nearest.is_some_and(|(_, distance)| distance <= range)
     }
 
+    /// Starts to fetch from memory all that a change of an agent's action reads.
+    #[inline]
+    fn prefetch(&self, slot: u32) {
+        self.store.prefetch(slot);
+        self.orders.moves.prefetch_order(slot);
+        prefetch_whole(&self.behaviors.agents, slot as usize..slot as usize + 1);
+    }
+
+    /// The same for the agent that comes a little after `place` in `ids`.
+    #[inline]
+    pub fn prefetch_after(&self, ids: &[AgentId], place: usize) {
+        if let Some(slot) = ids.get(place + AHEAD).and_then(|&id| self.store.slots.find(id)) {
+            self.prefetch(slot);
+        }
+    }
+
     /// Calls `action` with the slot of each of `ids` that is alive when its turn comes.
     pub fn for_living(&mut self, ids: &[AgentId], mut action: impl FnMut(&mut Self, u32)) {
-        for &id in ids {
+        for (place, &id) in ids.iter().enumerate() {
+            self.store.prefetch_after(ids, place);
             if let Some(slot) = self.store.slots.find(id) {
                 action(self, slot);
             }

@@ -10,6 +10,7 @@ use crate::event::{Damage, Death, Remains};
 use crate::id::AgentId;
 use crate::names::check_name;
 use crate::time::Tick;
+use crate::workers::Workers;
 
 /// The ticks between sweeps for the weapons' delays that have run out.
 const REHIT_SWEEP: Tick = 64;
@@ -120,7 +121,7 @@ impl CombatContext<'_> {
             self.earn(killer, value);
         }
         if let Some(group) = drops
-            && let Ok(placed) = self.behavior().spawn_all(group, &[position])
+            && let Ok(placed) = self.behavior().spawn_all(group, &[position], &Workers::inline())
         {
             self.for_living(&placed.ids, |context, pickup| context.earn(pickup, value));
         }

@@ -257,7 +257,8 @@ impl CombatContext<'_> {
 
     /// Calls `action` with the slot of each of `ids` that is alive when its turn comes.
     pub fn for_living(&mut self, ids: &[AgentId], mut action: impl FnMut(&mut Self, u32)) {
-        for &id in ids {
+        for (place, &id) in ids.iter().enumerate() {
+            self.store.prefetch_after(ids, place);
             if let Some(slot) = self.store.slots.find(id) {
                 action(self, slot);
             }

@@ -295,6 +295,11 @@ impl Chunk {
         Arc::ptr_eq(&self.spans.items, &other.spans.items) && packed(self) == packed(other)
     }
 
+    /// Whether it has the very floors of `other`.
+    pub fn shares_floors(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.floors, &other.floors) && self.packed.is_none() && other.packed.is_none()
+    }
+
     /// Lays its spans and floors out plainly.
     pub fn open(&mut self) {
         if self.packed.is_some() {

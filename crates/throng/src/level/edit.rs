@@ -183,6 +183,7 @@ impl Level {
         match fixture {
             Some(Fixture::Obstacle(geometry)) => {
                 (solids, layers) = self.solids_of(&geometry.without_doors(), self.frame.whole(), workers)?;
+                solids.retain(|_, spans| !spans.items.is_empty());
             }
             Some(Fixture::Zone(_)) if self.zones.len() == MAX_ZONES && !self.zones.contains_key(&key) => {
                 return Err(Error::TooMany { what: "zones", limit: MAX_ZONES });

@@ -107,6 +107,19 @@ impl Frame {
         (low.y..=high.y).flat_map(move |z| (low.x..=high.x).map(move |x| (z * width + x) as u32))
     }
 
+    /// The chunks that lie `ring` chunks from that of `column`, along x or z.
+    pub fn ring_of_chunks(&self, column: IVec2, ring: i32) -> impl Iterator<Item = u32> {
+        let Area { min, max } = Area::at(column).grown(ring * SIDE);
+        let (top, bottom) = (min.y + SIDE, max.y - SIDE);
+        let sides = [
+            Area { min, max: max.with_y(min.y) },
+            Area { min: min.with_y(max.y), max },
+            Area { min: min.with_y(top), max: min.with_y(bottom) },
+            Area { min: max.with_y(top), max: max.with_y(bottom) },
+        ];
+        sides.into_iter().take(if ring == 0 { 1 } else { 4 }).flat_map(|side| self.chunks_in(side))
+    }
+
     /// The chunks that any of `areas` reaches into, ascending.
     pub fn chunks_in_any(&self, areas: impl Iterator<Item = Area>) -> Vec<u32> {
         let mut chunks = Vec::from_iter(areas.flat_map(|area| self.chunks_in(area)));

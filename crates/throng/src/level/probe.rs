@@ -2,8 +2,8 @@
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
-use super::chunk::{Blocks, Cell, Chunk, HEADROOM_STEPS, Span};
-use super::frame::{Area, Crossing, SIDE, local};
+use super::chunk::{Blocks, Cell, Chunk, HEADROOM_STEPS, Span, Stacks};
+use super::frame::{Crossing, SIDE, local};
 use super::{Change, Level};
 use crate::math::{floor, lift};
 
@@ -62,12 +62,23 @@ impl Level {
     }
 
     /// The usable floor that something at `point` stands on or would fall to. Feet may be up to a step too low.
+    #[inline]
     pub(crate) fn floor_under(&self, point: Vec3) -> Option<Cell> {
         let column = self.frame.column(point);
         let reach = self.settings.max_step.min(self.settings.min_headroom);
-        let (cell, floor) = self.floors_in(column).filter(|(_, floor)| floor.height <= point.y + reach).last()?;
-        let buried = self.spans(column).any(|span| span.bottom < point.y && point.y + reach < span.top);
-        (floor.usable() && !buried).then_some(cell)
+        let chunk = self.frame.chunk(column)?;
+        let data = &self.chunks[chunk as usize];
+        let mut highest = None;
+        for index in data.spans.range(local(column)) {
+            let span = data.span(index);
+            if span.bottom < point.y && point.y + reach < span.top {
+                return None;
+            }
+            if let Some(floor) = data.floor(index).filter(|floor| floor.height <= point.y + reach) {
+                highest = floor.usable().then_some(Cell { column, chunk, index: index as u32 });
+            }
+        }
+        highest
     }
 
     /// The usable floor in `point`'s column that is nearest to it, if that is within a cell and a step.
@@ -91,18 +102,32 @@ impl Level {
         let middle = frame.column(frame.bounds().nearest(point));
         let outside = frame.bounds().nearest(point).xz().distance(point.xz());
         let (mut best, mut limit, mut candidates) = (None, reach, Vec::new());
+        let mut chunks = Vec::new();
+        // Chunks that are alike share their floors, so one that has none to stand on answers for the next.
+        let mut barren: Option<&Chunk> = None;
         // Rings of chunks, until a ring can hold nothing nearer.
         for ring in 0..frame.chunks.max_element() + 1 {
             if ((ring - 1) as f32 * SIDE as f32 * frame.cell).max(outside) > limit {
                 break;
             }
-            for chunk in frame.chunks_in(Area::at(middle).grown(ring * SIDE)) {
-                let area = frame.chunk_area(chunk);
-                let in_ring = ((area.min >> 4_i32) - (middle >> 4_i32)).abs().max_element() == ring;
-                let is_near = in_ring && frame.space_over(area).nearest(point).distance(point) <= limit;
-                if !is_near || !self.chunks[chunk as usize].has_floor(|floor| floor.usable()) {
+            for chunk in frame.ring_of_chunks(middle, ring) {
+                let data = &self.chunks[chunk as usize];
+                if barren.is_some_and(|barren| barren.shares_floors(data)) {
                     continue;
                 }
+                let distance = frame.space_over(frame.chunk_area(chunk)).nearest(point).distance(point);
+                if distance <= limit && data.has_floor(|floor| floor.usable()) {
+                    chunks.push((distance, chunk));
+                } else if distance <= limit {
+                    barren = Some(data);
+                }
+            }
+            chunks.sort_by(|a, b| a.0.total_cmp(&b.0));
+            for (distance, chunk) in chunks.drain(..) {
+                if distance > limit {
+                    continue;
+                }
+                let area = frame.chunk_area(chunk);
                 candidates.clear();
                 for column in area.columns() {
                     let center = frame.center(column);
@@ -140,29 +165,38 @@ impl Level {
 
     /// Whether it did before `change`.
     pub(crate) fn was_clear(&self, change: &Change, from: Vec3, to: Vec3) -> bool {
-        self.is_clear_of(from, to, |column| Some(change.before.get(&self.frame.chunk(column)?)?.column(local(column))))
+        self.is_clear_of(from, to, |chunk| change.before.get(&chunk))
     }
 
     /// Whether it would without the obstacle that `change` has moved, if there is one.
     pub(crate) fn is_clear_but_for_mover(&self, change: &Change, from: Vec3, to: Vec3) -> bool {
         change.moved.as_ref().is_some_and(|(key, spans)| {
             let spans = spans.get_or_init(|| self.without_obstacle(*key));
-            self.is_clear_of(from, to, |column| Some(spans.get(&self.frame.chunk(column)?)?.column(local(column))))
+            self.is_clear_of(from, to, |chunk| spans.get(&chunk))
         })
     }
 
-    /// `other` gives a column's spans where they are not the level's own.
+    /// `other` gives a chunk's spans where they are not the level's own.
     #[inline(always)]
-    fn is_clear_of<'a>(&self, from: Vec3, to: Vec3, other: impl Fn(IVec2) -> Option<&'a [Span]>) -> bool {
+    fn is_clear_of<'a>(&self, from: Vec3, to: Vec3, other: impl Fn(u32) -> Option<&'a Stacks<Span>>) -> bool {
         let mut crossing = Crossing::new(self.frame.flat(from), self.frame.flat(to));
         let mut entered = from.y;
+        let (mut chunk, mut spans) = (None, None);
         loop {
             let column = crossing.column;
+            if chunk != self.frame.chunk(column) {
+                chunk = self.frame.chunk(column);
+                spans = chunk.and_then(&other);
+            }
             let next = crossing.next();
             let left = next.map_or(to.y, |(_, share)| from.y + (to.y - from.y) * share);
             let (low, high) = (entered.min(left), entered.max(left));
             let blocks = |span: Span| span.bottom <= high && low < span.top;
-            if other(column).map_or_else(|| self.spans(column).any(blocks), |spans| spans.iter().copied().any(blocks)) {
+            let is_blocked = match spans {
+                Some(spans) => spans.column(local(column)).iter().copied().any(blocks),
+                None => self.spans(column).any(blocks),
+            };
+            if is_blocked {
                 return false;
             }
             if next.is_none() {

@@ -14,6 +14,7 @@ mod coast;
 mod crowd;
 mod desired;
 mod detour;
+mod exits;
 mod foresight;
 mod glide;
 mod guide;
@@ -45,7 +46,8 @@ use fearless_simd::dispatch;
 pub(crate) use glide::glide;
 use liquid::Liquid;
 pub(crate) use oversized::cell_side;
-pub(crate) use place::{Placing, keep_place, nearest_floor, place, place_anywhere, step_aside, way_out};
+pub(crate) use place::{Placing, keep_place, nearest_floor, place, place_anywhere, place_each, stay, way_out};
+pub(crate) use exits::Exits;
 pub(crate) use slack::Slack;
 pub(crate) use traffic::Traffic;
 

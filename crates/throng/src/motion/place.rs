@@ -2,15 +2,16 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use crate::agents::{Gait, GroupSettings, Movement};
+use crate::agents::{Body, Flags, Gait, GroupSettings, Movement, NavCache, SteeringState};
 use crate::error::Error;
-use crate::level::{Cell, Change, Level};
+use crate::level::{Cell, Level};
 use crate::nav::{Graph, way_to};
+use crate::workers::Workers;
 
 /// A spawn snaps to a floor within this many metres.
 const SNAP: f32 = 2.0;
-/// An agent that an edit covers is moved up to this many metres on its own side of the walls, if there is room there.
-const ASIDE: f32 = 32.0;
+/// Positions in one piece of parallel work.
+const PIECE: usize = 1024;
 
 /// Somewhere that an agent can be.
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +27,7 @@ impl Placing {
         Self { position, gait: Gait::Fall, cell: 0 }
     }
 
-    fn on((cell, position): (Cell, Vec3)) -> Self {
+    pub(super) fn on((cell, position): (Cell, Vec3)) -> Self {
         Self { position, gait: Gait::Walk, cell: cell.index }
     }
 }
@@ -57,6 +58,22 @@ pub(crate) fn place(level: &Level, group: &GroupSettings, position: Vec3) -> Res
     near.map(Placing::on).or(falling).ok_or(Error::NoFloorNear { position })
 }
 
+/// [`place`] for each of `items`, of which `wanted` gives the group and the position. One that is refused has none.
+pub(crate) fn place_each<'a, T: Sync>(
+    level: &Level,
+    items: &[T],
+    wanted: impl Fn(&T) -> Option<(&'a GroupSettings, Vec3)> + Sync,
+    workers: &Workers,
+) -> Vec<Option<Placing>> {
+    let mut placings = vec![None; items.len()];
+    workers.for_each(items.chunks(PIECE).zip(placings.chunks_mut(PIECE)), |(items, placings)| {
+        for (item, placing) in items.iter().zip(placings) {
+            *placing = wanted(item).and_then(|(group, position)| place(level, group, position).ok());
+        }
+    });
+    placings
+}
+
 /// The agent's present place in a level that has changed, if it can stay exactly where it is.
 pub(crate) fn keep_place(level: &Level, group: &GroupSettings, position: Vec3, gait: Gait) -> Option<Placing> {
     let column = level.frame.column(position);
@@ -83,6 +100,23 @@ pub(crate) fn keep_place(level: &Level, group: &GroupSettings, position: Vec3, g
     }
 }
 
+/// Fits an agent to a level that has changed, if it can go on exactly as it is. Returns whether it can.
+pub(crate) fn stay(level: &Level, group: &GroupSettings, body: &mut Body, steering: &mut SteeringState) -> bool {
+    let kept = keep_place(level, group, body.position, steering.gait);
+    let kept = kept.or_else(|| place(level, group, body.position).ok().filter(|_| level.is_endless()));
+    let Some(kept) = kept.filter(|kept| kept.gait == steering.gait && kept.position.xz() == body.position.xz()) else {
+        return false;
+    };
+    body.position = kept.position;
+    body.quiet = 0;
+    body.flags.set(Flags::RESIGNED, false);
+    steering.cell = kept.cell;
+    steering.nav_cache = NavCache::default();
+    steering.think = 0;
+    steering.stall = 0;
+    true
+}
+
 /// Like [`place`], but goes to the nearest floor however far it is. None only if the level has no floor.
 pub(crate) fn place_anywhere(level: &Level, group: &GroupSettings, position: Vec3) -> Option<Placing> {
     let position = if level.is_endless() { position.with_y(position.y.max(0.0)) } else { position };
@@ -100,28 +134,4 @@ pub(crate) fn nearest_floor(level: &Level, group: &GroupSettings, position: Vec3
 pub(crate) fn way_out(level: &Level, graph: &Graph, start: Cell) -> Option<Placing> {
     let cell = way_to(level, start, usize::MAX, |cell| graph.has(cell.into()))?.pop()?;
     (cell != start).then(|| Placing::on((cell, level.position(cell))))
-}
-
-/// The nearest place that an agent whom `change` has covered could have gone straight to before it. One that a moving
-/// obstacle pins against a wall comes out behind that obstacle.
-pub(crate) fn step_aside(level: &Level, change: &Change, group: &GroupSettings, position: Vec3) -> Option<Placing> {
-    let flies = group.movement == Movement::Fly;
-    let waist = Vec3::Y * if flies { 0.5 * group.height } else { 0.75 * level.settings.min_headroom };
-    let headroom = level.headroom_for(group.height);
-    let way_to = |cell| {
-        let there = level.position(cell);
-        if flies {
-            return place(level, group, there.with_y(position.y.max(there.y))).ok();
-        }
-        let level_with =
-            (there.y - position.y).abs() <= level.settings.max_step + 0.3 * there.xz().distance(position.xz());
-        (level_with && level.floor(cell).headroom >= headroom).then(|| Placing::on((cell, there)))
-    };
-    let nearest = |is_clear: fn(&Level, &Change, Vec3, Vec3) -> bool| {
-        let accept =
-            |cell| way_to(cell).is_some_and(|to| is_clear(level, change, position + waist, to.position + waist));
-        let (cell, spot) = level.nearest_floor(position, ASIDE.max(4.0 * level.frame.cell), accept)?;
-        if flies { way_to(cell) } else { Some(Placing::on((cell, spot))) }
-    };
-    nearest(Level::was_clear).or_else(|| nearest(Level::is_clear_but_for_mover))
 }

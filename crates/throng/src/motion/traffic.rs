@@ -10,7 +10,7 @@ use crate::agents::{Body, Flags, Gait, Groups, SteeringState};
 use crate::error::{Invalid, require};
 use crate::id::GoalId;
 use crate::math::lanes::{Wide3, bits, gather, map_lanes};
-use crate::math::{floor_small, is_length};
+use crate::math::{floor_small, is_length, prefetch, prefetch_whole};
 use crate::spatial::Movers;
 
 /// The side of a cell, in radii of the most common body.
@@ -23,6 +23,8 @@ const FEWEST_PLACES: usize = 1024;
 /// An agent with this many in its cell looks at this many cells far ahead.
 const IN_A_CROWD: f32 = 3.0;
 const FAR_LOOKS: u8 = 5;
+/// The cells of this many walkers are fetched from memory together.
+const AT_A_TIME: usize = 32;
 /// These scatter the lines of cells over the table.
 const LINE_MIXER: u32 = 0x9e37_79b1;
 const SALT_MIXER: u32 = 0x85eb_ca6b;
@@ -130,18 +132,25 @@ impl Traffic {
         let expected = if self.used == 0 { movers.bodies.len() / ROOM } else { self.used as usize };
         self.tallies.resize((ROOM * expected).next_power_of_two().max(FEWEST_PLACES), Tally::EMPTY);
         self.used = 0;
-        for (body, steering) in movers.bodies.iter().zip(&movers.steerings) {
-            let settings = &groups[body.group].settings;
-            if steering.gait == Gait::Walk && !body.flags.has(Flags::GONE | Flags::ASLEEP) && !settings.pickup {
-                self.add(body, steering, settings.team);
+        for (bodies, steerings) in movers.bodies.chunks(AT_A_TIME).zip(movers.steerings.chunks(AT_A_TIME)) {
+            let mut cells = [(0, 0); AT_A_TIME];
+            for (body, cell) in bodies.iter().zip(&mut cells) {
+                let at = body.position.xz() * self.scale;
+                *cell = self.locate(IVec2::new(floor_small(at.x), floor_small(at.y)), storey(body.position));
+                prefetch(&self.tallies, cell.0);
+            }
+            prefetch_whole(steerings, AT_A_TIME..2 * AT_A_TIME);
+            for ((body, steering), cell) in bodies.iter().zip(steerings).zip(cells) {
+                let settings = &groups[body.group].settings;
+                if steering.gait == Gait::Walk && !body.flags.has(Flags::GONE | Flags::ASLEEP) && !settings.pickup {
+                    self.add(body, steering, settings.team, cell);
+                }
             }
         }
     }
 
     #[inline(always)]
-    fn add(&mut self, body: &Body, steering: &SteeringState, team: u8) {
-        let at = body.position.xz() * self.scale;
-        let (place, check) = self.locate(IVec2::new(floor_small(at.x), floor_small(at.y)), storey(body.position));
+    fn add(&mut self, body: &Body, steering: &SteeringState, team: u8, (place, check): (usize, u8)) {
         let stream = Stream::of(body, team);
         let tally = &mut self.tallies[place];
         if tally.count == 0 {

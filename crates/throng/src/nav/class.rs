@@ -62,6 +62,11 @@ impl Class {
         (self.width, self.fringe) == (other.width, other.fringe)
     }
 
+    /// Whether it fits just where `other` does.
+    pub fn fits_like(&self, other: &Self) -> bool {
+        *self == Self { avoids_congestion: self.avoids_congestion, ..*other }
+    }
+
     /// How many cells from a wall, beyond those beside it, a floor can be too narrow or too tight.
     pub fn reach(&self) -> i32 {
         i32::from(self.width - 1).max(i32::from(self.fringe.saturating_sub(1).isqrt()))

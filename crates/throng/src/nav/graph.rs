@@ -2,6 +2,7 @@
 //!
 //! A sector also ends where a room does, and where the cost of its floor doubles.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
@@ -114,6 +115,8 @@ pub(crate) struct Graph {
     pub(super) free: Vec<u32>,
     /// How many chunks have had their sectors found, plus how many have then been joined to their neighbours.
     pub(super) built: usize,
+    /// The chunks whose sectors are those from before a large edit.
+    pub(super) stale: BTreeSet<u32>,
     /// The layers of blocks that flyers had when it was begun.
     pub(super) layers: i32,
     pub(super) passages: Vec<Passage>,
@@ -145,6 +148,7 @@ impl Graph {
             sectors: Vec::new(),
             free: Vec::new(),
             built: 0,
+            stale: BTreeSet::new(),
             layers: Airspace::new(level).layers,
             passages: Vec::new(),
             arrivals: Vec::new(),
@@ -231,6 +235,12 @@ impl Graph {
 
     #[inline]
     pub fn is_ready(&self) -> bool {
+        self.is_built() && self.stale.is_empty()
+    }
+
+    /// Whether it has been built once. It may have stale chunks.
+    #[inline]
+    pub(super) fn is_built(&self) -> bool {
         self.built == 2 * self.parts.len()
     }
 
@@ -284,10 +294,21 @@ impl Graph {
         nodes.filter(|&(node, _)| self.has(node)).for_each(|(node, &position)| visit(node, position, patch.spacing));
     }
 
-    /// Goes on building, over at most `budget` chunks.
-    pub(super) fn build(&mut self, level: &Level, mut budget: usize, patches: &Spares<Patch>, workers: &Workers) {
+    /// Goes on building or mending, over at most `budget` chunks. Returns those that it has mended.
+    pub(super) fn build(
+        &mut self,
+        level: &Level,
+        mut budget: usize,
+        patches: &Spares<Patch>,
+        workers: &Workers,
+    ) -> BTreeSet<u32> {
+        if !self.stale.is_empty() {
+            // Each is divided and joined.
+            let next = Vec::from_iter(self.stale.iter().copied().take(budget.div_ceil(2)));
+            return self.mend(level, &next, patches, workers);
+        }
         let count = self.parts.len();
-        while budget > 0 && !self.is_ready() {
+        while budget > 0 && !self.is_built() {
             let first = self.built % count;
             let chunks: Vec<u32> = (first as u32..count as u32).take(budget).collect();
             if self.built < count {
@@ -298,6 +319,7 @@ impl Graph {
             (self.built, budget) = (self.built + chunks.len(), budget - chunks.len());
             self.relink(level);
         }
+        BTreeSet::new()
     }
 
     /// Finds the sectors of `chunks`, and returns the parts that they had. A sector keeps the portals of its id.

@@ -12,6 +12,7 @@ mod footing;
 mod frontier;
 mod goals;
 mod graph;
+mod groundwork;
 mod history;
 mod islands;
 mod open_tile;
@@ -31,6 +32,7 @@ mod target_trees;
 mod tile;
 mod validate;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -42,6 +44,7 @@ pub use floor_points::FloorPoints;
 pub(crate) use footing::way_to;
 pub(crate) use goals::{Goal, Goals, Kind, floor_of};
 pub(crate) use graph::Graph;
+pub use groundwork::Groundwork;
 pub(crate) use history::Revision;
 pub(crate) use passages::Passage;
 use patch::Patch;
@@ -65,8 +68,10 @@ use crate::workers::{Spares, Workers};
 const GRAPH_BUDGET: usize = 96;
 const SEARCH_BUDGET: usize = 8192;
 const TILE_BUDGET: usize = 22_000;
-/// A new graph is made at once from a similar one, if they differ in at most this many chunks.
-const SIBLING_BUDGET: usize = 256;
+/// The most chunks, of all graphs together, that are mended at once: after an edit, or to make a graph from a similar one.
+const MENDED_AT_ONCE: usize = 160;
+/// If large edits have kept graphs stale for this many ticks, the next ones are mended at once until they pause as long.
+const LONGEST_STALE: Tick = 60;
 /// The most searches that share one tick's budget.
 const MAX_SEARCHES: usize = 4;
 /// Tiles far from goals are sure to get one part in this many of the tile budget.
@@ -137,6 +142,25 @@ impl Network {
         search::source(GoalId::ANY, goal, level, &self.graph).node
     }
 
+    /// Forgets what was worked out from `chunks` of its graph.
+    fn spoil(&mut self, chunks: &BTreeSet<u32>, tick: Tick) {
+        self.shelf.forget();
+        for field in &mut self.fields {
+            field.spoil(chunks.iter().copied(), tick);
+        }
+        // A flyer's graph starts again when the level grows taller.
+        let is_built = self.graph.is_built();
+        self.retain_fields(|_| is_built);
+    }
+
+    /// Goes on building or mending its graph.
+    fn build(&mut self, level: &Level, budget: usize, tick: Tick, patches: &Spares<Patch>, workers: &Workers) {
+        let mended = self.graph_mut().build(level, budget, patches, workers);
+        if !mended.is_empty() {
+            self.spoil(&mended, tick);
+        }
+    }
+
     fn retain_fields(&mut self, keep: impl Fn(&Field) -> bool) {
         if !self.fields.iter().all(&keep) {
             self.fields.retain(keep);
@@ -167,6 +191,9 @@ pub(crate) struct Nav {
     query_graphs: QueryGraphs,
     /// How many graphs have been begun.
     graphs: u32,
+    /// When an edit last found no graph stale, and until when large edits are mended at once.
+    stale_since: Tick,
+    urgent_until: Tick,
     #[serde(skip)]
     jobs: Vec<Job>,
     #[serde(skip)]
@@ -188,6 +215,8 @@ impl Default for Nav {
             cache: Cache::default(),
             query_graphs: QueryGraphs::default(),
             graphs: 0,
+            stale_since: 0,
+            urgent_until: 0,
             jobs: Vec::new(),
             searches: Searches::default(),
             patches: Spares::default(),
@@ -215,7 +244,7 @@ impl Nav {
         for &class in &classes {
             if place(&self.networks, class).is_none() {
                 let others = self.networks.iter().map(|network| &*network.graph);
-                let mut graph = Graph::like(class, others, level, (SIBLING_BUDGET, self.simd), &self.patches, workers);
+                let mut graph = Graph::like(class, others, level, (MENDED_AT_ONCE, self.simd), &self.patches, workers);
                 self.graphs = self.graphs.wrapping_add(1);
                 graph.number = self.graphs;
                 self.networks.push(Network::new(Arc::new(graph)));
@@ -238,24 +267,39 @@ impl Nav {
     }
 
     /// Finishes every graph at once, and if it is to `chart` them, all that walkers' routes need.
-    pub fn prepare(&mut self, level: &Level, chart: bool, workers: &Workers) {
-        for graph in self.networks.iter_mut().map(Network::graph_mut) {
-            graph.build(level, usize::MAX, &self.patches, workers);
+    pub fn prepare(&mut self, level: &Level, chart: bool, tick: Tick, workers: &Workers) {
+        for network in &mut self.networks {
+            network.build(level, usize::MAX, tick, &self.patches, workers);
+            let graph = network.graph_mut();
             if chart && graph.class.movement == Movement::Walk {
                 graph.chart(level, workers);
             }
         }
     }
 
+    /// Whether a graph has stale chunks.
+    pub fn is_mending(&self) -> bool {
+        self.networks.iter().any(|network| !network.graph.stale.is_empty())
+    }
+
     /// Rebuilds what depends on the cells that have changed.
     pub fn repair(&mut self, level: &Level, change: &Change, tick: Tick, workers: &Workers) {
+        let most = MENDED_AT_ONCE / self.networks.len().max(1);
+        let is_large = level.frame.chunks_in_any(change.areas.iter().copied()).len() > most;
+        if !self.is_mending() {
+            self.stale_since = tick;
+        }
+        let is_urgent = is_large && (tick >= self.stale_since + LONGEST_STALE || tick < self.urgent_until);
+        if is_urgent {
+            self.urgent_until = tick + LONGEST_STALE;
+        }
         for network in &mut self.networks {
-            let touched = network.graph_mut().repair(level, change, &self.patches, workers);
-            network.shelf.forget();
-            network.fields.iter_mut().for_each(|field| field.spoil(touched.iter().copied(), tick));
-            // A flyer's graph starts again when the level grows taller.
-            let ready = network.graph.is_ready();
-            network.retain_fields(|_| ready);
+            let graph = network.graph_mut();
+            let mut touched = graph.repair(level, change, if is_large { 0 } else { usize::MAX }, &self.patches, workers);
+            if is_urgent && graph.is_built() {
+                touched.extend(graph.build(level, usize::MAX, &self.patches, workers));
+            }
+            network.spoil(&touched, tick);
         }
         self.query_graphs.repair(level, change, &self.patches, workers);
     }
@@ -280,13 +324,13 @@ impl Nav {
     pub fn foresee(&self, level: &Level, graph: &Graph, change: &Change, workers: &Workers) -> Graph {
         let mut graph = graph.clone();
         graph.forget_tables();
-        graph.repair(level, change, &self.patches, workers);
+        graph.repair(level, change, usize::MAX, &self.patches, workers);
         graph
     }
 
-    /// A snapshot shares the finished graphs, for questions from outside. They are not in their groups' places.
+    /// A snapshot shares the graphs that are built, for questions from outside. They are not in their groups' places.
     pub fn update_snapshot(&self, copy: &mut Self) {
-        let finished = self.networks.iter().filter(|network| network.graph.is_ready());
+        let finished = self.networks.iter().filter(|network| network.graph.is_built());
         copy.networks.clear();
         copy.networks.extend(finished.map(|network| Network::new(network.graph.clone())));
         copy.query_graphs = self.query_graphs.share();
@@ -348,7 +392,7 @@ impl Nav {
     pub fn advance(&mut self, level: &Level, goals: &Goals, clock: (Tick, u32), limit: usize, workers: &Workers) {
         let (tick, tick_rate) = clock;
         if let Some(network) = self.networks.iter_mut().find(|network| !network.graph.is_ready()) {
-            network.graph_mut().build(level, per_tick(GRAPH_BUDGET, tick_rate), &self.patches, workers);
+            network.build(level, per_tick(GRAPH_BUDGET, tick_rate), tick, &self.patches, workers);
         }
         if tick.is_multiple_of(8) {
             self.evict(tick.saturating_sub(if self.bytes > limit { 2 * field::USE_MARKS } else { UNUSED_TICKS }));
@@ -413,7 +457,8 @@ impl Nav {
                 let turn = tick as usize % network.fields.len().max(1);
                 let (before, after) = network.fields.split_at_mut(turn);
                 for field in after.iter_mut().chain(before).filter(|field| field.is_new() == first) {
-                    if field.check(goals, network.congestion.version, tick, period) && running < MAX_SEARCHES {
+                    let is_due = field.check(goals, network.congestion.version, tick, period);
+                    if is_due && running < MAX_SEARCHES && network.graph.is_ready() {
                         field.start(goals, level, &network.graph, network.congestion.version, tick);
                         running += 1;
                     }
@@ -429,7 +474,7 @@ impl Nav {
             let mut before = None;
             while before.replace(self.jobs.len()) != Some(self.jobs.len()) {
                 for (network, Network { graph, fields, .. }) in self.networks.iter_mut().enumerate() {
-                    let count = fields.len();
+                    let count = if graph.is_ready() { fields.len() } else { 0 };
                     for field in (0..count).map(|place| (place + tick as usize) % count) {
                         // Past the memory limit only tiles near goals are added.
                         let may_grow = !far || self.bytes < limit;

@@ -30,7 +30,7 @@ impl QueryGraphs {
         let mut graphs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let known = graphs.iter().position(|graph| graph.class == class).map(|place| graphs.remove(place));
         graphs.truncate(KEPT - 1);
-        let new = || Graph::like(class, others, level, (level.chunks.len() / 2, simd), &Spares::default(), workers);
+        let new = || Graph::like(class, others, level, (0, simd), &Spares::default(), workers);
         graphs.insert(0, known.unwrap_or_else(|| Arc::new(new())));
         if !graphs[0].is_ready() {
             Arc::make_mut(&mut graphs[0]).build(level, usize::MAX, &Spares::default(), workers);
@@ -49,9 +49,10 @@ impl QueryGraphs {
         }
     }
 
+    /// They are mended when they are next asked.
     pub fn repair(&mut self, level: &Level, change: &Change, patches: &Spares<super::Patch>, workers: &Workers) {
         for graph in self.0.get_mut().unwrap_or_else(PoisonError::into_inner) {
-            Arc::make_mut(graph).repair(level, change, patches, workers);
+            Arc::make_mut(graph).repair(level, change, 0, patches, workers);
         }
     }
 }

@@ -1,4 +1,7 @@
 //! Bringing a graph up to date with an edit. Only the touched chunks, and those that lead into them, are looked at.
+//!
+//! After a large edit those chunks are stale, and are mended over the next ticks. Until then the graph is not ready:
+//! routes wait, and its fields lead as they last did.
 
 use std::collections::BTreeSet;
 
@@ -11,11 +14,13 @@ use crate::level::{Area, Change, Level, SIDE, WAYS};
 use crate::workers::{Spares, Workers};
 
 impl Graph {
-    /// Returns the chunks whose sectors, or the ways out of them, may differ.
+    /// Mends the touched chunks, if there are at `most` so many. Returns those whose sectors, or the ways out of them, may
+    /// differ.
     pub(super) fn repair(
         &mut self,
         level: &Level,
         change: &Change,
+        most: usize,
         patches: &Spares<Patch>,
         workers: &Workers,
     ) -> BTreeSet<u32> {
@@ -34,20 +39,50 @@ impl Graph {
             self.history.note(level, area, change.eases);
             touched.extend(level.frame.chunks_in(area));
         }
-        for &chunk in &touched {
+        if change.relinked {
+            self.history.note_links(level);
+        }
+        self.mend_or_defer(level, touched, most, patches, workers)
+    }
+
+    pub(super) fn mend_or_defer(
+        &mut self,
+        level: &Level,
+        mut chunks: BTreeSet<u32>,
+        most: usize,
+        patches: &Spares<Patch>,
+        workers: &Workers,
+    ) -> BTreeSet<u32> {
+        if chunks.len() <= most || !self.is_built() {
+            return self.mend(level, &Vec::from_iter(chunks), patches, workers);
+        }
+        self.stale.extend(&chunks);
+        chunks.extend(self.relink(level));
+        chunks
+    }
+
+    /// Brings `chunks`, which ascend, up to date. Returns them with the others whose ways out may differ.
+    pub(super) fn mend(
+        &mut self,
+        level: &Level,
+        chunks: &[u32],
+        patches: &Spares<Patch>,
+        workers: &Workers,
+    ) -> BTreeSet<u32> {
+        for &chunk in chunks {
+            self.stale.remove(&chunk);
             for near in level.frame.chunks_in(level.frame.chunk_area(chunk).grown(1)) {
                 self.sheets[near as usize].take();
             }
         }
-        let mut touched = self.rebuild(level, &Vec::from_iter(touched), patches, workers);
-        if change.relinked {
-            self.history.note_links(level);
-        }
+        let mut touched = self.rebuild(level, chunks, patches, workers);
         touched.extend(self.relink(level));
 
         let solved = touched.iter().copied().filter(|&chunk| self.tables[chunk as usize].take().is_some());
         let solved: Vec<u32> = solved.collect();
-        workers.for_each(solved.iter(), |&chunk| _ = self.table(level, chunk));
+        if self.is_ready() {
+            workers.for_each(solved.iter(), |&chunk| _ = self.table(level, chunk));
+        }
         touched
     }
 
@@ -70,7 +105,7 @@ impl Graph {
     }
 
     /// Finds the sectors of `changed` again. They keep their ids where they can, so older searches stay roughly true.
-    pub(super) fn rebuild(
+    fn rebuild(
         &mut self,
         level: &Level,
         changed: &[u32],

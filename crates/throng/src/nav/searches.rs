@@ -39,7 +39,7 @@ impl Nav {
     pub fn lend_searches(&mut self, tick_rate: u32, awaited: bool) -> Searches {
         let mut searches = std::mem::take(&mut self.searches);
         let mut running = 0;
-        for (network, own) in self.networks.iter_mut().enumerate() {
+        for (network, own) in self.networks.iter_mut().enumerate().filter(|(_, own)| own.graph.is_ready()) {
             for (field, own) in own.fields.iter_mut().enumerate().filter(|(_, own)| own.searching) {
                 running += 1;
                 if own.is_awaited() == awaited {

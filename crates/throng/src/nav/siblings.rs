@@ -1,5 +1,7 @@
 //! Making the graph of a class from that of a similar one. They differ only near walls and under low ceilings.
 
+use std::collections::BTreeSet;
+
 use super::class::Class;
 use super::graph::Graph;
 use super::openings::SEEN_GAP;
@@ -14,7 +16,7 @@ impl Class {
     fn distance(&self, other: &Self) -> Option<(bool, u8, u8)> {
         // The floors know of walls only so far.
         let is_local = self.width == other.width || i32::from(self.width.max(other.width)) <= SEEN_GAP;
-        (self.movement == other.movement && self.movement != Movement::Fly && is_local)
+        (self == other || (self.movement == other.movement && self.movement != Movement::Fly && is_local))
             .then(|| (!self.is_as_wide_as(other), self.width.abs_diff(other.width), self.height.abs_diff(other.height)))
     }
 
@@ -31,7 +33,8 @@ impl Class {
 }
 
 impl Graph {
-    /// A graph for `class`. It is finished, if one of `others` differs from it in at most `most` chunks.
+    /// A graph for `class`. It is finished if one of `others` differs from it in at most `most` chunks, and else has
+    /// those that differ to mend.
     pub(super) fn like<'a>(
         class: Class,
         others: impl Iterator<Item = &'a Self>,
@@ -42,17 +45,19 @@ impl Graph {
     ) -> Self {
         let mut graph = Self::new(class, level, simd);
         let near =
-            others.filter(|other| other.is_ready()).filter_map(|other| Some((class.distance(&other.class)?, other)));
+            others.filter(|other| other.is_built()).filter_map(|other| Some((class.distance(&other.class)?, other)));
         let Some((_, sibling)) = near.min_by_key(|(distance, _)| *distance) else { return graph };
-        let differing = (0..).zip(&level.chunks).filter(|(_, chunk)| class.differs_in(&sibling.class, chunk));
-        let differing = Vec::from_iter(differing.map(|(number, _)| number).take(most + 1));
-        if differing.len() <= most {
+        let is_alike = class.is_as_wide_as(&sibling.class) && class.height == sibling.class.height;
+        let differing = (0..).zip(&level.chunks).filter(|(_, chunk)| !is_alike && class.differs_in(&sibling.class, chunk));
+        let most_mended = most.max(level.chunks.len() / 2);
+        let differing = BTreeSet::from_iter(differing.map(|(number, _)| number).take(most_mended + 1));
+        if differing.len() <= most_mended {
             graph.parts.clone_from(&sibling.parts);
             graph.sectors.clone_from(&sibling.sectors);
             graph.free.clone_from(&sibling.free);
+            graph.stale.clone_from(&sibling.stale);
             graph.built = sibling.built;
-            graph.rebuild(level, &differing, patches, workers);
-            graph.relink(level);
+            graph.mend_or_defer(level, differing, most, patches, workers);
         }
         graph
     }

@@ -20,6 +20,7 @@ pub(crate) struct Checked {
 struct Edition {
     number: u32,
     built: usize,
+    stale: usize,
     revision: Revision,
 }
 
@@ -58,7 +59,7 @@ impl Network {
             self.graph.validate(level)?;
         }
         self.congestion.validate(&self.graph)?;
-        require(self.fields.is_empty() || self.graph.is_ready(), "only a finished graph has fields")?;
+        require(self.fields.is_empty() || self.graph.is_built(), "only a graph that is built has fields")?;
         let placed = self.places.iter().filter(|&&place| place != u32::MAX).count();
         require(placed == self.fields.len(), "a graph places no more than its fields")?;
         for (place, field) in self.fields.iter().enumerate() {
@@ -71,7 +72,7 @@ impl Network {
 
 impl Graph {
     fn edition(&self, level: &Level) -> Edition {
-        Edition { number: self.number, built: self.built, revision: level.revision() }
+        Edition { number: self.number, built: self.built, stale: self.stale.len(), revision: level.revision() }
     }
 
     /// Where the class fits is taken on trust. A false answer gives poor ways, but safe ones.
@@ -82,9 +83,17 @@ impl Graph {
         require(self.built <= 2 * chunks, "a graph is built no further than its level")?;
         let flies = self.class.movement == Movement::Fly;
         require(!flies || self.layers == Airspace::new(level).layers, "a flyer's graph is as tall as its level")?;
+        let may_be_stale = |&last: &u32| self.is_built() && (last as usize) < chunks;
+        require(self.stale.last().is_none_or(may_be_stale), "a stale chunk has been built")?;
         self.history.validate(level)?;
         for (chunk, parts) in self.parts.iter().enumerate() {
-            let nodes = if chunk < self.built { self.nodes_in(level, chunk) } else { 0 };
+            let nodes = if self.stale.contains(&(chunk as u32)) {
+                parts.nodes as usize
+            } else if chunk < self.built {
+                self.nodes_in(level, chunk)
+            } else {
+                0
+            };
             self.validate_parts(parts, chunk, nodes)?;
         }
         self.validate_sectors()?;

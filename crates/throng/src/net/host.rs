@@ -1,6 +1,6 @@
 //! The end that decides.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 
 use glam::Vec3;
 
@@ -28,8 +28,6 @@ const STALE: f64 = 2.0;
 /// The unread bytes of one client, and the plain requests a second that are read. The rest wait with that client.
 const INBOX: usize = 256 << 10;
 const REQUESTS: f64 = 600.0;
-/// The most weapons that clients may name.
-const MAX_WEAPONS: usize = 1024;
 /// A client that has this many bytes waiting, beyond its snapshot, is dropped and joins again.
 const MAX_BACKLOG: usize = 32 << 20;
 
@@ -96,7 +94,6 @@ pub struct Host {
     targets: BTreeMap<TargetId, Target>,
     /// Each target that is a client's, and where that has it.
     owned: BTreeMap<TargetId, (PeerId, Option<Vec3>)>,
-    weapons: BTreeSet<String>,
     /// One answer for each stranger.
     replies: BTreeMap<PeerId, Vec<u8>>,
     notices: VecDeque<HostNotice>,
@@ -270,14 +267,6 @@ impl Host {
                     }
                     Some(Up::Request(mut request)) if peer.has_joined && request.is_allowed() => {
                         peer.allowance -= request.cost() - 1.0;
-                        if let Request::Hit { weapon, .. } = &request {
-                            if self.weapons.len() < MAX_WEAPONS {
-                                self.weapons.insert(weapon.clone());
-                            }
-                            if !self.weapons.contains(weapon) {
-                                continue;
-                            }
-                        }
                         let own = Viewer::new(world, id, &self.owned).sources;
                         if let Some(source) = request.source_mut().filter(|source| !own.contains(source)) {
                             *source = id.into();

@@ -1,13 +1,13 @@
 //! Formations: a place in rows and columns for each agent of a group.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, BinaryHeap};
+use std::collections::BinaryHeap;
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use crate::level::{Crossing, Level, WAYS};
-use crate::math::lift;
+use crate::math::{Lookup, is_position, lift};
 use crate::nav::{Class, floor_of};
 
 /// Places in a row differ by less than this many metres in how far ahead they are.
@@ -44,54 +44,122 @@ pub(super) fn mean(vectors: impl ExactSizeIterator<Item = Vec3>) -> Vec2 {
     (vectors.map(|vector| vector.xz().as_dvec2()).sum::<glam::DVec2>() / count).as_vec2()
 }
 
-/// A place round `center` for each of `starts`. Places that walls cut off from the rest are left out, and the
-/// formation grows longer, or else wider, instead. With no `class` nothing is in the way.
-pub(super) fn arrange(
-    level: &Level,
+/// The search for a place round a point for each agent. Places that walls cut off from the rest are left out, and the
+/// formation grows longer, or else wider, instead.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Arrangement {
+    /// With none, nothing is in the way.
     class: Option<Class>,
-    starts: &[Vec3],
-    (center, forward): (Vec3, Vec2),
-    columns: usize,
+    starts: Vec<Vec3>,
+    pub center: Vec3,
+    forward: Vec2,
+    /// The columns and the rows.
+    size: IVec2,
     spacing: f32,
-) -> Vec<Vec3> {
-    let size = IVec2::new(columns as i32, starts.len().div_ceil(columns) as i32);
-    // Twice a place's distance from the middle, in places: to the side, and back.
-    let doubled = |place: IVec2| 2 * place - (1 - size % 2);
-    let spot = |place: IVec2| {
-        let from_center = doubled(place).as_vec2() * (0.5 * spacing);
-        center + lift(forward.perp() * from_center.x - forward * from_center.y, 0.0)
-    };
-    let walk = |from: Vec3, to: Vec3| {
-        let Some(class) = class else { return Some(to) };
-        let (start, from) = floor_of(level, from)?;
-        let cell = Crossing::new(level.frame.flat(from), level.frame.flat(to))
-            .try_fold(start, |cell, (way, _)| level.step(cell, way))?;
-        (class.fits(level, cell) && !class.is_tight(level.floor(cell))).then(|| level.on_floor(cell, to))
-    };
+    /// The places that can be walked to, and for each its number among them.
+    found: Vec<(IVec2, Vec3)>,
+    seen: Lookup,
+    /// Their numbers: those that may yet be taken with the best first, and those that are.
+    frontier: BinaryHeap<Reverse<(Precedence, u32)>>,
+    taken: Vec<u32>,
+}
 
-    let (mut places, mut seen, mut found) = (Vec::new(), BTreeSet::new(), Vec::new());
-    let mut frontier = BinaryHeap::new();
-    let mut offer = |place: IVec2, from: Vec3, frontier: &mut BinaryHeap<_>, found: &mut Vec<(IVec2, Vec3)>| {
-        if let Some(position) = (!seen.contains(&place.to_array())).then(|| walk(from, spot(place))).flatten() {
-            let apart = doubled(place).abs();
-            // The rear row is the one left short.
-            let row = if apart.y < size.y { place.y + size.y } else { 2 * size.y + apart.y };
-            let rank = if apart.x < size.x { (0, row) } else { (1, apart.max_element()) };
-            seen.insert(place.to_array());
-            frontier.push(Reverse((rank, apart.x, found.len())));
-            found.push((place, position));
-        }
-    };
-    (0..9).for_each(|near| offer(IVec2::new(near % 3, near / 3) - 1, center, &mut frontier, &mut found));
-    while let Some(Reverse((.., index))) = frontier.pop().filter(|_| places.len() < starts.len()) {
-        let (place, position) = found[index];
-        places.push((place, position));
-        WAYS.into_iter().for_each(|way| offer(place + way, position, &mut frontier, &mut found));
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+struct Precedence {
+    is_beside: bool,
+    row: i32,
+    column: i32,
+}
+
+impl Arrangement {
+    pub fn new(
+        class: Option<Class>,
+        starts: Vec<Vec3>,
+        (center, forward): (Vec3, Vec2),
+        columns: usize,
+        spacing: f32,
+    ) -> Self {
+        let size = IVec2::new(columns as i32, starts.len().div_ceil(columns) as i32);
+        let (found, seen, frontier, taken) = Default::default();
+        Self { class, starts, center, forward, size, spacing, found, seen, frontier, taken }
     }
 
-    places.sort_by_key(|(place, _)| (place.y, place.x));
-    let rows = places.chunk_by(|a, b| a.0.y == b.0.y).map(|row| row.iter().map(|&(_, position)| position));
-    deal(starts, forward, rows, center)
+    pub fn is_begun(&self) -> bool {
+        !self.found.is_empty()
+    }
+
+    /// Takes up to `most` more places. Returns whether it has all that it wants, or all that there are.
+    pub fn advance(&mut self, level: &Level, most: usize) -> bool {
+        if !self.is_begun() {
+            for near in 0..9 {
+                self.offer(level, IVec2::new(near % 3, near / 3) - 1, self.center);
+            }
+        }
+        for _ in 0..most.min(self.starts.len() - self.taken.len()) {
+            let Some(Reverse((_, number))) = self.frontier.pop() else { break };
+            self.taken.push(number);
+            let (place, position) = self.found[number as usize];
+            for way in WAYS {
+                self.offer(level, place + way, position);
+            }
+        }
+        self.frontier.is_empty() || self.taken.len() == self.starts.len()
+    }
+
+    /// Notes `place`, if it is new and can be walked to straight `from` there.
+    fn offer(&mut self, level: &Level, place: IVec2, from: Vec3) {
+        let key = u64::from(place.y as u32) << 32 | u64::from(place.x as u32);
+        if self.seen.get(key).is_some() {
+            return;
+        }
+        let Self { size, forward, .. } = *self;
+        // Twice its distance from the middle, in places: to the side, and back.
+        let doubled = 2 * place - (1 - size % 2);
+        let offset = doubled.as_vec2() * (0.5 * self.spacing);
+        let spot = self.center + lift(forward.perp() * offset.x - forward * offset.y, 0.0);
+        let Some(position) = self.class.map_or(Some(spot), |class| walk(level, class, from, spot)) else { return };
+        let apart = doubled.abs();
+        let is_beside = apart.x >= size.x;
+        // The rear row is the one left short.
+        let row = if apart.y < size.y { place.y + size.y } else { 2 * size.y + apart.y };
+        let precedence = Precedence { is_beside, row: if is_beside { apart.max_element() } else { row }, column: apart.x };
+        let number = self.found.len() as u32;
+        self.seen.insert(key, number);
+        self.frontier.push(Reverse((precedence, number)));
+        self.found.push((place, position));
+    }
+
+    /// Each agent's place.
+    pub fn deal(&self) -> Vec<Vec3> {
+        let mut places = Vec::from_iter(self.taken.iter().map(|&number| self.found[number as usize]));
+        places.sort_unstable_by_key(|(place, _)| (i64::from(place.y) << 32) + i64::from(place.x));
+        let rows = places.chunk_by(|a, b| a.0.y == b.0.y).map(|row| row.iter().map(|&(_, position)| position));
+        deal(&self.starts, self.forward, rows, self.center)
+    }
+
+    /// Whether it can go on for `agents` of them.
+    pub fn is_possible(&self, agents: usize) -> bool {
+        const MOST: i32 = 1 << 26;
+        let is_near = |place: IVec2| place.cmpgt(IVec2::splat(-MOST)).all() && place.max_element() < MOST;
+        let mut numbers = self.frontier.iter().map(|entry| &entry.0.1).chain(&self.taken);
+        self.starts.len() == agents
+            && self.taken.len() <= agents
+            && self.class.is_none_or(|class| class.width > 0)
+            && is_position(self.center)
+            && self.forward.length() < 1.01
+            && (0.0..1e4).contains(&self.spacing)
+            && is_near(self.size)
+            && self.found.iter().all(|&(place, position)| is_near(place) && position.is_finite())
+            && numbers.all(|&number| (number as usize) < self.found.len())
+    }
+}
+
+/// Where a body of `class` is after walking straight to `to`, if it can and then has room.
+fn walk(level: &Level, class: Class, from: Vec3, to: Vec3) -> Option<Vec3> {
+    let (start, from) = floor_of(level, from)?;
+    let mut crossing = Crossing::new(level.frame.flat(from), level.frame.flat(to));
+    let cell = crossing.try_fold(start, |cell, (way, _)| level.step(cell, way))?;
+    (class.fits(level, cell) && !class.is_tight(level.floor(cell))).then(|| level.on_floor(cell, to))
 }
 
 /// Shares out `places`, which face `facing`, anew among agents at `starts` who set off along `forward`.
@@ -112,14 +180,19 @@ fn deal(
     rows: impl Iterator<Item: ExactSizeIterator<Item = Vec3>>,
     spare: Vec3,
 ) -> Vec<Vec3> {
+    // Numbers in the order of `total_cmp`.
+    let along = |axis: Vec2| {
+        move |&agent: &usize| {
+            let bits = starts[agent].xz().dot(axis).to_bits();
+            if bits >> 31 == 0 { bits | 1 << 31 } else { !bits }
+        }
+    };
     let mut order = Vec::from_iter(0..starts.len());
-    let along =
-        |axis: Vec2| move |a: &usize, b: &usize| starts[*a].xz().dot(axis).total_cmp(&starts[*b].xz().dot(axis));
-    order.sort_by(along(-forward));
+    order.sort_by_cached_key(along(-forward));
     let (mut given, mut left) = (vec![spare; starts.len()], &mut order[..]);
     for row in rows {
         let agents = left.split_off_mut(..row.len()).unwrap_or_default();
-        agents.sort_by(along(forward.perp()));
+        agents.sort_by_cached_key(along(forward.perp()));
         agents.iter().zip(row).for_each(|(&agent, position)| given[agent] = position);
     }
     given

@@ -5,7 +5,8 @@
 //! | `control` | Who controls an agent. It alone writes an agent's intent. |
 //! | `chase`, `targets` | Choosing a target, and telling agents that one has changed |
 //! | `send`, `formation` | Turning a script's order into each agent's waypoints |
-//! | `move_order`, `progress`, `destinations` | A move order's data, its life, and the points that several share |
+//! | `backlog` | Giving an order to very many agents over several ticks |
+//! | `move_order`, `itinerary`, `progress`, `destinations` | A move order's data, its life, and the points that several share |
 //! | `routing`, `planner`, `queue`, `route_validation` | Route requests, and checking routes after an edit |
 //! | `amending` | Changing a route under way, for a waypoint that drifts or a queue |
 //! | `march` | Keeping a formation's shape on the way |
@@ -14,11 +15,13 @@
 //! | `placement` | Putting an agent into the level, elsewhere, or out of it |
 
 mod amending;
+mod backlog;
 mod chase;
 mod control;
 mod destinations;
 mod follow;
 mod formation;
+mod itinerary;
 mod links;
 mod march;
 mod move_order;
@@ -33,11 +36,14 @@ mod send;
 mod targets;
 mod validate;
 
+pub(crate) use backlog::Backlog;
+pub(crate) use itinerary::{Itinerary, Stop, Stretch};
+pub(crate) use send::Errand;
 pub(crate) use control::{Situation, decide};
 pub use formation::Formation;
 pub(crate) use links::LinkRide;
 pub(crate) use march::Marches;
-pub(crate) use move_order::{Guidance, Itinerary, MoveOrder, MoveOrders, Rank, Waypoint};
+pub(crate) use move_order::{Guidance, MoveOrder, MoveOrders, Rank, Waypoint};
 pub use placement::Placed;
 pub(crate) use planner::Planner;
 pub(crate) use posts::guarded_node;
@@ -67,6 +73,7 @@ pub(crate) struct Orders {
     pub validation: RouteValidation,
     pub rides: Vec<LinkRide>,
     pub marches: Marches,
+    pub backlog: Backlog,
 }
 
 impl Default for Orders {
@@ -79,6 +86,7 @@ impl Default for Orders {
             validation: RouteValidation::default(),
             rides: Vec::new(),
             marches: Marches::default(),
+            backlog: Backlog::default(),
         }
     }
 }

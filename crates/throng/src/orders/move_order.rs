@@ -2,15 +2,15 @@
 //!
 //! These columns lie at the agent's slot, and grow only when an agent is first sent somewhere.
 
-use std::collections::VecDeque;
-
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::itinerary::{Itinerary, Rounds, Stop};
 use super::queue::Ticket;
 use crate::agents::Column;
 use crate::event::Failure;
 use crate::intent::SteeringTarget;
+use crate::math::prefetch_whole;
 use crate::nav::Route;
 
 /// One place to go to.
@@ -70,16 +70,6 @@ pub(crate) enum Guidance {
     March,
 }
 
-/// The waypoints after the present one.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Itinerary {
-    pub waypoints: VecDeque<Waypoint>,
-    /// How many waypoints, counted from the end of the list, are a patrol: each goes back there once it is done.
-    pub patrol: usize,
-    /// How many in a row lead nowhere: those that could not be reached, and the one that it stands at.
-    pub misses: usize,
-}
-
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct MoveOrder {
     pub waypoint: Waypoint,
@@ -104,27 +94,12 @@ pub(crate) struct MoveOrder {
 impl MoveOrder {
     /// Whether there is a waypoint to try after this one has failed. A patrol gives up after a whole round of failures.
     pub fn can_go_on(&self) -> bool {
-        self.later.as_ref().is_some_and(|later| later.patrol == 0 || later.misses < later.waypoints.len())
+        self.later.as_ref().is_some_and(|later| later.patrol == 0 || later.misses < later.len())
     }
 
-    /// Takes the waypoint after this one, which was `reached` or not.
-    pub fn next_waypoint(&mut self, reached: bool) -> Option<Waypoint> {
-        let goes_on = reached || self.can_go_on();
-        let later = self.later.as_mut().filter(|_| goes_on)?;
-        later.misses = if reached { 1 } else { later.misses + 1 };
-        if later.waypoints.len() < later.patrol {
-            later.waypoints.push_back(self.waypoint);
-        }
-        let next = later.waypoints.pop_front();
-        self.later.take_if(|later| later.waypoints.is_empty());
-        next
-    }
-
-    /// Whether it is somewhere on the patrol `round`.
-    pub fn is_on_patrol(&self, round: &[Waypoint]) -> bool {
-        let Some(later) = self.later.as_ref().filter(|later| later.patrol == round.len()) else { return false };
-        let own = || [&self.waypoint].into_iter().chain(&later.waypoints).map(Waypoint::key);
-        (0..round.len()).any(|first| own().eq(round[first..].iter().chain(&round[..first]).map(Waypoint::key)))
+    /// Whether it stands, and has yet to ask for a way.
+    pub fn is_wayless(&self) -> bool {
+        self.guidance == Guidance::Waiting && self.ticket.is_none()
     }
 }
 
@@ -135,6 +110,7 @@ pub(crate) struct MoveOrders {
     pub steering_targets: Vec<SteeringTarget>,
     /// Whether any has ever said which way to face.
     pub has_facings: bool,
+    pub rounds: Rounds,
 }
 
 impl MoveOrders {
@@ -142,6 +118,30 @@ impl MoveOrders {
     #[inline]
     pub fn get(&self, slot: u32) -> Option<&MoveOrder> {
         self.all.get(slot as usize).filter(|order| order.guidance != Guidance::None)
+    }
+
+    /// Takes the waypoint after an agent's present one, which was `reached` or not.
+    pub fn next_waypoint(&mut self, slot: u32, reached: bool) -> Option<Waypoint> {
+        let order = &mut self.all[slot as usize];
+        let goes_on = reached || order.can_go_on();
+        let later = order.later.as_mut().filter(|_| goes_on)?;
+        later.misses = if reached { 1 } else { later.misses + 1 };
+        if later.len() < later.patrol {
+            later.push(later.present.map_or(Stop::Own(order.waypoint), Stop::Shared));
+        }
+        let next = later.pop(&self.rounds);
+        order.later.take_if(|later| later.stops.is_empty());
+        next
+    }
+
+    /// Starts to fetch the order of `slot` from memory, if it has a place.
+    #[inline]
+    pub fn prefetch_order(&self, slot: u32) {
+        let slot = slot as usize;
+        if slot < self.steering_targets.len() {
+            prefetch_whole(&self.all, slot..slot + 1);
+            prefetch_whole(&self.steering_targets, slot..slot + 1);
+        }
     }
 
     /// Brings the next corners of `slots` into the cache, with their misses overlapping.

@@ -1,7 +1,7 @@
 //! Putting an agent into the level, elsewhere in it, or out of it. Its move order starts again from where it is put.
 
 use bytemuck::Zeroable;
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec3, Vec3Swizzles};
 
 use super::OrderContext;
 use crate::agents::{Body, Flags, Gait, Kinematics, NavCache, SteeringState};
@@ -10,7 +10,7 @@ use crate::id::{AgentId, GroupId};
 use crate::intent::Status;
 use crate::level::{Area, Change};
 use crate::math::{Purpose, Random, lift};
-use crate::motion::{self, Placing};
+use crate::motion::{self, Exits, Placing};
 
 /// The result of a spawn or a teleport, which may be refused for some positions and not others.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -38,19 +38,20 @@ impl FromIterator<Result<AgentId, Error>> for Placed {
 }
 
 impl OrderContext<'_> {
-    /// Adds an agent at `position`, or says why it cannot be there.
-    pub fn spawn(&mut self, group: GroupId, position: Vec3) -> Result<AgentId, Error> {
-        self.spawn_as(group, position, None)
-    }
-
-    /// The same, with a `chosen` id in place of the next. [`Slots::unlist_taken`](crate::agents::Slots) must then follow.
-    pub fn spawn_as(&mut self, group: GroupId, position: Vec3, chosen: Option<AgentId>) -> Result<AgentId, Error> {
+    /// Adds an agent where [`motion::place_each`] has `found` it a place for `position`, or says why it cannot be there.
+    /// After one with a `chosen` id, [`Slots::unlist_taken`](crate::agents::Slots) must follow.
+    pub fn spawn(
+        &mut self,
+        group: GroupId,
+        (position, found): (Vec3, Option<Placing>),
+        chosen: Option<AgentId>,
+    ) -> Result<AgentId, Error> {
         let limit = self.settings.max_agents;
         if self.store.slots.alive() >= limit as usize {
             return Err(Error::TooManyAgents { limit });
         }
         let settings = &self.groups[group].settings;
-        let placing = motion::place(self.level, settings, position)?;
+        let placing = found.map_or_else(|| motion::place(self.level, settings, position), Ok)?;
         let slots = &mut self.store.slots;
         let id = match chosen {
             None => slots.allocate(group, settings.max_health),
@@ -72,7 +73,9 @@ impl OrderContext<'_> {
     pub fn remove_agent(&mut self, slot: u32) {
         self.cancel(slot);
         self.set_undrawn(slot, Body::SWAPPED, false);
-        let body = self.lift_out(slot).0;
+        self.orders.backlog.withdraw(slot);
+        let body = self.store.take(slot).0;
+        self.wake_behind(&body);
         self.store.slots.release(slot);
         self.groups[body.group].count -= 1;
     }
@@ -91,7 +94,8 @@ impl OrderContext<'_> {
 
     /// Puts an agent elsewhere.
     pub fn put(&mut self, slot: u32, Placing { position, gait, cell }: Placing) {
-        let (mut body, steering) = self.lift_out(slot);
+        let (&(mut body), &steering) = self.store.get(slot);
+        self.wake_behind(&body);
         body.flags.set(Flags::KNOCKED | Flags::STRUCK | Flags::ATTACKING | Flags::RESIGNED | Flags::CARRIED, false);
         let steering = SteeringState {
             gait,
@@ -107,10 +111,8 @@ impl OrderContext<'_> {
             stall: 0,
             ..steering
         };
-        self.store.insert(Body { position, velocity: Vec3::ZERO, ..body }, steering, self.groups);
-        if self.orders.moves.get(slot).is_some() {
-            self.set_out(slot);
-        }
+        self.store.replace(Body { position, velocity: Vec3::ZERO, ..body }, steering, self.groups);
+        self.renew_way(slot);
     }
 
     /// Finds an agent a place where it is or as near as can be, after the level or its body has changed.
@@ -163,12 +165,13 @@ impl OrderContext<'_> {
                 inside.push(steering.slot);
             }
         });
+        let mut exits = Exits::new(inside.len());
         for slot in inside {
-            self.fit_to_edit(slot, touched, change);
+            self.fit_to_edit(slot, touched, change, &mut exits);
         }
     }
 
-    fn fit_to_edit(&mut self, slot: u32, touched: Area, change: &Change) {
+    fn fit_to_edit(&mut self, slot: u32, touched: Area, change: &Change, exits: &mut Exits) {
         let (body, steering) = self.store.get_mut(slot);
         let group = &self.groups[body.group].settings;
         let position = body.position;
@@ -185,7 +188,7 @@ impl OrderContext<'_> {
             None => {
                 let is_covered = steering.gait == Gait::Fly
                     || self.level.gap(column, position.y + 1e-3).is_none_or(|gap| gap.ground.is_some());
-                let aside = if is_covered { motion::step_aside(self.level, change, group, position) } else { None };
+                let aside = if is_covered { exits.step_aside(self.level, change, group, position) } else { None };
                 match aside {
                     Some(placing) => self.put(slot, placing),
                     None => self.place_again(slot),
@@ -194,18 +197,8 @@ impl OrderContext<'_> {
         }
     }
 
-    /// Takes an agent out of the index, and wakes those that were queueing behind it.
-    fn lift_out(&mut self, slot: u32) -> (Body, SteeringState) {
-        let taken = self.store.take(slot);
-        self.wake_behind(&taken.0);
-        taken
-    }
-
     /// Wakes the resting agents that `body` may have been holding up.
     pub(super) fn wake_behind(&mut self, body: &Body) {
-        if self.store.at_rest().0 > 0 {
-            let reach = 1.5 * self.groups[body.group].settings.radius;
-            self.store.wake_near(body.position, reach, |other| other.wish != Vec2::ZERO);
-        }
+        self.store.wake_held_up(body.position, 1.5 * self.groups[body.group].settings.radius);
     }
 }

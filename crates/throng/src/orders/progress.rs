@@ -10,6 +10,7 @@ use crate::event::{Failed, Failure};
 use crate::id::GoalId;
 use crate::intent::{Aim, Status, SteeringTarget, crowd};
 use crate::nav::Route;
+use crate::spatial::AHEAD;
 
 /// Walkers share a field when this many are sent to one point. Fewer have a route each.
 const FIELD_FROM: u32 = 64;
@@ -74,6 +75,41 @@ impl OrderContext<'_> {
             (_, Some(false)) if !waypoint.nearby && waypoint.radius == 0.0 => self.fail(slot, Failure::NoRoute, false),
             _ => self.request_route(slot, Urgency::Order(waypoint.priority)),
         }
+    }
+
+    /// Has an agent with a move order set out again, because its place or its body has changed. One of very many stands
+    /// until its turn comes.
+    pub fn renew_way(&mut self, slot: u32) {
+        if self.orders.moves.get(slot).is_none() {
+            return;
+        }
+        if !self.store.is_in_bulk() {
+            return self.set_out(slot);
+        }
+        let order = &mut self.orders.moves[slot];
+        if !order.is_wayless() {
+            order.guidance = Guidance::Waiting;
+            order.ticket = None;
+            self.orders.backlog.wayless.push_back(slot);
+        }
+        self.steer(slot);
+    }
+
+    /// Lets up to `most` of those set out. Returns how many it has taken.
+    pub fn renew_ways(&mut self, most: usize) -> usize {
+        let count = most.min(self.orders.backlog.wayless.len());
+        for _ in 0..count {
+            let wayless = &mut self.orders.backlog.wayless;
+            let Some(slot) = wayless.pop_front() else { break };
+            if let Some(&later) = wayless.get(AHEAD).filter(|&&later| self.store.slots.is_used(later)) {
+                self.store.prefetch(later);
+                self.orders.moves.prefetch_order(later);
+            }
+            if self.orders.moves[slot].is_wayless() {
+                self.set_out(slot);
+            }
+        }
+        count
     }
 
     pub(super) fn choose_guidance(&self, slot: u32, reachable: Option<bool>) -> Guidance {
@@ -159,7 +195,7 @@ impl OrderContext<'_> {
         }
         let id = self.store.slots.id(slot);
         let reached = self.orders.moves[slot].failure.is_none();
-        if let Some(next) = self.orders.moves[slot].next_waypoint(reached) {
+        if let Some(next) = self.orders.moves.next_waypoint(slot, reached) {
             if reached {
                 self.events.waypoints.push(id);
             }
@@ -212,6 +248,7 @@ impl OrderContext<'_> {
     fn tell_listener(&mut self, slot: u32, result: Result<(), Failure>) -> bool {
         !self.orders.moves[slot].waypoint.is_post
             && self.listener.move_ended(slot, self.store.slots.group(slot), result)
+            && self.orders.awaited_point(slot).is_none()
     }
 
     /// Reports, once, that an agent cannot reach its waypoint. Unless it `goes_near`, it goes on to its next or halts.

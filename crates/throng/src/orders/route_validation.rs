@@ -32,6 +32,9 @@ enum Verdict {
 impl OrderContext<'_> {
     /// Goes on checking move orders, until all have been checked since the last edit.
     pub(super) fn validate_routes(&mut self, workers: &Workers) {
+        if self.nav.is_mending() {
+            return;
+        }
         let due = self.next_to_validate();
         let verdicts = workers.map(&Vec::from_iter(due.chunks(ORDERS_PER_PIECE)), |piece| {
             Vec::from_iter(piece.iter().map(|&slot| self.judge(slot)))

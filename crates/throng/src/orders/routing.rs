@@ -1,5 +1,6 @@
 //! The `routes` phase: a tick's share of answering route requests.
 
+use super::planner::Job;
 use super::queue::{Ticket, Urgency};
 use super::{Guidance, OrderContext, OrderScratch};
 use crate::agents::{Flags, Movement};
@@ -39,6 +40,7 @@ impl OrderContext<'_> {
         while spent < budget {
             let moves = &self.orders.moves;
             while self.orders.planner.take(scratch, |job| moves[job.slot].ticket != Some(job.ticket)).is_some() {}
+            self.withdraw_unready_jobs(scratch);
             spent += self.take_requests(budget - spent, &mut located, scratch);
             if self.orders.planner.jobs.is_empty() {
                 break;
@@ -54,6 +56,18 @@ impl OrderContext<'_> {
         planner.debt = spent.saturating_sub(budget);
         let lifetime = ticks(self.settings.route_lifetime, self.settings.tick_rate);
         self.nav.cache.trim(self.tick.saturating_sub(lifetime.into()), (self.settings.route_memory_mb as usize) << 20);
+    }
+
+    /// A search on a graph that an edit has made stale starts again when that is mended.
+    fn withdraw_unready_jobs(&mut self, scratch: &mut OrderScratch) {
+        loop {
+            let is_unready = |job: &Job| !self.nav.networks[self.groups[job.group].graph].graph.is_ready();
+            let Some((slot, _)) = self.orders.planner.take(scratch, is_unready) else { return };
+            let order = &mut self.orders.moves[slot];
+            order.ticket = None;
+            let urgency = if order.seeks_detour { Urgency::Review } else { Urgency::Order(order.waypoint.priority) };
+            self.request_route(slot, urgency);
+        }
     }
 
     pub(super) fn request_route(&mut self, slot: u32, urgency: Urgency) {
@@ -91,7 +105,7 @@ impl OrderContext<'_> {
             spent += CHECK;
             match order.guidance {
                 Guidance::Halted if order.can_go_on() => {
-                    if let Some(next) = order.next_waypoint(false) {
+                    if let Some(next) = self.orders.moves.next_waypoint(slot, false) {
                         self.begin(slot, next);
                     }
                 }

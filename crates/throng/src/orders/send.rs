@@ -1,16 +1,21 @@
 //! Sending agents somewhere: one point, a point each, a formation or a patrol.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::{Formation, Itinerary, MoveOrder, OrderContext, Rank, Waypoint, formation};
+use super::formation::{self, Arrangement};
+use super::itinerary::Stop;
+use super::{Formation, MoveOrder, OrderContext, Rank, Waypoint};
 use crate::agents::{Flags, Movement};
 use crate::error::{Error, check, check_position};
 use crate::id::AgentId;
+use crate::level::Level;
+use crate::math::Lookup;
 use crate::nav::Class;
 use crate::packing::to_postcard;
+use crate::spatial::AHEAD;
 
 /// The most waypoints that an agent can have ahead of it.
 const MAX_WAYPOINTS: usize = 1024;
@@ -59,36 +64,69 @@ pub struct Order {
 }
 
 /// An order that has been checked, and is yet to be given to each of its agents.
-#[derive(Default)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Dispatch {
-    pub slots: Vec<u32>,
-    waypoints: Waypoints,
-    queued: bool,
+    pub(super) waypoints: Waypoints,
+    pub queued: bool,
 }
 
-#[derive(Default)]
-enum Waypoints {
-    #[default]
-    None,
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) enum Waypoints {
     Shared(Waypoint),
     /// The same but for its position, of which each agent has its own.
     Own(Waypoint, Vec<Vec3>),
-    Patrol(Vec<Waypoint>),
+    /// Likewise, once the places are found.
+    Forming(Waypoint, Box<Arrangement>),
+    /// The first point of a round, and the round's number.
+    Patrol(Waypoint, u32),
+}
+
+/// What an order comes to for one agent.
+#[derive(Clone, Copy)]
+pub(crate) struct Errand {
+    pub(super) waypoint: Waypoint,
+    pub(super) round: Option<u32>,
+    pub queued: bool,
+}
+
+impl Dispatch {
+    /// For the agent at `place` among its slots. Until a formation has its places, that is its middle.
+    pub fn errand(&self, place: usize) -> Errand {
+        let (waypoint, round) = match self.waypoints {
+            Waypoints::Shared(waypoint) | Waypoints::Forming(waypoint, _) => (waypoint, None),
+            Waypoints::Own(waypoint, ref positions) => (Waypoint { position: positions[place], ..waypoint }, None),
+            Waypoints::Patrol(first, round) => (first, Some(round)),
+        };
+        Errand { waypoint, round, queued: self.queued }
+    }
+
+    /// Finds up to `most` more places of its formation, if it has one, and deals them out once it has them all.
+    pub fn arrange(&mut self, level: &Level, most: usize) {
+        if let Waypoints::Forming(common, arrangement) = &mut self.waypoints
+            && arrangement.advance(level, most)
+        {
+            self.waypoints = Waypoints::Own(*common, arrangement.deal());
+        }
+    }
 }
 
 impl OrderContext<'_> {
-    /// Checks an order, and works out the waypoints of each of `ids` that is alive.
+    /// Checks an order, and returns it with the slots of those of `ids` that are alive. It is none if it changes nothing.
     pub fn prepare_dispatch(
         &mut self,
         ids: &[AgentId],
         destination: &Destination,
         order: Order,
-    ) -> Result<Dispatch, Error> {
+    ) -> Result<Option<(Dispatch, Vec<u32>)>, Error> {
         let mut slots = Vec::from_iter(ids.iter().filter_map(|&id| self.store.slots.find(id)));
         // An agent that is named twice, as in two merged selections, is one of the party.
         if !matches!(destination, Destination::Each(_)) && !slots.is_sorted_by(|a, b| a < b) {
-            let mut seen = BTreeSet::new();
-            slots.retain(|&slot| seen.insert(slot));
+            let mut seen = Lookup::default();
+            slots.retain(|&slot| {
+                let known = seen.len();
+                seen.insert(slot.into(), 0);
+                seen.len() > known
+            });
         }
         let count = self.check_order(ids, &slots, destination, order)?;
         let together = slots.len() > 1 && !matches!(destination, Destination::Each(_));
@@ -100,10 +138,10 @@ impl OrderContext<'_> {
             Waypoint { position, radius, party, order_id, priority, nearby, fights, ..Waypoint::default() }
         };
         let waypoints = match *destination {
-            Destination::Point(point) => Waypoints::Shared(waypoint(point, 0)),
+            Destination::Point(point) => Some(Waypoints::Shared(waypoint(point, 0))),
             Destination::Each(ref points) => {
                 let living = ids.iter().zip(points).filter(|&(&id, _)| self.store.slots.find(id).is_some());
-                Waypoints::Own(waypoint(Vec3::ZERO, 0), living.map(|(_, &point)| point).collect())
+                Some(Waypoints::Own(waypoint(Vec3::ZERO, 0), living.map(|(_, &point)| point).collect()))
             }
             Destination::Formation { center, columns, spacing } => {
                 let rows = Formation { columns, spacing, ..Formation::at(center) };
@@ -111,17 +149,25 @@ impl OrderContext<'_> {
             }
             Destination::Ranks(rows) => self.form_up(&slots, destination, rows, waypoint(rows.center, 0), queued)?,
             Destination::Patrol(ref points) => {
-                Waypoints::Patrol(points.iter().enumerate().map(|(number, &point)| waypoint(point, number)).collect())
+                let round = points.iter().enumerate().map(|(number, &point)| waypoint(point, number)).collect();
+                Some(Waypoints::Patrol(waypoint(points[0], 0), self.add_round(round)))
             }
         };
-        if let Waypoints::None = waypoints {
-            return Ok(Dispatch::default());
-        }
-        self.orders.moves.reserve(self.store.slots.len());
-        if together {
+        if together && waypoints.is_some() {
             self.orders.next_order_id = first_id.wrapping_add(count as u32);
         }
-        Ok(Dispatch { slots, waypoints, queued })
+        Ok(waypoints.map(|waypoints| (Dispatch { waypoints, queued }, slots)))
+    }
+
+    fn add_round(&mut self, waypoints: Vec<Waypoint>) -> u32 {
+        let moves = &mut self.orders.moves;
+        if moves.rounds.has_many_unused() {
+            let walked = moves.all.iter().filter_map(|order| order.later.as_ref()).flat_map(|later| later.stretches());
+            let mut used = BTreeSet::from_iter(self.orders.backlog.rounds());
+            used.extend(walked.map(|stretch| stretch.round));
+            moves.rounds.keep_only(&used);
+        }
+        moves.rounds.add(waypoints)
     }
 
     /// Returns how many waypoints the order gives each agent.
@@ -144,8 +190,8 @@ impl OrderContext<'_> {
             Destination::Patrol(points) => (&points[..], points.len()),
         };
         points.iter().try_for_each(|&point| check_position("position", point))?;
-        let ahead = |&slot: &u32| Some(self.orders.moves.get(slot)?.later.as_ref()?.waypoints.len());
-        let most_ahead = if order.queued { slots.iter().filter_map(ahead).max().unwrap_or(0) } else { 0 };
+        let ahead = |&slot: &u32| self.orders.waypoints_ahead(slot);
+        let most_ahead = if order.queued { slots.iter().map(ahead).max().unwrap_or(0) } else { 0 };
         for total in [count, most_ahead + count] {
             check("the number of waypoints", total as f64, 1.0, MAX_WAYPOINTS as f64)?;
         }
@@ -153,6 +199,9 @@ impl OrderContext<'_> {
     }
 
     fn is_in_formation(&self, slot: u32, formation: u32) -> bool {
+        if let Some(last) = self.orders.backlog.last_errand(slot) {
+            return last.waypoint.formation == formation && !last.queued;
+        }
         self.orders.moves.get(slot).is_some_and(|order| order.waypoint.formation == formation && order.later.is_none())
     }
 
@@ -164,7 +213,7 @@ impl OrderContext<'_> {
         rows: Formation,
         common: Waypoint,
         queued: bool,
-    ) -> Result<Waypoints, Error> {
+    ) -> Result<Option<Waypoints>, Error> {
         check("spacing", rows.spacing, 0.0, 1000.0)?;
         check_position("facing", rows.facing)?;
         let hash =
@@ -173,15 +222,16 @@ impl OrderContext<'_> {
         let groups = slots.iter().map(|&slot| &self.groups[self.store.slots.group(slot)].settings);
         let is_new = !slots.iter().all(|&slot| self.is_in_formation(slot, formation));
         let Some(widest) = groups.max_by(|a, b| a.radius.total_cmp(&b.radius)).filter(|_| is_new) else {
-            return Ok(Waypoints::None);
+            return Ok(None);
         };
-        let start = |&slot: &u32| match self.orders.moves.get(slot) {
-            Some(order) if queued => {
-                order.later.as_ref().and_then(|later| later.waypoints.back()).unwrap_or(&order.waypoint).position
+        let start = |(place, &slot): (usize, &u32)| {
+            if let Some(&later) = slots.get(place + AHEAD) {
+                self.store.prefetch(later);
             }
-            _ => self.store.body(slot).position,
+            let last = if queued { self.last_waypoint(slot) } else { None };
+            last.map_or_else(|| self.store.body(slot).position, |waypoint| waypoint.position)
         };
-        let starts = Vec::from_iter(slots.iter().map(start));
+        let starts = Vec::from_iter(slots.iter().enumerate().map(start));
         let meets_walls = widest.movement != Movement::Fly && !self.level.is_endless();
         let class = meets_walls.then(|| Class::new(widest, self.level));
         let columns = rows.columns as usize;
@@ -190,10 +240,19 @@ impl OrderContext<'_> {
         // Ranks whose bodies overlap would never be in place.
         let spacing = if rows.keeps_shape { spacing.max(TIGHTEST_MARCH * widest.radius) } else { spacing };
         let facing = self.facing_of(&rows, slots, &starts, spacing);
-        let places = formation::arrange(self.level, class, &starts, (rows.center, facing), columns, spacing);
+        let places = Box::new(Arrangement::new(class, starts, (rows.center, facing), columns, spacing));
         let marchers = if rows.keeps_shape && slots.len() > 1 { slots.len() as u32 } else { 0 };
         let rank = Rank { facing, keeps_facing: rows.keeps_facing, marchers };
-        Ok(Waypoints::Own(Waypoint { party: 1, formation, rank, ..common }, places))
+        Ok(Some(Waypoints::Forming(Waypoint { party: 1, formation, rank, ..common }, places)))
+    }
+
+    /// Where an agent's orders end.
+    fn last_waypoint(&self, slot: u32) -> Option<Waypoint> {
+        if let Some(last) = self.orders.backlog.last_errand(slot) {
+            return Some(last.waypoint);
+        }
+        let order = self.orders.moves.get(slot)?;
+        Some(order.later.as_ref().and_then(|later| later.last(&self.orders.moves.rounds)).unwrap_or(order.waypoint))
     }
 
     fn facing_of(&self, rows: &Formation, slots: &[u32], starts: &[Vec3], spacing: f32) -> Vec2 {
@@ -207,16 +266,11 @@ impl OrderContext<'_> {
         given.or_else(kept).or_else(unchanged).unwrap_or_else(|| coming().normalize_or(Vec2::NEG_Y))
     }
 
-    /// Gives the order to the agent at `place` among its slots.
-    pub fn dispatch(&mut self, dispatch: &Dispatch, place: usize) {
-        let slot = dispatch.slots[place];
-        match &dispatch.waypoints {
-            Waypoints::None => {}
-            Waypoints::Shared(waypoint) => self.give(slot, *waypoint, dispatch.queued),
-            Waypoints::Own(waypoint, positions) => {
-                self.give(slot, Waypoint { position: positions[place], ..*waypoint }, dispatch.queued)
-            }
-            Waypoints::Patrol(round) => self.patrol(slot, round, dispatch.queued),
+    pub fn dispatch(&mut self, slot: u32, Errand { waypoint, round, queued }: Errand) {
+        self.orders.moves.reserve(slot as usize + 1);
+        match round {
+            None => self.give(slot, waypoint, queued),
+            Some(round) => self.patrol(slot, round, waypoint, queued),
         }
     }
 
@@ -233,7 +287,7 @@ impl OrderContext<'_> {
             if later.patrol > 0 {
                 later.patrol += 1;
             }
-            later.waypoints.push_back(waypoint);
+            later.push(Stop::Own(waypoint));
             return self.extend_itinerary(slot);
         }
         // Repeating an order changes nothing, so a script may give it every frame.
@@ -246,26 +300,28 @@ impl OrderContext<'_> {
         }
     }
 
-    fn patrol(&mut self, slot: u32, round: &[Waypoint], queued: bool) {
-        let order = self.orders.moves.get(slot);
-        if !queued && order.is_some_and(|order| order.is_on_patrol(round) && order.waypoint.fights == round[0].fights) {
+    fn patrol(&mut self, slot: u32, round: u32, first: Waypoint, queued: bool) {
+        let follows = queued && self.is_under_way(slot);
+        let moves = &mut self.orders.moves;
+        let order = &mut moves.all[slot as usize];
+        let is_on_it = order.later.as_ref().is_some_and(|later| later.is_on(round, &moves.rounds));
+        if !queued && is_on_it && order.waypoint.fights == first.fights {
             return;
         }
-        let follows = queued && self.is_under_way(slot);
-        let mut waypoints = match self.orders.moves[slot].later.take() {
-            Some(later) if follows => later.waypoints,
-            _ => VecDeque::new(),
-        };
-        waypoints.extend(if follows { round } else { &round[1..] });
-        if !waypoints.is_empty() {
-            // With one point there is nowhere to go on to.
-            let patrol = if round.len() > 1 { round.len() } else { 0 };
-            self.orders.moves[slot].later = Some(Box::new(Itinerary { waypoints, patrol, misses: 0 }));
+        let mut later = order.later.take().filter(|_| follows).unwrap_or_default();
+        let whole = moves.rounds.whole(round);
+        later.push(Stop::Shared(whole));
+        // With one point there is nowhere to go on to.
+        later.patrol = if whole.end > 1 { whole.end as usize } else { 0 };
+        later.misses = 0;
+        if !follows {
+            later.pop(&moves.rounds);
         }
+        order.later = Some(later).filter(|later| !later.stops.is_empty());
         if follows {
             self.extend_itinerary(slot);
         } else {
-            self.begin(slot, round[0]);
+            self.begin(slot, first);
         }
     }
 

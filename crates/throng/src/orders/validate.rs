@@ -1,6 +1,7 @@
 //! Checking that move orders, their destinations and the planner agree with the agents.
 
 use super::destinations::SHARED;
+use super::itinerary::{Rounds, Stop};
 use super::{Guidance, MoveOrder, Orders, Waypoint};
 use crate::agents::{Flags, Groups};
 use crate::error::{Invalid, require};
@@ -24,9 +25,12 @@ impl Orders {
                 require(order.ticket.is_none() && order.later.is_none(), "an agent with no move order waits for none")?;
             } else {
                 require(store.slots.is_used(slot), "a move order is a living agent's")?;
-                order.validate()?;
+                order.validate(&moves.rounds)?;
             }
         }
+        let mut shared = moves.rounds.all.values().map(|round| &round.waypoints);
+        require(shared.all(|own| !own.is_empty() && own.iter().all(Waypoint::is_possible)), "a round is in range")?;
+        self.backlog.validate(moves, &store.slots)?;
         // An empty row is stepped with the rest of its block.
         for (body, steering) in store.rows() {
             let is_steered =
@@ -103,15 +107,20 @@ impl Orders {
     }
 }
 
+impl Waypoint {
+    pub(super) fn is_possible(&self) -> bool {
+        is_position(self.position) && is_length(self.radius) && self.rank.facing.length() < 1.01
+    }
+}
+
 impl MoveOrder {
-    fn validate(&self) -> Result<(), Invalid> {
-        let is_possible = |waypoint: &Waypoint| {
-            is_position(waypoint.position) && is_length(waypoint.radius) && waypoint.rank.facing.length() < 1.01
-        };
-        require(is_possible(&self.waypoint), "a waypoint is in range")?;
+    fn validate(&self, rounds: &Rounds) -> Result<(), Invalid> {
+        require(self.waypoint.is_possible(), "a waypoint is in range")?;
         if let Some(later) = &self.later {
-            require(later.waypoints.iter().all(is_possible), "a later waypoint is in range")?;
-            require(later.patrol <= later.waypoints.len() + 1, "a patrol's waypoints are listed")?;
+            let is_possible = |stop: &Stop| !matches!(stop, Stop::Own(waypoint) if !waypoint.is_possible());
+            require(later.stops.iter().all(is_possible), "a later waypoint is in range")?;
+            require(later.stretches().all(|stretch| rounds.get(stretch).is_some()), "a stretch is of a round")?;
+            require(later.patrol <= later.len() + 1, "a patrol's waypoints are listed")?;
             require((later.misses as u64) < MAX_COUNT, "a patrol's misses are in range")?;
         }
         self.route.validate()?;

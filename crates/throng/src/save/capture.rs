@@ -1,15 +1,19 @@
 //! Writing the durable part of a save.
 
+use std::collections::BTreeSet;
+
+use glam::Vec3;
+
 use super::EFFORT;
 use super::durable::{
-    Lists, SavedAgent, SavedBehavior, SavedRank, SavedRecord, SavedShot, SavedSite, SavedWaypoint, Setup,
+    Lists, SavedAgent, SavedBehavior, SavedRank, SavedRecord, SavedShot, SavedSite, SavedStretch, SavedWaypoint, Setup,
 };
 use crate::agents::{Body, Flags, SteeringState, TEAMS};
 use crate::behavior::{Claim, Stage};
 use crate::combat::{Record, Shot};
 use crate::id::{AgentId, GroupId, SiteId, TargetId};
 use crate::math::heading_of;
-use crate::orders::{Rank, Waypoint};
+use crate::orders::{Rank, Stop, Stretch, Waypoint};
 use crate::packing::{add_cbor, pack, to_planes, to_postcard};
 use crate::sites::{SiteSettings, units};
 use crate::versions::{self, SIMULATION_VERSION};
@@ -26,6 +30,10 @@ pub(super) fn setup_and_lists(world: &World, notes: &[u8]) -> Vec<u8> {
         lists.behaviors.extend(saved_behavior(state, slot));
         lists.records.extend(saved_record(state, slot));
     }
+    for number in BTreeSet::from_iter(lists.stretches.iter().map(|stretch| stretch.round)) {
+        let waypoints = &state.orders.moves.rounds.all[&number].waypoints;
+        lists.rounds.push((number, waypoints.iter().map(saved_waypoint).collect()));
+    }
     for (kind, pool) in state.combat.kinds() {
         for &Shot { position, velocity, source, power, team, age, .. } in &pool.shots {
             lists.shots.push(SavedShot { kind, position, velocity, source, power, team, age });
@@ -36,10 +44,10 @@ pub(super) fn setup_and_lists(world: &World, notes: &[u8]) -> Vec<u8> {
     [pack(&bytes, EFFORT), pack(&to_postcard(&lists), EFFORT)].concat()
 }
 
-/// The third.
-pub(super) fn agents(world: &World) -> Vec<u8> {
+/// The third. Who controls each agent is read from `settled`.
+pub(super) fn agents(world: &World, settled: &World) -> Vec<u8> {
     let living = world.state.store.rows().filter(|(body, _)| !body.flags.has(Flags::GONE));
-    let agents = Vec::from_iter(living.map(|(body, steering)| saved_agent(&world.state, body, steering).to_bytes()));
+    let agents = Vec::from_iter(living.map(|(body, steering)| saved_agent(&settled.state, body.position, steering).to_bytes()));
     pack(&to_planes(agents.as_flattened().as_flattened(), SavedAgent::BYTES), EFFORT)
 }
 
@@ -102,21 +110,34 @@ fn list_order(state: &SavedState, slot: u32, lists: &mut Lists) {
     }
     let target = TargetId(state.store.body(slot).order);
     if let Some(order) = state.orders.moves.get(slot) {
-        let saved =
-            |&Waypoint { position, radius, party, order_id, formation, priority, nearby, fights, is_post, .. }| {
-                SavedWaypoint { position, radius, party, order_id, formation, priority, nearby, fights, is_post }
-            };
-        let later = order.later.iter().flat_map(|later| &later.waypoints);
-        let all = [&order.waypoint].into_iter().chain(later);
-        for (stop, waypoint) in (0..).zip(all.clone()).filter(|(_, waypoint)| waypoint.rank != Rank::default()) {
+        let mut own = vec![order.waypoint];
+        if let Some(later) = &order.later {
+            lists.stretches.extend(later.present.map(|stretch| saved_stretch(slot, 0, stretch)));
+            for &stop in &later.stops {
+                match stop {
+                    Stop::Own(waypoint) => own.push(waypoint),
+                    Stop::Shared(stretch) => lists.stretches.push(saved_stretch(slot, own.len(), stretch)),
+                }
+            }
+        }
+        for (stop, waypoint) in (0..).zip(&own).filter(|(_, waypoint)| waypoint.rank != Rank::default()) {
             let Rank { facing, keeps_facing, marchers } = waypoint.rank;
             lists.ranks.push(SavedRank { slot, stop, facing, keeps_facing, marchers });
         }
-        let waypoints = all.map(saved).collect();
+        let waypoints = own.iter().map(saved_waypoint).collect();
         lists.move_orders.push((slot, waypoints, order.later.as_ref().map_or(0, |later| later.patrol as u32)));
     } else if state.goals.target(target).is_ok() {
         lists.chases.push((slot, target));
     }
+}
+
+fn saved_waypoint(waypoint: &Waypoint) -> SavedWaypoint {
+    let Waypoint { position, radius, party, order_id, formation, priority, nearby, fights, is_post, .. } = *waypoint;
+    SavedWaypoint { position, radius, party, order_id, formation, priority, nearby, fights, is_post }
+}
+
+fn saved_stretch(slot: u32, after: usize, Stretch { round, start, end }: Stretch) -> SavedStretch {
+    SavedStretch { slot, after: after as u32, round, start, end }
 }
 
 /// Nothing is saved of an agent that is as a new one would be.
@@ -155,8 +176,9 @@ fn saved_record(state: &SavedState, slot: u32) -> Option<SavedRecord> {
     })
 }
 
-fn saved_agent(state: &SavedState, body: &Body, steering: &SteeringState) -> SavedAgent {
+fn saved_agent(state: &SavedState, position: Vec3, steering: &SteeringState) -> SavedAgent {
     let slot = steering.slot;
+    let body = state.store.body(slot);
     let is_swapped = body.has_mark(Body::SWAPPED);
     let is_ordered = state.behaviors.in_charge(slot).is_none();
     let flags = [
@@ -168,7 +190,7 @@ fn saved_agent(state: &SavedState, body: &Body, steering: &SteeringState) -> Sav
     ];
     SavedAgent {
         slot,
-        position: body.position,
+        position,
         health: state.store.slots.healths[slot as usize],
         group: body.group,
         heading: heading_of(steering.kinematics.facing),

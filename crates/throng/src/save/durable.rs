@@ -83,6 +83,11 @@ pub(super) struct Lists {
     pub notes: Vec<u8>,
     #[serde(default)]
     pub ranks: Vec<SavedRank>,
+    /// The points of each patrol, by its number.
+    #[serde(default)]
+    pub rounds: Vec<(u32, Vec<SavedWaypoint>)>,
+    #[serde(default)]
+    pub stretches: Vec<SavedStretch>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -109,6 +114,17 @@ pub(super) struct SavedWaypoint {
     pub nearby: bool,
     pub fights: bool,
     pub is_post: bool,
+}
+
+/// Points in a row of a round, which are among an agent's waypoints.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedStretch {
+    pub slot: u32,
+    /// How many of the agent's own waypoints come before them. At 0 it is the one point that the first of those is.
+    pub after: u32,
+    pub round: u32,
+    pub start: u32,
+    pub end: u32,
 }
 
 /// A waypoint that is a place in a formation.

@@ -7,6 +7,7 @@ mod capture;
 mod durable;
 mod migration;
 mod rebuild;
+mod rebuild_orders;
 mod replay;
 mod resume;
 
@@ -38,20 +39,30 @@ pub struct Loaded {
     pub warnings: Vec<String>,
 }
 
-/// Makes one or more packed sections of a world with the game's notes.
-type Writer = fn(&World, &[u8]) -> Vec<u8>;
-
 impl World {
     /// The whole world as bytes, with the game's own `notes`. Of the level it holds only the edits. Blocks.
     pub fn save(&self, notes: &[u8]) -> Vec<u8> {
-        let mut writers: Vec<Writer> = vec![capture::setup_and_lists, |world, _| capture::agents(world)];
+        let settled = self.state.orders.backlog.has_orders().then(|| self.with_orders_given());
+        let settled = settled.as_ref().unwrap_or(self);
+        let writers: [&(dyn Fn() -> Vec<u8> + Sync); 5] = [
+            &|| capture::setup_and_lists(settled, notes),
+            &|| capture::agents(self, settled),
+            &|| resume::rows(&self.state),
+            &|| resume::navigation(&self.state),
+            &|| resume::remainder(&self.state),
+        ];
         // A replica has no future of its own.
-        if !self.overlay.is_replica() {
-            writers.push(|world, _| resume::rows(&world.state));
-            writers.push(|world, _| resume::navigation(&world.state));
-            writers.push(|world, _| resume::remainder(&world.state));
+        let writers = if self.overlay.is_replica() { &writers[..2] } else { &writers };
+        SAVE.seal(&self.runtime.workers.map(writers, |write| write()))
+    }
+
+    /// A copy in which every order has reached its agents, as the durable part has it.
+    fn with_orders_given(&self) -> Self {
+        let mut copy = self.fork();
+        for slot in self.state.store.slots.used() {
+            copy.behavior().give_waiting_orders(slot);
         }
-        SAVE.seal(&self.runtime.workers.map(&writers, |write| write(self, notes)))
+        copy
     }
 
     /// What a game that has not heard of the last tick keeps in a save's notes: that tick's events, and the date

@@ -1,13 +1,12 @@
 //! Making a world from the durable part of a save alone. All goes in by the rules of commands, so any value may come.
 //! Ids stay. Agents stand still at first, begin their states anew, and find their routes again.
 
-use std::collections::{BTreeMap, VecDeque};
-
 use glam::Vec3;
 
 use super::durable::{
-    Durable, SavedAgent, SavedBehavior, SavedRank, SavedRecord, SavedShot, SavedSite, SavedWaypoint, Setup,
+    Durable, SavedAgent, SavedBehavior, SavedRecord, SavedShot, SavedSite, Setup,
 };
+use super::rebuild_orders::restore_move_orders;
 use crate::agents::{Effects, Gait, GroupSettings, Movement, Stat, TEAMS, check_team};
 use crate::behavior::Claim;
 use crate::combat::{Enemy, Shot, Tower};
@@ -16,7 +15,6 @@ use crate::id::{AgentId, GroupId, ProjectileId, SiteId};
 use crate::level::Level;
 use crate::math::heading_to_vector;
 use crate::motion::{self, Placing};
-use crate::orders::{Itinerary, Rank, Waypoint};
 use crate::time::Clock;
 use crate::world::{Command, World};
 
@@ -24,7 +22,7 @@ use crate::world::{Command, World};
 const MAX_TIME: f64 = 1e15;
 
 /// `world` must be new, but for its level and fixtures.
-pub(super) fn rebuild(world: &mut World, Durable { setup, lists, agents }: Durable) -> Result<(), Error> {
+pub(super) fn rebuild(world: &mut World, Durable { setup, mut lists, agents }: Durable) -> Result<(), Error> {
     for count in [setup.tick].into_iter().chain(setup.clock).chain(setup.issued) {
         check("time", count as f64, 0.0, MAX_TIME)?;
     }
@@ -38,19 +36,13 @@ pub(super) fn rebuild(world: &mut World, Durable { setup, lists, agents }: Durab
     }
     add_members(world, &setup)?;
     add_sites(world, &setup, &lists.sites)?;
-    add_agents(world, lists.generations, &agents)?;
+    add_agents(world, std::mem::take(&mut lists.generations), &agents)?;
     lists.records.iter().try_for_each(|record| restore_record(world, record))?;
     lists.behaviors.iter().try_for_each(|behavior| restore_behavior(world, behavior))?;
-    for (slot, target) in lists.chases {
+    for &(slot, target) in &lists.chases {
         world.apply(Command::Chase { ids: vec![id_at(world, slot)?], target })?;
     }
-    let ranks =
-        BTreeMap::from_iter(lists.ranks.iter().map(|&SavedRank { slot, stop, facing, keeps_facing, marchers }| {
-            ((slot, stop as usize), Rank { facing: facing.normalize_or_zero(), keeps_facing, marchers })
-        }));
-    for (slot, waypoints, patrol) in &lists.move_orders {
-        restore_move_order(world, *slot, waypoints, *patrol, &ranks)?;
-    }
+    restore_move_orders(world, &lists)?;
     for agent in &agents {
         restore_flags(world, agent);
     }
@@ -72,7 +64,7 @@ pub(super) fn rebuild(world: &mut World, Durable { setup, lists, agents }: Durab
     Ok(())
 }
 
-fn id_at(world: &World, slot: u32) -> Result<AgentId, Error> {
+pub(super) fn id_at(world: &World, slot: u32) -> Result<AgentId, Error> {
     let slots = &world.state.store.slots;
     if (slot as usize) < slots.len() && slots.is_used(slot) {
         Ok(slots.id(slot))
@@ -219,43 +211,6 @@ fn restore_behavior(world: &mut World, saved: &SavedBehavior) -> Result<(), Erro
         }
     }
     context.behaviors[slot].adopted = saved.adopted;
-    Ok(())
-}
-
-fn restore_move_order(
-    world: &mut World,
-    slot: u32,
-    saved: &[SavedWaypoint],
-    patrol: u32,
-    ranks: &BTreeMap<(u32, usize), Rank>,
-) -> Result<(), Error> {
-    id_at(world, slot)?;
-    check("stops", saved.len() as f64, f64::from(patrol).max(1.0), 4096.0)?;
-    let mut waypoints = VecDeque::new();
-    for &SavedWaypoint { position, radius, party, order_id, formation, priority, nearby, fights, is_post } in saved {
-        check_position("position", position)?;
-        check("radius", radius, 0.0, 1000.0)?;
-        check("party", party, 0.0, 16e6)?;
-        world.state.orders.next_order_id = world.state.orders.next_order_id.max(order_id.saturating_add(1));
-        waypoints.push_back(Waypoint {
-            position,
-            radius,
-            party,
-            order_id,
-            formation,
-            priority,
-            nearby,
-            fights,
-            is_post,
-            rank: ranks.get(&(slot, waypoints.len())).copied().unwrap_or_default(),
-        });
-    }
-    let first = waypoints.pop_front().ok_or(Error::Unknown { what: "waypoint" })?;
-    world.state.orders.moves.reserve(world.state.store.slots.len());
-    world.behavior().make_way_for_order(slot);
-    world.state.orders.moves[slot].later =
-        (!waypoints.is_empty()).then(|| Box::new(Itinerary { waypoints, patrol: patrol as usize, misses: 0 }));
-    world.orders().send_to(slot, first);
     Ok(())
 }
 

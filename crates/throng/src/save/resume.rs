@@ -19,7 +19,7 @@ use crate::math::Lookup;
 use crate::motion::Traffic;
 use crate::names::Names;
 use crate::nav::{Goals, Nav};
-use crate::orders::{LinkRide, Marches, MoveOrders, Orders, Planner, RouteValidation};
+use crate::orders::{Backlog, LinkRide, Marches, MoveOrders, Orders, Planner, RouteValidation};
 use crate::packing::{Section, from_planes, pack, to_planes, to_postcard};
 use crate::settings::WorldSettings;
 use crate::sites::Sites;
@@ -54,6 +54,7 @@ struct Remainder<'a> {
     validation: Cow<'a, RouteValidation>,
     rides: Cow<'a, [LinkRide]>,
     marches: Cow<'a, Marches>,
+    backlog: Cow<'a, Backlog>,
     pending: Cow<'a, Events>,
     stuck: usize,
     /// How the rows are shared out among the movers and the buckets.
@@ -94,6 +95,7 @@ pub(super) fn remainder(state: &SavedState) -> Vec<u8> {
         validation: Cow::Borrowed(&state.orders.validation),
         rides: Cow::Borrowed(&state.orders.rides),
         marches: Cow::Borrowed(&state.orders.marches),
+        backlog: Cow::Borrowed(&state.orders.backlog),
         pending: Cow::Borrowed(&state.pending),
         stuck: state.stuck,
         row_counts: state.store.lengths(),
@@ -132,6 +134,7 @@ pub(super) fn read(world: &mut World, sections: &[Section], durable: &Durable) -
             validation: remainder.validation.into_owned(),
             rides: remainder.rides.into_owned(),
             marches: remainder.marches.into_owned(),
+            backlog: remainder.backlog.into_owned(),
         },
         behaviors: remainder.behaviors.into_owned(),
         combat: remainder.combat.into_owned(),

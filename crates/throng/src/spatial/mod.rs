@@ -3,6 +3,7 @@
 //! Moving agents are sorted by grid cell in each round of steering, so a neighbourhood is a few runs of adjacent rows. Resting and
 //! sleeping agents lie in buckets that change only when one comes or goes.
 
+mod bulk;
 mod grid;
 mod movers;
 mod presence;
@@ -19,4 +20,4 @@ pub(crate) use query::distance_to_body;
 pub(crate) use resting::Resting;
 pub(crate) use shapes::Cylinder;
 pub use shapes::{Frustum, Shape};
-pub(crate) use store::Store;
+pub(crate) use store::{AHEAD, Store};

@@ -83,6 +83,13 @@ impl Movers {
         }
     }
 
+    /// Has the next grid cover `point` too.
+    #[inline]
+    pub(super) fn extend_to(&mut self, point: Vec2) {
+        let [low, high] = if self.bodies.is_empty() { [point; 2] } else { self.extent };
+        self.extent = [low.min(point) + 0.0, high.max(point) + 0.0];
+    }
+
     /// Sorts the rows into cells at least `cell` wide, keeping their order within a cell, and drops the empty ones.
     pub fn sort(&mut self, cell: f32, slots: &Slots, simd: SimdLevel, workers: &Workers) {
         let count = self.bodies.len();

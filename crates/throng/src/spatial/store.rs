@@ -3,11 +3,16 @@
 use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
+use super::bulk::Bulk;
 use super::{Movers, Resting};
 use crate::agents::{Body, Flags, Groups, Place, Slots, SteeringState};
+use crate::id::AgentId;
 use crate::intent::Status;
-use crate::math::Direction;
+use crate::math::{Direction, prefetch_at};
 use crate::workers::Workers;
+
+/// Rows lie in grid order, so each id of a list misses the cache. It is fetched this many ids before it is needed.
+pub(crate) const AHEAD: usize = 16;
 
 /// A sort may be put off if it would move this many rows, and this many more for each agent that waits for it.
 const WORTH_PUTTING_OFF: usize = 2048;
@@ -22,6 +27,8 @@ pub(crate) struct Store {
     pub(super) waking: Vec<u32>,
     /// Resting agents that a change of goals or of the level may concern. Some may since have woken or died.
     pub(super) watchers: Vec<u32>,
+    #[serde(skip)]
+    pub(super) bulk: Option<Bulk>,
 }
 
 impl Store {
@@ -42,6 +49,24 @@ impl Store {
     #[inline]
     pub fn body(&self, slot: u32) -> &Body {
         self.get(slot).0
+    }
+
+    /// Starts to fetch an agent's rows from memory.
+    #[inline(always)]
+    pub fn prefetch(&self, slot: u32) {
+        let (body, steering) = self.get(slot);
+        prefetch_at(body);
+        prefetch_at(&body.marks);
+        prefetch_at(steering);
+        prefetch_at(&steering.status);
+    }
+
+    /// The same for the agent that comes [`AHEAD`] places after `place` in `ids`. Returns its slot.
+    #[inline(always)]
+    pub fn prefetch_after(&self, ids: &[AgentId], place: usize) -> Option<u32> {
+        let slot = self.slots.find(*ids.get(place + AHEAD)?)?;
+        self.prefetch(slot);
+        Some(slot)
     }
 
     /// Wakes an agent and lends it out to be changed, in all but its place on the ground plane.
@@ -75,8 +100,22 @@ impl Store {
     /// Puts an agent that has no place into the index. It moves once it is activated.
     pub fn insert(&mut self, mut body: Body, steering: SteeringState, groups: &Groups) {
         body.flags.set(Flags::WAKING, false);
+        if self.is_in_bulk() {
+            return self.put_among_movers(None, body, steering);
+        }
         self.resting.insert(body, steering, groups[body.group].settings.radius, &mut self.slots);
         self.wake(steering.slot);
+    }
+
+    /// Like [`Self::insert`], for an agent that has a place.
+    pub fn replace(&mut self, body: Body, steering: SteeringState, groups: &Groups) {
+        match self.slots.place(steering.slot) {
+            Place::Moving { row } if self.is_in_bulk() => self.put_among_movers(Some(row), body, steering),
+            _ => {
+                self.take(steering.slot);
+                self.insert(body, steering, groups);
+            }
+        }
     }
 
     /// Takes an agent out of the index. Its slot stays allocated.

@@ -21,6 +21,7 @@ impl World {
             // The world and its level.
             Command::Configure(settings) => self.configure(settings)?,
             Command::SetLevel(level) => self.replace_level(level.map(|level| *level)),
+            Command::SetPreparedLevel(level) => self.replace_level_prepared(*level),
             Command::Prepare => self.prepare(self.level.is_flat()),
             Command::PrepareRoutes => self.prepare(true),
             Command::Edit(edit) => {
@@ -35,10 +36,16 @@ impl World {
             Command::SetGroup(group, settings) => self.change_group(group, settings)?,
             Command::RemoveGroup(group) => self.remove_group(group)?,
             Command::Spawn { group, positions } => {
-                return self.behavior().spawn_all(group, &positions).map(Outcome::Placed);
+                let spawn = |world: &mut Self, workers: &_| world.behavior().spawn_all(group, &positions, workers);
+                return self.in_bulk(positions.len(), spawn).map(Outcome::Placed);
             }
-            Command::SpawnAs { group, agents } => return self.behavior().spawn_as(group, &agents).map(Outcome::Placed),
-            Command::Despawn(ids) => self.combat().for_living(&ids, CombatContext::remove_agent),
+            Command::SpawnAs { group, agents } => {
+                let spawn = |world: &mut Self, workers: &_| world.behavior().spawn_as(group, &agents, workers);
+                return self.in_bulk(agents.len(), spawn).map(Outcome::Placed);
+            }
+            Command::Despawn(ids) => {
+                self.in_bulk(ids.len(), |world, _| world.combat().for_living(&ids, CombatContext::remove_agent))
+            }
             Command::Teleport(moves) => return self.teleport(&moves).map(Outcome::Placed),
             Command::SetFacings(facings) => self.set_facings(&facings)?,
             Command::AddTarget(target) => return self.create_target(target).map(Outcome::Target),
@@ -62,7 +69,7 @@ impl World {
                 self.behavior().for_living(&ids, |context, slot| context.orders().set_held(slot, !moving))
             }
             Command::SetSleeping { ids, sleeping: true } => {
-                self.behavior().for_living(&ids, |context, slot| context.orders().set_asleep(slot, true))
+                self.behavior().for_living(&ids, BehaviorContext::put_to_sleep)
             }
             Command::SetSleeping { ids, sleeping: false } => {
                 self.behavior().for_living(&ids, |context, slot| context.disturb(slot, false))

@@ -4,6 +4,7 @@ use twox_hash::XxHash3_64;
 
 use super::World;
 use crate::math::hash_in;
+use crate::spatial::AHEAD;
 
 impl World {
     /// A hash of the tick, the clock, the projectiles, and the agents' positions and health. It is many times quicker
@@ -35,6 +36,9 @@ impl World {
             &[],
             &[self.level.revision() as u32, self.state.nav.cache.len() as u32, self.state.orders.planner.debt as u32],
         );
+        for waiting in self.state.orders.backlog.counts() {
+            absorb(&[], &[waiting]);
+        }
         for goal in self.state.goals.all() {
             absorb(&goal.position.extend(goal.radius).to_array(), &[goal.enabled.into(), goal.users, goal.arrived]);
         }
@@ -52,7 +56,11 @@ impl World {
             absorb([shot.position, shot.velocity].map(|vector| vector.to_array()).as_flattened(), &[shot.age]);
         }
         self.state.combat.towers.values().for_each(|tower| absorb(&[], &halves(tower.ready)));
+        let mut later = self.state.store.slots.used().skip(AHEAD);
         for slot in self.state.store.slots.used() {
+            if let Some(later) = later.next() {
+                self.state.store.prefetch(later);
+            }
             let (body, steering) = self.state.store.get(slot);
             let rest = body.wish.extend(self.state.store.slots.healths[slot as usize]);
             let floats = [
@@ -100,7 +108,7 @@ impl World {
                 );
             }
             if let Some(order) = self.state.orders.moves.get(slot) {
-                let later = order.later.as_ref().map_or(0, |later| later.waypoints.len());
+                let later = order.later.as_ref().map_or(0, |later| later.len());
                 let words = [order.guidance as u32, order.corner, order.route.corners.len() as u32, later as u32];
                 absorb(&order.waypoint.position.extend(order.route.cost).to_array(), &words);
             }

@@ -156,6 +156,8 @@ pub enum Command {
     SpawnAs { group: GroupId, agents: Vec<(AgentId, Vec3)> },
     /// Turns agents at once, on the ground plane. A direction of zero leaves its agent as it is.
     SetFacings(Vec<(AgentId, Vec3)>),
+    /// Like `SetLevel`, with the navigation graphs finished at once. Blocks, unless a bake has laid their groundwork.
+    SetPreparedLevel(Box<Level>),
 }
 
 impl Command {

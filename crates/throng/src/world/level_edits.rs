@@ -6,7 +6,7 @@ use super::World;
 use crate::error::{Error, check};
 use crate::id::SiteId;
 use crate::level::{Change, Changes, Edit, Fixture, Level};
-use crate::nav::Nav;
+use crate::nav::{Groundwork, Nav};
 use crate::orders::RouteValidation;
 
 /// Fixtures with keys from this on are sites' footprints.
@@ -56,26 +56,55 @@ impl BaseLevel {
 
 impl World {
     pub(crate) fn replace_level(&mut self, level: Option<Level>) {
+        self.lay_bare(level);
+        self.furnish(0);
+        self.assign_graphs();
+        self.place_all_again();
+    }
+
+    /// The same with its graphs built at once. They are built without the fixtures, which then count as one edit.
+    pub(super) fn replace_level_prepared(&mut self, level: Level) {
+        self.lay_bare(Some(level));
+        self.assign_graphs();
+        self.state.nav.build_on(std::mem::take(&mut self.runtime.groundwork), &self.level);
+        self.prepare(false);
+        let change = self.furnish(0);
+        self.state.nav.repair(&self.level, &change, self.state.tick, &self.runtime.workers);
+        self.place_all_again();
+    }
+
+    /// What a bake in the background can work out beforehand for [`Command::SetPreparedLevel`](super::Command).
+    #[doc(hidden)]
+    pub fn groundwork(&self) -> Groundwork {
+        Groundwork::new(&self.state.groups)
+    }
+
+    /// Keeps that for the next such command.
+    #[doc(hidden)]
+    pub fn offer_groundwork(&mut self, groundwork: Groundwork) {
+        self.runtime.groundwork = groundwork;
+    }
+
+    fn lay_bare(&mut self, level: Option<Level>) {
         self.base = BaseLevel::new(level.clone());
         self.level = level.unwrap_or_else(Level::plane);
         self.level.resume_at(None);
-        self.furnish(0);
         self.state.nav = Nav::default();
         self.runtime.checked = Default::default();
         self.runtime.copied_level = None;
         self.state.nav.set_simd_level(self.runtime.simd);
         self.state.orders.validation = RouteValidation::default();
-        self.assign_graphs();
+    }
+
+    fn place_all_again(&mut self) {
         self.state.goals.relocate(&self.level, None);
-        for slot in Vec::from_iter(self.state.store.slots.used()) {
-            self.orders().place_again(slot);
-        }
+        self.place_again(None);
     }
 
     /// Puts its fixtures from the key `first` on in its level.
-    pub(crate) fn furnish(&mut self, first: u32) {
+    pub(crate) fn furnish(&mut self, first: u32) -> Change {
         let fixtures = self.state.fixtures.range(first..).map(|(&key, fixture)| (key, Some(fixture)));
-        self.level.furnish(fixtures, &self.runtime.workers);
+        self.level.furnish(fixtures, &self.runtime.workers)
     }
 
     pub(super) fn assign_graphs(&mut self) {
@@ -84,7 +113,7 @@ impl World {
 
     /// Finishes the graphs, and if it is `for_routes` the tables that routes need.
     pub(super) fn prepare(&mut self, for_routes: bool) {
-        self.state.nav.prepare(&self.level, for_routes, &self.runtime.workers);
+        self.state.nav.prepare(&self.level, for_routes, self.state.tick, &self.runtime.workers);
     }
 
     pub(super) fn edit(&mut self, edit: Edit) -> Result<(), Error> {

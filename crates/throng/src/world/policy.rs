@@ -71,7 +71,7 @@ impl Command {
         use Timing::*;
         let (sender, replication, access, timing) = match self {
             Self::Configure(_) => (Node, Relayed, Host, Waits),
-            Self::SetLevel(_) => (Node, Rejoin, Host, Waits),
+            Self::SetLevel(_) | Self::SetPreparedLevel(_) => (Node, Rejoin, Host, Waits),
             Self::Prepare => (Node, ByEffect, Host, Waits),
             Self::PrepareRoutes => (Script, ByEffect, Host, Waits),
             Self::Edit(Edit::Door { .. }) => (Script, Relayed, Anyone, Waits),

@@ -1,5 +1,7 @@
 //! Finding agents by shape, and places to spawn them. Nothing here changes the world's future.
 
+use std::ops::Range;
+
 use glam::{Vec3, Vec3Swizzles};
 
 use super::World;
@@ -14,6 +16,9 @@ use crate::spatial::{Cylinder, Shape};
 
 /// How many points are tried for each that is asked for, and besides those.
 const TRIES: [usize; 2] = [16, 256];
+/// The fewest tries that are made at a time, and those in one piece of parallel work.
+const FEWEST_TRIES: usize = 16;
+const PIECE: usize = 2048;
 /// The most spawn points that may be asked for at once.
 const MAX_POINTS: usize = 1_000_000;
 
@@ -156,16 +161,17 @@ impl World {
         let Ring { center, radii: [inner, outer], seed } = ring;
         check_position("center", center).and(check("count", count as f64, 0.0, MAX_POINTS as f64))?;
         check("min_distance", inner, 0.0, 1e5).and(check("max_distance", outer, inner.into(), 1e5))?;
-        let dice = (0..(count * TRIES[0] + TRIES[1]) as u64).map(|number| Random::new(seed, Purpose::Spot, number, 0));
-        let points = dice.map(|dice| {
+        let tries = count * TRIES[0] + TRIES[1];
+        let point = |number: usize| {
+            let dice = Random::new(seed, Purpose::Spot, number as u64, 0);
             let distance = (inner * inner + (outer * outer - inner * inner) * dice.next().share()).sqrt();
-            lift(center.xz() + dice.heading() * distance, 0.0)
-        });
-        let points = points.filter(|point| point.abs().max_element() <= crate::error::MAX_COORDINATE);
+            let point = lift(center.xz() + dice.heading() * distance, 0.0);
+            (point.abs().max_element() <= crate::error::MAX_COORDINATE).then_some(point)
+        };
         let walker =
             GroupSettings { movement: crate::agents::Movement::Walk, ..self.state.groups.get(group)?.settings.clone() };
         if self.level.is_endless() {
-            return Ok(points.filter(|&point| accept(point)).take(count).collect());
+            return Ok((0..tries).filter_map(point).filter(|&point| accept(point)).take(count).collect());
         }
         self.state.nav.with_graph(&self.level, Class::new(&walker, &self.level), &self.runtime.workers, |graph, _| {
             let fits = |cell: Cell| graph.has(cell.into());
@@ -174,12 +180,31 @@ impl World {
                 .level
                 .nearest_floor(ground, 2.0 + walker.radius, fits)
                 .ok_or(Error::NoFloorNear { position: center })?;
-            let on_floor = |point: Vec3| {
-                let floors = self.level.floors_in(self.level.frame.column(point)).map(|floor| floor.0);
-                let joined = floors.filter(|&cell| fits(cell) && graph.joins(cell.into(), goal.into()) == Some(true));
-                joined.map(|cell| self.level.on_floor(cell, point)).find(|&spot| accept(spot))
+            // Each with the number of its try, of which one floor is taken.
+            let spots_of = |numbers: &Range<usize>| {
+                let mut spots = Vec::with_capacity(numbers.len());
+                for (number, point) in numbers.clone().filter_map(|number| Some((number, point(number)?))) {
+                    for (cell, _) in self.level.floors_in(self.level.frame.column(point)) {
+                        if graph.joins(cell.into(), goal.into()) == Some(true) {
+                            spots.push((number, self.level.on_floor(cell, point)));
+                        }
+                    }
+                }
+                spots
             };
-            Ok(points.filter_map(on_floor).take(count).collect())
+            let mut found = Vec::new();
+            let mut tried = 0;
+            while found.len() < count && tried < tries {
+                let end = tries.min(tried + (count - found.len()).max(FEWEST_TRIES));
+                let pieces = Vec::from_iter((tried..end).step_by(PIECE).map(|first| first..end.min(first + PIECE)));
+                for spots in self.runtime.workers.map(&pieces, spots_of) {
+                    let tries = spots.chunk_by(|a, b| a.0 == b.0);
+                    let accepted = tries.filter_map(|floors| floors.iter().map(|own| own.1).find(|&spot| accept(spot)));
+                    found.extend(accepted.take(count - found.len()));
+                }
+                tried = end;
+            }
+            Ok(found)
         })
     }
 
@@ -200,8 +225,9 @@ impl World {
         distance: f32,
         unseen: impl Fn(Vec3) -> bool,
     ) -> Result<Vec<(AgentId, Vec3)>, Error> {
-        let mut far = self.stragglers(group, ring.center, distance)?;
-        far.retain(|&id| self.agent(id).is_some_and(|agent| unseen(agent.position)));
+        let far = self.stragglers(group, ring.center, distance)?;
+        let store = &self.state.store;
+        let far = Vec::from_iter(self.reading(&far).filter(|id| unseen(store.body(id.slot()).position)));
         let spots = self.spawn_points(group, ring, far.len().min(MAX_POINTS), unseen)?;
         Ok(far.into_iter().zip(spots).collect())
     }

@@ -52,6 +52,16 @@ pub struct Agent {
     pub climbing: bool,
 }
 
+impl Agent {
+    /// As it reads while an order to go to `point` is on its way to it.
+    #[cold]
+    fn awaiting(self, point: Vec3) -> Self {
+        let has_stopped = matches!(self.status, Status::Idle | Status::Arrived | Status::NoRoute | Status::Busy);
+        let status = if has_stopped { Status::WaitingForRoute } else { self.status };
+        Self { target: None, goal: Some(point), failure: None, status, ..self }
+    }
+}
+
 /// An agent's standing in a fight.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -168,6 +178,13 @@ impl World {
         self.state.store.slots.find(id).is_some()
     }
 
+    /// The group of `id`, if it is alive.
+    #[doc(hidden)]
+    pub fn group_of(&self, id: AgentId) -> Option<GroupId> {
+        let slots = &self.state.store.slots;
+        Some(slots.group(slots.find(id)?))
+    }
+
     /// The agents of `groups`, or of all groups if it is empty, ascending.
     pub fn agents(&self, groups: &[GroupId]) -> Vec<AgentId> {
         let slots = &self.state.store.slots;
@@ -182,6 +199,16 @@ impl World {
         let store = &self.state.store;
         let swapped = store.slots.used().filter(|&slot| store.body(slot).has_mark(Body::SWAPPED));
         swapped.map(|slot| store.slots.id(slot)).collect()
+    }
+
+    /// Each of `ids` in turn, with the coming agents fetched from memory meanwhile.
+    #[doc(hidden)]
+    #[inline]
+    pub fn reading<'a>(&'a self, ids: &'a [AgentId]) -> impl ExactSizeIterator<Item = AgentId> + 'a {
+        ids.iter().enumerate().map(move |(place, &id)| {
+            self.state.store.prefetch_after(ids, place);
+            id
+        })
     }
 
     /// The agent `id`, if it is alive.
@@ -213,6 +240,7 @@ impl World {
             pushed: body.flags.has(Flags::PUSHED),
             climbing: steering.gait == Gait::Climb,
         };
+        let agent = state.orders.awaited_point(slot).map_or(agent, |point| agent.awaiting(point));
         Some(self.overlay.reported(slot).map_or(agent, |reported| self.as_reported(agent, reported)))
     }
 
@@ -312,7 +340,9 @@ impl World {
             asleep,
             stuck: self.state.stuck,
             field_bytes: self.state.nav.bytes,
-            routes_waiting: self.state.orders.planner.queue.len() + self.state.orders.planner.jobs.len(),
+            routes_waiting: self.state.orders.planner.queue.len()
+                + self.state.orders.planner.jobs.len()
+                + self.state.orders.backlog.counts().sum::<u32>() as usize,
             routes_searched: self.state.orders.planner.searched,
             routes_shared: self.state.orders.planner.joined,
             routes_cached: self.state.nav.cache.len(),

@@ -36,6 +36,7 @@ impl World {
         from.store.update_snapshot(&mut to.store, &self.runtime.workers);
         from.nav.update_snapshot(&mut to.nav);
         from.orders.moves.update_snapshot(&mut to.orders.moves);
+        to.orders.backlog.clone_from(&from.orders.backlog);
         from.behaviors.update_snapshot(&mut to.behaviors);
         from.combat.update_snapshot(&mut to.combat);
         from.sites.update_snapshot(&mut to.sites);
@@ -80,7 +81,9 @@ impl World {
     fn preview_spawn(&mut self, group: GroupId, positions: &[Vec3]) -> Result<(Outcome, Command), Error> {
         self.state.groups.get(group)?;
         positions.iter().try_for_each(|&position| check_position("a spawn position", position))?;
-        let placed = Placed::from_iter(positions.iter().map(|&position| self.orders().spawn(group, position)));
+        let placed = self.in_bulk(positions.len(), |world, _| {
+            Placed::from_iter(positions.iter().map(|&position| world.orders().spawn(group, (position, None), None)))
+        });
         let agents = placed.ids.iter().copied().zip(positions.iter().copied()).filter(|agent| agent.0 != AgentId::NONE);
         let command = Command::SpawnAs { group, agents: agents.collect() };
         Ok((Outcome::Placed(placed), command))

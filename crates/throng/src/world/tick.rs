@@ -70,7 +70,7 @@ impl World {
     fn run_phases(&mut self, workers: &Workers) -> Timings {
         let mut watch = Stopwatch(Instant::now());
         if self.state.tick == 0 {
-            self.state.nav.prepare(&self.level, false, workers);
+            self.state.nav.prepare(&self.level, false, 0, workers);
         }
         self.state.goals.index_targets();
         self.behavior().think();
@@ -94,6 +94,7 @@ impl World {
     }
 
     fn plan_routes(&mut self, workers: &Workers) {
+        self.behavior().work_off_backlog();
         let mut scratch = std::mem::take(&mut self.scratch.orders);
         self.orders().plan_routes(&mut scratch, workers);
         self.scratch.orders = scratch;

@@ -18,7 +18,7 @@ impl Driver {
         dead: T,
         get: impl Fn(Agent) -> T,
     ) -> PackedArray<T> {
-        packed(ids.as_slice().iter().map(|&id| self.sim.agent(to_id(id)).map_or(dead, &get)))
+        packed(self.sim.reading(&to_ids(ids)).map(|id| self.sim.agent(id).map_or(dead, &get)))
     }
 
     pub fn get_healths(&self, ids: PackedInt64Array) -> PackedFloat32Array {
@@ -49,14 +49,15 @@ impl Driver {
         self.read(&ids, FAILURE_NONE, |agent| agent.failure.map_or(FAILURE_NONE, |reason| reason as i32))
     }
 
-    /// The node of the target that an agent chases.
-    pub fn target_node_of(&self, id: i64) -> Option<InstanceId> {
-        node_of(&self.registry.targets, self.sim.agent(to_id(id))?.target?)
+    /// The node of the target that each agent chases.
+    pub fn target_nodes(&self, ids: &PackedInt64Array) -> Vec<Option<InstanceId>> {
+        let node = |id| node_of(&self.registry.targets, self.sim.agent(id)?.target?);
+        self.sim.reading(&to_ids(ids)).map(node).collect()
     }
 
-    pub fn group_node_of(&self, id: i64) -> Option<InstanceId> {
-        let group = self.sim.agent(to_id(id)).map(|agent| agent.group).or_else(|| Some(self.remains(id)?.group));
-        node_of(&self.registry.groups, group?)
+    pub fn group_nodes(&self, ids: &PackedInt64Array) -> Vec<Option<InstanceId>> {
+        let group = |id: i64| self.sim.group_of(to_id(id)).or_else(|| Some(self.remains(id)?.group));
+        ids.as_slice().iter().map(|&id| node_of(&self.registry.groups, group(id)?)).collect()
     }
 
     /// What is left of an agent that died or was collected, while the tick's signals go out.

@@ -13,7 +13,7 @@ impl Driver {
         }
         self.refresh_drawing();
         let name = clip.to_string();
-        let living = to_ids(&ids).into_iter().filter_map(|id| Some((id, self.sim.agent(id)?.group)));
+        let living = to_ids(&ids).into_iter().filter_map(|id| Some((id, self.sim.group_of(id)?)));
         let clips: Result<Vec<_>, _> =
             living.map(|(id, group)| find_clip(self.render.clips_of(group), &name).map(|clip| (id, clip))).collect();
         let ending = to_choice("ending", ending, "CLIP", &[Ending::Return, Ending::Loop, Ending::Hold]);
@@ -35,8 +35,8 @@ impl Driver {
 
     pub fn get_clips(&self, ids: PackedInt64Array) -> PackedStringArray {
         let render = &self.render;
-        let name = |id| render.clips_of(self.sim.agent(id)?.group).get(usize::from(render.looks.playing(id)?.0));
-        packed(to_ids(&ids).into_iter().map(|id| name(id).map(GString::from).unwrap_or_default()))
+        let name = |id| render.clips_of(self.sim.group_of(id)?).get(usize::from(render.looks.playing(id)?.0));
+        packed_names(to_ids(&ids).into_iter().map(|id| name(id).map_or("", String::as_str)))
     }
 
     pub fn get_clip_phases(&self, ids: PackedInt64Array) -> PackedFloat32Array {

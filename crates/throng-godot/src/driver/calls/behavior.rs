@@ -9,7 +9,7 @@ use crate::prelude::*;
 
 impl Driver {
     pub fn get_states(&self, ids: PackedInt64Array) -> PackedStringArray {
-        self.read_lives(&ids, |life| life.state.into())
+        self.read_names(&ids, |life| life.state)
     }
 
     pub fn get_values(&self, ids: PackedInt64Array, name: GString) -> PackedFloat64Array {
@@ -21,7 +21,7 @@ impl Driver {
     }
 
     pub fn get_jobs(&self, ids: PackedInt64Array) -> PackedStringArray {
-        self.read_lives(&ids, |life| life.job.into())
+        self.read_names(&ids, |life| life.job)
     }
 
     pub fn get_homes(&self, ids: PackedInt64Array) -> PackedInt64Array {
@@ -45,7 +45,7 @@ impl Driver {
     }
 
     pub fn get_carried_goods(&self, ids: PackedInt64Array) -> PackedStringArray {
-        self.read_lives(&ids, |life| life.cargo.0.into())
+        self.read_names(&ids, |life| life.cargo.0)
     }
 
     pub fn get_carried_amounts(&self, ids: PackedInt64Array) -> PackedFloat64Array {
@@ -105,7 +105,11 @@ impl Driver {
     }
 
     fn read_lives<T: PackedElement>(&self, ids: &PackedInt64Array, get: impl Fn(Life) -> T) -> PackedArray<T> {
-        packed(ids.as_slice().iter().map(|&id| get(self.sim.life(to_id(id)).unwrap_or_default())))
+        packed(self.sim.reading(&to_ids(ids)).map(|id| get(self.sim.life(id).unwrap_or_default())))
+    }
+
+    fn read_names<'a>(&'a self, ids: &PackedInt64Array, get: impl Fn(Life<'a>) -> &'a str) -> PackedStringArray {
+        packed_names(self.sim.reading(&to_ids(ids)).map(|id| get(self.sim.life(id).unwrap_or_default())))
     }
 
     fn assign(

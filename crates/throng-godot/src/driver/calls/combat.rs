@@ -75,8 +75,8 @@ impl Driver {
     }
 
     pub fn get_agent_levels(&self, ids: PackedInt64Array) -> PackedInt32Array {
-        let level = |id| self.sim.standing(to_id(id)).map(|own| own.level).or_else(|| Some(self.remains(id)?.level));
-        packed(ids.as_slice().iter().map(|&id| level(id).map_or(-1, |level| level as i32)))
+        let level = |id| self.sim.standing(id).map(|own| own.level).or_else(|| Some(self.remains(id.0 as i64)?.level));
+        packed(self.sim.reading(&to_ids(&ids)).map(|id| level(id).map_or(-1, |level| level as i32)))
     }
 
     pub fn set_agent_level(&mut self, ids: PackedInt64Array, level: i64) {
@@ -123,6 +123,6 @@ impl Driver {
         dead: T,
         get: impl Fn(Standing) -> T,
     ) -> PackedArray<T> {
-        packed(ids.as_slice().iter().map(|&id| self.sim.standing(to_id(id)).map_or(dead, &get)))
+        packed(self.sim.reading(&to_ids(ids)).map(|id| self.sim.standing(id).map_or(dead, &get)))
     }
 }

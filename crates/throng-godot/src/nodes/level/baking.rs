@@ -7,6 +7,7 @@ use crate::bake::sources::Filter;
 #[twins]
 use crate::bake::sources::SourcesND;
 use crate::bake::{Baked, Failure, Job, Order};
+use crate::driver::Graphs;
 use crate::nodes::prelude::*;
 
 #[twins]
@@ -19,7 +20,7 @@ impl ThrongLevelND {
     /// bake is under way, or [constant ERR_INVALID_DATA].
     #[func(gd_self)]
     fn bake(this: Gd<Self>) -> Code {
-        Self::begin(this, "bake", |level, order| level.finish(order.bake(0, &BakeProgress::default())?, true))
+        Self::begin(this, "bake", |level, order| level.finish(order.bake(0, &BakeProgress::default())?, Graphs::AtOnce))
     }
 
     /// Reads the scene now and bakes it in the background. The old bake stays in use until [signal bake_finished].
@@ -29,7 +30,11 @@ impl ThrongLevelND {
         Self::begin(this, "bake_async", |level, order| {
             // By name: the bindings warn of a Rust closure that was connected in the editor.
             let poll = level.base().callable("_poll_bake");
-            level.job = Some(Job::start(order, poll)?);
+            let groundwork = level.find_world().map(|world| {
+                let driver = world.dyn_bind();
+                (driver.sim().groundwork(), driver.space().unit)
+            });
+            level.job = Some(Job::start(order, groundwork, poll)?);
             Ok(())
         })
     }
@@ -71,7 +76,10 @@ impl ThrongLevelND {
     fn _poll_bake(mut this: Gd<Self>) {
         let mut level = this.bind_mut();
         let Some(mut job) = level.job.take_if(|job| job.is_finished()) else { return };
-        let result = job.finish().and_then(|baked| level.finish(baked, false));
+        let result = job.finish().and_then(|mut baked| {
+            let graphs = baked.groundwork.take().map_or(Graphs::OverTicks, Graphs::Laid);
+            level.finish(baked, graphs)
+        });
         let code = level.conclude("bake_async", result);
         drop((level, job));
         this.emit_signal("bake_finished", &[code.to_variant()]);
@@ -129,9 +137,9 @@ impl ThrongLevelND {
         doors.iter().map(|door| self.base().get_path_to(door).to_string()).collect()
     }
 
-    fn finish(&mut self, baked: Baked, prepare: bool) -> Result<(), Failure> {
+    fn finish(&mut self, baked: Baked, graphs: Graphs) -> Result<(), Failure> {
         let (level, data) = baked.into_parts();
-        self.install(Some(level), prepare).map_err(Failure::invalid)?;
+        self.install(Some(level), graphs).map_err(Failure::invalid)?;
         self.data = Some(data);
         self.loaded = false;
         Ok(())

@@ -5,6 +5,7 @@ use throng::{Bounds, Edit, Error, Geometry, Grid, Level};
 
 use crate::bake::sources::{Filter, Sources2D};
 use crate::bake::{Failure, Order, Recipe};
+use crate::driver::Graphs;
 use crate::nodes::prelude::*;
 
 const PIXELS: Space2D = Space2D { unit: 1.0 };
@@ -68,7 +69,7 @@ impl ThrongLevel2D {
     fn lay(&mut self, grid: Grid) -> Result<(), String> {
         let grid = Grid { origin: PIXELS.position_of(&self.base()).xz(), cell_size: self.cell_size as f32, ..grid };
         let level = PIXELS.explained(Level::flat(&grid, &Geometry::default()))?;
-        self.install(Some(level), true)?;
+        self.install(Some(level), Graphs::AtOnce)?;
         self.data = None;
         self.loaded = false;
         self.grid = Some(grid);

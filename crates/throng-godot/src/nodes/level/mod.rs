@@ -12,6 +12,7 @@ use godot::classes::{Engine, Os};
 use throng::{BakeSettings, Grid, Level};
 
 use crate::bake::{Floor, Job, ScriptTriangles};
+use crate::driver::Graphs;
 use crate::nodes::prelude::*;
 use crate::resources::ThrongLevelData;
 
@@ -192,16 +193,16 @@ impl ThrongLevelND {
         if level.as_ref().is_some_and(|level| level.grid_size().is_some() != Self::IS_FLAT) {
             return Err("that bake is not of a ThrongLevelND; bake again".into());
         }
-        self.install(level, true)?;
+        self.install(level, Graphs::AtOnce)?;
         self.loaded = self.level.is_some();
         Ok(())
     }
 
     /// Makes `level` the bake, here and in the world.
-    fn install(&mut self, level: Option<Level>, prepare: bool) -> Result<(), String> {
+    fn install(&mut self, level: Option<Level>, graphs: Graphs) -> Result<(), String> {
         let node = self.base().instance_id();
         match (self.find_world(), &level) {
-            (Some(mut world), Some(level)) => world.dyn_bind_mut().register_level(node, level, prepare)?,
+            (Some(mut world), Some(level)) => world.dyn_bind_mut().register_level(node, level, graphs)?,
             (Some(mut world), None) => world.dyn_bind_mut().register_unbaked_level(node),
             (None, _) => {}
         }
@@ -224,7 +225,7 @@ impl ThrongLevelND {
         let present = world.dyn_bind().level_node();
         match &self.level {
             Some(level) if present.is_none() || (takes_over && present != Some(node)) => {
-                let admitted = world.dyn_bind_mut().register_level(node, level, true);
+                let admitted = world.dyn_bind_mut().register_level(node, level, Graphs::AtOnce);
                 self.floor = None;
                 report(&self.base(), "joining its world", admitted);
             }

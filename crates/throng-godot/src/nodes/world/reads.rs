@@ -46,8 +46,9 @@ impl ThrongWorldND {
     #[func]
     fn get_drawn_positions(&mut self, ids: PackedInt64Array) -> PackedVectorNArray {
         let (space, blend) = (self.space(), self.driver.blend());
-        let drawn = |&id: &i64| throng::view::drawn_position(self.driver.sim(), to_id(id), blend);
-        packed(ids.as_slice().iter().map(|id| drawn(id).map_or(SpaceND::NOWHERE, |position| space.vector(position))))
+        let (sim, ids) = (self.driver.sim(), to_ids(&ids));
+        let drawn = sim.reading(&ids).map(|id| throng::view::drawn_position(sim, id, blend));
+        packed(drawn.map(|drawn| drawn.map_or(SpaceND::NOWHERE, |position| space.vector(position))))
     }
 
     /// Each agent's velocity. A dead id reads as zero.
@@ -78,7 +79,7 @@ impl ThrongWorldND {
     /// The target that each agent chases, or null.
     #[func]
     fn get_targets(&mut self, ids: PackedInt64Array) -> Array<Option<Gd<ThrongTargetND>>> {
-        ids.as_slice().iter().map(|&id| live(self.driver.target_node_of(id))).collect()
+        each_live(self.driver.target_nodes(&ids)).collect()
     }
 
     /// Where each agent is heading: its target's position, or the point that it was sent to. NaN if nowhere.
@@ -91,7 +92,7 @@ impl ThrongWorldND {
     /// Each agent's group, or null for a dead id.
     #[func]
     fn get_agent_groups(&mut self, ids: PackedInt64Array) -> Array<Option<Gd<ThrongGroupND>>> {
-        ids.as_slice().iter().map(|&id| live(self.driver.group_node_of(id))).collect()
+        each_live(self.driver.group_nodes(&ids)).collect()
     }
 
     /// Why each agent does what it does, as one of the [code]STATUS[/code] constants.

@@ -19,6 +19,7 @@ mod rasterize;
 mod share;
 mod smoothing;
 mod strata;
+mod sweep;
 mod vicinity;
 mod walls;
 mod window;
@@ -28,9 +29,10 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 use glam::IVec2;
 pub(super) use props::{Overlay, Prop, Solids};
+use sweep::{Reads, Sweeper};
 
 use super::chunk::Chunk;
-use super::frame::{Area, Frame};
+use super::frame::{Area, Frame, SIDE};
 use super::geometry::{Geometry, Mesh, Role};
 use super::{BakeSettings, Door, Layout, Level};
 use crate::error::Error;
@@ -65,6 +67,10 @@ impl BakeProgress {
         self.cancelled.store(true, Relaxed);
     }
 
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Relaxed)
+    }
+
     /// Runs `pass` on each of `chunks`.
     fn sweep<C: Sync, R: Send>(
         &self,
@@ -74,7 +80,7 @@ impl BakeProgress {
     ) -> Result<Vec<R>, Error> {
         let results = workers.map(chunks, |chunk| {
             self.done.fetch_add(1, Relaxed);
-            (!self.cancelled.load(Relaxed)).then(|| pass(chunk))
+            (!self.is_cancelled()).then(|| pass(chunk))
         });
         results.into_iter().collect::<Option<_>>().ok_or(Error::Cancelled)
     }
@@ -130,7 +136,10 @@ impl Level {
     ) -> Result<Self, Error> {
         let flat = |size| Layout::Flat { size, walls: vec![Default::default(); frame.chunk_count()] };
         let mut level = Self::bare(frame, grid_size.map_or(Layout::Baked, flat), settings, fingerprint);
-        spans.into_iter().for_each(|(chunk, spans)| level.chunks[chunk as usize].spans = spans);
+        let mut recent = share::Recent::new();
+        for (chunk, spans) in spans {
+            level.chunks[chunk as usize].spans = recent.share(spans);
+        }
         for (index, door) in doors.iter().enumerate().filter(|(_, door)| !door.open) {
             level.swap_prop(Prop::Door(index), &Solids::new(), &door.spans)?;
         }
@@ -166,37 +175,17 @@ impl Level {
         let own = &self.frame.chunks_in_any(changed.iter().copied());
         let mut run = Sweeper { level: self, workers, progress };
         let floors = |chunk: &mut Chunk, floors| chunk.floors = floors;
-        run.sweep(reach, floors::find, floors)?;
-        run.sweep(reach, floors::link, floors)?;
+        run.sweep(reach, Reads::OwnAndZones, floors::find, floors)?;
+        run.sweep(reach, Reads::Vicinity, floors::link, floors)?;
         if passes.dangling {
-            run.sweep(reach, floors::relink, floors)?;
+            run.sweep(reach, Reads::Vicinity, floors::relink, floors)?;
         }
-        run.sweep(reach, clearance::runs, floors)?;
-        run.sweep(reach, clearance::nearest_walls, floors)?;
-        run.sweep(reach, climbable::run, |chunk, walls| chunk.walls = walls)?;
-        run.sweep(own, coarse::run, |chunk, grids| [chunk.sight, chunk.flight] = grids)?;
+        run.sweep(reach, Reads::Vicinity, clearance::runs, floors)?;
+        run.sweep(reach, Reads::Vicinity, clearance::nearest_walls, floors)?;
+        run.sweep(reach, Reads::Vicinity, climbable::run, |chunk, walls| chunk.walls = walls)?;
+        run.sweep(own, Reads::Own, coarse::run, |chunk, grids| [chunk.sight, chunk.flight] = grids)?;
         opened.iter().for_each(|&chunk| self.chunks[chunk as usize].pack(cell));
         changed.iter_mut().for_each(|area| *area = area.grown(CELL_REACH));
-        Ok(())
-    }
-}
-
-struct Sweeper<'a> {
-    level: &'a mut Level,
-    workers: &'a Workers,
-    progress: &'a BakeProgress,
-}
-
-impl Sweeper<'_> {
-    /// Runs `pass` on each of `chunks`, and only then stores the results.
-    fn sweep<R: Send>(
-        &mut self,
-        chunks: &[u32],
-        pass: fn(&Level, u32) -> R,
-        store: impl Fn(&mut Chunk, R),
-    ) -> Result<(), Error> {
-        let results = self.progress.sweep(self.workers, chunks, |&chunk| pass(self.level, chunk))?;
-        chunks.iter().zip(results).for_each(|(&chunk, result)| store(&mut self.level.chunks[chunk as usize], result));
         Ok(())
     }
 }
@@ -241,7 +230,12 @@ fn solidify(
     for (mesh, source) in (0..).zip(meshes) {
         for (index, triangle) in (0..).zip(&source.triangles) {
             let area = rasterize::columns_of(Bounds::of(*triangle).intersection(bounds), frame);
-            frame.chunks_in(area).for_each(|chunk| bins.entry(chunk).or_default().push((mesh, index)));
+            let is_large = area.max.cmpgt(area.min + SIDE).all();
+            for chunk in frame.chunks_in(area) {
+                if !is_large || rasterize::may_reach(triangle, frame, chunk) {
+                    bins.entry(chunk).or_default().push((mesh, index));
+                }
+            }
         }
     }
     let bins: Vec<_> = bins.into_iter().collect();

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use super::share::Recent;
 use super::{flat, merge};
 use crate::error::Error;
 use crate::level::Level;
@@ -78,7 +79,9 @@ impl Level {
 
     fn lay(&mut self, overlays: BTreeMap<u32, Overlay>) -> Result<(), Error> {
         let merged: Result<Vec<_>, _> = overlays.iter().map(|(&chunk, overlay)| self.merged(chunk, overlay)).collect();
+        let mut recent = Recent::new();
         for ((chunk, overlay), spans) in overlays.into_iter().zip(merged?) {
+            let spans = recent.share(spans);
             self.chunks[chunk as usize].open();
             let before = std::mem::replace(&mut self.chunks[chunk as usize].spans, spans);
             self.replaced.entry(chunk).or_insert(before);

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use glam::{DVec2, DVec3, IVec2, Vec2};
+use glam::{DVec2, DVec3, IVec2, Vec2, Vec3Swizzles};
 
 use super::merge::Piece;
 use crate::level::chunk::{SLOPE_STEPS, Span};
@@ -60,6 +60,19 @@ pub(super) fn columns_of(bounds: Bounds, frame: &Frame) -> Area {
         return Area::EMPTY;
     }
     Area { min: frame.column(bounds.min - margin), max: frame.column(bounds.max + margin) }
+}
+
+/// False only if `triangle` passes `chunk` by more than a cell, seen from above.
+pub(super) fn may_reach(triangle: &Triangle, frame: &Frame, chunk: u32) -> bool {
+    let space = frame.space_over(frame.chunk_area(chunk).grown(1));
+    let (low, high) = (space.min.xz().as_dvec2(), space.max.xz().as_dvec2());
+    let corners = triangle.map(|corner| corner.xz().as_dvec2() - 0.5 * (low + high));
+    (0..3).all(|edge| {
+        let across = (corners[(edge + 1) % 3] - corners[edge]).perp();
+        let sides = DVec3::from_array(corners.map(|corner| corner.dot(across)));
+        let reach = 0.5 * (high - low).dot(across.abs());
+        sides.min_element() <= reach && sides.max_element() >= -reach
+    })
 }
 
 pub(super) fn run(canvas: &Canvas, triangle: &Triangle, pieces: &mut Vec<Piece>) {

@@ -1,7 +1,8 @@
 //! Sharing: chunks with the same cells keep one copy of them. Flat ground and repeated tiles then take next to no
 //! memory, and stay in the processor's cache.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
 use twox_hash::XxHash3_64;
 
@@ -37,4 +38,29 @@ fn share<T: Clone + PartialEq>(first: &T, later: &mut T) {
     if first == later {
         later.clone_from(first);
     }
+}
+
+/// The last few different values that have been seen.
+pub(super) struct Recent<T>(VecDeque<T>);
+
+impl<T: Clone + PartialEq> Recent<T> {
+    const KEPT: usize = 12;
+
+    pub fn new() -> Self {
+        Self(VecDeque::new())
+    }
+
+    /// `value`, or an equal one that was seen before.
+    pub fn share(&mut self, value: T) -> T {
+        let known = self.0.iter().position(|known| *known == value).and_then(|place| self.0.remove(place));
+        self.0.truncate(Self::KEPT - 1);
+        self.0.push_front(known.unwrap_or(value));
+        self.0[0].clone()
+    }
+}
+
+/// Where a chunk's spans and floors are stored. Chunks that agree in this have the same.
+pub(super) fn storage_of(chunk: &Chunk) -> [usize; 3] {
+    let Chunk { spans, floors, .. } = chunk;
+    [Arc::as_ptr(&spans.starts).addr(), Arc::as_ptr(&spans.items).addr(), Arc::as_ptr(floors).addr()]
 }
