@@ -2,6 +2,7 @@
 
 mod colony;
 mod crowds;
+mod growth;
 mod instructions;
 mod net;
 mod pictures;
@@ -202,13 +203,14 @@ fn main() {
         }
         ["crossings", folder] => crowds::describe(folder.as_ref()),
         ["crowds", folder] => crowds::run(folder.as_ref()),
+        ["growth"] => growth::run(),
         ["sleepers"] => colony::sleepers(),
         ["instructions", scene] => instructions::run(scene),
         ["samples", folder] => json!({ "bytes": samples::write(folder.as_ref()).expect("the folder can be written") }),
         _ => panic!(
             "usage: throng-bench peers COUNT | memory | resting | errands MAP | sites | colony MAP | sleepers \
              | queries | net MODE COUNT LEVEL | level LEVEL | samples FOLDER | instructions SCENE \
-             | crossings FOLDER | crowds FOLDER"
+             | crossings FOLDER | crowds FOLDER | growth"
         ),
     };
     println!("{result}");

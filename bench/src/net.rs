@@ -131,6 +131,8 @@ pub fn run(mode: Mode, count: usize, town: &Level) -> Value {
     let down = most(&|guest| (party.guests[guest].down.bytes - before[guest].0) as f64 / 1000.0);
     let up = most(&|guest| (party.guests[guest].up.bytes - before[guest].1) as f64 / 1000.0);
     let (joined, began) = joined.zip(began).expect("all have joined");
+    // The party's clock stands while the host packs a snapshot and a client loads it.
+    let unclocked = (party.snapshots + party.guests[0].loading).as_secs_f64();
     let per_tick = |time: Duration| time.as_secs_f64() * 1000.0 / (60 * SECONDS) as f64;
     let mut figures = json!({
         "agents": party.world.agent_count(),
@@ -138,8 +140,9 @@ pub fn run(mode: Mode, count: usize, town: &Level) -> Value {
         "kb_per_s": down + up,
         "upstream_kb_per_s": up,
         "join_mb": joined.1 as f64 / 1e6,
-        "join_s": (joined.0 - INVITED) as f64 / 60.0 + party.snapshots.as_secs_f64(),
-        "join_seconds": (began - INVITED) as f64 / 60.0 + party.snapshots.as_secs_f64(),
+        "join_s": (joined.0 - INVITED) as f64 / 60.0 + unclocked,
+        "join_seconds": (began - INVITED) as f64 / 60.0 + unclocked,
+        "pack_and_load_s": unclocked,
         "catch_up_s": (began - joined.0) as f64 / 60.0,
         "late_ticks_per_s": most(&|guest| f64::from(party.guests[guest].stalls - before[guest].2)),
         "host_tick_ms": per_tick(ticking),

@@ -76,6 +76,8 @@ pub struct Guest {
     pub is_frozen: bool,
     /// What its ticks have taken.
     pub busy: Duration,
+    /// The time that it has spent loading before it joined.
+    pub loading: Duration,
     clock: FrameClock,
 }
 
@@ -119,9 +121,9 @@ impl Party {
         let (mut world, mut client) = (World::new(), Client::new(mode, self.sessions));
         client.set_level(&mut world, level.map(Box::new));
         let [down, up] = [0, 1].map(|way| Line { random: u64::from(self.sessions + way), ..Line::default() });
-        let (notices, stalls, is_frozen, busy, clock) = Default::default();
+        let (notices, stalls, is_frozen, busy, loading, clock) = Default::default();
         self.guests.retain(|guest| guest.peer != peer);
-        self.guests.push(Guest { peer, world, client, down, up, notices, stalls, is_frozen, busy, clock });
+        self.guests.push(Guest { peer, world, client, down, up, notices, stalls, is_frozen, busy, loading, clock });
         self.guests.last_mut().expect("it was just added")
     }
 
@@ -143,6 +145,9 @@ impl Party {
         }
         let start = Instant::now();
         (!self.is_paused).then(|| self.host.tick(&self.world));
+        if let Some(command) = self.host.preparation(&self.world) {
+            self.apply(command);
+        }
         let packets = self.host.send(&self.world, seconds, Vec::new);
         self.sharing = start.elapsed();
         self.host.finish_snapshot();
@@ -155,7 +160,12 @@ impl Party {
         for guest in self.guests.iter_mut().filter(|guest| !guest.is_frozen) {
             let Guest { world, client, .. } = guest;
             guest.down.take(self.now).iter().for_each(|packet| client.receive(packet));
+            let start = Instant::now();
+            let had_joined = client.has_joined();
             client.follow(world);
+            if !had_joined {
+                guest.loading += start.elapsed();
+            }
             let start = Instant::now();
             for _ in 0..guest.clock.advance(seconds * client.pace(world), world.settings().tick_rate, 4) {
                 match client.step(world) {

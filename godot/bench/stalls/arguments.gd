@@ -59,6 +59,13 @@ func for_method(method: Dictionary, scale: float) -> Array:
 	return values
 
 
+## Whether any of its arguments grows with the scale.
+func has_lists(method: Dictionary) -> bool:
+	var is_list := func(parameter: Dictionary) -> bool:
+		return parameter.type in [TYPE_PACKED_INT64_ARRAY, TYPE_PACKED_VECTOR3_ARRAY]
+	return method.args.any(is_list)
+
+
 ## Another value than [param old] for a number, a switch or a vector, and otherwise null.
 func changed(property: Dictionary, old: Variant) -> Variant:
 	var value: Variant = null

@@ -102,7 +102,14 @@ fn measure(name: Name) -> Result<Figures> {
             baked.into_iter().chain(throng(&["level".as_ref(), terrain.as_os_str()])?).collect()
         }
         Name::Soak => script(&godot()?, "soak", &[])?,
-        Name::Stalls => script(&godot()?, "stalls", &[])?,
+        Name::Stalls => {
+            let (mut figures, mut growth) = (script(&godot()?, "stalls", &[])?, throng(&["growth"])?);
+            if growth["worst_growth"].as_f64() < figures["worst_growth"].as_f64() {
+                growth.retain(|key, _| !key.starts_with("worst_growth"));
+            }
+            figures.extend(growth);
+            figures
+        }
         Name::Sites => throng(&["sites"])?,
         Name::Colony => colony::run(&godot()?)?,
         Name::Draw => {

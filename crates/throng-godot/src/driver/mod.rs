@@ -33,7 +33,6 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use authority::Authority;
-pub use registry::Graphs;
 pub use calls::{
     EFFECT_FLAGS, FAILURE_NONE, GroupHandle, MOVE_ATTACKING, MOVE_KEEP_FACING, MOVE_KEEP_SHAPE, MOVE_NEARBY,
     MOVE_QUEUED, MoveOptions, STATUS_DEAD, find_site, fire,
@@ -41,6 +40,7 @@ pub use calls::{
 pub use classes::{Classes, Drawing, FrameInput, TargetNode, TargetSample, WorldHandle, WorldNode};
 pub use frame::{RunSettings, step};
 pub use membership::{Member, Membership, all_members, all_worlds, no_world, rejoin, world_group};
+pub use registry::Graphs;
 pub use replays::stop_replay;
 pub use saves::{load_from_file, load_state, take_over};
 pub use sharing::{Notice, Packet, Role};

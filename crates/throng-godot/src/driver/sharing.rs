@@ -172,6 +172,9 @@ impl Driver {
     }
 
     fn send_as_host(&mut self, role: Role, targets: &[OwnedTarget], seconds: f64) -> Vec<Packet> {
+        if let Some(command) = self.authority.host().and_then(|host| host.preparation(&self.sim)) {
+            self.send("preparing for a client", command);
+        }
         let Some(host) = self.authority.host_mut() else { return Vec::new() };
         for target in targets {
             host.set_owner(target.id, (target.owner != role.own).then_some(target.owner));

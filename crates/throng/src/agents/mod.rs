@@ -15,5 +15,5 @@ pub(crate) use columns::{Body, Flags, Gait, Kinematics, Manner, NavCache, Steeri
 pub(crate) use group::{Group, Groups};
 pub use group::{GroupSettings, Movement};
 pub use preset::Preset;
-pub(crate) use rows::{ROW_BYTES, row_from_bytes, row_to_bytes};
+pub(crate) use rows::{Known, ROW_BYTES, row_from_bytes, row_to_bytes};
 pub(crate) use slots::{Place, Slots, entry};

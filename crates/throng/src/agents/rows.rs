@@ -6,7 +6,8 @@ use glam::Vec3;
 use super::{Body, Flags, Gait, Kinematics, NavCache, SteeringState};
 use crate::id::{GoalId, GroupId};
 use crate::intent::{Intent, Status};
-use crate::math::Direction;
+use crate::level::{Frame, local};
+use crate::math::{Direction, heading_of, heading_to_vector};
 
 /// Sixteen floats and two other words, six numbers of 16 bits, and 28 bytes.
 pub(crate) const ROW_BYTES: usize = 4 * 18 + 2 * 6 + 28;
@@ -17,14 +18,33 @@ fn differ(words: &mut [u32; 18]) {
     [(3, 8), (4, 9), (5, 10), (6, 13), (7, 15)].into_iter().for_each(|(own, other)| words[own] ^= words[other]);
 }
 
-/// The position and slot of a living agent are left out, since the durable part has them.
-pub(crate) fn row_to_bytes(body: &Body, steering: &SteeringState) -> [u8; ROW_BYTES] {
+/// What the durable part has of a living agent, and its row leaves out.
+#[derive(Clone, Copy)]
+pub(crate) struct Known {
+    pub position: Vec3,
+    pub slot: u32,
+    pub heading: u8,
+}
+
+/// Facing is close to the heading, and on most ground a cell's number is its column's. Doing this twice undoes it.
+fn differ_from_known(words: &mut [u32; 18], known: Known, frame: &Frame) {
+    let facing = heading_to_vector(known.heading);
+    words[13] ^= facing.x.to_bits();
+    words[15] ^= facing.z.to_bits();
+    words[17] ^= local(frame.column(known.position)) as u32;
+}
+
+pub(crate) fn row_to_bytes(body: &Body, steering: &SteeringState, frame: &Frame) -> [u8; ROW_BYTES] {
     let (position, slot) = if body.flags.has(Flags::GONE) { (body.position, steering.slot) } else { (Vec3::ZERO, 0) };
     let mut words = [0; 18];
     words[..8].copy_from_slice(bytemuck::cast_slice(Body { position, ..*body }.floats()));
     words[8..16].copy_from_slice(&bytemuck::cast::<_, [u32; 8]>(steering.kinematics));
     (words[16], words[17]) = (slot, steering.cell);
     differ(&mut words);
+    if !body.flags.has(Flags::GONE) {
+        let heading = heading_of(steering.kinematics.facing);
+        differ_from_known(&mut words, Known { position: body.position, slot: steering.slot, heading }, frame);
+    }
     let halves = [body.group.0, body.order.0, body.flags.0, steering.goal.0, steering.think, steering.stall];
     let NavCache { shape, runs, direction, bits } = steering.nav_cache;
     let small = [body.quiet, body.marks, bits, steering.gait as u8, steering.intent as u8, steering.status as u8];
@@ -41,14 +61,25 @@ pub(crate) fn row_to_bytes(body: &Body, steering: &SteeringState) -> [u8; ROW_BY
     bytes
 }
 
-pub(crate) fn row_from_bytes(bytes: &[u8; ROW_BYTES]) -> Option<(Body, SteeringState)> {
+/// `known` is called if the row is a living agent's.
+pub(crate) fn row_from_bytes(
+    bytes: &[u8; ROW_BYTES],
+    frame: &Frame,
+    known: impl FnOnce() -> Option<Known>,
+) -> Option<(Body, SteeringState)> {
     fn take<const COUNT: usize>(rest: &mut &[u8]) -> [u8; COUNT] {
         std::array::from_fn(|_| rest.split_off_first().copied().unwrap_or(0))
     }
     let rest = &mut &bytes[..];
     let mut words: [u32; 18] = std::array::from_fn(|_| u32::from_le_bytes(take(rest)));
-    differ(&mut words);
     let [group, order, flags, goal, think, stall] = std::array::from_fn(|_| u16::from_le_bytes(take(rest)));
+    if !Flags(flags).has(Flags::GONE) {
+        let known = known()?;
+        differ_from_known(&mut words, known, frame);
+        words[..3].copy_from_slice(&known.position.to_array().map(f32::to_bits));
+        words[16] = known.slot;
+    }
+    differ(&mut words);
     let manner = bytemuck::cast(take::<4>(rest));
     let ([quiet, marks, bits, gait, intent, status], shape, runs, mark) =
         (take(rest), take(rest), take(rest), take(rest));

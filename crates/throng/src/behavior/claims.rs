@@ -28,7 +28,7 @@ impl BehaviorContext<'_> {
         }
     }
 
-    /// Calls `action` with each agent that has a claim on a site, the earliest first. It may end that agent's claims.
+    /// Calls `action` with each agent that has a claim on a site. It may end that agent's claims.
     pub(super) fn for_holders(&mut self, id: SiteId, mut action: impl FnMut(&mut Self, u32)) {
         self.prefetch_holders(id);
         let mut place = 0;
@@ -44,7 +44,7 @@ impl BehaviorContext<'_> {
     }
 
     fn prefetch_holders(&self, id: SiteId) {
-        let holders = self.sites.get(id).map_or(&[][..], |site| &site.holders);
+        let holders = self.sites.get(id).map_or(&[][..], |site| &site.holders[..]);
         for slot in holders.iter().take(AHEAD).filter_map(|&holder| self.store.slots.find(holder)) {
             self.prefetch(slot);
         }
@@ -72,6 +72,9 @@ impl BehaviorContext<'_> {
 
     /// Ends the latest claims on a site, until `keep` are left.
     pub fn evict(&mut self, id: SiteId, keep: usize) {
+        if let Some(site) = self.sites.get_mut(id).filter(|site| site.holders.len() > keep) {
+            site.holders.sort();
+        }
         self.prefetch_holders(id);
         while let Some(&holder) = self.sites.get(id).and_then(|site| site.holders.get(keep..)?.last()) {
             let Some(slot) = self.store.slots.find(holder) else {

@@ -83,6 +83,7 @@ impl Behaviors {
         }
         let mut held = Vec::new();
         for site in sites.iter() {
+            require(site.holders.is_indexed(), "a site's holders are found by its index")?;
             held.extend(site.holders.iter().filter(|&&id| id != AgentId::NONE).map(|&id| (site.id, id)));
             require(site.watchers.iter().all(|&id| self.has_room_for(id, store)), "a watcher has a behaviour state")?;
             require(site.work.hands() == hands.remove(&site.id).unwrap_or(0), "a site counts its workers")?;

@@ -48,13 +48,21 @@ pub(crate) struct Change {
     pub areas: Vec<Area>,
     /// Whether some route may now have a cheaper rival. One that only adds walls gives none.
     pub eases: bool,
-    pub relinked: bool,
+    pub relinked: Vec<Relinked>,
     /// The spans that the changed chunks had.
     pub(super) before: Solids,
     /// Whether it changes only how floors are divided into sectors.
     pub(super) keeps_cells: bool,
     /// The key of the obstacle that it has moved, and the spans of that one's chunks without it.
     pub(super) moved: Option<(u32, OnceLock<Solids>)>,
+}
+
+/// A link that an edit has placed, moved or removed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Relinked {
+    pub key: u32,
+    /// Whether none had that key before.
+    pub is_new: bool,
 }
 
 impl Level {
@@ -77,7 +85,8 @@ impl Level {
         let mut all = Change::default();
         for change in fixtures.filter_map(|(key, fixture)| self.set_fixture(key, fixture, workers).ok()) {
             all.areas.extend(change.areas);
-            (all.eases, all.relinked) = (all.eases || change.eases, all.relinked || change.relinked);
+            all.eases |= change.eases;
+            all.relinked.extend(change.relinked);
         }
         self.settle(all, workers)
     }
@@ -94,7 +103,7 @@ impl Level {
             flat::note_walls(self, &change.areas);
             self.derive(&mut change.areas, workers, &BakeProgress::default()).expect("nothing can cancel it");
         }
-        self.revision += u64::from(!change.areas.is_empty() || change.relinked);
+        self.revision += u64::from(!change.areas.is_empty() || !change.relinked.is_empty());
         change
     }
 
@@ -219,7 +228,10 @@ impl Level {
         self.zones.extend(zone.map(|zone| (key, zone)));
 
         let link = if let Some(&Fixture::Link(link)) = fixture { Some(link) } else { None };
-        change.relinked = self.links.remove(&key) != link;
+        let old = self.links.remove(&key);
+        if old != link {
+            change.relinked.push(Relinked { key, is_new: old.is_none() });
+        }
         self.links.extend(link.map(|link| (key, link)));
         Ok(change)
     }

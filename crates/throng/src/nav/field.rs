@@ -16,6 +16,7 @@ use crate::id::GoalId;
 use crate::level::{Cell, Level};
 use crate::math::{MAX_COUNT, prefetch_whole};
 use crate::time::{Tick, ticks};
+use crate::workers::Workers;
 
 /// Tiles within this many metres of a goal are rebuilt after every search.
 const NEAR: f32 = 33.0;
@@ -197,6 +198,18 @@ impl Field {
                 (tile.stamp, tile.flows, self.requeue) = (None, Flows::default(), true);
             }
         }
+    }
+
+    /// Makes it take few bytes in a save. It is searched and solved again over the next ticks.
+    pub(super) fn coarsen(&mut self, tick: Tick, workers: &Workers) {
+        self.spoil([].into_iter(), tick);
+        self.search = Search::default();
+        self.searching = false;
+        workers.for_each(self.tiles.chunks_mut(64), |tiles| {
+            for tile in tiles {
+                tile.flows.coarsen();
+            }
+        });
     }
 
     /// Drops the tiles that no agent has read since `oldest`.

@@ -120,12 +120,14 @@ pub(crate) struct Graph {
     /// The layers of blocks that flyers had when it was begun.
     pub(super) layers: i32,
     pub(super) passages: Vec<Passage>,
-    /// For each passage, the sector that it ends in and its place; ascending.
-    pub(super) arrivals: Vec<(u32, u32)>,
+    /// Whether those have been found since it was last not ready.
+    pub(super) is_linked: bool,
     pub(super) history: History,
     /// These follow from the rest alone, so whoever needs one first works it out, and no result shows who that was.
     #[serde(skip)]
     pub(super) islands: OnceLock<Islands>,
+    #[serde(skip)]
+    pub(super) arrivals: OnceLock<Vec<(u32, u32)>>,
     #[serde(skip)]
     pub(super) tables: Vec<OnceLock<Arc<Table>>>,
     #[serde(skip)]
@@ -151,7 +153,8 @@ impl Graph {
             stale: BTreeSet::new(),
             layers: Airspace::new(level).layers,
             passages: Vec::new(),
-            arrivals: Vec::new(),
+            is_linked: false,
+            arrivals: OnceLock::new(),
             history: History::new(level),
             islands: OnceLock::new(),
             tables: vec![OnceLock::new(); chunks],
@@ -305,7 +308,7 @@ impl Graph {
         if !self.stale.is_empty() {
             // Each is divided and joined.
             let next = Vec::from_iter(self.stale.iter().copied().take(budget.div_ceil(2)));
-            return self.mend(level, &next, patches, workers);
+            return self.mend(level, &next, &[], patches, workers);
         }
         let count = self.parts.len();
         while budget > 0 && !self.is_built() {
@@ -317,7 +320,7 @@ impl Graph {
                 self.join(level, &chunks, patches, workers);
             }
             (self.built, budget) = (self.built + chunks.len(), budget - chunks.len());
-            self.relink(level);
+            self.relink(level, &[], &[]);
         }
         BTreeSet::new()
     }

@@ -295,7 +295,8 @@ impl Nav {
         }
         for network in &mut self.networks {
             let graph = network.graph_mut();
-            let mut touched = graph.repair(level, change, if is_large { 0 } else { usize::MAX }, &self.patches, workers);
+            let mut touched =
+                graph.repair(level, change, if is_large { 0 } else { usize::MAX }, &self.patches, workers);
             if is_urgent && graph.is_built() {
                 touched.extend(graph.build(level, usize::MAX, &self.patches, workers));
             }
@@ -342,6 +343,13 @@ impl Nav {
         let graphs = std::mem::take(&mut self.query_graphs);
         if let Some(heir) = heir {
             heir.query_graphs = graphs;
+        }
+    }
+
+    /// Rounds the fields, so that they take few bytes in a save.
+    pub fn coarsen(&mut self, tick: Tick, workers: &Workers) {
+        for field in self.networks.iter_mut().flat_map(|network| &mut network.fields) {
+            field.coarsen(tick, workers);
         }
     }
 

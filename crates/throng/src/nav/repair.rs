@@ -7,10 +7,9 @@ use std::collections::BTreeSet;
 
 use super::class::Airspace;
 use super::graph::{Graph, Parts};
-use super::passages;
 use super::patch::Patch;
 use crate::agents::Movement;
-use crate::level::{Area, Change, Level, SIDE, WAYS};
+use crate::level::{Area, Change, Level, Relinked, SIDE, WAYS};
 use crate::workers::{Spares, Workers};
 
 impl Graph {
@@ -39,25 +38,26 @@ impl Graph {
             self.history.note(level, area, change.eases);
             touched.extend(level.frame.chunks_in(area));
         }
-        if change.relinked {
+        if !change.relinked.is_empty() {
             self.history.note_links(level);
         }
-        self.mend_or_defer(level, touched, most, patches, workers)
+        self.mend_or_defer(level, touched, &change.relinked, most, patches, workers)
     }
 
     pub(super) fn mend_or_defer(
         &mut self,
         level: &Level,
         mut chunks: BTreeSet<u32>,
+        links: &[Relinked],
         most: usize,
         patches: &Spares<Patch>,
         workers: &Workers,
     ) -> BTreeSet<u32> {
         if chunks.len() <= most || !self.is_built() {
-            return self.mend(level, &Vec::from_iter(chunks), patches, workers);
+            return self.mend(level, &Vec::from_iter(chunks), links, patches, workers);
         }
         self.stale.extend(&chunks);
-        chunks.extend(self.relink(level));
+        chunks.extend(self.relink(level, &[], &[]));
         chunks
     }
 
@@ -66,6 +66,7 @@ impl Graph {
         &mut self,
         level: &Level,
         chunks: &[u32],
+        links: &[Relinked],
         patches: &Spares<Patch>,
         workers: &Workers,
     ) -> BTreeSet<u32> {
@@ -76,7 +77,7 @@ impl Graph {
             }
         }
         let mut touched = self.rebuild(level, chunks, patches, workers);
-        touched.extend(self.relink(level));
+        touched.extend(self.relink(level, chunks, links));
 
         let solved = touched.iter().copied().filter(|&chunk| self.tables[chunk as usize].take().is_some());
         let solved: Vec<u32> = solved.collect();
@@ -86,32 +87,8 @@ impl Graph {
         touched
     }
 
-    /// Finds the passages again, and returns the chunks in which they have changed.
-    pub(super) fn relink(&mut self, level: &Level) -> Vec<u32> {
-        let found = if self.is_ready() { passages::resolve(level, self) } else { Vec::new() };
-        if found == self.passages {
-            return Vec::new();
-        }
-        let old = std::mem::replace(&mut self.passages, found);
-        let mut chunks = Vec::from_iter(old.iter().chain(&self.passages).map(|passage| passage.cells[0].chunk));
-        chunks.retain(|&chunk| {
-            let before = &old[old.partition_point(|passage| passage.cells[0].chunk < chunk)..];
-            !before.iter().take_while(|passage| passage.cells[0].chunk == chunk).eq(self.passages_from(chunk))
-        });
-        self.arrivals = (0..).zip(&self.passages).map(|(place, passage)| (passage.sectors[1], place)).collect();
-        self.arrivals.sort_unstable();
-        self.islands.take();
-        chunks
-    }
-
     /// Finds the sectors of `changed` again. They keep their ids where they can, so older searches stay roughly true.
-    fn rebuild(
-        &mut self,
-        level: &Level,
-        changed: &[u32],
-        patches: &Spares<Patch>,
-        workers: &Workers,
-    ) -> BTreeSet<u32> {
+    fn rebuild(&mut self, level: &Level, changed: &[u32], patches: &Spares<Patch>, workers: &Workers) -> BTreeSet<u32> {
         let count = self.parts.len();
         let changed = &changed[..changed.partition_point(|&chunk| (chunk as usize) < self.built)];
         let old = self.divide(level, changed, patches, workers);

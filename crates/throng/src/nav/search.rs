@@ -261,8 +261,8 @@ impl Search {
             let anchor = anchor_through(portal, from.center, reach.anchor, next.rate == reach.rate, level, graph);
             self.offer_by(portal.from, anchor, reach.distance(anchor) + portal.toll, next, graph);
         }
-        let first = graph.arrivals.partition_point(|arrival| arrival.0 < sector);
-        for &(_, place) in graph.arrivals[first..].iter().take_while(|arrival| arrival.0 == sector) {
+        let first = graph.arrivals().partition_point(|arrival| arrival.0 < sector);
+        for &(_, place) in graph.arrivals()[first..].iter().take_while(|arrival| arrival.0 == sector) {
             let passage = &graph.passages[place as usize];
             self.offer_by(
                 passage.sectors[0],

@@ -48,7 +48,8 @@ impl Graph {
             others.filter(|other| other.is_built()).filter_map(|other| Some((class.distance(&other.class)?, other)));
         let Some((_, sibling)) = near.min_by_key(|(distance, _)| *distance) else { return graph };
         let is_alike = class.is_as_wide_as(&sibling.class) && class.height == sibling.class.height;
-        let differing = (0..).zip(&level.chunks).filter(|(_, chunk)| !is_alike && class.differs_in(&sibling.class, chunk));
+        let differing =
+            (0..).zip(&level.chunks).filter(|(_, chunk)| !is_alike && class.differs_in(&sibling.class, chunk));
         let most_mended = most.max(level.chunks.len() / 2);
         let differing = BTreeSet::from_iter(differing.map(|(number, _)| number).take(most_mended + 1));
         if differing.len() <= most_mended {
@@ -57,7 +58,7 @@ impl Graph {
             graph.free.clone_from(&sibling.free);
             graph.stale.clone_from(&sibling.stale);
             graph.built = sibling.built;
-            graph.mend_or_defer(level, differing, most, patches, workers);
+            graph.mend_or_defer(level, differing, &[], most, patches, workers);
         }
         graph
     }

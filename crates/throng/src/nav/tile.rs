@@ -98,6 +98,15 @@ impl Flows {
         (place.unwrap_or(0) as u8) << Flow::GOAL_SHIFT | Flow::KNOWN | if routed { 0 } else { Flow::NO_ROUTE }
     }
 
+    /// Rounds each way to one of a few, and makes sure that the tile is solved again.
+    pub(super) fn coarsen(&mut self) {
+        for flow in &mut self.nodes {
+            flow.direction.0 = flow.direction.0.map(|part| ((i16::from(part) + 32) & !63).clamp(-127, 127) as i8);
+        }
+        self.outline.clear();
+        self.ends = 0;
+    }
+
     /// Any flow is safe to follow, and a node without one counts as straight.
     pub(super) fn validate(&self, goals: &Goals) -> Result<(), Invalid> {
         require(self.anchor.is_finite(), "a tile's anchor is finite")?;

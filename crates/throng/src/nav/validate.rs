@@ -168,12 +168,7 @@ impl Graph {
             let is_in_range = passage.ends.into_iter().all(is_position) && is_cost(passage.cost);
             require(is_in_range, "a passage's numbers are in range")?;
         }
-        let is_ordered = self.arrivals.len() == self.passages.len() && self.arrivals.is_sorted_by(|a, b| a < b);
-        require(is_ordered, "each passage has an arrival, in order")?;
-        let arrives = |&(sector, place): &(u32, u32)| {
-            self.passages.get(place as usize).is_some_and(|passage| passage.sectors[1] == sector)
-        };
-        require(self.arrivals.iter().all(arrives), "an arrival is where its passage ends")
+        Ok(())
     }
 }
 

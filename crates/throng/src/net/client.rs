@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 use glam::Vec3;
 
+use super::bulk::{self, BulkReceiver};
 use super::channel::Channel;
 use super::deaths::DeathReports;
 use super::replica::{self, Replica};
@@ -70,6 +71,7 @@ struct Visit {
     lists: VecDeque<(Tick, Vec<Entry>)>,
     horizon: Tick,
     replica: Replica,
+    bulk: BulkReceiver,
     /// Whether it has a request that has not gone yet.
     is_urgent: bool,
 }
@@ -400,6 +402,7 @@ impl Client {
                 }
                 (self.visit.has_loaded, self.visit.is_astray, self.visit.horizon) = (true, false, 0);
                 self.visit.lists.clear();
+                self.visit.bulk = BulkReceiver::default();
                 if is_exact { self.join() } else { self.visit.replica.start(world) }
             }
             _ if !self.visit.has_loaded => return None,
@@ -446,6 +449,15 @@ impl Client {
             }
             Down::News(news) => news.tell(world)?,
             Down::Whole => self.join(),
+            Down::Part(part) => {
+                for message in self.visit.bulk.take(part)? {
+                    match read(&message).filter(bulk::is_of_map)? {
+                        // What the key names may have gone meanwhile.
+                        Down::Command(command @ Command::SetKey(..)) => _ = world.apply(command),
+                        message => self.obey(world, message)?,
+                    }
+                }
+            }
         }
         Some(())
     }

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, VecDeque};
 use glam::Vec3;
 
 use super::PeerId;
+use super::bulk::BulkSender;
 use super::channel::{Channel, ROOM};
 use super::client::EARLY;
 use super::news::News;
@@ -26,9 +27,10 @@ const EARSHOT: f32 = 40.0;
 const TOLERATED: f32 = 0.07;
 /// What an error is taken to be after a correction was lost.
 const LOST: f32 = 0.4;
-/// The shares of a round's bytes that births and properties may take, and that corrections have whatever else waits.
+/// The shares of a round's bytes that births, properties and bulk may take, and that corrections have whatever else waits.
 const BIRTHS: f64 = 0.35;
 const PROPERTIES: f64 = 0.2;
+const BULK: f64 = 0.45;
 const RESERVED: f64 = 0.4;
 /// The share that births and properties each have, however much waits.
 const LEAST: f64 = 0.08;
@@ -103,6 +105,7 @@ type Need = (f32, u32);
 
 #[derive(Default)]
 pub(super) struct ClientView {
+    pub bulk: BulkSender,
     known: Vec<Known>,
     targets: BTreeMap<TargetId, crate::orders::Target>,
     /// The tick that its stream was last stamped with.
@@ -177,7 +180,11 @@ impl ClientView {
         let is_whole = births.len() <= count;
         keep_most_needed(&mut births, count);
         self.send_births(world, samples, &births, List::new(samples.tick, origin), channel);
-        self.send_properties(world, samples, &mut properties, spare(channel).min(credit * PROPERTIES), channel);
+        // Properties name agents' homes and workplaces.
+        if !self.bulk.has_sites() {
+            self.send_properties(world, samples, &mut properties, spare(channel).min(credit * PROPERTIES), channel);
+        }
+        channel.write(&self.bulk.next_part(spare(channel).min(credit * BULK) as usize));
         if is_joining && is_whole {
             channel.write(&self.stamped(samples.tick, [Down::Whole]));
             self.whole = Some(channel.written());

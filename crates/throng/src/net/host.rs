@@ -21,6 +21,8 @@ use crate::world::{Command, Outcome, Replication, World};
 pub const MAX_PEERS: usize = 32;
 /// The ticks between checksums.
 const CHECKS: u64 = 30;
+/// A world with more moving agents than this is coarsened for an exact client's snapshot.
+const LARGE_WORLD: usize = 30_000;
 /// The seconds between snapshots, however many ask.
 const SNAPSHOTS: f64 = 1.0;
 /// The seconds of silence after which a session gives way to any other of its peer, and not only to a later one.
@@ -67,6 +69,11 @@ impl Peer {
     /// Whether it is a corrected client that has had its first picture of the world.
     fn is_settled(&self) -> bool {
         self.view.as_ref().is_some_and(|view| view.is_settled(&self.channel))
+    }
+
+    /// One that has not answered yet may be a stray packet, and one whose last snapshot is still on its way waits.
+    fn wants_snapshot(&self) -> bool {
+        matches!(self.stage, Stage::Wanting) && self.channel.has_heard() && self.channel.delivered >= self.snapped
     }
 
     fn write(&mut self, bytes: &[u8]) {
@@ -169,8 +176,12 @@ impl Host {
         };
         let mut watching = self.peers.values_mut().filter(|peer| peer.view.is_some()).peekable();
         if let Some(message) = watching.peek().and_then(|_| client_view::relayed(&command, outcome)) {
-            let message = framed(&message);
-            watching.for_each(|peer| peer.write(&message));
+            let bytes = framed(&message);
+            for peer in watching {
+                if !peer.view.as_mut().is_some_and(|view| view.bulk.offer(&message, &bytes)) {
+                    peer.write(&bytes);
+                }
+            }
         }
         if self.peers.values().all(|peer| peer.mode != Mode::Exact) {
             return;
@@ -310,12 +321,15 @@ impl Host {
         notes: Box<dyn FnOnce() -> Vec<u8> + '_>,
     ) -> Vec<(PeerId, Vec<u8>)> {
         let (seconds, level) = (elapsed(seconds), world.base.hash());
+        // As it was for the preparation.
+        let is_wanted = self.wanted_snapshot().is_some();
         self.now += seconds;
         for id in Vec::from_iter(self.peers.keys().copied()) {
             let peer @ Peer { channel, level: own, snapped, .. } = &self.peers[&id];
             self.deaths.note_heard(id, self.now - seconds - channel.silence());
             let most = if peer.is_settled() { HOPELESS * f64::from(self.settings.budget) } else { MAX_BACKLOG as f64 };
-            let is_swamped = (channel.written() - channel.delivered.max(*snapped)) as f64 > most;
+            let bulk = peer.view.as_ref().map_or(0, |view| view.bulk.len() as u64);
+            let is_swamped = (channel.written() - channel.delivered.max(*snapped) + bulk) as f64 > most;
             if *own != level {
                 self.reply(id, &Packet::Refused(channel.session, Refusal::Level));
             } else if channel.silence() < self.settings.timeout && !is_swamped {
@@ -323,7 +337,7 @@ impl Host {
             }
             self.remove(id);
         }
-        self.tend_snapshot(world, notes);
+        self.tend_snapshot(world, is_wanted, notes);
 
         let is_due = self.now >= self.round - 1e-3;
         if is_due {
@@ -369,24 +383,30 @@ impl Host {
         }
     }
 
-    fn tend_snapshot(&mut self, world: &World, notes: impl FnOnce() -> Vec<u8>) {
+    /// A command that makes the snapshot of a large world much smaller, if the next [`Self::send`] begins one. The game
+    /// applies and notes it just before that.
+    pub fn preparation(&self, world: &World) -> Option<Command> {
+        let is_large = || world.stats().active > LARGE_WORLD;
+        (self.wanted_snapshot() == Some(Mode::Exact) && is_large()).then_some(Command::Coarsen)
+    }
+
+    /// The kind of snapshot that is to begin now.
+    fn wanted_snapshot(&self) -> Option<Mode> {
+        let wanting = self.peers.values().filter(|peer| peer.wants_snapshot());
+        let first = wanting.min_by_key(|peer| peer.channel.traffic.repairs)?;
+        (self.snapshot.is_none() && self.now >= self.next_snapshot).then_some(first.mode)
+    }
+
+    fn tend_snapshot(&mut self, world: &World, is_wanted: bool, notes: impl FnOnce() -> Vec<u8>) {
         if self.snapshot.as_ref().is_some_and(Snapshot::is_finished) {
             self.finish_snapshot();
         }
-        // One that has not answered yet may be a stray packet, and one whose last snapshot is still on its way waits.
-        let wants = |peer: &Peer| {
-            matches!(peer.stage, Stage::Wanting) && peer.channel.has_heard() && peer.channel.delivered >= peer.snapped
-        };
-        let first = self.peers.values().filter(|peer| wants(peer)).min_by_key(|peer| peer.channel.traffic.repairs);
-        let Some(mode) =
-            first.map(|peer| peer.mode).filter(|_| self.snapshot.is_none() && self.now >= self.next_snapshot)
-        else {
-            return;
-        };
+        let Some(mode) = self.wanted_snapshot().filter(|_| is_wanted) else { return };
         self.snapshot = Snapshot::begin(world, mode, if mode == Mode::Exact { notes() } else { Vec::new() });
         self.next_snapshot = self.now + SNAPSHOTS;
         let Some(snapshot) = &self.snapshot else { return };
-        for (&id, peer) in self.peers.iter_mut().filter(|(_, peer)| peer.mode == snapshot.mode && wants(peer)) {
+        for (&id, peer) in self.peers.iter_mut().filter(|(_, peer)| peer.mode == snapshot.mode && peer.wants_snapshot())
+        {
             peer.stage = Stage::Waiting(framed(&Down::Deaths(self.deaths.recent(id, self.now))));
             peer.view = (mode == Mode::Corrected).then(ClientView::default);
         }

@@ -2,10 +2,11 @@
 //! has at most [`MAX_PACKET`] bytes, and may be lost, doubled or overtaken.
 //!
 //! The host's game calls [`Host::note`] with each command that its world accepts, [`Host::tick`] after each tick, and
-//! [`Host::send`] on each frame. A client's game calls [`Client::step`] in place of [`World::step`](crate::World::step),
+//! [`Host::send`] on each frame. Before that it may apply the [`Host::preparation`]. A client's game calls [`Client::step`] in place of [`World::step`](crate::World::step),
 //! and [`Client::send`] on each frame.
 
 mod bits;
+mod bulk;
 mod channel;
 mod client;
 mod client_view;

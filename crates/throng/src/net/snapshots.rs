@@ -6,6 +6,9 @@ use super::Mode;
 use super::wire::{Down, framed};
 use crate::world::World;
 
+/// How hard it is compressed. That takes far less time than sending what it saves.
+const EFFORT: u8 = 5;
+
 /// One that is being made.
 pub(super) struct Snapshot {
     pub mode: Mode,
@@ -16,7 +19,7 @@ impl Snapshot {
     /// A corrected client's has no agents: those come one by one, the nearest first.
     pub fn begin(world: &World, mode: Mode, notes: Vec<u8>) -> Option<Self> {
         let copy = if mode == Mode::Exact { world.fork() } else { world.fork_without_agents() };
-        let work = move || framed(&Down::Snapshot(&copy.save(&notes)));
+        let work = move || framed(&Down::Snapshot(&copy.save_with_effort(&notes, EFFORT)));
         let thread = std::thread::Builder::new().name("throng snapshot".into()).spawn(work).ok()?;
         Some(Self { mode, thread: Some(thread) })
     }

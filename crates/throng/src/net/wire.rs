@@ -74,6 +74,8 @@ pub(super) enum Down<'a> {
 
     /// For both kinds of client, after each snapshot.
     Deaths(RecentDeaths),
+    /// For corrected clients: the next bytes of a stream of [`bulk`](super::bulk) messages.
+    Part(&'a [u8]),
 }
 
 /// One property, and the agents that it now holds for.

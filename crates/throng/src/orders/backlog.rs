@@ -215,7 +215,8 @@ impl Backlog {
         require(self.shares.len() <= slots.len(), "an order waits for a slot")?;
         require(self.cursor as usize <= self.shares.len(), "the backlog's next turn is in range")?;
         let mut left = BTreeMap::<u32, u32>::new();
-        for (slot, share) in (0..).zip(&self.shares).flat_map(|(slot, own)| own.iter().map(move |share| (slot, share))) {
+        for (slot, share) in (0..).zip(&self.shares).flat_map(|(slot, own)| own.iter().map(move |share| (slot, share)))
+        {
             let is_in_batch = self.batches.get(&share.batch).is_some_and(|batch| share.place < batch.size);
             require(is_in_batch && slots.is_used(slot), "a living agent has a place in its batch")?;
             *left.entry(share.batch).or_default() += 1;

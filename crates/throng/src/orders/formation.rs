@@ -122,7 +122,8 @@ impl Arrangement {
         let is_beside = apart.x >= size.x;
         // The rear row is the one left short.
         let row = if apart.y < size.y { place.y + size.y } else { 2 * size.y + apart.y };
-        let precedence = Precedence { is_beside, row: if is_beside { apart.max_element() } else { row }, column: apart.x };
+        let precedence =
+            Precedence { is_beside, row: if is_beside { apart.max_element() } else { row }, column: apart.x };
         let number = self.found.len() as u32;
         self.seen.insert(key, number);
         self.frontier.push(Reverse((precedence, number)));

@@ -37,10 +37,9 @@ mod targets;
 mod validate;
 
 pub(crate) use backlog::Backlog;
-pub(crate) use itinerary::{Itinerary, Stop, Stretch};
-pub(crate) use send::Errand;
 pub(crate) use control::{Situation, decide};
 pub use formation::Formation;
+pub(crate) use itinerary::{Itinerary, Stop, Stretch};
 pub(crate) use links::LinkRide;
 pub(crate) use march::Marches;
 pub(crate) use move_order::{Guidance, MoveOrder, MoveOrders, Rank, Waypoint};
@@ -48,6 +47,7 @@ pub use placement::Placed;
 pub(crate) use planner::Planner;
 pub(crate) use posts::guarded_node;
 pub(crate) use route_validation::RouteValidation;
+pub(crate) use send::Errand;
 pub use send::{Destination, Order};
 pub use targets::Target;
 

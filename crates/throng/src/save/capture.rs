@@ -44,11 +44,12 @@ pub(super) fn setup_and_lists(world: &World, notes: &[u8]) -> Vec<u8> {
     [pack(&bytes, EFFORT), pack(&to_postcard(&lists), EFFORT)].concat()
 }
 
-/// The third. Who controls each agent is read from `settled`.
+/// The third, not yet packed. Who controls each agent is read from `settled`.
 pub(super) fn agents(world: &World, settled: &World) -> Vec<u8> {
     let living = world.state.store.rows().filter(|(body, _)| !body.flags.has(Flags::GONE));
-    let agents = Vec::from_iter(living.map(|(body, steering)| saved_agent(&settled.state, body.position, steering).to_bytes()));
-    pack(&to_planes(agents.as_flattened().as_flattened(), SavedAgent::BYTES), EFFORT)
+    let agents =
+        Vec::from_iter(living.map(|(body, steering)| saved_agent(&settled.state, body.position, steering).to_bytes()));
+    to_planes(agents.as_flattened().as_flattened(), SavedAgent::BYTES)
 }
 
 fn setup(world: &World, site_settings: Vec<SiteSettings>) -> Setup {

@@ -42,14 +42,18 @@ pub struct Loaded {
 impl World {
     /// The whole world as bytes, with the game's own `notes`. Of the level it holds only the edits. Blocks.
     pub fn save(&self, notes: &[u8]) -> Vec<u8> {
+        self.save_with_effort(notes, EFFORT)
+    }
+
+    pub(crate) fn save_with_effort(&self, notes: &[u8], effort: u8) -> Vec<u8> {
         let settled = self.state.orders.backlog.has_orders().then(|| self.with_orders_given());
         let settled = settled.as_ref().unwrap_or(self);
         let writers: [&(dyn Fn() -> Vec<u8> + Sync); 5] = [
             &|| capture::setup_and_lists(settled, notes),
-            &|| capture::agents(self, settled),
-            &|| resume::rows(&self.state),
-            &|| resume::navigation(&self.state),
-            &|| resume::remainder(&self.state),
+            &|| pack(&capture::agents(self, settled), effort),
+            &|| pack(&resume::rows(self), effort),
+            &|| pack(&resume::navigation(&self.state), effort - 1),
+            &|| pack(&resume::remainder(&self.state), effort),
         ];
         // A replica has no future of its own.
         let writers = if self.overlay.is_replica() { &writers[..2] } else { &writers };

@@ -3,9 +3,7 @@
 
 use glam::Vec3;
 
-use super::durable::{
-    Durable, SavedAgent, SavedBehavior, SavedRecord, SavedShot, SavedSite, Setup,
-};
+use super::durable::{Durable, SavedAgent, SavedBehavior, SavedRecord, SavedShot, SavedSite, Setup};
 use super::rebuild_orders::restore_move_orders;
 use crate::agents::{Effects, Gait, GroupSettings, Movement, Stat, TEAMS, check_team};
 use crate::behavior::Claim;

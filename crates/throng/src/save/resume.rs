@@ -8,19 +8,18 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::EFFORT;
-use super::durable::Durable;
-use crate::agents::{Flags, Groups, ROW_BYTES, row_from_bytes, row_to_bytes};
+use super::durable::{Durable, SavedAgent};
+use crate::agents::{Groups, Known, ROW_BYTES, row_from_bytes, row_to_bytes};
 use crate::behavior::Behaviors;
 use crate::combat::Combat;
 use crate::event::Events;
-use crate::level::Fixture;
+use crate::level::{Fixture, Frame};
 use crate::math::Lookup;
 use crate::motion::Traffic;
 use crate::names::Names;
 use crate::nav::{Goals, Nav};
 use crate::orders::{Backlog, LinkRide, Marches, MoveOrders, Orders, Planner, RouteValidation};
-use crate::packing::{Section, from_planes, pack, to_planes, to_postcard};
+use crate::packing::{Section, from_planes, to_planes, to_postcard};
 use crate::settings::WorldSettings;
 use crate::sites::Sites;
 use crate::spatial::Store;
@@ -61,9 +60,9 @@ struct Remainder<'a> {
     row_counts: Vec<u32>,
 }
 
-pub(super) fn rows(state: &SavedState) -> Vec<u8> {
-    let rows = Vec::from_iter(state.store.rows().map(|(body, steering)| row_to_bytes(body, steering)));
-    pack(&to_planes(rows.as_flattened(), ROW_BYTES), EFFORT)
+pub(super) fn rows(world: &World) -> Vec<u8> {
+    let rows = world.state.store.rows().map(|(body, steering)| row_to_bytes(body, steering, &world.level.frame));
+    to_planes(Vec::from_iter(rows).as_flattened(), ROW_BYTES)
 }
 
 pub(super) fn navigation(state: &SavedState) -> Vec<u8> {
@@ -72,7 +71,7 @@ pub(super) fn navigation(state: &SavedState) -> Vec<u8> {
         planner: Cow::Borrowed(&state.orders.planner),
         traffic: Cow::Borrowed(&state.traffic),
     };
-    pack(&to_postcard(&navigation), 1)
+    to_postcard(&navigation)
 }
 
 pub(super) fn remainder(state: &SavedState) -> Vec<u8> {
@@ -100,7 +99,7 @@ pub(super) fn remainder(state: &SavedState) -> Vec<u8> {
         stuck: state.stuck,
         row_counts: state.store.lengths(),
     };
-    pack(&to_postcard(&remainder), EFFORT)
+    to_postcard(&remainder)
 }
 
 /// Gives the state in `sections` to a world that has only its level and fixtures, if that state can be read and is
@@ -115,7 +114,7 @@ pub(super) fn read(world: &mut World, sections: &[Section], durable: &Durable) -
         return None;
     }
     let mut store = remainder.store.into_owned();
-    refill(&mut store, &remainder.row_counts, &from_planes(&rows?, ROW_BYTES)?, durable)?;
+    refill(&mut store, &remainder.row_counts, &from_planes(&rows?, ROW_BYTES)?, durable, &world.level.frame)?;
     world.state = SavedState {
         settings: remainder.settings.into_owned(),
         tick: remainder.tick,
@@ -157,25 +156,18 @@ pub(super) fn read(world: &mut World, sections: &[Section], durable: &Durable) -
     world.validate().ok()
 }
 
-/// The durable part has the position and the slot of each living agent, in the order of the rows.
-fn refill(store: &mut Store, counts: &[u32], rows: &[u8], durable: &Durable) -> Option<()> {
-    let mut agents = durable.agents.iter();
-    let rows = rows.as_chunks().0.iter().map(|bytes| {
-        let (mut body, mut steering) = row_from_bytes(bytes)?;
-        if !body.flags.has(Flags::GONE) {
-            let agent = agents.next()?;
-            body.position = agent.position;
-            steering.slot = agent.slot;
-        }
-        Some((body, steering))
-    });
+/// The durable part has the position, the slot and the heading of each living agent, in the order of the rows.
+fn refill(store: &mut Store, counts: &[u32], rows: &[u8], durable: &Durable, frame: &Frame) -> Option<()> {
+    let known = |agent: &SavedAgent| Known { position: agent.position, slot: agent.slot, heading: agent.heading };
+    let mut agents = durable.agents.iter().map(known);
+    let rows = rows.as_chunks().0.iter().map(|bytes| row_from_bytes(bytes, frame, || agents.next()));
     store.refill(counts, rows)
 }
 
 #[cfg(test)]
 #[test]
 fn the_layout_is_that_of_its_version() {
-    use crate::agents::{Body, Gait};
+    use crate::agents::{Body, Flags, Gait};
     use crate::intent::{Intent, Status};
 
     let mut schema = crate::schema::Schema::default();

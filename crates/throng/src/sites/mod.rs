@@ -1,6 +1,7 @@
 //! Sites: places with stocks, claims and work, and the pipes between them. They know nothing of how agents get there.
 
 mod commands;
+mod holders;
 mod index;
 mod pipes;
 mod restoring;
@@ -250,10 +251,7 @@ impl Sites {
 
     /// Returns whether there was such a claim.
     pub fn release(&mut self, id: SiteId, holder: AgentId) -> bool {
-        let released = self.change(id, |site| {
-            site.holders.iter().rposition(|&own| own == holder).map(|place| site.holders.remove(place))
-        });
-        released.flatten().is_some()
+        self.change(id, |site| site.holders.remove(holder)) == Some(true)
     }
 
     /// Changes what is claimed of a good, and of the room for it.

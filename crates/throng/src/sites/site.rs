@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
+use super::holders::Holders;
 use super::index::Entry;
 use super::stock::{Amount, Stock, amount};
 use super::{Offer, SiteSettings};
-use crate::id::{AgentId, PipeId, SiteId};
+use crate::id::{PipeId, SiteId};
 use crate::names::{Name, Names};
 use crate::time::Millis;
 
@@ -78,7 +78,7 @@ pub(crate) struct Site {
     pub terms: Arc<Terms>,
     pub stocks: Vec<Stock>,
     /// One for each claim. A script's own is [`AgentId::NONE`].
-    pub holders: SmallVec<[AgentId; 2]>,
+    pub holders: Holders,
     /// Copied from its terms, so that a claim reads nothing but the site.
     pub(super) brief: Brief,
     /// Agents that think again when its stock changes.

@@ -24,6 +24,7 @@ impl World {
             Command::SetPreparedLevel(level) => self.replace_level_prepared(*level),
             Command::Prepare => self.prepare(self.level.is_flat()),
             Command::PrepareRoutes => self.prepare(true),
+            Command::Coarsen => self.coarsen(),
             Command::Edit(edit) => {
                 // A fixture can change and leave every cell as it is.
                 self.runtime.copied_level = None;

@@ -73,7 +73,7 @@ impl<'a> SiteView<'a> {
 
     /// The holder of each claim, the earliest first. A script's own is [`AgentId::NONE`].
     pub fn holders(self) -> &'a [AgentId] {
-        &self.site.holders
+        self.site.holders.in_order()
     }
 
     /// How much of `good` it holds.

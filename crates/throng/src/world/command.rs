@@ -158,6 +158,8 @@ pub enum Command {
     SetFacings(Vec<(AgentId, Vec3)>),
     /// Like `SetLevel`, with the navigation graphs finished at once. Blocks, unless a bake has laid their groundwork.
     SetPreparedLevel(Box<Level>),
+    /// Rounds the moving agents' state and the flow fields, by less than can be seen, so that a save is far smaller.
+    Coarsen,
 }
 
 impl Command {

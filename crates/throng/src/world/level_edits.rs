@@ -153,7 +153,7 @@ impl World {
     }
 
     fn follow_change(&mut self, change: &Change) {
-        if change.areas.is_empty() && !change.relinked {
+        if change.areas.is_empty() && change.relinked.is_empty() {
             return;
         }
         self.state.nav.repair(&self.level, change, self.state.tick, &self.runtime.workers);

@@ -3,6 +3,7 @@
 mod apply;
 mod census;
 mod checksum;
+mod coarsening;
 mod command;
 mod contexts;
 mod keys;

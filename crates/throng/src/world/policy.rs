@@ -73,6 +73,7 @@ impl Command {
             Self::Configure(_) => (Node, Relayed, Host, Waits),
             Self::SetLevel(_) | Self::SetPreparedLevel(_) => (Node, Rejoin, Host, Waits),
             Self::Prepare => (Node, ByEffect, Host, Waits),
+            Self::Coarsen => (Node, ByEffect, Host, Waits),
             Self::PrepareRoutes => (Script, ByEffect, Host, Waits),
             Self::Edit(Edit::Door { .. }) => (Script, Relayed, Anyone, Waits),
             Self::Edit(Edit::Costs(_)) => (Script, Relayed, Host, Waits),

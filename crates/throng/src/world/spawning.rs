@@ -90,7 +90,8 @@ impl World {
     /// Where each living agent can be at its position.
     pub(super) fn place_each(&self, moves: &[(AgentId, Vec3)], workers: &Workers) -> Vec<Option<Placing>> {
         let (slots, groups) = (&self.state.store.slots, &self.state.groups);
-        let wanted = |&(id, position): &(AgentId, Vec3)| Some((&groups[slots.group(slots.find(id)?)].settings, position));
+        let wanted =
+            |&(id, position): &(AgentId, Vec3)| Some((&groups[slots.group(slots.find(id)?)].settings, position));
         motion::place_each(&self.level, moves, wanted, workers)
     }
 

@@ -516,3 +516,49 @@ fn corrected_walkers_keep_out_of_walls_and_what_is_built_later_has_the_same_ids(
     assert!(near(own).len() > 150 && near(own).symmetric_difference(&near(&party.world)).count() < 10);
     assert_eq!((party.guests[0].client.traffic().repairs, party.notices.len()), (0, 1));
 }
+
+#[test]
+fn a_large_world_is_coarsened_for_an_exact_client_and_all_stay_alike() {
+    let (mut party, group, _) = plain(1000, Weather::default());
+    party.invite(2, Mode::Exact, None);
+    until_joined(&mut party);
+    party.apply(Command::Spawn { group, positions: lattice([-200.3, 0.0, 0.7], 200, 30_000, 1.7) });
+    party.run(20);
+    let whole = party.world.save(&[]).len();
+    let before = Vec::from_iter(party.world.agents(&[]).into_iter().map(|id| (id, party.world.agent(id).unwrap())));
+    party.is_paused = true;
+    party.invite(3, Mode::Exact, None);
+    until_joined(&mut party);
+    assert!(party.guests[1].down.bytes < whole / 2, "{} of {whole}", party.guests[1].down.bytes);
+    for (id, before) in before {
+        let after = party.world.agent(id).unwrap();
+        assert!(after.position.distance(before.position) < 0.005 && after.velocity.distance(before.velocity) < 0.2);
+        assert!(after.facing.dot(before.facing) > 0.999);
+    }
+    party.is_paused = false;
+    party.run(10);
+    settle(&mut party);
+    assert!(party.guests.iter().all(|guest| guest.world.checksum() == party.world.checksum()));
+}
+
+#[test]
+fn a_corrected_client_hears_of_a_death_while_a_large_change_of_the_map_is_on_its_way() {
+    let (mut party, ..) = plain(100, Weather::default());
+    party.invite(2, Mode::Corrected, None);
+    until_joined(&mut party);
+    party.run(30);
+    let positions = lattice([0.1, 0.0, 0.1], 100, 5000, 3.3);
+    let Outcome::Sites(sites) =
+        party.apply(Command::AddSites { settings: SiteSettings::of_kind("tree").into(), positions })
+    else {
+        panic!("sites are added")
+    };
+    party.apply(Command::RemoveSites(vec![sites[0]]));
+    let victim = party.world.agents(&[])[0];
+    party.apply(Command::Damage { ids: vec![victim], amount: 1e6, source: 0 });
+    party.run(30);
+    assert!(!party.guests[0].world.is_alive(victim) && party.guests[0].world.sites("").is_empty());
+    party.run(600);
+    assert_eq!(party.guests[0].world.sites(""), sites[1..]);
+    assert_eq!(heard(&party, 0, |notice| matches!(notice, ClientNotice::Loaded(_))), 1);
+}

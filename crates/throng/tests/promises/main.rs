@@ -18,6 +18,7 @@ mod determinism;
 mod finding_the_way;
 mod formations;
 mod holding;
+mod large_calls;
 mod only_change_costs;
 mod orders;
 mod pinned_scenes;

@@ -233,6 +233,10 @@ impl SiteGoods {
     }
 
     pub fn apply(&self, state: &mut SavedState) -> Option<()> {
+        // The site itself may still be on its way.
+        if state.sites.get(self.site).is_none() {
+            return Some(());
+        }
         state
             .sites
             .restock(self.site, &self.stocks, self.progress, self.finished, &mut state.names, state.clock.now)

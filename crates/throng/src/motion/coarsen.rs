@@ -1,0 +1,67 @@
+//! Rounding the moving agents' state, so that a save of it packs into a third of the bytes. Nobody sees the change, and
+//! the next steering works most of it out again.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use crate::agents::{Body, Flags, Gait, GroupSettings, NavCache, SteeringState};
+use crate::level::Frame;
+use crate::math::{Direction, heading_of, heading_to_vector};
+
+/// Speeds are rounded to about this many steps of an agent's top speed, and positions to this many of its radius.
+const SPEED_STEPS: f32 = 32.0;
+const POSITION_STEPS: f32 = 64.0;
+/// The steps in each part of a facing that is not level.
+const FACING_STEPS: f32 = 128.0;
+
+/// The power of two that is at most `size`, or a tiny one.
+fn step_for(size: f32) -> f32 {
+    f32::from_bits(size.max(1e-6).to_bits() & 0x7f80_0000)
+}
+
+fn rounded(vector: Vec3, step: f32) -> Vec3 {
+    // Adding 1.5 × 2⁵² and taking it away leaves the nearest integer.
+    const SHIFT: f64 = 6_755_399_441_055_744.0;
+    (((vector / step).as_dvec3() + SHIFT) - SHIFT).as_vec3() * step
+}
+
+/// The agent keeps to its column, and so to its side of every wall.
+pub(crate) fn coarsen(frame: &Frame, group: &GroupSettings, body: &mut Body, steering: &mut SteeringState) {
+    if body.flags.has(Flags::GONE | Flags::CARRIED) {
+        return;
+    }
+    let position = rounded(body.position, step_for(group.radius / POSITION_STEPS)).with_y(body.position.y);
+    let is_inside = |shift: f32| frame.column(position + shift * frame.cell) == frame.column(body.position);
+    if is_inside(-0.01) && is_inside(0.01) {
+        body.position = position;
+    }
+
+    let (own, step) = (&mut steering.kinematics, step_for(group.speed / SPEED_STEPS));
+    body.velocity = rounded(body.velocity, 2.0 * step);
+    own.drive = rounded(own.drive, 2.0 * step);
+    let (drift, push) = (own.drift().extend(0.0), own.push().extend(0.0));
+    let (drift, push) = (rounded(drift, 4.0 * step), rounded(push, 4.0 * step));
+    own.jostle = [0, 1].map(|axis| drift[axis].to_bits() & 0xffff_0000 | push[axis].to_bits() >> 16);
+
+    if own.facing.y == 0.0 {
+        own.facing = heading_to_vector(heading_of(own.facing));
+        if body.wish != Vec2::ZERO {
+            // The way that it wants to go is kept where that is not the way that it faces.
+            let is_along = body.wish.dot(own.facing.xz()) > 0.95;
+            body.wish = if is_along { own.facing.xz() } else { rounded(body.wish.extend(0.0), 1.0 / 16.0).xy() };
+        }
+    } else {
+        own.facing = rounded(own.facing, 1.0 / FACING_STEPS);
+        body.wish = rounded(body.wish.extend(0.0), 1.0 / 16.0).xy();
+    }
+    steering.last_facing = Direction::new(own.facing);
+    steering.nav_cache = NavCache::default();
+    steering.think = 0;
+    // The mark of one that holds a post says whether it was shoved.
+    if !body.has_mark(Body::BRACED) {
+        steering.stall = 0;
+        steering.mark = [0; 3];
+    }
+    if !matches!(steering.gait, Gait::Walk | Gait::Climb) {
+        steering.cell = crate::level::local(frame.column(body.position)) as u32;
+    }
+}
