@@ -38,9 +38,10 @@ fn places(count: usize) -> Vec<Vec3> {
     lattice([5.5, 0.0, 5.5], columns, count, (SIDE - 12) as f32 / columns as f32)
 }
 
+/// So many of the world's 100,000.
 fn agents(world: &mut World, count: usize) -> Vec<AgentId> {
     let group = world.add_group(GroupSettings::default()).expect("valid settings");
-    world.spawn(group, places(count)).expect("valid points").ids
+    world.spawn(group, places(100_000)).expect("valid points").ids[..count].to_vec()
 }
 
 fn sites(world: &mut World, count: usize) -> Vec<SiteId> {
@@ -129,8 +130,10 @@ fn measure(case: Case, count: usize) -> (f64, usize) {
         world.add_group(GroupSettings::default()).expect("valid settings");
         let work = case(&mut world, count);
         world.step();
-        let (before, start) = (HEAP.bytes(), Instant::now());
-        apply_all(&mut world, work.commands.clone());
+        let before = HEAP.bytes();
+        let commands = work.commands.clone();
+        let start = Instant::now();
+        apply_all(&mut world, commands);
         for _ in 0..work.ticks {
             world.step();
         }

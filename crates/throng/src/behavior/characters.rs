@@ -257,13 +257,7 @@ impl BehaviorContext<'_> {
         for claim in Claim::ALL {
             self.claim(slot, claim, SiteId::NONE);
         }
-        let id = self.store.slots.id(slot);
-        let AgentBehavior { cargo, watching, .. } = std::mem::take(&mut self.behaviors[slot]);
-        for site in watching {
-            if let Some(site) = self.sites.get_mut(site) {
-                site.watchers.retain(|&watcher| watcher != id);
-            }
-        }
+        let cargo = std::mem::take(&mut self.behaviors[slot]).cargo;
         if cargo.amount > 0 && !self.is_replica {
             self.events.dropped.push(Dropped {
                 position: self.store.body(slot).position,

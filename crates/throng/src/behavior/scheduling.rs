@@ -239,6 +239,10 @@ impl BehaviorContext<'_> {
             }
             *watched = site;
             if let Some(site) = self.sites.get_mut(site) {
+                // The dead stay on the list until it is full, since finding each of them would take long.
+                if site.watchers.len().is_power_of_two() {
+                    site.watchers.retain(|&watcher| self.store.slots.find(watcher).is_some());
+                }
                 site.watchers.push(id);
             }
         }

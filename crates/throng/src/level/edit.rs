@@ -224,6 +224,11 @@ impl Level {
                 change.areas.is_empty() && old.iter().chain(&zone).all(|placed| placed.zone.cost.is_none());
             change.areas.extend(old.iter().chain(&zone).map(|placed| area(placed).intersection(self.frame.whole())));
             change.eases = true;
+            for chunk in old.iter().flat_map(|placed| self.frame.chunks_in(area(placed).grown(1))) {
+                self.zoned.remove(&(chunk, key));
+            }
+            let chunks = zone.iter().flat_map(|placed| self.frame.chunks_in(area(placed).grown(1)));
+            self.zoned.extend(chunks.map(|chunk| (chunk, key)));
         }
         self.zones.extend(zone.map(|zone| (key, zone)));
 
@@ -239,7 +244,8 @@ impl Level {
     /// The zones that may hold floors of `chunk`, by key.
     pub(crate) fn zones_in(&self, chunk: u32) -> impl Iterator<Item = &PlacedZone> {
         let space = self.frame.space_over(self.frame.chunk_area(chunk));
-        self.zones.values().filter(move |placed| {
+        let keys = self.zoned.range((chunk, 0)..=(chunk, u32::MAX));
+        keys.filter_map(|(_, key)| self.zones.get(key)).filter(move |placed| {
             placed.bounds.min.xz().cmple(space.max.xz()).all() && placed.bounds.max.xz().cmpge(space.min.xz()).all()
         })
     }

@@ -19,7 +19,7 @@ mod settings;
 pub mod shapes;
 mod sight;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use bake::BakeProgress;
 use bake::flat::WallBits;
@@ -51,6 +51,8 @@ pub struct Level {
     /// Its fixtures, by key.
     obstacles: BTreeMap<u32, Solids>,
     zones: BTreeMap<u32, PlacedZone>,
+    /// Each chunk that a zone may reach into, with that zone's key.
+    zoned: BTreeSet<(u32, u32)>,
     pub(crate) links: BTreeMap<u32, Link>,
     /// During an edit, the spans that it has replaced.
     replaced: Solids,
@@ -98,6 +100,7 @@ impl Level {
             doors,
             obstacles,
             zones,
+            zoned: BTreeSet::new(),
             links,
             replaced,
             fingerprint,

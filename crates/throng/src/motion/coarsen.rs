@@ -19,9 +19,9 @@ fn step_for(size: f32) -> f32 {
 }
 
 fn rounded(vector: Vec3, step: f32) -> Vec3 {
-    // Adding 1.5 × 2⁵² and taking it away leaves the nearest integer.
-    const SHIFT: f64 = 6_755_399_441_055_744.0;
-    (((vector / step).as_dvec3() + SHIFT) - SHIFT).as_vec3() * step
+    // Adding 1.5 × 2²³ and taking it away leaves the nearest integer.
+    const SHIFT: f32 = 12_582_912.0;
+    ((vector * step.recip() + SHIFT) - SHIFT) * step
 }
 
 /// The agent keeps to its column, and so to its side of every wall.

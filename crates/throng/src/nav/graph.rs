@@ -56,8 +56,14 @@ pub(super) struct Portal {
 pub(super) struct WayOut {
     pub from: u32,
     pub to: u32,
+    /// A save has these once, with the portal.
+    #[serde(skip, default = "no_bounds")]
     pub bounds: Bounds,
     pub one_way: bool,
+}
+
+fn no_bounds() -> Bounds {
+    Bounds::of([Vec3::ZERO])
 }
 
 /// The sectors of one chunk.
@@ -205,6 +211,17 @@ impl Graph {
         let is_new = !self.is_charted(chunk);
         self.charted.0[chunk as usize].store(true, Relaxed);
         is_new
+    }
+
+    /// Makes again what a save leaves out.
+    pub fn finish_loading(&mut self) {
+        self.forget_tables();
+        for exit in self.parts.iter_mut().flat_map(|parts| &mut parts.exits) {
+            let portals = self.sectors.get(exit.to as usize).map_or(&[][..], |sector| &sector.portals);
+            if let Some(portal) = portals.iter().find(|portal| portal.from == exit.from) {
+                exit.bounds = portal.bounds;
+            }
+        }
     }
 
     /// The tables are made again where they are needed. No result depends on whether one is there.

@@ -33,7 +33,7 @@ impl Checked {
 }
 
 impl Nav {
-    /// A graph that was loaded must have had [`Graph::forget_tables`]. The graphs in `checked` are passed over.
+    /// A graph that was loaded must have had [`Graph::finish_loading`]. The graphs in `checked` are passed over.
     pub fn validate(&self, level: &Level, groups: &Groups, goals: &Goals, checked: &Checked) -> Result<(), Invalid> {
         for group in groups.iter() {
             let class = self.networks.get(group.graph).map(|network| network.graph.class);
@@ -134,7 +134,9 @@ impl Graph {
         }
         for exit in &parts.exits {
             require((exit.from.max(exit.to) as usize) < self.sectors.len(), "an exit joins two sectors")?;
-            require(is_finite(exit.bounds), "an exit's bounds are finite")?;
+            let portals = &self.sectors[exit.to as usize].portals;
+            let has_portal = portals.iter().any(|portal| portal.from == exit.from && portal.bounds == exit.bounds);
+            require(has_portal || !self.is_ready(), "an exit is a portal of the sector that it leads to")?;
         }
         Ok(())
     }

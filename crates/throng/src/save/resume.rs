@@ -149,7 +149,7 @@ pub(super) fn read(world: &mut World, sections: &[Section], durable: &Durable) -
     world.set_simd_level(world.runtime.simd);
     let state = &mut world.state;
     for network in &mut state.nav.networks {
-        network.graph_mut().forget_tables();
+        network.graph_mut().finish_loading();
     }
     state.sites.share_terms();
     state.behaviors.recompile(&state.groups, &mut state.names).ok()?;

@@ -9,7 +9,7 @@ use super::holders::Holders;
 use super::index::Entry;
 use super::stock::{Amount, Stock, amount};
 use super::{Offer, SiteSettings};
-use crate::id::{PipeId, SiteId};
+use crate::id::{AgentId, PipeId, SiteId};
 use crate::names::{Name, Names};
 use crate::time::Millis;
 
