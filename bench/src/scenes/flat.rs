@@ -75,6 +75,7 @@ fn script(script: &mut Script, tick: u64) {
         470 => script.send(script.every("ghosts", 3), Destination::Point(at(80.0, 8.0)), plain),
         540 => script.apply(cells(at(44.5, 30.5), at(44.5, 34.5), 2)),
         580 => script.spawn("swarm", script.floors(300)),
+        700 => script.apply(Command::Coarsen),
         760 => script.apply(Command::SetLevel(None)),
         780 => {
             let rows = Destination::Formation { center: at(70.0, 30.0), columns: 10, spacing: 0.0 };
@@ -82,7 +83,7 @@ fn script(script: &mut Script, tick: u64) {
         }
         900 => {
             let smaller = level().scaled(0.75).expect("the factor is sound");
-            script.apply(Command::SetLevel(Some(Box::new(smaller))));
+            script.apply(Command::SetPreparedLevel(Box::new(smaller)));
         }
         940 => script.apply(Command::PrepareRoutes),
         960 => script.scatter(script.all("traders"), Order { nearby: true, ..plain }),

@@ -37,6 +37,8 @@ const NAMED := {
 	"velocity": Vector3(30, 10, 0),
 	"size": Vector3(100, 10, 100),
 }
+## The projectiles that are fired in one call.
+const VOLLEY := 20_000
 ## Properties that choose how the benchmark itself runs.
 const KEPT: PackedStringArray = ["auto_step", "background_ticks", "phase_time_limit", "threads"]
 
@@ -99,10 +101,13 @@ func _by_type(method: String, parameter: Dictionary, scale: float) -> Variant:
 	var all := _town.farmers if RegEx.create_from_string(OF_FARMERS).search(method) else _town.ids
 	var is_of_sites := "sites" in method or method in ["get_progress", "get_stocks", "get_site_positions"]
 	var count := ceili(scale * (_town.sites.size() if is_of_sites else all.size()))
+	if method == "fire_many":
+		count = ceili(scale * VOLLEY)
 	match parameter.type:
 		TYPE_PACKED_INT64_ARRAY:
 			var site := func(at: int) -> int: return _town.sites[at % _town.sites.size()]
-			return all.slice(0, count) if parameter.name == "ids" else PackedInt64Array(range(count).map(site))
+			var agent := func(at: int) -> int: return all[mini(roundi(at / scale), all.size() - 1)]
+			return PackedInt64Array(range(count).map(agent if parameter.name == "ids" else site))
 		TYPE_PACKED_VECTOR3_ARRAY:
 			return _points(parameter.name, count)
 		TYPE_INT:

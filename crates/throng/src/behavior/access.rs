@@ -104,7 +104,8 @@ impl SiteAccess<'_> {
         let (cell, spot) = self.level.nearest_floor(point, 2.0, |_| true)?;
         let graph = &self.nav.networks[self.groups[body.group].graph].graph;
         if !graph.is_ready() {
-            return None;
+            // A route will tell, once the graph is mended.
+            return graph.is_built().then_some(spot);
         }
         let own = self.level.cell_at(body.position, steering.cell);
         let own = own.filter(|&own| steering.gait != Gait::Fall && graph.has(own.into()));

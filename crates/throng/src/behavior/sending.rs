@@ -8,8 +8,8 @@ use crate::spatial::AHEAD;
 use crate::time::per_tick;
 
 /// The work of a sixtieth of a second: the agents that an order reaches, or the places of a formation that are found.
-const AGENTS_BUDGET: usize = 6144;
-const PLACES_BUDGET: usize = 12_288;
+const AGENTS_BUDGET: usize = 4096;
+const PLACES_BUDGET: usize = 10_240;
 
 impl BehaviorContext<'_> {
     pub fn send(&mut self, ids: &[AgentId], destination: &Destination, order: Order) -> Result<(), Error> {

@@ -260,7 +260,7 @@ impl Graph {
 
     /// Whether it has been built once. It may have stale chunks.
     #[inline]
-    pub(super) fn is_built(&self) -> bool {
+    pub fn is_built(&self) -> bool {
         self.built == 2 * self.parts.len()
     }
 

@@ -117,6 +117,11 @@ impl World {
     fn decide_and_move(&mut self, workers: &Workers) -> [Duration; 2] {
         self.state.goals.index_targets();
         self.state.store.resting.index_presence();
+        // Bodies that have outgrown the grid's cells would each be searched for apart.
+        let movers = &self.state.store.movers;
+        if movers.grid.sorted() > ROWS_PER_PIECE && movers.grid.reach < motion::cell_side(&self.state.groups) {
+            self.sort_movers(workers);
+        }
         let lists_stragglers = self.surveys_congestion();
         let level = &self.level;
         let SavedState { settings, tick, groups, store, goals, nav, traffic, orders, combat, .. } = &mut self.state;

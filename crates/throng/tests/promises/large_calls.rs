@@ -79,7 +79,7 @@ fn no_arrival_is_reported_for_an_order_that_a_large_one_has_replaced() {
 #[test]
 fn a_large_order_to_a_point_that_moves_on_every_tick_reaches_everyone() {
     for is_formation in [false, true] {
-        let (mut yard, ids) = crowd(Map::open(512, 256), 2 * MANY / 3 * 2);
+        let (mut yard, ids) = crowd(Map::open(512, 256), 12_000);
         let point = |tick: usize| v(420.0 + 0.05 * tick as f32, 0.0, 128.0);
         for tick in 0..40 {
             let rows = Destination::Ranks(Formation::at(point(tick)));
@@ -88,10 +88,10 @@ fn a_large_order_to_a_point_that_moves_on_every_tick_reaches_everyone() {
         }
         let going = ids.iter().filter(|&&id| yard.agent(id).velocity.x > 1.0).count();
         assert!(going > ids.len() * if is_formation { 1 } else { 9 } / 10, "{going} are on their way");
-        steps(&mut yard.world, 12);
+        steps(&mut yard.world, 16);
         let places = goals(&yard.world, &ids);
         let center = places.iter().map(|place| place.unwrap().as_dvec3()).sum::<glam::DVec3>() / ids.len() as f64;
-        assert!(center.as_vec3().distance(point(39)) < 0.5, "{center}");
+        assert!(center.as_vec3().distance(point(39)) < 0.7, "{center}");
     }
 }
 
@@ -107,7 +107,7 @@ fn a_large_formation_has_a_free_place_for_each_and_survives_a_save_at_any_tick()
         saves.push((yard.world.tick(), yard.world.save(&[])));
         steps(&mut yard.world, 1);
     }
-    steps(&mut yard.world, 4);
+    steps(&mut yard.world, 6);
     let places = goals(&yard.world, &ids);
     assert!(places.iter().all(|place| map.cost_at(place.unwrap()) > 0));
     let distinct = BTreeSet::from_iter(places.iter().map(|place| (place.unwrap().xz() * 2.0).as_ivec2().to_array()));

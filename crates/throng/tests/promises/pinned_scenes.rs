@@ -14,11 +14,11 @@ use crate::variants;
 /// For each of [`SCENES`], the hash of its run and that of its last save. A change of the first needs a new
 /// `SIMULATION_VERSION`, and a change of the second alone a new version of the format.
 const PINNED: [Hashes; 5] = [
-    Hashes { run: 0x60d744bf1911a741, save: 0x2b21fa397fdffb35 }, // horde
-    Hashes { run: 0xaedec4fa6471025c, save: 0x0aa2248b2b9f3f00 }, // routes
-    Hashes { run: 0x129ce5a8f6bbcf4b, save: 0x7c447998a57de92f }, // colony
-    Hashes { run: 0xa080c89b15a3d13b, save: 0x9f284128263f41ed }, // battle
-    Hashes { run: 0x84326febfcca5478, save: 0x7bfb5ecf7b5df3d4 }, // flat
+    Hashes { run: 0xfeab80e61956a0af, save: 0xe7714e13b3ed54b4 }, // horde
+    Hashes { run: 0x6bd0a26040e0fb28, save: 0x1a99a12207916984 }, // routes
+    Hashes { run: 0x013c9c53b6088f33, save: 0xfb7a938f5c72ff15 }, // colony
+    Hashes { run: 0xe1d0ac62c7ccb5df, save: 0x80483489b655c820 }, // battle
+    Hashes { run: 0x1151c09f4d5ddee7, save: 0x31b7596e2e86a849 }, // flat
 ];
 
 /// Each scene, and what must happen in it.

@@ -24,6 +24,7 @@ impl ThrongLevelND {
     }
 
     /// Reads the scene now and bakes it in the background. The old bake stays in use until [signal bake_finished].
+    /// The navigation of the world's groups is built in the background too.
     /// What can be refused up front is, with the errors of [method bake] and no signal.
     #[func(gd_self)]
     pub(crate) fn bake_async(this: Gd<Self>) -> Code {

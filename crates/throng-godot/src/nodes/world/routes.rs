@@ -15,7 +15,7 @@ impl ThrongWorldND {
     ///
     /// [param radius] is the size of the goal: an agent has arrived when it touches that edge. [param flags] combines
     /// the [code]MOVE[/code] constants. While routes are waited for, a higher [param priority] (from
-    /// -128 to 127) goes first.
+    /// -128 to 127) goes first. An order for more than 8,192 agents reaches them over the next ticks.
     #[func]
     fn move_to(
         &mut self,

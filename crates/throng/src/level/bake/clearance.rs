@@ -8,7 +8,7 @@ use super::floors::changed;
 use super::vicinity::Vicinity;
 use crate::level::Level;
 use crate::level::chunk::{Border, Floor, MAX_RUN};
-use crate::level::frame::{SIDE, WAYS, local, offset};
+use crate::level::frame::{COLUMNS, SIDE, WAYS, local, offset};
 
 /// How many columns away a change of spans can change a floor: a run, after a link and the removal of a floor.
 pub(super) const REACH: i32 = MAX_RUN as i32 + 2;
@@ -21,15 +21,17 @@ pub(super) fn runs(level: &Level, chunk: u32) -> Arc<[Floor]> {
     near_walls(level, chunk, |vicinity, floors| {
         for (way, step) in WAYS.into_iter().enumerate() {
             // In this order, a floor's neighbour along `way` is done before it.
-            let visit = |(column, index): (usize, usize)| {
-                let (floor, next) = (&floors[index], offset(column) + step);
-                let run = match floor.links[way].as_step().filter(|_| next & (SIDE - 1) == next) {
-                    Some(layer) => MAX_RUN.min(floors[spans.range(local(next)).start + layer].run(way) + 1),
-                    None => walk(vicinity, (offset(column), floor), way),
-                };
-                floors[index].runs = floor.runs & !(u16::from(MAX_RUN) << (way * 4)) | u16::from(run) << (way * 4);
-            };
-            if way % 2 == 0 { spans.places().for_each(visit) } else { spans.places().rev().for_each(visit) }
+            for place in 0..COLUMNS {
+                let column = if way % 2 == 0 { place } else { COLUMNS - 1 - place };
+                for index in spans.range(column) {
+                    let (floor, next) = (&floors[index], offset(column) + step);
+                    let run = match floor.links[way].as_step().filter(|_| next & (SIDE - 1) == next) {
+                        Some(layer) => MAX_RUN.min(floors[spans.range(local(next)).start + layer].run(way) + 1),
+                        None => walk(vicinity, (offset(column), floor), way),
+                    };
+                    floors[index].runs = floor.runs & !(u16::from(MAX_RUN) << (way * 4)) | u16::from(run) << (way * 4);
+                }
+            }
         }
     })
 }
@@ -131,7 +133,7 @@ impl Row {
 fn near_walls(level: &Level, chunk: u32, change: impl FnOnce(&Vicinity, &mut [Floor])) -> Arc<[Floor]> {
     changed(level, chunk, |vicinity, floors| {
         let touches = |floor: &Floor| floor.usable() && floor.links.contains(&Border::WALL);
-        if floors.iter().any(touches) || vicinity.floors().any(touches) {
+        if floors.iter().any(Floor::usable) && (floors.iter().any(touches) || vicinity.has_floor(touches)) {
             change(vicinity, floors);
         }
     })

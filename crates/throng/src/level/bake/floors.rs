@@ -17,7 +17,7 @@ const LEVEL: f32 = 0.04;
 pub(super) fn find(level: &Level, chunk: u32) -> Arc<[Floor]> {
     let (spans, frame) = (&level.chunks[chunk as usize].spans, &level.frame);
     let (zones, corner) = (Vec::from_iter(level.zones_in(chunk).cloned()), frame.corner(chunk));
-    let floor = |(column, index): (usize, usize)| {
+    let floor = |column: usize, index: usize| {
         let span = spans.items[index];
         let above = spans.items[..spans.range(column).end].get(index + 1);
         let room = above.map_or(f32::INFINITY, |above| above.bottom - span.top);
@@ -37,7 +37,9 @@ pub(super) fn find(level: &Level, chunk: u32) -> Arc<[Floor]> {
         floor
     };
     let mut floors = Vec::with_capacity(spans.items.len());
-    spans.places().for_each(|place| floors.push(floor(place)));
+    for column in 0..COLUMNS {
+        floors.extend(spans.range(column).map(|index| floor(column, index)));
+    }
     floors.into()
 }
 

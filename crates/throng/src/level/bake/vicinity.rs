@@ -50,7 +50,10 @@ impl<'a> Vicinity<'a> {
         Some((next, &part.floors[part.starts[local(next)] as usize + layer]))
     }
 
-    pub fn floors(&self) -> impl Iterator<Item = &'a Floor> {
-        self.0.iter().flat_map(|part| part.floors)
+    /// Whether any of its floors passes `test`. Chunks that share their floors are looked at once.
+    pub fn has_floor(&self, test: impl Fn(&Floor) -> bool) -> bool {
+        let is_new =
+            |place: usize| self.0[..place].iter().all(|other| !std::ptr::eq(other.floors, self.0[place].floors));
+        (0..self.0.len()).any(|place| is_new(place) && self.0[place].floors.iter().any(&test))
     }
 }

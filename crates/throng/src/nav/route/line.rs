@@ -1,15 +1,20 @@
 //! Straight lines over floors: whether a body can walk one, and what it costs.
 
-use glam::{Vec2, Vec3};
+use glam::{IVec2, Vec2, Vec3};
+use smallvec::SmallVec;
 
 use super::sheets::Verdict;
 use super::{Bend, Corner, Leg, Point, Route};
 use crate::level::{Area, Cell, Crossing, Level};
-use crate::math::lift;
+use crate::math::{floor, lift};
 use crate::nav::{Congestion, Graph};
 
 /// A route keeps its middle at least this share of a cell from where the body does not fit, and at most that.
 const MARGINS: [f32; 2] = [0.05, 0.49];
+
+/// A line of this many cells is long, and its pieces have at least this many.
+pub(super) const LONG: f32 = 64.0;
+const PIECE: f32 = 20.0;
 
 /// A level as one body finds it.
 #[derive(Clone, Copy)]
@@ -76,8 +81,41 @@ impl<'a> Ground<'a> {
                 Some(Walk { end: to.cell, cost: f32::from(cost) * from.at.distance(to.at), squeezes: 0 })
             }
             Verdict::Shut => None,
-            Verdict::Unsure => self.walk::<false>(from.cell, from.at, to.at).filter(|walk| walk.end == to.cell),
+            Verdict::Unsure => self.walk_where_unsure(from.cell, from.at, to.at).filter(|walk| walk.end == to.cell),
         }
+    }
+
+    /// Like [`Self::walk`]. A long line is cut into pieces, and those over plain ground are not walked.
+    pub(super) fn walk_where_unsure(&self, start: Cell, from: Vec2, to: Vec2) -> Option<Walk> {
+        let length = from.distance(to);
+        if length < LONG {
+            return self.walk::<false>(start, from, to);
+        }
+        let pieces = (length / PIECE) as usize;
+        let point = |joint: usize| if joint == pieces { to } else { from.lerp(to, joint as f32 / pieces as f32) };
+        let mut costs = SmallVec::<[Option<u8>; 64]>::new();
+        for piece in 0..pieces {
+            costs.push(match self.sweep(point(piece), point(piece + 1)) {
+                Verdict::Plain(cost) => Some(cost),
+                Verdict::Shut => return None,
+                Verdict::Unsure => None,
+            });
+        }
+        let mut whole = Walk { end: start, cost: 0.0, squeezes: 0 };
+        let mut joint = 0;
+        for alike in costs.chunk_by(|a, b| a == b) {
+            let (from, to) = (point(joint), point(joint + alike.len()));
+            let part = match alike[0] {
+                Some(cost) => {
+                    let end = self.level.floors_in(IVec2::new(floor(to.x), floor(to.y))).next()?.0;
+                    Walk { end, cost: f32::from(cost) * from.distance(to), squeezes: 0 }
+                }
+                None => self.walk::<false>(whole.end, from, to)?,
+            };
+            whole = Walk { end: part.end, cost: whole.cost + part.cost, squeezes: whole.squeezes + part.squeezes };
+            joint += alike.len();
+        }
+        Some(whole)
     }
 
     /// The straight walk between two points, if no floor on it costs more than the dearer of `floors`.

@@ -19,11 +19,11 @@ use crate::time::Tick;
 /// Work is counted in steps of a search. These are the steps that other things count as: any request, starting a
 /// search, solving a chunk's table, and finding the nearest floor that can be reached.
 const REQUEST: usize = 10;
-const SEARCH: usize = 40;
+const SEARCH: usize = 70;
 pub(crate) const TABLE: usize = 200;
 const NEAREST: usize = 600;
 /// Following or straightening this many cells of a way counts as one step.
-const CELLS: usize = 5;
+const CELLS: usize = 4;
 /// The most steps of a search that joins or leaves a known route.
 const LOCAL: usize = 2000;
 /// An imperfect search sees costs up to this many times its bound too high. Along a way most of that evens out.

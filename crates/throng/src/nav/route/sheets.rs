@@ -4,6 +4,7 @@
 use glam::{IVec2, Vec2, Vec2Swizzles};
 
 use super::Ground;
+use super::line::LONG;
 use crate::level::{COLUMNS, Level, SIDE, WAYS, offset};
 use crate::math::floor;
 use crate::nav::Graph;
@@ -75,6 +76,8 @@ impl Ground<'_> {
         let slope = line.x / line.y.max(1e-6);
         let half = self.margin * line.length() / line.x.abs();
         let (mut cost, mut is_plain) = (0, true);
+        // The pieces of a long line are swept again.
+        let is_long = line.length() >= LONG;
         // Where the band enters a row and where it leaves it, in fixed point.
         let fixed = |cells: f32| (f64::from(cells) * f64::from(1 << FRACTION)) as i64;
         let [enters, leaves] =
@@ -93,6 +96,9 @@ impl Ground<'_> {
                     return if ends.into_iter().any(is_beside) { Verdict::Unsure } else { Verdict::Shut };
                 }
                 is_plain &= marks == 0 && (cost == 0 || cost == sheet.cost);
+                if is_long && !is_plain {
+                    return Verdict::Unsure;
+                }
                 cost = sheet.cost;
             }
         }
@@ -111,23 +117,30 @@ mod tests {
 
     #[test]
     fn a_verdict_agrees_with_the_walk() {
-        const SIZE: u32 = 70;
+        let [plain, shut, _] = compare_verdicts(70, 120);
+        assert!(plain > 2000 && shut > 2000, "{plain} and {shut}");
+        let [.., pieced] = compare_verdicts(200, 1500);
+        assert!(pieced > 500, "{pieced}");
+    }
+
+    /// On a grid with three odd cells in `rarity`. Returns how many lines were plain, shut, and walked in pieces.
+    fn compare_verdicts(size: u32, rarity: u64) -> [u32; 3] {
         let dice = |number: u32, what: u64| Random::new(3, Purpose::Whim, number.into(), what);
-        let cost = |cell: u32| match dice(cell, 0).below(120) {
+        let cost = |cell: u32| match dice(cell, 0).below(rarity) {
             0 | 1 => 0,
             2 => 3,
             _ => 1,
         };
-        let costs = (0..SIZE * SIZE).map(cost).collect();
-        let grid = Grid { origin: Vec2::ZERO, cell_size: 1.0, size: IVec2::splat(SIZE as i32), costs };
+        let costs = (0..size * size).map(cost).collect();
+        let grid = Grid { origin: Vec2::ZERO, cell_size: 1.0, size: IVec2::splat(size as i32), costs };
         let level = Level::flat(&grid, &Geometry::default()).unwrap();
         let mut graph = Graph::new(Class::new(&GroupSettings::default(), &level), &level, SimdLevel::best());
         graph.build(&level, usize::MAX, &Spares::default(), &Workers::inline());
         let ground = Ground::new(&level, &graph, 0.4);
-        let (mut plain, mut shut) = (0, 0);
+        let (mut plain, mut shut, mut pieced) = (0, 0, 0);
         for line in 0..20_000 {
             // Every second line goes between the middles of cells.
-            let part = |what| match dice(line, what).below(u64::from(SIZE) * 64) as f32 / 64.0 {
+            let part = |what| match dice(line, what).below(u64::from(size) * 64) as f32 / 64.0 {
                 part if line % 2 == 0 => part.floor() + 0.5,
                 part => part + 0.003,
             };
@@ -147,9 +160,18 @@ mod tests {
                     let wider = Ground::new(&level, &graph, 0.45);
                     assert!(wider.walk::<true>(start, from, to).is_none(), "{from} to {to} is open");
                 }
-                Verdict::Unsure => {}
+                Verdict::Unsure => {
+                    if let Some(pieces) = ground.walk_where_unsure(start, from, to) {
+                        pieced += u32::from(from.distance(to) >= LONG);
+                        let walk = walk.unwrap_or_else(|| panic!("{from} to {to} is shut"));
+                        assert!(pieces.end == walk.end && (pieces.cost - walk.cost).abs() < 0.02);
+                    } else {
+                        let wider = Ground::new(&level, &graph, 0.45);
+                        assert!(wider.walk::<true>(start, from, to).is_none(), "{from} to {to} is open");
+                    }
+                }
             }
         }
-        assert!(plain > 2000 && shut > 2000, "{plain} and {shut}");
+        [plain, shut, pieced]
     }
 }
