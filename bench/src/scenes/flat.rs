@@ -75,7 +75,7 @@ fn script(script: &mut Script, tick: u64) {
         470 => script.send(script.every("ghosts", 3), Destination::Point(at(80.0, 8.0)), plain),
         540 => script.apply(cells(at(44.5, 30.5), at(44.5, 34.5), 2)),
         580 => script.spawn("swarm", script.floors(300)),
-        700 => script.apply(Command::Coarsen),
+        720 => script.apply(Command::Coarsen),
         760 => script.apply(Command::SetLevel(None)),
         780 => {
             let rows = Destination::Formation { center: at(70.0, 30.0), columns: 10, spacing: 0.0 };

@@ -38,7 +38,7 @@ const NAMED := {
 	"size": Vector3(100, 10, 100),
 }
 ## The projectiles that are fired in one call.
-const VOLLEY := 20_000
+const VOLLEY := 10_000
 ## Properties that choose how the benchmark itself runs.
 const KEPT: PackedStringArray = ["auto_step", "background_ticks", "phase_time_limit", "threads"]
 

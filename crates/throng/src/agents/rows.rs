@@ -6,7 +6,6 @@ use glam::Vec3;
 use super::{Body, Flags, Gait, Kinematics, NavCache, SteeringState};
 use crate::id::{GoalId, GroupId};
 use crate::intent::{Intent, Status};
-use crate::level::{Frame, local};
 use crate::math::{Direction, heading_of, heading_to_vector};
 
 /// Sixteen floats and two other words, six numbers of 16 bits, and 28 bytes.
@@ -18,23 +17,26 @@ fn differ(words: &mut [u32; 18]) {
     [(3, 8), (4, 9), (5, 10), (6, 13), (7, 15)].into_iter().for_each(|(own, other)| words[own] ^= words[other]);
 }
 
-/// What the durable part has of a living agent, and its row leaves out.
+/// What the durable part and the level tell of a living agent, and its row leaves out.
 #[derive(Clone, Copy)]
 pub(crate) struct Known {
     pub position: Vec3,
     pub slot: u32,
     pub heading: u8,
+    /// The lowest floor of its column.
+    pub cell: u32,
 }
 
-/// Facing is close to the heading, and on most ground a cell's number is its column's. Doing this twice undoes it.
-fn differ_from_known(words: &mut [u32; 18], known: Known, frame: &Frame) {
+/// Facing is close to the heading, and most agents are on the lowest floor. Doing this twice undoes it.
+fn differ_from_known(words: &mut [u32; 18], known: Known) {
     let facing = heading_to_vector(known.heading);
     words[13] ^= facing.x.to_bits();
     words[15] ^= facing.z.to_bits();
-    words[17] ^= local(frame.column(known.position)) as u32;
+    words[17] ^= known.cell;
 }
 
-pub(crate) fn row_to_bytes(body: &Body, steering: &SteeringState, frame: &Frame) -> [u8; ROW_BYTES] {
+/// `cell` is that of [`Known`].
+pub(crate) fn row_to_bytes(body: &Body, steering: &SteeringState, cell: u32) -> [u8; ROW_BYTES] {
     let (position, slot) = if body.flags.has(Flags::GONE) { (body.position, steering.slot) } else { (Vec3::ZERO, 0) };
     let mut words = [0; 18];
     words[..8].copy_from_slice(bytemuck::cast_slice(Body { position, ..*body }.floats()));
@@ -43,7 +45,7 @@ pub(crate) fn row_to_bytes(body: &Body, steering: &SteeringState, frame: &Frame)
     differ(&mut words);
     if !body.flags.has(Flags::GONE) {
         let heading = heading_of(steering.kinematics.facing);
-        differ_from_known(&mut words, Known { position: body.position, slot: steering.slot, heading }, frame);
+        differ_from_known(&mut words, Known { position: body.position, slot: steering.slot, heading, cell });
     }
     let halves = [body.group.0, body.order.0, body.flags.0, steering.goal.0, steering.think, steering.stall];
     let NavCache { shape, runs, direction, bits } = steering.nav_cache;
@@ -64,7 +66,6 @@ pub(crate) fn row_to_bytes(body: &Body, steering: &SteeringState, frame: &Frame)
 /// `known` is called if the row is a living agent's.
 pub(crate) fn row_from_bytes(
     bytes: &[u8; ROW_BYTES],
-    frame: &Frame,
     known: impl FnOnce() -> Option<Known>,
 ) -> Option<(Body, SteeringState)> {
     fn take<const COUNT: usize>(rest: &mut &[u8]) -> [u8; COUNT] {
@@ -75,7 +76,7 @@ pub(crate) fn row_from_bytes(
     let [group, order, flags, goal, think, stall] = std::array::from_fn(|_| u16::from_le_bytes(take(rest)));
     if !Flags(flags).has(Flags::GONE) {
         let known = known()?;
-        differ_from_known(&mut words, known, frame);
+        differ_from_known(&mut words, known);
         words[..3].copy_from_slice(&known.position.to_array().map(f32::to_bits));
         words[16] = known.slot;
     }

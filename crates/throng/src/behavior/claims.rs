@@ -77,6 +77,10 @@ impl BehaviorContext<'_> {
         }
         self.prefetch_holders(id);
         while let Some(&holder) = self.sites.get(id).and_then(|site| site.holders.get(keep..)?.last()) {
+            let later = self.sites.get(id).and_then(|site| site.holders.iter().nth_back(AHEAD));
+            if let Some(slot) = later.and_then(|&holder| self.store.slots.find(holder)) {
+                self.prefetch(slot);
+            }
             let Some(slot) = self.store.slots.find(holder) else {
                 self.sites.release(id, holder);
                 continue;

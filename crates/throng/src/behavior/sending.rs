@@ -20,7 +20,7 @@ impl BehaviorContext<'_> {
             self.orders.backlog.add(dispatch, &slots);
             return Ok(());
         }
-        dispatch.arrange(self.level, usize::MAX);
+        dispatch.finish_arranging(self.level);
         self.orders.moves.reserve(self.store.slots.len());
         self.for_slots(&slots, |context, place, slot| {
             context.orders.backlog.withdraw(slot);

@@ -32,6 +32,11 @@ impl Level {
         Some(Cell { column, chunk: self.frame.chunk(column)?, index })
     }
 
+    /// The number of the lowest floor in the column of `position`, or of the next column's if it has none.
+    pub(crate) fn first_cell(&self, position: Vec3) -> u32 {
+        self.floor_in(self.frame.column(position), 0).map_or(0, |cell| cell.index)
+    }
+
     /// Whether `cell` is a floor of its column, usable or not.
     pub(crate) fn has_floor(&self, cell: Cell) -> bool {
         if self.frame.chunk(cell.column) != Some(cell.chunk) {

@@ -4,7 +4,7 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::agents::{Body, Flags, Gait, GroupSettings, NavCache, SteeringState};
-use crate::level::Frame;
+use crate::level::Level;
 use crate::math::{Direction, heading_of, heading_to_vector};
 
 /// Speeds are rounded to about this many steps of an agent's top speed, and positions to this many of its radius.
@@ -25,10 +25,11 @@ fn rounded(vector: Vec3, step: f32) -> Vec3 {
 }
 
 /// The agent keeps to its column, and so to its side of every wall.
-pub(crate) fn coarsen(frame: &Frame, group: &GroupSettings, body: &mut Body, steering: &mut SteeringState) {
+pub(crate) fn coarsen(level: &Level, group: &GroupSettings, body: &mut Body, steering: &mut SteeringState) {
     if body.flags.has(Flags::GONE | Flags::CARRIED) {
         return;
     }
+    let frame = &level.frame;
     let position = rounded(body.position, step_for(group.radius / POSITION_STEPS)).with_y(body.position.y);
     let is_inside = |shift: f32| frame.column(position + shift * frame.cell) == frame.column(body.position);
     if is_inside(-0.01) && is_inside(0.01) {
@@ -42,16 +43,14 @@ pub(crate) fn coarsen(frame: &Frame, group: &GroupSettings, body: &mut Body, ste
     let (drift, push) = (rounded(drift, 4.0 * step), rounded(push, 4.0 * step));
     own.jostle = [0, 1].map(|axis| drift[axis].to_bits() & 0xffff_0000 | push[axis].to_bits() >> 16);
 
-    if own.facing.y == 0.0 {
-        own.facing = heading_to_vector(heading_of(own.facing));
-        if body.wish != Vec2::ZERO {
-            // The way that it wants to go is kept where that is not the way that it faces.
-            let is_along = body.wish.dot(own.facing.xz()) > 0.95;
-            body.wish = if is_along { own.facing.xz() } else { rounded(body.wish.extend(0.0), 1.0 / 16.0).xy() };
-        }
+    own.facing = if own.facing.y == 0.0 {
+        heading_to_vector(heading_of(own.facing))
     } else {
-        own.facing = rounded(own.facing, 1.0 / FACING_STEPS);
-        body.wish = rounded(body.wish.extend(0.0), 1.0 / 16.0).xy();
+        rounded(own.facing, 1.0 / FACING_STEPS)
+    };
+    // It works out where it wants to go with each steering.
+    if body.wish != Vec2::ZERO {
+        body.wish = own.facing.xz();
     }
     steering.last_facing = Direction::new(own.facing);
     steering.nav_cache = NavCache::default();
@@ -62,6 +61,6 @@ pub(crate) fn coarsen(frame: &Frame, group: &GroupSettings, body: &mut Body, ste
         steering.mark = [0; 3];
     }
     if !matches!(steering.gait, Gait::Walk | Gait::Climb) {
-        steering.cell = crate::level::local(frame.column(body.position)) as u32;
+        steering.cell = level.first_cell(body.position);
     }
 }

@@ -1,18 +1,18 @@
 //! Walking: from floor to floor by their links.
 
-use glam::{BVec2, Vec2, Vec3Swizzles};
+use glam::{Vec2, Vec3Swizzles};
 
 use super::Scene;
 use super::block::State;
 use super::slide::slide;
 use super::travel::Mover;
 use crate::agents::{Flags, Gait, Group};
-use crate::level::{Border, Cell, Floor, local};
+use crate::level::{Border, Cell, Crossing, Floor};
 use crate::math::lift;
 use crate::nav::Flow;
 
-/// A move of this many cells is long, and is taken in legs of at least as many.
-const LEG: f32 = 6.0;
+/// A move of this many cells is long.
+const LONG: f32 = 4.0;
 
 /// Where a walker is during a move.
 #[derive(Clone, Copy)]
@@ -38,42 +38,36 @@ pub(super) fn round_corner(scene: &Scene, group: &Group, cell: Cell, [x, z]: [us
     Some((level.floor(passed), level.step(passed, z)?.index))
 }
 
-pub(super) fn walk(scene: &Scene, mover: &mut Mover, cell: Cell, delta: Vec2) {
-    if delta.abs().max_element() * scene.level.frame.scale < LEG {
-        walk_cell_by_cell(scene, mover, cell, delta);
-    } else {
-        rush(scene, mover, cell, delta);
-    }
-}
-
-/// A long move, in legs. One over open ground is taken in a single leap.
+/// Takes a walker along the first part of a long move, as far as its floors can be stepped off every way. Returns its
+/// floor, and the rest of the move.
 #[inline(never)]
-fn rush(scene: &Scene, mover: &mut Mover, mut cell: Cell, delta: Vec2) {
-    let (level, graph) = (scene.level, &scene.nav.networks[mover.group.graph].graph);
-    let legs = (delta.abs().max_element() * level.frame.scale / LEG) as u32;
-    let mut leg = delta / legs as f32;
-    for _ in 0..legs {
-        let end = mover.position + lift(leg, 0.0);
-        let column = level.frame.column(end);
-        // With a cell to spare, so that it never ends against a wall.
-        let [low, high] = [cell.column.min(column) - 1, cell.column.max(column) + 1];
-        let is_open = graph.is_ready() && graph.is_open_between(level, low, high);
-        if let Some(reached) = level.cell_at(end, local(column) as u32).filter(|_| is_open) {
-            mover.steering.cell = reached.index;
-            mover.position = level.on_floor(reached, end);
-        } else {
-            leg = Vec2::select(walk_cell_by_cell(scene, mover, cell, leg), Vec2::ZERO, leg);
+fn rush(scene: &Scene, mover: &mut Mover, start: Cell, delta: Vec2) -> (Cell, Vec2) {
+    let (level, from) = (scene.level, mover.position);
+    let needed = scene.nav.networks[mover.group.graph].graph.class.height;
+    let mut crossing = Crossing::new(level.frame.flat(from), level.frame.flat(from + lift(delta, 0.0)));
+    let (mut cell, mut floor, mut entered) = (start, level.floor(start), 0.0);
+    let mut reached = (start, 0.0);
+    while floor.steps_every_way() && floor.headroom >= needed {
+        let Some((way, left)) = crossing.next() else { break };
+        // It stops only well within a column, where rounding cannot put it in another.
+        if (left - entered) * delta.abs().max_element() > 0.25 * level.frame.cell {
+            reached = (cell, 0.5 * (entered + left));
         }
-        match level.cell_at(mover.position, mover.steering.cell) {
-            Some(reached) if mover.steering.gait == Gait::Walk && leg != Vec2::ZERO => cell = reached,
-            _ => return,
-        }
+        let Some(next) = level.step(cell, way) else { break };
+        (cell, floor, entered) = (next, level.floor(next), left);
     }
+    let (cell, share) = reached;
+    let position = from + lift(delta * share, 0.0);
+    if level.frame.column(position) != cell.column {
+        return (start, delta);
+    }
+    mover.position = position;
+    (cell, delta * (1.0 - share))
 }
 
-/// Returns along which axes it was stopped.
-#[inline(always)]
-fn walk_cell_by_cell(scene: &Scene, mover: &mut Mover, cell: Cell, delta: Vec2) -> BVec2 {
+pub(super) fn walk(scene: &Scene, mover: &mut Mover, cell: Cell, delta: Vec2) {
+    let is_long = delta.abs().max_element() * scene.level.frame.scale >= LONG;
+    let (cell, delta) = if is_long { rush(scene, mover, cell, delta) } else { (cell, delta) };
     let (level, group, knocked) = (scene.level, mover.group, mover.has(Flags::KNOCKED));
     let may_drop = knocked || mover.has(State::flow(Flow::EDGE));
     let mut footing = Footing { cell, airborne: false };
@@ -99,5 +93,4 @@ fn walk_cell_by_cell(scene: &Scene, mover: &mut Mover, cell: Cell, delta: Vec2) 
         mover.steering.cell = footing.cell.index;
         mover.position = level.on_floor(footing.cell, mover.position);
     }
-    stopped
 }

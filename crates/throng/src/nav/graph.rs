@@ -15,6 +15,7 @@ use super::islands::Islands;
 use super::passages::Passage;
 use super::patch::{Footing, NONE, Patch, cells};
 use super::route::{Sheet, Table};
+use super::stored_sector::StoredSector;
 use crate::agents::{Gait, GroupSettings, Movement, SteeringState};
 use crate::level::{COLUMNS, Level, SIDE};
 use crate::math::{Bounds, SimdLevel};
@@ -27,6 +28,7 @@ const WALL_TOLL: f32 = 0.5;
 const TIGHT_TOLL: f32 = 2.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(from = "StoredSector", into = "StoredSector")]
 pub(super) struct Sector {
     pub chunk: u32,
     /// Its nodes; none if the id is free.
@@ -39,7 +41,7 @@ pub(super) struct Sector {
     pub portals: Vec<Portal>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Portal {
     pub from: u32,
     pub bounds: Bounds,
@@ -278,13 +280,19 @@ impl Graph {
     /// Whether the box between two columns is all one open floor of one cost. It looks only at whole chunks.
     #[inline]
     pub fn is_open_between(&self, level: &Level, from: IVec2, to: IVec2) -> bool {
+        self.open_cost_between(level, from, to).is_some()
+    }
+
+    /// That cost.
+    #[inline]
+    pub fn open_cost_between(&self, level: &Level, from: IVec2, to: IVec2) -> Option<f32> {
         let (low, high) = (from.min(to) >> 4_i32, from.max(to) >> 4_i32);
         let cost = |x: i32, z: i32| {
             let parts = &self.parts[level.frame.chunk(IVec2::new(x, z) * SIDE)? as usize];
             parts.open.then(|| self.sectors[parts.ids[0] as usize].cost)
         };
         let first = cost(low.x, low.y);
-        first.is_some() && (low.y..high.y + 1).all(|z| (low.x..high.x + 1).all(|x| cost(x, z) == first))
+        first.filter(|_| (low.y..high.y + 1).all(|z| (low.x..high.x + 1).all(|x| cost(x, z) == first)))
     }
 
     /// The node that an agent with its feet at `position` is on, unless it is falling or outside the level.

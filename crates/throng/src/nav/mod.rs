@@ -28,6 +28,7 @@ mod shelf;
 mod siblings;
 mod sides;
 mod solver;
+mod stored_sector;
 mod target_trees;
 mod tile;
 mod validate;

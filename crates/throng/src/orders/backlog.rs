@@ -54,10 +54,6 @@ impl Dispatch {
             Waypoints::Patrol(..) => None,
         }
     }
-
-    fn is_forming(&self) -> bool {
-        matches!(self.waypoints, Waypoints::Forming(..))
-    }
 }
 
 impl Backlog {
@@ -205,7 +201,7 @@ impl Backlog {
     pub fn arrange_for(&mut self, level: &Level, slot: u32) {
         for share in self.shares.get(slot as usize).into_iter().flatten() {
             if let Some(batch) = self.batches.get_mut(&share.batch) {
-                batch.dispatch.arrange(level, usize::MAX);
+                batch.dispatch.finish_arranging(level);
             }
         }
     }

@@ -62,6 +62,17 @@ pub(super) struct Arrangement {
     /// Their numbers: those that may yet be taken with the best first, and those that are.
     frontier: BinaryHeap<Reverse<(Precedence, u32)>>,
     taken: Vec<u32>,
+    stage: Stage,
+}
+
+/// What an arrangement does next.
+#[derive(Clone, Serialize, Deserialize)]
+enum Stage {
+    Search,
+    SortPlaces,
+    SortAgents,
+    /// With the agents, the foremost first.
+    Deal(Vec<u32>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -81,16 +92,35 @@ impl Arrangement {
     ) -> Self {
         let size = IVec2::new(columns as i32, starts.len().div_ceil(columns) as i32);
         let (found, seen, frontier, taken) = Default::default();
-        Self { class, starts, center, forward, size, spacing, found, seen, frontier, taken }
+        Self { class, starts, center, forward, size, spacing, found, seen, frontier, taken, stage: Stage::Search }
     }
 
-    pub fn is_begun(&self) -> bool {
-        !self.found.is_empty()
+    /// Does the next piece of its work, in which it takes up to `most` places. After the last it returns each agent's.
+    pub fn advance(&mut self, level: &Level, most: usize) -> Option<Vec<Vec3>> {
+        match &mut self.stage {
+            Stage::Search => {
+                if self.search(level, most) {
+                    self.stage = Stage::SortPlaces;
+                }
+            }
+            Stage::SortPlaces => {
+                self.found = self.taken.drain(..).map(|number| self.found[number as usize]).collect();
+                self.found.sort_unstable_by_key(|(place, _)| (i64::from(place.y) << 32) + i64::from(place.x));
+                (self.seen, self.frontier) = Default::default();
+                self.stage = Stage::SortAgents;
+            }
+            Stage::SortAgents => self.stage = Stage::Deal(foremost_first(&self.starts, self.forward)),
+            Stage::Deal(agents) => {
+                let rows = self.found.chunk_by(|a, b| a.0.y == b.0.y).map(|row| row.iter().map(|place| place.1));
+                return Some(deal(&self.starts, agents, self.forward, rows, self.center));
+            }
+        }
+        None
     }
 
-    /// Takes up to `most` more places. Returns whether it has all that it wants, or all that there are.
-    pub fn advance(&mut self, level: &Level, most: usize) -> bool {
-        if !self.is_begun() {
+    /// Returns whether it has all the places that it wants, or all that there are.
+    fn search(&mut self, level: &Level, most: usize) -> bool {
+        if self.found.is_empty() {
             for near in 0..9 {
                 self.offer(level, IVec2::new(near % 3, near / 3) - 1, self.center);
             }
@@ -130,20 +160,14 @@ impl Arrangement {
         self.found.push((place, position));
     }
 
-    /// Each agent's place.
-    pub fn deal(&self) -> Vec<Vec3> {
-        let mut places = Vec::from_iter(self.taken.iter().map(|&number| self.found[number as usize]));
-        places.sort_unstable_by_key(|(place, _)| (i64::from(place.y) << 32) + i64::from(place.x));
-        let rows = places.chunk_by(|a, b| a.0.y == b.0.y).map(|row| row.iter().map(|&(_, position)| position));
-        deal(&self.starts, self.forward, rows, self.center)
-    }
-
     /// Whether it can go on for `agents` of them.
     pub fn is_possible(&self, agents: usize) -> bool {
         const MOST: i32 = 1 << 26;
         let is_near = |place: IVec2| place.cmpgt(IVec2::splat(-MOST)).all() && place.max_element() < MOST;
         let mut numbers = self.frontier.iter().map(|entry| &entry.0.1).chain(&self.taken);
+        let ranked = if let Stage::Deal(ranked) = &self.stage { &ranked[..] } else { &[] };
         self.starts.len() == agents
+            && ranked.iter().all(|&agent| (agent as usize) < agents)
             && self.taken.len() <= agents
             && self.class.is_none_or(|class| class.width > 0)
             && is_position(self.center)
@@ -171,30 +195,37 @@ pub(super) fn deal_again(starts: &[Vec3], forward: Vec2, mut places: Vec<Vec3>, 
         row.sort_by(|a, b| facing.perp_dot(a.xz()).total_cmp(&facing.perp_dot(b.xz())));
         row.iter().copied()
     });
-    deal(starts, forward, rows, Vec3::ZERO)
+    deal(starts, &mut foremost_first(starts, forward), forward, rows, Vec3::ZERO)
 }
 
-/// The foremost agents take the front row, each on its own side, so that few paths cross. Any left over get `spare`.
+/// A number that rises with how far `point` lies along `axis`.
+fn rank_along(axis: Vec2, point: Vec3) -> u32 {
+    let bits = point.xz().dot(axis).to_bits();
+    if bits >> 31 == 0 { bits | 1 << 31 } else { !bits }
+}
+
+fn foremost_first(starts: &[Vec3], forward: Vec2) -> Vec<u32> {
+    let ranked = |(agent, &start): (u64, &Vec3)| u64::from(rank_along(-forward, start)) << 32 | agent;
+    let mut ranks = Vec::from_iter((0..).zip(starts).map(ranked));
+    ranks.sort_unstable();
+    ranks.into_iter().map(|rank| rank as u32).collect()
+}
+
+/// The first of `agents` take the front row, each on its own side, so that few paths cross. Any left over get `spare`.
 fn deal(
     starts: &[Vec3],
+    mut agents: &mut [u32],
     forward: Vec2,
     rows: impl Iterator<Item: ExactSizeIterator<Item = Vec3>>,
     spare: Vec3,
 ) -> Vec<Vec3> {
-    // Numbers in the order of `total_cmp`.
-    let along = |axis: Vec2| {
-        move |&agent: &usize| {
-            let bits = starts[agent].xz().dot(axis).to_bits();
-            if bits >> 31 == 0 { bits | 1 << 31 } else { !bits }
-        }
-    };
-    let mut order = Vec::from_iter(0..starts.len());
-    order.sort_by_cached_key(along(-forward));
-    let (mut given, mut left) = (vec![spare; starts.len()], &mut order[..]);
+    let mut given = vec![spare; starts.len()];
     for row in rows {
-        let agents = left.split_off_mut(..row.len()).unwrap_or_default();
-        agents.sort_by_cached_key(along(forward.perp()));
-        agents.iter().zip(row).for_each(|(&agent, position)| given[agent] = position);
+        let own = agents.split_off_mut(..row.len()).unwrap_or_default();
+        own.sort_by_cached_key(|&agent| rank_along(forward.perp(), starts[agent as usize]));
+        for (&agent, position) in own.iter().zip(row) {
+            given[agent as usize] = position;
+        }
     }
     given
 }

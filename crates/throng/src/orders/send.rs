@@ -100,12 +100,22 @@ impl Dispatch {
         Errand { waypoint, round, queued: self.queued }
     }
 
-    /// Finds up to `most` more places of its formation, if it has one, and deals them out once it has them all.
-    pub fn arrange(&mut self, level: &Level, most: usize) {
+    pub(super) fn is_forming(&self) -> bool {
+        matches!(self.waypoints, Waypoints::Forming(..))
+    }
+
+    /// Does the next piece of work on its formation, if it has one, in which it finds up to `most` places.
+    pub(super) fn arrange(&mut self, level: &Level, most: usize) {
         if let Waypoints::Forming(common, arrangement) = &mut self.waypoints
-            && arrangement.advance(level, most)
+            && let Some(places) = arrangement.advance(level, most)
         {
-            self.waypoints = Waypoints::Own(*common, arrangement.deal());
+            self.waypoints = Waypoints::Own(*common, places);
+        }
+    }
+
+    pub fn finish_arranging(&mut self, level: &Level) {
+        while self.is_forming() {
+            self.arrange(level, usize::MAX);
         }
     }
 }

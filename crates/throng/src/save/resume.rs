@@ -13,7 +13,7 @@ use crate::agents::{Groups, Known, ROW_BYTES, row_from_bytes, row_to_bytes};
 use crate::behavior::Behaviors;
 use crate::combat::Combat;
 use crate::event::Events;
-use crate::level::{Fixture, Frame};
+use crate::level::{Fixture, Level};
 use crate::math::Lookup;
 use crate::motion::Traffic;
 use crate::names::Names;
@@ -61,7 +61,11 @@ struct Remainder<'a> {
 }
 
 pub(super) fn rows(world: &World) -> Vec<u8> {
-    let rows = world.state.store.rows().map(|(body, steering)| row_to_bytes(body, steering, &world.level.frame));
+    let rows = world
+        .state
+        .store
+        .rows()
+        .map(|(body, steering)| row_to_bytes(body, steering, world.level.first_cell(body.position)));
     to_planes(Vec::from_iter(rows).as_flattened(), ROW_BYTES)
 }
 
@@ -113,13 +117,15 @@ pub(super) fn read(world: &mut World, sections: &[Section], durable: &Durable) -
     if !has_same_fixtures || remainder.fixtures.values().any(|fixture| fixture.validate().is_err()) {
         return None;
     }
+    world.state.fixtures = remainder.fixtures.into_owned();
+    world.furnish(FOOTPRINTS);
     let mut store = remainder.store.into_owned();
-    refill(&mut store, &remainder.row_counts, &from_planes(&rows?, ROW_BYTES)?, durable, &world.level.frame)?;
+    refill(&mut store, &remainder.row_counts, &from_planes(&rows?, ROW_BYTES)?, durable, &world.level)?;
     world.state = SavedState {
         settings: remainder.settings.into_owned(),
         tick: remainder.tick,
         keys: remainder.keys.into_owned(),
-        fixtures: remainder.fixtures.into_owned(),
+        fixtures: std::mem::take(&mut world.state.fixtures),
         groups: remainder.groups.into_owned(),
         store,
         goals: remainder.goals.into_owned(),
@@ -144,7 +150,6 @@ pub(super) fn read(world: &mut World, sections: &[Section], durable: &Durable) -
         stuck: remainder.stuck,
     };
 
-    world.furnish(FOOTPRINTS);
     world.level.resume_at(Some(&durable.setup.changes));
     world.set_simd_level(world.runtime.simd);
     let state = &mut world.state;
@@ -157,10 +162,15 @@ pub(super) fn read(world: &mut World, sections: &[Section], durable: &Durable) -
 }
 
 /// The durable part has the position, the slot and the heading of each living agent, in the order of the rows.
-fn refill(store: &mut Store, counts: &[u32], rows: &[u8], durable: &Durable, frame: &Frame) -> Option<()> {
-    let known = |agent: &SavedAgent| Known { position: agent.position, slot: agent.slot, heading: agent.heading };
+fn refill(store: &mut Store, counts: &[u32], rows: &[u8], durable: &Durable, level: &Level) -> Option<()> {
+    let known = |agent: &SavedAgent| Known {
+        position: agent.position,
+        slot: agent.slot,
+        heading: agent.heading,
+        cell: level.first_cell(agent.position),
+    };
     let mut agents = durable.agents.iter().map(known);
-    let rows = rows.as_chunks().0.iter().map(|bytes| row_from_bytes(bytes, frame, || agents.next()));
+    let rows = rows.as_chunks().0.iter().map(|bytes| row_from_bytes(bytes, || agents.next()));
     store.refill(counts, rows)
 }
 

@@ -8,11 +8,11 @@ impl World {
     pub(super) fn coarsen(&mut self) {
         let workers = self.runtime.workers.clone();
         let SavedState { tick, groups, store, nav, traffic, .. } = &mut self.state;
-        let (movers, groups, frame) = (&mut store.movers, &*groups, &self.level.frame);
+        let (movers, groups, level) = (&mut store.movers, &*groups, &self.level);
         let pieces = movers.bodies.chunks_mut(ROWS_PER_PIECE).zip(movers.steerings.chunks_mut(ROWS_PER_PIECE));
         workers.for_each(pieces, |(bodies, steerings)| {
             for (body, steering) in bodies.iter_mut().zip(steerings) {
-                motion::coarsen(frame, &groups[body.group].settings, body, steering);
+                motion::coarsen(level, &groups[body.group].settings, body, steering);
             }
         });
         nav.coarsen(*tick, &workers);

@@ -72,7 +72,7 @@ fn no_arrival_is_reported_for_an_order_that_a_large_one_has_replaced() {
     let here = yard.agent(last).position;
     yard.move_to(&[last], here);
     yard.send(&ids, Destination::Ranks(Formation::at(middle([150, 150]))), Order::default());
-    yard.run(0.1);
+    yard.run(0.2);
     assert!(!yard.events.arrivals.contains(&last));
 }
 
@@ -88,7 +88,7 @@ fn a_large_order_to_a_point_that_moves_on_every_tick_reaches_everyone() {
         }
         let going = ids.iter().filter(|&&id| yard.agent(id).velocity.x > 1.0).count();
         assert!(going > ids.len() * if is_formation { 1 } else { 9 } / 10, "{going} are on their way");
-        steps(&mut yard.world, 16);
+        steps(&mut yard.world, 24);
         let places = goals(&yard.world, &ids);
         let center = places.iter().map(|place| place.unwrap().as_dvec3()).sum::<glam::DVec3>() / ids.len() as f64;
         assert!(center.as_vec3().distance(point(39)) < 0.7, "{center}");
@@ -103,7 +103,7 @@ fn a_large_formation_has_a_free_place_for_each_and_survives_a_save_at_any_tick()
     steps(&mut yard.world, 1);
     yard.send(&ids, Destination::Ranks(Formation::at(middle([320, 128]))), Order::default());
     let mut saves = Vec::new();
-    for _ in 0..4 {
+    for _ in 0..7 {
         saves.push((yard.world.tick(), yard.world.save(&[])));
         steps(&mut yard.world, 1);
     }

@@ -20,6 +20,8 @@ pub(super) fn runs(level: &Level, chunk: u32) -> Arc<[Floor]> {
     let spans = &level.chunks[chunk as usize].spans;
     near_walls(level, chunk, |vicinity, floors| {
         for (way, step) in WAYS.into_iter().enumerate() {
+            // A run is shorter than a chunk, so it ends in the next one or not at all.
+            let is_walled = vicinity.floors_of(step * SIDE).iter().any(touches_wall);
             // In this order, a floor's neighbour along `way` is done before it.
             for place in 0..COLUMNS {
                 let column = if way % 2 == 0 { place } else { COLUMNS - 1 - place };
@@ -27,6 +29,7 @@ pub(super) fn runs(level: &Level, chunk: u32) -> Arc<[Floor]> {
                     let (floor, next) = (&floors[index], offset(column) + step);
                     let run = match floor.links[way].as_step().filter(|_| next & (SIDE - 1) == next) {
                         Some(layer) => MAX_RUN.min(floors[spans.range(local(next)).start + layer].run(way) + 1),
+                        None if !is_walled && floor.links[way] != Border::WALL => MAX_RUN,
                         None => walk(vicinity, (offset(column), floor), way),
                     };
                     floors[index].runs = floor.runs & !(u16::from(MAX_RUN) << (way * 4)) | u16::from(run) << (way * 4);
@@ -132,9 +135,12 @@ impl Row {
 /// Like [`changed`], if any floor in or next to `chunk` touches a wall. Most of a terrain does not.
 fn near_walls(level: &Level, chunk: u32, change: impl FnOnce(&Vicinity, &mut [Floor])) -> Arc<[Floor]> {
     changed(level, chunk, |vicinity, floors| {
-        let touches = |floor: &Floor| floor.usable() && floor.links.contains(&Border::WALL);
-        if floors.iter().any(Floor::usable) && (floors.iter().any(touches) || vicinity.has_floor(touches)) {
+        if floors.iter().any(Floor::usable) && (floors.iter().any(touches_wall) || vicinity.has_floor(touches_wall)) {
             change(vicinity, floors);
         }
     })
+}
+
+fn touches_wall(floor: &Floor) -> bool {
+    floor.usable() && floor.links.contains(&Border::WALL)
 }

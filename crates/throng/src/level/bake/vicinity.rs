@@ -50,6 +50,11 @@ impl<'a> Vicinity<'a> {
         Some((next, &part.floors[part.starts[local(next)] as usize + layer]))
     }
 
+    /// All the floors of the chunk that `column` is in.
+    pub fn floors_of(&self, column: IVec2) -> &'a [Floor] {
+        self.part(column).floors
+    }
+
     /// Whether any of its floors passes `test`. Chunks that share their floors are looked at once.
     pub fn has_floor(&self, test: impl Fn(&Floor) -> bool) -> bool {
         let is_new =

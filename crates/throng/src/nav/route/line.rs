@@ -14,7 +14,7 @@ const MARGINS: [f32; 2] = [0.05, 0.49];
 
 /// A line of this many cells is long, and its pieces have at least this many.
 pub(super) const LONG: f32 = 64.0;
-const PIECE: f32 = 20.0;
+const PIECE: f32 = 16.0;
 
 /// A level as one body finds it.
 #[derive(Clone, Copy)]
@@ -76,7 +76,8 @@ impl<'a> Ground<'a> {
     /// The walk from `from` to `to`, if that is where the line leads. Either may be nearer to a wall than the margin.
     #[inline]
     pub(super) fn between(&self, from: &Point, to: &Point) -> Option<Walk> {
-        match self.sweep(from.at, to.at) {
+        let is_long = from.at.distance_squared(to.at) >= LONG * LONG;
+        match if is_long { Verdict::Unsure } else { self.sweep(from.at, to.at) } {
             Verdict::Plain(cost) => {
                 Some(Walk { end: to.cell, cost: f32::from(cost) * from.at.distance(to.at), squeezes: 0 })
             }
@@ -88,14 +89,17 @@ impl<'a> Ground<'a> {
     /// Like [`Self::walk`]. A long line is cut into pieces, and those over plain ground are not walked.
     pub(super) fn walk_where_unsure(&self, start: Cell, from: Vec2, to: Vec2) -> Option<Walk> {
         let length = from.distance(to);
-        if length < LONG {
+        if from.distance_squared(to) < LONG * LONG {
             return self.walk::<false>(start, from, to);
         }
         let pieces = (length / PIECE) as usize;
         let point = |joint: usize| if joint == pieces { to } else { from.lerp(to, joint as f32 / pieces as f32) };
         let mut costs = SmallVec::<[Option<u8>; 64]>::new();
         for piece in 0..pieces {
-            costs.push(match self.sweep(point(piece), point(piece + 1)) {
+            let (from, to) = (point(piece), point(piece + 1));
+            let [low, high] = [from.min(to) - self.margin, from.max(to) + self.margin].map(column_of);
+            let open = self.graph.open_cost_between(self.level, low, high).map(|cost| Verdict::Plain(cost as u8));
+            costs.push(match open.unwrap_or_else(|| self.sweep(from, to)) {
                 Verdict::Plain(cost) => Some(cost),
                 Verdict::Shut => return None,
                 Verdict::Unsure => None,
@@ -107,7 +111,7 @@ impl<'a> Ground<'a> {
             let (from, to) = (point(joint), point(joint + alike.len()));
             let part = match alike[0] {
                 Some(cost) => {
-                    let end = self.level.floors_in(IVec2::new(floor(to.x), floor(to.y))).next()?.0;
+                    let end = self.level.floors_in(column_of(to)).next()?.0;
                     Walk { end, cost: f32::from(cost) * from.distance(to), squeezes: 0 }
                 }
                 None => self.walk::<false>(whole.end, from, to)?,
@@ -221,6 +225,10 @@ impl<'a> Ground<'a> {
         points.dedup();
         points
     }
+}
+
+fn column_of(point: Vec2) -> IVec2 {
+    IVec2::new(floor(point.x), floor(point.y))
 }
 
 /// Adds the last of `samples` to `kept`, after those that lie over `tolerance` from the line that would do without

@@ -4,7 +4,6 @@
 use glam::{IVec2, Vec2, Vec2Swizzles};
 
 use super::Ground;
-use super::line::LONG;
 use crate::level::{COLUMNS, Level, SIDE, WAYS, offset};
 use crate::math::floor;
 use crate::nav::Graph;
@@ -76,8 +75,6 @@ impl Ground<'_> {
         let slope = line.x / line.y.max(1e-6);
         let half = self.margin * line.length() / line.x.abs();
         let (mut cost, mut is_plain) = (0, true);
-        // The pieces of a long line are swept again.
-        let is_long = line.length() >= LONG;
         // Where the band enters a row and where it leaves it, in fixed point.
         let fixed = |cells: f32| (f64::from(cells) * f64::from(1 << FRACTION)) as i64;
         let [enters, leaves] =
@@ -96,9 +93,6 @@ impl Ground<'_> {
                     return if ends.into_iter().any(is_beside) { Verdict::Unsure } else { Verdict::Shut };
                 }
                 is_plain &= marks == 0 && (cost == 0 || cost == sheet.cost);
-                if is_long && !is_plain {
-                    return Verdict::Unsure;
-                }
                 cost = sheet.cost;
             }
         }
@@ -108,6 +102,7 @@ impl Ground<'_> {
 
 #[cfg(test)]
 mod tests {
+    use super::super::line::LONG;
     use super::*;
     use crate::agents::GroupSettings;
     use crate::level::{Geometry, Grid};
