@@ -228,6 +228,21 @@ func test_with_no_level_a_horde_chases_over_an_endless_plane() -> void:
 	)
 
 
+func test_many_cells_at_once_are_those_cells_and_no_others() -> void:
+	flat_stage([".........", ".........", ".........", ".........", ".........", "........."])
+	var random := RandomNumberGenerator.new()
+	random.seed = 4
+	var cells: Array[Vector2i] = []
+	for count in 70:
+		cells.append(Vector2i(random.randi() % 9, random.randi() % 6))
+	ground.set_cells_cost(cells, 7)
+	for place in 54:
+		var cell := Vector2i(place % 9, floori(place / 9.0))
+		same(ground.get_cell_cost(cell), 7 if cell in cells else 1)
+	ground.set_cells_cost([Vector2i(7, 0), Vector2i(8, 0), Vector2i(9, 0)], 0)
+	expect_error("outside the level")
+
+
 func test_bad_grids_and_cells_are_refused_in_pixels() -> void:
 	flat_stage(["..", ".#"])
 	ground.set_grid(Vector2i(4, 3), PackedByteArray([1, 1]))

@@ -48,6 +48,8 @@ func test_a_call_that_needs_other_nodes_is_refused_on_a_worker() -> void:
 		world.update_drawing,
 		world.load_state.bind(saved),
 		world.flash.bind(ids),
+		world.move_to_node.bind(ids, group),
+		world.query_screen_rect.bind(Rect2()),
 		world.set_tick_rate.bind(10),
 		group.set_speed.bind(9.0),
 		level.set_region_cost.bind(AABB(Vector3.ZERO, Vector3.ONE), 0),

@@ -15,6 +15,9 @@ pub fn world_group(dimension: Dimension) -> &'static str {
 
 /// The error of a call that needs a world.
 pub fn no_world(dimension: Dimension) -> &'static str {
+    if !godot::init::is_main_thread() {
+        return "it has no world that this thread may use";
+    }
     dimension.pick(
         "it has no world; put it under a ThrongWorld2D, or set its `world`, or have just one world in the tree",
         "it has no world; put it under a ThrongWorld3D, or set its `world`, or have just one world in the tree",

@@ -40,8 +40,8 @@ pub fn run(rig: &Rig, model: &ThrongModel, size: Size) -> Result<Baked, String> 
     for lost in rig.lost_tracks.iter().filter(|lost| clips.iter().any(|clip| clip.0 == lost.clip)) {
         let LostTrack { clip, path } = lost;
         godot_warn!(
-            "ThrongModel: the track \"{path}\" of \"{clip}\" is not baked, since it poses nothing; remove it, and use \
-             set_tints or set_shader_values."
+            "ThrongModel: the track \"{path}\" of \"{clip}\" is not baked; key transforms, bones or blend shapes, and use \
+             set_tints or set_shader_values for looks."
         );
     }
     for path in rig.overlaid(&parts) {

@@ -2,18 +2,31 @@
 //! other track would change the game's materials, or play its sounds.
 
 use godot::classes::animation::TrackType;
-use godot::classes::{Animation, AnimationLibrary, AnimationPlayer, MeshInstance3D};
+use godot::classes::{Animation, AnimationLibrary, AnimationPlayer};
 
 use crate::prelude::*;
 
 /// The properties of a node that a bake records, and the beginnings of more.
-const POSING: [&str; 8] =
-    ["position", "rotation", "rotation_degrees", "quaternion", "basis", "scale", "transform", "visible"];
+const POSING: [&str; 9] = [
+    "position",
+    "rotation",
+    "rotation_degrees",
+    "quaternion",
+    "basis",
+    "scale",
+    "transform",
+    "visible",
+    "motion_scale",
+];
 const POSING_FAMILIES: [&str; 2] = ["blend_shapes/", "bones/"];
+/// The nodes whose other properties may show in a mesh.
+const SHAPING: [&str; 5] = ["MeshInstance3D", "Skeleton3D", "SkeletonModifier3D", "BoneAttachment3D", "PathFollow3D"];
 
 fn is_posing(animation: &Animation, track: i32) -> bool {
     match animation.track_get_type(track) {
         TrackType::POSITION_3D | TrackType::ROTATION_3D | TrackType::SCALE_3D | TrackType::BLEND_SHAPE => true,
+        // The player that it starts has been left its poses too.
+        TrackType::ANIMATION => true,
         TrackType::VALUE | TrackType::BEZIER => {
             let path = animation.track_get_path(track).to_string();
             let property = path.split(':').nth(1).unwrap_or_default();
@@ -23,12 +36,12 @@ fn is_posing(animation: &Animation, track: i32) -> bool {
     }
 }
 
-/// Whether `track` changes a property of a mesh, and so how it looks.
+/// Whether `track` changes a property of a mesh or of what moves one, and so how it looks.
 fn changes_a_mesh(player: &AnimationPlayer, animation: &Animation, track: i32) -> bool {
     let base = player.get_node_or_null(&player.get_root_node());
     let node = base.and_then(|base| base.get_node_or_null(&animation.track_get_path(track)));
     [TrackType::VALUE, TrackType::BEZIER].contains(&animation.track_get_type(track))
-        && node.is_some_and(|node| node.try_cast::<MeshInstance3D>().is_ok())
+        && node.is_some_and(|node| SHAPING.iter().any(|&class| node.is_class(class)))
 }
 
 /// A track that was left out although it would be seen.

@@ -168,7 +168,7 @@ impl CombatContext<'_> {
         let Body { group, position: origin, .. } = *body;
         let network = self.groups[group].graph;
         let graph = &self.nav.networks[network].graph;
-        let own = self.level.cell_at(origin, steering.cell)?;
+        let own = self.level.cell_at(origin, steering.cell).filter(|_| graph.is_ready())?;
         let suits = |breach: &&Breach| {
             let is_alike = match (breach.target, target) {
                 (SiegeTarget::Point(theirs), SiegeTarget::Point(ours)) => theirs.distance(ours) <= SAME_TARGET,

@@ -13,6 +13,7 @@ mod frontier;
 mod goals;
 mod graph;
 mod groundwork;
+mod handover;
 mod history;
 mod islands;
 mod open_tile;
@@ -192,9 +193,10 @@ pub(crate) struct Nav {
     query_graphs: QueryGraphs,
     /// How many graphs have been begun.
     graphs: u32,
-    /// When an edit last found no graph stale, and until when large edits are mended at once.
-    stale_since: Tick,
+    /// Since when large edits have kept a graph stale, and until when they are mended at once.
+    stale_since: Option<Tick>,
     urgent_until: Tick,
+    loan: Option<handover::Loan>,
     #[serde(skip)]
     jobs: Vec<Job>,
     #[serde(skip)]
@@ -216,8 +218,9 @@ impl Default for Nav {
             cache: Cache::default(),
             query_graphs: QueryGraphs::default(),
             graphs: 0,
-            stale_since: 0,
+            stale_since: None,
             urgent_until: 0,
+            loan: None,
             jobs: Vec::new(),
             searches: Searches::default(),
             patches: Spares::default(),
@@ -280,17 +283,16 @@ impl Nav {
 
     /// Whether a graph has stale chunks.
     pub fn is_mending(&self) -> bool {
-        self.networks.iter().any(|network| !network.graph.stale.is_empty())
+        self.networks.iter().any(|network| network.graph.is_stale())
     }
 
     /// Rebuilds what depends on the cells that have changed.
     pub fn repair(&mut self, level: &Level, change: &Change, tick: Tick, workers: &Workers) {
         let most = MENDED_AT_ONCE / self.networks.len().max(1);
         let is_large = level.frame.chunks_in_any(change.areas.iter().copied()).len() > most;
-        if !self.is_mending() {
-            self.stale_since = tick;
-        }
-        let is_urgent = is_large && (tick >= self.stale_since + LONGEST_STALE || tick < self.urgent_until);
+        let is_urgent = is_large
+            && (tick.saturating_sub(*self.stale_since.get_or_insert(tick)) >= LONGEST_STALE
+                || tick < self.urgent_until);
         if is_urgent {
             self.urgent_until = tick + LONGEST_STALE;
         }
@@ -354,27 +356,6 @@ impl Nav {
         }
     }
 
-    /// Drops the fields of a goal that has been removed.
-    pub fn forget(&mut self, order: GoalId) {
-        self.networks.iter_mut().for_each(|network| network.retain_fields(|field| field.order != order));
-        self.requests.retain(|request| request.order != order);
-    }
-
-    /// Gives the fields of the point `old`, which is going, to the point `new` beside it. Until they are searched again
-    /// they lead nearly there.
-    pub fn bequeath(&mut self, old: GoalId, new: GoalId) {
-        for network in self.networks.iter_mut().filter(|network| network.field(new).is_none()) {
-            if network.field(old).is_some() {
-                network.places.resize(network.places.len().max(new.index() + 1), u32::MAX);
-                network.places.swap(old.index(), new.index());
-                network.fields[network.places[new.index()] as usize].redirect(new);
-            }
-        }
-        for request in self.requests.iter_mut().filter(|request| request.order == old) {
-            request.order = new;
-        }
-    }
-
     /// Measures congestion anew, for the classes that heed it.
     pub fn survey_congestion<'a>(
         &mut self,
@@ -400,9 +381,12 @@ impl Nav {
     /// One tick's work. `limit` is the most bytes that fields may take.
     pub fn advance(&mut self, level: &Level, goals: &Goals, clock: (Tick, u32), limit: usize, workers: &Workers) {
         let (tick, tick_rate) = clock;
-        if let Some(network) = self.networks.iter_mut().find(|network| !network.graph.is_ready()) {
+        let unready = self.networks.iter_mut().filter(|network| !network.graph.is_ready());
+        if let Some(network) = unready.min_by_key(|network| !network.graph.is_built()) {
             network.build(level, per_tick(GRAPH_BUDGET, tick_rate), tick, &self.patches, workers);
         }
+        self.stale_since = self.stale_since.filter(|_| self.is_mending());
+        self.end_loan_if(|loan| tick >= loan.until);
         if tick.is_multiple_of(8) {
             self.evict(tick.saturating_sub(if self.bytes > limit { 2 * field::USE_MARKS } else { UNUSED_TICKS }));
         }

@@ -1,7 +1,7 @@
 //! Bringing a graph up to date with an edit. Only the touched chunks, and those that lead into them, are looked at.
 //!
 //! After a large edit those chunks are stale, and are mended over the next ticks. Until then the graph is not ready:
-//! routes wait, and its fields lead as they last did.
+//! routes wait, no link can be taken, and its fields lead as they last did, except in the stale chunks.
 
 use std::collections::BTreeSet;
 
@@ -13,6 +13,10 @@ use crate::level::{Area, Change, Level, Relinked, SIDE, WAYS};
 use crate::workers::{Spares, Workers};
 
 impl Graph {
+    pub fn is_stale(&self) -> bool {
+        !self.stale.is_empty()
+    }
+
     /// Mends the touched chunks, if there are at `most` so many. Returns those whose sectors, or the ways out of them, may
     /// differ.
     pub(super) fn repair(

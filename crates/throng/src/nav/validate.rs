@@ -6,6 +6,7 @@ use super::graph::{Graph, NO_SECTOR, Parts};
 use super::{Nav, Network, Revision};
 use crate::agents::{Groups, Movement};
 use crate::error::{Invalid, require};
+use crate::id::GoalId;
 use crate::level::{COLUMNS, Level};
 use crate::math::{Bounds, are_distinct, is_position};
 
@@ -41,7 +42,7 @@ impl Nav {
         }
         for (index, network) in self.networks.iter().enumerate() {
             require(groups.iter().any(|group| group.graph == index), "a graph serves a group")?;
-            network.validate(level, goals, checked)?;
+            network.validate(level, goals, self.loan.map(|loan| loan.borrower), checked)?;
         }
         for request in &self.requests {
             require(usize::from(request.graph) < self.networks.len(), "a tile is asked of a graph")?;
@@ -54,14 +55,21 @@ impl Nav {
 }
 
 impl Network {
-    fn validate(&self, level: &Level, goals: &Goals, checked: &Checked) -> Result<(), Invalid> {
+    fn validate(
+        &self,
+        level: &Level,
+        goals: &Goals,
+        borrower: Option<GoalId>,
+        checked: &Checked,
+    ) -> Result<(), Invalid> {
         if !checked.graphs.contains(&self.graph.edition(level)) {
             self.graph.validate(level)?;
         }
         self.congestion.validate(&self.graph)?;
         require(self.fields.is_empty() || self.graph.is_built(), "only a graph that is built has fields")?;
         let placed = self.places.iter().filter(|&&place| place != u32::MAX).count();
-        require(placed == self.fields.len(), "a graph places no more than its fields")?;
+        let borrows = borrower.is_some_and(|goal| self.field(goal).is_some_and(|field| field.order != goal));
+        require(placed == self.fields.len() + usize::from(borrows), "a graph places no more than its fields")?;
         for (place, field) in self.fields.iter().enumerate() {
             require(self.places.get(field.order.index()) == Some(&(place as u32)), "a field is found by its goal")?;
             field.validate(level, &self.graph, goals)?;

@@ -1,9 +1,11 @@
 //! Large changes of the map, for a corrected client. They go in parts between its other messages, so that no event waits
 //! behind them. Later changes of the map do, since their order counts.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
+use super::news::News;
 use super::wire::{Down, framed};
+use crate::id::SiteId;
 use crate::world::Command;
 
 /// A message of more bytes than this is large.
@@ -16,12 +18,14 @@ const LARGEST: usize = 64 << 20;
 pub(super) struct BulkSender {
     bytes: VecDeque<u8>,
     has_sites: bool,
+    /// The sites that those bytes add, or give other settings or progress.
+    changed: BTreeSet<SiteId>,
 }
 
 /// Whether `message` changes the level or the sites, or may name a part of them.
 pub(super) fn is_of_map(message: &Down) -> bool {
     match message {
-        Down::Sites(..) => true,
+        Down::Sites(..) | Down::News(News::Goods(_) | News::Depleted(_) | News::Completed(_)) => true,
         Down::Command(command) => matches!(
             command,
             Command::Edit(_)
@@ -44,8 +48,24 @@ impl BulkSender {
         if is_taken {
             self.bytes.extend(bytes);
             self.has_sites |= matches!(message, Down::Sites(..));
+            match message {
+                Down::Sites(ids, _) => self.changed.extend(ids),
+                Down::Command(Command::SetSites(changes)) => self.changed.extend(changes.iter().map(|change| change.0)),
+                Down::Command(Command::SetProgress(site, _)) => self.changed.extend([site]),
+                _ => {}
+            }
         }
         is_taken
+    }
+
+    /// Whether news of `site` would overtake a change of it.
+    pub fn changes(&self, site: SiteId) -> bool {
+        self.changed.contains(&site)
+    }
+
+    /// Sends `news` after all that waits.
+    pub fn append(&mut self, news: News) {
+        self.bytes.extend(framed(&Down::News(news)));
     }
 
     pub fn len(&self) -> usize {

@@ -3,7 +3,7 @@
 //! It moves each agent on as the client does, and so knows how wrong each one is. Births and properties go in the reliable
 //! stream, and corrections in loose lists. All go by need, as far as the round's bytes reach.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use glam::Vec3;
 
@@ -12,7 +12,7 @@ use super::bulk::BulkSender;
 use super::channel::{Channel, ROOM};
 use super::client::EARLY;
 use super::news::News;
-use super::replica::{Property, QuantizedState, SiteGoods};
+use super::replica::{Property, QuantizedState};
 use super::samples::Samples;
 use super::state_lists::{LONGEST, List};
 use super::wire::{Batch, Down, framed};
@@ -39,6 +39,8 @@ const IN_TURN: usize = 10;
 /// The bytes that a packet adds to a list, and that a birth is taken to need.
 const HEADERS: f64 = 80.0;
 const BIRTH: f64 = 10.0;
+/// The most sites in a round whose stocks are sent late.
+const MOST_OVERDUE: usize = 32;
 
 /// Where a client looks from.
 pub(super) struct Viewer {
@@ -117,6 +119,8 @@ pub(super) struct ClientView {
     /// The slot and the site whose turn is next.
     turn: u32,
     sites: Vec<SiteId>,
+    /// Sites whose stocks changed while they were on their way.
+    overdue: BTreeSet<SiteId>,
     /// The bytes that a correction has lately taken.
     size: f64,
 }
@@ -157,7 +161,28 @@ impl ClientView {
             known.map(std::mem::take);
         }
         let shown = if is_hurried { Vec::new() } else { News::nearby(world, viewer, predicted) };
-        self.stamped(world.tick() - 1, shown.into_iter().chain(News::essential(world)).map(Down::News))
+        let essential = Vec::from_iter(News::essential(world).map(|news| self.hold_back(world, news)));
+        self.stamped(world.tick() - 1, shown.into_iter().chain(essential).map(Down::News))
+    }
+
+    /// Takes the sites that are on their way out of `news`. The client hears of those when it has them.
+    fn hold_back(&mut self, world: &World, mut news: News) -> News {
+        let bulk = &mut self.bulk;
+        let mut defer = |sites: &mut Vec<SiteId>, event: fn(Vec<SiteId>) -> News| {
+            let late = Vec::from_iter(sites.extract_if(.., |site| bulk.changes(*site)));
+            if !late.is_empty() {
+                bulk.append(News::goods(world, &late));
+                bulk.append(event(late));
+            }
+        };
+        match &mut news {
+            News::Depleted(sites) => defer(sites, News::Depleted),
+            News::Completed(sites) => defer(sites, News::Completed),
+            News::Goods(all) => all.retain(|goods| !bulk.changes(goods.site)),
+            News::Stocks(sites) => self.overdue.extend(sites.extract_if(.., |site| bulk.changes(*site))),
+            _ => {}
+        }
+        news
     }
 
     /// Writes one round's messages, and returns its loose lists.
@@ -246,7 +271,7 @@ impl ClientView {
         ([births, properties, errors], gone)
     }
 
-    /// Its targets that have changed; and one site in turn, whose work goes on with no event.
+    /// Its targets that have changed, some overdue sites, and one site in turn, whose work goes on with no event.
     fn changes(&mut self, world: &World) -> Vec<Down<'static>> {
         let (mut before, mut changes) = (std::mem::take(&mut self.targets), Vec::new());
         for (id, target) in world.targets() {
@@ -256,11 +281,16 @@ impl ClientView {
             }
             self.targets.insert(id, target);
         }
+        let arrived = self.overdue.iter().copied().filter(|&site| !self.bulk.changes(site));
+        let due = Vec::from_iter(arrived.take(MOST_OVERDUE));
+        if !due.is_empty() {
+            self.overdue.retain(|site| due.binary_search(site).is_err());
+            changes.extend([News::goods(world, &due), News::Stocks(due)].map(Down::News));
+        }
         if self.sites.is_empty() {
             self.sites = world.sites("");
         }
-        let goods = self.sites.pop().and_then(|site| SiteGoods::of(&world.state, site));
-        changes.extend(goods.map(|goods| Down::News(News::Goods(vec![goods]))));
+        changes.extend(self.sites.pop().map(|site| Down::News(News::goods(world, &[site]))));
         changes
     }
 

@@ -139,6 +139,10 @@ fn some<T>(list: impl Iterator<Item = T>, news: impl FnOnce(Vec<T>) -> News) -> 
 }
 
 impl News {
+    pub fn goods(world: &World, sites: &[SiteId]) -> Self {
+        Self::Goods(sites.iter().filter_map(|&site| SiteGoods::of(&world.state, site)).collect())
+    }
+
     /// What a client must hear of the last tick.
     pub fn essential(world: &World) -> impl Iterator<Item = Self> {
         let events = world.events();

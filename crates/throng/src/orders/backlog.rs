@@ -16,7 +16,7 @@ use crate::level::Level;
 use crate::math::is_position;
 
 /// An order for up to this many agents reaches them at once.
-const AT_ONCE: usize = 8192;
+pub(super) const AT_ONCE: usize = 8192;
 
 /// An agent's part in a batch.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -32,6 +32,8 @@ struct Batch {
     size: u32,
     left: u32,
     is_begun: bool,
+    /// Where its point is, or has drifted to with the orders that wait behind it.
+    center: Option<Vec3>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -53,6 +55,10 @@ impl Dispatch {
             Waypoints::Own(waypoint, _) => Some(waypoint.position).filter(|_| waypoint.formation != 0),
             Waypoints::Patrol(..) => None,
         }
+    }
+
+    fn is_formation(&self) -> bool {
+        self.errand(0).waypoint.formation != 0
     }
 }
 
@@ -94,20 +100,24 @@ impl Backlog {
         slots.len() > AT_ONCE || (dispatch.queued && slots.iter().any(|&slot| !self.shares_of(slot).is_empty()))
     }
 
-    /// An order that is not queued takes the place of those that wait. But one that is under way to nearly the same
-    /// point reaches its agents first, so that a script may move that point on every tick.
+    /// An order that is not queued takes the place of those that wait. But one that is under way reaches its agents
+    /// first while its point only drifts, so that a script may move that point on every tick.
     pub fn add(&mut self, dispatch: Dispatch, slots: &[u32]) {
-        let is_near = |batch: &Batch| match (batch.dispatch.center(), dispatch.center()) {
+        let center = dispatch.center();
+        let is_near = |batch: &Batch| match (batch.center, center) {
             (Some(old), Some(new)) => batch.is_begun && !batch.dispatch.queued && old.distance(new) <= DRIFT,
             _ => false,
         };
         let kept = Vec::from_iter(self.batches.iter().filter(|(_, batch)| is_near(batch)).map(|(&number, _)| number));
+        for (_, batch) in self.batches.iter_mut().filter(|(number, _)| !dispatch.queued && kept.contains(number)) {
+            batch.center = center;
+        }
         let mut batch = self.batches.last_key_value().map_or(0, |(last, _)| last.wrapping_add(1));
         while self.batches.contains_key(&batch) {
             batch = batch.wrapping_add(1);
         }
         let (size, queued) = (slots.len() as u32, dispatch.queued);
-        self.batches.insert(batch, Batch { dispatch, size, left: size, is_begun: false });
+        self.batches.insert(batch, Batch { dispatch, size, left: size, is_begun: false, center });
         let end = slots.iter().max().map_or(0, |&last| last as usize + 1);
         self.shares.resize(self.shares.len().max(end), SmallVec::new());
         for (place, &slot) in (0..).zip(slots) {
@@ -178,8 +188,8 @@ impl Backlog {
         Some(errand)
     }
 
-    /// Finds up to `most` places of one formation: the one that is begun, or else the first that an agent waits for.
-    /// Returns whether there was one.
+    /// Finds up to `most` places of one formation: the one that is begun, or else the next in turn, unless that has its
+    /// places and is yet to reach its agents. Returns whether there was one.
     pub fn arrange(&mut self, level: &Level, most: usize) -> bool {
         let mut forming = self.batches.iter().filter(|(_, batch)| batch.dispatch.is_forming()).peekable();
         if forming.peek().is_none() {
@@ -189,7 +199,8 @@ impl Backlog {
         let awaited = || {
             let in_turn = (self.cursor..self.shares.len() as u32).chain(0..self.cursor);
             let mut firsts = in_turn.filter_map(|slot| self.shares_of(slot).first());
-            Some(firsts.find(|first| self.batches[&first.batch].dispatch.is_forming())?.batch)
+            let next = firsts.find(|first| self.batches[&first.batch].dispatch.is_formation())?.batch;
+            self.batches[&next].dispatch.is_forming().then_some(next)
         };
         let Some(batch) = begun.or_else(awaited).and_then(|number| self.batches.get_mut(&number)) else { return false };
         batch.is_begun = true;
@@ -233,6 +244,11 @@ impl Backlog {
 }
 
 impl Orders {
+    /// Whether an order that has yet to reach an agent takes the place of its present one, or comes after that.
+    pub(super) fn is_superseded(&self, slot: u32) -> bool {
+        self.backlog.last_errand(slot).is_some_and(|last| last.queued || self.awaited_point(slot).is_some())
+    }
+
     /// Where an order that has yet to reach an agent will send it, in place of where it goes now.
     #[inline]
     pub fn awaited_point(&self, slot: u32) -> Option<Vec3> {

@@ -9,6 +9,8 @@ use crate::nav::Kind;
 pub(super) const SHARED: u32 = 1 << 31;
 /// An order to a point within this many metres of the last one carries on with that one's field or route.
 pub(super) const DRIFT: f32 = 8.0;
+/// A large order takes a little less than this for each of its agents.
+const SECONDS_FOR_AN_AGENT: f32 = 5e-6;
 
 impl OrderContext<'_> {
     /// Climbers, and flyers among solid things, have no routes.
@@ -83,6 +85,18 @@ impl OrderContext<'_> {
             self.nav.bequeath(old, new);
         }
         self.remove_goal(old);
+    }
+
+    /// An agent is among the first of very many to leave `old`. If its new point is near, that is reached by the same
+    /// fields until the last has left.
+    pub(super) fn borrow_fields(&mut self, old: GoalId, slot: u32) {
+        let new = self.store.body(slot).order;
+        let is_point = |goal: GoalId| self.goals.contains(goal) && self.goals[goal].kind == Kind::Point;
+        let is_near = || self.goals[new].ground.distance(self.goals[old].ground) <= DRIFT;
+        if old != new && is_point(new) && self.goals[new].users <= 2 && is_point(old) && is_near() {
+            let seconds = self.orders.moves[slot].waypoint.party as f32 * SECONDS_FOR_AN_AGENT;
+            self.nav.lend(old, new, self.tick + self.settings.ticks(seconds) + 1);
+        }
     }
 
     /// Ends an agent's order, whether that is to move or to chase.

@@ -139,7 +139,7 @@ impl OrderContext<'_> {
         let placing = match steering.gait {
             Gait::Walk => {
                 let graph = &self.nav.networks[group.graph].graph;
-                let cell = self.level.cell_at(body.position, steering.cell);
+                let cell = self.level.cell_at(body.position, steering.cell).filter(|_| !graph.is_stale());
                 cell.and_then(|cell| motion::way_out(self.level, graph, cell))
             }
             Gait::Climb => Some(Placing::falling(body.position)),

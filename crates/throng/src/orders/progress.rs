@@ -2,6 +2,7 @@
 
 use glam::{Vec2, Vec3Swizzles};
 
+use super::backlog::AT_ONCE;
 use super::follow::Passing;
 use super::queue::Urgency;
 use super::{Guidance, OrderContext, Waypoint};
@@ -28,6 +29,7 @@ impl OrderContext<'_> {
     pub(super) fn begin(&mut self, slot: u32, waypoint: Waypoint) {
         let drifts = self.is_drift(slot, &waypoint);
         let marches_on = self.redirect_march(slot, &waypoint);
+        let before = self.store.body(slot).order;
         let left = self.uncount(slot);
         let order = &mut self.orders.moves[slot];
         order.waypoint = waypoint;
@@ -41,6 +43,8 @@ impl OrderContext<'_> {
         self.join_destination(slot);
         if let Some(point) = left {
             self.retire_point(point, slot);
+        } else if waypoint.party as usize > AT_ONCE {
+            self.borrow_fields(before, slot);
         }
         self.enlist(slot);
         if drifts {
@@ -204,6 +208,9 @@ impl OrderContext<'_> {
         let waypoint = self.orders.moves[slot].waypoint;
         if waypoint.is_held_post() {
             return self.brace(slot, waypoint);
+        }
+        if self.orders.is_superseded(slot) {
+            return;
         }
         if reached && self.tell_listener(slot, Ok(())) {
             self.events.arrivals.push(id);

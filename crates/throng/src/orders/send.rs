@@ -160,7 +160,11 @@ impl OrderContext<'_> {
             Destination::Ranks(rows) => self.form_up(&slots, destination, rows, waypoint(rows.center, 0), queued)?,
             Destination::Patrol(ref points) => {
                 let round = points.iter().enumerate().map(|(number, &point)| waypoint(point, number)).collect();
-                Some(Waypoints::Patrol(waypoint(points[0], 0), self.add_round(round)))
+                let round = self.add_round(round);
+                slots.retain(|&slot| {
+                    queued || self.orders.backlog.last_errand(slot).is_some() || !self.is_on_round(slot, round, fights)
+                });
+                Some(Waypoints::Patrol(waypoint(points[0], 0), round))
             }
         };
         if together && waypoints.is_some() {
@@ -310,14 +314,19 @@ impl OrderContext<'_> {
         }
     }
 
+    fn is_on_round(&self, slot: u32, round: u32, fights: bool) -> bool {
+        let moves = &self.orders.moves;
+        let order = moves.all.get(slot as usize).filter(|order| order.waypoint.fights == fights);
+        order.and_then(|order| order.later.as_ref()).is_some_and(|later| later.is_on(round, &moves.rounds))
+    }
+
     fn patrol(&mut self, slot: u32, round: u32, first: Waypoint, queued: bool) {
+        if !queued && self.is_on_round(slot, round, first.fights) {
+            return;
+        }
         let follows = queued && self.is_under_way(slot);
         let moves = &mut self.orders.moves;
         let order = &mut moves.all[slot as usize];
-        let is_on_it = order.later.as_ref().is_some_and(|later| later.is_on(round, &moves.rounds));
-        if !queued && is_on_it && order.waypoint.fights == first.fights {
-            return;
-        }
         let mut later = order.later.take().filter(|_| follows).unwrap_or_default();
         let whole = moves.rounds.whole(round);
         later.push(Stop::Shared(whole));

@@ -178,11 +178,15 @@ fn a_condition_means_the_same_however_it_is_typed() {
         "job is cook Or after 1 S",
         "time 6.00-7.30",
         "time 7.25-7.5",
+        "time 7:00 - 8:00 and job is not cook",
+        "after 1 secs",
     ];
     let failing = [
         "job is 'Guard'",
         "job is guard && job is cook",
         "!job is guard",
+        "job is not guard",
+        "job is not",
         "time 7.30-8.00",
         "time 6-7.25",
         "time 7.00-7.19",

@@ -554,11 +554,13 @@ fn a_corrected_client_hears_of_a_death_while_a_large_change_of_the_map_is_on_its
         panic!("sites are added")
     };
     party.apply(Command::RemoveSites(vec![sites[0]]));
+    party.apply(Command::AddStock { site: sites[1], good: "wood".into(), amount: 6.0 });
     let victim = party.world.agents(&[])[0];
     party.apply(Command::Damage { ids: vec![victim], amount: 1e6, source: 0 });
     party.run(30);
     assert!(!party.guests[0].world.is_alive(victim) && party.guests[0].world.sites("").is_empty());
     party.run(600);
     assert_eq!(party.guests[0].world.sites(""), sites[1..]);
+    assert_eq!(party.guests[0].world.site(sites[1]).unwrap().stock("wood"), 6.0);
     assert_eq!(heard(&party, 0, |notice| matches!(notice, ClientNotice::Loaded(_))), 1);
 }

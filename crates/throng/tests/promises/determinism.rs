@@ -12,7 +12,7 @@ use crate::combat::armed;
 use crate::{moving_by, v, walker};
 
 /// The checksum at the end of [`play`]. Changing it means raising `SIMULATION_VERSION` once there has been a release.
-const CHECKSUM: u64 = 0xdb30_5454_68fb_5fc8;
+const CHECKSUM: u64 = 0xc090_3cfa_5e5d_1223;
 
 /// Four seconds of everything, among 4,400 agents. Each command goes through its serialised form.
 fn play(level: &Level, seed: u64, threads: u32, simd: SimdLevel, mut between: impl FnMut(&mut World)) -> u64 {

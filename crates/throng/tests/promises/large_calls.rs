@@ -96,6 +96,74 @@ fn a_large_order_to_a_point_that_moves_on_every_tick_reaches_everyone() {
 }
 
 #[test]
+fn a_large_formation_that_is_dragged_fast_reaches_the_last_of_its_agents() {
+    let mut yard = Yard::new(Map::open(8, 8));
+    yard.apply(Command::SetLevel(None));
+    let ids = yard.spawn(walker(), lattice([0.0; 3], 200, 30_000, 1.5));
+    for tick in 0..30 {
+        let destination = Destination::Ranks(Formation::at(v(900.0, 0.0, 3.0 * tick as f32)));
+        yard.send(&ids, destination, Order::default());
+        yard.world.step();
+    }
+    assert!(ids.iter().all(|&id| yard.agent(id).velocity.x > 0.0));
+}
+
+#[test]
+fn a_large_crowd_keeps_to_its_field_while_its_point_moves_and_across_a_save() {
+    let map = Map::open(512, 256);
+    let (mut yard, ids) = crowd(map.clone(), 12_000);
+    yard.paint([300, 0], [302, 200], 0);
+    yard.move_to(&ids, middle([450, 20]));
+    yard.run(1.5);
+    for tick in 0..30 {
+        yard.move_to(&ids, middle([450, 20]) + Vec3::Z * 0.1 * tick as f32);
+        yard.world.step();
+        let waiting = ids.iter().filter(|&&id| yard.agent(id).status == Status::WaitingForRoute).count();
+        assert!(waiting < 100, "{waiting} wait at tick {tick}");
+        if tick > 26 {
+            assert_eq!(loaded(&map, &yard.world.save(&[]), true).checksum(), yard.world.checksum());
+        }
+    }
+}
+
+#[test]
+fn a_point_that_is_reached_before_a_large_queued_order_comes_is_a_waypoint() {
+    let (mut yard, ids) = crowd(Map::open(256, 256), MANY);
+    let last = ids[MANY - 1];
+    yard.move_to(&[last], yard.agent(last).position);
+    let rows = Destination::Ranks(Formation::at(middle([150, 150])));
+    yard.send(&ids, rows, Order { queued: true, ..Order::default() });
+    yard.run(0.3);
+    assert!(!yard.events.arrivals.contains(&last) && yard.events.waypoints.contains(&last));
+}
+
+#[test]
+fn an_agent_that_is_called_back_from_a_large_order_reports_its_arrival() {
+    let (mut yard, ids) = crowd(Map::open(256, 560), 3 * MANY);
+    let last = ids[MANY];
+    let here = yard.agent(last).position;
+    yard.move_to(&[last], here);
+    yard.send(&ids, Destination::Ranks(Formation::at(middle([150, 150]))), Order::default());
+    yard.run(0.05);
+    yard.move_to(&[last], here);
+    yard.run(0.2);
+    assert!(yard.events.arrivals.contains(&last));
+}
+
+#[test]
+fn a_march_stands_while_a_large_edit_is_mended_and_then_goes_round_it() {
+    let mut yard = Yard::new(Map::open(512, 512));
+    let ids = yard.spawn(walker(), lattice([20.5, 0.0, 210.5], 4, 16, 1.5));
+    let mut rows = Formation::at(middle([500, 212]));
+    rows.keeps_shape = true;
+    yard.send(&ids, Destination::Ranks(rows), Order::default());
+    yard.run(1.0);
+    yard.paint([32, 200], [480, 511], 0);
+    yard.run(15.0);
+    assert!(ids.iter().all(|&id| yard.agent(id).position.x > 34.0 && yard.agent(id).position.z < 200.0));
+}
+
+#[test]
 fn a_large_formation_has_a_free_place_for_each_and_survives_a_save_at_any_tick() {
     let map = Map::open(400, 256).with([300, 100], [310, 140], 0);
     let mut yard = Yard::new(map.clone());

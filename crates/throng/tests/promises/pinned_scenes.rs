@@ -14,11 +14,11 @@ use crate::variants;
 /// For each of [`SCENES`], the hash of its run and that of its last save. A change of the first needs a new
 /// `SIMULATION_VERSION`, and a change of the second alone a new version of the format.
 const PINNED: [Hashes; 5] = [
-    Hashes { run: 0xfeab80e61956a0af, save: 0xe7714e13b3ed54b4 }, // horde
-    Hashes { run: 0x6bd0a26040e0fb28, save: 0x1a99a12207916984 }, // routes
-    Hashes { run: 0x013c9c53b6088f33, save: 0xfb7a938f5c72ff15 }, // colony
-    Hashes { run: 0xe1d0ac62c7ccb5df, save: 0x80483489b655c820 }, // battle
-    Hashes { run: 0x1151c09f4d5ddee7, save: 0x31b7596e2e86a849 }, // flat
+    Hashes { run: 0xfeab80e61956a0af, save: 0xa9b4ba53c412bf42 }, // horde
+    Hashes { run: 0x204847ec6ba41401, save: 0x631327bb0799a0ae }, // routes
+    Hashes { run: 0x013c9c53b6088f33, save: 0xc0245adc51c1fa20 }, // colony
+    Hashes { run: 0xe1d0ac62c7ccb5df, save: 0xcfdaa62f476a356b }, // battle
+    Hashes { run: 0xc89eabaf1d76a0c3, save: 0xcb0c2ce16f826086 }, // flat
 ];
 
 /// Each scene, and what must happen in it.

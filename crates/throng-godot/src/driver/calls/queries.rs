@@ -47,6 +47,9 @@ impl Driver {
     }
 
     pub fn query_screen_rect(&self, rect: Rect2, filter: &VarDictionary) -> PackedInt64Array {
+        if self.refuses_thread("query_screen_rect") {
+            return PackedInt64Array::new();
+        }
         let mut options = filter.duplicate_shallow();
         let viewport = match options.remove("viewport") {
             Some(given) => given.try_to::<Gd<Viewport>>().map_err(|_| format!("viewport is {given:?}; use a Viewport")),

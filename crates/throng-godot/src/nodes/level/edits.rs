@@ -2,7 +2,7 @@
 
 use throng::{Command, Edit};
 
-use super::reads::NOT_BAKED;
+use super::reads::not_baked;
 use crate::nodes::prelude::*;
 
 #[twins]
@@ -61,7 +61,7 @@ impl ThrongLevelND {
         }
         match world {
             Some(mut world) => drop(world.dyn_bind_mut().apply(Command::Edit(edit.clone()))?),
-            None => space.explained(self.level.as_mut().ok_or(NOT_BAKED)?.edit(&edit))?,
+            None => space.explained(self.level.as_mut().ok_or_else(not_baked)?.edit(&edit))?,
         }
         in_2d! {
             if let Edit::Costs(boxes) = &edit {
@@ -76,7 +76,7 @@ impl ThrongLevelND {
     }
 
     fn door_number(&self, door: Option<Gd<Node>>) -> Result<usize, String> {
-        let data = self.data.as_ref().ok_or(NOT_BAKED)?.bind();
+        let data = self.data.as_ref().ok_or_else(not_baked)?.bind();
         let is_it = |path: &GString| door.is_some() && self.base().get_node_or_null(&NodePath::from(path)) == door;
         let unknown = "that node is not one of its doors; put the body on a layer of dynamic_mask and bake again";
         Ok(data.doors.as_slice().iter().position(is_it).ok_or(unknown)?)

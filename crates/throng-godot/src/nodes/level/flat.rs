@@ -30,7 +30,8 @@ impl ThrongLevel2D {
         self.paint_cells("set_cell_cost", &[cell], cost);
     }
 
-    /// Like [method set_cell_cost], for many cells in one edit. One that is outside the level refuses them all.
+    /// Like [method set_cell_cost], for many cells in one edit. One that is outside the level refuses them all. A
+    /// variable that holds them must be typed as [code]Array[Vector2i][/code].
     #[func]
     fn set_cells_cost(&mut self, cells: Array<Vector2i>, cost: i64) {
         self.paint_cells("set_cells_cost", &Vec::from_iter(cells.iter_shared()), cost);
@@ -55,6 +56,24 @@ impl ThrongLevel2D {
         let (origin, side) = self.lattice();
         origin + (cell.to_vector2() + Vector2::splat(0.5)) * side
     }
+}
+
+/// `cells` as a few rectangles, each by its first and last cell. They are fewer to record and to send.
+fn blocks_of(cells: &[Vector2i]) -> Vec<[Vector2i; 2]> {
+    let mut cells = cells.to_vec();
+    cells.sort_unstable_by_key(|cell| (cell.y, cell.x));
+    cells.dedup();
+    let runs = cells.chunk_by(|a, b| a.y == b.y && a.x + 1 == b.x);
+    let mut runs = Vec::from_iter(runs.map(|run| [run[0], run[run.len() - 1]]));
+    runs.sort_unstable_by_key(|[first, last]| (first.x, last.x, first.y));
+    let stacks = runs.chunk_by(|a, b| (a[0].x, a[1].x) == (b[0].x, b[1].x) && a[0].y + 1 == b[0].y);
+    let mut blocks = Vec::from_iter(stacks.map(|stack| [stack[0][0], stack[stack.len() - 1][1]]));
+    // A rectangle may reach out of the level, but these by themselves may not.
+    if blocks.len() < cells.len() {
+        let across = [cells.iter().min_by_key(|cell| cell.x), cells.iter().max_by_key(|cell| cell.x)];
+        blocks.splice(..0, across.into_iter().chain([cells.first(), cells.last()]).flatten().map(|&cell| [cell; 2]));
+    }
+    blocks
 }
 
 impl ThrongLevel2D {
@@ -83,10 +102,10 @@ impl ThrongLevel2D {
     }
 
     fn paint_cells(&mut self, call: &str, cells: &[Vector2i], cost: i64) {
-        let points = Vec::from_iter(cells.iter().map(|&cell| self.get_cell_position(cell)));
+        let blocks = Vec::from_iter(blocks_of(cells).iter().map(|ends| ends.map(|cell| self.get_cell_position(cell))));
         let edited = to_cost(cost).and_then(|cost| {
             self.edit(|space| {
-                Edit::Costs(points.iter().map(|&point| (Bounds::of([space.point(point)]), cost)).collect())
+                Edit::Costs(blocks.iter().map(|ends| (Bounds::of(ends.map(|end| space.point(end))), cost)).collect())
             })
         });
         report(&self.base(), call, edited);

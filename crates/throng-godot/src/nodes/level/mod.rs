@@ -244,6 +244,9 @@ impl ThrongLevelND {
 
     /// Runs `read` on the level as it has been edited, and the space that that is in.
     pub(crate) fn with_level<R>(&self, read: impl FnOnce(&Level, SpaceND) -> R) -> Option<R> {
+        if self.refuses_thread("reaching its world") {
+            return None;
+        }
         let world = self.host();
         let driver = world.as_ref().map(|world| world.dyn_bind());
         let (level, space) = match &driver {

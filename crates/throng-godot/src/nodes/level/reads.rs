@@ -3,7 +3,14 @@
 use crate::bake::{Floor, bake_info};
 use crate::nodes::prelude::*;
 
-pub(super) const NOT_BAKED: &str = "the level is not baked; call bake() first, or wait for bake_finished";
+/// The error of a call that needs a bake.
+pub(super) fn not_baked() -> &'static str {
+    if godot::init::is_main_thread() {
+        "the level is not baked; call bake() first, or wait for bake_finished"
+    } else {
+        "the level has no bake that this thread may use"
+    }
+}
 
 #[twins]
 #[godot_api(secondary)]
@@ -45,7 +52,7 @@ impl ThrongLevelND {
     /// What the floor {under|at} [param position] multiplies a route's cost by, or 0 if there is none to stand on.
     #[func]
     pub(super) fn get_cost(&self, position: VectorN) -> i64 {
-        let cost = self.with_level(|level, space| level.cost_at(space.point(position))).ok_or(NOT_BAKED);
+        let cost = self.with_level(|level, space| level.cost_at(space.point(position))).ok_or_else(not_baked);
         let finite = position.is_finite().then_some(()).ok_or("position is not finite; use finite numbers");
         report(&self.base(), "get_cost", finite.and(cost)).unwrap_or_default().into()
     }
@@ -63,6 +70,6 @@ impl ThrongLevelND {
     fn floor(&mut self) -> Result<&mut Floor, String> {
         let known = self.floor.take();
         let found = self.with_level(|level, space| Floor::find(known, level, space.erased()));
-        Ok(self.floor.insert(found.ok_or(NOT_BAKED)??))
+        Ok(self.floor.insert(found.ok_or_else(not_baked)??))
     }
 }

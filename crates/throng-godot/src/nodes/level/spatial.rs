@@ -2,7 +2,7 @@
 
 use throng::{BakeSettings, Bounds, Edit, Passes, Role};
 
-use super::reads::NOT_BAKED;
+use super::reads::not_baked;
 use crate::bake::sources::{Filter, Sources3D};
 use crate::bake::{Failure, Order, Recipe, ScriptTriangles};
 use crate::nodes::prelude::*;
@@ -40,7 +40,8 @@ impl ThrongLevel3D {
     /// The heights of all floors in the cell column that holds [param position], from the bottom up.
     #[func]
     fn get_floor_heights(&self, position: Vector3) -> PackedFloat32Array {
-        let heights = self.with_level(|level, _| level.floor_heights(to_vec3(position)).collect()).ok_or(NOT_BAKED);
+        let heights =
+            self.with_level(|level, _| level.floor_heights(to_vec3(position)).collect()).ok_or_else(not_baked);
         let finite = position.is_finite().then_some(()).ok_or("position is not finite; use finite numbers");
         report(&self.base(), "get_floor_heights", finite.and(heights)).unwrap_or_default()
     }

@@ -73,6 +73,9 @@ impl ThrongWorldND {
         #[opt(default = 0)] flags: i64,
         #[opt(default = 0)] priority: i64,
     ) {
+        if self.driver.refuses_thread("move_to_node") {
+            return;
+        }
         let node = node.filter(Gd::is_instance_valid);
         let radius = node.clone().and_then(|node| ExtentND::radius(&ExtentND::find(&node.upcast())?)).unwrap_or(0.0);
         let point = node.map(|node| Destination::Point(self.space().position_of(&node)));

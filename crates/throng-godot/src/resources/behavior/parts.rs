@@ -64,6 +64,9 @@ impl ThrongNeed {
     }
 
     pub(super) fn define(&self) -> Result<Need, String> {
+        if !self.initial.to_array().iter().all(|share| (0.0..=1.0).contains(share)) {
+            return Err(format!("initial is {}; use two shares of the maximum, from 0 to 1", self.initial));
+        }
         let (initial, bands) =
             (self.initial.to_array().map(|share| decimal(share) * self.maximum), to_pairs("bands", &self.bands)?);
         Ok(Need { name: self.name.to_string(), max: self.maximum, initial, rate: self.rate, bands })

@@ -57,6 +57,9 @@ impl<'a> Parser<'a> {
         let is_value = |parser: &Self, word: &str| parser.program.values.iter().any(|name| name == word);
         self.negated = !self.words.last().is_some_and(|word| is_value(self, word)) && self.takes("not");
         let word = self.word("a term")?;
+        if word.starts_with('(') && !is_value(self, word) {
+            return Err("a condition has no brackets; \"and\" binds more tightly than \"or\"".into());
+        }
         let parsed = if is_value(self, word) { None } else { Test::parse(&word.to_ascii_lowercase(), self) };
         let test = parsed.unwrap_or_else(|| Value::parse(word, self))?;
         Ok(Term { test, negated: self.negated })
@@ -80,6 +83,16 @@ impl<'a> Parser<'a> {
     /// Takes the next word if it is `word`, in any letter case.
     pub fn takes(&mut self, word: &str) -> bool {
         self.words.pop_if(|next| next.eq_ignore_ascii_case(word)).is_some()
+    }
+
+    /// Takes the `not` of `is not`. With no name after it, it is a name itself.
+    pub fn take_negation(&mut self) {
+        let Some(word) = self.words.pop_if(|next| next.eq_ignore_ascii_case("not")) else { return };
+        if self.is_at_end_of_term() {
+            self.words.push(word);
+        } else {
+            self.negated = !self.negated;
+        }
     }
 
     pub fn expect(&mut self, word: &str) -> Result<(), String> {

@@ -25,8 +25,13 @@ impl TimeOfDay {
             let time = millis(number_within(hour, 24.0).ok()? + number_within(minute, 59.0).ok()? / 60.0);
             (time <= DAY).then_some(time)
         };
-        let word = parser.word("two times")?;
-        match word.split_once(['-', '–']).and_then(|(from, to)| Some((moment(from)?, moment(to)?))) {
+        let dashes = ['-', '–'];
+        let mut word = parser.word("two times")?.to_owned();
+        // There may be spaces round the dash.
+        while (!word.contains(dashes) || word.ends_with(dashes)) && !parser.is_at_end_of_term() {
+            word += parser.word("a time")?;
+        }
+        match word.split_once(dashes).and_then(|(from, to)| Some((moment(from)?, moment(to)?))) {
             Some((from, to)) if from != to => Ok(Test::TimeOfDay(Self { from: from % DAY, to: to % DAY })),
             _ => Err(format!("\"{word}\" is not a stretch of time such as 22:00-07:00")),
         }
@@ -56,10 +61,12 @@ impl AfterSeconds {
         let number = number_within(digits, 1e6)?;
         let unit = if digits == word { parser.word("s, min or h")? } else { &word[digits.len()..] };
         match unit.to_ascii_lowercase().as_str() {
-            "s" | "sec" | "second" | "seconds" => Ok(Test::AfterSeconds(Self(number as f32))),
-            "min" | "minute" | "minutes" => Ok(Test::AfterOnClock(AfterOnClock(millis(number / 60.0)))),
-            "h" | "hour" | "hours" => Ok(Test::AfterOnClock(AfterOnClock(millis(number)))),
-            _ => Err(format!("\"{word}\" has no unit; use s for seconds, or min or h on the game's clock")),
+            "s" | "sec" | "secs" | "second" | "seconds" => Ok(Test::AfterSeconds(Self(number as f32))),
+            "min" | "mins" | "minute" | "minutes" => Ok(Test::AfterOnClock(AfterOnClock(millis(number / 60.0)))),
+            "h" | "hr" | "hrs" | "hour" | "hours" => Ok(Test::AfterOnClock(AfterOnClock(millis(number)))),
+            _ => {
+                Err(format!("\"{word}\" has no unit that is known; use s for seconds, or min or h on the game's clock"))
+            }
         }
     }
 }

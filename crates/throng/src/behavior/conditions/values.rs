@@ -21,6 +21,7 @@ impl Value {
     pub(super) fn parse(name: &str, parser: &mut Parser) -> Result<Test, String> {
         let value = position("need or field", name, &parser.program.values).map_err(|error| error.to_string())?;
         let span = if parser.takes("is") {
+            parser.take_negation();
             let band = parser.word("a band")?;
             parser.program.band(value, band).map_err(|error| error.to_string())?
         } else {
@@ -86,6 +87,7 @@ pub(in crate::behavior) struct Job(Name);
 impl Job {
     pub(super) fn parse(parser: &mut Parser) -> Result<Test, String> {
         parser.expect("is")?;
+        parser.take_negation();
         Ok(Test::Job(Self(parser.name("a job")?)))
     }
 }

@@ -48,7 +48,7 @@ pub(in crate::net) struct Life {
 /// A site's stocks and work.
 #[derive(Serialize, Deserialize)]
 pub(in crate::net) struct SiteGoods {
-    site: SiteId,
+    pub site: SiteId,
     stocks: Vec<(String, f64)>,
     progress: f64,
     finished: bool,

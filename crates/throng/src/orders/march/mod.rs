@@ -181,6 +181,10 @@ impl OrderContext<'_> {
             if march.members.len() != count && march.column.is_some() {
                 self.measure_members(march);
             }
+            // It cannot tell what is in its way meanwhile.
+            if self.nav.is_mending() && march.members.iter().any(|member| self.has_stale_graph(member.slot)) {
+                return true;
+            }
             if march.column.as_ref().is_none_or(|column| self.is_outdated(column)) {
                 self.gather(march);
             }
@@ -216,6 +220,10 @@ impl OrderContext<'_> {
     fn is_marching(&self, slot: u32, order_id: u32) -> bool {
         self.orders.moves.get(slot).is_some_and(|order| order.waypoint.order_id == order_id && order.failure.is_none())
             && !self.store.body(slot).flags.has(Flags::ARRIVED)
+    }
+
+    fn has_stale_graph(&self, slot: u32) -> bool {
+        self.nav.networks[self.groups[self.store.slots.group(slot)].graph].graph.is_stale()
     }
 
     fn settings_of(&self, slot: u32) -> &GroupSettings {
