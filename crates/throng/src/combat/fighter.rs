@@ -3,7 +3,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::agents::{Growth, Stat};
+use crate::agents::{GroupSettings, Growth, Stat};
 use crate::id::{AgentId, GoalId};
 use crate::nav::Goals;
 use crate::time::Tick;
@@ -112,6 +112,10 @@ impl Record {
     /// Its slow, its stun and its burn.
     pub fn effects(&self) -> [Effect; 3] {
         [self.slow, self.stun, self.burn]
+    }
+
+    pub fn max_health(&self, group: &GroupSettings) -> f32 {
+        (group.max_health * self.factor(Stat::Health, &group.growth)).clamp(1e-6, 1e38)
     }
 
     /// What a stat is multiplied by in all.

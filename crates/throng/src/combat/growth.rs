@@ -35,17 +35,31 @@ impl Prices {
     }
 }
 
+/// What an agent's experience buys.
+struct Promotion {
+    /// Its group, level, experience and multiplier of health.
+    before: (GroupId, u32, f64, f32),
+    level: u32,
+    experience: f64,
+    /// The most health that it could have, and can now.
+    healths: [f32; 2],
+}
+
 impl CombatContext<'_> {
     /// Changes an agent's record. It keeps its share of its health.
     fn change_record(&mut self, slot: u32, change: impl FnOnce(&mut Record)) {
         let before = self.max_health(slot);
         change(self.combat.record_mut(slot));
-        let after = self.max_health(slot);
+        self.scale_health(slot, [before, self.max_health(slot)]);
+        self.update_pace(slot);
+    }
+
+    /// An agent keeps its share of its health when the most that it can have changes.
+    pub(super) fn scale_health(&mut self, slot: u32, [before, after]: [f32; 2]) {
         if after != before {
             let health = &mut self.store.slots.healths[slot as usize];
             *health = (*health / before * after).max(f32::MIN_POSITIVE);
         }
-        self.update_pace(slot);
     }
 
     /// Brings an agent's health and speed in line with its group's new settings.
@@ -86,14 +100,41 @@ impl CombatContext<'_> {
     pub fn add_experience(&mut self, ids: &[AgentId], amount: f64) -> Result<(), Error> {
         check("the amount of experience", amount, 0.0, MAX_EXPERIENCE)?;
         let mut prices = BTreeMap::<GroupId, Prices>::new();
-        self.for_living(ids, |context, slot| {
-            if context.gain(slot, amount) {
-                let Record { level, experience, .. } = *context.combat.record(slot);
-                let prices = prices.entry(context.store.slots.group(slot)).or_default();
-                context.promote(slot, prices.spend(&context.group_of(slot).growth, level, experience));
-            }
-        });
+        let slots = &self.store.slots;
+        let end = ids.iter().filter_map(|&id| slots.find(id)).max().map_or(0, |last| last as usize + 1);
+        self.combat.records.grow_to(end);
+        // Agents that lie together in a list mostly stand alike.
+        let mut last: Option<Promotion> = None;
+        for &id in ids {
+            let Some(slot) = self.store.slots.find(id).filter(|&slot| self.gain(slot, amount)) else { continue };
+            let group = self.store.slots.group(slot);
+            let record = self.combat.record(slot);
+            let before = (group, record.level, record.experience, record.multipliers[Stat::Health as usize]);
+            let promotion = last.take().filter(|last| last.before == before).unwrap_or_else(|| {
+                let settings = self.group_of(slot);
+                let prices = prices.entry(group).or_default();
+                let (level, experience) = prices.spend(&settings.growth, record.level, record.experience);
+                let healths = [record, &Record { level, ..record.clone() }].map(|own| own.max_health(settings));
+                Promotion { before, level, experience, healths }
+            });
+            self.apply_promotion(slot, &promotion);
+            last = Some(promotion);
+        }
         Ok(())
+    }
+
+    fn apply_promotion(&mut self, slot: u32, &Promotion { level, experience, healths, .. }: &Promotion) {
+        let record = self.combat.record_mut(slot);
+        if level == record.level {
+            return;
+        }
+        record.level = level;
+        record.experience = experience;
+        self.scale_health(slot, healths);
+        if self.group_of(slot).growth.scaled[Stat::Speed as usize] {
+            self.update_pace(slot);
+        }
+        self.events.promotions.push((self.store.slots.id(slot), level));
     }
 
     pub(super) fn earn(&mut self, slot: u32, experience: f64) {

@@ -47,7 +47,7 @@ use threat_grid::{Seen, ThreatGrid};
 pub(crate) use tower::Tower;
 pub use tower::TowerSettings;
 
-use crate::agents::{Body, Column, GroupSettings, Groups, Stat};
+use crate::agents::{Body, Column, GroupSettings, Groups};
 use crate::behavior::{BehaviorContext, Behaviors, Trace};
 use crate::event::Events;
 use crate::id::{AgentId, TowerId};
@@ -128,7 +128,7 @@ impl Combat {
     }
 
     pub fn max_health(&self, slot: u32, group: &GroupSettings) -> f32 {
-        (group.max_health * self.record(slot).factor(Stat::Health, &group.growth)).clamp(1e-6, 1e38)
+        self.record(slot).max_health(group)
     }
 
     /// Targets and towers are sources with negative numbers, each used once.
