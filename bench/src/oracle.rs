@@ -89,7 +89,9 @@ impl WallWatch {
                 "tick {}: from {from} to {to} crosses a wall: {agent:?}",
                 world.tick()
             );
-            if group.movement == Movement::Walk && agent.status != Status::Falling && world.tick().is_multiple_of(8) {
+            let is_on_foot = matches!(group.movement, Movement::Walk | Movement::Pile)
+                && !matches!(agent.status, Status::Falling | Status::OnLink);
+            if is_on_foot && world.tick().is_multiple_of(8) {
                 let held = self.triangles.support(agent.position, cell, 0.7)
                     || self.triangles.support(agent.position, cell * 1.37, 0.7);
                 assert!(held, "tick {}: there is no floor under {agent:?}", world.tick());

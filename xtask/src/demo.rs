@@ -21,6 +21,8 @@ pub enum Name {
     Colony,
     /// In 2D, you hold out against 20,000 with ever more weapons.
     Survivors,
+    /// You hold a fort with squads, against a swarm that piles over its walls.
+    Siege,
     /// Measures this machine with hordes of 500 to 250,000, or up to --agents.
     Benchmark,
 }
@@ -44,10 +46,10 @@ pub struct Options {
     /// An animated .glb or .gltf character for the horde's walkers.
     #[arg(long, value_name = "FILE")]
     pub character: Option<PathBuf>,
-    /// Hosts the horde for others to join, on this address of the machine's own. `0.0.0.0` is all of them.
+    /// Hosts the horde or the siege for others to join, on this address of the machine's own. `0.0.0.0` is all of them.
     #[arg(long, value_name = "ADDRESS[:PORT]", num_args = 0..=1, default_missing_value = LOOPBACK)]
     pub host: Option<String>,
-    /// Joins a hosted horde, which must have the same --agents and --level.
+    /// Joins a hosted game, which must have the same --agents and --level.
     #[arg(long, value_name = "ADDRESS[:PORT]", num_args = 0..=1, default_missing_value = LOOPBACK, conflicts_with = "host")]
     pub join: Option<String>,
     /// Joins in the corrected mode, for a machine that is too slow to simulate the horde.
@@ -86,7 +88,10 @@ impl Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let is_shared = options.host.is_some() || options.join.is_some();
-    ensure!(options.name == Name::Horde || !is_shared, "only the horde demo takes --host and --join");
+    ensure!(
+        matches!(options.name, Name::Horde | Name::Siege) || !is_shared,
+        "only the horde and siege demos take --host and --join"
+    );
     for file in options.level.iter().chain(&options.character) {
         ensure!(options.name == Name::Horde, "only the horde demo takes --level and --character");
         ensure!(file.is_file(), "there is no file at {}", file.display());

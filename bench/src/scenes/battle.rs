@@ -17,9 +17,17 @@ const KEEP: Vec3 = Vec3::new(0.0, 0.0, -24.0);
 const GATE: u32 = 1;
 const POSTERN: u32 = 2;
 
-const FROST: Effects = Effects { slow: 0.5, slow_time: 1.5, stun_time: 0.0, burn: 0.0, burn_time: 0.0 };
-const FIRE: Effects = Effects { slow: 0.0, slow_time: 0.0, stun_time: 0.0, burn: 12.0, burn_time: 2.0 };
-const SHOCK: Effects = Effects { slow: 0.0, slow_time: 0.0, stun_time: 1.0, burn: 0.0, burn_time: 0.0 };
+fn frost() -> Effects {
+    Effects { slow: 0.5, slow_time: 1.5, ..Effects::default() }
+}
+
+fn fire() -> Effects {
+    Effects { burn: 12.0, burn_time: 2.0, ..Effects::default() }
+}
+
+fn shock() -> Effects {
+    Effects { stun_time: 1.0, ..Effects::default() }
+}
 
 /// Open ground with two rocks, and a fort whose front wall has two openings.
 fn field() -> Site {
@@ -35,7 +43,7 @@ fn field() -> Site {
 }
 
 fn blow(damage: f32, effects: Effects) -> Blow {
-    Blow { damage, knockback: 0.0, effects }
+    Blow { damage, effects, ..Blow::default() }
 }
 
 fn armed(team: u8, kind: AttackKind, attack_range: f32) -> GroupSettings {
@@ -65,7 +73,7 @@ fn fortify(script: &mut Script) {
     let mortar = TowerSettings::at(Vec3::new(-7.75, 4.0, -18.25));
     script.add_tower("mortar", TowerSettings { projectile, range: 25.0, choice: Choice::Strongest, ..mortar });
     let coil = TowerSettings::at(Vec3::new(7.75, 2.5, -18.25));
-    script.add_tower("coil", TowerSettings { blow: blow(8.0, SHOCK), cooldown: 0.5, range: 20.0, ..coil });
+    script.add_tower("coil", TowerSettings { blow: blow(8.0, shock()), cooldown: 0.5, range: 20.0, ..coil });
 }
 
 fn muster(script: &mut Script) {
@@ -93,7 +101,7 @@ fn muster(script: &mut Script) {
     script.add_group("rams", GroupSettings { max_health: 3000.0, ..armed(1, AttackKind::Melee, 0.8) });
     let mut bats = armed(1, AttackKind::Contact, 0.3);
     bats.movement = Movement::Fly;
-    bats.attack.blow = blow(3.0, FROST);
+    bats.attack.blow = blow(3.0, frost());
     script.add_group("bats", bats);
     script.add_group("spiders", GroupSettings { movement: Movement::Climb, ..armed(1, AttackKind::Melee, 0.5) });
     script.add_group("shamans", armed(1, AttackKind::Cast, 9.0));
@@ -120,7 +128,7 @@ fn set_up(script: &mut Script) {
     });
     script.add_projectiles("arrows", arrows());
     let fireballs = ProjectileSettings {
-        blow: Blow { knockback: 4.0, ..blow(15.0, FIRE) },
+        blow: Blow { knockback: 4.0, ..blow(15.0, fire()) },
         speed: 10.0,
         homing: 120.0,
         area: 2.0,
@@ -144,7 +152,7 @@ fn disturb(script: &mut Script, turn: u64) {
         0 => Command::MoveTo { ids, position: at(20.0, 10.0) },
         1 => Command::Hold(ids),
         2 => Command::Release(ids),
-        3 => Command::Afflict { ids, effects: SHOCK, source: 4 },
+        3 => Command::Afflict { ids, effects: shock(), source: 4 },
         4 => Command::SetSleeping { ids, sleeping: true },
         5 => Command::Teleport(ids.into_iter().zip(script.floors(6)).collect()),
         6 => Command::SetMoving { ids, moving: false },
@@ -179,7 +187,7 @@ fn script(script: &mut Script, tick: u64) {
             script.apply(Command::Hit { ids, amount: 5.0, source: 5, weapon: "whip".into(), delay: 0.5 });
         }
         170 => {
-            for effects in [FIRE, FROST, Effects { slow: 0.2, slow_time: 4.0, burn: 30.0, ..FIRE }] {
+            for effects in [fire(), frost(), Effects { slow: 0.2, slow_time: 4.0, burn: 30.0, ..fire() }] {
                 script.apply(Command::Afflict { ids: script.every("orcs", 8), effects, source: 6 });
             }
         }

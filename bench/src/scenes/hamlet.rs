@@ -128,7 +128,8 @@ fn script(script: &mut Script, tick: u64) {
         155 => script.apply(Command::AddExperience { ids: script.all("guards"), amount: 13.0 }),
         165 => script.apply(Command::Interrupt(script.every("folk", 8))),
         190 => {
-            let effects = Effects { slow: 0.4, slow_time: 5.0, stun_time: 2.0, burn: 1.0, burn_time: 3.0 };
+            let effects =
+                Effects { slow: 0.4, slow_time: 5.0, stun_time: 2.0, burn: 1.0, burn_time: 3.0, ..Effects::default() };
             script.apply(Command::Afflict { ids: script.every("raiders", 3), effects, source: 6 });
         }
         195 => {

@@ -10,6 +10,7 @@ mod levels;
 mod plains;
 mod routes;
 mod script;
+mod siege;
 
 pub use battle::BATTLE;
 pub use colony::COLONY;
@@ -20,6 +21,7 @@ pub use levels::{TOWER_TOP, WINDOW_ROOM, courtyard, door_and_gate, l_bend, tower
 pub use plains::{among_resting, peers};
 pub use routes::ROUTES;
 pub use script::{Applied, Scene, Script, obstacle};
+pub use siege::SIEGE;
 use throng::glam::{Affine3A, Quat, Vec3};
 use throng::{BakeSettings, Geometry, Level, Role, Triangle, World, shapes};
 

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use godot::classes::mesh::ArrayType;
 use godot::prelude::*;
 use throng::glam::{Affine3A, Vec3};
-use throng::{AgentId, SiteId, Triangle};
+use throng::{AgentId, DamageType, SiteId, Triangle};
 
 pub fn to_vec3(vector: Vector3) -> Vec3 {
     Vec3::new(vector.x, vector.y, vector.z)
@@ -124,6 +124,10 @@ pub fn to_number(name: &str, value: &Variant) -> Result<f64, String> {
     number.map_err(|_| format!("{name} is {value:?}; use a number"))
 }
 
+pub fn to_switch(name: &str, value: &Variant) -> Result<bool, String> {
+    value.try_to().map_err(|_| format!("{name} is {value:?}; use true or false"))
+}
+
 pub fn to_text(name: &str, value: &Variant) -> Result<String, String> {
     let is_text = matches!(value.get_type(), VariantType::STRING | VariantType::STRING_NAME);
     is_text.then(|| value.to_string()).ok_or_else(|| format!("{name} is {value:?}; use a string"))
@@ -155,6 +159,10 @@ pub fn from_sites(ids: &[SiteId]) -> PackedInt64Array {
 pub fn to_team(team: i64) -> Result<u8, String> {
     let known = u8::try_from(team).ok().filter(|&team| team < throng::TEAMS);
     known.ok_or_else(|| format!("team is {team}; use a whole number from 0 to {}", throng::TEAMS - 1))
+}
+
+pub fn to_damage_type(name: &impl Display) -> Result<DamageType, String> {
+    DamageType::new(&name.to_string()).map_err(|error| error.to_string())
 }
 
 /// Refuses the first of `ranges` whose value is not between its least and its most.

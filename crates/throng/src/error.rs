@@ -77,6 +77,10 @@ pub enum Error {
     SiteFull { capacity: u32 },
     #[error("{reason}")]
     BadSite { reason: &'static str },
+    #[error("an agent cannot {verb} itself, nor one that is to {verb} it in turn; leave that agent out")]
+    Ring { verb: &'static str },
+    #[error("team {team} has no fog of war; add it to fog_teams")]
+    NoFog { team: u8 },
     #[error("only the host may do that; a client may hit agents, fire, and work doors")]
     HostOnly,
     #[error("this client has not joined its host yet; wait until it has")]

@@ -4,6 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::id::{AgentId, GroupId, ProjectileId, SiteId, TargetId, TowerId};
+use crate::names::Name;
 
 /// An agent whose health ran out.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,6 +36,44 @@ pub struct Remains {
     pub facing: Vec3,
     /// Whether it was to be seen, and not inside a site or swapped.
     pub was_drawn: bool,
+    /// The velocity at which an impulse or a fall was carrying it.
+    #[serde(default)]
+    pub velocity: Vec3,
+    /// What its body was scaled by, if it was.
+    #[serde(default)]
+    pub scale: Option<f32>,
+    /// The parts that were chosen for it.
+    #[serde(default)]
+    pub outfit: crate::physique::Outfit,
+}
+
+impl Remains {
+    pub(crate) fn is_possible(&self) -> bool {
+        let is_scale = |scale| crate::physique::check_scale(scale).is_ok();
+        [self.position, self.velocity].into_iter().all(crate::math::is_position) && self.scale.is_none_or(is_scale)
+    }
+}
+
+/// A hit on an agent, a target or an obstacle.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Hit {
+    /// What was hit, numbered like a source. An obstacle is 0.
+    pub victim: i64,
+    /// The damage after defences, which may be none, or more than the victim had.
+    pub amount: f32,
+    /// The health that an agent lost.
+    pub taken: f32,
+    /// As in [`Damage`].
+    pub source: i64,
+    /// See [`World::type_of`](crate::World::type_of).
+    pub(crate) kind: Name,
+    /// Where the victim stands.
+    pub position: Vec3,
+    /// Whether it was critical.
+    pub is_critical: bool,
+    /// Whether an agent died of it.
+    pub is_fatal: bool,
 }
 
 /// Health that an agent lost.
@@ -145,6 +184,8 @@ pub enum Failure {
     Finished,
     /// It was hurt, thrown, woken or put elsewhere.
     Disturbed,
+    /// The leader that it followed has died or was removed.
+    LeaderGone,
 }
 
 /// Agents of one group that entered one state.
@@ -223,6 +264,16 @@ pub struct Events {
     pub depleted: Vec<SiteId>,
     /// Sites whose work was completed, once for each time.
     pub completed: Vec<SiteId>,
+    /// Every hit, in the order that they were dealt.
+    pub hits: Vec<Hit>,
+    /// Agents whose leap or charge has ended, and where.
+    pub landings: Vec<(AgentId, Vec3)>,
+    /// Agents that fell out of the level, and where. Those that died of it are among the deaths too.
+    pub falls: Vec<(AgentId, Vec3)>,
+    /// Agents that were removed at the end of their lifetime, and where.
+    pub expired: Vec<(AgentId, Vec3)>,
+    /// Agents that were moved to another group.
+    pub regrouped: Vec<AgentId>,
 }
 
 impl Events {
@@ -253,7 +304,11 @@ impl Events {
         self.impacts.clear();
         self.overflows.clear();
         self.fired.clear();
-
+        self.hits.clear();
+        self.landings.clear();
+        self.falls.clear();
+        self.expired.clear();
+        self.regrouped.clear();
         self.arrivals.clear();
         self.waypoints.clear();
         self.failures.clear();

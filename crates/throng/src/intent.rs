@@ -151,7 +151,7 @@ pub enum Status {
     Falling,
     /// It was put to sleep.
     Asleep,
-    /// It is on a ladder or in a jump.
+    /// A link, a platform, a pile or another agent carries it.
     OnLink,
     /// Its state needs a site or goods that it cannot have yet.
     WaitingForSite,

@@ -43,6 +43,7 @@ mod nav;
 pub mod net;
 mod orders;
 mod packing;
+mod physique;
 mod save;
 #[cfg(test)]
 mod schema;
@@ -56,25 +57,28 @@ mod workers;
 mod world;
 
 pub use agents::{
-    Attack, AttackKind, Blow, Choice, Effects, GroupSettings, Growth, MAX_LEVEL, Movement, Preset, Stat, TEAMS,
+    Attack, AttackKind, Blow, Choice, Critical, DamageType, Defence, Effects, GroupSettings, Growth, MAX_LEVEL,
+    Movement, Preset, Senses, Stat, TEAMS,
 };
 pub use behavior::{Action, Behavior, Character, Need, Place, State, Traced, Transition};
-pub use combat::{Blast, Launch, ProjectileSettings, Prop, TowerSettings};
+pub use combat::{Blast, Explosion, Launch, ProjectileSettings, Prop, TowerSettings};
 pub use error::{Error, MAX_COORDINATE};
 pub use event::{
-    Attacked, Cast, Collected, Damage, Death, Dropped, Entered, Events, Failed, Failure, Fired, Impact, Remains, Victim,
+    Attacked, Cast, Collected, Damage, Death, Dropped, Entered, Events, Failed, Failure, Fired, Hit, Impact, Remains,
+    Victim,
 };
 pub use glam;
 pub use id::{AgentId, GroupId, PipeId, ProjectileId, SiteId, TargetId, TowerId};
 pub use intent::Status;
 pub use level::{
     BakeProgress, BakeSettings, Columns, Edit, Fixture, Geometry, Grid, Level, LevelStats, Link, LinkKind, Passes,
-    Role, Triangle, Zone, shapes,
+    Platform, Role, Triangle, Zone, shapes,
 };
 pub use math::{Bounds, SimdLevel};
 pub use nav::{FloorPoints, Groundwork};
 pub use orders::{Destination, Formation, Order, Placed, Target};
 pub use packing::MAX_STORED_BYTES;
+pub use physique::Outfit;
 pub use save::{Loaded, Recorder, Replay};
 pub use settings::WorldSettings;
 pub use sites::{Good, Pipe, SiteSettings, Weights};
@@ -84,6 +88,6 @@ pub use time::{Date, Demand, FrameClock, Pacer, Plan, Tick, hours_between};
 pub use versions::RESUME as RESUME_VERSION;
 pub use versions::SIMULATION_VERSION;
 pub use world::{
-    Agent, Census, Command, Filter, Found, Handle, Life, Outcome, Policy, Replication, Ring, Runner, SiteView,
-    Standing, Stats, Sweep, Timings, Trip, World,
+    Agent, Census, Command, Filter, FogGrid, Found, Handle, Life, Minimap, Outcome, Policy, Replication, Ring, Runner,
+    SiteView, Standing, Stats, Sweep, Timings, Trip, Visibility, World,
 };

@@ -41,6 +41,14 @@ pub struct WorldSettings {
     /// How often in a second agents steer, from 1 to 480. They steer on every tick, or on every second, third or fourth
     /// if that is still this often, and keep their velocity in between.
     pub steering_rate: u32,
+    /// In metres a second squared. The default is stronger than Earth's, or falls look floaty.
+    pub gravity: f32,
+    /// Whether an agent that falls out of the level dies. Otherwise it is put on the nearest floor.
+    pub falls_kill: bool,
+    /// The teams that have a fog of war, a bit for each.
+    pub fog_teams: u32,
+    /// The side of a cell of that fog.
+    pub fog_cell_size: f32,
 }
 
 impl Default for WorldSettings {
@@ -61,6 +69,10 @@ impl Default for WorldSettings {
             slow_range: 0.0,
             slow_crowds: false,
             steering_rate: 30,
+            gravity: 20.0,
+            falls_kill: false,
+            fog_teams: 0,
+            fog_cell_size: 2.0,
         }
     }
 }
@@ -80,6 +92,8 @@ impl WorldSettings {
         check("the weight of risk", self.weights.risk, -1e6, 1e6)?;
         check("the weight of comfort", self.weights.comfort, 0.0, 1e6)?;
         check("the weight of priority", self.weights.priority, -1e6, 1e6)?;
+        check("gravity", self.gravity, 0.1, 1000.0)?;
+        check("fog_cell_size", self.fog_cell_size, 0.1, 100.0)?;
         check("slow_range", self.slow_range, 0.0, 1e6)?;
         check("field_memory_mb", self.field_memory_mb, 1.0, 65_536.0)
     }

@@ -116,7 +116,7 @@ fn maze() -> World {
 fn battle() -> World {
     let mut world = restless(Site::ground(60.0).world());
     let effects = Effects { slow: 0.3, slow_time: 0.5, burn: 1.0, burn_time: 0.5, ..Effects::default() };
-    let blow = Blow { damage: 1.0, knockback: 1.0, effects };
+    let blow = Blow { damage: 1.0, knockback: 1.0, effects, ..Blow::default() };
     let projectile = Some(world.add_projectiles(ProjectileSettings { blow, ..ProjectileSettings::default() }).unwrap());
     let ranks = [
         (0, AttackKind::Projectile, 12.0, -6.0),

@@ -9,7 +9,8 @@ const AGENTS_PER_SITE := 40
 const KINDS: Array[String] = ["home", "field", "store", "tree"]
 ## Each group's share of the agents, and its properties.
 const GROUPS: Dictionary[String, Array] = {
-	"Horde": [0.4, {"attack_kind": ThrongGroup3D.ATTACK_MELEE, "attack_knockback": 2.0}],
+	"Pilers": [0.1, {"movement": ThrongGroup3D.MOVEMENT_PILE, "attack_kind": ThrongGroup3D.ATTACK_LEAP}],
+	"Horde": [0.3, {"attack_kind": ThrongGroup3D.ATTACK_MELEE, "attack_knockback": 2.0}],
 	"Climbers": [0.1, {"movement": ThrongGroup3D.MOVEMENT_CLIMB, "attack_kind": ThrongGroup3D.ATTACK_CONTACT}],
 	"Flyers": [0.05, {"movement": ThrongGroup3D.MOVEMENT_FLY, "attack_kind": ThrongGroup3D.ATTACK_CAST}],
 	"Guards": [0.15, {"team": 0, "attack_kind": ThrongGroup3D.ATTACK_PROJECTILE, "experience_value": 5.0}],
@@ -58,6 +59,10 @@ func _ready() -> void:
 	for kind: String in ["Target", "Target", "Prop"]:
 		add(kind, {"position": spot(), "radius": 0.5 * grounds.unit()})
 	add("Bodies", {"max_count": 16})
+	add("Platform", {"position": grounds.vector(Vector3(8, 0, 8)), "end": grounds.vector(Vector3(6, 0, 0))})
+	add("StandIns", {"position": spot(), "group": groups.Horde})
+	add("Sounds", {"position": spot(), "stream": AudioStreamWAV.new()})
+	world.fog_teams = [0]
 	var debug := _enroll(grounds.make("Debug"))
 	_set_all(debug, {"level": grounds.level, "group": groups.Horde, "radius": 2.0 * grounds.unit()})
 	world.add_child(debug)

@@ -19,7 +19,8 @@ const WORDS: Dictionary[String, Array] = {
 const GOODS := {"food": 3.0, "wood": 1.0}
 ## For each dictionary by name, the entries that it may have.
 const ENTRIES: Dictionary[String, Dictionary] = {
-	"filter": {"team": 1, "hostile_to": 0, "walls": true, "groups": []},
+	"filter": {"team": 1, "hostile_to": 0, "walls": true, "groups": [], "seen_by": 0, "targets": true},
+	"colors": {0: Color.BLUE, 1: Color.RED},
 	"options":
 	{
 		"capacity": 3,
@@ -115,7 +116,7 @@ func make(info: Dictionary, usual: Variant, count: int, is_odd: bool) -> Variant
 
 func _int(info: Dictionary, usual: Variant, is_odd: bool) -> int:
 	var title: String = info.name
-	if title in ["id", "ids", "agent", "source"]:
+	if title in ["id", "ids", "agent", "source", "leader", "carrier"]:
 		return _ids(1, is_odd)[0]
 	if title in ["site", "from", "to"]:
 		return _sites(1, is_odd)[0]
@@ -153,7 +154,7 @@ func _vector(type: int, title: String, is_odd: bool) -> Variant:
 	var metres: Vector3 = arena.metres() + Vector3.UP * pick([0.0, 0.0, 1.0, 2.5])
 	if title in ["size", "footprint"]:
 		metres = Vector3(_dice.randf(), _dice.randf(), _dice.randf()) * 4.0
-	elif title in ["velocity", "direction", "directions", "gravity", "end", "door"]:
+	elif title in ["velocity", "velocities", "offset", "direction", "directions", "gravity", "end", "door"]:
 		metres = Vector3(_dice.randfn(), _dice.randfn(), _dice.randfn()) * 6.0
 	var made: Variant = metres
 	if type != TYPE_VECTOR3:
@@ -178,6 +179,7 @@ func _object(type: String, is_odd: bool) -> Variant:
 	if type.begins_with("Throng"):
 		return arena.find(type)
 	var concrete := {
+		"AudioStream": "AudioStreamWAV",
 		"Mesh": "BoxMesh",
 		"Material": "CanvasItemMaterial" if arena.grounds.is_flat else "StandardMaterial3D",
 		"Texture2D": "PlaceholderTexture2D",
@@ -215,6 +217,8 @@ func _array(info: Dictionary, usual: Variant, count: int, is_odd: bool) -> Varia
 	var element := {"name": info.name, "class_name": ""}
 	if info.type == TYPE_ARRAY:
 		made = Array([], TYPE_VECTOR2I, "", null)
+		if usual is Array and not usual.is_typed():
+			return [[_word("", is_odd)], pick([[], 7, null] if is_odd else [[""]])]
 		if usual is Array:
 			made = Array([], usual.get_typed_builtin(), usual.get_typed_class_name(), null)
 		element.merge({"type": made.get_typed_builtin(), "class_name": made.get_typed_class_name()}, true)

@@ -11,6 +11,9 @@ const NAMED := {
 	"add_values name": "food",
 	"apply_preset name": "squad",
 	"explode radius": 50.0,
+	"draw_minimap area": Rect2(-200, -200, 400, 400),
+	"draw_minimap colors": {1: Color.RED},
+	"draw_minimap size": Vector2i(256, 256),
 	"find_route radius": 0.4,
 	"get_sector radius": 0.4,
 	"get_values name": "food",
@@ -28,6 +31,8 @@ const NAMED := {
 	"kind": "store",
 	"max_distance": 100.0,
 	"min_distance": 50.0,
+	"offset": Vector3.UP,
+	"part": "MeshInstance3D",
 	"radius": 50.0,
 	"share": 0.5,
 	"speed": 30.0,
@@ -39,6 +44,8 @@ const NAMED := {
 }
 ## The projectiles that are fired in one call.
 const VOLLEY := 10_000
+## The agents that are put on one carrier.
+const RIDERS := 1000
 ## Properties that choose how the benchmark itself runs.
 const KEPT: PackedStringArray = ["auto_step", "background_ticks", "phase_time_limit", "threads"]
 
@@ -57,7 +64,8 @@ func for_method(method: Dictionary, scale: float) -> Array:
 		var key := "%s %s" % [method.name, parameter.name]
 		if values.size() >= required and not NAMED.has(key):
 			break
-		values.append(NAMED.get(key, NAMED.get(parameter.name, _by_type(method.name, parameter, scale))))
+		var named: Variant = NAMED.get(key, NAMED.get(parameter.name))
+		values.append(named if named != null else _by_type(method.name, parameter, scale))
 	return values
 
 
@@ -101,6 +109,8 @@ func _by_type(method: String, parameter: Dictionary, scale: float) -> Variant:
 	var all := _town.farmers if RegEx.create_from_string(OF_FARMERS).search(method) else _town.ids
 	var is_of_sites := "sites" in method or method in ["get_progress", "get_stocks", "get_site_positions"]
 	var count := ceili(scale * (_town.sites.size() if is_of_sites else all.size()))
+	if method == "attach":
+		count = ceili(scale * RIDERS)
 	if method == "fire_many":
 		count = ceili(scale * VOLLEY)
 	match parameter.type:
@@ -133,6 +143,8 @@ func _by_type(method: String, parameter: Dictionary, scale: float) -> Variant:
 
 
 func _points(title: String, count: int) -> PackedVector3Array:
+	if title == "velocities":
+		return [Vector3(3, 0, 0)]
 	var points := _town.places.slice(-{"points": 16, "faces": 3 * floori(count / 3.0)}.get(title, count))
 	points.reverse()
 	return points
@@ -140,7 +152,7 @@ func _points(title: String, count: int) -> PackedVector3Array:
 
 func _number(title: String) -> int:
 	var numbers := {"id": _town.ids[0], "site": _town.sites[2], "from": _town.sites[2], "to": _town.sites[3]}
-	numbers.merge({"pipe": _town.pipe, "team": 0})
+	numbers.merge({"pipe": _town.pipe, "team": 0, "leader": _town.ids[0], "carrier": _town.ids[-1]})
 	return numbers.get(title, 1)
 
 
@@ -155,4 +167,5 @@ func _object(method: String, title: String) -> Object:
 		var node := Node3D.new()
 		_town.add_child(node)
 		return node
-	return {"door": _town.door, "obstacle": _town.obstacle}.get(title, _town.target)
+	var nodes := {"door": _town.door, "obstacle": _town.obstacle, "group": _town.converts, "texture": ImageTexture.new()}
+	return nodes.get(title, _town.target)

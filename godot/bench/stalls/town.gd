@@ -15,6 +15,8 @@ var projectiles := ThrongProjectiles3D.new()
 var target := ThrongTarget3D.new()
 var obstacle := ThrongObstacle3D.new()
 var door: StaticBody3D
+## A group of walkers that agents are moved to.
+var converts := ThrongGroup3D.new()
 ## One node of each class, the world first.
 var subjects: Array[Node] = []
 var ids := PackedInt64Array()
@@ -31,6 +33,7 @@ var _saved: PackedByteArray
 func build() -> void:
 	world.auto_step = false
 	world.time_of_day = 8.0
+	world.fog_teams = [0]
 	add_child(world)
 	_bake()
 	var rig := Characters.zombie()
@@ -62,8 +65,13 @@ func build() -> void:
 		node.position = Vector3(20, 0, -20) if node == obstacle else places[subjects.size()]
 		world.add_child(node)
 		subjects.append(node)
-	subjects.append(ThrongBodies3D.new())
-	world.add_child(subjects[-1])
+	var platform := ThrongPlatform3D.new()
+	platform.end = Vector3(30, 0, 0)
+	for node: Node in [ThrongBodies3D.new(), platform, ThrongStandIns3D.new(), ThrongSounds3D.new()]:
+		subjects.append(node)
+		world.add_child(node)
+	converts.team = 2
+	world.add_child(converts)
 	var camera := Camera3D.new()
 	add_child(camera)
 	camera.look_at_from_position(Vector3(0, 150, 200), Vector3.ZERO)

@@ -1,10 +1,10 @@
 extends Node
 ## Co-op over ENet: the connection, and the other players.
 ##
-## After `--` it takes `--host ADDRESS[:PORT]`, with the address to listen on, or `--join ADDRESS[:PORT]` and perhaps
-## `--corrected`. With no display a host is a dedicated server, and a client plays a scripted visit and quits.
+## With no display a host is a dedicated server, and a client plays a scripted visit and quits.
 
-const Address := preload("address.gd")
+const Address := preload("../common/address.gd")
+const Connection := preload("../common/connection.gd")
 const Partner := preload("partner.gd")
 const Player := preload("player.gd")
 const Scripted := preload("../common/scripted.gd")
@@ -35,29 +35,13 @@ func _init(world: ThrongWorld3D, player: Player) -> void:
 
 ## Hosts or joins, if the command line says so. Returns false if that failed.
 func open() -> bool:
-	var arguments := OS.get_cmdline_user_args()
-	var hosts := "--host" in arguments
-	var joins := "--join" in arguments
-	if (hosts and joins) or ("--corrected" in arguments and not joins):
-		return _fail("use either --host or --join, and --corrected only with --join")
-	if not (hosts or joins):
-		return true
-	var option := "--host" if hosts else "--join"
-	_address = Address.new(Scripted.option(option), joins)
-	if _address.error:
-		return _fail("%s: %s" % [option, _address.error])
-	var peer := ENetMultiplayerPeer.new()
-	peer.set_bind_ip(_address.ip)
-	if hosts and (not _can_listen() or peer.create_server(_address.port) != OK):
-		return _fail("--host: %s is in use, or is not an address of this machine" % _address)
-	if joins and peer.create_client(_address.ip, _address.port) != OK:
-		return _fail("--join: no connection to %s can be opened" % _address)
-	multiplayer.multiplayer_peer = peer
-	_player.target.set_multiplayer_authority(peer.get_unique_id())
-	replicator = ThrongReplicator.new()
-	replicator.mode = ThrongReplicator.MODE_CORRECTED if "--corrected" in arguments else ThrongReplicator.MODE_EXACT
-	_world.add_child(replicator)
-	return true
+	var connection := Connection.new()
+	var is_open := connection.open(_world)
+	_address = connection.address
+	replicator = connection.replicator
+	if replicator:
+		_player.target.set_multiplayer_authority(multiplayer.get_unique_id())
+	return is_open
 
 
 ## Call it once the level is there, and the player stands at the start.
@@ -114,22 +98,12 @@ func describe() -> String:
 	return "%s. Players: %d. %.1f kB/s in, %.1f out." % figures
 
 
-func _fail(reason: String) -> bool:
-	printerr(reason)
-	return false
-
-
 func _give_up(reason: String) -> void:
-	_fail("--join: %s cannot be joined: %s" % [_address, reason])
+	printerr("--join: %s cannot be joined: %s" % [_address, reason])
 	has_given_up = true
 	# A scripted visit ends by itself.
 	if not Scripted.is_wanted():
 		get_tree().quit(1)
-
-
-## ENet would print an error of its own, which does not say why.
-func _can_listen() -> bool:
-	return PacketPeerUDP.new().bind(_address.port, _address.ip) == OK
 
 
 func _is_blast(_peer: int, request: Dictionary) -> bool:

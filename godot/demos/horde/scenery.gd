@@ -1,9 +1,11 @@
 extends Node3D
 ## Sky, sun, and the flash of a blast.
 
+var environment := Environment.new()
+var sun := DirectionalLight3D.new()
 
-func _ready() -> void:
-	var environment := Environment.new()
+
+func _init() -> void:
 	environment.background_mode = Environment.BG_COLOR
 	environment.background_color = Color(0.66, 0.74, 0.84)
 	environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
@@ -15,7 +17,6 @@ func _ready() -> void:
 	var holder := WorldEnvironment.new()
 	holder.environment = environment
 	add_child(holder)
-	var sun := DirectionalLight3D.new()
 	sun.rotation_degrees = Vector3(-48, 75, 0)
 	sun.light_color = Color(1.0, 0.94, 0.82)
 	sun.light_energy = 0.6

@@ -17,7 +17,7 @@ const ONE_SIDED := {
 	),
 	"ThrongGroup3D":
 	(
-		"model material cast_shadow shadow_range layers fade_time occlusion bob_height bob_rate"
+		"model variants material cast_shadow shadow_range layers fade_time occlusion bob_height bob_rate"
 		+ " draw_distance animation_distance crowd_animation_distance detail_distances detail_meshes"
 	),
 	"ThrongLevel2D": "cost_layer set_grid get_cell_at get_cell_position get_cell_cost set_cell_cost set_cells_cost",
@@ -31,9 +31,10 @@ const ONE_SIDED := {
 	"ThrongProjectiles2D": "texture",
 	"ThrongProjectiles3D": "material cast_shadow",
 	"ThrongWorld2D": "pixels_per_unit",
+	"ThrongWorld3D": "gravity falls_kill set_part_visible",
 }
 ## Properties whose 2D default is not the 3D one in pixels, by design.
-const OWN_DEFAULTS := ["ThrongLevel2D.cell_size", "ThrongLink2D.end"]
+const OWN_DEFAULTS := ["ThrongLevel2D.cell_size", "ThrongLink2D.end", "ThrongPlatform2D.end"]
 const PIXELS := 32.0
 
 

@@ -4,6 +4,7 @@ extends "../case.gd"
 const Process := preload("../peers/process.gd")
 
 const HORDE := ["res://demos/horde/horde.tscn", "--", "--agents", "500"]
+const SIEGE := ["res://demos/siege/siege.tscn", "--", "--agents", "300"]
 
 var _server: Process
 var _orders: Dictionary[Process, FileAccess] = {}
@@ -127,6 +128,17 @@ func test_the_horde_demo_serves_both_modes_and_refuses_another_town() -> void:
 	await _refused(["--host", address], "in use")
 	await _refused(["--agents", "9000", "--join", address], "another level")
 	same(_server.complaints(), [])
+
+
+func test_the_siege_demo_takes_orders_from_both_kinds_of_client() -> void:
+	for more: Array in [[], ["--corrected"]]:
+		var address := "127.0.0.1:%d" % Process.free_port()
+		_server = _run(SIEGE + ["--host", address])
+		await _hear(_server, "hosting")
+		var client := _run(SIEGE + ["--join", address] + more)
+		check(await client.ending() == 0 and client.complaints().is_empty() and client.said("charmed:"), str(client.lines))
+		same(_server.complaints(), [])
+		_server.free()
 
 
 func test_the_horde_demo_names_a_bad_address() -> void:

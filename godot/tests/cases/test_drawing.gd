@@ -100,3 +100,19 @@ func test_in_2d_agents_are_drawn_between_ticks_far_from_the_origin() -> void:
 	var before := folk._get_rows()[0][3]
 	await frames(1)
 	check(absf(folk._get_rows()[0][3] - before - folk.speed / 60.0) < 0.5, "it glides at 2 ticks a second")
+
+
+func test_the_fog_s_texture_follows_the_fog() -> void:
+	stage([box(Vector3(1, 4, 20), Vector3(5, 2, 0))])
+	world.fog_teams = [0]
+	var player := add_target(Vector3.ZERO)
+	var texture := world.get_fog_texture()
+	var shades := func() -> Array:
+		world.step(15)
+		world.update_drawing()
+		var area := world.get_fog_rect()
+		var pixels := [-5, 9].map(func(x: int) -> Vector2: return (Vector2(x, 0) - area.position) / area.size)
+		return pixels.map(func(at: Vector2) -> int: return texture.get_image().get_pixelv(at * texture.get_size()).r8)
+	same(shades.call(), [255, 0])
+	player.position.x = 14
+	same(shades.call(), [128, 255])

@@ -181,3 +181,36 @@ func test_a_camera_cut_shows_its_agents_at_once_and_bars_show_health() -> void:
 	)
 	check(not is_near(wanted.get_pixelv(ends[0]), Color.MAGENTA) and is_near(hurt.get_pixelv(ends[0]), Color.MAGENTA))
 	check(hurt.get_pixelv(ends[1]).v < 0.2)
+
+
+func test_a_part_that_is_left_off_looks_as_a_hidden_mesh() -> void:
+	_studio(Rigs.lopsided_model())
+	var whole := await _posed("wave", 20)
+	world.set_part_visible(_ids, "Crate", false)
+	check(difference(whole, await _posed("wave", 20)) > 0.05, "the crate is gone")
+	var rig := Rigs.lopsided()
+	rig.get_node("Crate").hide()
+	await _compare("parts", rig, "wave", 20)
+
+
+func test_a_stand_in_looks_as_its_agent_in_every_frame() -> void:
+	_studio(Rigs.lopsided_model())
+	var rig := Rigs.lopsided()
+	for node: Node in rig.find_children("*", "", true, false):
+		node.owner = rig
+	var pool := ThrongStandIns3D.new()
+	pool.scene = PackedScene.new()
+	pool.scene.pack(rig)
+	rig.free()
+	pool.group = group
+	var baked := await _posed("wave", 20)
+	add_child(pool)
+	for frame: int in 8:
+		pool.visible = frame < 4 or frame == 6
+		await frames(1)
+		await RenderingServer.frame_post_draw
+		same(pool.get_agents().size(), int(pool.visible))
+		check(difference(baked, get_viewport().get_texture().get_image()) < 0.04, "frame %d flickers" % frame)
+	group.hide()
+	pool.show()
+	keep("stand_in", [baked, await picture()])

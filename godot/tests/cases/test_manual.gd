@@ -14,8 +14,10 @@ var _scaffolds := {
 	"animation": [_knight],
 	"behavior": [_crowd],
 	"co-op": [_crowd, _replicator, _replicator],
-	"combat": [_raid],
+	"combat": [_raid, _raid],
 	"crowds": [_townsfolk, _squad],
+	"enemies": [_arena, _arena, _arena, _arena, _arena, _arena, _arena, _arena],
+	"fog": [_screen],
 	"physics": [_ball, _ray],
 	"real-time": [_crowd],
 	"routes": [_squad],
@@ -79,6 +81,58 @@ func test_the_first_colony_works_eats_and_sleeps() -> void:
 	check(village.get_stocks([game.store], "food")[0] > 100.0, "they grow more than they eat")
 
 
+func test_each_recipe_for_an_enemy_does_what_it_says() -> void:
+	var recipes := _blocks("enemies")
+	var wall := box(Vector3(40, 4, 1), Vector3(0, 2, 4))
+	var piler := await _fight(recipes[0], 300, [wall])
+	check(piler.damage > 0.0 and piler.highest > 4.0, str(piler))
+	var leaper := await _fight(recipes[1], 1)
+	check(leaper.damage > 0.0 and leaper.landings > 0 and leaper.highest > 1.0, str(leaper))
+	var kiter := await _fight(recipes[2], 1)
+	check(kiter.damage > 0.0 and kiter.nearest > 6.0, str(kiter))
+	var exploder := await _fight(recipes[3], 1)
+	check(exploder.damage > 30.0 and exploder.left == 0, str(exploder))
+	var boss := await _fight(recipes[4], 0)
+	check(boss.damage > 0.0 and boss.landings > 0 and boss.highest == 0.0, str(boss))
+
+
+func test_a_guard_on_patrol_goes_to_a_noise_and_back() -> void:
+	var variables := _arena([])
+	variables.target.enabled = false
+	_start(_as_script(_blocks("enemies")[6], variables), variables)
+	var ids := group.spawn_many([variables.lair])
+	world.step(120)
+	var noise: Vector3 = variables.lair + Vector3(0, 0, 8)
+	world.make_noise(noise, 30.0)
+	var nearest := INF
+	for moment: int in 100:
+		world.step(12)
+		nearest = minf(nearest, world.get_positions(ids)[0].distance_to(noise))
+	check(nearest < 2.0, str(nearest))
+	same(world.get_states(ids)[0], "patrolling")
+	check(world.get_positions(ids)[0].distance_to(noise) > 7.0, "it is on its round again")
+
+
+## Runs [param recipe], lets [param count] more of its enemies go for a player, and sums up half a minute.
+func _fight(recipe: String, count: int, walls: Array[Node] = []) -> Dictionary:
+	var variables := _arena(walls)
+	_start(_as_script(recipe, variables), variables)
+	var figures := {"damage": 0.0, "landings": 0, "highest": 0.0, "nearest": INF}
+	variables.target.attacked.connect(func(damage: float, _by: Variant, _each: Variant) -> void: figures.damage += damage)
+	world.agents_landed.connect(func(_ids: Variant, _at: Variant) -> void: figures.landings += 1)
+	group.spawn_many(range(count).map(func(i: int) -> Vector3: return Vector3(i % 20 - 10, 0, -3 - floori(i / 20.0))))
+	for moment: int in 300:
+		world.step(6)
+		for place: Vector3 in world.get_positions(group.get_agents()):
+			figures.highest = maxf(figures.highest, place.y)
+			figures.nearest = minf(figures.nearest, place.distance_to(variables.target.position))
+	figures.left = group.get_agent_count()
+	for child: Node in get_children():
+		child.free()
+	await frames(1)
+	return figures
+
+
 func _root() -> String:
 	return ProjectSettings.globalize_path("res://").path_join("..").simplify_path()
 
@@ -102,13 +156,17 @@ func _start(source: String, variables := {}) -> Node:
 	return node
 
 
-## Runs [param block] as a node's `_ready`, lets the world run on, and clears the stage.
-func _run(block: String, variables: Dictionary) -> void:
+func _as_script(block: String, variables: Dictionary) -> String:
 	var source := "extends Node3D\n"
 	for variable: String in variables:
 		var value: Variant = variables[variable]
 		source += "var %s: %s\n" % [variable, value.get_class() if value is Object else type_string(typeof(value))]
-	_start(source + "func _ready() -> void:" + block.indent("\t"), variables)
+	return source + "func _ready() -> void:" + block.indent("\t")
+
+
+## Runs [param block] as a node's `_ready`, lets the world run on, and clears the stage.
+func _run(block: String, variables: Dictionary) -> void:
+	_start(_as_script(block, variables), variables)
 	if world:
 		world.auto_step = true
 	await frames(10)
@@ -197,3 +255,18 @@ func _townsfolk() -> Dictionary:
 func _squad() -> Dictionary:
 	var variables := _crowd()
 	return variables.merged({"squad": group.get_agents(), "gate": Vector3(10, 0, 0), "keep": Vector3(10, 0, 10)})
+
+
+func _arena(walls: Array[Node] = []) -> Dictionary:
+	stage(walls)
+	var variables := {"world": world, "enemies": group, "allies": ThrongGroup3D.new(), "lair": Vector3(0, 0, -10)}
+	variables.merge({"spit": ThrongProjectiles3D.new(), "target": add_target(Vector3(0, 0, 12))})
+	world.add_child(variables.allies)
+	world.add_child(variables.spit)
+	return variables
+
+
+func _screen() -> Dictionary:
+	var variables := _crowd().merged({"ground": ShaderMaterial.new(), "minimap": TextureRect.new()})
+	add_child(variables.minimap)
+	return variables

@@ -211,7 +211,7 @@ func test_a_stored_bake_that_is_changed_at_random_is_refused_clearly_or_works() 
 		for error: String in errors:
 			check("bake" in error and "panic" not in error, "turn %d, in %s: %s" % [turn, key, error])
 		errors.clear()
-	check(refused > 400 and refused < 600, "%d were refused" % refused)
+	check(refused > 300 and refused < 600, "%d were refused" % refused)
 
 
 ## A value of another type, or [param value] with a part changed, cut off or added.

@@ -41,6 +41,8 @@ enum Name {
     Colony,
     /// Two armies of 50,000 under 20,000 arrows, beside the horde; and how a query's time grows.
     Combat,
+    /// 100,000 agents with perception, damage types and fog, 5,000 of them in piles, beside the horde.
+    Siege,
     /// Animating and drawing 100,000 agents, beside Skeleton3D nodes.
     Draw,
     /// A host and three clients over a simulated link, in both modes; and the size of a save.
@@ -110,6 +112,7 @@ fn measure(name: Name) -> Result<Figures> {
             figures.extend(growth);
             figures
         }
+        Name::Siege => script(&godot()?, "siege", &[])?,
         Name::Sites => throng(&["sites"])?,
         Name::Colony => colony::run(&godot()?)?,
         Name::Draw => {

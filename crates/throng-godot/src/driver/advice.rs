@@ -1,7 +1,7 @@
 //! Scenes that run, but cannot do what they were made for. Each is reported once.
 
 use throng::glam::Vec3;
-use throng::{AgentId, AttackKind, GroupId, Status};
+use throng::{AgentId, AttackKind, GroupId, Movement, Status};
 
 use super::Driver;
 use super::registry::node_of;
@@ -54,8 +54,9 @@ impl Driver {
     }
 
     fn check_routes(&mut self, group: GroupId, ids: Vec<AgentId>) {
-        let besieges =
-            self.sim.group(group).is_ok_and(|group| group.attack.obstacles && group.attack.kind != AttackKind::None);
+        let besieges = self.sim.group(group).is_ok_and(|group| {
+            group.movement == Movement::Pile || (group.attack.obstacles && group.attack.kind != AttackKind::None)
+        });
         let mut statuses = ids.iter().filter_map(|&id| self.sim.agent(id)).map(|agent| agent.status).peekable();
         let is_any = statuses.peek().is_some();
         match statuses.find(|&status| status != Status::NoRoute) {

@@ -60,6 +60,8 @@ pub trait Classes {
     fn sync_group(&self, node: InstanceId, driver: &mut Driver, id: GroupId);
     /// Has a group forget what it has sent. Returns whether `node` is a group.
     fn reset_group(&self, node: InstanceId) -> bool;
+    /// The parts of a group's model.
+    fn part_names(&self, node: InstanceId) -> Vec<String>;
 
     fn target(&self, node: InstanceId) -> Option<Box<dyn TargetNode>>;
     fn sample_prop(&self, node: InstanceId) -> Option<PropSample>;

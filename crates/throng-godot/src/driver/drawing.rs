@@ -14,7 +14,7 @@ const DRAW_MARGIN: f32 = 500.0;
 
 impl Driver {
     /// Reads every group's present appearance. No group may be borrowed.
-    pub(super) fn refresh_drawing(&mut self) {
+    pub fn refresh_drawing(&mut self) {
         self.drawing.refresh_groups(&mut self.render, &self.registry.groups);
     }
 
@@ -36,6 +36,7 @@ impl Driver {
     /// In low-processor mode the engine draws a frame only if the renderer has been changed before it.
     pub(super) fn draw_if_changed(&mut self) {
         self.refresh_drawing();
+        self.follow_fog();
         if self.changed || self.has_moved || self.render.is_stale() {
             self.draw();
         }
@@ -48,6 +49,7 @@ impl Driver {
             Some(level) => level.bounds().grown(Vec3::splat(DRAW_MARGIN)),
             None => Bounds::of([Vec3::ZERO]).grown(Vec3::splat(throng::MAX_COORDINATE)),
         };
+        self.follow_fog();
         let changed = std::mem::take(&mut self.changed);
         let blend = self.blend();
         let frame = FrameInput {

@@ -25,6 +25,7 @@ pub struct RunSettings {
     pub threads: i64,
     /// In milliseconds.
     pub phase_time_limit: f64,
+    pub fog_viewer: i64,
 }
 
 impl Default for RunSettings {
@@ -37,6 +38,7 @@ impl Default for RunSettings {
             max_ticks_per_frame: 4,
             threads: 0,
             phase_time_limit: 0.0,
+            fog_viewer: 0,
         }
     }
 }
@@ -46,6 +48,7 @@ impl RunSettings {
         check_ranges(&[
             ("threads", self.threads as f64, 0.0, 256.0),
             ("time_scale", self.time_scale, 0.0, 100.0),
+            ("fog_viewer", self.fog_viewer as f64, -1.0, f64::from(throng::TEAMS - 1)),
             ("phase_time_limit", self.phase_time_limit, 0.0, 1e6),
             ("max_ticks_per_frame", self.max_ticks_per_frame as f64, 1.0, 64.0),
         ])
@@ -176,6 +179,7 @@ impl Driver {
         if !is_same && self.send(name, Command::Configure(settings)).is_none() {
             return false;
         }
+        self.changed |= run.fog_viewer != self.run.fog_viewer;
         self.run = run;
         if !self.is_running() || !run.background_ticks {
             self.finish_tick();

@@ -153,7 +153,7 @@ impl Driver {
             Handle::Site(_) => &["ThrongSite"],
             Handle::Target(_) => &["ThrongTarget"],
             Handle::Tower(_) => &["ThrongTower"],
-            Handle::Fixture(_) => &["ThrongObstacle", "ThrongLink", "ThrongZone"],
+            Handle::Fixture(_) => &["ThrongObstacle", "ThrongLink", "ThrongZone", "ThrongPlatform"],
             _ => &[],
         };
         if !classes.iter().any(|class| self.live_as(node, class).is_some()) {

@@ -12,6 +12,7 @@ mod background;
 mod calls;
 mod classes;
 mod drawing;
+mod fog;
 mod frame;
 mod keys;
 mod membership;
@@ -25,6 +26,7 @@ mod sharing;
 mod signals;
 mod site_nodes;
 mod site_options;
+mod stand_ins;
 mod swaps;
 mod sync;
 mod threads;
@@ -44,7 +46,9 @@ pub use registry::Graphs;
 pub use replays::stop_replay;
 pub use saves::{load_from_file, load_state, take_over};
 pub use sharing::{Notice, Packet, Role};
+pub use signals::{HIT_CRITICAL, HIT_FATAL};
 pub use site_nodes::{SiteLink, SiteUpdate, follow_site_parents};
+pub use stand_ins::Likeness;
 pub use sync::{Mover, PropSample};
 pub use threads::{is_foreign, refuses_thread};
 use throng::{AgentId, Runner, World};
@@ -79,6 +83,7 @@ pub struct Driver {
     has_moved: bool,
     monitors: monitors::Monitors,
     advice: advice::Advice,
+    fog: fog::FogTextures,
 }
 
 impl Driver {
@@ -106,6 +111,7 @@ impl Driver {
             has_moved: false,
             monitors: Default::default(),
             advice: Default::default(),
+            fog: Default::default(),
         }
     }
 

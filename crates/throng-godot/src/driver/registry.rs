@@ -142,6 +142,10 @@ impl Driver {
         self.registry.towers.get(&node).copied()
     }
 
+    pub fn fixture_key(&self, node: InstanceId) -> Option<u32> {
+        self.registry.fixtures.get(&node).copied()
+    }
+
     pub fn level_node(&self) -> Option<InstanceId> {
         self.registry.level
     }
@@ -280,9 +284,10 @@ impl Driver {
         Ok(())
     }
 
-    /// Says whether agents may attack the obstacle `node`, if that is in the level.
-    pub fn set_breakable(&mut self, node: InstanceId, breakable: bool) {
+    /// Says whether agents may attack the obstacle `node`, if that is in the level, and what breaking it costs.
+    pub fn set_breakable(&mut self, node: InstanceId, cost: Option<f32>) {
         let Some(&key) = self.registry.fixtures.get(&node) else { return };
+        let breakable = cost.is_some();
         if breakable {
             self.registry.breakable.insert(key, node);
         } else {
@@ -291,11 +296,14 @@ impl Driver {
         if self.sim.fixture(key).is_some_and(|present| present.1 != breakable) {
             self.send("breakable", Command::SetBreakable(key, breakable));
         }
+        if let Some(cost) = cost.filter(|&cost| self.sim.break_cost(key).is_some_and(|present| present != cost)) {
+            self.send("break_cost", Command::SetBreakCost(key, cost));
+        }
     }
 
     /// Takes a member out of the world.
     pub(super) fn remove_node(&mut self, node: InstanceId) {
-        self.set_breakable(node, false);
+        self.set_breakable(node, None);
         if let Some(source) = self.target_id(node).and_then(|id| self.sim.target_source(id).ok()) {
             self.registry.sources.remove(&source);
         }
@@ -315,7 +323,7 @@ impl Driver {
     /// Takes the fixture of `node` out of the level. The node keeps its key, so that it hears of a load that has it.
     pub fn disable_fixture(&mut self, node: InstanceId) {
         self.give_key(node);
-        self.set_breakable(node, false);
+        self.set_breakable(node, None);
         self.keys.disabled.insert(node);
         if let Some(key) = self.registry.fixtures.remove(&node) {
             self.send("disabling a node", Command::Edit(Edit::Fixture { key, fixture: None }));

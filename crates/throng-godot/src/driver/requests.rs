@@ -45,6 +45,26 @@ impl Driver {
                 vdict! { "amount" => *amount, "weapon" => weapon.as_str(), "delay" => *delay }
             }
             Request::Explode { amount, speed, .. } => vdict! { "amount" => *amount, "speed" => speed * space.unit },
+            Request::DamageEach { amounts, damage_type, .. } => vdict! {
+                "amount" => amounts.iter().copied().fold(0.0, f32::max),
+                "amounts" => &PackedFloat32Array::from(&amounts[..]),
+                "type" => damage_type.as_str(),
+            },
+            Request::TypedBlast { amount, damage_type, .. } => {
+                vdict! { "amount" => *amount, "type" => damage_type.as_str() }
+            }
+            Request::TypedHit { amount, weapon, delay, damage_type, .. } => vdict! {
+                "amount" => *amount,
+                "weapon" => weapon.as_str(),
+                "delay" => *delay,
+                "type" => damage_type.as_str(),
+            },
+            Request::FilteredExplosion { explosion, targets, .. } => vdict! {
+                "amount" => explosion.amount,
+                "speed" => explosion.speed * space.unit,
+                "type" => explosion.damage_type.as_str(),
+                "targets" => *targets,
+            },
             Request::ImpulseBlast { speed, lift, .. } => {
                 vdict! { "speed" => speed * space.unit, "lift" => lift * space.unit }
             }
@@ -55,6 +75,7 @@ impl Driver {
                 "stun_time" => effects.stun_time,
                 "burn" => effects.burn,
                 "burn_time" => effects.burn_time,
+                "type" => effects.burn_type.as_str(),
             },
             Request::Fire(kind, launch) => vdict! {
                 "projectiles" => &live::<Node>(node_of(&self.registry.projectiles, *kind)).to_variant(),

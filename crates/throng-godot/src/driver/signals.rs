@@ -6,6 +6,9 @@ use super::Driver;
 use super::registry::node_of;
 use crate::prelude::*;
 
+pub const HIT_CRITICAL: u8 = 1;
+pub const HIT_FATAL: u8 = 2;
+
 /// A signal to emit once nothing is borrowed.
 pub(super) struct Emission {
     pub node: InstanceId,
@@ -117,11 +120,27 @@ impl Driver {
             let sources = packed(events.damage.iter().map(|hit| hit.source));
             out.emit("agents_damaged", vslice![ids, amounts, sources]);
         }
+        self.emit_hits(out);
         if !events.promotions.is_empty() {
             let ids = packed(events.promotions.iter().map(|&(id, _)| id.0 as i64));
             let levels = packed(events.promotions.iter().map(|&(_, level)| level as i32));
             out.emit("agents_leveled", vslice![ids, levels]);
         }
+    }
+
+    /// A battle has thousands in a tick, so they are not listed unless a script listens.
+    fn emit_hits(&self, out: &mut Outbox) {
+        let hits = &self.sim.events().hits;
+        if hits.is_empty() || !self.node().has_connections("hits_dealt") {
+            return;
+        }
+        let victims = packed(hits.iter().map(|hit| hit.victim));
+        let amounts = packed(hits.iter().map(|hit| hit.amount));
+        let sources = packed(hits.iter().map(|hit| hit.source));
+        let types = packed_names(hits.iter().map(|hit| self.sim.type_of(hit)));
+        let positions = self.space.vectors(hits.iter().map(|hit| hit.position));
+        let flags = |hit: &throng::Hit| HIT_CRITICAL * u8::from(hit.is_critical) + HIT_FATAL * u8::from(hit.is_fatal);
+        out.emit("hits_dealt", vslice![victims, amounts, sources, types, positions, packed(hits.iter().map(flags))]);
     }
 
     fn emit_clock(&self, out: &mut Outbox) {
@@ -141,6 +160,14 @@ impl Driver {
 
     fn emit_agents(&self, out: &mut Outbox) {
         let events = self.sim.events();
+        for (signal, places) in
+            [("agents_landed", &events.landings), ("agents_fell", &events.falls), ("agents_expired", &events.expired)]
+        {
+            if !places.is_empty() {
+                let ids = packed(places.iter().map(|(id, _)| id.0 as i64));
+                out.emit(signal, vslice![ids, self.space.vectors(places.iter().map(|&(_, position)| position))]);
+            }
+        }
         if !events.deaths.is_empty() {
             let ids = packed(events.deaths.iter().map(|death| death.id.0 as i64));
             let positions = self.space.vectors(events.deaths.iter().map(|death| death.position));

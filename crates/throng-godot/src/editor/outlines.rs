@@ -7,6 +7,8 @@ use throng::view::{self, VoxelKind};
 
 #[twins]
 use crate::nodes::fixtures::{ThrongLinkND, ThrongObstacleND, ThrongZoneND};
+#[twins]
+use crate::nodes::platform::ThrongPlatformND;
 use crate::nodes::prelude::*;
 #[twins]
 use crate::nodes::site::ThrongSiteND;
@@ -81,6 +83,14 @@ pub fn outline_nd(node: &Gd<NodeND>, focus: Option<Vec3>) -> Option<Outline> {
         let ends = [origin, placed.transform_point3(space.point(link.bind().end))];
         lines.0[2].extend(ends);
         ends.into_iter().for_each(|end| lines.circle(2, end, 0.3 * link.bind().space().unit));
+    } else if let Ok(platform) = any.clone().try_cast::<ThrongPlatformND>() {
+        let platform = platform.bind();
+        let size = Vec3::new(platform.width as f32, 0.0, platform.depth as f32);
+        let stops = [origin, placed.transform_point3(space.point(platform.end))];
+        lines.0[2].extend(stops);
+        for stop in stops {
+            lines.ring(0, &square(0.0).map(|corner| stop + placed.transform_vector3(corner * size)));
+        }
     } else if let Ok(obstacle) = any.clone().try_cast::<ThrongObstacleND>() {
         let obstacle = obstacle.bind();
         match obstacle.shape.as_ref().and_then(crate::bake::shapes::triangles_nd) {

@@ -62,7 +62,11 @@ pub fn run(rig: &Rig, model: &ThrongModel, size: Size) -> Result<Baked, String> 
             recorded.add(&vertices);
         }
     }
-    recorded.finish(parts.iter().flat_map(|part| &part.surfaces), model.detail_levels as usize)
+    let mut baked = recorded.finish(parts.iter().flat_map(|part| &part.surfaces), model.detail_levels as usize)?;
+    for part in parts {
+        baked.parts.add(part.name, part.surfaces.iter().map(|surface| surface.vertices.len()).sum());
+    }
+    Ok(baked)
 }
 
 /// The travel in a clip that the player keeps out of the pose, as it does that of its `root_motion_track`.

@@ -2,6 +2,7 @@
 
 mod bake;
 mod openvat;
+mod parts;
 mod rig;
 mod stored;
 mod surface;
@@ -10,6 +11,7 @@ mod tracks;
 
 use godot::classes::{Engine, Mesh};
 use godot::global::Error as Code;
+pub(crate) use parts::{find_part, read_variants};
 use stored::Baked;
 use throng::view::{Clip, MAX_DETAILS};
 
@@ -120,6 +122,13 @@ checked_class! {
         #[func]
         pub fn get_clip_names(&self) -> PackedStringArray {
             self.baked.iter().flat_map(|baked| &baked.names).map(GString::from).collect()
+        }
+
+        /// The names of the scene's meshes that were baked. The first 24 can be chosen for each agent, by
+        /// [member ThrongGroup3D.variants] and [method ThrongWorld3D.set_part_visible].
+        #[func]
+        fn get_part_names(&self) -> PackedStringArray {
+            self.part_names().iter().map(GString::from).collect()
         }
 
         /// The seconds that a clip plays for.
@@ -304,6 +313,10 @@ impl ThrongModel {
             }
         }
         Ok(if chosen.is_empty() { all.to_vec() } else { chosen })
+    }
+
+    pub(crate) fn part_names(&self) -> Vec<String> {
+        self.baked.as_ref().map(|baked| baked.parts.names.clone()).unwrap_or_default()
     }
 
     pub(crate) fn bake_if_needed(&mut self) {

@@ -18,6 +18,7 @@ pub struct Rig {
 /// A mesh of a rig.
 pub struct Part {
     path: NodePath,
+    pub name: String,
     pub surfaces: Vec<Surface>,
 }
 
@@ -185,7 +186,7 @@ impl Rig {
             if Skeletons::default().place(mesh.clone().upcast()).matrix3.determinant() < 0.0 {
                 surfaces.iter_mut().for_each(Surface::mirror);
             }
-            Part { path: self.root.get_path_to(&mesh), surfaces }
+            Part { path: self.root.get_path_to(&mesh), name: mesh.get_name().to_string(), surfaces }
         });
         let parts = Vec::from_iter(parts.filter(|part| !part.surfaces.is_empty()));
         Some(parts).filter(|parts| !parts.is_empty()).ok_or("the scene has no visible mesh of triangles".into())

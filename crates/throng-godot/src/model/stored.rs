@@ -8,6 +8,7 @@ use godot::classes::{Image, Mesh, Texture2DArray};
 use half::f16;
 use throng::view::{Clip, MAX_DETAILS};
 
+use super::parts::Parts;
 use super::texture::{Size, TEXELS, WIDTH};
 use crate::prelude::*;
 
@@ -24,6 +25,7 @@ pub struct Baked {
     pub bounds: Aabb,
     pub names: Vec<String>,
     pub clips: Vec<Clip>,
+    pub parts: Parts,
     /// Each is made when it is first needed.
     textures: Vec<Gd<Texture2DArray>>,
     positions: Option<PackedByteArray>,
@@ -40,7 +42,17 @@ impl Baked {
     ) -> Result<Self, String> {
         let texels: Result<_, _> = texels.iter().map(|bytes| bytes.compress(CompressionMode::ZSTD)).collect();
         let texels = texels.map_err(|_| "the frames could not be compressed")?;
-        Ok(Self { size, texels, meshes, bounds, names, clips, textures: Vec::new(), positions: None })
+        Ok(Self {
+            size,
+            texels,
+            meshes,
+            bounds,
+            names,
+            clips,
+            parts: Parts::default(),
+            textures: Vec::new(),
+            positions: None,
+        })
     }
 
     pub fn to_dictionary(&self) -> VarDictionary {
@@ -58,6 +70,8 @@ impl Baked {
             "seconds" => &each(|clip| clip.seconds),
             "speeds" => &each(|clip| clip.speed),
             "steps" => &packed(self.clips.iter().map(|clip| clip.steps as i32)),
+            "part_names" => &self.parts.names.iter().map(GString::from).collect::<PackedStringArray>(),
+            "part_ends" => &PackedInt32Array::from(&self.parts.ends[..]),
         }
     }
 
@@ -91,7 +105,17 @@ impl Baked {
         let is_whole = !clips.is_empty() && clips.len() == names.len() && clips.iter().all(|clip| clip.seconds > 0.0);
         (is_whole && size.vertices > 0 && size.check(2000.0).is_ok()).then_some(()).ok_or(DAMAGED)?;
         let (texels, bounds) = (vec![read(data, "positions")?, read(data, "normals")?], read(data, "bounds")?);
-        let baked = Self { size, texels, meshes, bounds, names, clips, textures: Vec::new(), positions: None };
+        // A bake may have no parts.
+        let parts = Parts {
+            names: read::<PackedStringArray>(data, "part_names")
+                .unwrap_or_default()
+                .as_slice()
+                .iter()
+                .map(GString::to_string)
+                .collect(),
+            ends: read::<PackedInt32Array>(data, "part_ends").unwrap_or_default().to_vec(),
+        };
+        let baked = Self { size, texels, meshes, bounds, names, clips, parts, textures: Vec::new(), positions: None };
         (read(data, "checksum") == Ok(baked.checksum())).then_some(baked).ok_or_else(|| DAMAGED.into())
     }
 
@@ -132,6 +156,7 @@ impl Baked {
             ("throng_normals", self.textures[1].to_variant()),
             ("throng_vertex_count", (self.size.vertices as i64).to_variant()),
             ("throng_layer_rows", (rows as i64).to_variant()),
+            ("throng_part_ends", self.parts.uniform()),
         ])
     }
 

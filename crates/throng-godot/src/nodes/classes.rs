@@ -42,6 +42,7 @@ impl Classes for ClassesND {
             let mut group = group.bind_mut();
             group.send_character(driver, id);
             group.warn_if_unarmed();
+            group.report_clip_keys();
         }
     }
 
@@ -49,6 +50,10 @@ impl Classes for ClassesND {
         let Some(mut group) = live::<ThrongGroupND>(Some(node)) else { return false };
         group.bind_mut().forget_sent();
         true
+    }
+
+    fn part_names(&self, node: InstanceId) -> Vec<String> {
+        live::<ThrongGroupND>(Some(node)).map(|group| group.bind().part_names()).unwrap_or_default()
     }
 
     fn target(&self, node: InstanceId) -> Option<Box<dyn TargetNode>> {

@@ -2,8 +2,7 @@
 
 use std::num::NonZeroU8;
 
-use godot::classes::object::ConnectFlags;
-use godot::classes::{Engine, Shape2D, Shape3D};
+use godot::classes::{Shape2D, Shape3D};
 use throng::glam::{Affine3A, Vec3};
 use throng::{Fixture, Geometry, Link, LinkKind, Role, Zone, shapes};
 
@@ -15,13 +14,13 @@ use crate::nodes::prelude::*;
 const FLAT_HEIGHT: f32 = 2.0;
 
 /// Has a class `join` whenever it enters the tree or moves. When it exits and when it is freed, it calls `leave` or the
-/// two that are named.
+/// two that are named. A third is told of every notification.
 #[twins]
 macro_rules! placed_nd {
     ($class:ident) => {
         $crate::nodes::fixtures::placed_nd!($class, leave, leave);
     };
-    ($class:ident, $exit:ident, $free:ident) => {
+    ($class:ident, $exit:ident, $free:ident $(, $notice:ident)?) => {
         #[godot_api]
         impl INodeND for $class {
             fn get_configuration_warnings(&self) -> PackedStringArray {
@@ -29,6 +28,7 @@ macro_rules! placed_nd {
             }
 
             fn on_notification(&mut self, what: NotificationND) {
+                $(self.$notice(what);)?
                 match what {
                     NotificationND::ENTER_TREE => {
                         self.enlist();
@@ -52,10 +52,11 @@ macro_rules! placed_nd {
 #[twins]
 pub(crate) use placed_nd;
 
-/// Keeps a class's `fixture()` in its world while it is `enabled` and in the tree.
+/// Keeps a class's `fixture()` in its world while it is `enabled` and in the tree. `breaks` names what gives its cost of
+/// breaking, if it has one.
 #[twins]
 macro_rules! fixture_nd {
-    ($class:ident $(, $breakable:ident)?) => {
+    ($class:ident $(, breaks: $breakable:ident)? $(, notices: $notice:ident)?) => {
         impl $class {
             fn check(&mut self, name: &str) -> bool {
                 let placed = self.place();
@@ -72,7 +73,7 @@ macro_rules! fixture_nd {
             fn leave_with_branch(&mut self) {
                 let mut node = self.base().clone();
                 // In the editor it has joined nothing, and the bindings warn of a closure that is connected there.
-                if !node.is_inside_tree() || Engine::singleton().is_editor_hint() {
+                if !node.is_inside_tree() || godot::classes::Engine::singleton().is_editor_hint() {
                     return self.leave();
                 }
                 let id = node.instance_id();
@@ -81,7 +82,7 @@ macro_rules! fixture_nd {
                         this.bind_mut().leave();
                     }
                 });
-                node.connect_flags("tree_exited", &leave, ConnectFlags::ONE_SHOT);
+                node.connect_flags("tree_exited", &leave, godot::classes::object::ConnectFlags::ONE_SHOT);
             }
 
             fn place(&mut self) -> Result<(), String> {
@@ -96,7 +97,7 @@ macro_rules! fixture_nd {
                     }
                     Some(mut world) => {
                         world.dyn_bind_mut().register_fixture(node.instance_id(), fixture)?;
-                        $(world.dyn_bind_mut().set_breakable(node.instance_id(), self.$breakable);)?
+                        $(world.dyn_bind_mut().set_breakable(node.instance_id(), self.$breakable());)?
                         Ok(())
                     }
                     None => {
@@ -107,9 +108,12 @@ macro_rules! fixture_nd {
             }
         }
 
-        placed_nd!($class, leave_with_branch, leave);
+        $crate::nodes::fixtures::placed_nd!($class, leave_with_branch, leave $(, $notice)?);
     };
 }
+
+#[twins]
+pub(crate) use fixture_nd;
 
 /// Takes the cube of side 1 to a box of `size` round `node`.
 #[twins]
@@ -144,6 +148,10 @@ member_class_nd! {
         /// Whether agents that it leaves with no route attack it.
         #[export]
         breakable, set_breakable: bool = false;
+        /// The detour that breaking it is worth. Walkers attack it if going round is longer by more than this. At 0 they
+        /// take any way round.
+        #[export(range = (0.0, 500.0, 0.1, or_greater, suffix = "m"))]
+        break_cost, set_break_cost: f64 = 0.0;
     }
     impl {
         /// It was hit, as in [signal ThrongTargetND.attacked]. Free it once it has had enough.
@@ -154,6 +162,10 @@ member_class_nd! {
 
 #[twins]
 impl ThrongObstacleND {
+    fn cost_of_breaking(&self) -> Option<f32> {
+        self.breakable.then(|| self.space().metres(self.break_cost))
+    }
+
     pub(crate) fn width(&self) -> Option<f32> {
         let Some(shape) = &self.shape else { return Some(self.size.x) };
         let bounds = throng::Bounds::of_triangles(&triangles_nd(shape)?);
@@ -162,6 +174,8 @@ impl ThrongObstacleND {
 
     pub(crate) fn fixture(&self) -> Result<Fixture, String> {
         let space = self.space();
+        check_ranges(&[("break_cost", self.break_cost, 0.0, 1e6 * f64::from(space.unit))])
+            .map_err(|error| error.to_string())?;
         let mut geometry = Geometry::default();
         let (triangles, transform) = match &self.shape {
             Some(shape) => {
@@ -186,7 +200,7 @@ member_class_nd! {
         #[export]
         end, set_end: VectorN = VectorN::UP * 3.0, in metres;
         /// How it is crossed, as one of the [code]KIND[/code] constants.
-        #[export(enum = (Ladder, Jump, Teleport))]
+        #[export(enum = (Ladder, Jump, Teleport, Ballistic))]
         kind, set_kind: i64 = Self::KIND_LADDER;
         /// Whether it leads back from its end too.
         #[export]
@@ -208,6 +222,9 @@ member_class_nd! {
         /// In one tick.
         #[constant]
         const KIND_TELEPORT: i64 = 2;
+        /// {In the arc of a jump, as fast as [member ThrongWorld3D.gravity] makes it|In the time of a jump}, whatever the group's speed.
+        #[constant]
+        const KIND_BALLISTIC: i64 = 3;
     }
 }
 
@@ -216,7 +233,12 @@ impl ThrongLinkND {
     fn fixture(&self) -> Result<Fixture, String> {
         let space = self.space();
         let placed = SpaceND::global_transform(&self.base());
-        let kind = to_choice("kind", self.kind, "KIND", &[LinkKind::Ladder, LinkKind::Jump, LinkKind::Teleport])?;
+        let kind = to_choice(
+            "kind",
+            self.kind,
+            "KIND",
+            &[LinkKind::Ladder, LinkKind::Jump, LinkKind::Teleport, LinkKind::Ballistic],
+        )?;
         let (start, end) = (space.point(placed.origin), space.point(placed * self.end));
         Ok(Fixture::Link(Link { start, end, kind, both_ways: self.bidirectional, cost: space.metres(self.cost) }))
     }
@@ -254,7 +276,7 @@ impl ThrongZoneND {
 }
 
 #[twins]
-fixture_nd!(ThrongObstacleND, breakable);
+fixture_nd!(ThrongObstacleND, breaks: cost_of_breaking);
 #[twins]
 fixture_nd!(ThrongLinkND);
 #[twins]

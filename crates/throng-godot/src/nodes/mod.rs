@@ -10,12 +10,14 @@ pub(crate) mod fixtures;
 mod group;
 mod level;
 mod member;
-
+pub(crate) mod platform;
 pub(crate) mod prelude;
 mod projectiles;
 mod prop;
 mod replicator;
 pub(crate) mod site;
+mod sounds;
+mod stand_ins;
 mod target;
 pub(crate) mod tower;
 mod warnings;

@@ -59,6 +59,9 @@ member_class_nd! {
         #[export_group(name = "Hits")]
         #[export(range = (0.0, 1000.0, 0.1, or_greater))]
         damage, set_damage: f64 = decimal(usual().blow.damage);
+        /// The type of that damage. See [member ThrongGroupND.resistances].
+        #[export]
+        damage_type, set_damage_type: GString = GString::new();
         /// The speed at which it throws a body of mass 1.
         #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m/s"))]
         knockback, set_knockback: f64 = 0.0;
@@ -155,7 +158,7 @@ impl ThrongProjectilesND {
     pub(crate) fn settings(&self) -> Result<ProjectileSettings, String> {
         let space = self.space();
         let settings = ProjectileSettings {
-            blow: to_blow(self.damage, space.metres(self.knockback), &self.effects),
+            blow: to_blow(self.damage, &self.damage_type, space.metres(self.knockback), &self.effects)?,
             speed: space.metres(self.speed),
             radius: space.metres(self.radius),
             lifetime: self.lifetime as f32,

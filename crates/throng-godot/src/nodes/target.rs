@@ -8,6 +8,7 @@ use crate::driver::{TargetNode, TargetSample};
 #[twins]
 use crate::nodes::extent::ExtentND;
 use crate::nodes::prelude::*;
+use crate::resources::to_critical;
 
 const USUAL_RADIUS: f64 = 0.5;
 
@@ -42,6 +43,15 @@ member_class_nd! {
         /// Of the enemies that an agent notices, it attacks one of the highest priority. Agents count as 0.
         #[export(range = (0.0, 7.0))]
         priority, set_priority: i64 = 0;
+        /// The share of the hits that are critical, of all that have its [method get_source] as their source. The world's seed decides which.
+        #[export(range = (0.0, 1.0, 0.01))]
+        critical_chance, set_critical_chance: f64 = 0.0;
+        /// What a critical hit's damage is multiplied by.
+        #[export(range = (0.0, 10.0, 0.01, or_greater))]
+        critical_multiplier, set_critical_multiplier: f64 = 2.0;
+        /// How far it lifts its team's fog of war. See [member ThrongWorldND.fog_teams].
+        #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
+        vision_range, set_vision_range: f64 = 20.0, in metres;
     }
     impl {
         /// It was hit in this tick, for [param damage] in all. Each hit is listed with its source, as in
@@ -79,9 +89,8 @@ member_class_nd! {
 impl ThrongTargetND {
     fn check(&mut self, name: &str) -> bool {
         EDITS.fetch_add(1, Relaxed);
-        let sized = Target { radius: self.space().metres(self.radius), ..Target::at(Default::default()) };
         let ranked = to_team(self.team).and(match self.priority {
-            0..=7 => self.space().explained(sized.validate()),
+            0..=7 => self.space().explained(self.properties().validate()),
             priority => Err(format!("priority is {priority}; use a whole number from 0 to 7")),
         });
         let valid = report(&self.base(), name, ranked).is_some();
@@ -99,13 +108,24 @@ impl ThrongTargetND {
         self.hold().read(world_in_tree).target
     }
 
+    /// All of its state that does not depend on its parent.
+    fn properties(&self) -> Target {
+        Target {
+            position: Default::default(),
+            radius: self.space().metres(self.radius),
+            enabled: self.enabled,
+            team: self.team as u8,
+            priority: self.priority as u8,
+            critical: to_critical(self.critical_chance, self.critical_multiplier),
+            vision_range: self.space().metres(self.vision_range),
+        }
+    }
+
     pub(crate) fn hold(&self) -> HeldTargetND {
-        let radius = self.space().metres(self.radius);
-        let (team, priority) = (self.team as u8, self.priority as u8);
         HeldTargetND {
             node: self.base().clone(),
             space: self.space(),
-            target: Target { radius, enabled: self.enabled, team, priority, ..Target::at(Default::default()) },
+            target: self.properties(),
             measured: live(self.measured).filter(|_| self.auto_radius),
             has_joined_in_tree: self.has_joined_in_tree,
             edits: EDITS.load(Relaxed),

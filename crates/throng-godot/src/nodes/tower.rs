@@ -5,7 +5,7 @@ use throng::TowerSettings;
 #[twins]
 use super::projectiles::ThrongProjectilesND;
 use crate::nodes::prelude::*;
-use crate::resources::{ThrongEffects, to_blow, to_victim_choice};
+use crate::resources::{ThrongEffects, to_blow, to_critical, to_victim_choice};
 
 fn usual() -> TowerSettings {
     TowerSettings::at(Default::default())
@@ -40,11 +40,23 @@ member_class_nd! {
         /// Whether it fires.
         #[export]
         enabled, set_enabled: bool = true;
+        /// The share of the hits that are critical, of all that have it as their source. The world's seed decides which.
+        #[export(range = (0.0, 1.0, 0.01))]
+        critical_chance, set_critical_chance: f64 = 0.0;
+        /// What a critical hit's damage is multiplied by.
+        #[export(range = (0.0, 10.0, 0.01, or_greater))]
+        critical_multiplier, set_critical_multiplier: f64 = 2.0;
+        /// How far it lifts its team's fog of war. See [member ThrongWorldND.fog_teams].
+        #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
+        vision_range, set_vision_range: f64 = decimal(usual().vision_range), in metres;
 
         /// The health that a shot takes.
         #[export_group(name = "Without Projectiles")]
         #[export(range = (0.0, 1000.0, 0.1, or_greater))]
         attack_damage, set_attack_damage: f64 = decimal(usual().blow.damage);
+        /// The type of that damage. See [member ThrongGroupND.resistances].
+        #[export]
+        attack_damage_type, set_attack_damage_type: GString = GString::new();
         /// The speed at which it throws a body of mass 1.
         #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m/s"))]
         attack_knockback, set_attack_knockback: f64 = 0.0;
@@ -88,7 +100,14 @@ impl ThrongTowerND {
             cooldown: self.attack_cooldown as f32,
             choice: to_victim_choice(self.attack_choice)?,
             projectile: driver.and_then(|driver| driver.projectile_id(self.projectiles_node)),
-            blow: to_blow(self.attack_damage, space.metres(self.attack_knockback), &self.attack_effects),
+            blow: to_blow(
+                self.attack_damage,
+                &self.attack_damage_type,
+                space.metres(self.attack_knockback),
+                &self.attack_effects,
+            )?,
+            critical: to_critical(self.critical_chance, self.critical_multiplier),
+            vision_range: space.metres(self.vision_range),
             enabled: self.enabled,
         };
         space.explained(settings.validate().map(|()| settings))

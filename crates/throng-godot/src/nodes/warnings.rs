@@ -12,6 +12,8 @@ use crate::nodes::site::ThrongSiteND;
 #[twins]
 use crate::nodes::{bodies::ThrongBodiesND, prop::ThrongPropND};
 #[twins]
+use crate::nodes::{platform::ThrongPlatformND, sounds::ThrongSoundsND, stand_ins::ThrongStandInsND};
+#[twins]
 use crate::nodes::{projectiles::ThrongProjectilesND, tower::ThrongTowerND};
 
 fn when(is_wrong: bool, warning: &str) -> Option<String> {
@@ -66,6 +68,7 @@ warned_nd! {
     ThrongLevelND |level| [level.bake_warning().map(String::from)];
     ThrongGroupND |group| [
         group.character().err().map(|error| format!("Its behaviour cannot be used: {error}.")),
+        group.check_clip_keys().err().map(|error| format!("Its Clips cannot be used: {error}.")),
         when(
             group.attack_kind == ThrongGroupND::ATTACK_PROJECTILE && group.get_projectiles().is_none(),
             "Its attacks fire nothing. Set its Projectiles, or choose another Attack Kind.",
@@ -92,6 +95,12 @@ warned_nd! {
     )];
     ThrongObstacleND |obstacle| [obstacle.fixture().err().map(|error| format!("It cannot be placed: {error}."))];
     ThrongLinkND |link| [when(link.end == VectorN::ZERO, "It leads nowhere. Set its End.")];
+    ThrongPlatformND |platform| [when(platform.end == VectorN::ZERO, "It goes nowhere. Set its End.")];
+    ThrongStandInsND |pool| [when(
+        pool.get_group().is_none() || pool.scene.is_none(),
+        "It has nothing to show. Set its Group and its Scene.",
+    )];
+    ThrongSoundsND |sounds| [when(sounds.stream.is_none(), "It has nothing to play. Set its Stream.")];
     ThrongZoneND |zone| [when(zone.cost == 0 && !zone.room, "It changes nothing. Give it a Cost, or turn Room on.")];
     ThrongTowerND |tower| [when(
         tower.get_projectiles().is_none() && tower.attack_damage == 0.0 && tower.attack_knockback == 0.0 && tower.attack_effects.is_none(),

@@ -6,12 +6,18 @@ use crate::model::find_clip;
 use crate::prelude::*;
 
 /// For each act in order: its key in `clips`, and the words that its clip's name may hold, the best first.
-const ACTS: [(&str, &[&str]); 5] = [
+const ACTS: [(&str, &[&str]); 11] = [
     ("idle", &["idle", "stand", "survey", "default"]),
     ("move", &["move", "run", "walk", "fly", "crawl"]),
     ("climb", &["climb"]),
     ("attack", &["attack", "slash", "punch", "bite", "shoot"]),
     ("death", &["death", "die", "dying"]),
+    ("fall", &["fall", "airborne"]),
+    ("land", &["land"]),
+    ("hit", &["hit", "hurt", "flinch"]),
+    ("stun", &["stun", "dizzy", "dazed"]),
+    ("strafe", &["strafe", "sidestep"]),
+    ("press", &["press", "push", "shove"]),
 ];
 
 /// The library or the armature that a clip's name begins with, and the rest.
@@ -50,20 +56,44 @@ pub fn read_clips(names: &[String], chosen: &VarDictionary) -> Result<Vec<(Strin
     chosen.iter_shared().map(read).collect()
 }
 
-/// Gives `style` the clips that `chosen` names, and for the other acts those whose `names` suit.
-pub fn cast_clips(style: &mut Style, names: &[String], chosen: &VarDictionary) -> Result<(), String> {
-    style.acts = ACTS.map(|act| guess(names, act.1));
-    for (key, clip) in read_clips(names, chosen)? {
-        if let Some(act) = ACTS.iter().position(|act| act.0 == key) {
-            style.acts[act] = clip;
-            continue;
+/// Refuses a key of `chosen` that is neither an act nor one of `states`.
+pub fn check_clip_keys(chosen: &VarDictionary, states: &[String]) -> Result<(), String> {
+    let known = Vec::from_iter(ACTS.iter().map(|act| act.0).chain(states.iter().map(String::as_str)));
+    for key in chosen.keys_shared().map(|key| key.to_string()) {
+        let moves_in_state = key.strip_suffix("/move").is_some_and(|state| states.iter().any(|own| own == state));
+        if !moves_in_state && !known.contains(&key.as_str()) {
+            return Err(format!("clips has the key \"{key}\"; use one of: {}", known.join(", ")));
         }
-        let (state, moves) = key.strip_suffix("/move").map_or((&*key, false), |state| (state, true));
-        let place = style.states.iter().position(|own| own.0 == state).unwrap_or(style.states.len());
-        if place == style.states.len() {
-            style.states.push((state.to_owned(), [None; 2]));
-        }
-        style.states[place].1[usize::from(moves)] = clip;
     }
     Ok(())
+}
+
+/// Gives `style` the clips that `chosen` names, and for the other acts those whose `names` suit. One of `states` may
+/// have the name of an act that comes after death, and then takes that key.
+pub fn cast_clips(
+    style: &mut Style,
+    names: &[String],
+    chosen: &VarDictionary,
+    states: &[String],
+) -> Result<(), String> {
+    let first = style.acts.len();
+    style.acts = std::array::from_fn(|act| guess(names, ACTS[act].1));
+    style.more_acts = std::array::from_fn(|act| guess(names, ACTS[first + act].1));
+    for (key, clip) in read_clips(names, chosen)? {
+        match ACTS.iter().position(|act| act.0 == key) {
+            Some(act) if act < first => style.acts[act] = clip,
+            Some(act) if !states.contains(&key) => style.more_acts[act - first] = clip,
+            _ => cast_state_clip(style, &key, clip),
+        }
+    }
+    Ok(())
+}
+
+fn cast_state_clip(style: &mut Style, key: &str, clip: Option<u16>) {
+    let (state, moves) = key.strip_suffix("/move").map_or((key, false), |state| (state, true));
+    let place = style.states.iter().position(|own| own.0 == state).unwrap_or(style.states.len());
+    if place == style.states.len() {
+        style.states.push((state.to_owned(), [None; 2]));
+    }
+    style.states[place].1[usize::from(moves)] = clip;
 }

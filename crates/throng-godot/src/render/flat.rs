@@ -143,7 +143,7 @@ impl Layer {
         style.clips = sprites.clips.clone();
         style.pictures = self.sizes.clone();
         style.tint = [color.r, color.g, color.b, color.a];
-        report(&group.node, "clips", cast_clips(&mut style, &sprites.names, &group.clips));
+        report(&group.node, "clips", cast_clips(&mut style, &sprites.names, &group.clips, &group.states));
         style
     }
 

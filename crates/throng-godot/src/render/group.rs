@@ -52,6 +52,8 @@ pub struct Appearance3D {
     pub material: Option<Gd<Material>>,
     pub mesh_transform: Transform3D,
     pub clips: VarDictionary,
+    /// The states of its behaviour.
+    pub states: Vec<String>,
     pub flash_color: Color,
     pub bob_height: f32,
 }
@@ -67,6 +69,8 @@ pub struct Appearance2D {
     pub mesh: Option<Gd<Mesh>>,
     pub mesh_transform: Transform2D,
     pub clips: VarDictionary,
+    /// The states of its behaviour.
+    pub states: Vec<String>,
     pub flash_color: Color,
 }
 

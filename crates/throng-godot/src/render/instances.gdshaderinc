@@ -60,6 +60,7 @@ struct ThrongInstance {
 	uvec4 playback;
 	vec4 tint;
 	float value;
+	uint parts_left_off;
 };
 
 ThrongInstance throng_read(int number, float lag) {
@@ -79,10 +80,12 @@ ThrongInstance throng_read(int number, float lag) {
 	own.playback = throng_payloads(throng_fetch(number, 2));
 	own.tint = vec4(1.0);
 	own.value = 0.0;
+	own.parts_left_off = 0u;
 	if (throng_texels > 3) {
 		vec4 dress = throng_fetch(number, 3);
 		own.tint = throng_color(dress.xy);
 		own.value = dress.z;
+		own.parts_left_off = uint(dress.w);
 	}
 	return own;
 }

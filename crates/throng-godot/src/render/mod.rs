@@ -24,7 +24,7 @@ pub(crate) use batch::Layout;
 pub(crate) use batch::{BatchND, PlaceND};
 use cameras::Cameras;
 use clips::cast_clips;
-pub(crate) use clips::read_clips;
+pub(crate) use clips::{check_clip_keys, read_clips};
 pub(crate) use flat::Renderer2D;
 pub(crate) use group::{Appearance2D, Appearance3D, AssetRevision, Group2D, Group3D, SpriteSource, Stamp};
 pub(crate) use sheet::Sprites;

@@ -7,6 +7,17 @@ uniform mat4 throng_mesh_transform;
 // What makes an agent's basis that of its normals, when the mesh is stretched.
 uniform mat3 throng_unskew;
 uniform int throng_bob_step = 0;
+// For each part of the model, the number after that of its last vertex.
+uniform int throng_part_ends[24];
+
+bool throng_is_left_off(uint parts, int vertex) {
+	for (int part = 0; part < 24 && parts != 0u; part++) {
+		if (vertex < throng_part_ends[part]) {
+			return ((parts >> uint(part)) & 1u) != 0u;
+		}
+	}
+	return false;
+}
 
 // The second number of `throng_pose`, and the fade.
 uvec2 throng_effect(ThrongInstance own, uint now) {
@@ -21,7 +32,7 @@ uvec2 throng_effect(ThrongInstance own, uint now) {
 	return uvec2(((((now * uint(throng_bob_step)) >> 22u) + own.bob_offset) & 1023u) | (height << 10u), 31u);
 }
 
-mat4 throng_place(int number, float frame_clock, out vec4 custom, out vec4 tint) {
+mat4 throng_place(int number, float vertex, float frame_clock, out vec4 custom, out vec4 tint) {
 	float lag = throng_lag(frame_clock);
 	uint now = throng_now(lag);
 	ThrongInstance own = throng_read(number, lag);
@@ -32,6 +43,8 @@ mat4 throng_place(int number, float frame_clock, out vec4 custom, out vec4 tint)
 	custom = vec4(throng_encode(frame >> 5u), throng_encode(effect.x), throng_encode(small), own.value);
 	tint = own.tint;
 
+	// A part that is not worn shrinks to a point.
+	own.scale *= throng_is_left_off(own.parts_left_off, int(vertex + 0.5)) ? 0.000001 : 1.0;
 	vec3 up = normalize(own.up);
 	vec3 right = cross(own.facing, up);
 	if (dot(right, right) < 0.0000000001) {
@@ -45,7 +58,7 @@ mat4 throng_place(int number, float frame_clock, out vec4 custom, out vec4 tint)
 #define THRONG_PLACE \
 	vec4 throng_custom; \
 	vec4 throng_tint; \
-	mat4 throng_placed = throng_place(INSTANCE_ID, MODEL_MATRIX[3].y, throng_custom, throng_tint); \
+	mat4 throng_placed = throng_place(INSTANCE_ID, CUSTOM0.x, MODEL_MATRIX[3].y, throng_custom, throng_tint); \
 	COLOR *= throng_tint; \
 	MODELVIEW_MATRIX = VIEW_MATRIX * throng_placed; \
 	MODELVIEW_NORMAL_MATRIX = mat3(MODELVIEW_MATRIX) * throng_unskew

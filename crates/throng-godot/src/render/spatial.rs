@@ -145,7 +145,7 @@ impl DrawnGroup {
         style.top = bounds.end().y.max(0.1);
         style.details.truncate(self.batches.len() - 2);
         style.clips = self.clips.iter().map(|clip| Clip { speed: clip.speed * scale, ..clip.clone() }).collect();
-        report(&group.node, "clips", cast_clips(&mut style, &self.names, &group.clips));
+        report(&group.node, "clips", cast_clips(&mut style, &self.names, &group.clips, &group.states));
 
         let determinant = placed.basis.determinant();
         let was_mirrored = std::mem::replace(&mut self.is_mirrored, determinant < 0.0);

@@ -1,6 +1,6 @@
 //! `ThrongEffects`, and the other parts of an attack that groups, towers and projectiles share.
 
-use throng::{Blow, Choice, Effects};
+use throng::{Blow, Choice, Critical, Effects};
 
 use super::note_edit;
 use crate::prelude::*;
@@ -29,26 +29,40 @@ checked_class! {
         /// For how long.
         #[export(range = (0.0, 60.0, 0.01, or_greater, suffix = "s"))]
         burn_time, set_burn_time: f64 = 1.0;
+        /// The type of that damage. See [member ThrongGroup3D.resistances].
+        #[export]
+        damage_type, set_damage_type: GString = GString::new();
     }
     impl {}
 }
 
 impl ThrongEffects {
-    fn effects(&self) -> Effects {
+    fn effects(&self) -> Result<Effects, String> {
         let [slow, slow_time, stun_time, burn, burn_time] =
             [self.slow, self.slow_time, self.stun_time, self.burn, self.burn_time].map(|number| number as f32);
-        Effects { slow, slow_time, stun_time, burn, burn_time }
+        let burn_type = to_damage_type(&self.damage_type)?;
+        let effects = Effects { slow, slow_time, stun_time, burn, burn_time, burn_type };
+        effects.validate().map(|()| effects).map_err(|error| error.to_string())
     }
 
     fn accept(&mut self, name: &str) -> bool {
-        let valid = self.effects().validate().map_err(|error| godot_error!("ThrongEffects: {name}: {error}."));
+        let valid = self.effects().map_err(|error| godot_error!("ThrongEffects: {name}: {error}."));
         valid.is_ok() && note_edit()
     }
 }
 
-pub(crate) fn to_blow(damage: f64, knockback: f32, effects: &Option<Gd<ThrongEffects>>) -> Blow {
-    let effects = effects.as_ref().map(|effects| effects.bind().effects()).unwrap_or_default();
-    Blow { damage: damage as f32, knockback, effects }
+pub(crate) fn to_blow(
+    damage: f64,
+    damage_type: &GString,
+    knockback: f32,
+    effects: &Option<Gd<ThrongEffects>>,
+) -> Result<Blow, String> {
+    let effects = effects.as_ref().map(|effects| effects.bind().effects()).transpose()?.unwrap_or_default();
+    Ok(Blow { damage: damage as f32, knockback, effects, damage_type: to_damage_type(damage_type)? })
+}
+
+pub(crate) fn to_critical(chance: f64, multiplier: f64) -> Critical {
+    Critical { chance: chance as f32, factor: multiplier as f32 }
 }
 
 pub(crate) fn to_victim_choice(choice: i64) -> Result<Choice, String> {

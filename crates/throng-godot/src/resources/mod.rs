@@ -7,7 +7,7 @@ mod level_data;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(crate) use behavior::ThrongBehavior;
-pub(crate) use effects::{ThrongEffects, to_blow, to_victim_choice};
+pub(crate) use effects::{ThrongEffects, to_blow, to_critical, to_victim_choice};
 pub(crate) use level_data::ThrongLevelData;
 
 /// How often a resource, or the set of nodes that others can name, has changed. Nodes read theirs again when it rises.

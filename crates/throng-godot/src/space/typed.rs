@@ -15,8 +15,19 @@ pub type Region2D = Rect2;
 pub type Region3D = Aabb;
 
 /// The names of the numbers that are lengths, speeds or accelerations hold one of these.
-const LENGTHS: [&str; 10] =
-    ["radius", "height", "speed", "acceleration", "range", "spread", "spacing", "distance", "link's cost", "cell_size"];
+const LENGTHS: [&str; 11] = [
+    "leash",
+    "radius",
+    "height",
+    "speed",
+    "acceleration",
+    "range",
+    "spread",
+    "spacing",
+    "distance",
+    "link's cost",
+    "cell_size",
+];
 
 #[twins]
 #[derive(Clone, Copy, PartialEq)]

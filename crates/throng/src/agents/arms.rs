@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{Critical, DamageType};
 use crate::error::{Error, check};
 use crate::id::ProjectileId;
 
@@ -33,6 +34,12 @@ pub enum AttackKind {
     Projectile,
     /// It is an event, and the game does the rest.
     Cast,
+    /// It leaps at its enemy, and hits every enemy in its area where it lands.
+    Leap,
+    /// It runs straight at its enemy, and hits every enemy in its area where it meets one or stops.
+    Charge,
+    /// It hits every enemy in its area, and dies.
+    Explode,
 }
 
 /// Which of several enemies is attacked. Of equals it is the nearest.
@@ -62,6 +69,8 @@ pub struct Effects {
     pub burn: f32,
     /// For how many seconds.
     pub burn_time: f32,
+    /// The type of that damage.
+    pub burn_type: DamageType,
 }
 
 impl Effects {
@@ -85,11 +94,13 @@ pub struct Blow {
     pub knockback: f32,
     /// What lasts.
     pub effects: Effects,
+    /// The type of its damage.
+    pub damage_type: DamageType,
 }
 
 impl Default for Blow {
     fn default() -> Self {
-        Self { damage: 10.0, knockback: 0.0, effects: Effects::default() }
+        Self { damage: 10.0, knockback: 0.0, effects: Effects::default(), damage_type: DamageType::default() }
     }
 }
 
@@ -128,6 +139,14 @@ pub struct Attack {
     pub leash: f32,
     /// Whether a walker with no route goes for a breakable obstacle in its way.
     pub obstacles: bool,
+    /// The critical hits of all damage that is credited to one of its agents.
+    pub critical: Critical,
+    /// How far beyond its body a leap, a charge or an explosion hits.
+    pub area: f32,
+    /// The speed of a charge.
+    pub charge_speed: f32,
+    /// Between attacks it backs away from an enemy that is nearer than this.
+    pub keep_distance: f32,
 }
 
 impl Default for Attack {
@@ -144,6 +163,10 @@ impl Default for Attack {
             aggro_range: 8.0,
             leash: 20.0,
             obstacles: true,
+            critical: Critical::default(),
+            area: 1.5,
+            charge_speed: 12.0,
+            keep_distance: 0.0,
         }
     }
 }
@@ -151,6 +174,10 @@ impl Default for Attack {
 impl Attack {
     pub(super) fn validate(&self) -> Result<(), Error> {
         self.blow.validate()?;
+        self.critical.validate()?;
+        check("attack_radius", self.area, 0.0, 100.0)?;
+        check("attack_charge_speed", self.charge_speed, 0.1, 1000.0)?;
+        check("keep_distance", self.keep_distance, 0.0, 1000.0)?;
         check("wind_up", self.wind_up, 0.0, 3600.0)?;
         check("cooldown", self.cooldown, 0.0, 3600.0)?;
         check("arc", self.arc, 1.0, 360.0)?;

@@ -189,7 +189,7 @@ bit_flags!(Flags: u16 {
     PUSHED,
     /// An impulse still carries it, over an edge too.
     KNOCKED,
-    /// It has had an impulse since the last tick.
+    /// It has had an impulse since the last tick; or without `KNOCKED`, it was given its velocity for this one.
     STRUCK,
     /// A resting agent was near at the last look.
     NEAR_RESTING,
@@ -201,7 +201,7 @@ bit_flags!(Flags: u16 {
     UNSETTLED,
     /// It has arrived or has no route, and has stopped trying to get any nearer.
     RESIGNED,
-    /// A link carries it.
+    /// A link, a platform, a pile or another agent carries it.
     CARRIED,
     /// Its move order says where it heads, and no field.
     ROUTED,
@@ -210,6 +210,9 @@ bit_flags!(Flags: u16 {
 });
 
 impl Flags {
+    /// A body with any of these is in nobody's way, and minds nobody.
+    pub const INTANGIBLE: u16 = Self::GONE | Self::ASLEEP | Self::CARRIED;
+
     /// Whether any of `flags` is set.
     #[inline(always)]
     pub fn has(self, flags: u16) -> bool {

@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::{Attack, AttackKind, Body, Flags, Growth};
+use super::{Attack, AttackKind, Body, Defence, Flags, Growth, Senses};
 use crate::error::{Error, Invalid, check, require};
 use crate::id::GroupId;
 use crate::math::is_length;
@@ -24,6 +24,8 @@ pub enum Movement {
     Climb,
     /// Through the air.
     Fly,
+    /// Like `Walk`. Where that leaves them no route, they climb on each other to get over what is in their way.
+    Pile,
 }
 
 /// The settings of a group, in metres and seconds.
@@ -95,6 +97,12 @@ pub struct GroupSettings {
     pub time_gap: f32,
     /// Whether its walkers take a longer way to get round a queue.
     pub avoids_congestion: bool,
+    /// What it takes off a hit.
+    pub defence: Defence,
+    /// What it notices.
+    pub senses: Senses,
+    /// The seconds after which an agent is removed. At 0 it stays.
+    pub lifetime: f32,
 }
 
 impl Default for GroupSettings {
@@ -132,6 +140,9 @@ impl Default for GroupSettings {
             look_ahead: 1.0,
             time_gap: 0.0,
             avoids_congestion: true,
+            defence: Defence::default(),
+            senses: Senses::default(),
+            lifetime: 0.0,
         }
     }
 }
@@ -140,6 +151,7 @@ impl GroupSettings {
     /// Refuses a setting outside its range.
     pub fn validate(&self) -> Result<(), Error> {
         super::check_team(self.team).and(self.attack.validate()).and(self.growth.validate())?;
+        self.defence.validate().and(self.senses.validate())?;
         [
             ("radius", self.radius, 0.01, 16.0),
             ("height", self.height, 0.01, 100.0),
@@ -165,12 +177,13 @@ impl GroupSettings {
             ("imperfection", self.imperfection, 0.0, 1.0),
             ("look_ahead", self.look_ahead, 0.0, 2.0),
             ("time_gap", self.time_gap, 0.0, 10.0),
+            ("lifetime", self.lifetime, 0.0, 1e6),
         ]
         .into_iter()
         .try_for_each(|(name, value, min, max)| check(name, value, min, max))
     }
 
-    /// Whether a change to `new` matters only to agents that are moving, who read it at their next steering.
+    /// Whether a change to `new` matters only where it is read anew: at a steering, or at a hit.
     pub(crate) fn differs_only_in_steering(&self, new: &Self) -> bool {
         let Self { strafe_speed, pushed_speed, fall_speed, acceleration, turn_rate, .. } = *self;
         let Self { alignment, cohesion, aim_spread, imperfection, look_ahead, time_gap, .. } = *self;
@@ -191,6 +204,7 @@ impl GroupSettings {
                 imperfection,
                 look_ahead,
                 time_gap,
+                defence: self.defence.clone(),
                 ..new.clone()
             }
     }
@@ -213,6 +227,8 @@ pub(crate) struct Group {
     pub chases: bool,
     /// The farthest that its behaviour looks for enemy agents.
     pub wary: f32,
+    /// Whether its behaviour asks what an agent sees.
+    pub looks_out: bool,
     /// Which of navigation's graphs fits its body.
     pub graph: usize,
     pub think_ticks: u16,
@@ -230,7 +246,11 @@ impl Group {
     #[inline]
     pub fn sight(&self) -> f32 {
         let GroupSettings { attack, attack_range, radius, .. } = &self.settings;
-        self.wary.max(if self.is_armed() { attack.aggro_range.max(*attack_range) + radius } else { 0.0 })
+        self.wary.max(if self.is_armed() || self.looks_out {
+            attack.aggro_range.max(*attack_range) + radius
+        } else {
+            0.0
+        })
     }
 
     /// Works out what follows from the settings at `tick_rate`.
@@ -313,7 +333,7 @@ impl Groups {
         self.peopled().fold(f32::MAX, |least, group| group.settings.radius.min(least))
     }
 
-    /// The largest radius of any agent.
+    /// The largest radius of any group that has agents.
     pub fn max_radius(&self) -> f32 {
         self.peopled().fold(0.0, |most, group| group.settings.radius.max(most))
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::{
-    Action, AgentBehavior, BehaviorContext, Behaviors, Cause, Character, Claim, GroupBehavior, Program, Stage,
+    Action, AgentBehavior, BehaviorContext, Behaviors, Cause, Character, Claim, GroupBehavior, Inputs, Program, Stage,
     Transition,
 };
 use crate::agents::Groups;
@@ -66,6 +66,7 @@ impl BehaviorContext<'_> {
         }
         self.groups[group].chases = program.states.iter().any(|state| state.source.action == Action::Chase);
         self.groups[group].wary = program.states.iter().filter_map(|state| state.enemy_range).fold(0.0, f32::max);
+        self.groups[group].looks_out = program.states.iter().any(|state| state.reads.contains(Inputs::SIGHT));
         self.behaviors.groups.resize_with(self.behaviors.groups.len().max(self.groups.len()), || None);
         if is_plain && old.is_none() {
             return Ok(());
@@ -161,10 +162,45 @@ impl BehaviorContext<'_> {
 
     /// Starts an agent on its group's behaviour, if there is one.
     pub fn start_behavior(&mut self, slot: u32) {
+        self.start_with(slot, |_| None);
+    }
+
+    /// Moves an agent to another `group`, whose behaviour it starts. It keeps a script's order, its claims, its cargo, and
+    /// the needs and fields whose names that group has too.
+    pub fn regroup(&mut self, slot: u32, group: GroupId) {
+        let old = self.store.slots.group(slot);
+        let values = self.behaviors.values(slot, old, self.clock.now);
+        let values = Vec::from_iter(values.map(|(name, value)| (name.to_owned(), value)));
+        let is_ordered = self.behaviors.in_charge(slot).is_none();
+        let holds = is_ordered && self.orders().has_post(slot);
+        if self.behaviors.get(slot).is_some() {
+            if !is_ordered {
+                self.stop_acting(slot, Stage::Interrupted);
+                self.orders().stop_standing(slot);
+            }
+            if let Some((agent, behavior)) = self.behaviors.of_mut(slot, old) {
+                behavior.free_row(agent.row);
+                let job = if agent.job == behavior.program.job { Name::NONE } else { agent.job };
+                let AgentBehavior { claims, adopted, cargo, watching, is_ready, .. } = *agent;
+                *agent = AgentBehavior { claims, adopted, cargo, job, watching, is_ready, ..AgentBehavior::default() };
+            }
+        }
+        if self.orders.moves.get(slot).is_some_and(|order| order.waypoint.is_post) && !holds {
+            self.orders().chase(slot, GoalId::ANY);
+        }
+        self.orders().regroup(slot, group);
+        self.start_with(slot, |name| values.iter().find(|(own, _)| own == name).map(|&(_, value)| value));
+        if holds {
+            self.hold_position(slot);
+        }
+    }
+
+    /// `kept` gives those of its values that are not a new agent's.
+    fn start_with(&mut self, slot: u32, kept: impl Fn(&str) -> Option<f64>) {
         let group = self.store.slots.group(slot);
         let Some(program) = self.behaviors.group(group).map(|own| own.program.clone()) else { return };
         self.behaviors.reserve(self.store.slots.len());
-        self.give_values(slot, &program, |_| None);
+        self.give_values(slot, &program, kept);
         let state = &program.states[0];
         if state.reported {
             self.behaviors.entered.push((group, 0, self.store.slots.id(slot)));

@@ -64,6 +64,35 @@ impl BehaviorContext<'_> {
         self.orders().chase(slot, target);
     }
 
+    /// Makes agents keep near a leader.
+    pub fn follow(&mut self, ids: &[AgentId], leader: i64, radius: f32, leash: f32) -> Result<(), Error> {
+        let Some(goal) = self.orders().goal_of_leader(ids, leader, radius, leash)? else { return Ok(()) };
+        self.for_living(ids, |context, slot| {
+            if context.store.slots.id(slot).0 as i64 != leader {
+                context.chase(slot, goal);
+            }
+        });
+        Ok(())
+    }
+
+    /// Moves the goals of followers, and releases those whose leader has gone.
+    pub fn follow_leaders(&mut self) {
+        if self.orders.leads.is_empty() {
+            return;
+        }
+        let lost = self.orders().move_leads();
+        if lost.is_empty() {
+            return;
+        }
+        let rows = self.store.rows().filter(|(body, _)| !body.flags.has(crate::agents::Flags::GONE));
+        let orphans = rows.filter(|(body, _)| lost.binary_search(&body.order).is_ok());
+        for slot in Vec::from_iter(orphans.map(|(_, steering)| steering.slot)) {
+            let id = self.store.slots.id(slot);
+            self.events.failures.push(crate::event::Failed { id, reason: crate::event::Failure::LeaderGone });
+            self.release(slot);
+        }
+    }
+
     /// Makes an agent stay where it is, and attack what comes in range.
     pub fn hold_position(&mut self, slot: u32) {
         self.orders.backlog.withdraw(slot);

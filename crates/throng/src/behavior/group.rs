@@ -22,6 +22,11 @@ pub(crate) struct GroupBehavior {
 }
 
 impl GroupBehavior {
+    /// Otherwise it has only fields, and one state in which it chases or idles.
+    pub fn has_behavior(&self) -> bool {
+        self.program.source.behavior.is_some()
+    }
+
     pub fn new(program: Program) -> Self {
         Self { program: Arc::new(program), values: Column::default(), rows: 0, free: Vec::new() }
     }

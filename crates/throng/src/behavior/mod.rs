@@ -161,6 +161,12 @@ pub(crate) trait CombatReads {
     /// Where the nearest enemy within `range` of an agent is, target or not.
     fn nearest_enemy(&self, groups: &Groups, goals: &Goals, store: &Store, slot: u32, range: f32) -> Option<Vec3>;
 
+    /// Whether an enemy is within an agent's range and view, with no wall between.
+    fn sees_enemy(&self, level: &Level, groups: &Groups, goals: &Goals, store: &Store, slot: u32) -> bool;
+
+    /// The tick from which an agent no longer counts as having heard something.
+    fn hears_until(&self, slot: u32) -> Tick;
+
     /// The tick after the one in which an agent was last hit.
     fn after_last_hit(&self, slot: u32) -> Option<Tick>;
 

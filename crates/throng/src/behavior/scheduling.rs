@@ -43,6 +43,10 @@ bitflags::bitflags! {
         const TARGETS = 1 << 10;
         /// An enemy agent is near.
         const ENEMIES = 1 << 11;
+        /// It has heard a noise or an alarm.
+        const NOISE = 1 << 12;
+        /// What it sees. `ENEMIES` wakes it for that.
+        const SIGHT = 1 << 13;
     }
 }
 

@@ -2,10 +2,11 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use super::{Combat, CombatContext, Enemy, Turn, is_prey};
+use super::{Combat, CombatContext, Enemy, Gaze, Turn, is_prey};
 use crate::agents::{Flags, Group, Groups};
 use crate::behavior::{CombatReads, Inputs};
-use crate::id::{AgentId, GoalId};
+use crate::id::GoalId;
+use crate::level::Level;
 use crate::nav::Goals;
 use crate::settings::WorldSettings;
 use crate::spatial::Store;
@@ -32,6 +33,14 @@ impl CombatReads for Combat {
             distance
         });
         nearest
+    }
+
+    fn sees_enemy(&self, level: &Level, groups: &Groups, goals: &Goals, store: &Store, slot: u32) -> bool {
+        Gaze { level, groups, store, slot }.sees_enemy(self, goals)
+    }
+
+    fn hears_until(&self, slot: u32) -> Tick {
+        self.awareness.get(slot).map_or(0, |own| own.hears_until)
     }
 
     fn after_last_hit(&self, slot: u32) -> Option<Tick> {
@@ -84,7 +93,7 @@ impl CombatContext<'_> {
 
     fn find_near_enemies(&self, turn: usize, period: usize, alerted: &mut Vec<u32>) {
         let threats = &self.combat.threats;
-        let widest = self.groups.max_radius();
+        let widest = self.store.widest(self.groups);
         for square in threats.squares.iter().skip(turn).step_by(period).filter(|square| square.sight > 0.0) {
             if threats.is_near(square, square.sight + widest, self.goals.hostile_teams(square.team)) {
                 alerted.extend(threats.members(square).iter().map(|seen| seen.slot));
@@ -94,11 +103,13 @@ impl CombatContext<'_> {
 
     fn find_near_targets(&self, turn: usize, period: usize, alerted: &mut Vec<u32>) {
         for (id, target) in self.goals.of(GoalId::ANY).filter(|(id, _)| id.index() % period == turn) {
-            let hunts = |group: &&Group| group.is_armed() && self.goals.is_hunted(target, group.settings.team);
+            let hunts = |group: &&Group| {
+                (group.is_armed() || group.looks_out) && self.goals.is_hunted(target, group.settings.team)
+            };
             let Some(sight) = watchful(self.groups).filter(hunts).map(Group::sight).reduce(f32::max) else { continue };
             self.store.near(target.position.xz(), sight + target.radius.max(target.girth), |body, steering| {
                 let notices = steering.goal != id || target.girth > 0.0 || body.flags.has(Flags::ATTACKING);
-                if notices && !body.is_engaged() {
+                if (notices && !body.is_engaged()) || self.groups[body.group].looks_out {
                     alerted.push(steering.slot);
                 }
             });
@@ -108,26 +119,33 @@ impl CombatContext<'_> {
     /// Gives an armed agent a turn in this tick, unless it has one coming.
     #[inline]
     pub(super) fn enlist(&mut self, slot: u32) {
+        self.enlist_at(slot, self.tick);
+    }
+
+    /// The same for the tick `due`.
+    #[inline]
+    pub(super) fn enlist_at(&mut self, slot: u32, due: Tick) {
         if !self.groups[self.store.slots.group(slot)].is_armed() {
             return;
         }
         let fighter = self.combat.fighters.entry(slot);
         if !fighter.listed {
             fighter.listed = true;
-            self.combat.turns.push(Turn { id: self.store.slots.id(slot), due: self.tick });
+            self.combat.turns.push(Turn { id: self.store.slots.id(slot), due });
         }
     }
 
     /// An agent turns on the one that hit it, unless it is at blows with another.
-    pub(super) fn provoke(&mut self, slot: u32, attacker: AgentId) {
+    pub(super) fn provoke(&mut self, slot: u32, attacker: Enemy) {
         let body = self.store.body(slot);
-        if !self.groups[body.group].is_armed() || body.flags.has(Flags::ATTACKING) || attacker.slot() == slot {
+        let is_itself = matches!(attacker, Enemy::Agent(id) if id.slot() == slot);
+        if !self.groups[body.group].is_armed() || body.flags.has(Flags::ATTACKING) || is_itself {
             return;
         }
         let until = self.after(PROVOKED);
         let fighter = self.combat.fighters.entry(slot);
         if fighter.lands == 0 {
-            fighter.enemy = Enemy::Agent(attacker);
+            fighter.enemy = attacker;
             fighter.provoked = until;
             fighter.checks = 0;
             self.enlist(slot);

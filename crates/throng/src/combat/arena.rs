@@ -2,11 +2,13 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
+use super::sight::{self, Line};
 use super::{Combat, Enemy};
 use crate::agents::{Body, Groups};
 use crate::id::GoalId;
 use crate::level::Level;
-use crate::nav::{Goal, Goals};
+use crate::nav::{Goal, Goals, Nav};
+use crate::orders::Orders;
 use crate::spatial::{Cylinder, Store};
 use crate::time::Tick;
 
@@ -34,6 +36,8 @@ pub(crate) struct Arena<'a> {
     pub groups: &'a Groups,
     pub goals: &'a Goals,
     pub store: &'a Store,
+    pub nav: &'a Nav,
+    pub orders: &'a Orders,
     pub combat: &'a Combat,
     pub targets: &'a TargetIndex,
     pub tick: Tick,
@@ -43,7 +47,7 @@ pub(crate) struct Arena<'a> {
 /// A target is at least this many metres tall.
 const TARGET_HEIGHT: f32 = 1.8;
 
-pub(super) fn body_of(target: &Goal) -> Cylinder {
+pub(crate) fn body_of(target: &Goal) -> Cylinder {
     let feet = target.position.with_y(target.ground.y.max(target.position.y - TARGET_HEIGHT));
     Cylinder {
         feet,
@@ -67,34 +71,38 @@ impl Arena<'_> {
         match enemy {
             Enemy::None => None,
             Enemy::Agent(id) => {
-                let body = self.store.body(self.store.slots.find(id)?);
-                let shape = Cylinder::of(body.position, &self.groups[body.group].settings);
+                let slot = self.store.slots.find(id)?;
+                let body = self.store.body(slot);
+                let shape = self.store.shape(slot, body, self.groups);
                 is_prey(self.groups, body, self.goals.hostile_teams(team)).then_some((shape, body.velocity))
             }
             Enemy::Target(id) => {
                 let goal = Some(&self.goals[id]).filter(|goal| self.goals.is_hunted(goal, team))?;
                 Some((body_of(goal), crate::math::lift(goal.velocity, 0.0)))
             }
-            Enemy::Barrier(key) => {
-                self.combat.breaches.iter().find(|breach| breach.key == key)?;
-                Some((self.combat.barriers.get(&key)?.nearest(from, self.level), Vec3::ZERO))
-            }
+            Enemy::Barrier(key) => Some((self.combat.barriers.get(key)?.nearest(from, self.level), Vec3::ZERO)),
         }
     }
 
     /// Whether nothing solid is between `from` and the middle of `enemy`.
     #[inline]
     pub fn is_exposed(&self, from: Vec3, enemy: Enemy, body: Cylinder) -> bool {
-        self.level.can_hit(from, body.middle(), if matches!(enemy, Enemy::Agent(_)) { 0.0 } else { body.radius })
+        self.level.can_hit(from, body.middle(), enemy.solid_radius(body))
+    }
+
+    /// The first line that is clear from the body `own`, which strikes from `from`, to `enemy`.
+    #[inline]
+    pub fn line_to(&self, from: Vec3, own: Cylinder, enemy: Enemy, body: Cylinder) -> Option<Line> {
+        sight::line_to(self.level, from, own, enemy, body)
     }
 
     /// Visits each agent and target hostile to `team` that may be within `reach` of `center`.
     pub fn enemies_near(&self, center: Vec3, reach: f32, team: u8, mut visit: impl FnMut(Enemy, Cylinder)) {
         let hostile = self.goals.hostile_teams(team);
         if self.groups.prey() & hostile != 0 {
-            self.store.near(center.xz(), reach + self.groups.max_radius(), |body, steering| {
+            self.store.near(center.xz(), reach + self.store.widest(self.groups), |body, steering| {
                 if is_prey(self.groups, body, hostile) {
-                    let shape = Cylinder::of(body.position, &self.groups[body.group].settings);
+                    let shape = self.store.shape(steering.slot, body, self.groups);
                     if shape.distance(center) <= reach {
                         visit(Enemy::Agent(self.store.slots.id(steering.slot)), shape);
                     }
@@ -109,7 +117,7 @@ impl Arena<'_> {
     pub fn enemies_in_heap(&self, own: Cylinder, reach: f32, team: u8, mut visit: impl FnMut(Enemy, Cylinder)) {
         let across = reach / self.groups.min_radius() + 1.0;
         let mut left = (across * across) as usize;
-        let widest = reach + self.groups.max_radius();
+        let widest = reach + self.store.widest(self.groups);
         self.combat.threats.each(own.feet, widest, self.goals.hostile_teams(team), |seen, _| {
             let enemy = Enemy::Agent(self.store.slots.id(seen.slot));
             if let Some((body, _)) = self.find(enemy, team, own.middle()) {

@@ -2,18 +2,29 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::{CombatContext, Enemy, Shooter, Sighting};
+use super::arena::body_of;
+use super::{CombatContext, Enemy, Harm, Shooter, Sighting};
 use crate::agents::{AttackKind, Blow, Gait, Stat};
-use crate::event::{Attacked, Cast, Collected, Victim};
+use crate::event::{Cast, Collected, Victim};
 use crate::id::{AgentId, GoalId, TargetId};
 use crate::math::lift;
 use crate::spatial::Cylinder;
 
 /// A swing reaches this many metres farther than its range, so that an enemy at the very edge does not always escape.
 const FOLLOW_THROUGH: f32 = 0.1;
+/// The share of an explosion's damage that is lost by its rim.
+const EXPLOSION_FALLOFF: f32 = 0.5;
+
+/// A blow that reaches every enemy near a point.
+#[derive(Clone, Copy)]
+pub(super) struct Splash {
+    pub center: Vec3,
+    pub radius: f32,
+    pub falloff: f32,
+}
 
 impl CombatContext<'_> {
-    /// An agent's attack lands. The line to its enemy `is_known` to be clear, or else is yet to be tried.
+    /// An agent's attack lands. The `line` to its enemy is known, or else is yet to be tried.
     pub(super) fn strike(&mut self, slot: u32, sighting: Sighting, is_known: bool) {
         let id = self.store.slots.id(slot);
         let (body, steering) = self.store.get(slot);
@@ -21,23 +32,69 @@ impl CombatContext<'_> {
         let own = Cylinder::of(body.position, group);
         let from = if steering.gait == Gait::Climb { own.feet } else { own.middle() };
         let power = self.combat.record(slot).factor(Stat::Damage, &group.growth);
-        let is_clear = || is_known || self.arena().is_exposed(from, sighting.enemy, sighting.body);
+        let line = || match sighting.line {
+            Some(line) if is_known => Some(line),
+            _ => self.arena().line_to(from, own, sighting.enemy, sighting.body),
+        };
         match group.attack.kind {
             AttackKind::Projectile => {
                 if let Some(kind) = group.attack.projectile
-                    && is_clear()
+                    && let Some(line) = line()
                 {
-                    self.shoot(kind, from, sighting, Shooter { team: group.team, source: id.0 as i64, power });
+                    let ends = line.ends(from, own, sighting.body);
+                    self.shoot(kind, ends, sighting, Shooter { team: group.team, source: id.0 as i64, power });
                 }
             }
             AttackKind::Cast => {
-                if is_clear() {
+                if line().is_some() {
                     let victim = sighting.enemy.source(self.goals);
                     self.events.casts.push(Cast { id, victim, position: sighting.body.feet });
                 }
             }
+            AttackKind::Leap | AttackKind::Charge => self.rush_at(slot, sighting),
+            AttackKind::Explode => {
+                self.slam(slot, EXPLOSION_FALLOFF);
+                if self.store.slots.find(id).is_some() {
+                    self.kill(slot, id.0 as i64);
+                }
+            }
             AttackKind::None | AttackKind::Melee | AttackKind::Contact => self.swing(slot, sighting, from, power),
         }
+    }
+
+    /// Hits every enemy in an agent's area.
+    pub(super) fn slam(&mut self, slot: u32, falloff: f32) {
+        let body = self.store.body(slot);
+        let group = &self.groups[body.group].settings;
+        let center = Cylinder::of(body.position, group).middle();
+        let splash = Splash { center, radius: group.radius + group.attack.area, falloff };
+        let power = self.combat.record(slot).factor(Stat::Damage, &group.growth);
+        let shooter = Shooter { team: group.team, source: self.store.slots.id(slot).0 as i64, power };
+        let (blow, enemy) = (group.attack.blow, self.combat.enemy_of(slot, body));
+        let harm = self.harm(shooter.source, blow.damage_type);
+        let is_near = |(body, _): (Cylinder, _)| body.distance(center) <= splash.radius;
+        if matches!(enemy, Enemy::Barrier(_)) && self.arena().find(enemy, shooter.team, center).is_some_and(is_near) {
+            self.land(enemy, &blow, power, &harm, center);
+        }
+        self.splash(splash, Enemy::Agent(self.store.slots.id(slot)), &blow, shooter, &harm);
+    }
+
+    /// Lands `blow` on each enemy in `splash` that no wall shields, other than `spared`.
+    pub(super) fn splash(&mut self, splash: Splash, spared: Enemy, blow: &Blow, shooter: Shooter, harm: &Harm) {
+        let Splash { center, radius, falloff } = splash;
+        let mut splashed = std::mem::take(&mut self.scratch.splashed);
+        let arena = self.arena();
+        arena.enemies_near(center, radius, shooter.team, |other, body| {
+            let share = body.distance(center) / radius;
+            if other != spared && share <= 1.0 && arena.is_exposed(center, other, body) {
+                splashed.push((other, 1.0 - falloff * share));
+            }
+        });
+        splashed.sort_unstable_by_key(|&(other, _)| other);
+        for (other, share) in splashed.drain(..) {
+            self.land(other, blow, shooter.power * share, harm, center);
+        }
+        self.scratch.splashed = splashed;
     }
 
     /// Hits every enemy in an agent's range and arc.
@@ -55,7 +112,8 @@ impl CombatContext<'_> {
         let mut sweep = |enemy: Enemy, body: Cylinder| {
             let towards = (body.feet - own.feet).xz();
             let is_ahead = all_round || facing.dot(towards) >= cosine * towards.length() * facing.length() - 0.05;
-            if enemy != Enemy::Agent(id) && own.gap(body) <= reach && is_ahead && arena.is_exposed(from, enemy, body) {
+            let is_open = || arena.line_to(from, own, enemy, body).is_some();
+            if enemy != Enemy::Agent(id) && own.gap(body) <= reach && is_ahead && is_open() {
                 victims.push(enemy);
             }
         };
@@ -72,35 +130,38 @@ impl CombatContext<'_> {
         victims.sort_unstable();
         victims.dedup();
         let blow = group.attack.blow;
+        let harm = self.harm(id.0 as i64, blow.damage_type);
         for enemy in victims.drain(..) {
-            self.land(enemy, &blow, power, id.0 as i64, from);
+            self.land(enemy, &blow, power, &harm, from);
         }
         self.scratch.victims = victims;
     }
 
     /// `blow` hits `enemy` from the side of `from`, with its damage times `power`.
-    pub(super) fn land(&mut self, enemy: Enemy, blow: &Blow, power: f32, source: i64, from: Vec3) {
+    pub(super) fn land(&mut self, enemy: Enemy, blow: &Blow, power: f32, harm: &Harm, from: Vec3) {
         let amount = (blow.damage * power).min(f32::MAX);
-        let victim = match enemy {
-            Enemy::None => return,
-            Enemy::Agent(id) => return self.land_on_agent(id, blow, amount, source, from),
-            Enemy::Target(id) => Victim::Target(TargetId(id)),
-            Enemy::Barrier(key) => Victim::Obstacle(key),
-        };
-        self.events.attacks.push(Attacked { victim, amount, source });
+        match enemy {
+            Enemy::None => {}
+            Enemy::Agent(id) => self.land_on_agent(id, blow, amount, harm, from),
+            Enemy::Target(id) => self.attack(Victim::Target(TargetId(id)), body_of(&self.goals[id]).feet, amount, harm),
+            Enemy::Barrier(key) => {
+                let part = self.combat.barriers.get(key).map(|barrier| barrier.nearest(from, self.level));
+                self.attack(Victim::Obstacle(key), part.map_or(from, Cylinder::middle), amount, harm);
+            }
+        }
     }
 
-    fn land_on_agent(&mut self, id: AgentId, blow: &Blow, amount: f32, source: i64, from: Vec3) {
+    /// It is thrown first, so that its corpse is too.
+    fn land_on_agent(&mut self, id: AgentId, blow: &Blow, amount: f32, harm: &Harm, from: Vec3) {
         let Some(slot) = self.store.slots.find(id) else { return };
-        self.hurt(slot, amount, source);
-        if self.store.slots.find(id).is_none() {
-            return;
-        }
-        self.afflict(slot, &blow.effects, source);
         if blow.knockback > 0.0 {
             let speed = blow.knockback / self.group_of(slot).mass.max(0.1);
             let away = (self.store.body(slot).position - from).xz().normalize_or(Vec2::X);
             self.knock(slot, lift(away * speed, 0.0));
+        }
+        self.hurt(slot, amount, harm);
+        if self.store.slots.find(id).is_some() {
+            self.afflict(slot, &blow.effects, harm.source);
         }
     }
 

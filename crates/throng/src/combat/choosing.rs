@@ -1,8 +1,12 @@
 //! An agent's turn: it makes sure of its enemy, or chooses another.
 
+use std::cell::Cell;
+
 use glam::{Vec3, Vec3Swizzles};
 
 use super::arena::body_of;
+use super::sieges::SIEGE_REACH;
+use super::sight::{Line, TRIES};
 use super::{Arena, Enemy, Fighter};
 use crate::agents::{Body, Choice, Gait, GroupSettings, SteeringState};
 use crate::id::GoalId;
@@ -12,9 +16,7 @@ use crate::spatial::Cylinder;
 
 /// It keeps an enemy until that is this many times as far as it would notice it.
 const KEEPS: f32 = 1.5;
-/// The most enemies that it tries the line to in one turn.
-const TRIES: u32 = 12;
-/// It leaves its way for an obstacle that it besieges within this many metres of its range.
+/// It leaves its way for the obstacle at its breach within this many metres of its range.
 const CLOSES: f32 = 3.0;
 
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +25,8 @@ pub(crate) struct Sighting {
     pub body: Cylinder,
     pub velocity: Vec3,
     pub in_range: bool,
+    /// The line to it, once that has been tried.
+    pub line: Option<Line>,
 }
 
 /// What one agent's turn came to.
@@ -34,6 +38,8 @@ pub(crate) struct Plan {
     pub stance: Stance,
     /// Whether the line to its enemy was tried.
     pub thorough: bool,
+    /// Where an enemy is that it sees and cannot go straight to.
+    pub glimpse: Option<Vec3>,
 }
 
 /// The least is the best: a target's priority, what the choice goes by, and the distance.
@@ -58,14 +64,31 @@ struct Seeker<'a> {
     /// What it is chasing, or would be if it were not fighting.
     chased: GoalId,
     anchor: Vec3,
+    leash: f32,
+    glimpse: Cell<Option<Vec3>>,
 }
 
 impl Arena<'_> {
-    /// The turn of the agent in `slot`, which keeps to a `post` if it has one.
-    pub fn plan(&self, slot: u32, stance: Stance, post: Option<Vec3>) -> Plan {
+    /// Where an agent's leash is tied if not where its fight began, and how long it is.
+    fn leash_of(&self, slot: u32, body: &Body) -> (Option<Vec3>, f32) {
+        let own = self.groups[body.group].settings.attack.leash;
+        if body.order == GoalId::ANY {
+            return (None, own);
+        }
+        let Some(order) = self.orders.moves.get(slot) else {
+            let Some(lead) = self.orders.leads.get(&body.order) else { return (None, own) };
+            return (Some(self.goals[body.order].ground), if lead.leash > 0.0 { lead.leash } else { own });
+        };
+        let home = || self.combat.awareness.get(slot).and_then(|own| own.home());
+        (order.waypoint.is_post.then(|| home().unwrap_or(order.waypoint.position)), own)
+    }
+
+    /// The turn of the agent in `slot`.
+    pub fn plan(&self, slot: u32, stance: Stance) -> Plan {
         let ((body, steering), fighter) = (self.store.get(slot), &self.combat.fighters[slot as usize]);
         let engaged = body.is_engaged();
         let stance = if stance == Stance::Free && self.tick < fighter.leashed { Stance::Passive } else { stance };
+        let (post, leash) = self.leash_of(slot, body);
         let seeker = Seeker {
             arena: self,
             body,
@@ -75,14 +98,16 @@ impl Arena<'_> {
             stance,
             chased: if engaged { fighter.chased } else { steering.goal },
             anchor: post.unwrap_or(if engaged { fighter.anchor } else { body.position }),
+            leash,
+            glimpse: Cell::new(None),
         };
         let kept = seeker.sight(fighter.enemy, KEEPS).filter(|_| stance != Stance::Passive);
         let acts = kept.is_some_and(|kept| kept.in_range && self.tick >= fighter.ready.max(fighter.lands));
         let thorough = acts || !engaged || self.tick >= fighter.checks;
-        let kept = kept.filter(|kept| !thorough || seeker.is_open(kept));
+        let kept = kept.and_then(|kept| if thorough { seeker.open(kept) } else { Some(kept) });
         let content = kept.is_some_and(|kept| kept.in_range || !thorough || fighter.lands != 0);
         let sighting = if content || stance == Stance::Passive { kept } else { seeker.choose().or(kept) };
-        Plan { place: 0, sighting, stance, thorough }
+        Plan { place: 0, sighting, stance, thorough, glimpse: seeker.glimpse.get() }
     }
 }
 
@@ -97,30 +122,43 @@ impl Seeker<'_> {
         let (body, velocity) = self.arena.find(enemy, self.group.team, self.own().middle())?;
         let (gap, is_current) = (self.own().gap(body), enemy == self.fighter.enemy);
         // It keeps pace with an enemy that walks away, and would never lose that one.
-        let is_at_leash = attack.leash > 0.0 && self.body.position.distance(self.anchor) > attack.leash + range;
+        let is_at_leash = self.leash > 0.0 && self.body.position.distance(self.anchor) > self.leash + range;
+        if !is_current && !self.is_in_view(enemy, body) {
+            return None;
+        }
         let follows = match (self.stance, enemy) {
             (Stance::Free, Enemy::Agent(_)) if is_at_leash && self.fighter.lands == 0 && velocity != Vec3::ZERO => {
                 return None;
             }
             (Stance::Only(goal), Enemy::Target(own)) if goal != own => return None,
             (Stance::Only(_), Enemy::Agent(_)) => return None,
+            (_, Enemy::Barrier(key)) if !self.arena.may_break(key, self.chased) => return None,
             _ if is_current && self.fighter.lands != 0 => true,
             (Stance::Stand | Stance::Passive, _) => false,
-            (_, Enemy::Barrier(_)) => gap <= (range + CLOSES) * slack,
+            (_, Enemy::Barrier(_)) => gap <= (range + SIEGE_REACH) * slack,
             // A field leads there better than a straight line.
             (_, Enemy::Target(own)) if own == self.chased => false,
             _ => {
                 let noticed =
                     gap <= attack.aggro_range * slack || (is_current && self.arena.tick < self.fighter.provoked);
                 let tether = Cylinder { feet: self.anchor, ..self.own() }.gap(body);
-                noticed && (attack.leash == 0.0 || tether <= attack.leash + range)
+                noticed && (self.leash == 0.0 || tether <= self.leash + range)
             }
         };
-        (gap <= range || follows).then_some(Sighting { enemy, body, velocity, in_range: gap <= range })
+        (gap <= range || follows).then_some(Sighting { enemy, body, velocity, in_range: gap <= range, line: None })
     }
 
-    /// Whether it can hit what it has sighted from here, or go straight to where it can.
-    fn is_open(&self, sighting: &Sighting) -> bool {
+    /// It needs no eyes for what it chases or besieges, and in a fight it looks all round.
+    #[inline]
+    fn is_in_view(&self, enemy: Enemy, body: Cylinder) -> bool {
+        self.group.senses.is_in_view(self.steering.kinematics.facing.xz(), (body.feet - self.body.position).xz())
+            || self.body.is_engaged()
+            || enemy == Enemy::Target(self.chased)
+            || matches!(enemy, Enemy::Barrier(_))
+    }
+
+    /// `sighting` with its line, if it can hit that from here or go straight to where it can.
+    fn open(&self, sighting: Sighting) -> Option<Sighting> {
         let (level, own, body) = (self.arena.level, self.own(), sighting.body);
         let from = if self.steering.gait == Gait::Climb { own.feet } else { own.middle() };
         let short = (body.radius + self.group.attack_range).min(own.feet.xz().distance(body.feet.xz()));
@@ -129,16 +167,31 @@ impl Seeker<'_> {
             Gait::Walk => level.leads_straight(own.feet, self.steering.cell, stop),
             gait => gait == Gait::Fly,
         };
-        self.arena.is_exposed(from, sighting.enemy, body) && (sighting.in_range || can_go())
+        let line = Some(self.arena.line_to(from, own, sighting.enemy, body)?);
+        if sighting.in_range || can_go() {
+            return Some(Sighting { line, ..sighting });
+        }
+        if self.glimpse.get().is_none() && !matches!(sighting.enemy, Enemy::Barrier(_)) {
+            self.glimpse.set(Some(body.feet));
+        }
+        None
     }
 
     fn choose(&self) -> Option<Sighting> {
         let Arena { goals, combat, .. } = self.arena;
         // The best is nearly always in the open, so no line is tried until that has failed.
-        let best = self.best(false).and_then(|best| if self.is_open(&best) { Some(best) } else { self.best(true) });
-        let breach = || combat.breaches.iter().find(|breach| breach.goal == self.chased);
-        let barrier = || self.sight(Enemy::Barrier(breach()?.key), 1.0).filter(|barrier| self.is_open(barrier));
-        best.or_else(|| (goals[self.chased].kind == Kind::Breach).then(barrier).flatten())
+        let best = self.best(false).and_then(|best| self.open(best).or_else(|| self.best(true)));
+        if best.is_some() || combat.barriers.is_empty() {
+            return best;
+        }
+        let in_the_way = self.arena.barrier_in_the_way(self.steering.slot, self.chased);
+        let at_breach = || {
+            let is_besieger = goals[self.chased].kind == Kind::Breach;
+            let breach = combat.breaches.iter().find(|breach| is_besieger && breach.goal == self.chased)?;
+            let barrier = self.sight(Enemy::Barrier(breach.key), 1.0)?;
+            self.open(barrier).filter(|_| self.own().gap(barrier.body) <= self.group.attack_range + CLOSES)
+        };
+        in_the_way.and_then(|key| self.open(self.sight(Enemy::Barrier(key), 1.0)?)).or_else(at_breach)
     }
 
     fn best(&self, tries_lines: bool) -> Option<Sighting> {
@@ -152,12 +205,13 @@ impl Seeker<'_> {
             least = if own.gap(body_of(chased)) <= reach { least } else { (i16::MAX, 0.0, 0.0) };
         }
         let mut offer = |enemy: Enemy, priority: u8, health: Option<f32>| {
-            let sighting = self.sight(enemy, 1.0).filter(|_| tries > 0)?;
+            let mut sighting = self.sight(enemy, 1.0).filter(|_| tries > 0)?;
             let rank = rank(choice, priority, health, own.gap(sighting.body));
             (rank < least).then_some(())?;
-            if tries_lines && !self.is_open(&sighting) {
-                tries -= 1;
-                return None;
+            if tries_lines {
+                let open = self.open(sighting);
+                tries -= u32::from(open.is_none());
+                sighting = open?;
             }
             (best, least) = (Some(sighting), rank);
             Some(rank)
@@ -167,7 +221,7 @@ impl Seeker<'_> {
                 offer(enemy, goals[id].priority, None);
             }
         });
-        let (reach, mut bar) = (reach + groups.max_radius() + group.height, f32::MAX);
+        let (reach, mut bar) = (reach + store.widest(groups) + group.height, f32::MAX);
         combat.threats.each(own.feet, reach, goals.hostile_teams(group.team), |seen, distance| {
             let health = || store.slots.healths[seen.slot as usize];
             let beaten = choice != Choice::Nearest && rank(choice, 0, Some(health()), 0.0).1 > bar;

@@ -17,17 +17,19 @@ impl CombatContext<'_> {
     }
 
     pub(super) fn afflict(&mut self, slot: u32, effects: &Effects, source: i64) {
-        if *effects == Effects::default() {
+        if effects.slow_time == 0.0 && effects.stun_time == 0.0 && effects.burn_time == 0.0 {
             return;
         }
         let effect = |strength, time: f32| Effect { strength, ends: if time > 0.0 { self.after(time) } else { 0 } };
         let slow = effect(effects.slow, effects.slow_time);
         let stun = effect(1.0, effects.stun_time);
         let burn = effect(effects.burn, effects.burn_time);
+        let burn_type = self.name_of(effects.burn_type);
         let record = self.combat.record_mut(slot);
         record.slow.renew(slow, self.tick);
         if record.burn.renew(burn, self.tick) {
             record.burner = source;
+            record.burn_type = burn_type;
         }
         let is_stunned_anew = record.stun.renew(stun, self.tick);
         if !record.afflicted {
@@ -56,13 +58,14 @@ impl CombatContext<'_> {
         let is_due = tick + 1 >= record.burn.ends || (tick + u64::from(slot)).is_multiple_of(interval);
         let damage = if record.embers > 0.0 && is_due { std::mem::take(&mut record.embers) } else { 0.0 };
         let burner = record.burner;
+        let burn_type = record.burn_type;
         let goes_on = record.effects().iter().any(|effect| effect.ends > tick);
         record.afflicted = goes_on;
         if !goes_on || record.slow.ends == tick || record.stun.ends == tick {
             self.update_pace(slot);
         }
         if damage > 0.0 {
-            self.hurt(slot, damage, burner);
+            self.hurt(slot, damage, &self.burn_harm(burner, burn_type));
         }
         goes_on
     }

@@ -2,13 +2,15 @@
 
 use glam::Vec3Swizzles;
 
-use super::{CombatContext, Enemy, Plan, Sighting};
+use super::{CombatContext, Cue, Enemy, Fighter, Plan, Sighting};
 use crate::agents::{AttackKind, Body, Flags, Gait, Stat, entry};
 use crate::behavior::{Action, Inputs, Stage};
 use crate::id::GoalId;
 use crate::intent::{Aim, Intent, Stance, SteeringTarget};
 use crate::math::{Purpose, Random};
+use crate::nav::Kind;
 use crate::orders::Waypoint;
+use crate::spatial::Cylinder;
 use crate::time::Tick;
 use crate::workers::Workers;
 
@@ -36,9 +38,7 @@ impl CombatContext<'_> {
         workers.for_each(plans.chunks_mut(PLANS_PER_PIECE), |plans| {
             for plan in plans {
                 if let Some(slot) = self.store.slots.find(self.combat.turns[plan.place as usize].id) {
-                    let waypoint = self.orders.moves.get(slot).map(|order| &order.waypoint);
-                    let post = waypoint.filter(|waypoint| waypoint.is_post).map(|waypoint| waypoint.position);
-                    *plan = Plan { place: plan.place, ..arena.plan(slot, self.stance(slot), post) };
+                    *plan = Plan { place: plan.place, ..arena.plan(slot, self.stance(slot)) };
                 }
             }
         });
@@ -56,12 +56,17 @@ impl CombatContext<'_> {
     /// How far an agent's orders and state let it fight.
     pub(super) fn stance(&self, slot: u32) -> Stance {
         let body = self.store.body(slot);
-        let is_away = body.flags.has(Flags::ASLEEP | Flags::CARRIED) || body.has_mark(Body::HIDDEN | Body::SWAPPED);
+        let is_carried = body.flags.has(Flags::CARRIED);
+        let is_away = body.flags.has(Flags::ASLEEP)
+            || body.has_mark(Body::HIDDEN | Body::SWAPPED)
+            || (is_carried && !self.orders.carried.has(slot));
         if is_away || self.combat.is_stunned(slot, body, self.tick) || !self.groups[body.group].is_armed() {
             return Stance::Passive;
         }
         let behavior = self.behaviors.of(slot, body.group).filter(|(agent, _)| agent.stage != Stage::Interrupted);
-        let action = behavior.map(|(agent, group)| group.state(agent).source.action);
+        // A group that has only fields fights as one with no behaviour does.
+        let action = behavior
+            .map(|(agent, group)| if group.has_behavior() { group.state(agent).source.action } else { Action::Attack });
         let stance = match (action, self.orders.moves.get(slot)) {
             (Some(Action::Attack | Action::Chase), _) => Stance::Free,
             (Some(action), _) if action != Action::Script => Stance::Passive,
@@ -69,22 +74,33 @@ impl CombatContext<'_> {
             (_, Some(order)) if body.flags.has(Flags::ARRIVED) || order.failure.is_some() => Stance::Stand,
             (_, Some(order)) if order.waypoint.is_held_post() => Stance::Stand,
             (_, Some(_)) => Stance::Passive,
+            _ if self.goals[body.order].kind == Kind::Leader => Stance::Free,
             _ if body.order != GoalId::ANY => Stance::Only(body.order),
             _ if body.flags.has(Flags::ROUTED) => Stance::Stand,
             _ => Stance::Free,
         };
-        if body.flags.has(Flags::HELD) && stance != Stance::Passive { Stance::Stand } else { stance }
+        if (is_carried || body.flags.has(Flags::HELD)) && stance != Stance::Passive { Stance::Stand } else { stance }
     }
 
     /// Carries out an agent's turn, and returns when its next is.
     fn take_turn(&mut self, slot: u32, plan: Plan) -> Tick {
+        if self.is_rushing(slot) {
+            return self.after(TURN);
+        }
         let Some(sighting) = plan.sighting else {
+            let place = plan.glimpse.or_else(|| self.last_known_place(slot));
             self.disengage(slot);
+            if let Some(place) = place.filter(|_| self.can_search(slot)) {
+                self.notice(slot, Cue::Glimpse, place);
+            }
             return NEVER;
         };
         let tick = self.tick;
         let id = self.store.slots.id(slot);
         let next_check = self.after(CHECK);
+        if !self.store.body(slot).is_engaged() {
+            self.combat.fighters[slot as usize].watch = self.watch_of(slot);
+        }
         let (body, steering) = self.store.get(slot);
         let group = &self.groups[body.group].settings;
         let fighter = &mut self.combat.fighters[slot as usize];
@@ -94,6 +110,8 @@ impl CombatContext<'_> {
             fighter.chased = steering.goal;
             fighter.anchor = body.position;
             fighter.lands = 0;
+        } else if matches!(sighting.enemy, Enemy::Barrier(_)) {
+            fighter.anchor = body.position;
         } else if fighter.enemy != sighting.enemy && marches && self.orders.moves.get(slot).is_some() {
             // On a march each fight has a leash of its own.
             fighter.anchor = body.position;
@@ -106,7 +124,8 @@ impl CombatContext<'_> {
         let attack = &group.attack;
         let towards = (sighting.body.feet - body.position).xz();
         let faces = steering.kinematics.facing.xz().dot(towards) >= 0.95 * towards.length() - 0.05;
-        let is_poised = faces || attack.kind == AttackKind::Contact || steering.gait != Gait::Walk;
+        let needs_no_aim = matches!(attack.kind, AttackKind::Contact | AttackKind::Explode);
+        let is_poised = faces || needs_no_aim || steering.gait != Gait::Walk;
         let records = &self.combat.records;
         let ticks_for = |seconds: f32| {
             let rate = records.get(slot as usize).map_or(1.0, |own| own.factor(Stat::AttackRate, &group.growth));
@@ -124,16 +143,24 @@ impl CombatContext<'_> {
         }
         let winds_up = fighter.lands != 0;
         let attack_due = if winds_up { fighter.lands - 1 } else { fighter.ready };
+        let keep_distance = attack.keep_distance;
+        let is_crowded = keep_distance > 0.0 && Cylinder::of(body.position, group).gap(sighting.body) < keep_distance;
 
         self.pursue(slot, sighting, plan.stance, winds_up, faces);
+        let is_barrier = matches!(sighting.enemy, Enemy::Barrier(_));
+        let backs_away = is_crowded && !winds_up && attack_due > tick && plan.stance != Stance::Stand && !is_barrier;
+        if backs_away {
+            self.back_away(slot, sighting.body, 1.5 * TURN);
+        }
         if is_new {
             self.behavior().notify(slot, Inputs::FIGHTING);
+            self.raise_alarm(slot, sighting.body.feet);
         }
         if lands {
             self.strike(slot, sighting, plan.thorough);
         }
         let waits = self.store.slots.find(id).is_some_and(|slot| self.store.get(slot).1.intent == Intent::Hold);
-        let next = self.after(if waits && faces && !lands { 3.0 * TURN } else { TURN });
+        let next = self.after(if waits && faces && !lands && keep_distance == 0.0 { 3.0 * TURN } else { TURN });
         if attack_due > tick { attack_due.min(next) } else { next }
     }
 
@@ -141,11 +168,15 @@ impl CombatContext<'_> {
     fn pursue(&mut self, slot: u32, sighting: Sighting, stance: Stance, winds_up: bool, faces: bool) {
         let (body, steering) = self.store.get(slot);
         let group = &self.groups[body.group].settings;
-        let is_ranged = matches!(group.attack.kind, AttackKind::Projectile | AttackKind::Cast);
+        let is_ranged = matches!(
+            group.attack.kind,
+            AttackKind::Projectile | AttackKind::Cast | AttackKind::Leap | AttackKind::Charge
+        );
+        let (is_carried, towards) = (body.flags.has(Flags::CARRIED), (sighting.body.feet - body.position).xz());
         let strafes = group.attack.strafe > 0.0 && sighting.in_range && !matches!(sighting.enemy, Enemy::Barrier(_));
         let velocity = sighting.velocity.xz();
         // A swing follows an enemy that would otherwise have left its reach.
-        let is_leaving = velocity.dot((sighting.body.feet - body.position).xz().normalize_or_zero()) > LEAVING;
+        let is_leaving = velocity.dot(towards.normalize_or_zero()) > LEAVING;
         let is_rooted = winds_up && (is_ranged || !is_leaving);
         let stands = stance == Stance::Stand || is_rooted || (sighting.in_range && is_ranged && !strafes);
         let mut sidestep = 0.0;
@@ -164,6 +195,19 @@ impl CombatContext<'_> {
         if stirs {
             self.store.wake(slot);
         }
+        if is_carried {
+            self.orders().face(slot, towards.normalize_or(glam::Vec2::X));
+        }
+    }
+
+    /// Where an agent last saw the enemy that it is losing, if that lives and its group searches.
+    fn last_known_place(&self, slot: u32) -> Option<glam::Vec3> {
+        let (body, group) = (self.store.body(slot), self.group_of(slot));
+        let enemy = self.combat.enemy_of(slot, body);
+        if group.senses.search_time == 0.0 || matches!(enemy, Enemy::Barrier(_)) {
+            return None;
+        }
+        self.arena().find(enemy, group.team, body.position).map(|_| self.combat.aims[slot as usize].aim.spot())
     }
 
     fn disengage(&mut self, slot: u32) {
@@ -176,7 +220,7 @@ impl CombatContext<'_> {
         if !body.is_engaged() {
             return;
         }
-        let anchor = fighter.anchor;
+        let Fighter { anchor, watch, .. } = *fighter;
         let leash = self.groups[body.group].settings.attack.leash;
         let strayed = body.position.distance(anchor);
         if leash > 0.0 && strayed > 0.9 * leash {
@@ -184,9 +228,8 @@ impl CombatContext<'_> {
         }
         let idles = body.order == GoalId::ANY && fighter.chased == GoalId::ANY && self.stance(slot) == Stance::Free;
         let guards = body.flags.has(Flags::ROUTED) || !self.groups[body.group].chases;
-        if idles && guards && leash > 0.0 && strayed > STRAYED {
-            let post = Waypoint { position: anchor, party: 1, fights: true, is_post: true, ..Waypoint::default() };
-            self.orders().send_to(slot, post);
+        if idles && guards && leash > 0.0 && (strayed > STRAYED || watch != glam::Vec2::ZERO) {
+            self.orders().send_to(slot, Waypoint::guard_post(anchor).facing(watch));
         } else {
             self.orders().resume(slot, strayed > STRAYED);
         }

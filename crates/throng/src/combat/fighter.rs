@@ -1,11 +1,13 @@
 //! What each agent remembers of fighting.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::agents::{GroupSettings, Growth, Stat};
 use crate::id::{AgentId, GoalId};
+use crate::names::Name;
 use crate::nav::Goals;
+use crate::spatial::Cylinder;
 use crate::time::Tick;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -19,6 +21,12 @@ pub(crate) enum Enemy {
 }
 
 impl Enemy {
+    /// How far round the middle of its `body` solid cells are part of it.
+    #[inline]
+    pub fn solid_radius(self, body: Cylinder) -> f32 {
+        if matches!(self, Self::Agent(_)) { 0.0 } else { body.radius }
+    }
+
     /// What damage from it would be credited to.
     pub fn source(self, goals: &Goals) -> i64 {
         match self {
@@ -39,6 +47,8 @@ pub(crate) struct Fighter {
     pub listed: bool,
     /// Where its leash is tied.
     pub anchor: Vec3,
+    /// The way that it kept watch there, or zero.
+    pub watch: Vec2,
     /// When its present wind-up ends, or 0; and when the next may start.
     pub lands: Tick,
     pub ready: Tick,
@@ -88,8 +98,9 @@ pub(crate) struct Record {
     pub slow: Effect,
     pub stun: Effect,
     pub burn: Effect,
-    /// Who lit the burn, and the damage that it has yet to deal out.
+    /// Who lit the burn, its type, and the damage that it has yet to deal out.
     pub burner: i64,
+    pub burn_type: Name,
     pub embers: f32,
     pub afflicted: bool,
 }
@@ -105,6 +116,7 @@ impl Record {
         stun: Effect::NONE,
         burn: Effect::NONE,
         burner: 0,
+        burn_type: Name::NONE,
         embers: 0.0,
         afflicted: false,
     };

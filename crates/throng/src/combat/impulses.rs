@@ -4,16 +4,18 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::CombatContext;
-use crate::agents::{Body, Flags, Gait, check_damage};
+use super::arena::body_of;
+use crate::agents::{Body, DamageType, Flags, Gait, check_damage};
 use crate::error::{Error, check, check_position, check_vector};
-use crate::id::AgentId;
+use crate::event::Victim;
+use crate::id::{AgentId, TargetId};
 use crate::math::{lift, limit};
-use crate::spatial::{Shape, distance_to_body};
+use crate::spatial::{Cylinder, Shape};
 
 /// The highest speed that impulses add up to, in metres a second.
-const MAX_IMPULSE: f32 = 1000.0;
+pub(super) const MAX_IMPULSE: f32 = 1000.0;
 /// An upward impulse of this many metres a second lifts a walker off the floor.
-const TAKE_OFF: f32 = 0.5;
+pub(super) const TAKE_OFF: f32 = 0.5;
 
 /// A sphere whose effect weakens outwards.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,6 +30,37 @@ pub struct Blast {
     pub walls: bool,
 }
 
+impl Blast {
+    /// Its sphere, unless a number is out of range.
+    pub(crate) fn sphere(&self) -> Result<Shape, Error> {
+        check_position("center", self.center)?;
+        check("falloff", self.falloff, 0.0, 1.0)?;
+        let sphere = Shape::Sphere { center: self.center, radius: self.radius };
+        sphere.validate().map(|()| sphere)
+    }
+
+    /// The share of its effect that reaches `body`.
+    fn strength_at(&self, body: Cylinder) -> f32 {
+        1.0 - self.falloff * body.distance(self.center) / self.radius.max(f32::MIN_POSITIVE)
+    }
+}
+
+/// What a blast does at its middle.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Explosion {
+    /// The damage.
+    pub amount: f32,
+    /// Its type.
+    pub damage_type: DamageType,
+    /// The speed at which it throws a body of mass 1 outwards.
+    pub speed: f32,
+    /// And upwards.
+    pub lift: f32,
+    /// Whether it hits breakable obstacles too.
+    pub hits_obstacles: bool,
+}
+
 impl CombatContext<'_> {
     pub fn impulse(&mut self, ids: &[AgentId], velocity: Vec3) -> Result<(), Error> {
         check_vector("velocity", velocity, MAX_IMPULSE)?;
@@ -35,31 +68,54 @@ impl CombatContext<'_> {
         Ok(())
     }
 
-    pub fn damage_blast(&mut self, blast: Blast, amount: f32, source: i64) -> Result<(), Error> {
-        check_damage(amount)?;
-        self.for_blast(blast, |context, slot, strength| context.hurt(slot, amount * strength, source))
-    }
-
-    pub fn impulse_blast(&mut self, blast: Blast, speed: f32, upwards: f32) -> Result<(), Error> {
+    pub fn impulse_blast(&mut self, blast: Blast, ids: &[AgentId], speed: f32, upwards: f32) -> Result<(), Error> {
         check("speed", speed, (-MAX_IMPULSE).into(), MAX_IMPULSE.into())?;
         check("lift", upwards, (-MAX_IMPULSE).into(), MAX_IMPULSE.into())?;
-        self.for_blast(blast, |context, slot, strength| {
+        self.for_blast(blast, ids, |context, slot, strength| {
             context.knock(slot, lift(context.way_out_of(blast, slot) * speed, upwards) * strength);
-        })
+        });
+        Ok(())
     }
 
-    pub fn explode(&mut self, blast: Blast, amount: f32, speed: f32, upwards: f32, source: i64) -> Result<(), Error> {
+    /// Hurts and throws `ids`, and hits those of `targets` that it reaches.
+    pub fn explode(
+        &mut self,
+        blast: Blast,
+        (ids, targets): (&[AgentId], &[TargetId]),
+        Explosion { amount, damage_type, speed, lift: upwards, hits_obstacles }: Explosion,
+        source: i64,
+    ) -> Result<(), Error> {
         check_damage(amount)?;
         check("speed", speed, 0.0, MAX_IMPULSE.into())?;
         check("lift", upwards, 0.0, MAX_IMPULSE.into())?;
-        self.for_blast(blast, |context, slot, strength| {
+        let harm = self.harm(source, damage_type);
+        self.for_blast(blast, ids, |context, slot, strength| {
             let mass = context.group_of(slot).mass.max(0.1);
             let thrown = lift(context.way_out_of(blast, slot) * speed, upwards) * strength / mass;
             if thrown != Vec3::ZERO {
                 context.knock(slot, thrown);
             }
-            context.hurt(slot, amount * strength, source);
-        })
+            context.hurt(slot, amount * strength, &harm);
+        });
+        let eye = self.level.eye_at(blast.center);
+        for &target in targets {
+            let body = body_of(&self.goals[target.0]);
+            let is_exposed = || !blast.walls || self.level.can_hit(eye, body.middle(), body.radius);
+            if body.distance(blast.center) <= blast.radius && is_exposed() {
+                self.attack(Victim::Target(target), body.feet, amount * blast.strength_at(body), &harm);
+            }
+        }
+        if hits_obstacles {
+            for key in self.combat.barriers.near(blast.center, blast.radius) {
+                let Some(barrier) = self.combat.barriers.get(key) else { continue };
+                let part = barrier.nearest(blast.center, self.level);
+                let is_exposed = || !blast.walls || self.level.can_hit(eye, part.middle(), part.radius);
+                if part.distance(blast.center) <= blast.radius && is_exposed() {
+                    self.attack(Victim::Obstacle(key), part.middle(), amount * blast.strength_at(part), &harm);
+                }
+            }
+        }
+        Ok(())
     }
 
     /// The direction from the middle of `blast` to an agent. One at the very middle goes backwards.
@@ -68,18 +124,12 @@ impl CombatContext<'_> {
         (body.position - blast.center).xz().normalize_or(-steering.kinematics.facing.xz())
     }
 
-    /// Calls `action` with each agent in `blast`, ascending by id, and the share of the effect that reaches it.
-    fn for_blast(&mut self, blast: Blast, mut action: impl FnMut(&mut Self, u32, f32)) -> Result<(), Error> {
-        check_position("center", blast.center)?;
-        check("falloff", blast.falloff, 0.0, 1.0)?;
-        let sphere = Shape::Sphere { center: blast.center, radius: blast.radius };
-        sphere.validate()?;
-        let ids = self.store.ids_in(&sphere, self.groups, blast.walls.then_some(self.level), |_| true);
-        self.for_living(&ids, |context, slot| {
-            let distance = distance_to_body(blast.center, context.store.body(slot).position, context.group_of(slot));
-            action(context, slot, 1.0 - blast.falloff * distance / blast.radius.max(f32::MIN_POSITIVE));
+    /// Calls `action` with each of `ids`, and the share of `blast` that reaches it.
+    fn for_blast(&mut self, blast: Blast, ids: &[AgentId], mut action: impl FnMut(&mut Self, u32, f32)) {
+        self.for_living(ids, |context, slot| {
+            let body = context.store.shape(slot, context.store.body(slot), context.groups);
+            action(context, slot, blast.strength_at(body));
         });
-        Ok(())
     }
 
     /// Adds to an agent's velocity, which carries it over edges too.

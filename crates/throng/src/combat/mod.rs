@@ -3,15 +3,18 @@
 //! | File | Job |
 //! | --- | --- |
 //! | `threat_grid`, `alerting` | Who is where by team, and who has an enemy near |
+//! | `sight`, `awareness` | What an agent sees and hears, and going to look |
 //! | `arena`, `choosing`, `engagement` | Planning an agent's turn, and carrying it out |
 //! | `attacks`, `damage`, `impulses`, `props` | Blows landing, health and death, blasts, and pushes |
-//! | `fighter`, `growth`, `effects` | Each agent's columns; levels; slows, stuns and burns |
+//! | `rushes` | Leaps, charges and backing away |
+//! | `fighter`, `growth`, `effects`, `regrouping` | Each agent's columns; levels; slows, stuns and burns; changing its group |
 //! | `projectile`, `shooting`, `predicted`, `tower` | Flight, hits, a client's own shots, and towers |
 //! | `barrier`, `sieges` | Breakable obstacles, and going for them |
 
 mod alerting;
 mod arena;
 mod attacks;
+mod awareness;
 mod barrier;
 mod choosing;
 mod damage;
@@ -23,31 +26,38 @@ mod impulses;
 mod predicted;
 mod projectile;
 mod props;
+mod regrouping;
+mod rushes;
 mod shooting;
 mod sieges;
+mod sight;
 mod threat_grid;
 mod tower;
 mod validate;
 
 use std::collections::BTreeMap;
 
-pub(crate) use arena::{Arena, TargetIndex, is_prey};
-use barrier::{Barrier, Breach, SiegeTarget};
+pub(crate) use arena::{Arena, TargetIndex, body_of, is_prey};
+use awareness::{Awareness, Cue};
+use barrier::{Barriers, Breach, SiegeTarget};
 use choosing::{Plan, Sighting};
+use damage::Harm;
 use fighter::{Effect, Fighter};
 pub(crate) use fighter::{Enemy, Record};
-pub use impulses::Blast;
+pub use impulses::{Blast, Explosion};
 pub(crate) use predicted::PredictedShots;
 use projectile::Flight;
 pub use projectile::{Launch, ProjectileSettings};
 pub(crate) use projectile::{Pool, Shooter, Shot};
 pub use props::Prop;
+use rushes::Rush;
 use serde::{Deserialize, Serialize};
+pub(crate) use sight::Gaze;
 use threat_grid::{Seen, ThreatGrid};
 pub(crate) use tower::Tower;
 pub use tower::TowerSettings;
 
-use crate::agents::{Body, Column, GroupSettings, Groups};
+use crate::agents::{Body, Column, GroupSettings, Groups, Roster};
 use crate::behavior::{BehaviorContext, Behaviors, Trace};
 use crate::event::Events;
 use crate::id::{AgentId, TowerId};
@@ -78,9 +88,10 @@ pub(crate) struct Combat {
     threats: ThreatGrid,
     pub pools: Vec<Option<Pool>>,
     pub towers: BTreeMap<TowerId, Tower>,
-    /// The breakable obstacles, by their fixtures' keys.
-    barriers: BTreeMap<u32, Barrier>,
+    pub barriers: Barriers,
     breaches: Vec<Breach>,
+    rushes: Roster<Rush>,
+    awareness: Roster<Awareness>,
     /// The tick from which a weapon, by the hash of its name, can hit an agent again.
     rehits: BTreeMap<(u64, AgentId), Tick>,
     /// How many targets and towers there have been.
@@ -103,6 +114,7 @@ pub(crate) struct CombatScratch {
     unsorted: Vec<(u32, Seen)>,
     slots: Vec<u32>,
     victims: Vec<Enemy>,
+    towers: Vec<TowerId>,
     /// Each with the share of the blow that reaches it.
     splashed: Vec<(Enemy, f32)>,
 }
@@ -142,7 +154,7 @@ impl Combat {
         self.fighters.update_copy(&mut copy.fighters, Fighter::clone_from);
         self.records.update_copy(&mut copy.records, Record::clone_from);
         copy.pools.clone_from(&self.pools);
-        copy.barriers.clone_from(&self.barriers);
+        self.barriers.update_snapshot(&mut copy.barriers);
         copy.rehits.clone_from(&self.rehits);
     }
 
@@ -186,10 +198,13 @@ impl CombatContext<'_> {
         self.scratch.targets.refresh(self.goals);
         self.alert();
         self.lay_sieges();
+        self.advance_rushes();
         self.take_turns(workers);
+        self.review_searches();
         self.fire_towers();
         self.fly_projectiles(workers);
         self.wear_effects();
+        self.end_lifetimes();
     }
 
     /// The layer below.
@@ -239,6 +254,8 @@ impl CombatContext<'_> {
             groups: self.groups,
             goals: self.goals,
             store: self.store,
+            nav: self.nav,
+            orders: self.orders,
             combat: self.combat,
             targets: &self.scratch.targets,
             tick: self.tick,

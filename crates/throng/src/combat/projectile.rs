@@ -191,7 +191,7 @@ impl Arena<'_> {
     /// Moves `shots` by a tick. The first has the number `first`.
     pub fn fly(&self, settings: &ProjectileSettings, first: usize, shots: &mut [Shot], Flight(touches): &mut Flight) {
         let dt = 1.0 / self.tick_rate as f32;
-        let (life, widest) = (crate::time::ticks(settings.lifetime, self.tick_rate), self.groups.max_radius());
+        let (life, widest) = (crate::time::ticks(settings.lifetime, self.tick_rate), self.store.widest(self.groups));
         let (turn, prey) = (Vec2::from_angle((settings.homing * dt).min(180.0).to_radians()), self.groups.prey());
         for (number, shot) in (first as u32..).zip(shots) {
             if settings.homing > 0.0 {
@@ -216,7 +216,7 @@ impl Arena<'_> {
             };
             if hostile & prey != 0 {
                 self.store.along(from, way, settings.radius + widest, |body, steering| {
-                    let shape = Cylinder::of(body.position, &self.groups[body.group].settings);
+                    let shape = self.store.shape(steering.slot, body, self.groups);
                     if is_prey(self.groups, body, hostile) && shape.meets(from, way, settings.radius).is_some() {
                         meet(Enemy::Agent(self.store.slots.id(steering.slot)), shape);
                     }

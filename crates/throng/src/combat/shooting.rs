@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::attacks::Splash;
 use super::projectile::Touch;
 use super::{Combat, CombatContext, Enemy, Flight, Launch, Pool, ProjectileSettings, Shooter, Shot, Sighting};
 use crate::error::Error;
@@ -69,10 +70,10 @@ impl CombatContext<'_> {
         Ok(())
     }
 
-    pub(super) fn shoot(&mut self, id: ProjectileId, from: Vec3, at: Sighting, shooter: Shooter) {
+    pub(super) fn shoot(&mut self, id: ProjectileId, [from, to]: [Vec3; 2], at: Sighting, shooter: Shooter) {
         if let Ok(pool) = self.combat.pool_mut(id) {
             let lead = if pool.settings.homing > 0.0 { Vec3::ZERO } else { at.velocity };
-            pool.fire(from, pool.settings.aim(at.body.middle() - from, lead), at.enemy, shooter);
+            pool.fire(from, pool.settings.aim(to - from, lead), at.enemy, shooter);
         }
     }
 
@@ -120,30 +121,21 @@ impl CombatContext<'_> {
 
     /// Lands a projectile's blow on `enemy`, and on the others in its area.
     fn burst(&mut self, settings: &ProjectileSettings, shot: &Shot, mut enemy: Enemy, point: Vec3) {
-        let mut splashed = std::mem::take(&mut self.scratch.splashed);
-        let arena = self.arena();
-        if settings.area > 0.0 {
-            arena.enemies_near(point, settings.area, shot.team, |other, body| {
-                let share = body.distance(point) / settings.area;
-                if other != enemy && share <= 1.0 && arena.is_exposed(point, other, body) {
-                    splashed.push((other, 1.0 - settings.falloff * share));
-                }
-            });
-            splashed.sort_unstable_by_key(|&(other, _)| other);
-        }
         // An obstacle is part of the level, and so is met as a wall.
         if enemy == Enemy::None
             && matches!(shot.victim, Enemy::Barrier(_))
-            && let Some((body, _)) = arena.find(shot.victim, shot.team, point)
+            && let Some((body, _)) = self.arena().find(shot.victim, shot.team, point)
             && body.distance(point) <= 0.5 + settings.area
         {
             enemy = shot.victim;
         }
         let behind = point - shot.velocity.normalize_or_zero() * 100.0;
-        self.land(enemy, &settings.blow, shot.power, shot.source, behind);
-        for (other, share) in splashed.drain(..) {
-            self.land(other, &settings.blow, shot.power * share, shot.source, point);
+        let harm = self.harm(shot.source, settings.blow.damage_type);
+        self.land(enemy, &settings.blow, shot.power, &harm, behind);
+        if settings.area > 0.0 {
+            let splash = Splash { center: point, radius: settings.area, falloff: settings.falloff };
+            let shooter = Shooter { team: shot.team, source: shot.source, power: shot.power };
+            self.splash(splash, enemy, &settings.blow, shooter, &harm);
         }
-        self.scratch.splashed = splashed;
     }
 }

@@ -1,8 +1,8 @@
-//! Walkers with no route go for the breakable obstacle in their way.
+//! Walkers go for the breakable obstacle in their way: if they have no route, or if breaking it costs less than that.
 
 use glam::Vec3;
 
-use super::{Barrier, Breach, Combat, CombatContext, SiegeTarget};
+use super::{Arena, Breach, Combat, CombatContext, SiegeTarget};
 use crate::agents::{Body, Flags, Gait, Group, Movement, SteeringState};
 use crate::behavior::CombatReads;
 use crate::error::Error;
@@ -10,7 +10,8 @@ use crate::event::Failure;
 use crate::id::{GoalId, GroupId};
 use crate::intent::Stance;
 use crate::level::{Cell, Fixture};
-use crate::nav::Kind;
+use crate::nav::{Kind, way_to};
+use crate::orders::Guidance;
 
 const MAX_BREACHES: usize = 256;
 /// The most breaches that are looked for at a time.
@@ -21,6 +22,11 @@ const SHARED_WITHIN: f32 = 32.0;
 const SAME_TARGET: f32 = 8.0;
 /// A besieger looks for its obstacle from this many metres beyond its sight.
 const NEARING: f32 = 8.0;
+/// A walker looks this many metres along its straight line for an obstacle, at one review in so many.
+pub(super) const SIEGE_REACH: f32 = 32.0;
+const LOOKS: u64 = 3;
+/// The most obstacles in a row that are weighed against going round.
+const LAYERS: usize = 4;
 
 /// An agent that heads for a breach, or fights on its way there.
 struct Besieger {
@@ -35,27 +41,98 @@ fn besieges(group: &Group) -> bool {
 
 impl Combat {
     pub fn is_breakable(&self, key: u32) -> bool {
-        self.barriers.contains_key(&key)
+        self.barriers.get(key).is_some()
     }
 
     /// Says whether agents may attack `fixture`, which is the one with this key.
     pub fn set_breakable(&mut self, key: u32, fixture: Option<&Fixture>, breakable: bool) -> Result<(), Error> {
         let Some(Fixture::Obstacle(geometry)) = fixture else { return Err(Error::Unknown { what: "obstacle" }) };
         if breakable {
-            self.barriers.insert(key, Barrier::new(geometry));
+            self.barriers.insert(key, geometry);
         } else {
-            self.barriers.remove(&key);
+            self.barriers.remove(key);
         }
         Ok(())
     }
 
     /// The fixture with this key has changed or gone. An obstacle that was breakable stays so.
     pub fn follow_fixture(&mut self, key: u32, fixture: Option<&Fixture>) {
-        if self.barriers.remove(&key).is_some()
-            && let Some(Fixture::Obstacle(geometry)) = fixture
-        {
-            self.barriers.insert(key, Barrier::new(geometry));
+        match fixture {
+            Some(Fixture::Obstacle(geometry)) if self.is_breakable(key) => self.barriers.insert(key, geometry),
+            _ => self.barriers.remove(key),
         }
+    }
+}
+
+impl Arena<'_> {
+    /// Whether one who was heading for `chased` still has a reason to attack an obstacle.
+    pub(super) fn may_break(&self, key: u32, chased: GoalId) -> bool {
+        let barriers = &self.combat.barriers;
+        let is_shortcut = |barrier: &super::barrier::Barrier| {
+            barrier.cost > 0.0 && !barriers.has_new_gap(barrier.center(), SIEGE_REACH)
+        };
+        self.goals[chased].kind == Kind::Breach || barriers.get(key).is_some_and(is_shortcut)
+    }
+
+    /// The obstacle on a walker's straight line to where it wants to go, if it has no other way or that costs more.
+    pub(super) fn barrier_in_the_way(&self, slot: u32, chased: GoalId) -> Option<u32> {
+        let (body, steering) = self.store.get(slot);
+        let group = Some(&self.groups[body.group]).filter(|group| besieges(group) && steering.gait == Gait::Walk)?;
+        let waist = Vec3::Y * (0.5 * group.settings.height).min(0.9);
+        let from = body.position + waist;
+        let first_in_the_way = |from: Vec3, to: Vec3| {
+            let face = from.lerp(to, self.level.cast(from, to)?);
+            Some((self.combat.barriers.at(face, self.level), face))
+        };
+        if self.goals[chased].kind == Kind::Breach {
+            let to = match self.combat.breaches.iter().find(|breach| breach.goal == chased)?.target {
+                SiegeTarget::Target(id) => self.goals[id].ground,
+                SiegeTarget::Point(point) => point,
+            };
+            let (key, face) = first_in_the_way(from, from.move_towards(to + waist, SIEGE_REACH))?;
+            // One that stands free is in nobody's way.
+            let beyond = self.level.leave_solid(face.move_towards(to + waist, 0.1 * self.level.frame.cell), to + waist);
+            return key.filter(|_| !self.can_walk_to(body, steering, beyond));
+        }
+        let (to, way_round) = self.way_round(body, steering, chased)?;
+        let to = to + waist;
+        let mut saved = way_round - from.distance(to);
+        if saved <= 0.0 {
+            return None;
+        }
+        let (first, mut face) = first_in_the_way(from, from.move_towards(to, SIEGE_REACH))?;
+        let mut key = first;
+        for _ in 0..LAYERS {
+            saved -= self.combat.barriers.get(key?).map(|barrier| barrier.cost).filter(|&cost| cost > 0.0)?;
+            let beyond = self.level.leave_solid(face.move_towards(to, 0.1 * self.level.frame.cell), to);
+            let Some(next) = first_in_the_way(beyond, to) else { return first.filter(|_| saved > 0.0) };
+            (key, face) = next;
+        }
+        None
+    }
+
+    /// Whether a route leads a walker to the floor beside `point`.
+    fn can_walk_to(&self, body: &Body, steering: &SteeringState, point: Vec3) -> bool {
+        let graph = &self.nav.networks[self.groups[body.group].graph].graph;
+        let fitting = |cell| way_to(self.level, cell, graph.class.width.into(), |cell| graph.has(cell.into()))?.pop();
+        let from = self.level.cell_at(body.position, steering.cell).and_then(fitting);
+        let ends = from.zip(self.level.floor_under(point).and_then(fitting)).filter(|_| graph.is_ready());
+        ends.is_some_and(|(from, to)| graph.joins(from.into(), to.into()) == Some(true))
+    }
+
+    /// Where a walker wants to go, and about how long its way there is.
+    fn way_round(&self, body: &Body, steering: &SteeringState, chased: GoalId) -> Option<(Vec3, f32)> {
+        if let Some(order) = self.orders.moves.get(steering.slot).filter(|order| order.guidance == Guidance::Route) {
+            let next = order.corner as usize;
+            let way = body.position.distance(order.route.corners[next].position) + order.route.length_from(next);
+            return Some((order.waypoint.position, way));
+        }
+        let goal = Some(&self.goals[chased]).filter(|goal| goal.enabled)?;
+        let group = &self.groups[body.group];
+        let network = Some(&self.nav.networks[group.graph]).filter(|network| network.graph.is_ready())?;
+        let field = network.field(self.goals.field_for(body.order, group.settings.team, chased))?;
+        let cell = self.level.cell_at(body.position, steering.cell)?;
+        Some((goal.ground, field.distance(&network.graph, cell.into(), body.position)?))
     }
 }
 
@@ -66,12 +143,16 @@ impl CombatContext<'_> {
         if !(self.tick + period / 2).is_multiple_of(period) {
             return;
         }
+        self.combat.barriers.age_gaps();
         let may_begin = !self.combat.barriers.is_empty() && self.groups.peopled().any(besieges);
         if !may_begin && self.combat.breaches.is_empty() {
             return;
         }
         let mut stranded = Vec::new();
         let mut besiegers = Vec::new();
+        let mut lookers = Vec::new();
+        let has_costs = self.combat.barriers.costs().next().is_some();
+        let near = self.combat.barriers.bounds().grown(Vec3::splat(SIEGE_REACH));
         for (body, steering) in self.store.rows() {
             if body.flags.has(Flags::GONE) || !besieges(&self.groups[body.group]) {
                 continue;
@@ -79,7 +160,13 @@ impl CombatContext<'_> {
             let slot = steering.slot;
             let is_engaged = body.is_engaged();
             let goal = if is_engaged { self.combat.fighters[slot as usize].chased } else { steering.goal };
-            if self.goals[goal].kind == Kind::Breach {
+            let is_besieger = self.goals[goal].kind == Kind::Breach;
+            let may_look = !is_engaged && (is_besieger || (has_costs && goal != GoalId::ANY));
+            let is_due = || (self.tick / period + u64::from(slot)).is_multiple_of(LOOKS);
+            if may_begin && may_look && is_due() && near.nearest(body.position) == body.position {
+                lookers.push(slot);
+            }
+            if is_besieger {
                 besiegers.push(Besieger { breach: goal, slot, is_engaged });
             } else if may_begin
                 && !is_engaged
@@ -89,6 +176,9 @@ impl CombatContext<'_> {
             }
         }
         self.review_sieges(&besiegers);
+        for (slot, delay) in lookers.into_iter().zip((0..period).cycle()) {
+            self.enlist_at(slot, self.tick + delay);
+        }
 
         let mut searches = SEARCHES;
         // Those who are looked after first take turns, so that some with no breach to find keep nobody waiting.
@@ -132,6 +222,9 @@ impl CombatContext<'_> {
             Some(order) if order.failure == Some(Failure::NoRoute) => SiegeTarget::Point(order.waypoint.position),
             None if body.flags.has(Flags::STRANDED) && self.goals[steering.goal].kind == Kind::Target => {
                 SiegeTarget::Target(steering.goal)
+            }
+            None if body.flags.has(Flags::STRANDED) && self.goals[steering.goal].kind == Kind::Leader => {
+                SiegeTarget::Point(self.goals[steering.goal].ground)
             }
             _ => return None,
         };
@@ -186,7 +279,7 @@ impl CombatContext<'_> {
         }
         *searches -= 1;
         let ends = self.ends_of(group, origin, target)?;
-        let (key, spot) = Barrier::choose(&self.combat.barriers, self.level, graph, ends)?;
+        let (key, spot) = self.combat.barriers.choose(self.level, graph, ends)?;
         if let Some(breach) = known.find(|breach| breach.key == key) {
             return Some(breach.goal);
         }

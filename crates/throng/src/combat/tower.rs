@@ -5,15 +5,18 @@ use serde::{Deserialize, Serialize};
 
 use super::choosing::rank;
 use super::{Arena, Combat, CombatContext, Enemy, Shooter, Sighting};
-use crate::agents::{Blow, Choice, check_team};
+use crate::agents::{Blow, Choice, Critical, check_team};
 use crate::error::{Error, check, check_position};
 use crate::event::Fired;
 use crate::id::{ProjectileId, TowerId};
+use crate::level::Level;
 use crate::time::Tick;
 
 const MAX_TOWERS: usize = 16_384;
 /// The seconds after which a tower that found nobody looks again.
 const WATCH: f32 = 0.1;
+/// One that stands on a floor, such as its roof, also looks from this many metres above that.
+const LOOKOUT: f32 = 1.6;
 const UNKNOWN: Error = Error::Unknown { what: "tower" };
 
 /// A tower or a guard post.
@@ -36,23 +39,46 @@ pub struct TowerSettings {
     pub blow: Blow,
     /// Whether it fires at all.
     pub enabled: bool,
+    /// The critical hits of all damage that is credited to it.
+    pub critical: Critical,
+    /// How far it lifts its team's fog of war.
+    pub vision_range: f32,
 }
 
 impl TowerSettings {
     /// A tower of team 0 with the default settings.
     pub fn at(position: Vec3) -> Self {
-        let (choice, projectile, blow) = Default::default();
-        Self { position, team: 0, range: 15.0, cooldown: 1.0, choice, projectile, blow, enabled: true }
+        let (choice, projectile, blow, critical) = Default::default();
+        Self {
+            position,
+            team: 0,
+            range: 15.0,
+            cooldown: 1.0,
+            choice,
+            projectile,
+            blow,
+            enabled: true,
+            critical,
+            vision_range: 20.0,
+        }
     }
 
     fn at_origin() -> Self {
         Self::at(Vec3::ZERO)
     }
 
+    /// Where it looks from, if that is above its position.
+    pub(crate) fn lookout(&self, level: &Level) -> Option<Vec3> {
+        let gap = level.gap(level.frame.column(self.position), self.position.y + level.frame.cell)?;
+        let height = (gap.bottom + LOOKOUT).min(gap.top - 0.1);
+        (level.has_height() && height > self.position.y).then(|| self.position.with_y(height))
+    }
+
     /// Refuses a setting outside its range.
     pub fn validate(&self) -> Result<(), Error> {
         check_position("a tower's position", self.position)?;
-        check_team(self.team).and(self.blow.validate())?;
+        check_team(self.team).and(self.blow.validate()).and(self.critical.validate())?;
+        check("vision_range", self.vision_range, 0.0, 1000.0)?;
         check("attack_range", self.range, 0.0, 1000.0).and(check("cooldown", self.cooldown, 0.0, 3600.0))
     }
 }
@@ -68,6 +94,7 @@ impl Arena<'_> {
     /// The best victim that `tower` can see, and the point at which its shot leaves its walls.
     fn victim_of(&self, tower: &TowerSettings) -> Option<(Enemy, Vec3)> {
         let (mut best, mut least) = (None, ((i16::MAX, 0.0, 0.0), Enemy::None));
+        let lookout = tower.lookout(self.level);
         self.enemies_near(tower.position, tower.range, tower.team, |enemy, body| {
             let (priority, health) = match enemy {
                 Enemy::Agent(id) => (0, Some(self.store.slots.healths[id.slot() as usize])),
@@ -76,8 +103,8 @@ impl Arena<'_> {
             };
             let own = (rank(tower.choice, priority, health, body.distance(tower.position)), enemy);
             if own.0.2 <= tower.range && own < least {
-                let muzzle = self.level.leave_solid(tower.position, body.middle());
-                if self.is_exposed(muzzle, enemy, body) {
+                let mut muzzles = [self.level.leave_solid(tower.position, body.middle())].into_iter().chain(lookout);
+                if let Some(muzzle) = muzzles.find(|&muzzle| self.is_exposed(muzzle, enemy, body)) {
                     (best, least) = (Some((enemy, muzzle)), own);
                 }
             }
@@ -111,14 +138,16 @@ impl Combat {
 impl CombatContext<'_> {
     /// The towers that are ready fire, the oldest first.
     pub(super) fn fire_towers(&mut self) {
-        let mut towers = std::mem::take(&mut self.combat.towers);
-        for (&id, Tower { settings, ready }) in towers.iter_mut().rev() {
-            if settings.enabled && *ready <= self.tick {
-                let has_fired = self.fire_tower(id, settings);
-                *ready = self.after(if has_fired { settings.cooldown } else { WATCH });
-            }
+        let mut due = std::mem::take(&mut self.scratch.towers);
+        let towers = self.combat.towers.iter().rev();
+        due.extend(towers.filter(|(_, tower)| tower.settings.enabled && tower.ready <= self.tick).map(|(&id, _)| id));
+        for id in due.drain(..) {
+            let settings = self.combat.towers[&id].settings.clone();
+            let has_fired = self.fire_tower(id, &settings);
+            let ready = self.after(if has_fired { settings.cooldown } else { WATCH });
+            self.combat.towers.insert(id, Tower { settings, ready });
         }
-        self.combat.towers = towers;
+        self.scratch.towers = due;
     }
 
     /// Returns whether it found a victim.
@@ -130,9 +159,13 @@ impl CombatContext<'_> {
         match settings.projectile {
             Some(kind) => {
                 let shooter = Shooter { team: settings.team, source: id.0, power: 1.0 };
-                self.shoot(kind, muzzle, Sighting { enemy, body, velocity, in_range: true }, shooter);
+                let sighting = Sighting { enemy, body, velocity, in_range: true, line: None };
+                self.shoot(kind, [muzzle, body.middle()], sighting, shooter);
             }
-            None => self.land(enemy, &settings.blow, 1.0, id.0, muzzle),
+            None => {
+                let harm = self.harm(id.0, settings.blow.damage_type);
+                self.land(enemy, &settings.blow, 1.0, &harm, muzzle);
+            }
         }
         true
     }

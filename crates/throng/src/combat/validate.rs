@@ -2,11 +2,12 @@
 
 use super::growth::{MAX_EXPERIENCE, MAX_PACE};
 use super::shooting::MAX_KINDS;
-use super::{Combat, Enemy, Fighter, Record, Shot, SiegeTarget};
+use super::{Awareness, Combat, Enemy, Fighter, Record, Rush, Shot, SiegeTarget};
 use crate::agents::{Body, Flags, Groups, MAX_LEVEL, TEAMS};
 use crate::error::{Invalid, require};
 use crate::id::GoalId;
 use crate::math::{MAX_COUNT, are_distinct, is_position, is_within};
+use crate::names::Names;
 use crate::nav::{Goals, Kind};
 use crate::spatial::Store;
 
@@ -14,8 +15,11 @@ use crate::spatial::Store;
 const MAX_SPEED: f32 = 1e5;
 
 impl Combat {
-    pub fn validate(&self, groups: &Groups, goals: &Goals, store: &Store) -> Result<(), Invalid> {
+    pub fn validate(&self, groups: &Groups, goals: &Goals, store: &Store, names: &Names) -> Result<(), Invalid> {
         self.validate_columns(goals, store)?;
+        require(self.records.iter().all(|record| names.contains(record.burn_type)), "a burn's type has a name")?;
+        self.rushes.validate(&store.slots, Rush::is_possible)?;
+        self.awareness.validate(&store.slots, Awareness::is_possible)?;
         self.validate_lists(store)?;
         self.threats.validate(store.slots.len())?;
         require(self.pools.len() <= MAX_KINDS, "the kinds of projectile are within their limit")?;
@@ -68,9 +72,7 @@ impl Combat {
     }
 
     fn validate_sieges(&self, groups: &Groups, goals: &Goals) -> Result<(), Invalid> {
-        for barrier in self.barriers.values() {
-            barrier.validate()?;
-        }
+        self.barriers.validate()?;
         let spots = self.breaches.iter().map(|breach| breach.goal.index());
         require(are_distinct(spots, goals.len()), "a breach has a goal of its own")?;
         for breach in &self.breaches {
@@ -97,7 +99,11 @@ impl Enemy {
 impl Fighter {
     fn is_possible(&self, goals: &Goals) -> bool {
         let has_goals = self.enemy.is_possible(goals) && goals.contains(self.chased);
-        has_goals && is_position(self.anchor) && self.lands < MAX_COUNT && self.ready < MAX_COUNT
+        has_goals
+            && is_position(self.anchor)
+            && self.watch.length() < 1.01
+            && self.lands < MAX_COUNT
+            && self.ready < MAX_COUNT
     }
 }
 

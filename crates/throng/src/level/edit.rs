@@ -197,7 +197,9 @@ impl Level {
             Some(Fixture::Zone(_)) if self.zones.len() == MAX_ZONES && !self.zones.contains_key(&key) => {
                 return Err(Error::TooMany { what: "zones", limit: MAX_ZONES });
             }
-            Some(Fixture::Link(_)) if self.links.len() == MAX_LINKS && !self.links.contains_key(&key) => {
+            Some(Fixture::Link(_) | Fixture::Platform(_))
+                if self.links.len() == MAX_LINKS && !self.links.contains_key(&key) =>
+            {
                 return Err(Error::TooMany { what: "links", limit: MAX_LINKS });
             }
             _ => {}
@@ -232,7 +234,11 @@ impl Level {
         }
         self.zones.extend(zone.map(|zone| (key, zone)));
 
-        let link = if let Some(&Fixture::Link(link)) = fixture { Some(link) } else { None };
+        let link = match fixture {
+            Some(&Fixture::Link(link)) => Some(link),
+            Some(Fixture::Platform(platform)) => Some(platform.link()),
+            _ => None,
+        };
         let old = self.links.remove(&key);
         if old != link {
             change.relinked.push(Relinked { key, is_new: old.is_none() });

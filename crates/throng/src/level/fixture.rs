@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::Geometry;
+use super::{Geometry, Platform};
 use crate::error::{Error, check, check_position};
 use crate::math::Bounds;
 
@@ -17,6 +17,8 @@ pub enum Fixture {
     Zone(Zone),
     /// A way between two floors that do not touch.
     Link(Link),
+    /// A deck that goes to and fro between two floors.
+    Platform(Platform),
 }
 
 /// A box whose floors have a cost of their own, or are a room.
@@ -40,6 +42,10 @@ pub enum LinkKind {
     Jump,
     /// In one tick.
     Teleport,
+    /// In the arc of a jump, as fast as gravity makes it.
+    Ballistic,
+    /// On a [`Platform`], which makes its own link.
+    Platform,
 }
 
 /// A way between two floors that do not touch. Whoever takes it passes through anything between its ends.
@@ -68,8 +74,10 @@ impl Fixture {
             }
             Self::Link(link) => {
                 [link.start, link.end].into_iter().try_for_each(|end| check_position("an end of the link", end))?;
+                (link.kind != LinkKind::Platform).then_some(()).ok_or(Error::Unknown { what: "platform" })?;
                 check("the link's cost", link.cost, 0.0, 1e6)
             }
+            Self::Platform(platform) => platform.validate(),
         }
     }
 }

@@ -14,6 +14,7 @@ mod frame;
 mod geometry;
 mod grid;
 mod packed;
+mod platform;
 mod probe;
 mod settings;
 pub mod shapes;
@@ -35,6 +36,8 @@ pub(crate) use format::Changes;
 pub(crate) use frame::{Area, COLUMNS, Crossing, DOWN, Frame, SIDE, UP, WAYS, WAYS_3D, local, offset};
 pub use geometry::{Geometry, Role, Triangle};
 pub use grid::Grid;
+pub(crate) use platform::LARGEST_DECK;
+pub use platform::Platform;
 pub(crate) use probe::Gap;
 pub use settings::{BakeSettings, Passes};
 

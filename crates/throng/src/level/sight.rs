@@ -94,6 +94,14 @@ impl Level {
         points.find(|&point| !self.is_buried(point)).unwrap_or(from)
     }
 
+    /// The height at which a walk ends that goes straight from the floor under `from` to over `to`, if there is one.
+    pub(crate) fn walk_to(&self, from: Vec3, to: glam::Vec2) -> Option<f32> {
+        let end = crate::math::lift(to, from.y);
+        let mut line = Crossing::new(self.frame.flat(from), self.frame.flat(end));
+        let cell = line.try_fold(self.floor_under(from)?, |cell, (way, _)| self.step(cell, way))?;
+        Some(self.on_floor(cell, end).y)
+    }
+
     /// Whether the floor leads straight from a walker, on its `cell` at `from`, to within a step or two of `to`.
     pub(crate) fn leads_straight(&self, from: Vec3, cell: u32, to: Vec3) -> bool {
         let mut line = Crossing::new(self.frame.flat(from), self.frame.flat(to));

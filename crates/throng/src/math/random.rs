@@ -14,6 +14,8 @@ pub(crate) enum Purpose {
     Duration,
     Spot,
     Strafe,
+    Critical,
+    Pile,
 }
 
 /// 64 random bits.

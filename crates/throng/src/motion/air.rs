@@ -7,12 +7,10 @@ use super::block::State;
 use super::slide::{SKIN, slide};
 use super::travel::Mover;
 use crate::agents::Gait;
-use crate::level::{Gap, WAYS};
+use crate::level::{Gap, Level, WAYS};
 use crate::math::{clamp, lift, limit, max, min};
 use crate::nav::{Airspace, Flow};
 
-/// In metres a second squared. Games' gravity is stronger than Earth's, or falls look floaty.
-const GRAVITY: f32 = 20.0;
 /// How fast an agent slides off what is too steep to stand on, in metres a second.
 const SLIDING: f32 = 3.0;
 /// An agent this many metres under the level has fallen out of it.
@@ -24,7 +22,7 @@ pub(super) fn fall(scene: &Scene, mover: &mut Mover, push: Vec3) -> bool {
     let column = level.frame.column(*position);
     let Some(gap) = level.gap(column, position.y) else { return true };
     let drive = &mut mover.drive;
-    drive.y = max(drive.y - GRAVITY * scene.dt, -settings.fall_speed);
+    drive.y = max(drive.y - scene.gravity * scene.dt, -settings.fall_speed);
 
     // Sideways first and then down, so that the straight line between two ticks passes over an edge, not through it.
     let (feet, mut at) = (position.y, (column, gap));
@@ -52,6 +50,10 @@ pub(super) fn fall(scene: &Scene, mover: &mut Mover, push: Vec3) -> bool {
     } else if position.y == gap.bottom {
         (mover.steering.gait, drive.y) = (Gait::Walk, 0.0);
     }
+    has_fallen_out(level, *position)
+}
+
+pub(crate) fn has_fallen_out(level: &Level, position: Vec3) -> bool {
     position.y < level.frame.origin.y - ABYSS
 }
 

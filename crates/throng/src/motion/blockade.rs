@@ -56,7 +56,7 @@ pub(super) fn is_solid(scene: &Scene, body: &Body, other: &Body) -> bool {
     let is_guard = other.has_mark(Body::BRACED) && is_enemy && own.mass < HEAVY * theirs.mass;
     let rise = other.position.y - body.position.y;
     let is_level = rise < 0.9 * own.height && -rise < 0.9 * theirs.height;
-    (is_guard || other.flags.has(Flags::HELD)) && !other.flags.has(Flags::ASLEEP) && !theirs.pickup && is_level
+    (is_guard || other.flags.has(Flags::HELD)) && !other.flags.has(Flags::INTANGIBLE) && !theirs.pickup && is_level
 }
 
 /// Reports a resting agent that is a wall to `body` and just ahead of it, unless `body` is there to fight.

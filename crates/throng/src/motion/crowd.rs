@@ -208,7 +208,7 @@ impl<S: Simd, W: Width<S>> Crowd<S, W> {
         let dz = z - W::load(simd, &us.middle.0[2]);
         let dy = rise * W::load(simd, &us.squash);
         let squared = dx * dx + dz * dz + dy * dy;
-        let present = (tags & u32::from(Flags::GONE | Flags::ASLEEP)).simd_eq(0);
+        let present = (tags & u32::from(Flags::INTANGIBLE)).simd_eq(0);
         let met = present & rise.abs().simd_lt(W::load(simd, &us.half_height) + half_height * STACKED);
         let apart = squared.simd_gt(SAME_SPOT);
         self.stacked |= met & !apart;

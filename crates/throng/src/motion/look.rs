@@ -103,8 +103,7 @@ impl Looker<'_> {
             let rise = other.position.y - self.body.position.y;
             let is_level = rise < self.group.height && -rise < theirs.height;
             let is_heeded = !theirs.pickup && self.enemies >> theirs.team & 1 == 0;
-            if is_level && is_heeded && !other.flags.has(Flags::ASLEEP | Flags::GONE) && !std::ptr::eq(other, self.body)
-            {
+            if is_level && is_heeded && !other.flags.has(Flags::INTANGIBLE) && !std::ptr::eq(other, self.body) {
                 visit(other, theirs);
             }
         };

@@ -38,6 +38,7 @@ mod write_back;
 
 use std::time::{Duration, Instant};
 
+pub(crate) use air::has_fallen_out;
 use batch::{Batches, Rows};
 use block::Traits;
 use cadence::Cadence;
@@ -79,6 +80,7 @@ pub(crate) struct Surroundings<'a> {
     /// Whether congestion is to be surveyed after this step.
     pub lists_stragglers: bool,
     pub slack: Slack,
+    pub gravity: f32,
     pub seed: u64,
     pub tick: Tick,
     pub tick_rate: u32,
@@ -102,6 +104,7 @@ struct Scene<'a> {
     resting: &'a Resting,
     resting_enabled: bool,
     slack: Slack,
+    gravity: f32,
     grid: &'a Grid,
     bodies: &'a [Body],
     /// The key by which each row was sorted.
@@ -197,6 +200,7 @@ impl Motion {
             resting_enabled,
             lists_stragglers,
             slack,
+            gravity,
             seed,
             tick,
             tick_rate,
@@ -234,6 +238,7 @@ impl Motion {
             resting,
             resting_enabled,
             slack,
+            gravity,
             grid,
             bodies,
             keys: &movers.keys,

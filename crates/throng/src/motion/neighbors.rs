@@ -173,8 +173,8 @@ impl Block {
         // Beside a slow agent, a neighbour may come to rest at any tick.
         let (velocity, top) = (self.velocity.load(simd), load(simd, self.traits.speed()));
         let slow = velocity.dot(velocity).simd_le(top * top * 0.25);
-        let looks = (due | slow | self.is(simd, Flags::NEAR_RESTING | Flags::KNOCKED))
-            & !self.is(simd, Flags::GONE | Flags::ASLEEP);
+        let looks =
+            (due | slow | self.is(simd, Flags::NEAR_RESTING | Flags::KNOCKED)) & !self.is(simd, Flags::INTANGIBLE);
         if !looks.any_true() {
             return;
         }

@@ -31,7 +31,7 @@ pub(super) fn find_pairs(movers: &Movers, groups: &Groups, pairs: &mut Vec<(u32,
     let largest = groups.max_radius();
     for (row, body) in movers.bodies[..movers.grid.sorted()].iter().enumerate() {
         let own = &groups[body.group].settings;
-        if own.reach() <= side || body.flags.has(Flags::GONE | Flags::ASLEEP) {
+        if own.reach() <= side || body.flags.has(Flags::INTANGIBLE) {
             continue;
         }
         let most = pairs.len() + MAX_PAIRS;
@@ -40,7 +40,7 @@ pub(super) fn find_pairs(movers: &Movers, groups: &Groups, pairs: &mut Vec<(u32,
             let theirs = &groups[other.group].settings;
             let squared = other.position.xz().distance_squared(body.position.xz());
             let within = |reach: f32| squared < reach * reach;
-            if within(side) || pairs.len() >= most || other.flags.has(Flags::ASLEEP) {
+            if within(side) || pairs.len() >= most || other.flags.has(Flags::INTANGIBLE) {
                 return;
             }
             let touch = within(own.radius + theirs.radius);

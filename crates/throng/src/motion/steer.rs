@@ -83,13 +83,15 @@ impl Block {
         let change = heading * allowed + aside - drive;
         let mut gain = load(simd, traits.acceleration()) * scene.cadence.seconds;
         let struck = self.is(simd, Flags::STRUCK);
+        let mut keeps = self.is(simd, State::FALLS);
         if struck.any_true() {
+            keeps |= struck & !self.is(simd, Flags::KNOCKED);
             // Even a slight impulse moves it before it has braked.
             gain = struck.select(gain.min(change.length() * 0.5), gain);
         }
         let brakes = change.dot(drive).simd_lt(zero) & !self.is(simd, Flags::KNOCKED);
         let changed = drive + change.limit(brakes.select(gain * BRAKING, gain));
-        self.drive = Wide3::select(self.is(simd, State::FALLS), drive, changed).store();
+        self.drive = Wide3::select(keeps, drive, changed).store();
         self.buried = (crowd.count.simd_ge(BURIED) & allowed.simd_lt(speed * 0.5)).to_bitmask() as Lanes;
         (self.allowed, self.unmet) = (allowed.to_array(), (speed - allowed).to_array());
     }

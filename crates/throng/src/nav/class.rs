@@ -43,8 +43,8 @@ impl Class {
         // Baking thickens a wall by up to a cell, so an opening is on average one wider than it seems.
         let slack = if level.has_height() { 1.001 } else { 0.001 };
         let needed = |metres: f32, side: f32| (metres / side - slack).ceil().max(1.0) as u8;
-        let climbs_nothing = group.movement == Movement::Climb && !level.has_height();
-        let (movement, cell) = (if climbs_nothing { Movement::Walk } else { group.movement }, level.frame.cell);
+        let walks = group.movement == Movement::Pile || (group.movement == Movement::Climb && !level.has_height());
+        let (movement, cell) = (if walks { Movement::Walk } else { group.movement }, level.frame.cell);
         if movement == Movement::Fly {
             let side = Airspace::new(level).side;
             let (width, height) = (needed(2.0 * group.radius, side), needed(group.height, side));

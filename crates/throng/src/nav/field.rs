@@ -153,6 +153,12 @@ impl Field {
         Some(self.chart.get(graph.sector(node)?)?.anchor)
     }
 
+    /// About how far the goal is by way from `position` on `node`, if there is a way.
+    pub fn distance(&self, graph: &Graph, node: Node, position: Vec3) -> Option<f32> {
+        let reach = self.chart.get(graph.sector(node)?).filter(|reach| reach.routed)?;
+        Some(reach.distance(position))
+    }
+
     /// The passage that the field leads on by from `cell`.
     pub fn passage<'a>(&self, graph: &'a Graph, cell: Cell) -> Option<&'a Passage> {
         let onward =

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::target_trees::{Mark, TargetTrees};
-use crate::agents::TEAMS;
+use crate::agents::{Critical, TEAMS};
 use crate::error::{Error, Invalid, require};
 use crate::id::{GoalId, TargetId};
 use crate::intent::{Aim, crowd};
@@ -21,7 +21,7 @@ const MAX_POINTS: usize = 60_000;
 /// A goal that is in or beside a wall counts as standing on a floor this many metres away at most.
 const FLOOR_REACH: f32 = 1.0;
 /// A target that seems to go faster than this many metres a second was put elsewhere.
-const FASTEST: f32 = 50.0;
+pub(crate) const FASTEST: f32 = 50.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Kind {
@@ -31,6 +31,8 @@ pub(crate) enum Kind {
     Point,
     /// A spot beside an obstacle that is to be broken.
     Breach,
+    /// The place of an agent or a target that others follow.
+    Leader,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -41,6 +43,8 @@ pub(crate) struct Goal {
     pub team: u8,
     pub priority: u8,
     pub source: i64,
+    pub critical: Critical,
+    pub vision_range: f32,
     pub position: Vec3,
     pub radius: f32,
     /// The floor that it stands on or hovers over, and the spot on that floor, or else its position.
@@ -90,7 +94,7 @@ impl Goal {
         self.aim = match self.kind {
             Kind::Target if self.enabled => Aim::at_target(self.ground, air, (self.radius - beside).max(0.0)),
             Kind::Breach => Aim::at_target(self.ground, air, 0.0),
-            Kind::Point => Aim::at_stop(self.ground, air, self.radius, crowd(self.arrived + 1)),
+            Kind::Point | Kind::Leader => Aim::at_stop(self.ground, air, self.radius, crowd(self.arrived + 1)),
             _ => Aim::default(),
         };
     }
@@ -101,12 +105,13 @@ impl Goal {
         require(places.into_iter().all(is_position), "a goal's position is in range")?;
         let lengths = [self.radius, self.girth, *self.aim.radius(), self.aim.air().abs(), *self.aim.crowd()];
         require(lengths.into_iter().all(is_length), "a goal's lengths are in range")?;
+        require(self.critical.validate().is_ok() && is_length(self.vision_range), "a target's traits are in range")?;
         require(self.velocity.length() <= FASTEST, "a goal's velocity is in range")?;
         require(self.floor.is_none_or(|cell| level.has_floor(cell)), "a goal's floor is in the level")?;
         let kind = match self.kind {
             Kind::Target if self.enabled => 1.0,
             Kind::Breach => 1.0,
-            Kind::Point => -1.0,
+            Kind::Point | Kind::Leader => -1.0,
             Kind::Target | Kind::Free => 0.0,
         };
         require(*self.aim.kind() == kind && *self.aim.pace() == 0.0, "a goal's aim is of its kind")?;
@@ -151,7 +156,7 @@ impl Goals {
             Kind::Target if self.targets.len() == MAX_TARGETS => {
                 Err(Error::TooMany { what: "targets", limit: MAX_TARGETS })
             }
-            Kind::Point | Kind::Breach if points >= MAX_POINTS => {
+            Kind::Point | Kind::Breach | Kind::Leader if points >= MAX_POINTS => {
                 Err(Error::TooMany { what: "ordered points", limit: MAX_POINTS })
             }
             _ => Ok(()),
@@ -260,6 +265,11 @@ impl Goals {
 
     pub fn target(&self, id: TargetId) -> Result<GoalId, Error> {
         self.targets.binary_search(&id.0).map(|_| id.0).map_err(|_| Error::Unknown { what: "target" })
+    }
+
+    /// The target that `source` stands for.
+    pub fn by_source(&self, source: i64) -> Option<GoalId> {
+        self.targets.iter().copied().find(|&id| self[id].source == source)
     }
 
     /// The enabled goals that `order` may lead to.

@@ -44,7 +44,7 @@ pub(crate) use congestion::{Congestion, Guard, SURVEY_PERIOD as CONGESTION_PERIO
 pub(crate) use field::Field;
 pub use floor_points::FloorPoints;
 pub(crate) use footing::way_to;
-pub(crate) use goals::{Goal, Goals, Kind, floor_of};
+pub(crate) use goals::{FASTEST, Goal, Goals, Kind, floor_of};
 pub(crate) use graph::Graph;
 pub use groundwork::Groundwork;
 pub(crate) use history::Revision;

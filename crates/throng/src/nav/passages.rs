@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::footing;
 use super::graph::Graph;
 use crate::agents::Movement;
-use crate::level::{Area, Cell, Level, LinkKind, Relinked};
+use crate::level::{Area, Cell, LARGEST_DECK, Level, LinkKind, Relinked};
 
 /// A link's end counts as on a floor this many metres away at most, beyond the class's own width.
 const REACH: f32 = 1.0;
@@ -17,7 +17,7 @@ const REACH: f32 = 1.0;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Passage {
     /// The key of its link.
-    link: u32,
+    pub link: u32,
     /// Where it starts and where it ends.
     pub cells: [Cell; 2],
     pub sectors: [u32; 2],
@@ -28,8 +28,9 @@ pub(crate) struct Passage {
 }
 
 impl Graph {
-    fn link_reach(&self, level: &Level) -> f32 {
-        REACH + f32::from(self.class.width) * level.frame.cell
+    fn link_reach(&self, level: &Level, kind: LinkKind) -> f32 {
+        let deck = if kind == LinkKind::Platform { 0.5 * LARGEST_DECK } else { 0.0 };
+        REACH + deck + f32::from(self.class.width) * level.frame.cell
     }
 
     /// The passages of the link with this `key`.
@@ -39,7 +40,7 @@ impl Graph {
             return passages;
         };
         // A wall keeps a body from the foot of a ladder, so it is taken from where the body has room.
-        let roomy = |end| footing::beside(level, self, end, self.link_reach(level));
+        let roomy = |end| footing::beside(level, self, end, self.link_reach(level, link.kind));
         let (Some(start), Some(end)) = (roomy(link.start), roomy(link.end)) else { return passages };
         for cells in [[start, end], [end, start]].into_iter().take(1 + usize::from(link.both_ways)) {
             let ends = cells.map(|cell| level.position(cell));
@@ -89,12 +90,17 @@ impl Graph {
         let frame = &level.frame;
         let all = chunks.iter().map(|&chunk| frame.chunk_area(chunk)).fold(Area::EMPTY, Area::union);
         // First to the nearest floor, and then on to where there is room.
-        let columns = (2.0 * self.link_reach(level) * frame.scale) as i32 + 2;
-        let is_near = |end: Vec3| {
+        let is_near = |end: Vec3, kind: LinkKind| {
+            let columns = (2.0 * self.link_reach(level, kind) * frame.scale) as i32 + 2;
             let area = Area::at(frame.column(end)).grown(columns).intersection(all);
             !area.is_empty() && frame.chunks_in(area).any(|chunk| chunks.binary_search(&chunk).is_ok())
         };
-        level.links.iter().filter(|(_, link)| is_near(link.start) || is_near(link.end)).map(|(&key, _)| key).collect()
+        level
+            .links
+            .iter()
+            .filter(|(_, link)| is_near(link.start, link.kind) || is_near(link.end, link.kind))
+            .map(|(&key, _)| key)
+            .collect()
     }
 
     /// For each passage, the sector that it ends in and its place; ascending.
@@ -104,6 +110,11 @@ impl Graph {
             arrivals.sort_unstable();
             arrivals
         })
+    }
+
+    /// The passages of the link with this `key`.
+    pub fn passages_of(&self, key: u32) -> impl Iterator<Item = &Passage> {
+        self.passages.iter().filter(move |passage| passage.link == key)
     }
 
     /// The passages that start in `chunk`.

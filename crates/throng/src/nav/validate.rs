@@ -112,7 +112,7 @@ impl Graph {
     fn nodes_in(&self, level: &Level, chunk: usize) -> usize {
         let data = &level.chunks[chunk];
         match self.class.movement {
-            Movement::Walk => data.floor_count(),
+            Movement::Walk | Movement::Pile => data.floor_count(),
             Movement::Climb => data.floor_count() + data.walls.items.len(),
             Movement::Fly => {
                 let air = Airspace::new(level);

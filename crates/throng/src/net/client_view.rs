@@ -314,6 +314,7 @@ impl ClientView {
                 state: sample.state,
                 since: samples.tick,
                 born,
+                digests: Property::newborn_digests(world.state.store.slots.groups[slot as usize]),
                 ..Known::default()
             };
         }

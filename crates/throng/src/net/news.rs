@@ -5,11 +5,13 @@ use serde::{Deserialize, Serialize};
 
 use super::client_view::Viewer;
 use super::replica::{self, SiteGoods};
+use crate::agents::DamageType;
 use crate::combat::{Enemy, Shooter, Shot};
-use crate::error::{MAX_COORDINATE, check_position, check_vector};
-use crate::event::{Attacked, Cast, Collected, Damage, Death, Dropped, Entered, Failed, Fired, Impact, Remains};
+use crate::error::{check_position, check_vector};
+use crate::event::{Attacked, Cast, Collected, Damage, Death, Dropped, Entered, Failed, Fired, Hit, Impact, Remains};
 use crate::id::{AgentId, GroupId, ProjectileId, SiteId};
 use crate::math::{heading_of, heading_to_vector};
+use crate::physique::Outfit;
 use crate::world::World;
 
 /// The most hits, swings, shots and the like in one tick, of each kind.
@@ -29,6 +31,50 @@ pub(super) struct End {
     heading: Option<u8>,
     /// The source of its death.
     killer: Option<i64>,
+    /// Its velocity, scale and outfit, unless they are as usual.
+    extras: Option<(Vec3, Option<f32>, Outfit)>,
+}
+
+/// A hit, less what the client can work out.
+#[derive(Serialize, Deserialize)]
+pub(super) struct HostHit {
+    /// The halves of its number.
+    victim: (u32, u32),
+    amount: f32,
+    source: i64,
+    /// Unless the victim is an agent.
+    position: Option<Vec3>,
+    /// The health that it lost, its type, and whether it was critical and fatal; unless it is a plain wound.
+    details: Option<(f32, DamageType, bool, bool)>,
+}
+
+impl HostHit {
+    fn of(world: &World, hit: &Hit) -> Self {
+        let Hit { victim, amount, taken, source, position, is_critical, is_fatal, .. } = *hit;
+        let details = (taken, DamageType::new(world.type_of(hit)).unwrap_or_default(), is_critical, is_fatal);
+        Self {
+            victim: (victim as u32, (victim >> 32) as u32),
+            amount,
+            source,
+            position: (victim <= 0).then_some(position),
+            details: (details != (amount, DamageType::default(), false, false)).then_some(details),
+        }
+    }
+
+    fn tell(&self, world: &mut World) {
+        let (&Self { amount, source, .. }, id) = (self, AgentId::new(self.victim.0, self.victim.1));
+        let (taken, kind, is_critical, is_fatal) =
+            self.details.unwrap_or((amount, DamageType::default(), false, false));
+        if id.0 as i64 > 0 && taken > 0.0 {
+            world.state.pending.damage.push(Damage { id, amount: taken, source });
+        }
+        let known = || world.state.store.slots.find(id).map(|slot| world.state.store.body(slot).position);
+        if let Some(position) = self.position.or_else(known) {
+            let kind = world.state.names.add(kind.as_str()).unwrap_or_default();
+            let hit = Hit { victim: id.0 as i64, amount, taken, source, kind, position, is_critical, is_fatal };
+            world.state.pending.hits.push(hit);
+        }
+    }
 }
 
 /// A shot of the host's, one tick old.
@@ -65,6 +111,7 @@ macro_rules! news {
             Ends(Vec<End>),
             Shots(ProjectileId, Vec<HostShot>),
             Goods(Vec<SiteGoods>),
+            Hits(Vec<HostHit>),
             $($all(Vec<$all_type>),)*
             $($near(Vec<$near_type>),)*
         }
@@ -80,6 +127,7 @@ macro_rules! news {
                 match self {
                     Self::Ends(ends) => ends.into_iter().try_for_each(|end| end.tell(world))?,
                     Self::Shots(kind, shots) => shots.iter().try_for_each(|shot| shot.show(world, kind))?,
+                    Self::Hits(hits) => hits.iter().for_each(|hit| hit.tell(world)),
                     Self::Goods(all) => all.iter().try_for_each(|goods| goods.apply(&mut world.state))?,
                     $(Self::$all(events) => world.state.pending.$all_field.extend(events),)*
                     $(Self::$near(events) => world.state.pending.$near_field.extend(events),)*
@@ -105,9 +153,11 @@ news! {
         Stocks stocks: SiteId,
         Depleted depleted: SiteId,
         Completed completed: SiteId,
+        Falls falls: (AgentId, Vec3),
+        Expired expired: (AgentId, Vec3),
     }
     near {
-        Damage damage: Damage,
+        Landings landings: (AgentId, Vec3),
         Swings swings: AgentId,
         Impacts impacts: Impact,
         Fired fired: Fired,
@@ -116,20 +166,15 @@ news! {
 
 impl End {
     fn tell(self, world: &mut World) -> Option<()> {
-        let Self { id, group, level, values, position, heading, killer } = self;
+        let Self { id, group, level, values, position, heading, killer, extras } = self;
+        let (velocity, scale, outfit) = extras.unwrap_or_default();
         let (id, facing) = (AgentId::new(id.0, id.1), heading_to_vector(heading.unwrap_or(0)));
-        check_vector("position", position, 2.0 * MAX_COORDINATE).ok()?;
+        let was_drawn = heading.is_some();
+        let remains = Remains { id, group, level, values, position, facing, was_drawn, velocity, scale, outfit };
+        remains.is_possible().then_some(())?;
         replica::remove_agent(world, id);
         world.state.pending.deaths.extend(killer.map(|source| Death { id, position, source }));
-        world.state.pending.remains.push(Remains {
-            id,
-            group,
-            level,
-            values,
-            position,
-            facing,
-            was_drawn: heading.is_some(),
-        });
+        world.state.pending.remains.push(remains);
         Some(())
     }
 }
@@ -147,9 +192,11 @@ impl News {
     pub fn essential(world: &World) -> impl Iterator<Item = Self> {
         let events = world.events();
         let end = |remains: &Remains, killer| {
-            let Remains { id, group, level, ref values, position, facing, was_drawn } = *remains;
+            let Remains { id, group, level, ref values, position, facing, was_drawn, velocity, scale, outfit } =
+                *remains;
+            let extras = Some((velocity, scale, outfit)).filter(|&extras| extras != Default::default());
             let (id, heading) = ((id.slot(), id.generation()), was_drawn.then(|| heading_of(facing)));
-            End { id, group, level, values: values.clone(), position, heading, killer }
+            End { id, group, level, values: values.clone(), position, heading, killer, extras }
         };
         let dead = events.deaths.iter().filter_map(|death| Some(end(events.remains_of(death.id)?, Some(death.source))));
         let taken = events.collected.iter().filter_map(|pickup| Some(end(events.remains_of(pickup.id)?, None)));
@@ -166,12 +213,14 @@ impl News {
             let place = slots.find(id).map(|slot| world.state.store.body(slot).position);
             place.or(events.remains_of(id).map(|remains| remains.position)).is_some_and(|place| viewer.sees(place))
         };
-        let damage = events.damage.iter().filter(|hit| !viewer.sources.contains(&hit.source) && sees(hit.id));
-        let own = events.damage.iter().filter(|hit| viewer.sources.contains(&hit.source));
+        let hits = events.hits.iter().filter(|hit| !viewer.sources.contains(&hit.source) && viewer.sees(hit.position));
+        let own = events.hits.iter().filter(|hit| viewer.sources.contains(&hit.source));
+        let landings = events.landings.iter().filter(|landing| viewer.sees(landing.1));
         let impacts = events.impacts.iter().filter(|impact| viewer.sees(impact.position));
         let fired = events.fired.iter().filter(|fired| viewer.sees(fired.position));
         let lists = [
-            some(own.take(MOST_OWN).chain(damage.take(MOST_SHOWN)).copied(), Self::Damage),
+            some(own.take(MOST_OWN).chain(hits.take(MOST_SHOWN)).map(|hit| HostHit::of(world, hit)), Self::Hits),
+            some(landings.take(MOST_SHOWN).copied(), Self::Landings),
             some(events.swings.iter().copied().filter(|&id| sees(id)).take(MOST_SHOWN), Self::Swings),
             some(impacts.take(MOST_SHOWN).copied(), Self::Impacts),
             some(fired.take(MOST_SHOWN).copied(), Self::Fired),

@@ -3,12 +3,12 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::agents::Effects;
-use crate::combat::{Blast, Launch};
+use crate::agents::{DamageType, Effects};
+use crate::combat::{Blast, Explosion, Launch};
 use crate::error::{Error, check};
 use crate::id::{AgentId, ProjectileId};
 use crate::level::Edit;
-use crate::world::Command;
+use crate::world::{Command, Filter};
 
 const MAX_IDS: f64 = 8192.0;
 const MAX_RAYS: f64 = 1024.0;
@@ -71,6 +71,11 @@ requests! {
     DamageBlast "damage_radius" { blast: Blast, amount: f32, source: i64 }
     ImpulseBlast "radial_impulse" { blast: Blast, speed: f32, lift: f32 }
     Explode "explode" { blast: Blast, amount: f32, speed: f32, lift: f32, source: i64 }
+    DamageEach "damage" { ids: Vec<AgentId>, amounts: Vec<f32>, source: i64, damage_type: DamageType }
+    TypedHit "hit" { ids: Vec<AgentId>, amount: f32, source: i64, weapon: String, delay: f32, damage_type: DamageType }
+    TypedBlast "damage_radius" { blast: Blast, amount: f32, source: i64, damage_type: DamageType }
+    FilteredExplosion "explode" { blast: Blast, explosion: Explosion, source: i64, filter: Filter, targets: bool }
+    MakeNoise "noise" { position: Vec3, radius: f32, source: i64 }
 }
 
 /// A request's source, borrowed as the request is.
@@ -82,6 +87,11 @@ macro_rules! source_of {
             | Request::Afflict { source, .. }
             | Request::DamageBlast { source, .. }
             | Request::Explode { source, .. }
+            | Request::DamageEach { source, .. }
+            | Request::TypedHit { source, .. }
+            | Request::TypedBlast { source, .. }
+            | Request::FilteredExplosion { source, .. }
+            | Request::MakeNoise { source, .. }
             | Request::Fire(_, Launch { source, .. }) => Some(source),
             _ => None,
         }
@@ -99,6 +109,8 @@ impl Request {
         match self {
             Self::Damage { ids, .. }
             | Self::Hit { ids, .. }
+            | Self::DamageEach { ids, .. }
+            | Self::TypedHit { ids, .. }
             | Self::Afflict { ids, .. }
             | Self::Impulse { ids, .. } => Some(ids),
             _ => None,
@@ -108,8 +120,13 @@ impl Request {
     /// The sphere that it reaches.
     pub fn blast(&self) -> Option<Blast> {
         match *self {
-            Self::DamageBlast { blast, .. } | Self::ImpulseBlast { blast, .. } | Self::Explode { blast, .. } => {
-                Some(blast)
+            Self::DamageBlast { blast, .. }
+            | Self::ImpulseBlast { blast, .. }
+            | Self::Explode { blast, .. }
+            | Self::TypedBlast { blast, .. }
+            | Self::FilteredExplosion { blast, .. } => Some(blast),
+            Self::MakeNoise { position, radius, .. } => {
+                Some(Blast { center: position, radius, falloff: 0.0, walls: false })
             }
             _ => None,
         }
@@ -133,7 +150,11 @@ impl Request {
                 check("the number of shots in a client's request", launch.rays.len() as f64, 0.0, MAX_RAYS)?;
                 launch.validate()
             }
-            Self::Hit { weapon, .. } => crate::names::check_name(weapon),
+            Self::Hit { weapon, .. } | Self::TypedHit { weapon, .. } => crate::names::check_name(weapon),
+            Self::DamageEach { amounts, .. } => check("the number of amounts", amounts.len() as f64, 0.0, MAX_IDS),
+            Self::FilteredExplosion { filter, .. } => {
+                check("the number of groups", filter.groups.as_ref().map_or(0, Vec::len) as f64, 0.0, MAX_RAYS)
+            }
             _ => Ok(()),
         }
     }

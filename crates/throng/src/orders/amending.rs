@@ -26,6 +26,13 @@ impl OrderContext<'_> {
             && order.waypoint.position.distance(next.position) <= DRIFT
     }
 
+    /// Whether `next` only moves the point of an attack-move a little, which ends no fight and no siege.
+    pub(super) fn fights_on(&self, slot: u32, next: &Waypoint) -> bool {
+        let attacks = |waypoint: &Waypoint| waypoint.fights && !waypoint.is_post;
+        let is_near = |own: &Waypoint| attacks(own) && own.position.distance(next.position) <= DRIFT;
+        attacks(next) && self.orders.moves.get(slot).is_some_and(|order| is_near(&order.waypoint))
+    }
+
     /// An agent keeps to its route until it has one to its new waypoint, so a script may move that on every tick.
     pub(super) fn follow_drift(&mut self, slot: u32) {
         let reachable = self.is_plainly_reachable(slot);

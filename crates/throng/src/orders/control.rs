@@ -169,7 +169,7 @@ impl OrderContext<'_> {
         self.goals.count(target, (target != GoalId::ANY).into(), 0);
     }
 
-    /// Tells `motion` what an agent's move order now asks for. A fight keeps control until it ends.
+    /// Tells `motion` what an agent's move order now asks for. A fight or a siege keeps control until it ends.
     pub(super) fn steer(&mut self, slot: u32) {
         let (body, steering) = self.store.wake_quietly(slot);
         let order = &self.orders.moves[slot];
@@ -178,7 +178,7 @@ impl OrderContext<'_> {
         self.orders.moves.steering_targets[slot as usize] =
             order.steering_target(self.level, &self.groups[body.group].settings, party);
         body.flags.set(Flags::ROUTED, guidance != Guidance::Field);
-        if body.is_engaged() {
+        if body.is_engaged() || self.goals[steering.goal].kind == Kind::Breach {
             return;
         }
         steering.intent = Intent::Hold;
@@ -217,10 +217,10 @@ impl OrderContext<'_> {
         body.flags.set(Flags::ATTACKING, in_range);
     }
 
-    /// Takes an agent from its fight, if it has one, because its order is ending.
+    /// Takes an agent from its fight or its siege, because its order is ending.
     pub(super) fn break_off(&mut self, slot: u32) {
         let (body, steering) = self.store.get_mut(slot);
-        if body.is_engaged() {
+        if body.is_engaged() || self.goals[steering.goal].kind == Kind::Breach {
             body.set_mark(Body::ENGAGED, false);
             await_decision(steering, GoalId::ANY);
         }
@@ -270,6 +270,19 @@ impl OrderContext<'_> {
                 target.facing = way;
             }
         }
+    }
+
+    /// Gives an agent its velocity for the next tick, whoever controls it. Walls and the crowd still have their say.
+    pub fn drive(&mut self, slot: u32, velocity: Vec3) {
+        let (body, steering) = self.store.wake(slot);
+        if body.flags.has(Flags::KNOCKED) && steering.gait == Gait::Fall {
+            return;
+        }
+        body.flags.set(Flags::STRUCK, true);
+        body.flags.set(Flags::KNOCKED | Flags::RESIGNED, false);
+        let drive = &mut steering.kinematics.drive;
+        *drive = if steering.gait == Gait::Fly { velocity } else { velocity.with_y(drive.y) };
+        steering.stall = 0;
     }
 
     /// Holds an agent where it is, whoever controls it; or lets it go.

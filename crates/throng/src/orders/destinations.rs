@@ -15,7 +15,8 @@ const SECONDS_FOR_AN_AGENT: f32 = 5e-6;
 impl OrderContext<'_> {
     /// Climbers, and flyers among solid things, have no routes.
     pub(super) fn needs_a_field(&self, slot: u32) -> bool {
-        self.level.has_height() && self.groups[self.store.slots.group(slot)].settings.movement != Movement::Walk
+        let movement = self.groups[self.store.slots.group(slot)].settings.movement;
+        self.level.has_height() && matches!(movement, Movement::Climb | Movement::Fly)
     }
 
     /// Counts an agent among those that are sent to its waypoint.
@@ -48,14 +49,14 @@ impl OrderContext<'_> {
 
     /// Stops counting an agent at its point or its target. A point goes with the last agent that was sent to it.
     pub(super) fn leave_destination(&mut self, slot: u32) {
+        self.break_off(slot);
         if let Some(point) = self.uncount(slot) {
             self.remove_goal(point);
         }
     }
 
-    /// The same, but it returns the point that is to go.
+    /// The same, but a fight goes on, and it returns the point that is to go.
     pub(super) fn uncount(&mut self, slot: u32) -> Option<GoalId> {
-        self.break_off(slot);
         let body = self.store.get_mut(slot).0;
         let goal = std::mem::replace(&mut body.order, GoalId::ANY);
         let had_arrived = body.flags.has(Flags::ARRIVED);

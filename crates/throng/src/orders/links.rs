@@ -27,14 +27,18 @@ pub(crate) struct LinkRide {
 
 impl LinkRide {
     /// Goes on for `seconds` and returns where that is, unless it is the end. A `flat` level has no room for an arc.
-    fn advance(&mut self, group: &GroupSettings, seconds: f32, flat: bool) -> Option<Vec3> {
+    fn advance(&mut self, group: &GroupSettings, (seconds, gravity): (f32, f32), flat: bool) -> Option<Vec3> {
         let [from, to] = self.ends;
         let (across, rise) = (from.xz().distance(to.xz()), (to.y - from.y).abs());
         match self.kind {
-            LinkKind::Teleport => None,
-            LinkKind::Jump => {
-                self.gone += group.speed.max(CREEP) * seconds;
-                let (share, top) = (self.gone / from.distance(to), if flat { 0.0 } else { ARC * across + 0.5 * rise });
+            LinkKind::Teleport | LinkKind::Platform => None,
+            LinkKind::Jump | LinkKind::Ballistic => {
+                let (length, top) = (from.distance(to), ARC * across + 0.5 * rise);
+                // A parabola that rises by `top` over its chord takes this long under gravity.
+                let flight = (8.0 * top / gravity).sqrt().max(seconds);
+                let speed = if self.kind == LinkKind::Ballistic { length / flight } else { group.speed };
+                self.gone += speed.max(CREEP) * seconds;
+                let (share, top) = (self.gone / length, if flat { 0.0 } else { top });
                 (share < 1.0).then(|| from.lerp(to, share) + Vec3::Y * (4.0 * top * share * (1.0 - share)))
             }
             LinkKind::Ladder => {
@@ -73,7 +77,11 @@ impl OrderContext<'_> {
         leads_on(way.pop()?).copied()
     }
 
+    /// A platform takes its passengers by itself, when it has come.
     pub(super) fn board(&mut self, slot: u32, passage: Passage) {
+        if passage.kind == LinkKind::Platform || self.store.body(slot).flags.has(Flags::CARRIED) {
+            return;
+        }
         let id = self.store.slots.id(slot);
         let (body, steering) = self.store.wake(slot);
         body.flags.set(Flags::CARRIED, true);
@@ -107,7 +115,7 @@ impl OrderContext<'_> {
         let (body, steering) = self.store.wake(slot);
         let group = &self.groups[body.group].settings;
         let before = body.position;
-        let on_the_way = ride.advance(group, 1.0 / rate, self.level.is_flat());
+        let on_the_way = ride.advance(group, (1.0 / rate, self.settings.gravity), self.level.is_flat());
         let has_ended = on_the_way.is_none();
         body.position = on_the_way.unwrap_or(ride.ends[1]);
         steering.stall = 0;

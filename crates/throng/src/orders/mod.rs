@@ -12,21 +12,27 @@
 //! | `march` | Keeping a formation's shape on the way |
 //! | `posts` | Holding a post, and going back to it |
 //! | `follow`, `links` | Following a route, and riding a ladder or a jump |
+//! | `following` | Keeping near a leader |
+//! | `carrying`, `platforms`, `piles` | Being carried: by another agent, on a platform, or in a pile |
 //! | `placement` | Putting an agent into the level, elsewhere, or out of it |
 
 mod amending;
 mod backlog;
+mod carrying;
 mod chase;
 mod control;
 mod destinations;
 mod follow;
+mod following;
 mod formation;
 mod itinerary;
 mod links;
 mod march;
 mod move_order;
+mod piles;
 mod placement;
 mod planner;
+mod platforms;
 mod posts;
 mod progress;
 mod queue;
@@ -36,13 +42,18 @@ mod send;
 mod targets;
 mod validate;
 
+use std::collections::BTreeMap;
+
 pub(crate) use backlog::Backlog;
+pub(crate) use carrying::{Carriage, Rider};
 pub(crate) use control::{Situation, decide};
+pub(crate) use following::Lead;
 pub use formation::Formation;
 pub(crate) use itinerary::{Itinerary, Stop, Stretch};
 pub(crate) use links::LinkRide;
 pub(crate) use march::Marches;
 pub(crate) use move_order::{Guidance, MoveOrder, MoveOrders, Rank, Waypoint};
+pub(crate) use piles::Piles;
 pub use placement::Placed;
 pub(crate) use planner::Planner;
 pub(crate) use posts::guarded_node;
@@ -51,10 +62,10 @@ pub(crate) use send::Errand;
 pub use send::{Destination, Order};
 pub use targets::Target;
 
-use crate::agents::Groups;
+use crate::agents::{Groups, Roster};
 use crate::event::{Events, Failure};
-use crate::id::GroupId;
-use crate::level::Level;
+use crate::id::{GoalId, GroupId};
+use crate::level::{Level, Platform};
 use crate::math::Lookup;
 use crate::nav::{Goals, Nav, Scratch};
 use crate::settings::WorldSettings;
@@ -74,6 +85,15 @@ pub(crate) struct Orders {
     pub rides: Vec<LinkRide>,
     pub marches: Marches,
     pub backlog: Backlog,
+    pub leads: BTreeMap<GoalId, Lead>,
+    pub carried: Roster<Carriage>,
+    pub piles: Piles,
+    /// The tick at which each agent whose group has a lifetime joined it.
+    pub births: Roster<Tick>,
+    /// The fixtures that are platforms.
+    pub platforms: BTreeMap<u32, Platform>,
+    /// While agents are being carried, the slack that the grid had before.
+    pub slack: f32,
 }
 
 impl Default for Orders {
@@ -87,6 +107,12 @@ impl Default for Orders {
             rides: Vec::new(),
             marches: Marches::default(),
             backlog: Backlog::default(),
+            leads: BTreeMap::new(),
+            carried: Roster::default(),
+            piles: Piles::default(),
+            births: Roster::default(),
+            platforms: BTreeMap::new(),
+            slack: 0.0,
         }
     }
 }

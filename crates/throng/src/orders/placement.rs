@@ -67,6 +67,37 @@ impl OrderContext<'_> {
         let group = self.store.slots.group(slot);
         self.store.insert(Body::new(position, group), SteeringState::new(slot, gait, cell, facing), self.groups);
         self.groups[group].count += 1;
+        self.begin_lifetime(slot);
+    }
+
+    /// Starts the clock of an agent whose group has a lifetime, unless that runs.
+    #[inline]
+    pub fn begin_lifetime(&mut self, slot: u32) {
+        if self.groups[self.store.slots.group(slot)].settings.lifetime > 0.0 && !self.orders.births.has(slot) {
+            self.orders.births.insert(slot, self.tick);
+        }
+    }
+
+    /// Gives an agent's body to another `group`. It keeps its order, and its place as far as the new body fits there.
+    pub fn regroup(&mut self, slot: u32, group: GroupId) {
+        let (mut body, steering) = self.store.take(slot);
+        let old = std::mem::replace(&mut body.group, group);
+        let undrawn = u32::from(!body.is_drawn());
+        self.groups[old].count -= 1;
+        self.groups[old].hidden -= undrawn;
+        self.groups[group].count += 1;
+        self.groups[group].hidden += undrawn;
+        self.store.slots.groups[slot as usize] = group;
+        self.store.insert(body, steering, self.groups);
+        self.orders.births.remove(slot);
+        self.begin_lifetime(slot);
+        let [before, now] = [old, group].map(|id| (self.groups[id].settings.movement, self.groups[id].graph));
+        if before != now && !body.flags.has(Flags::CARRIED) && !body.has_mark(Body::SWAPPED) {
+            self.place_again(slot);
+        } else if before != now {
+            self.renew_way(slot);
+        }
+        self.reconsider(slot);
     }
 
     /// Ends an agent's order, and frees its body and its slot.
@@ -74,6 +105,9 @@ impl OrderContext<'_> {
         self.cancel(slot);
         self.set_undrawn(slot, Body::SWAPPED, false);
         self.orders.backlog.withdraw(slot);
+        self.end_carriage(slot);
+        self.orders.births.remove(slot);
+        self.store.features.forget(slot);
         let body = self.store.take(slot).0;
         self.wake_behind(&body);
         self.store.slots.release(slot);
@@ -94,6 +128,7 @@ impl OrderContext<'_> {
 
     /// Puts an agent elsewhere.
     pub fn put(&mut self, slot: u32, Placing { position, gait, cell }: Placing) {
+        self.end_carriage(slot);
         let (&(mut body), &steering) = self.store.get(slot);
         self.wake_behind(&body);
         body.flags.set(Flags::KNOCKED | Flags::STRUCK | Flags::ATTACKING | Flags::RESIGNED | Flags::CARRIED, false);
@@ -158,6 +193,7 @@ impl OrderContext<'_> {
         let touched = area.grown((self.groups.max_radius() * frame.scale) as i32 + 1);
         let concerned = if self.level.is_flat() { touched } else { touched.union(area.whole_chunks()) };
         self.goals.relocate(self.level, Some(concerned));
+        self.fell_piles(touched);
         let space = frame.space_over(concerned);
         let mut inside = Vec::new();
         self.store.near(space.center().xz(), (space.max - space.min).xz().max_element() * 0.5, |body, steering| {

@@ -4,7 +4,7 @@
 
 use glam::{Vec2, Vec3Swizzles};
 
-use super::{OrderContext, Waypoint};
+use super::{OrderContext, Rank, Waypoint};
 use crate::agents::{Body, Gait};
 use crate::level::Level;
 use crate::nav::{Guard, Node};
@@ -16,6 +16,16 @@ const NEAR_ENOUGH: f32 = 0.6;
 const WARNED: f32 = 16.0;
 
 impl Waypoint {
+    /// A place that an agent goes to by itself, ready to fight. No script hears of its arrival.
+    pub fn guard_post(position: glam::Vec3) -> Self {
+        Self { position, party: 1, fights: true, is_post: true, ..Self::default() }
+    }
+
+    /// The same place, at which it turns to `facing` unless that is zero.
+    pub fn facing(self, facing: Vec2) -> Self {
+        Self { rank: Rank { facing, ..self.rank }, ..self }
+    }
+
     /// Whether it leads back to a post that is held.
     pub fn is_held_post(&self) -> bool {
         self.is_post && !self.fights

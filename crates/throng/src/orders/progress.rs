@@ -26,10 +26,15 @@ impl OrderContext<'_> {
     }
 
     /// Makes `waypoint` an agent's present one. Those that it has after that stay.
-    pub(super) fn begin(&mut self, slot: u32, waypoint: Waypoint) {
+    pub(super) fn begin(&mut self, slot: u32, mut waypoint: Waypoint) {
+        // A pile starts as near as its agents can walk.
+        waypoint.nearby |= self.piles(slot) && !waypoint.is_held_post();
         let drifts = self.is_drift(slot, &waypoint);
         let marches_on = self.redirect_march(slot, &waypoint);
         let before = self.store.body(slot).order;
+        if !self.fights_on(slot, &waypoint) {
+            self.break_off(slot);
+        }
         let left = self.uncount(slot);
         let order = &mut self.orders.moves[slot];
         order.waypoint = waypoint;
@@ -265,7 +270,8 @@ impl OrderContext<'_> {
             return self.brace(slot, Waypoint { position: self.store.body(slot).position, ..waypoint });
         }
         let is_new = self.orders.moves[slot].failure.replace(reason).is_none();
-        if is_new && self.tell_listener(slot, Err(reason)) {
+        let may_get_over = goes_near && self.piles(slot);
+        if is_new && !may_get_over && self.tell_listener(slot, Err(reason)) {
             self.events.failures.push(Failed { id: self.store.slots.id(slot), reason });
         }
         if goes_near {

@@ -196,7 +196,7 @@ impl OrderContext<'_> {
             Some(reason) => self.fail(slot, reason, answer.route.is_some()),
             None => self.recover(slot),
         }
-        if let Some(route) = answer.route {
+        if let Some(route) = answer.route.filter(|_| self.orders.moves.get(slot).is_some()) {
             let order = &mut self.orders.moves[slot];
             order.corner = u32::from(route.corners.len() > 1);
             order.point = 0;

@@ -4,13 +4,13 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::OrderContext;
-use crate::agents::{Flags, check_team};
+use crate::agents::{Critical, Flags, check_team};
 use crate::error::{Error, check, check_position};
 use crate::id::GoalId;
 use crate::nav::Goal;
 
 /// Resting agents are woken when a target has moved this many metres.
-const NOTICED: f32 = 0.2;
+pub(super) const NOTICED: f32 = 0.2;
 
 /// The state of a target.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,6 +26,10 @@ pub struct Target {
     pub team: u8,
     /// From 0 to 7. Of the targets in range, agents go for one of the highest.
     pub priority: u8,
+    /// The critical hits of all damage that is credited to it.
+    pub critical: Critical,
+    /// How far it lifts its team's fog of war.
+    pub vision_range: f32,
 }
 
 impl Target {
@@ -34,7 +38,15 @@ impl Target {
 
     /// An enabled target of the default size.
     pub fn at(position: Vec3) -> Self {
-        Self { position, radius: 0.5, enabled: true, team: 0, priority: 0 }
+        Self {
+            position,
+            radius: 0.5,
+            enabled: true,
+            team: 0,
+            priority: 0,
+            critical: Critical::default(),
+            vision_range: 20.0,
+        }
     }
 
     fn at_origin() -> Self {
@@ -45,13 +57,15 @@ impl Target {
     pub fn validate(&self) -> Result<(), Error> {
         check_position("a target's position", self.position)?;
         check_team(self.team)?;
+        self.critical.validate()?;
+        check("vision_range", self.vision_range, 0.0, 1000.0)?;
         check("priority", self.priority, 0.0, (GoalId::PRIORITIES - 1).into())?;
         check("a target's radius", self.radius, 0.0, Self::MAX_RADIUS.into())
     }
 
     pub(crate) fn of(goal: &Goal) -> Self {
-        let Goal { position, radius, enabled, team, priority, .. } = *goal;
-        Self { position, radius, enabled, team, priority }
+        let Goal { position, radius, enabled, team, priority, critical, vision_range, .. } = *goal;
+        Self { position, radius, enabled, team, priority, critical, vision_range }
     }
 }
 
@@ -67,6 +81,8 @@ impl OrderContext<'_> {
         let moved = goal.position != target.position;
         goal.team = target.team;
         goal.priority = target.priority;
+        goal.critical = target.critical;
+        goal.vision_range = target.vision_range;
         goal.enabled = target.enabled;
         goal.radius = target.radius;
         goal.position = target.position;

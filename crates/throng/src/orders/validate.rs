@@ -40,6 +40,16 @@ impl Orders {
         self.validate_destinations(goals, store)?;
         self.validate_planner(level, groups)?;
         self.marches.validate(moves)?;
+        let is_led = |(&goal, lead): (&GoalId, &super::Lead)| {
+            goals.contains(goal) && goals[goal].kind == Kind::Leader && lead.validate().is_ok()
+        };
+        let leaders = goals.all().iter().filter(|goal| goal.kind == Kind::Leader).count();
+        require(self.leads.iter().all(is_led) && leaders == self.leads.len(), "a leader has its goal")?;
+        self.births.validate(&store.slots, |_| true)?;
+        self.carried.validate(&store.slots, super::Carriage::is_possible)?;
+        let is_flagged = |(slot, _)| store.body(slot).flags.has(Flags::CARRIED);
+        require(self.carried.iter().all(is_flagged), "a carried agent is flagged")?;
+        self.validate_piles()?;
         let rides_are_possible =
             self.rides.iter().all(|ride| ride.ends.into_iter().all(is_position) && is_length(ride.gone));
         require(rides_are_possible, "a ride on a link is in range")
@@ -53,7 +63,8 @@ impl Orders {
             let order = self.moves.get(steering.slot);
             let is_sent = body.order == GoalId::OWN || kind == Kind::Point;
             require(is_sent == order.is_some(), "an agent is sent to a point just while it has a move order")?;
-            require(is_sent || body.order == GoalId::ANY || kind == Kind::Target, "an agent's order names a goal")?;
+            let chases = body.order == GoalId::ANY || matches!(kind, Kind::Target | Kind::Leader);
+            require(is_sent || chases, "an agent's order names a goal")?;
             require(is_sent || steering.goal != GoalId::OWN, "only a move order gives an agent a goal of its own")?;
             if let Some(order) = order.filter(|_| kind == Kind::Point) {
                 let listed = self.destinations.get(order.waypoint.key());

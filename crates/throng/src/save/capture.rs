@@ -39,6 +39,7 @@ pub(super) fn setup_and_lists(world: &World, notes: &[u8]) -> Vec<u8> {
             lists.shots.push(SavedShot { kind, position, velocity, source, power, team, age });
         }
     }
+    super::extras::list(state, &mut lists);
     let mut bytes = Vec::new();
     add_cbor(&mut bytes, &setup(world, site_settings));
     [pack(&bytes, EFFORT), pack(&to_postcard(&lists), EFFORT)].concat()
@@ -80,6 +81,7 @@ fn setup(world: &World, site_settings: Vec<SiteSettings>) -> Setup {
         issued: [combat.sources as u64, sites_issued, pipes_issued],
         keys: world.keys().map(|(key, handle)| (key.into(), handle)).collect(),
         unreported: (pending.deaths.clone(), pending.remains.clone()),
+        break_costs: combat.barriers.costs().collect(),
     }
 }
 

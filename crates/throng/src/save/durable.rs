@@ -10,7 +10,7 @@ use crate::agents::GroupSettings;
 use crate::behavior::Character;
 use crate::combat::{ProjectileSettings, TowerSettings};
 use crate::event::{Death, Remains};
-use crate::id::{GroupId, PipeId, ProjectileId, SiteId, TargetId, TowerId};
+use crate::id::{AgentId, GroupId, PipeId, ProjectileId, SiteId, TargetId, TowerId};
 use crate::level::{Changes, Fixture};
 use crate::math::bit_flags;
 use crate::orders::Target;
@@ -58,6 +58,9 @@ pub(super) struct Setup {
     /// Those who have died since the last tick.
     #[serde(default)]
     pub unreported: (Vec<Death>, Vec<Remains>),
+    /// The obstacles that have a cost of breaking, by their keys.
+    #[serde(default)]
+    pub break_costs: Vec<(u32, f32)>,
 }
 
 pub(super) fn first_version() -> u32 {
@@ -88,6 +91,34 @@ pub(super) struct Lists {
     pub rounds: Vec<(u32, Vec<SavedWaypoint>)>,
     #[serde(default)]
     pub stretches: Vec<SavedStretch>,
+    /// Each with its leader, radius and leash.
+    #[serde(default)]
+    pub followers: Vec<(u32, i64, f32, f32)>,
+    /// Each with its carrier and its offset.
+    #[serde(default)]
+    pub riders: Vec<(u32, AgentId, Vec3)>,
+    /// Each with the key of its platform.
+    #[serde(default)]
+    pub passengers: Vec<(u32, u32)>,
+    #[serde(default)]
+    pub features: Vec<SavedFeatures>,
+    /// The tick at which each lifetime began.
+    #[serde(default)]
+    pub births: Vec<(u32, u64)>,
+    #[serde(default)]
+    pub burn_types: Vec<(u32, String)>,
+    /// For each team, a bit for each cell of the fog that it has explored. Each row begins a word.
+    #[serde(default)]
+    pub explored: Vec<(u8, Vec<u64>)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedFeatures {
+    pub slot: u32,
+    pub scale: f32,
+    pub is_hidden: bool,
+    /// The parts that were decided about, and those of them that it wears.
+    pub outfit: [u32; 2],
 }
 
 #[derive(Serialize, Deserialize)]

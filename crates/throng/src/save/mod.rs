@@ -5,6 +5,7 @@
 
 mod capture;
 mod durable;
+mod extras;
 mod migration;
 mod rebuild;
 mod rebuild_orders;

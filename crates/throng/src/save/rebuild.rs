@@ -25,6 +25,7 @@ pub(super) fn rebuild(world: &mut World, Durable { setup, mut lists, agents }: D
         check("time", count as f64, 0.0, MAX_TIME)?;
     }
     world.apply(Command::Configure(setup.settings.clone()))?;
+    world.list_platforms();
     world.state.tick = setup.tick;
     world.state.clock = Clock::at(setup.clock);
     for (team, hostile) in (0..TEAMS).zip(&setup.hostility) {
@@ -41,6 +42,7 @@ pub(super) fn rebuild(world: &mut World, Durable { setup, mut lists, agents }: D
         world.apply(Command::Chase { ids: vec![id_at(world, slot)?], target })?;
     }
     restore_move_orders(world, &lists)?;
+    super::extras::restore(world, &lists)?;
     for agent in &agents {
         restore_flags(world, agent);
     }
@@ -50,11 +52,14 @@ pub(super) fn rebuild(world: &mut World, Durable { setup, mut lists, agents }: D
             world.apply(Command::SetBreakable(key, true))?;
         }
     }
+    for (key, cost) in setup.break_costs {
+        world.apply(Command::SetBreakCost(key, cost))?;
+    }
     for (key, handle) in setup.keys {
         world.apply(Command::SetKey(key, Some(handle)))?;
     }
     let (deaths, remains) = setup.unreported;
-    remains.iter().try_for_each(|remains| check_vector("position", remains.position, 2.0 * MAX_COORDINATE))?;
+    remains.iter().all(crate::event::Remains::is_possible).then_some(()).ok_or(Error::Unknown { what: "remains" })?;
     world.state.behaviors.entered.clear();
     world.state.pending.clear();
     world.state.pending.deaths = deaths;
@@ -154,7 +159,7 @@ fn add_agents(world: &mut World, generations: Vec<u32>, agents: &[SavedAgent]) -
 /// Where an agent was, in whichever way it can be there; or else as near as can be.
 fn place(level: &Level, settings: &GroupSettings, position: Vec3) -> Placing {
     let gaits: &[Gait] = match settings.movement {
-        Movement::Walk => &[Gait::Walk],
+        Movement::Walk | Movement::Pile => &[Gait::Walk],
         Movement::Climb => &[Gait::Walk, Gait::Climb],
         Movement::Fly => &[Gait::Fly],
     };
@@ -175,7 +180,11 @@ fn restore_record(world: &mut World, saved: &SavedRecord) -> Result<(), Error> {
         combat.set_multiplier(&ids, stat, factor)?;
     }
     let [[slow, slow_time], [_, stun_time], [burn, burn_time]] = saved.effects;
-    combat.afflict_all(&ids, &Effects { slow, slow_time, stun_time, burn, burn_time }, saved.burner)?;
+    combat.afflict_all(
+        &ids,
+        &Effects { slow, slow_time, stun_time, burn, burn_time, ..Effects::default() },
+        saved.burner,
+    )?;
     check("experience", saved.experience, 0.0, 1e15)?;
     let record = combat.combat.record_mut(saved.slot);
     record.experience = saved.experience;

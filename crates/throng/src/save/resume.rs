@@ -9,22 +9,23 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::durable::{Durable, SavedAgent};
-use crate::agents::{Groups, Known, ROW_BYTES, row_from_bytes, row_to_bytes};
+use crate::agents::{Groups, Known, ROW_BYTES, Roster, row_from_bytes, row_to_bytes};
 use crate::behavior::Behaviors;
 use crate::combat::Combat;
 use crate::event::Events;
+use crate::id::GoalId;
 use crate::level::{Fixture, Level};
 use crate::math::Lookup;
 use crate::motion::Traffic;
 use crate::names::Names;
 use crate::nav::{Goals, Nav};
-use crate::orders::{Backlog, LinkRide, Marches, MoveOrders, Orders, Planner, RouteValidation};
+use crate::orders::{Backlog, Carriage, Lead, LinkRide, Marches, MoveOrders, Orders, Piles, Planner, RouteValidation};
 use crate::packing::{Section, from_planes, to_planes, to_postcard};
 use crate::settings::WorldSettings;
 use crate::sites::Sites;
 use crate::spatial::Store;
 use crate::time::{Clock, Tick};
-use crate::world::{FOOTPRINTS, Handle, SavedState, World};
+use crate::world::{FOOTPRINTS, Fog, Handle, SavedState, World};
 
 #[derive(Serialize, Deserialize)]
 struct Navigation<'a> {
@@ -54,6 +55,11 @@ struct Remainder<'a> {
     rides: Cow<'a, [LinkRide]>,
     marches: Cow<'a, Marches>,
     backlog: Cow<'a, Backlog>,
+    leads: Cow<'a, BTreeMap<GoalId, Lead>>,
+    carried: Cow<'a, Roster<Carriage>>,
+    piles: Cow<'a, Piles>,
+    births: Cow<'a, Roster<Tick>>,
+    fog: Cow<'a, Fog>,
     pending: Cow<'a, Events>,
     stuck: usize,
     /// How the rows are shared out among the movers and the buckets.
@@ -99,6 +105,11 @@ pub(super) fn remainder(state: &SavedState) -> Vec<u8> {
         rides: Cow::Borrowed(&state.orders.rides),
         marches: Cow::Borrowed(&state.orders.marches),
         backlog: Cow::Borrowed(&state.orders.backlog),
+        leads: Cow::Borrowed(&state.orders.leads),
+        carried: Cow::Borrowed(&state.orders.carried),
+        piles: Cow::Borrowed(&state.orders.piles),
+        births: Cow::Borrowed(&state.orders.births),
+        fog: Cow::Borrowed(&state.fog),
         pending: Cow::Borrowed(&state.pending),
         stuck: state.stuck,
         row_counts: state.store.lengths(),
@@ -140,16 +151,23 @@ pub(super) fn read(world: &mut World, sections: &[Section], durable: &Durable) -
             rides: remainder.rides.into_owned(),
             marches: remainder.marches.into_owned(),
             backlog: remainder.backlog.into_owned(),
+            leads: remainder.leads.into_owned(),
+            carried: remainder.carried.into_owned(),
+            piles: remainder.piles.into_owned(),
+            births: remainder.births.into_owned(),
+            ..Orders::default()
         },
         behaviors: remainder.behaviors.into_owned(),
         combat: remainder.combat.into_owned(),
         clock: remainder.clock.into_owned(),
         names: remainder.names.into_owned(),
         sites: remainder.sites.into_owned(),
+        fog: remainder.fog.into_owned(),
         pending: remainder.pending.into_owned(),
         stuck: remainder.stuck,
     };
 
+    world.list_platforms();
     world.level.resume_at(Some(&durable.setup.changes));
     world.set_simd_level(world.runtime.simd);
     let state = &mut world.state;

@@ -4,6 +4,7 @@
 //! sleeping agents lie in buckets that change only when one comes or goes.
 
 mod bulk;
+mod features;
 mod grid;
 mod movers;
 mod presence;
@@ -14,6 +15,7 @@ mod sorting;
 mod store;
 mod validate;
 
+pub(crate) use features::Features;
 pub(crate) use grid::Grid;
 pub(crate) use movers::{Movers, ROWS_PER_PIECE};
 pub(crate) use query::distance_to_body;

@@ -64,10 +64,23 @@ impl Store {
         let touches = shape.test();
         let (middle, reach) = shape.square();
         let view = walls.map(|level| (level, level.eye_at(shape.origin())));
-        self.ids_near(middle, reach + groups.max_radius(), |body| {
-            let own = Cylinder::of(body.position, &groups[body.group].settings);
+        let takes = |body: &Body, own: Cylinder| {
             touches(own) && accept(body) && view.is_none_or(|(level, eye)| level.cast(eye, own.middle()).is_none())
-        })
+        };
+        let reach = reach + self.widest(groups);
+        if !self.features.has_scales() {
+            return self.ids_near(middle, reach, |body| {
+                takes(body, Cylinder::of(body.position, &groups[body.group].settings))
+            });
+        }
+        let mut found = Vec::new();
+        self.near(middle, reach, |body, steering| {
+            if takes(body, self.shape(steering.slot, body, groups)) {
+                found.push(self.slots.id(steering.slot));
+            }
+        });
+        found.sort_unstable();
+        found
     }
 
     /// Visits each agent whose feet may be within `reach` of `center` on the ground plane, once.
@@ -137,7 +150,7 @@ impl Store {
 
     /// The `count` agents that `accept` takes with feet nearest to `center` and within `range`; nearest first, and
     /// then by id.
-    pub fn nearest(&self, center: Vec3, count: usize, range: f32, accept: impl Fn(&Body) -> bool) -> Vec<AgentId> {
+    pub fn nearest(&self, center: Vec3, count: usize, range: f32, accept: impl Fn(&Body, u32) -> bool) -> Vec<AgentId> {
         let mut found: Vec<(f32, AgentId)> = Vec::new();
         let mut reach = 2.0 * self.movers.grid.cell;
         loop {
@@ -146,7 +159,7 @@ impl Store {
             self.near(center.xz(), reach.min(range), |body, steering| {
                 seen += 1;
                 let distance = body.position.distance(center);
-                if distance <= range && accept(body) {
+                if distance <= range && accept(body, steering.slot) {
                     found.push((distance, self.slots.id(steering.slot)));
                 }
             });

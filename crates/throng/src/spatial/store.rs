@@ -4,7 +4,7 @@ use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::bulk::Bulk;
-use super::{Movers, Resting};
+use super::{Features, Movers, Resting};
 use crate::agents::{Body, Flags, Groups, Place, Slots, SteeringState};
 use crate::id::AgentId;
 use crate::intent::Status;
@@ -23,6 +23,7 @@ pub(crate) struct Store {
     pub slots: Slots,
     pub movers: Movers,
     pub resting: Resting,
+    pub features: Features,
     /// Resting agents that are to move again. They wait in their buckets, where queries find them without a sort.
     pub(super) waking: Vec<u32>,
     /// Resting agents that a change of goals or of the level may concern. Some may since have woken or died.
@@ -206,6 +207,7 @@ impl Store {
     /// Brings a snapshot's store up to date.
     pub fn update_snapshot(&mut self, copy: &mut Self, workers: &Workers) {
         copy.waking.clear();
+        copy.features.clone_from(&self.features);
         let mut slots = || self.slots.update_snapshot(&mut copy.slots);
         let mut resting = || self.resting.update_snapshot(&mut copy.resting);
         let mut movers = || self.movers.update_snapshot(&mut copy.movers, workers);

@@ -22,6 +22,7 @@ impl Store {
             require((steering.slot as usize) < self.slots.len(), "a row has a slot")?;
             validate_row(body, steering, groups, goals_len)?;
         }
+        self.features.validate(&self.slots)?;
         self.movers.validate()?;
         self.resting.validate()?;
 

@@ -6,11 +6,12 @@ use std::slice::IterMut;
 use fearless_simd::{Simd, dispatch};
 use glam::Vec3;
 
+use super::corpse::Corpse;
 use super::culling::{Culler, Measures, Pick, Picks};
 use super::eye::Eye;
 use super::gather::{Gatherer, health_of};
 use super::instance::Instance;
-use super::looks::{Corpse, Looks};
+use super::looks::Looks;
 use super::occlusion::Occlusion;
 use super::padding::Padding;
 use super::rows::Expander;
@@ -98,6 +99,7 @@ impl Frame {
             looks,
             culler: Culler::new(looks, eyes, masks, &self.padding),
             occlusion: &self.occlusion,
+            conceals: looks.viewer.is_some() || !world.state.store.features.hidden.is_empty(),
         };
         world
             .runtime
@@ -197,6 +199,8 @@ struct Chooser<'a> {
     looks: &'a Looks,
     culler: Culler<'a>,
     occlusion: &'a Occlusion,
+    /// Whether the fog or a script may hide anyone.
+    conceals: bool,
 }
 
 impl Chooser<'_> {
@@ -209,7 +213,7 @@ impl Chooser<'_> {
             let first = picks.len();
             let level = self.world.runtime.simd.level;
             let any = dispatch!(level, simd => self.culler.cull(simd, run.bodies(), measures, picks));
-            if any.has(Pick::BAR | Pick::OCCLUDES) || matches!(run, Run::Dead(..)) {
+            if any.has(Pick::BAR | Pick::OCCLUDES) || self.conceals || matches!(run, Run::Dead(..)) {
                 bars += self.review(run, &mut picks[first..]);
             }
             ends.push(picks.len());
@@ -243,7 +247,10 @@ impl Chooser<'_> {
                 let (row, pick) = (block.first + lane, Pick(block.picks[lane % LANES]));
                 let pick = match run {
                     Run::Living(bodies, steerings) => self.review_living(&bodies[row], steerings[row].slot, pick),
-                    Run::Dead(_, corpses) => corpses[row].stays(self.looks.now).then_some(Pick(pick.0 & !Pick::BAR)),
+                    Run::Dead(bodies, corpses) => {
+                        let is_fogged = self.looks.viewer.is_some_and(|team| self.world.is_fogged(team, &bodies[row]));
+                        (corpses[row].stays(self.looks.now) && !is_fogged).then_some(Pick(pick.0 & !Pick::BAR))
+                    }
                 };
                 match pick {
                     Some(pick) => {
@@ -260,6 +267,9 @@ impl Chooser<'_> {
     #[inline(always)]
     fn review_living(&self, body: &Body, slot: u32, pick: Pick) -> Option<Pick> {
         let rule = self.culler.rules[body.group.index()].as_ref()?;
+        if self.conceals && !self.world.shows(body, slot, self.looks.viewer) {
+            return None;
+        }
         if pick.has(Pick::OCCLUDES) {
             let id = self.world.state.store.slots.id(slot);
             if self.occlusion.hides(&self.world.level, &self.culler, rule, id, body.position) {

@@ -5,18 +5,24 @@ use std::mem::offset_of;
 use fearless_simd::{Simd, f32x8, i32x8, prelude::*, u32x8};
 use glam::{Vec3, Vec3Swizzles};
 
+use super::corpse::Corpse;
 use super::culling::{Pick, Picks};
 use super::instance::{Bar, Instance, Motion, Motions, Texel, pack_direction, pack_dress};
-use super::looks::{Corpse, Dress, InstanceData, Looks};
+use super::looks::{Dress, InstanceData, Looks};
 use super::playback::{Effect, FULL_BOB, MOMENTS, Moment, Playback};
-use super::pose::{Doing, Pose, Shared, speed_class};
+use super::pose::{Doing, Manner, Pose, Shared, speed_class};
 use super::style::Style;
 use crate::agents::{AttackKind, Body, Flags, Gait, SteeringState};
+use crate::intent::Status;
 use crate::math::lanes::{self, LANES, Row, Wide3, bits, each, gather, load, map_lanes, pack_directions};
 use crate::math::{Direction, max, prefetch, scramble, share_of};
+use crate::orders::Carriage;
 use crate::world::World;
 
-const GRAVITY: f32 = 9.8;
+/// A corpse sinks by this share of its model's height.
+const SINKING: f32 = 0.5;
+/// An agent strafes if the cosine of the angle between its facing and its velocity is less than this.
+const STRAFING: f32 = 0.6;
 /// What [`luck`] is for.
 const SCALE_LUCK: u32 = 1;
 const PHASE_LUCK: u32 = 2;
@@ -42,7 +48,10 @@ struct GroupLook {
     place: usize,
     scale_variation: f32,
     has_clips: bool,
+    /// Whether its clips depend on states or on a [`Manner`].
+    has_nuances: bool,
     has_states: bool,
+    has_manners: bool,
 }
 
 /// What lanes work out of eight agents: the first two texels, a [`Situation`], and the square of the speed.
@@ -64,6 +73,7 @@ impl Situation {
     const KNOWN: u32 = 1 << 6;
     const HAS_STATE: u32 = 1 << 7;
     const STATE_SHIFT: u32 = 8;
+    const MANNER_SHIFT: u32 = 14;
 }
 
 /// Random bits of a slot's own, for each `purpose`.
@@ -72,7 +82,7 @@ fn luck(slot: u32, purpose: u32) -> u32 {
     scramble(slot ^ purpose << 24)
 }
 
-fn scale_of(style: &Style, slot: u32, dress: &Dress) -> f32 {
+pub(super) fn scale_of(style: &Style, slot: u32, dress: &Dress) -> f32 {
     dress.scale * (1.0 + style.scale_variation * (2.0 * share_of(luck(slot, SCALE_LUCK)) - 1.0))
 }
 
@@ -85,11 +95,17 @@ pub(super) fn health_of(world: &World, body: &Body, slot: u32) -> f32 {
 impl<'a> Gatherer<'a> {
     pub fn new(world: &'a World, looks: &'a Looks, is_flat: bool) -> Self {
         let look = |&place: &usize| {
-            looks.styles.get(place).map_or(GroupLook::default(), |style| GroupLook {
-                place,
-                scale_variation: style.scale_variation,
-                has_clips: !style.clips.is_empty(),
-                has_states: looks.state_clips.get(place).is_some_and(|clips| !clips.is_empty()),
+            looks.styles.get(place).map_or(GroupLook::default(), |style| {
+                let has_states = looks.state_clips.get(place).is_some_and(|clips| !clips.is_empty());
+                let has_manners = style.more_acts.iter().any(Option::is_some);
+                GroupLook {
+                    place,
+                    scale_variation: style.scale_variation,
+                    has_clips: !style.clips.is_empty(),
+                    has_nuances: has_states || has_manners,
+                    has_states,
+                    has_manners,
+                }
             })
         };
         let mut variations = looks.styles.iter().map(|style| style.scale_variation);
@@ -153,6 +169,10 @@ impl<'a> Gatherer<'a> {
             scale *= load(simd, &scales);
             flash = u32x8::load_array(simd, flashes);
         }
+        let features = &self.world.state.store.features;
+        if features.has_scales() {
+            scale *= load(simd, &map_lanes(steerings, |steering| features.scale(steering.slot)));
+        }
         let motions = Motions {
             position,
             velocity,
@@ -210,18 +230,21 @@ impl<'a> Gatherer<'a> {
     pub fn living(&self, body: &Body, steering: &SteeringState, packed: &Packed, lane: usize, out: &mut [[u8; 16]]) {
         let (look, slot) = (&self.groups[body.group.index()], steering.slot);
         out[..2].copy_from_slice(bytemuck::cast_slice(&packed.motions[lane]));
-        if let Some(dress) = out.get_mut(3) {
-            *dress = bytemuck::cast(pack_dress(&self.instance_at(slot).map_or(Dress::default(), |own| own.dress)));
+        if out.len() > 3 {
+            self.dress(look, slot, out);
         }
         if !look.has_clips {
             out[2] = bytemuck::cast(self.bobbing(body));
             return;
         }
         let mut situation = packed.situations[lane];
-        if look.has_states
-            && let Some(state) = self.state_of(slot)
-        {
-            situation |= Situation::HAS_STATE | u32::from(state) << Situation::STATE_SHIFT;
+        if look.has_nuances {
+            if let Some(state) = self.state_of(slot).filter(|_| look.has_states) {
+                situation |= Situation::HAS_STATE | u32::from(state) << Situation::STATE_SHIFT;
+            }
+            if look.has_manners {
+                situation |= (self.manner_of(body, steering) as u32) << Situation::MANNER_SHIFT;
+            }
         }
         let shared = &self.poses[slot as usize];
         let generation = self.generations[slot as usize];
@@ -232,6 +255,34 @@ impl<'a> Gatherer<'a> {
             self.turn(look.place, steering);
         }
         out[2] = bytemuck::cast(shared.playback());
+    }
+
+    /// Writes the fourth texel. An agent that a scene is drawn for shrinks to nothing.
+    #[inline(always)]
+    fn dress(&self, look: &GroupLook, slot: u32, out: &mut [[u8; 16]]) {
+        let (style, store) = (&self.looks.styles[look.place], &self.world.state.store);
+        let id = crate::id::AgentId::new(slot, self.generations[slot as usize]);
+        let dress = style.tinted(id, self.instance_at(slot).map_or(Dress::default(), |own| own.dress));
+        out[3] = bytemuck::cast(pack_dress(&dress, style.parts_left_off(id, store.features.outfit(slot))));
+        if self.looks.replaced.binary_search(&id).is_ok() {
+            out[0][12..].copy_from_slice(&1e-12_f32.to_ne_bytes());
+        }
+    }
+
+    #[inline(always)]
+    fn manner_of(&self, body: &Body, steering: &SteeringState) -> Manner {
+        let (velocity, facing) = (body.velocity.xz(), steering.kinematics.facing.xz());
+        let reported = self.world.overlay.reported(steering.slot);
+        let status = reported.map_or(steering.status, |reported| reported.status);
+        if status == Status::Stunned || self.world.state.combat.is_stunned(steering.slot, body, self.world.state.tick) {
+            Manner::Stunned
+        } else if status == Status::Blocked {
+            Manner::Presses
+        } else if steering.gait == Gait::Walk && velocity.dot(facing) < STRAFING * velocity.length() {
+            Manner::Strafes
+        } else {
+            Manner::Plain
+        }
     }
 
     #[inline(always)]
@@ -273,15 +324,25 @@ impl<'a> Gatherer<'a> {
         let group = &self.world.state.groups[body.group].settings;
         let state_clips = &looks.state_clips[place];
         let state = if state_clips.is_empty() { None } else { self.state_of(steering.slot) };
-        let speed = body.velocity.length();
         let is_carried = body.flags.has(Flags::CARRIED);
-        let climbs = steering.gait == Gait::Climb || (is_carried && body.velocity.y.abs() > 0.9 * speed);
+        let (speed, climbs) = match self.world.state.orders.carried.get(steering.slot) {
+            Some(Carriage::Piled(_)) => (max(body.velocity.length(), 0.5 * group.climb_speed), true),
+            Some(_) => (0.0, false),
+            None => {
+                let speed = body.velocity.length();
+                (speed, steering.gait == Gait::Climb || (is_carried && body.velocity.y.abs() > 0.9 * speed))
+            }
+        };
+        let has_manners = self.groups[body.group.index()].has_manners;
+        let scale = looks.instance_of(id).dress.scale * self.world.state.store.features.scale(steering.slot);
         let doing = Doing {
             // A link may turn upwards at any tick.
             situation: if is_carried { Pose::OUTDATED } else { situation as u16 },
             speed,
             top_speed: if climbs { group.climb_speed } else { group.speed },
-            scale: max(looks.instance_of(id).dress.scale, 0.01),
+            scale: max(scale, 0.01),
+            manner: if has_manners { self.manner_of(body, steering) } else { Manner::Plain },
+            falls: steering.gait == Gait::Fall && !is_carried,
             climbs,
             flies: steering.gait == Gait::Fly,
             attacks: body.flags.has(Flags::ATTACKING) && group.attack.kind == AttackKind::None,
@@ -302,17 +363,25 @@ impl<'a> Gatherer<'a> {
         let style = &looks.styles[place];
         let rate = self.world.settings().tick_rate as f32;
         let seconds = since(corpse.died, looks.time().last_tick);
-        let height_after = |seconds: f32| max(body.position.y - 0.5 * GRAVITY * seconds * seconds, corpse.floor);
-        let [before, height] = [max(seconds - 1.0 / rate, 0.0), seconds].map(height_after);
-        let slot = corpse.id.slot();
+        let (slot, mut dress) = (corpse.id.slot(), corpse.instance.dress);
+        let scale = scale_of(style, slot, &dress);
+        let left = since(looks.time().last_tick, corpse.leaves);
+        let faded = |earlier: f32| max(1.0 - (left + earlier) / max(style.corpse_fade, 1e-6), 0.0).min(1.0);
+        let depth = if self.is_flat || style.corpse_fade == 0.0 { 0.0 } else { SINKING * style.top * scale };
+        let [before, position] =
+            [1.0 / rate, 0.0].map(|ago| corpse.flight.at(max(seconds - ago, 0.0)) - Vec3::Y * depth * faded(ago));
+        if self.is_flat && style.corpse_fade > 0.0 {
+            dress.tint[3] *= 1.0 - faded(0.0);
+        }
+        let facing = Direction::new(corpse.facing);
         let [position, motion] = Motion {
-            position: body.position.with_y(height),
-            velocity: Vec3::Y * (height - before) * rate,
-            facing: corpse.facing,
-            last_facing: corpse.facing,
-            up_or_slot: if self.is_flat { slot } else { pack_direction(Direction::UP) },
+            position,
+            velocity: (position - before) * rate,
+            facing,
+            last_facing: facing,
+            up_or_slot: if self.is_flat { slot } else { pack_direction(Direction::new(corpse.flight.up)) },
             flash: self.flash_of(style, &corpse.instance),
-            scale: scale_of(style, slot, &corpse.instance.dress),
+            scale,
             bob_offset: 0,
         }
         .pack();
@@ -320,7 +389,7 @@ impl<'a> Gatherer<'a> {
         if since(corpse.died, looks.now) > style.fade_time {
             playback[3] = Effect::None.to_word();
         }
-        [position, motion, playback, pack_dress(&corpse.instance.dress)]
+        [position, motion, playback, pack_dress(&dress, corpse.parts_left_off)]
     }
 
     pub fn bar(&self, body: &Body, slot: u32) -> Instance {
@@ -328,7 +397,8 @@ impl<'a> Gatherer<'a> {
         let (offset, size) = style.bar_place;
         let dress = self.looks.dress(self.world.state.store.slots.id(slot));
         Bar {
-            middle: body.position + offset * scale_of(style, slot, &dress),
+            middle: body.position
+                + offset * scale_of(style, slot, &dress) * self.world.state.store.features.scale(slot),
             velocity: body.velocity,
             share: health_of(self.world, body, slot),
             color: style.bar_color,

@@ -5,7 +5,7 @@
 //! | 0 | The position at the last tick. The scale, with a random number in its lowest ten bits. |
 //! | 1 | For each axis: the velocity in the high half, then a byte of the facing and one of the facing before. The way up, or in 2D the slot, and above it the flash. |
 //! | 2 | The [`Playback`] |
-//! | 3 | Only if some agent is dressed: the tint as four short floats, and the game's value |
+//! | 3 | Only if some agent is dressed: the tint as four short floats, the game's value, and the parts that it does not wear |
 //!
 //! A health bar has its middle and the share of it that is full; the velocity; and its colour, width and height.
 
@@ -143,9 +143,9 @@ pub(super) fn playback_of(instance: &Instance) -> Playback {
 }
 
 #[inline(always)]
-pub(super) fn pack_dress(dress: &Dress) -> Texel {
+pub(super) fn pack_dress(dress: &Dress, parts_left_off: u32) -> Texel {
     let [first, second] = pack_color(dress.tint);
-    [first, second, dress.value.to_bits(), 0]
+    [first, second, dress.value.to_bits(), (parts_left_off as f32).to_bits()]
 }
 
 /// The tint and the game's value.

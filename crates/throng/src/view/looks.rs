@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use glam::Vec3Swizzles;
 use serde::{Deserialize, Serialize};
 
-use super::instance::Texel;
+use super::corpse::{Corpse, Flight};
 use super::playback::{MOMENTS, Moment};
 use super::pose::{Pose, Shared};
 use super::reels::ReelTable;
@@ -13,7 +13,6 @@ use super::style::{Act, Style};
 use crate::agents::{Body, entry};
 use crate::event::Remains;
 use crate::id::{AgentId, GroupId};
-use crate::math::Direction;
 use crate::world::World;
 
 /// The ticks between sweeps for the dead whose time is up.
@@ -59,24 +58,6 @@ pub enum Ending {
     Hold,
 }
 
-pub(super) struct Corpse {
-    pub id: AgentId,
-    pub facing: Direction,
-    /// The height that it falls to, from the moment that it `died`.
-    pub floor: f32,
-    pub died: Moment,
-    leaves: Moment,
-    pub instance: InstanceData,
-    pub playback: Texel,
-}
-
-impl Corpse {
-    #[inline]
-    pub fn stays(&self, now: Moment) -> bool {
-        self.leaves.wrapping_sub(now) as i32 > 0
-    }
-}
-
 /// The time that is drawn, as the vertex shader takes it.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -102,10 +83,18 @@ pub struct Looks {
     /// For each group: the place of its style, and the most that any of its agents has been scaled by.
     pub(super) places: Vec<usize>,
     largest_scales: Vec<f32>,
+    /// The most that any body is scaled by.
+    largest_body: f32,
     /// Both lie at the agent's slot, and grow only as far as they are needed.
     pub(super) poses: Vec<Shared>,
     pub(super) instance: Vec<InstanceData>,
     is_any_dressed: bool,
+    /// Whether styles or outfits tell agents apart.
+    has_variety: bool,
+    /// The team from which the fog hides enemies.
+    pub(super) viewer: Option<u8>,
+    /// Those that a scene is drawn for, ascending.
+    pub(super) replaced: Vec<AgentId>,
     /// Those whose dress may have changed since the last frame.
     redressed: Vec<AgentId>,
     /// The dead, and where each died.
@@ -143,18 +132,51 @@ impl Looks {
         self.layers = layers;
     }
 
+    /// Leaves out the enemies that the fog of war hides from `team`.
+    pub fn set_viewer(&mut self, team: Option<u8>) {
+        self.viewer = team;
+    }
+
+    /// See [`Self::set_viewer`].
+    pub fn viewer(&self) -> Option<u8> {
+        self.viewer
+    }
+
+    /// Says whether the game draws an agent itself. Its clips and its health bar go on, but its model is not seen.
+    pub fn set_replaced(&mut self, id: AgentId, replaced: bool) {
+        match (self.replaced.binary_search(&id), replaced) {
+            (Err(place), true) => self.replaced.insert(place, id),
+            (Ok(place), false) => drop(self.replaced.remove(place)),
+            _ => {}
+        }
+        self.is_any_dressed |= replaced;
+    }
+
+    /// See [`Self::set_replaced`].
+    pub fn is_replaced(&self, id: AgentId) -> bool {
+        self.replaced.binary_search(&id).is_ok()
+    }
+
+    /// The tint and the scale that a living agent is drawn with, and a bit for each part that it does not wear.
+    pub fn appearance(&self, world: &World, id: AgentId) -> Option<(Dress, u32)> {
+        let (slot, style) = self.style_of(world, id)?;
+        let (features, mut dress) = (&world.state.store.features, style.tinted(id, self.dress(id)));
+        dress.scale = super::gather::scale_of(style, slot as u32, &dress) * features.scale(slot as u32);
+        Some((dress, style.parts_left_off(id, features.outfit(slot as u32))))
+    }
+
     pub(super) fn layers_of(&self, place: usize) -> u32 {
         self.layers.get(place).copied().unwrap_or(u32::MAX)
     }
 
     pub(super) fn largest_scale(&self, group: GroupId) -> f32 {
-        self.largest_scales.get(group.index()).map_or(1.0, |scale| scale.max(1.0))
+        self.largest_scales.get(group.index()).map_or(1.0, |scale| scale.max(1.0)) * self.largest_body.max(1.0)
     }
 
     /// The size of an instance, which has a fourth texel once any agent is dressed.
     #[doc(hidden)]
     pub fn instance_bytes(&self) -> usize {
-        if self.is_any_dressed { 64 } else { 48 }
+        if self.is_any_dressed || self.has_variety { 64 } else { 48 }
     }
 
     /// Whether any agent may be dressed or flashing. A frame lies up to a second before the last tick.
@@ -212,6 +234,9 @@ impl Looks {
             self.reserve(world.state.store.slots.len());
         }
         self.follow_dresses(world);
+        self.largest_body = world.state.store.features.largest_scale();
+        self.has_variety |=
+            self.styles.iter().any(Style::has_variety) || !world.state.store.features.outfits.is_empty();
         let clips = |style: &Style| {
             let behavior = world.state.behaviors.group(style.group).filter(|_| !style.states.is_empty());
             let own = |name: &str| style.states.iter().find(|state| state.0 == name).map_or([None; 2], |state| state.1);
@@ -264,8 +289,18 @@ impl Looks {
     /// Call this after each tick. It starts attacks, flashes and deaths.
     pub fn observe(&mut self, world: &World) {
         let (events, mut mourned) = (world.events(), std::mem::take(&mut self.mourned));
+        for &id in &events.regrouped {
+            self.redressed.extend((self.dress(id) != Dress::default()).then_some(id));
+            if let Some(pose) = self.poses.get(id.slot() as usize) {
+                pose.set(Pose::default());
+            }
+        }
         for hit in &events.damage {
             self.flash(world, hit.id);
+            self.react(world, hit.id, Act::Hit);
+        }
+        for &(id, _) in &events.landings {
+            self.react(world, id, Act::Land);
         }
         for &id in &events.swings {
             self.swing(world, id);
@@ -296,8 +331,19 @@ impl Looks {
         });
     }
 
+    /// Plays the clip of `act` once, unless an attack's or a script's is playing.
+    fn react(&mut self, world: &World, id: AgentId, act: Act) {
+        let Some(clip) = self.style_of(world, id).and_then(|(_, style)| style.clip_of(act)) else { return };
+        let now = self.last_tick();
+        self.change_pose(world, id, |pose, style, reels| {
+            if pose.mode <= Pose::AUTOMATIC || pose.has_ended(style, now) {
+                pose.start(style, reels, (clip, Pose::SWING, 1.0), now);
+            }
+        });
+    }
+
     fn mourn(&mut self, world: &World, remains: &Remains) {
-        let Remains { id, group, position, facing, was_drawn, .. } = *remains;
+        let Remains { id, group, position, facing, was_drawn, velocity, scale, outfit, .. } = *remains;
         let place = self.place_of(group);
         let style = self.styles.get(place).filter(|_| was_drawn);
         let Some((style, clip)) = style.and_then(|style| Some((style, style.clip_of(Act::Death)?))) else { return };
@@ -306,21 +352,24 @@ impl Looks {
         let mut pose = self.poses.get(id.slot() as usize).map_or(Pose::default(), |pose| pose.get(id.generation()));
         pose.start(style, &self.reels[place], (clip, Pose::HOLD, 1.0), died);
         pose.turn(style, &self.reels[place], facing.xz());
-        let level = &world.level;
-        let floor = level.floor_under(position).map(|cell| level.on_floor(cell, position).y);
+        let flight = Flight::trace(&world.level, position, velocity, world.settings().gravity);
+        let mut dress = style.tinted(id, self.dress(id));
+        dress.scale *= scale.unwrap_or(1.0);
         self.corpses.push(Corpse {
             id,
-            facing: Direction::new(facing),
-            floor: floor.unwrap_or(if level.is_endless() { 0.0 } else { position.y }).min(position.y),
+            facing: facing.reject_from_normalized(flight.up).normalize_or(facing),
+            flight,
             died,
-            leaves: after(style.clips[usize::from(clip)].seconds + style.corpse_time),
+            leaves: after(style.clips[usize::from(clip)].seconds + style.corpse_time + style.corpse_fade),
             instance: InstanceData {
+                generation: id.generation(),
                 flash: NonZeroU32::new(after(style.flash_time)).filter(|_| style.flash_time > 0.0),
-                ..self.instance_of(id)
+                dress,
             },
+            parts_left_off: style.parts_left_off(id, outfit),
             playback: pose.words,
         });
-        self.corpse_bodies.push(Body::new(position, group));
+        self.corpse_bodies.push(Body::new(flight.resting_place(), group));
     }
 
     #[inline(always)]
@@ -354,6 +403,7 @@ impl Looks {
         self.instance = Vec::new();
         self.is_any_dressed = false;
         self.redressed.clear();
+        self.replaced.clear();
         self.largest_scales.clear();
         self.corpses.clear();
         self.corpse_bodies.clear();

@@ -1,6 +1,7 @@
 //! What there is to draw. A view only reads its world.
 
 mod bands;
+mod corpse;
 mod culling;
 mod debug;
 mod eye;
@@ -18,6 +19,7 @@ mod shots;
 #[doc(hidden)]
 pub mod skinning;
 mod style;
+mod variety;
 
 pub use bands::Sorter;
 pub use debug::{Arrow, SectorCell, Voxel, VoxelKind, cached_routes, field_arrows, sectors, voxels};
@@ -28,4 +30,4 @@ pub use looks::{DrawTime, Dress, Ending, Looks};
 pub use padding::{CullingSchedule, Padding};
 pub use rows::{Expander, FLOATS_PER_FLAT_INSTANCE, FLOATS_PER_INSTANCE};
 pub use shots::{write_flat_projectiles, write_projectiles};
-pub use style::{Act, Bars, Clip, MAX_DETAILS, MAX_FRAMES, Reel, Style};
+pub use style::{Act, Bars, Clip, MAX_DETAILS, MAX_FRAMES, MAX_PARTS, Reel, Style, Variants};

@@ -84,6 +84,15 @@ pub(super) fn speed_class(squared: f32) -> u16 {
     (squared.to_bits() >> 16) as u16
 }
 
+/// How an agent goes about it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Manner {
+    Plain,
+    Stunned,
+    Strafes,
+    Presses,
+}
+
 /// What an agent is doing, as far as its clip depends on that.
 pub(super) struct Doing {
     /// Differs whenever anything here does, other than the speed. It is never [`Pose::OUTDATED`].
@@ -94,6 +103,8 @@ pub(super) struct Doing {
     pub scale: f32,
     pub climbs: bool,
     pub flies: bool,
+    pub falls: bool,
+    pub manner: Manner,
     /// It has its target in range, and no attack whose timing could be followed.
     pub attacks: bool,
     /// The clips of its behaviour's state.
@@ -204,7 +215,13 @@ impl Pose {
         let mut speeds = if moves { [stops, f32::INFINITY] } else { [0.0, starts] };
         let mut seconds = LONGEST;
 
-        if self.mode <= Self::AUTOMATIC || self.has_ended(style, now) {
+        let was_falling = self.mode == Self::AUTOMATIC && Some(self.clip) == style.clip_of(Act::Fall);
+        if let Some(clip) = style.clip_of(Act::Land).filter(|_| was_falling && !doing.falls && !doing.frozen) {
+            self.start(style, reels, (clip, Self::SWING, 1.0), now);
+            playback = self.playback();
+        }
+        let is_cut_short = self.mode == Self::SWING && doing.manner == Manner::Stunned;
+        if self.mode <= Self::AUTOMATIC || is_cut_short || self.has_ended(style, now) {
             let (clip, pace) = choose(style, doing, moves);
             let pace = match pace {
                 _ if doing.frozen => 0.0,
@@ -271,8 +288,15 @@ fn choose(style: &Style, doing: &Doing, moves: bool) -> (u16, Pace) {
     let idle = doing.state[0].or(style.clip_of(Act::Idle));
     let moving = doing.state[1].or(style.clip_of(Act::Move));
     let moving = if doing.climbs { style.clip_of(Act::Climb).or(moving) } else { moving };
-    match (style.clip_of(Act::Attack).filter(|_| doing.attacks), moving) {
-        (Some(attack), _) => (attack, Pace::Fixed(1.0)),
+    let moving = if doing.manner == Manner::Strafes { style.clip_of(Act::Strafe).or(moving) } else { moving };
+    let special = match doing.manner {
+        _ if doing.falls => style.clip_of(Act::Fall),
+        Manner::Stunned => style.clip_of(Act::Stun),
+        Manner::Presses if !doing.attacks => style.clip_of(Act::Press),
+        _ => None,
+    };
+    match (special.or(style.clip_of(Act::Attack).filter(|_| doing.attacks)), moving) {
+        (Some(clip), _) => (clip, Pace::Fixed(1.0)),
         (_, Some(clip)) if doing.flies && (moves || idle.is_none()) => (clip, Pace::Fixed(1.0)),
         (_, Some(clip)) if moves => {
             let known = [style.clip_speed, style.clips[usize::from(clip)].speed].into_iter().find(|&own| own > 0.0);

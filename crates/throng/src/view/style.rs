@@ -47,6 +47,28 @@ pub enum Act {
     Attack,
     /// It has died.
     Death,
+    /// It falls or leaps.
+    Fall,
+    /// It has come down.
+    Land,
+    /// It was hurt.
+    Hit,
+    /// It is stunned.
+    Stun,
+    /// It moves sideways or backwards.
+    Strafe,
+    /// It presses against a crowd.
+    Press,
+}
+
+/// The most parts of a model that can be chosen for each agent.
+pub const MAX_PARTS: usize = 24;
+
+/// Parts of a model, of which each agent wears one by chance.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Variants {
+    /// For each alternative, a bit for each of its parts. One with none is a chance to wear nothing.
+    pub choices: Vec<u32>,
 }
 
 /// Who has a health bar.
@@ -78,13 +100,19 @@ pub struct Style {
     pub tint: [f32; 4],
     /// The share by which agents differ in size.
     pub scale_variation: f32,
+    /// Each agent's tint is multiplied by one of these, by chance.
+    pub tints: Vec<[f32; 4]>,
+    /// The parts that agents differ in. They wear all others.
+    pub variants: Vec<Variants>,
     /// How long the flash of a hit lasts. At 0 hits do not flash.
     pub flash_time: f32,
 
     /// With none, it only bobs.
     pub clips: Vec<Clip>,
-    /// The clip of each [`Act`].
+    /// The clip of each [`Act`], up to its death.
     pub acts: [Option<u16>; 5],
+    /// Those of the rest.
+    pub more_acts: [Option<u16>; 6],
     /// Clips that replace those for standing and for moving, in the behaviour's state of that name.
     pub states: Vec<(String, [Option<u16>; 2])>,
     /// How long one clip takes to fade into the next.
@@ -93,6 +121,8 @@ pub struct Style {
     pub clip_speed: f32,
     /// How long the dead lie after their clip.
     pub corpse_time: f32,
+    /// How long they then take to sink into the ground, or in 2D to fade.
+    pub corpse_fade: f32,
     /// Bobs in a second.
     pub bob_rate: f32,
 
@@ -134,13 +164,17 @@ impl Style {
             top: 2.0,
             tint: [1.0; 4],
             scale_variation: 0.0,
+            tints: Vec::new(),
+            variants: Vec::new(),
             flash_time: 0.15,
             clips: Vec::new(),
             acts: [None; 5],
+            more_acts: [None; 6],
             states: Vec::new(),
             fade_time: 0.2,
             clip_speed: 0.0,
             corpse_time: 0.5,
+            corpse_fade: 0.0,
             bob_rate: 2.5,
             is_shown: true,
             culls: true,
@@ -170,12 +204,17 @@ impl Style {
 
     /// Whether a pose that was made for it holds for `other` too.
     pub(super) fn animates_as(&self, other: &Self) -> bool {
-        (self.group, &self.clips, self.acts, self.clip_speed)
-            == (other.group, &other.clips, other.acts, other.clip_speed)
+        (self.group, &self.clips, self.acts, self.more_acts, self.clip_speed)
+            == (other.group, &other.clips, other.acts, other.more_acts, other.clip_speed)
     }
 
     #[inline]
     pub(super) fn clip_of(&self, act: Act) -> Option<u16> {
-        self.acts[act as usize]
+        self.acts.get(act as usize).copied().unwrap_or_else(|| self.more_acts[act as usize - self.acts.len()])
+    }
+
+    /// Whether its agents differ by more than the first three texels of an instance can say.
+    pub(super) fn has_variety(&self) -> bool {
+        !self.tints.is_empty() || !self.variants.is_empty() || self.corpse_fade > 0.0
     }
 }

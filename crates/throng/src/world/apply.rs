@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 
-use super::{Command, Outcome, World};
-use crate::agents::GroupSettings;
+use super::{Command, Filter, Outcome, World};
+use crate::agents::{DamageType, GroupSettings};
 use crate::behavior::{BehaviorContext, Claim};
-use crate::combat::{CombatContext, ProjectileSettings, TowerSettings};
+use crate::combat::{CombatContext, Explosion, ProjectileSettings, TowerSettings};
 use crate::error::Error;
 use crate::id::{GroupId, ProjectileId, SiteId, TargetId, TowerId};
 use crate::level::Level;
@@ -49,6 +49,13 @@ impl World {
             }
             Command::Teleport(moves) => return self.teleport(&moves).map(Outcome::Placed),
             Command::SetFacings(facings) => self.set_facings(&facings)?,
+            Command::Regroup { ids, group } => self.regroup(&ids, group)?,
+            Command::SetBodyScales { ids, scales } => self.set_body_scales(&ids, &scales)?,
+            Command::SetHidden { ids, hidden } => self.set_hidden(&ids, hidden),
+            Command::ChangeOutfits { ids, outfit } => self.change_outfits(&ids, outfit),
+            Command::Attach { ids, carrier, offset } => self.orders().attach(&ids, carrier, offset)?,
+            Command::Detach(ids) => self.behavior().for_living(&ids, |context, slot| context.orders().detach(slot)),
+            Command::Board { ids, platform } => return self.orders().put_aboard(&ids, platform).map(Outcome::Aboard),
             Command::AddTarget(target) => return self.create_target(target).map(Outcome::Target),
             Command::SetTarget(id, target) => self.change_target(id, target)?,
             Command::RemoveTarget(id) => self.remove_target(id)?,
@@ -63,6 +70,7 @@ impl World {
                 let target = state.goals.target(target)?;
                 self.behavior().for_living(&ids, |context, slot| context.chase(slot, target));
             }
+            Command::Follow { ids, leader, radius, leash } => self.behavior().follow(&ids, leader, radius, leash)?,
             Command::Hold(ids) => self.behavior().for_living(&ids, BehaviorContext::hold_position),
             Command::Interrupt(ids) => self.behavior().for_living(&ids, BehaviorContext::interrupt),
             Command::Release(ids) => self.behavior().for_living(&ids, BehaviorContext::release),
@@ -109,18 +117,46 @@ impl World {
             Command::RemovePipe(pipe) => state.sites.remove_pipe(pipe).ok_or(Error::Unknown { what: "pipe" })?,
 
             // Combat.
-            Command::Damage { ids, amount, source } => self.combat().damage(&ids, amount, source)?,
+            Command::Damage { ids, amount, source } => {
+                self.combat().damage(&ids, &[amount], source, DamageType::default())?
+            }
+            Command::DamageEach { ids, amounts, source, damage_type } => {
+                self.combat().damage(&ids, &amounts, source, damage_type)?
+            }
             Command::Hit { ids, amount, source, weapon, delay } => {
-                return self.combat().hit(&ids, amount, source, &weapon, delay).map(Outcome::Hit);
+                return self
+                    .combat()
+                    .hit(&ids, amount, (source, DamageType::default()), &weapon, delay)
+                    .map(Outcome::Hit);
+            }
+            Command::TypedHit { ids, amount, source, weapon, delay, damage_type } => {
+                return self.combat().hit(&ids, amount, (source, damage_type), &weapon, delay).map(Outcome::Hit);
             }
             Command::Heal { ids, amount } => self.combat().heal(&ids, amount)?,
             Command::Afflict { ids, effects, source } => self.combat().afflict_all(&ids, &effects, source)?,
             Command::Impulse { ids, velocity } => self.combat().impulse(&ids, velocity)?,
-            Command::DamageBlast { blast, amount, source } => self.combat().damage_blast(blast, amount, source)?,
-            Command::ImpulseBlast { blast, speed, lift } => self.combat().impulse_blast(blast, speed, lift)?,
-            Command::Explode { blast, amount, speed, lift, source } => {
-                self.combat().explode(blast, amount, speed, lift, source)?
+            Command::DamageBlast { blast, amount, source } => {
+                self.explode((blast, Explosion { amount, ..Explosion::default() }), source, &Filter::default(), false)?
             }
+            Command::TypedBlast { blast, amount, source, damage_type } => {
+                let explosion = Explosion { amount, damage_type, ..Explosion::default() };
+                self.explode((blast, explosion), source, &Filter::default(), false)?
+            }
+            Command::ImpulseBlast { blast, speed, lift } => self.impulse_blast(blast, speed, lift)?,
+            Command::Explode { blast, amount, speed, lift, source } => {
+                let explosion = Explosion { amount, speed, lift, ..Explosion::default() };
+                self.explode((blast, explosion), source, &Filter::default(), false)?
+            }
+            Command::FilteredExplosion { blast, explosion, source, filter, targets } => {
+                self.explode((blast, explosion), source, &filter, targets)?
+            }
+            Command::SetVelocities { ids, velocities, seconds } => {
+                self.combat().set_velocities(&ids, &velocities, seconds)?
+            }
+            Command::Leap { ids, positions, height } => self.combat().leap_all(&ids, &positions, height)?,
+            Command::Charge { ids, positions, speed } => self.combat().charge_all(&ids, &positions, speed)?,
+            Command::MakeNoise { position, radius, source } => self.combat().make_noise(position, radius, source)?,
+            Command::SetBreakCost(key, cost) => state.combat.barriers.set_cost(key, cost)?,
             Command::Shove(props) => self.combat().shove(&props)?,
             Command::AddExperience { ids, amount } => self.combat().add_experience(&ids, amount)?,
             Command::Upgrade(ids) => self.combat().for_living(&ids, |context, slot| context.upgrade(slot, 1)),

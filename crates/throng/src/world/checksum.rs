@@ -107,6 +107,9 @@ impl World {
                         .as_flattened(),
                 );
             }
+            if self.state.store.features.has_scales() {
+                absorb(&[self.state.store.features.scale(slot)], &[]);
+            }
             if let Some(order) = self.state.orders.moves.get(slot) {
                 let later = order.later.as_ref().map_or(0, |later| later.len());
                 let words = [order.guidance as u32, order.corner, order.route.corners.len() as u32, later as u32];

@@ -6,13 +6,14 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::Handle;
-use crate::agents::{Effects, GroupSettings, Stat};
+use super::{Filter, Handle};
+use crate::agents::{DamageType, Effects, GroupSettings, Stat};
 use crate::behavior::Character;
-use crate::combat::{Blast, Launch, ProjectileSettings, Prop, TowerSettings};
+use crate::combat::{Blast, Explosion, Launch, ProjectileSettings, Prop, TowerSettings};
 use crate::id::{AgentId, GroupId, PipeId, ProjectileId, SiteId, TargetId, TowerId};
 use crate::level::{Edit, Level};
 use crate::orders::{Destination, Order, Placed, Target};
+use crate::physique::Outfit;
 use crate::settings::WorldSettings;
 use crate::sites::{Pipe, SiteSettings};
 
@@ -160,6 +161,41 @@ pub enum Command {
     SetPreparedLevel(Box<Level>),
     /// Rounds the moving agents' state and the flow fields, by less than can be seen, so that a save is far smaller.
     Coarsen,
+    /// Like `Damage`, with a type. There is an amount for each id, or one for all.
+    DamageEach { ids: Vec<AgentId>, amounts: Vec<f32>, source: i64, damage_type: DamageType },
+    /// Like `Hit`, with a type.
+    TypedHit { ids: Vec<AgentId>, amount: f32, source: i64, weapon: String, delay: f32, damage_type: DamageType },
+    /// Like `DamageBlast`, with a type.
+    TypedBlast { blast: Blast, amount: f32, source: i64, damage_type: DamageType },
+    /// Like `Explode`, for those that `filter` finds, and perhaps for `targets` too. The blast says whether walls count.
+    FilteredExplosion { blast: Blast, explosion: Explosion, source: i64, filter: Filter, targets: bool },
+    /// Moves agents to another group. They keep their id, place, facing, order, share of health and like-named values.
+    Regroup { ids: Vec<AgentId>, group: GroupId },
+    /// Keeps agents within `radius` of a leader, which is numbered like a source. They fight within `leash` of it, or at 0
+    /// within their group's leash.
+    Follow { ids: Vec<AgentId>, leader: i64, radius: f32, leash: f32 },
+    /// Has `carrier` carry agents at `offset` from its feet, where it faces -z.
+    Attach { ids: Vec<AgentId>, carrier: AgentId, offset: Vec3 },
+    /// Lets agents off their carrier or their platform.
+    Detach(Vec<AgentId>),
+    /// Puts agents on the platform with this key, as far as it has room. They ride until they are sent somewhere.
+    Board { ids: Vec<AgentId>, platform: u32 },
+    /// Gives agents a velocity for `seconds`, or at 0 for one tick. There is one for each id, or one for all.
+    SetVelocities { ids: Vec<AgentId>, velocities: Vec<Vec3>, seconds: f32 },
+    /// Makes agents leap to positions, in an arc that rises by `height`. At 0 that follows from the distance.
+    Leap { ids: Vec<AgentId>, positions: Vec<Vec3>, height: f32 },
+    /// Makes agents run straight to positions at `speed`, or at 0 at their group's speed of a charge.
+    Charge { ids: Vec<AgentId>, positions: Vec<Vec3>, speed: f32 },
+    /// Makes a noise that agents hear within `radius`. With a `source`, only its enemies heed it.
+    MakeNoise { position: Vec3, radius: f32, source: i64 },
+    /// Scales agents as they are drawn, found and hit. There is a scale for each id, or one for all.
+    SetBodyScales { ids: Vec<AgentId>, scales: Vec<f32> },
+    /// Keeps agents from being drawn or shown on a minimap. Nothing else about them changes.
+    SetHidden { ids: Vec<AgentId>, hidden: bool },
+    /// Decides about some parts of agents' model.
+    ChangeOutfits { ids: Vec<AgentId>, outfit: Outfit },
+    /// Sets the longest detour that agents prefer to breaking the obstacle with this key. At 0 they prefer any.
+    SetBreakCost(u32, f32),
 }
 
 impl Command {
@@ -197,4 +233,6 @@ pub enum Outcome {
     Fired(usize),
     /// The new tower.
     Tower(TowerId),
+    /// The agents that are on the platform.
+    Aboard(Vec<AgentId>),
 }

@@ -94,11 +94,14 @@ impl World {
         self.runtime.copied_level = None;
         self.state.nav.set_simd_level(self.runtime.simd);
         self.state.orders.validation = RouteValidation::default();
+        self.state.fog.views = Default::default();
     }
 
     fn place_all_again(&mut self) {
         self.state.goals.relocate(&self.level, None);
         self.place_again(None);
+        self.state.orders.piles = Default::default();
+        self.lift_fog();
     }
 
     /// Puts its fixtures from the key `first` on in its level.
@@ -144,7 +147,20 @@ impl World {
         self.follow_change(&change);
     }
 
+    /// Lists the platforms among fixtures that were put in place all at once.
+    pub(crate) fn list_platforms(&mut self) {
+        let platform = |(&key, fixture): (&u32, &Fixture)| match *fixture {
+            Fixture::Platform(platform) => Some((key, platform)),
+            _ => None,
+        };
+        self.state.orders.platforms = self.state.fixtures.range(..FOOTPRINTS).filter_map(platform).collect();
+    }
+
     fn keep_fixture(&mut self, key: u32, fixture: Option<Fixture>) {
+        match fixture {
+            Some(Fixture::Platform(platform)) => self.state.orders.platforms.insert(key, platform),
+            _ => self.state.orders.platforms.remove(&key),
+        };
         self.state.combat.follow_fixture(key, fixture.as_ref());
         match fixture {
             Some(fixture) => self.state.fixtures.insert(key, fixture),
@@ -159,6 +175,8 @@ impl World {
         self.state.nav.repair(&self.level, change, self.state.tick, &self.runtime.workers);
         for &area in &change.areas {
             self.orders().follow_edit(area, change);
+            let fog = &mut self.state.fog;
+            fog.views.outdate(&self.level, &fog.grid, area);
         }
         self.state.store.wake_watchers(|_| true);
     }
@@ -166,6 +184,18 @@ impl World {
     /// The fixture with this key, and whether agents may attack it.
     pub fn fixture(&self, key: u32) -> Option<(&Fixture, bool)> {
         Some((self.state.fixtures.get(&key)?, self.state.combat.is_breakable(key)))
+    }
+
+    /// What [`Command::SetBreakCost`](super::Command) has set, if the obstacle with this key is breakable.
+    pub fn break_cost(&self, key: u32) -> Option<f32> {
+        Some(self.state.combat.barriers.get(key)?.cost)
+    }
+
+    /// The middle of the deck of the platform with this key, `blend` of the way between the last two ticks.
+    pub fn platform_position(&self, key: u32, blend: f32) -> Option<glam::Vec3> {
+        let Fixture::Platform(platform) = self.state.fixtures.get(&key)? else { return None };
+        let ticks = (self.state.tick as f64 - 1.0 + f64::from(blend)).max(0.0);
+        Some(platform.position_at(ticks / f64::from(self.state.settings.tick_rate)))
     }
 
     /// A key above those of all its fixtures.

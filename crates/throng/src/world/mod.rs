@@ -1,13 +1,17 @@
 //! The world: it owns everything, applies commands, and lends each phase what that needs.
 
+mod actions;
 mod apply;
 mod census;
 mod checksum;
 mod coarsening;
 mod command;
 mod contexts;
+mod fog;
+mod fog_views;
 mod keys;
 mod level_edits;
+mod minimap;
 mod overlay;
 mod policy;
 mod queries;
@@ -28,8 +32,11 @@ use std::sync::Arc;
 
 pub use census::{Census, Found, Life, SiteView};
 pub use command::{Command, Outcome};
+pub(crate) use fog::Fog;
+pub use fog::{FogGrid, Visibility};
 pub use keys::Handle;
 pub(crate) use level_edits::{BaseLevel, FOOTPRINTS, MAX_FIXTURE_KEY};
+pub use minimap::Minimap;
 pub(crate) use overlay::{Overlay, Purpose, Reported};
 pub use policy::{Policy, Replication};
 pub use queries::{Filter, Ring, Sweep};
@@ -89,6 +96,7 @@ pub(crate) struct SavedState {
     pub clock: Clock,
     pub names: Names,
     pub sites: Sites,
+    pub fog: Fog,
     /// What has happened since the last tick.
     pub pending: Events,
     /// How many agents were stuck in the last tick.
@@ -187,6 +195,9 @@ impl World {
         }
         self.state.sites.set_weights(settings.weights);
         self.state.settings = settings;
+        if (old.fog_teams, old.fog_cell_size) != (self.state.settings.fog_teams, self.state.settings.fog_cell_size) {
+            self.lift_fog();
+        }
         Ok(())
     }
 }

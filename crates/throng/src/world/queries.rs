@@ -12,7 +12,7 @@ use crate::id::{AgentId, GroupId};
 use crate::level::Cell;
 use crate::math::{Purpose, Random, lift};
 use crate::nav::{Class, floor_of};
-use crate::spatial::{Cylinder, Shape};
+use crate::spatial::Shape;
 
 /// How many points are tried for each that is asked for, and besides those.
 const TRIES: [usize; 2] = [16, 256];
@@ -23,7 +23,8 @@ const PIECE: usize = 2048;
 const MAX_POINTS: usize = 1_000_000;
 
 /// Which agents a query finds. The default finds all.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
 pub struct Filter {
     /// Only those of these groups.
     pub groups: Option<Vec<GroupId>>,
@@ -33,6 +34,8 @@ pub struct Filter {
     pub hostile_to: Option<u8>,
     /// Only those that no wall or floor hides.
     pub walls: bool,
+    /// Only those that the fog of war does not hide from this team.
+    pub seen_by: Option<u8>,
 }
 
 /// What a ray or a swept sphere meets.
@@ -59,12 +62,14 @@ pub struct Ring {
 impl World {
     fn matcher(&self, filter: &Filter) -> Result<impl Fn(&Body) -> bool, Error> {
         filter.team.into_iter().chain(filter.hostile_to).try_for_each(crate::agents::check_team)?;
+        filter.seen_by.map(|team| self.visibility(team, Vec3::ZERO)).transpose()?;
         Ok(|body: &Body| {
             filter.groups.as_ref().is_none_or(|groups| groups.contains(&body.group))
                 && filter.team.is_none_or(|team| self.state.groups[body.group].settings.team == team)
                 && filter
                     .hostile_to
                     .is_none_or(|team| is_prey(&self.state.groups, body, self.state.goals.hostile_teams(team)))
+                && filter.seen_by.is_none_or(|team| !self.is_fogged(team, body))
         })
     }
 
@@ -90,8 +95,9 @@ impl World {
         check_position("center", center)?;
         check("max_distance", range, 0.0, f32::MAX.into())?;
         let (takes, eye) = (self.matcher(filter)?, self.level.eye_at(center));
-        let middle = |body: &Body| Cylinder::of(body.position, &self.state.groups[body.group].settings).middle();
-        let accept = |body: &Body| takes(body) && !(filter.walls && self.level.cast(eye, middle(body)).is_some());
+        let middle = |body: &Body, slot| self.state.store.shape(slot, body, &self.state.groups).middle();
+        let accept =
+            |body: &Body, slot| takes(body) && !(filter.walls && self.level.cast(eye, middle(body, slot)).is_some());
         Ok(self.state.store.nearest(center, count, range, accept))
     }
 
@@ -121,9 +127,9 @@ impl World {
         self.state.store.along(
             from,
             way * wall.unwrap_or(1.0),
-            radius + self.state.groups.max_radius(),
+            radius + self.state.store.widest(&self.state.groups),
             |body, steering| {
-                let own = Cylinder::of(body.position, &self.state.groups[body.group].settings);
+                let own = self.state.store.shape(steering.slot, body, &self.state.groups);
                 let is_solid = || filter.groups.is_some() || !self.state.groups[body.group].settings.pickup;
                 let met = own
                     .meets(from, way, radius)

@@ -267,9 +267,58 @@ impl World {
             _ if behavior.is_some_and(|own| own.failure == Some(Failure::NoRoute)) => Status::NoRoute,
             _ if behavior.is_some_and(|own| own.stage == Stage::Failed) => Status::WaitingForSite,
             _ if behavior.is_some_and(|own| own.stage == Stage::Doing && own.present) => Status::Busy,
+            Status::Moving | Status::Blocked | Status::Idle if self.is_with_leader(body) => Status::Arrived,
             Status::Asleep | Status::Held => Status::Idle,
             status => status,
         }
+    }
+
+    #[inline]
+    fn is_with_leader(&self, body: &Body) -> bool {
+        self.state.orders.leads.get(&body.order).is_some_and(|lead| {
+            let (goal, own) = (&self.state.goals[body.order], self.state.groups[body.group].settings.radius);
+            goal.ground.distance(body.position) <= lead.radius.max(goal.radius + 2.0 * own)
+        })
+    }
+
+    /// The leader that `id` follows, numbered like a source.
+    pub fn leader_of(&self, id: AgentId) -> Option<i64> {
+        let order = self.state.store.body(self.state.store.slots.find(id)?).order;
+        Some(self.state.orders.leads.get(&order)?.leader)
+    }
+
+    /// The agent that `id` is attached to.
+    pub fn carrier_of(&self, id: AgentId) -> Option<AgentId> {
+        Some(self.state.orders.rider(self.state.store.slots.find(id)?)?.carrier)
+    }
+
+    /// Whether `id` is in a pile or on one.
+    pub fn is_piled(&self, id: AgentId) -> bool {
+        let carriage = self.state.store.slots.find(id).and_then(|slot| self.state.orders.carried.get(slot));
+        matches!(carriage, Some(crate::orders::Carriage::Piled(_)))
+    }
+
+    /// How many are.
+    pub fn piled_count(&self) -> usize {
+        self.state.orders.carried.iter().filter(|own| matches!(own.1, crate::orders::Carriage::Piled(_))).count()
+    }
+
+    /// What the body of `id` is scaled by, if it is alive.
+    pub fn body_scale(&self, id: AgentId) -> Option<f32> {
+        Some(self.state.store.features.scale(self.state.store.slots.find(id)?))
+    }
+
+    /// Whether `point` is within the range and the view of `id`, with no wall between.
+    pub fn can_see(&self, id: AgentId, point: Vec3) -> Result<bool, Error> {
+        crate::error::check_position("position", point)?;
+        let (groups, store) = (&self.state.groups, &self.state.store);
+        let sees = |slot| crate::combat::Gaze { level: &self.level, groups, store, slot }.sees_point(point);
+        Ok(store.slots.find(id).is_some_and(sees))
+    }
+
+    /// The type of the damage of one of its hits.
+    pub fn type_of(&self, hit: &crate::event::Hit) -> &str {
+        self.state.names.text(hit.kind)
     }
 
     /// `agent` with what only the host knows of it.

@@ -18,6 +18,10 @@ impl World {
         for slot in reports.iter_mut().flat_map(|report| report.attackers.drain(..)) {
             combat.reach_target(slot);
         }
+        // Last, since a fall may kill.
+        for slot in reports.iter_mut().flat_map(|report| report.lost.drain(..)) {
+            combat.recover(slot);
+        }
         self.scratch.motion.reports = reports;
     }
 
@@ -67,9 +71,6 @@ impl World {
             }
             for (slot, guard) in report.blockaded.drain(..) {
                 orders.avoid_guard(slot, guard);
-            }
-            for slot in report.lost.drain(..) {
-                orders.rescue(slot);
             }
         }
     }

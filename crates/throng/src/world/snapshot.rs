@@ -37,6 +37,11 @@ impl World {
         from.nav.update_snapshot(&mut to.nav);
         from.orders.moves.update_snapshot(&mut to.orders.moves);
         to.orders.backlog.clone_from(&from.orders.backlog);
+        to.orders.leads.clone_from(&from.orders.leads);
+        to.orders.carried.clone_from(&from.orders.carried);
+        if is_stale || to.fog.revision != from.fog.revision {
+            from.fog.update_snapshot(&mut to.fog);
+        }
         from.behaviors.update_snapshot(&mut to.behaviors);
         from.combat.update_snapshot(&mut to.combat);
         from.sites.update_snapshot(&mut to.sites);
@@ -59,7 +64,7 @@ impl World {
             Command::Spawn { group, positions } => return self.preview_spawn(*group, positions),
             Command::Teleport(moves) => Outcome::Placed(self.preview_teleport(moves)?),
             Command::Fire(id, launch) => Outcome::Fired(state.combat.launch(*id, launch)?),
-            Command::Hit { ids, amount, weapon, delay, .. } => {
+            Command::Hit { ids, amount, weapon, delay, .. } | Command::TypedHit { ids, amount, weapon, delay, .. } => {
                 // It will be applied a tick later.
                 let mut combat = self.combat();
                 combat.tick += 1;
@@ -67,6 +72,15 @@ impl World {
             }
             // So that an agent that was spawned with a facing is never drawn without it.
             Command::SetFacings(facings) => self.set_facings(facings).map(|()| Outcome::Done)?,
+            Command::SetBodyScales { ids, scales } => self.set_body_scales(ids, scales).map(|()| Outcome::Done)?,
+            Command::SetHidden { ids, hidden } => {
+                self.set_hidden(ids, *hidden);
+                Outcome::Done
+            }
+            Command::ChangeOutfits { ids, outfit } => {
+                self.change_outfits(ids, *outfit);
+                Outcome::Done
+            }
             Command::SetGroup(id, settings) => {
                 settings.validate().and(state.groups.get(*id).map(drop))?;
                 state.groups[*id].settings = settings.clone();

@@ -50,6 +50,7 @@ impl World {
         self.for_slots(&self.state.store.slots.of_group(id, &self.state.groups), |world, slot| {
             world.combat().refit(slot);
             let mut orders = world.orders();
+            orders.begin_lifetime(slot);
             if is_refitted && !is_displaced {
                 orders.renew_way(slot);
             }
@@ -125,7 +126,7 @@ impl World {
         });
         let slots = Vec::from_iter(store.slots.used().filter(|&slot| chosen(store.slots.group(slot))));
         self.for_slots(&slots, |world, slot| {
-            if is_settled[slot as usize].load(Relaxed) {
+            if is_settled[slot as usize].load(Relaxed) || world.state.orders.rider(slot).is_some() {
                 world.orders().renew_way(slot);
             } else {
                 world.orders().place_again(slot);

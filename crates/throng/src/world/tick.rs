@@ -32,7 +32,7 @@ pub struct Timings {
     pub movement: Duration,
     /// Sorting the moving agents, and putting others to rest.
     pub index: Duration,
-    /// Choosing enemies, attacks, towers and projectiles.
+    /// Choosing enemies, attacks, towers, projectiles and the fog of war.
     pub fight: Duration,
 }
 
@@ -89,12 +89,14 @@ impl World {
         self.index(workers);
         let index = watch.lap();
         self.combat().fight(workers);
+        self.lift_fog();
         let fight = watch.lap();
         Timings { think, routes, wake, decide, navigate, movement, index, fight }
     }
 
     fn plan_routes(&mut self, workers: &Workers) {
         self.behavior().work_off_backlog();
+        self.behavior().follow_leaders();
         let mut scratch = std::mem::take(&mut self.scratch.orders);
         self.orders().plan_routes(&mut scratch, workers);
         self.scratch.orders = scratch;
@@ -140,6 +142,7 @@ impl World {
             resting_enabled: settings.resting,
             lists_stragglers,
             slack: motion::Slack { range: settings.slow_range, crowds: settings.slow_crowds },
+            gravity: settings.gravity,
             seed: settings.seed,
             tick: *tick,
             tick_rate: settings.tick_rate,
@@ -176,6 +179,7 @@ impl World {
             self.state.store.activate(|_| true);
         }
         self.orders().ride_links();
+        self.orders().carry();
         let grid = &self.state.store.movers.grid;
         if is_sort_due || grid.slack > grid.cell {
             self.sort_movers(workers);

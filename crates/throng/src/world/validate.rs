@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::{FOOTPRINTS, SavedState, World};
 use crate::error::{Error, Invalid, require};
-use crate::math::{MAX_COUNT, is_position};
+use crate::math::MAX_COUNT;
 use crate::nav::Checked;
 
 /// The feature is for the Rust tests, and the variable for tests that run a built addon.
@@ -54,6 +54,7 @@ impl World {
             clock,
             names,
             sites,
+            fog,
             pending,
             stuck: _,
         } = &self.state;
@@ -76,8 +77,10 @@ impl World {
         orders.validate(level, groups, goals, store)?;
         behaviors.validate(groups, store, names, *tick, clock.now)?;
         behaviors.validate_claims(store, sites)?;
-        combat.validate(groups, goals, store)?;
-        require(pending.remains.iter().all(|remains| is_position(remains.position)), "the dead lie in range")
+        combat.validate(groups, goals, store, names)?;
+        fog.validate()?;
+        require(pending.hits.iter().all(|hit| names.contains(hit.kind)), "a hit's type has a name")?;
+        require(pending.remains.iter().all(crate::event::Remains::is_possible), "the dead lie in range")
     }
 }
 

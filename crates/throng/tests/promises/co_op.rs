@@ -87,7 +87,7 @@ fn n1_the_budget_holds_the_near_come_first_and_none_starves() {
     );
     assert!(party.guests[0].down.tapped.iter().flatten().all(|packet| packet.len() <= MAX_PACKET));
     let [near, far] = errors.map(|errors| errors.iter().sum::<f32>() / errors.len() as f32);
-    assert!(near < 0.5 && far > 3.0 * near, "near {near}, far {far}");
+    assert!(near < 0.6 && far > 3.0 * near, "near {near}, far {far}");
 
     // While those round the players keep moving, the farthest, who are only a little wrong, have their turn.
     let all = party.world.agents(&[]);

@@ -21,12 +21,12 @@ pub fn armed(team: u8, kind: AttackKind) -> GroupSettings {
     GroupSettings { attack: Attack { kind, ..Attack::default() }, ..dummy(team) }
 }
 
-fn with(mut settings: GroupSettings, change: impl FnOnce(&mut GroupSettings)) -> GroupSettings {
+pub fn with(mut settings: GroupSettings, change: impl FnOnce(&mut GroupSettings)) -> GroupSettings {
     change(&mut settings);
     settings
 }
 
-fn field() -> Stage {
+pub fn field() -> Stage {
     Stage::new(&Site::ground(80.0))
 }
 
@@ -340,7 +340,7 @@ proptest! {
     ) {
         let mut stage = Stage::new(&Site::ground(90.0).block([-1.0, 0.0, -3.0], [0.0, 3.0, 3.0]));
         for (number, &(kind, damage, burn, count)) in armies.iter().enumerate() {
-            let blow = Blow { damage, knockback: burn, effects: Effects { burn, burn_time: 1.0, ..Effects::default() } };
+            let blow = Blow { damage, knockback: burn, effects: Effects { burn, burn_time: 1.0, ..Effects::default() }, ..Blow::default() };
             let arrows = ProjectileSettings { blow, pierce: kind as u32, area: burn / 4.0, ..ProjectileSettings::default() };
             let projectile = Some(stage.world.add_projectiles(arrows).unwrap());
             let kind = [AttackKind::Melee, AttackKind::Contact, AttackKind::Projectile][kind];

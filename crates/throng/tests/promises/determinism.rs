@@ -12,7 +12,7 @@ use crate::combat::armed;
 use crate::{moving_by, v, walker};
 
 /// The checksum at the end of [`play`]. Changing it means raising `SIMULATION_VERSION` once there has been a release.
-const CHECKSUM: u64 = 0xc090_3cfa_5e5d_1223;
+const CHECKSUM: u64 = 0xe409_167f_7575_bbb7;
 
 /// Four seconds of everything, among 4,400 agents. Each command goes through its serialised form.
 fn play(level: &Level, seed: u64, threads: u32, simd: SimdLevel, mut between: impl FnMut(&mut World)) -> u64 {
@@ -74,7 +74,14 @@ fn play(level: &Level, seed: u64, threads: u32, simd: SimdLevel, mut between: im
                 Command::AddTower(TowerSettings { projectile, cooldown: 0.1, ..TowerSettings::at(v(9.0, 3.0, 9.0)) })
             }
             150 => {
-                let effects = Effects { slow: 0.5, slow_time: 1.0, stun_time: 0.2, burn: 90.0, burn_time: 1.2 };
+                let effects = Effects {
+                    slow: 0.5,
+                    slow_time: 1.0,
+                    stun_time: 0.2,
+                    burn: 90.0,
+                    burn_time: 1.2,
+                    ..Effects::default()
+                };
                 Command::Afflict { ids: some(9), effects, source: 0 }
             }
             130 => Command::SetGroup(groups[0], GroupSettings { radius: 0.55, ..walker() }),

@@ -1,4 +1,4 @@
-//! Five long scenes keep their hashes, and between them use every command.
+//! Six long scenes keep their hashes, and between them use every command.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -6,23 +6,24 @@ use std::sync::LazyLock;
 
 use throng::net::Request;
 use throng::{Command, Edit, Error, Events, SimdLevel, Victim, World};
-use throng_bench::scenes::{BATTLE, COLONY, FLAT, HORDE, ROUTES, Scene};
+use throng_bench::scenes::{BATTLE, COLONY, FLAT, HORDE, ROUTES, SIEGE, Scene};
 use twox_hash::XxHash3_64;
 
 use crate::variants;
 
 /// For each of [`SCENES`], the hash of its run and that of its last save. A change of the first needs a new
 /// `SIMULATION_VERSION`, and a change of the second alone a new version of the format.
-const PINNED: [Hashes; 5] = [
-    Hashes { run: 0xfeab80e61956a0af, save: 0xa9b4ba53c412bf42 }, // horde
-    Hashes { run: 0x204847ec6ba41401, save: 0x631327bb0799a0ae }, // routes
-    Hashes { run: 0x013c9c53b6088f33, save: 0xc0245adc51c1fa20 }, // colony
-    Hashes { run: 0xe1d0ac62c7ccb5df, save: 0xcfdaa62f476a356b }, // battle
-    Hashes { run: 0xc89eabaf1d76a0c3, save: 0xcb0c2ce16f826086 }, // flat
+const PINNED: [Hashes; 6] = [
+    Hashes { run: 0x08683e900c83ec0a, save: 0x64810fc24e6b42dd }, // horde
+    Hashes { run: 0x39c8444bd03ede82, save: 0x328628978dce25fb }, // routes
+    Hashes { run: 0xeb13e354d1ad7bd8, save: 0x3d3ff478ef55b6d2 }, // colony
+    Hashes { run: 0xe1542cbb3bb47d44, save: 0xc8d35dfbcd632838 }, // battle
+    Hashes { run: 0x4594f556de90baaf, save: 0xf49bca3d5b3d667c }, // flat
+    Hashes { run: 0xca29e47a1861685f, save: 0x36aa842f22f822e4 }, // siege
 ];
 
 /// Each scene, and what must happen in it.
-const SCENES: [(&Scene, &str); 5] = [
+const SCENES: [(&Scene, &str); 6] = [
     (&HORDE, "deaths, arrivals, attacking, climbing, status Falling, status Asleep, status Held, status Swapped"),
     (
         &ROUTES,
@@ -43,13 +44,18 @@ const SCENES: [(&Scene, &str); 5] = [
          state recovering, state ordered",
     ),
     (&FLAT, "deaths, impacts, collected, hits on targets, arrivals, waypoints, status OnLink, state strolling"),
+    (
+        &SIEGE,
+        "deaths, landings, falls, expired, critical hits, hits on obstacles, piled, following, riding, \
+         failure LeaderGone, state listening, state fighting",
+    ),
 ];
 
 /// The ticks between readings of every agent.
 const READINGS: u64 = 15;
 
 /// Each scene on one thread.
-static RUNS: LazyLock<[Run; 5]> = LazyLock::new(|| SCENES.map(|(scene, _)| play(scene, Conditions::default())));
+static RUNS: LazyLock<[Run; 6]> = LazyLock::new(|| SCENES.map(|(scene, _)| play(scene, Conditions::default())));
 
 #[derive(Clone, Copy, Default)]
 struct Hashes {
@@ -115,6 +121,10 @@ impl Run {
             ("stocks", events.stocks.len()),
             ("depleted", events.depleted.len()),
             ("completed", events.completed.len()),
+            ("landings", events.landings.len()),
+            ("falls", events.falls.len()),
+            ("expired", events.expired.len()),
+            ("critical hits", events.hits.iter().filter(|hit| hit.is_critical).count()),
         ];
         for (what, times) in lengths {
             self.count(what, times);
@@ -153,6 +163,9 @@ impl Run {
                 ("interrupted", life.interrupted),
                 ("slowed", standing.effects[0]),
                 ("burning", standing.effects[2]),
+                ("piled", world.is_piled(id)),
+                ("following", world.leader_of(id).is_some()),
+                ("riding", world.carrier_of(id).is_some()),
             ];
             for (what, holds) in marks {
                 self.count(what, usize::from(holds));
@@ -206,7 +219,7 @@ fn differences(names: &[&str], conditions: impl Fn(&Scene) -> Conditions) -> Vec
     found
 }
 
-fn all_names() -> [&'static str; 5] {
+fn all_names() -> [&'static str; 6] {
     SCENES.map(|(scene, _)| scene.name)
 }
 

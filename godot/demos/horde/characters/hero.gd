@@ -16,9 +16,13 @@ static func build() -> Node3D:
 		["head", Vector3(0, 1.93, 0.06), Vector2(0.13, 0.14)],
 	]
 	puppet.add_tube(8, hat)
+	add_clips(puppet)
+	return puppet.build()
+
+
+static func add_clips(puppet: Biped) -> void:
 	puppet.add_clip("idle", 1.6, true, _stride.bind(0.06))
 	puppet.add_clip("run", 0.5, true, _stride.bind(1.0))
-	return puppet.build()
 
 
 static func _stride(share: float, vigour: float) -> Dictionary:

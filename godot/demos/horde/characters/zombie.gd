@@ -15,12 +15,16 @@ static func build() -> Node3D:
 	puppet.add_mark("head", BLOOD.darkened(0.5), Vector3(0, 1.5, 0.225), Vector2(0.075, 0.04))
 	puppet.add_mark("chest", BLOOD, Vector3(0.04, 1.22, 0.16), Vector2(0.08, -0.11))
 	puppet.add_eyes(EYES)
+	add_clips(puppet)
+	return puppet.build()
+
+
+static func add_clips(puppet: Biped) -> void:
 	puppet.add_clip("idle", 2.0, true, _idle)
 	puppet.add_clip("run", 0.7, true, _run)
 	puppet.add_clip("climb", 0.8, true, _climb)
 	puppet.add_clip("attack", 0.8, false, _attack)
-	puppet.add_clip("death", 0.9, false, _death)
-	return puppet.build()
+	puppet.add_clip("death", 0.9, false, death)
 
 
 static func _idle(share: float) -> Dictionary:
@@ -78,7 +82,7 @@ static func _attack(share: float) -> Dictionary:
 	return pose
 
 
-static func _death(share: float) -> Dictionary:
+static func death(share: float) -> Dictionary:
 	var fallen := pow(minf(share / 0.75, 1.0), 2.0)
 	var reel := sin(PI * share)
 	var pose := {

@@ -54,7 +54,7 @@ impl SourcesND {
         let mut sources = Self::default();
         let mut stack = vec![(root.clone(), Inherited::default())];
         while let Some((node, inherited)) = stack.pop() {
-            if !node.is_instance_valid() || node.is_queued_for_deletion() {
+            if !node.is_instance_valid() || node.is_queued_for_deletion() || node.is_class("ThrongPlatformND") {
                 continue;
             }
             let added = SpaceND { unit: 1.0 }.explained(sources.add_node(&node, inherited, filter));
@@ -83,6 +83,13 @@ impl SourcesND {
     }
 
     fn add_body(&mut self, body: &Gd<CollisionObjectND>, transform: TransformND, role: Role) -> Result<(), Error> {
+        if role == Role::Solid && body.is_class("AnimatableBodyND") {
+            godot_warn!(
+                "{}: it is baked as a wall where it stands now; put it under a ThrongPlatformND to carry agents, or on \
+                 one of the level's door layers.",
+                describe(body)
+            );
+        }
         let owners = body.clone().get_shape_owners();
         for owner in
             owners.as_slice().iter().map(|&owner| owner as u32).filter(|&owner| !body.is_shape_owner_disabled(owner))

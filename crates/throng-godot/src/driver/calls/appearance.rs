@@ -1,9 +1,13 @@
-//! Each agent's clip, tint, size and flash. None of it changes the simulation.
+//! Each agent's clip, tint, size, parts and flash.
+
+use std::collections::BTreeMap;
 
 use throng::view::{Dress, Ending};
+use throng::{AgentId, Command, Outfit};
 
 use crate::driver::Driver;
-use crate::model::find_clip;
+use crate::driver::registry::node_of;
+use crate::model::{find_clip, find_part};
 use crate::prelude::*;
 
 impl Driver {
@@ -45,26 +49,59 @@ impl Driver {
 
     pub fn set_tints(&mut self, ids: PackedInt64Array, tints: PackedColorArray) {
         let tints = Vec::from_iter(tints.as_slice().iter().map(|tint| [tint.r, tint.g, tint.b, tint.a]));
-        self.dress("set_tints", &ids, &tints, [0.0, 1000.0], |dress, tint| dress.tint = tint);
+        self.dress("set_tints", &ids, &tints, [0.0, 1000.0], |dress, tint, _| dress.tint = tint);
     }
 
     pub fn get_tints(&self, ids: PackedInt64Array) -> PackedColorArray {
         packed(self.dresses(&ids).map(|Dress { tint: [r, g, b, a], .. }| Color { r, g, b, a }))
     }
 
-    pub fn set_scales(&mut self, ids: PackedInt64Array, scales: PackedFloat32Array) {
-        self.dress("set_scales", &ids, scales.as_slice().as_chunks().0, [0.0, 1000.0], |dress, [scale]| {
-            dress.scale = scale
+    /// An agent is drawn at its dress's scale times its body's.
+    pub fn set_scales(&mut self, ids: PackedInt64Array, scales: PackedFloat32Array, scales_body: bool) {
+        if scales_body {
+            if self.send("set_scales", Command::SetBodyScales { ids: to_ids(&ids), scales: scales.to_vec() }).is_some()
+            {
+                let drawn = to_ids(&ids).into_iter().filter(|&id| self.render.looks.dress(id).scale != 1.0);
+                self.dress("set_scales", &from_ids(&Vec::from_iter(drawn)), &[[1.0]], [1.0; 2], |dress, _, _| {
+                    dress.scale = 1.0
+                });
+            }
+            return;
+        }
+        self.dress("set_scales", &ids, scales.as_slice().as_chunks().0, [0.0, 1000.0], |dress, [scale], body| {
+            dress.scale = scale / body
         });
     }
 
     pub fn get_scales(&self, ids: PackedInt64Array) -> PackedFloat32Array {
-        packed(self.dresses(&ids).map(|dress| dress.scale))
+        let scale = |id| self.render.looks.dress(id).scale * self.sim.body_scale(id).unwrap_or(1.0);
+        packed(to_ids(&ids).into_iter().map(scale))
+    }
+
+    pub fn set_part_visible(&mut self, ids: &PackedInt64Array, part: &str, visible: bool) {
+        if self.refuses_thread("set_part_visible") {
+            return;
+        }
+        let mut by_group = BTreeMap::<_, Vec<AgentId>>::new();
+        for id in to_ids(ids) {
+            if let Some(group) = self.sim.group_of(id) {
+                by_group.entry(group).or_default().push(id);
+            }
+        }
+        let change = |(group, ids)| {
+            let names = node_of(&self.registry.groups, group).map(|node| self.classes.part_names(node));
+            let decided = find_part(&names.unwrap_or_default(), part)?;
+            Ok(Command::ChangeOutfits { ids, outfit: Outfit { decided, worn: if visible { decided } else { 0 } } })
+        };
+        let changes: Result<Vec<_>, String> = by_group.into_iter().map(change).collect();
+        for command in self.report("set_part_visible", changes).unwrap_or_default() {
+            self.send("set_part_visible", command);
+        }
     }
 
     pub fn set_shader_values(&mut self, ids: PackedInt64Array, values: PackedFloat32Array) {
         let values = values.as_slice().as_chunks().0;
-        self.dress("set_shader_values", &ids, values, [-65_000.0, 65_000.0], |dress, [value]| dress.value = value);
+        self.dress("set_shader_values", &ids, values, [-65_000.0, 65_000.0], |dress, [value], _| dress.value = value);
     }
 
     pub fn get_shader_values(&self, ids: PackedInt64Array) -> PackedFloat32Array {
@@ -86,13 +123,14 @@ impl Driver {
         to_ids(ids).into_iter().map(|id| self.render.looks.dress(id))
     }
 
+    /// `set` also gets the scale of the agent's body.
     fn dress<const PARTS: usize>(
         &mut self,
         call: &str,
         ids: &PackedInt64Array,
         values: &[[f32; PARTS]],
         [min, max]: [f64; 2],
-        set: impl Fn(&mut Dress, [f32; PARTS]),
+        set: impl Fn(&mut Dress, [f32; PARTS], f32),
     ) {
         let valid = match values.len() {
             count if count != 1 && count != ids.len() => {
@@ -107,7 +145,7 @@ impl Driver {
         if self.report(call, valid).is_some() {
             for (id, &value) in to_ids(ids).into_iter().zip(values.iter().cycle()) {
                 if let Some(dress) = self.render.looks.dress_mut(&self.sim, id) {
-                    set(dress, value);
+                    set(dress, value, self.sim.body_scale(id).unwrap_or(1.0));
                 }
             }
             self.changed = true;

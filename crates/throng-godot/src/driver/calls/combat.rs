@@ -2,7 +2,7 @@
 
 use godot::meta::PackedElement;
 use throng::glam::Vec3;
-use throng::{Command, Effects, Launch, Outcome, ProjectileId, Standing, Stat};
+use throng::{Blast, Command, Effects, Explosion, Launch, Outcome, ProjectileId, Standing, Stat};
 
 use crate::driver::{Driver, WorldHandle, no_world};
 use crate::prelude::*;
@@ -46,18 +46,85 @@ impl Driver {
         self.teams("is_hostile", team, other_team).is_some_and(|teams| self.sim.is_hostile(teams) == Ok(true))
     }
 
+    pub fn damage(&mut self, ids: &PackedInt64Array, amount: f32, source: i64, kind: &GString) {
+        if kind.is_empty() {
+            self.send("damage", Command::Damage { ids: to_ids(ids), amount, source });
+        } else {
+            self.damage_each("damage", ids, vec![amount], source, kind);
+        }
+    }
+
+    pub fn damage_each(&mut self, call: &str, ids: &PackedInt64Array, amounts: Vec<f32>, source: i64, kind: &GString) {
+        if let Some(damage_type) = self.report(call, to_damage_type(kind)) {
+            self.send(call, Command::DamageEach { ids: to_ids(ids), amounts, source, damage_type });
+        }
+    }
+
+    pub fn damage_radius(&mut self, blast: Blast, amount: f32, source: i64, kind: &GString) {
+        let Some(damage_type) = self.report("damage_radius", to_damage_type(kind)) else { return };
+        let command = if damage_type.is_empty() {
+            Command::DamageBlast { blast, amount, source }
+        } else {
+            Command::TypedBlast { blast, amount, source, damage_type }
+        };
+        self.send("damage_radius", command);
+    }
+
     pub fn hit(
         &mut self,
         ids: PackedInt64Array,
         amount: f32,
-        weapon: GString,
-        delay: f32,
+        (weapon, delay): (GString, f32),
         source: i64,
+        kind: &GString,
     ) -> PackedInt64Array {
-        match self.send("hit", Command::Hit { ids: to_ids(&ids), amount, source, weapon: weapon.to_string(), delay }) {
+        let (ids, weapon) = (to_ids(&ids), weapon.to_string());
+        let command = self.report("hit", to_damage_type(kind)).map(|damage_type| {
+            if damage_type.is_empty() {
+                Command::Hit { ids, amount, source, weapon, delay }
+            } else {
+                Command::TypedHit { ids, amount, source, weapon, delay, damage_type }
+            }
+        });
+        match command.and_then(|command| self.send("hit", command)) {
             Some(Outcome::Hit(hit)) => from_ids(&hit),
             _ => PackedInt64Array::new(),
         }
+    }
+
+    pub fn explode(&mut self, blast: Blast, amount: f32, speed: f32, source: i64, filter: &VarDictionary) {
+        let command = if filter.is_empty() {
+            Ok(Command::explode(blast, amount, speed, source))
+        } else {
+            let explosion = Explosion { amount, speed, lift: 0.5 * speed.abs(), ..Explosion::default() };
+            self.filtered_explosion(blast, explosion, source, filter)
+        };
+        if let Some(command) = self.report("explode", command) {
+            self.send("explode", command);
+        }
+    }
+
+    fn filtered_explosion(
+        &self,
+        mut blast: Blast,
+        mut explosion: Explosion,
+        source: i64,
+        options: &VarDictionary,
+    ) -> Result<Command, String> {
+        let filter = self.parse_filter_with(options, &["targets", "obstacles", "type"])?;
+        blast.walls = filter.walls || !options.contains_key("walls");
+        if let Some(kind) = options.get("type") {
+            explosion.damage_type = to_damage_type(&to_text("type", &kind)?)?;
+        }
+        explosion.hits_obstacles =
+            options.get("obstacles").map_or(Ok(false), |value| to_switch("obstacles", &value))?;
+        let targets = options.get("targets").map_or(Ok(false), |value| to_switch("targets", &value))?;
+        Ok(Command::FilteredExplosion { blast, explosion, source, filter, targets })
+    }
+
+    pub fn can_see(&self, ids: &PackedInt64Array, point: Vec3) -> PackedByteArray {
+        let answers = to_ids(ids).into_iter().map(|id| self.sim.can_see(id, point).map(u8::from)).collect();
+        self.report("can_see", self.space.explained(answers)).unwrap_or_else(|| vec![0; ids.len()]).into()
     }
 
     pub fn get_effects(&self, ids: PackedInt64Array) -> PackedInt32Array {

@@ -65,6 +65,14 @@ impl Driver {
         }
     }
 
+    pub fn set_group(&mut self, ids: &PackedInt64Array, group: Option<InstanceId>) {
+        let group = group.and_then(|group| self.group_id(group));
+        let missing = "that group is not in this world; add it to the tree, or set its `world`";
+        if let Some(group) = self.report("set_group", group.ok_or(missing)) {
+            self.send("set_group", Command::Regroup { ids: to_ids(ids), group });
+        }
+    }
+
     pub fn teleport(&mut self, ids: &PackedInt64Array, positions: Vec<Vec3>) {
         if ids.len() != positions.len() {
             let error =

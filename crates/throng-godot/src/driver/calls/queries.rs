@@ -64,6 +64,11 @@ impl Driver {
     }
 
     fn parse_filter(&self, options: &VarDictionary) -> ParsedFilter {
+        self.parse_filter_with(options, &[])
+    }
+
+    /// The caller reads the keys that are its `own`.
+    pub(super) fn parse_filter_with(&self, options: &VarDictionary, own: &[&str]) -> ParsedFilter {
         let mut filter = Filter::default();
         for (key, value) in options.iter_shared() {
             let team =
@@ -72,10 +77,13 @@ impl Driver {
                 "groups" => filter.groups = Some(self.parse_groups(&value)?),
                 "team" => filter.team = Some(team()?),
                 "hostile_to" => filter.hostile_to = Some(team()?),
-                "walls" => {
-                    filter.walls = value.try_to().map_err(|_| format!("walls is {value:?}; use true or false"))?
+                "seen_by" => filter.seen_by = Some(team()?),
+                "walls" => filter.walls = to_switch("walls", &value)?,
+                key if own.contains(&key) => {}
+                _ => {
+                    let known = [own, &["groups", "team", "seen_by", "hostile_to"]].concat().join(", ");
+                    return Err(format!("filter has the key \"{key}\"; use {known} or walls"));
                 }
-                _ => return Err(format!("filter has the key \"{key}\"; use groups, team, hostile_to or walls")),
             }
         }
         Ok(filter)

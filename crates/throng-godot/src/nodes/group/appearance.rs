@@ -5,9 +5,12 @@ use throng::GroupId;
 use throng::glam::{Vec2, Vec3};
 use throng::view::{Bars, Style};
 
+use crate::model::read_variants;
+
 use crate::nodes::prelude::*;
 use crate::render::{
-    Appearance2D, Appearance3D, AssetRevision, Group2D, Group3D, Place3D, SpriteSource, Sprites, Stamp, read_clips,
+    Appearance2D, Appearance3D, AssetRevision, Group2D, Group3D, Place3D, SpriteSource, Sprites, Stamp,
+    check_clip_keys, read_clips,
 };
 
 const BARS: [Bars; 3] = [Bars::None, Bars::Hurt, Bars::All];
@@ -75,12 +78,25 @@ impl ThrongGroupND {
             flash_time: self.flash_time as f32,
             clip_speed: space.metres(self.clip_speed),
             corpse_time: self.corpse_time as f32,
+            corpse_fade: self.corpse_fade as f32,
+            tints: self.tints.as_slice().iter().map(|tint| [tint.r, tint.g, tint.b, tint.a]).collect(),
             culls: self.culling,
             bars: BARS[self.health_bars as usize],
             bar_place: (bar, Vec2::new(space.metres(self.bar_width), space.metres(self.bar_height))),
             bar_color: [r, g, b, a],
             ..Style::new(id)
         })
+    }
+
+    pub(crate) fn check_clip_keys(&self) -> Result<(), String> {
+        if self.clips.is_empty() { Ok(()) } else { check_clip_keys(&self.clips, &self.state_names()) }
+    }
+
+    /// Before a tick, reports a key of `clips` that no behaviour has come for.
+    pub(crate) fn report_clip_keys(&mut self) {
+        if std::mem::take(&mut self.are_clips_unchecked) {
+            report(&self.base(), "clips", self.check_clip_keys());
+        }
     }
 
     /// Refuses a bad value of the property `name`, and otherwise tells the drawing that it has changed.
@@ -90,17 +106,26 @@ impl ThrongGroupND {
             ("flash_time", self.flash_time, 0.0, 10.0),
             ("clip_speed", self.clip_speed, 0.0, 1e6),
             ("corpse_time", self.corpse_time, 0.0, 3600.0),
+            ("corpse_fade", self.corpse_fade, 0.0, 3600.0),
             ("bar_width", self.bar_width, 0.0, 1e6),
             ("bar_height", self.bar_height, 0.0, 1e6),
             ("bar_lift", self.bar_lift, -1e6, 1e6),
         ];
         check_ranges(&ranges).map_err(|error| error.to_string()).and(self.check_own(name))?;
         to_choice("health_bars", self.health_bars, "BARS", &BARS)?;
+        for part in self.tints.as_slice().iter().flat_map(|tint| [tint.r, tint.g, tint.b, tint.a]) {
+            check_ranges(&[("a part of a tint", part.into(), 0.0, 1000.0)]).map_err(|error| error.to_string())?;
+        }
         if !self.mesh_transform.is_finite() {
             return Err("mesh_transform is not finite; use finite numbers".into());
         }
         if name == "clips" && !Engine::singleton().is_editor_hint() {
             read_clips(&self.clip_names(), &self.clips)?;
+            // A script may give the behaviour next.
+            self.are_clips_unchecked = self.behavior.is_none();
+            if self.behavior.is_some() {
+                self.check_clip_keys()?;
+            }
         }
         if ASSETS.contains(&name) {
             self.asset_revision += 1;
@@ -111,6 +136,10 @@ impl ThrongGroupND {
 }
 
 impl ThrongGroup3D {
+    pub(crate) fn part_names(&self) -> Vec<String> {
+        self.model.as_ref().map(|model| model.bind().part_names()).unwrap_or_default()
+    }
+
     fn clip_names(&self) -> Vec<String> {
         self.model.iter().flat_map(|model| model.bind().get_clip_names().to_vec()).map(String::from).collect()
     }
@@ -118,6 +147,11 @@ impl ThrongGroup3D {
     fn with_own(&self, style: Style) -> Style {
         Style {
             fade_time: self.fade_time as f32,
+            variants: self
+                .model
+                .as_ref()
+                .and_then(|_| report(&self.base(), "variants", read_variants(&self.part_names(), &self.variants)))
+                .unwrap_or_default(),
             bob_rate: self.bob_rate as f32,
             occludes: self.occlusion,
             details: self.detail_distances.to_vec(),
@@ -134,6 +168,9 @@ impl ThrongGroup3D {
             && let Some(model) = &mut self.model
         {
             model.bind_mut().bake_if_needed();
+        }
+        if name == "variants" && self.model.is_some() && !Engine::singleton().is_editor_hint() {
+            read_variants(&self.part_names(), &self.variants)?;
         }
         let distances = self.detail_distances.as_slice();
         if !distances.is_sorted() || distances.iter().any(|distance| distance.is_nan() || *distance < 0.0) {
@@ -153,6 +190,10 @@ impl ThrongGroup3D {
 }
 
 impl ThrongGroup2D {
+    pub(crate) fn part_names(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     fn is_animated(&self) -> bool {
         self.sprite_frames.is_some() || self.hframes * self.vframes > 1
     }
@@ -225,6 +266,7 @@ impl Group3D for Gd<ThrongGroup3D> {
             material: group.material.clone(),
             mesh_transform: group.mesh_transform,
             clips: group.clips.clone(),
+            states: group.state_names(),
             flash_color: group.flash_color,
             bob_height: group.bob_height as f32,
         }
@@ -255,6 +297,7 @@ impl Group2D for Gd<ThrongGroup2D> {
             mesh: group.mesh.clone(),
             mesh_transform: group.mesh_transform,
             clips: group.clips.clone(),
+            states: group.state_names(),
             flash_color: group.flash_color,
         }
     }

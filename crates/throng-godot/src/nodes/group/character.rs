@@ -41,12 +41,18 @@ impl ThrongGroupND {
         to_character(self.behavior.as_ref(), &self.fields, &self.reported_states)
     }
 
+    pub(super) fn state_names(&self) -> Vec<String> {
+        let behavior = self.character().ok().and_then(|character| character.behavior);
+        behavior.into_iter().flat_map(|behavior| behavior.states).map(|state| state.name).collect()
+    }
+
     /// The editor takes anything, and warns, so that a behaviour can be built up step by step.
     pub(super) fn check_character(&mut self, name: &str) -> bool {
         if !Engine::singleton().is_editor_hint() && report(&self.base(), name, self.character()).is_none() {
             return false;
         }
         self.edits = 0;
+        self.style_revision += 1;
         self.join();
         true
     }

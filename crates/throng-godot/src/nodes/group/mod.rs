@@ -1,26 +1,21 @@
-//! `ThrongGroupND`: its properties, and the settings that they make. Its methods are in the modules below.
+//! `ThrongGroupND`: its properties and constants. Its methods are in the modules below.
 
 mod agents;
 mod appearance;
-
 mod character;
-
 mod presets;
+mod settings;
 mod spawning;
 
 use godot::classes::{Engine, Material, Mesh, SpriteFrames, Texture2D};
-use throng::{Attack, AttackKind, GroupId, GroupSettings, Growth, Movement};
+use throng::{GroupId, GroupSettings};
 
 use crate::driver::GroupHandle;
 use crate::model::ThrongModel;
 use crate::nodes::prelude::*;
 #[twins]
 use crate::nodes::projectiles::ThrongProjectilesND;
-use crate::resources::{self, ThrongBehavior, ThrongEffects, to_blow, to_victim_choice};
-
-const MOVEMENTS: [Movement; 3] = [Movement::Walk, Movement::Climb, Movement::Fly];
-const ATTACK_KINDS: [AttackKind; 5] =
-    [AttackKind::None, AttackKind::Melee, AttackKind::Contact, AttackKind::Projectile, AttackKind::Cast];
+use crate::resources::{self, ThrongBehavior, ThrongEffects};
 
 fn usual() -> GroupSettings {
     GroupSettings::default()
@@ -50,10 +45,12 @@ member_class_nd! {
         projectiles_node: Option<InstanceId>,
         drops_node: Option<InstanceId>,
         is_unarmed: bool,
+        /// Whether the keys of `clips` are yet to be checked against its behaviour's states.
+        are_clips_unchecked: bool,
     }
     properties {
-        /// How its agents get about: [constant MOVEMENT_WALK], [constant MOVEMENT_CLIMB] or [constant MOVEMENT_FLY].
-        #[export(enum = (Walk, Climb, Fly))]
+        /// How its agents get about: one of the [code]MOVEMENT[/code] constants.
+        #[export(enum = (Walk, Climb, Fly, Pile))]
         movement, set_movement: i64 = Self::MOVEMENT_WALK;
         /// Numbers of your own for each agent, with their first values: [code]{"gold": 0}[/code]. Up to 64. Conditions
         /// can name them, so set this before [member behavior]. See [method ThrongWorldND.get_values].
@@ -73,6 +70,10 @@ member_class_nd! {
         /// comes in [signal ThrongTargetND.collected]. Nothing attacks or hurts them. [member target_range] is the magnet's reach.
         #[export]
         pickup, set_pickup: bool = false;
+        /// How long an agent stays, such as a pickup or a summon. It then comes in [signal ThrongWorldND.agents_expired].
+        /// At 0 it stays for good.
+        #[export(range = (0.0, 600.0, 0.1, or_greater, suffix = "s"))]
+        lifetime, set_lifetime: f64 = 0.0;
 
         /// The radius of the body, {an upright cylinder. At most 16 m.|a disc. At most 16 units.}
         #[export_group(name = "Body")]
@@ -87,6 +88,13 @@ member_class_nd! {
         /// The health of a new agent.
         #[export(range = (1.0, 1000.0, 0.1, or_greater))]
         max_health, set_max_health: f64 = decimal(usual().max_health);
+        /// The damage that is taken off each hit, before [member resistances]. It does not stop a burn.
+        #[export(range = (0.0, 1000.0, 0.1, or_greater))]
+        armor, set_armor: f64 = 0.0;
+        /// The share of each type of damage that is taken off: [code]{"fire": 0.75}[/code]. At 1 it is immune, and at -1
+        /// it takes double. A type is any name of up to 31 bytes, and damage with no type has the name "". Up to 64.
+        #[export]
+        resistances, set_resistances: VarDictionary = VarDictionary::new();
 
         /// Top speed straight ahead.
         #[export_group(name = "Speeds")]
@@ -163,11 +171,14 @@ member_class_nd! {
 
         /// What its agents do to an enemy within [member attack_range], as one of the [code]ATTACK[/code] constants.
         #[export_group(name = "Attack", prefix = "attack_")]
-        #[export(enum = (None, Melee, Contact, Projectile, Cast))]
+        #[export(enum = (None, Melee, Contact, Projectile, Cast, Leap, Charge, Explode))]
         attack_kind, set_attack_kind: i64 = Self::ATTACK_NONE;
-        /// The health that melee or contact takes.
+        /// The health that a hit takes, unless it is a projectile's.
         #[export(range = (0.0, 1000.0, 0.1, or_greater))]
         attack_damage, set_attack_damage: f64 = decimal(usual().attack.blow.damage);
+        /// The type of that damage. See [member ThrongGroupND.resistances].
+        #[export]
+        attack_damage_type, set_attack_damage_type: GString = GString::new();
         /// The speed at which they throw a body of mass 1.
         #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m/s"))]
         attack_knockback, set_attack_knockback: f64 = 0.0;
@@ -189,15 +200,51 @@ member_class_nd! {
         /// Which enemy it attacks, as one of the [code]CHOICE[/code] constants.
         #[export(enum = (Nearest, Weakest, Strongest))]
         attack_choice, set_attack_choice: i64 = Self::CHOICE_NEAREST;
+        /// How far beyond its body a leap, a charge or an explosion hits.
+        #[export(range = (0.0, 100.0, 0.1, suffix = "m"))]
+        attack_radius, set_attack_radius: f64 = decimal(usual().attack.area), in metres;
+        /// The speed of a charge.
+        #[export(range = (0.1, 100.0, 0.1, or_greater, suffix = "m/s"))]
+        attack_charge_speed, set_attack_charge_speed: f64 = decimal(usual().attack.charge_speed), in metres;
+        /// Between attacks it backs away from an enemy that is nearer than this, facing it, at [member strafe_speed].
+        /// Keep it under [member attack_range].
+        #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
+        keep_distance, set_keep_distance: f64 = 0.0;
+        /// The share of the hits that are critical, of all that have one of its agents as their source. The world's seed decides which.
+        #[export(range = (0.0, 1.0, 0.01))]
+        critical_chance, set_critical_chance: f64 = 0.0;
+        /// What a critical hit's damage is multiplied by.
+        #[export(range = (0.0, 10.0, 0.01, or_greater))]
+        critical_multiplier, set_critical_multiplier: f64 = 2.0;
         /// How far it notices enemies and goes for them. An agent that hits it is noticed at any distance that its leash allows.
         #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
         aggro_range, set_aggro_range: f64 = decimal(usual().attack.aggro_range), in metres;
         /// How far it follows an enemy from where the fight began. 0 is no limit.
         #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
         leash_range, set_leash_range: f64 = decimal(usual().attack.leash), in metres;
-        /// Whether a walker with no route attacks a [member ThrongObstacleND.breakable] obstacle in its way.
+        /// Whether a walker attacks a [member ThrongObstacleND.breakable] obstacle in its way, if it has no route or
+        /// [member ThrongObstacleND.break_cost] is less than the detour.
         #[export]
         attacks_obstacles, set_attacks_obstacles: bool = usual().attack.obstacles;
+
+        /// The whole width of the view in which it notices enemies, as far as [member aggro_range]. In a fight it looks
+        /// all round.
+        #[export_group(name = "Perception")]
+        #[export(range = (0.0, 360.0, 1.0, suffix = "°"))]
+        sight_angle, set_sight_angle: f64 = decimal(usual().senses.sight_angle);
+        /// When an agent begins a fight or is hit, those of its team within this distance hear where the enemy is.
+        #[export(range = (0.0, 100.0, 0.1, suffix = "m"))]
+        alarm_radius, set_alarm_radius: f64 = 0.0;
+        /// How long it looks round where it lost an enemy or heard something, before it goes back. At 0 it does not go
+        /// after an enemy that it has lost.
+        #[export(range = (0.0, 60.0, 0.1, or_greater, suffix = "s"))]
+        search_time, set_search_time: f64 = 0.0;
+        /// Whether it turns on a target that hits it. Give the target's [method ThrongTargetND.get_source] with the damage.
+        #[export]
+        retaliates, set_retaliates: bool = false;
+        /// How far it lifts its team's fog of war. See [member ThrongWorldND.fog_teams].
+        #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
+        vision_range, set_vision_range: f64 = decimal(usual().senses.vision_range), in metres;
 
         /// The experience that killing one of its agents gives. A pickup is worth that of the agent that dropped it, or
         /// else its own.
@@ -266,6 +313,15 @@ member_class_nd! {
         /// The share by which its agents are drawn larger or smaller, at random.
         #[export(range = (0.0, 0.9, 0.01))]
         scale_variation, set_scale_variation: f64 = 0.0;
+        /// Each agent's colour is multiplied by one of these, at random. It keeps that one in saves and on every peer.
+        #[export]
+        tints, set_tints: PackedColorArray = PackedColorArray::new();
+        in_3d! {
+            /// Lists of the model's parts. Each agent wears one of each list at random, where "" is none:
+            /// [code][["Sword", "Axe"], ["Hat", ""]][/code]. See [method ThrongModel.get_part_names].
+            #[export]
+            variants, set_variants: VarArray = VarArray::new();
+        }
         /// What an agent that is hit lights up in. Its alpha is the strength.
         #[export]
         flash_color, set_flash_color: Color = Color::WHITE;
@@ -284,9 +340,10 @@ member_class_nd! {
             layers, set_layers: u32 = 1;
         }
 
-        /// The clip for each of "idle", "move", "climb", "attack" and "death": [code]{"move": "Run"}[/code]. One that is
-        /// left out is guessed from the clips' names, and "" is none. The name of a behaviour's state gives the clip for
-        /// standing in it, and with "/move" after it the clip for moving.
+        /// The clip for each of "idle", "move", "climb", "attack", "death", "fall", "land", "hit", "stun", "strafe" and
+        /// "press": [code]{"move": "Run"}[/code]. One that is left out is guessed from the clips' names, and "" is none.
+        /// The name of a behaviour's state gives the clip for standing in it, and with "/move" after it the clip for
+        /// moving. Any other key is an error.
         #[export_group(name = "Animation")]
         #[export]
         clips, set_clips: VarDictionary = VarDictionary::new();
@@ -297,6 +354,9 @@ member_class_nd! {
         /// How long the dead lie after their clip has ended.
         #[export(range = (0.0, 60.0, 0.1, suffix = "s"))]
         corpse_time, set_corpse_time: f64 = 0.5;
+        /// How long they then take to {sink into the ground|fade}.
+        #[export(range = (0.0, 60.0, 0.1, suffix = "s"))]
+        corpse_fade, set_corpse_fade: f64 = 0.0;
         in_3d! {
             /// How long one clip takes to fade into the next.
             #[export(range = (0.0, 10.0, 0.01, suffix = "s"))]
@@ -364,6 +424,9 @@ member_class_nd! {
         /// {Through the air.|Straight over walls.}
         #[constant]
         const MOVEMENT_FLY: i64 = 2;
+        /// {Like walking. With no route they climb on each other to get over a wall, and jump down behind it.|In 2D, the same as walking.}
+        #[constant]
+        const MOVEMENT_PILE: i64 = 3;
 
         /// They do not attack.
         #[constant]
@@ -380,6 +443,15 @@ member_class_nd! {
         /// It comes in [signal ThrongWorldND.agents_cast], and the game does the rest.
         #[constant]
         const ATTACK_CAST: i64 = 4;
+        /// It leaps at its enemy, and hits every enemy within [member attack_radius] where it lands.
+        #[constant]
+        const ATTACK_LEAP: i64 = 5;
+        /// It runs straight at its enemy, and hits every enemy within [member attack_radius] where it meets one or stops.
+        #[constant]
+        const ATTACK_CHARGE: i64 = 6;
+        /// It hits every enemy within [member attack_radius], and dies. Half the damage is lost by the rim.
+        #[constant]
+        const ATTACK_EXPLODE: i64 = 7;
 
         /// The nearest enemy.
         #[constant]
@@ -452,77 +524,6 @@ member_class_nd! {
 
 #[twins]
 impl ThrongGroupND {
-    fn settings(&self) -> Result<GroupSettings, String> {
-        let space = self.space();
-        let settings = GroupSettings {
-            movement: to_choice("movement", self.movement, "MOVEMENT", &MOVEMENTS)?,
-            radius: space.metres(self.radius),
-            height: space.tall(self.height),
-            mass: self.mass as f32,
-            max_health: self.max_health as f32,
-            speed: space.metres(self.speed),
-            strafe_speed: space.metres(self.strafe_speed),
-            pushed_speed: space.metres(self.pushed_speed),
-            climb_speed: space.metres(self.climb_speed),
-            fall_speed: space.metres(self.fall_speed),
-            acceleration: space.metres(self.acceleration),
-            turn_rate: self.turn_rate as f32,
-            neighbor_radius: space.metres(self.neighbor_radius),
-            separation: self.separation as f32,
-            alignment: self.alignment as f32,
-            cohesion: self.cohesion as f32,
-            chases: self.chases,
-            target_range: space.metres(self.target_range),
-            target_interval: self.target_interval as f32,
-            direct_range: space.metres(self.direct_range),
-            face_range: space.metres(self.face_range),
-            attack_range: space.metres(self.attack_range),
-            aim_spread: space.metres(self.aim_spread),
-            imperfection: self.imperfection as f32,
-            team: to_team(self.team)?,
-            attack: self.attack()?,
-            growth: self.growth()?,
-            pickup: self.pickup,
-            drops: None,
-            look_ahead: self.look_ahead as f32,
-            time_gap: self.time_gap as f32,
-            avoids_congestion: self.avoids_congestion,
-        };
-
-        space.explained(settings.validate().map(|()| settings))
-    }
-
-    fn attack(&self) -> Result<Attack, String> {
-        let space = self.space();
-        Ok(Attack {
-            kind: to_choice("attack_kind", self.attack_kind, "ATTACK", &ATTACK_KINDS)?,
-            blow: to_blow(self.attack_damage, space.metres(self.attack_knockback), &self.attack_effects),
-            projectile: None,
-            wind_up: self.attack_wind_up as f32,
-            cooldown: self.attack_cooldown as f32,
-            arc: self.attack_arc as f32,
-            strafe: self.attack_strafe as f32,
-            choice: to_victim_choice(self.attack_choice)?,
-            aggro_range: space.metres(self.aggro_range),
-            leash: space.metres(self.leash_range),
-            obstacles: self.attacks_obstacles,
-        })
-    }
-
-    fn growth(&self) -> Result<Growth, String> {
-        if !(0..16).contains(&self.scaled_stats) {
-            return Err(format!("scaled_stats is {}; use a number from 0 to 15", self.scaled_stats));
-        }
-        Ok(Growth {
-            value: self.experience_value,
-            exponent: self.level_exponent as f32,
-            scaled: std::array::from_fn(|stat| self.scaled_stats >> stat & 1 != 0),
-            cost: self.upgrade_cost,
-            cost_growth: self.upgrade_cost_growth,
-            automatic: self.auto_upgrade,
-        })
-    }
-
     /// Warns once of a group that is to fire and has nothing to.
     pub(crate) fn warn_if_unarmed(&mut self) {
         let lacks = self.attack_kind == Self::ATTACK_PROJECTILE && self.get_projectiles().is_none();

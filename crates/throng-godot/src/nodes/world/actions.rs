@@ -30,9 +30,28 @@ impl ThrongWorldND {
     /// Takes [param amount] from each agent's health at once, and wakes sleepers. Those that die are gone at once, and
     /// come in [signal agents_died] with the next tick, along with [param source]. An agent's id as the source
     /// gives it the kill and draws the victim's anger. It may also be the [code]get_source()[/code] of a target or a tower.
+    /// The victim's [member ThrongGroupND.armor] and its resistance to [param type] take off their part.
     #[func]
-    fn damage(&mut self, ids: PackedInt64Array, amount: f32, #[opt(default = 0)] source: i64) {
-        self.driver.send("damage", Command::Damage { ids: to_ids(&ids), amount, source });
+    fn damage(
+        &mut self,
+        ids: PackedInt64Array,
+        amount: f32,
+        #[opt(default = 0)] source: i64,
+        #[opt(default = "")] r#type: GString,
+    ) {
+        self.driver.damage(&ids, amount, source, &r#type);
+    }
+
+    /// Like [method damage], with an amount for each id.
+    #[func]
+    fn damage_each(
+        &mut self,
+        ids: PackedInt64Array,
+        amounts: PackedFloat32Array,
+        #[opt(default = 0)] source: i64,
+        #[opt(default = "")] r#type: GString,
+    ) {
+        self.driver.damage_each("damage_each", &ids, amounts.to_vec(), source, &r#type);
     }
 
     /// Damages every agent whose body touches a {sphere|circle}, through walls too. By the rim, the share [param falloff] of
@@ -45,9 +64,9 @@ impl ThrongWorldND {
         amount: f32,
         #[opt(default = 1.0)] falloff: f32,
         #[opt(default = 0)] source: i64,
+        #[opt(default = "")] r#type: GString,
     ) {
-        self.driver
-            .send("damage_radius", Command::DamageBlast { blast: self.blast(center, radius, falloff), amount, source });
+        self.driver.damage_radius(self.blast(center, radius, falloff), amount, source, &r#type);
     }
 
     /// Adds [param velocity] to each agent's, whatever its mass, up to 1,000 m/s.

@@ -1,4 +1,4 @@
-//! Each agent's clip, tint, size and flash, as scripts use them. None of it changes the simulation.
+//! Each agent's clip, tint, size, parts and flash, as scripts use them.
 
 use crate::nodes::prelude::*;
 
@@ -48,10 +48,28 @@ impl ThrongWorldND {
         self.driver.get_tints(ids)
     }
 
-    /// Draws agents larger or smaller. Their bodies stay as they are. [param scales] holds one for each id, or one for all.
+    /// Draws agents larger or smaller. [param scales] holds one for each id, or one for all.
+    ///
+    /// With [param body], rays, queries and attacks meet them at that size too, from 0.01 to 32, and the scale is saved
+    /// and reaches clients. They still walk and crowd at their group's size.
     #[func]
-    fn set_scales(&mut self, ids: PackedInt64Array, scales: PackedFloat32Array) {
-        self.driver.set_scales(ids, scales);
+    fn set_scales(&mut self, ids: PackedInt64Array, scales: PackedFloat32Array, #[opt(default = false)] body: bool) {
+        self.driver.set_scales(ids, scales, body);
+    }
+
+    /// Keeps agents from being drawn, with their health bars, and leaves them off the minimap. They act as before.
+    #[func]
+    fn set_hidden(&mut self, ids: PackedInt64Array, hidden: bool) {
+        self.driver.send("set_hidden", throng::Command::SetHidden { ids: to_ids(&ids), hidden });
+    }
+
+    in_3d! {
+        /// Shows or hides one of the [method ThrongModel.get_part_names] on agents, whatever their group's
+        /// [member ThrongGroup3D.variants] gave them. If any of their models lacks the part, none changes.
+        #[func]
+        fn set_part_visible(&mut self, ids: PackedInt64Array, part: GString, visible: bool) {
+            self.driver.set_part_visible(&ids, &part.to_string(), visible);
+        }
     }
 
     /// Each agent's scale.

@@ -37,12 +37,17 @@ impl ThrongWorldND {
         weapon: GString,
         delay: f32,
         #[opt(default = 0)] source: i64,
+        #[opt(default = "")] r#type: GString,
     ) -> PackedInt64Array {
-        self.driver.hit(ids, amount, weapon, delay, source)
+        self.driver.hit(ids, amount, (weapon, delay), source, &r#type)
     }
 
     /// Damages every agent in a {sphere|circle} that no wall shields, of any team, and throws it outwards
-    /// {and upwards |}at [param speed] over its mass. Both fade to nothing at the rim.
+    /// {and upwards |}at [param speed] over its mass. Both fade to nothing at the rim. The killed are thrown too.
+    ///
+    /// [param filter] is that of [method query_radius], with [code]walls[/code] true unless it says otherwise. With
+    /// [code]"targets": true[/code] targets are hit too, and with [code]"obstacles": true[/code] breakable obstacles.
+    /// [code]"type"[/code] names the type of the damage.
     #[func]
     fn explode(
         &mut self,
@@ -51,10 +56,10 @@ impl ThrongWorldND {
         amount: f32,
         #[opt(default = 0.0)] speed: f32,
         #[opt(default = 0)] source: i64,
+        #[opt(default = Options::default())] filter: Options,
     ) {
         let blast = Blast { walls: true, ..self.blast(center, radius, 1.0) };
-        let speed = speed / self.space().unit;
-        self.driver.send("explode", Command::explode(blast, amount, speed, source));
+        self.driver.explode(blast, amount, speed / self.space().unit, source, &filter.0);
     }
 
     /// Gives health back, up to each agent's most.
@@ -77,13 +82,18 @@ impl ThrongWorldND {
 
     /// Damages agents by [param per_second] for [param seconds]. A stronger burn stays in its place.
     #[func]
-    fn burn(&mut self, ids: PackedInt64Array, per_second: f32, seconds: f32, #[opt(default = 0)] source: i64) {
-        self.driver.afflict(
-            "burn",
-            &ids,
-            Effects { burn: per_second, burn_time: seconds, ..Effects::default() },
-            source,
-        );
+    fn burn(
+        &mut self,
+        ids: PackedInt64Array,
+        per_second: f32,
+        seconds: f32,
+        #[opt(default = 0)] source: i64,
+        #[opt(default = "")] r#type: GString,
+    ) {
+        if let Some(burn_type) = self.driver.report("burn", to_damage_type(&r#type)) {
+            let effects = Effects { burn: per_second, burn_time: seconds, burn_type, ..Effects::default() };
+            self.driver.afflict("burn", &ids, effects, source);
+        }
     }
 
     /// What each agent suffers from, as a sum of the [code]EFFECT[/code] constants.

@@ -5,6 +5,8 @@ mod appearance;
 mod behavior;
 mod clock;
 mod combat;
+mod control;
+mod fog;
 mod frame;
 mod growth;
 mod keys;
@@ -77,6 +79,28 @@ checked_class! {
             #[export(range = (0.1, 256.0, 0.1, or_greater, suffix = "px"))]
             pixels_per_unit, set_pixels_per_unit: f64 = Space2D::USUAL.unit.into();
         }
+
+        in_3d! {
+            /// How fast falls and leaps gain speed. The default is twice Earth's, which looks less floaty.
+            #[export(range = (0.1, 100.0, 0.1, or_greater, suffix = "m/s²"))]
+            gravity, set_gravity: f64 = WorldSettings::default().gravity.into();
+            /// Whether an agent that falls out of the level dies. Otherwise it is put on the nearest floor. Either way it
+            /// comes in [signal agents_fell].
+            #[export]
+            falls_kill, set_falls_kill: bool = false;
+        }
+
+        /// The teams that have a fog of war. Their agents, targets and towers lift it, each as far as its
+        /// [code]vision_range[/code] and at most 31 cells. It is refreshed five times a second.
+        #[export_group(name = "Fog of War", prefix = "fog_")]
+        #[export]
+        fog_teams, set_fog_teams: PackedInt32Array = PackedInt32Array::new();
+        /// The side of a cell of the fog. Changing it forgets what was explored.
+        #[export(range = (0.1, 100.0, 0.1, suffix = "m"))]
+        fog_cell_size, set_fog_cell_size: f64 = (WorldSettings::default().fog_cell_size * SpaceND::USUAL.unit).into();
+        /// The team that this screen shows. If it has a fog, the enemies that it does not see are not drawn. At -1 all are.
+        #[export(range = (-1.0, 31.0))]
+        fog_viewer, set_fog_viewer: i64 = RunSettings::default().fog_viewer;
 
         /// How many threads a tick uses. 0 is one for each core, up to 16. No result depends on it.
         #[export_group(name = "Limits")]
@@ -158,6 +182,27 @@ checked_class! {
         /// an agent's id, the [code]get_source()[/code] of a target or a tower, or what a script gave.
         #[signal]
         fn agents_damaged(ids: PackedInt64Array, amounts: PackedFloat32Array, sources: PackedInt64Array);
+        /// Every hit since the last tick, in order, on agents, targets and obstacles. Victims are numbered as the sources of
+        /// [signal agents_damaged] are, and an obstacle is 0. An amount is the damage after defences, which may be 0 or
+        /// more than the victim had. [param flags] holds sums of the [code]HIT[/code] constants.
+        #[signal]
+        fn hits_dealt(
+            victims: PackedInt64Array,
+            amounts: PackedFloat32Array,
+            sources: PackedInt64Array,
+            types: PackedStringArray,
+            positions: PackedVectorNArray,
+            flags: PackedByteArray,
+        );
+        /// Agents ended a leap or a charge at [param positions].
+        #[signal]
+        fn agents_landed(ids: PackedInt64Array, positions: PackedVectorNArray);
+        /// Agents fell out of the level at [param positions]. {See [member falls_kill].|Nobody does in 2D.}
+        #[signal]
+        fn agents_fell(ids: PackedInt64Array, positions: PackedVectorNArray);
+        /// Agents were removed at the end of their group's [member ThrongGroupND.lifetime].
+        #[signal]
+        fn agents_expired(ids: PackedInt64Array, positions: PackedVectorNArray);
         /// Agents began an attack. It lands after their group's [member ThrongGroupND.attack_wind_up].
         #[signal]
         fn agents_attacked(ids: PackedInt64Array);
@@ -267,6 +312,23 @@ checked_class! {
         #[constant]
         const CLIP_HOLD: i64 = 2;
 
+        /// The hit was critical.
+        #[constant]
+        const HIT_CRITICAL: u8 = 1;
+        /// An agent died of it.
+        #[constant]
+        const HIT_FATAL: u8 = 2;
+
+        /// The team has never seen the place.
+        #[constant]
+        const FOG_UNEXPLORED: i32 = 0;
+        /// It has, but does not now.
+        #[constant]
+        const FOG_EXPLORED: i32 = 1;
+        /// It sees it.
+        #[constant]
+        const FOG_SEEN: i32 = 2;
+
         /// It is slowed.
         #[constant]
         const EFFECT_SLOW: i32 = 1;
@@ -313,7 +375,9 @@ checked_class! {
         /// It was hurt, thrown, woken or put elsewhere.
         #[constant]
         const FAILURE_DISTURBED: i32 = Failure::Disturbed as i32;
-
+        /// The leader that it followed has died or was removed.
+        #[constant]
+        const FAILURE_LEADER_GONE: i32 = Failure::LeaderGone as i32;
 
         /// The id names no living agent.
         #[constant]
@@ -349,7 +413,7 @@ checked_class! {
         /// It sleeps, or is inside a site.
         #[constant]
         const STATUS_ASLEEP: i32 = Status::Asleep as i32;
-        /// It is on a [ThrongLinkND].
+        /// A [ThrongLinkND], a [ThrongPlatformND], a pile or another agent carries it.
         #[constant]
         const STATUS_ON_LINK: i32 = Status::OnLink as i32;
         /// Its state has failed and will be tried again. [method get_failures] says why.
@@ -374,7 +438,17 @@ checked_class! {
 impl ThrongWorldND {
     fn settings(&self) -> Result<WorldSettings, String> {
         check_ranges(&[("clock_speed", self.clock_speed, 0.0, 10_000.0)]).map_err(|error| error.to_string())?;
+        let mut fog_teams = 0;
+        for &team in self.fog_teams.as_slice() {
+            fog_teams |= 1 << to_team(team.into())?;
+        }
+        in_3d! { let (gravity, falls_kill) = (self.gravity as f32, self.falls_kill); }
+        in_2d! { let WorldSettings { gravity, falls_kill, .. } = WorldSettings::default(); }
         Ok(WorldSettings {
+            gravity,
+            falls_kill,
+            fog_teams,
+            fog_cell_size: self.space().metres(self.fog_cell_size),
             tick_rate: to_count("tick_rate", self.tick_rate)?,
             steering_rate: to_count("steering_rate", self.steering_rate)?,
             seed: self.seed as u64,
@@ -416,6 +490,7 @@ impl ThrongWorldND {
             max_ticks_per_frame: self.max_ticks_per_frame,
             threads: self.threads,
             phase_time_limit: self.phase_time_limit,
+            fog_viewer: self.fog_viewer,
         };
         let settings = self.settings();
         self.driver.configure(name, settings, run)
@@ -480,7 +555,12 @@ impl WorldNode for ThrongWorldND {
 impl ThrongWorld2D {
     /// Follows `pixels_per_unit`, with everything staying where it is in pixels.
     fn rescale(&mut self) -> Result<(), String> {
+        let old_unit = f64::from(self.space().unit);
         let Some(mut members) = self.driver.rescale(self.pixels_per_unit as f32)? else { return Ok(()) };
+        let usual = f64::from(WorldSettings::default().fog_cell_size);
+        let unit = f64::from(self.space().unit);
+        let size = if self.fog_cell_size == usual * old_unit { usual * unit } else { self.fog_cell_size };
+        self.fog_cell_size = size.clamp(0.11 * unit, 99.0 * unit);
         self.accept("slow_range");
         let node = self.base_mut();
         if node.is_inside_tree() {
@@ -502,6 +582,8 @@ const _: () = {
     assert!(ThrongWorld3D::EFFECT_SLOW == driver::EFFECT_FLAGS[0]);
     assert!(ThrongWorld3D::EFFECT_STUN == driver::EFFECT_FLAGS[1]);
     assert!(ThrongWorld3D::EFFECT_BURN == driver::EFFECT_FLAGS[2]);
+    assert!(ThrongWorld3D::HIT_CRITICAL == driver::HIT_CRITICAL);
+    assert!(ThrongWorld3D::HIT_FATAL == driver::HIT_FATAL);
     assert!(ThrongWorld3D::FAILURE_NONE == driver::FAILURE_NONE);
     assert!(ThrongWorld3D::STATUS_DEAD == driver::STATUS_DEAD);
 };

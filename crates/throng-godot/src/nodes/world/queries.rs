@@ -10,7 +10,8 @@ impl ThrongWorldND {
     /// The agents whose bodies touch a {sphere|circle}, ascending by id.
     ///
     /// Every query takes a [param filter] with any of: [code]groups[/code], an array of groups; [code]team[/code];
-    /// [code]hostile_to[/code], a team, for those that it would attack, which pickups are not; and [code]walls[/code], true to leave out those
+    /// [code]hostile_to[/code], a team, for those that it would attack, which pickups are not; [code]seen_by[/code], a team,
+    /// to leave out the enemies that its fog of war hides; and [code]walls[/code], true to leave out those
     /// that a wall{ or a floor|} hides.
     #[func]
     fn query_radius(

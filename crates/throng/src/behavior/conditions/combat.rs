@@ -111,3 +111,49 @@ impl Condition for Attacked {
         end > context.tick
     }
 }
+
+/// `sees enemy`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::behavior) struct SeesEnemy;
+
+impl SeesEnemy {
+    pub(super) fn parse(parser: &mut Parser) -> Result<Test, String> {
+        parser.expect("enemy")?;
+        Ok(Test::SeesEnemy(Self))
+    }
+}
+
+impl Condition for SeesEnemy {
+    const READS: Inputs = Inputs::ENEMIES.union(Inputs::SIGHT);
+
+    fn holds(&self, &Subject { context, slot, .. }: &Subject, watch: &mut Watch) -> bool {
+        let sees = context.combat.sees_enemy(context.level, context.groups, context.goals, context.store, slot);
+        // An enemy that is near notifies it, and one that has gone does not.
+        if sees {
+            watch.at_tick(context.tick + context.combat.scan_period(context.settings));
+        }
+        sees
+    }
+}
+
+/// `heard`: it has heard a noise or an alarm in the last few seconds.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::behavior) struct Heard;
+
+impl Heard {
+    pub(super) fn parse(_: &mut Parser) -> Result<Test, String> {
+        Ok(Test::Heard(Self))
+    }
+}
+
+impl Condition for Heard {
+    const READS: Inputs = Inputs::NOISE;
+
+    fn holds(&self, &Subject { context, slot, .. }: &Subject, watch: &mut Watch) -> bool {
+        let end = context.combat.hears_until(slot);
+        if end > context.tick {
+            watch.at_tick(end);
+        }
+        end > context.tick
+    }
+}

@@ -92,6 +92,8 @@ conditions! {
     values::Told = "told",
     sites::At = "at",
     sites::Has = "has",
+    combat::SeesEnemy = "sees",
+    combat::Heard = "heard",
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

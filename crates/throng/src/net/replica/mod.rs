@@ -181,6 +181,7 @@ impl Replica {
         world.sort_movers(&workers);
         world.scratch.combat.targets.refresh(&world.state.goals);
         world.fly_predicted_shots();
+        world.lift_fog();
         world.end_tick();
     }
 }

@@ -1,6 +1,6 @@
 //! What a corrected client is told of agents and sites when it changes, and how it takes that in.
 //!
-//! Each kind of property has a digest: a quick hash, which is 0 for what a new agent has.
+//! Each kind of property has a digest: a quick hash, which but for its build is 0 for what a new agent has.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,18 +9,59 @@ use crate::agents::{Body, Flags};
 use crate::behavior::{Cargo, Claim, Stage};
 use crate::combat::Record;
 use crate::event::Failure;
-use crate::id::SiteId;
+use crate::id::{GroupId, SiteId};
 use crate::math::{bit_flags, hash_in};
+use crate::physique::{Outfit, check_scale};
 use crate::sites::{MAX_AMOUNT, amount};
 use crate::world::{Agent, Purpose, SavedState, World};
 
 /// A part of an agent's state that is sent whole.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(in crate::net) enum Property {
-    Health { health: f32, last_hit: i64 },
+    /// It comes first, since the rest are read by the agent's group.
+    Build(Build),
+    Health {
+        health: f32,
+        last_hit: i64,
+    },
     Condition(Condition),
     Purpose(Purpose),
     Life(Box<Life>),
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(in crate::net) struct Build {
+    group: GroupId,
+    scale: f32,
+    is_hidden: bool,
+    outfit: Outfit,
+}
+
+impl Build {
+    fn of(state: &SavedState, slot: u32) -> Self {
+        let (features, group) = (&state.store.features, state.store.slots.group(slot));
+        Self { group, scale: features.scale(slot), is_hidden: features.hidden.has(slot), outfit: features.outfit(slot) }
+    }
+
+    fn digest(self) -> u32 {
+        let Outfit { decided, worn } = self.outfit;
+        digest([self.group.0.into(), self.scale.to_bits(), self.is_hidden.into(), decided, worn].map(u64::from))
+    }
+
+    fn apply(self, world: &mut World, slot: u32) -> Option<()> {
+        check_scale(self.scale).ok()?;
+        if world.state.groups.get(self.group).is_ok() && world.state.store.slots.group(slot) != self.group {
+            world.combat().regroup(slot, self.group);
+            if world.state.behaviors.get(slot).is_some() {
+                world.state.behaviors[slot].stage = Stage::Doing;
+            }
+        }
+        let features = &mut world.state.store.features;
+        features.set_scale(slot, self.scale);
+        features.hidden.set(slot, self.is_hidden.then_some(()));
+        features.outfits.set(slot, (self.outfit.decided != 0).then_some(self.outfit));
+        Some(())
+    }
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -62,13 +103,20 @@ fn digest(words: impl IntoIterator<Item = u64>) -> u32 {
 
 fn purpose_of(state: &SavedState, slot: u32, agent: &Agent) -> Purpose {
     let enemy = state.combat.enemy_of(slot, state.store.body(slot)).source(&state.goals);
-    Purpose { target: agent.target, point: agent.goal.filter(|_| agent.target.is_none()), enemy }
+    // A leader moves on every tick.
+    let is_fixed = agent.target.is_none() && !state.orders.leads.contains_key(&state.store.body(slot).order);
+    Purpose { target: agent.target, point: agent.goal.filter(|_| is_fixed), enemy }
 }
 
 impl Property {
-    pub const KINDS: usize = 4;
+    pub const KINDS: usize = 5;
     #[cfg(test)]
     pub const FLAG_NAMES: &[&str] = Condition::BIT_NAMES;
+
+    /// The digests of an agent that has just been born into `group`.
+    pub fn newborn_digests(group: GroupId) -> [u32; Self::KINDS] {
+        [0, 0, 0, 0, Build { group, scale: 1.0, is_hidden: false, outfit: Outfit::default() }.digest()]
+    }
 
     /// The digest of each kind, for the `agent` in `slot`.
     pub fn digests(state: &SavedState, slot: u32, agent: &Agent) -> [u32; Self::KINDS] {
@@ -94,6 +142,7 @@ impl Property {
             digest([condition.flags.into(), condition.failure.map_or(0, |failure| failure as u64), progress]),
             digest(aim.into_iter().chain(point.unwrap_or_default().to_array().map(bits))),
             digest(multipliers.chain([record.level.into(), record.experience.to_bits(), belongings.into()])),
+            Build::of(state, slot).digest(),
         ]
     }
 
@@ -105,7 +154,8 @@ impl Property {
             0 => Self::Health { health: agent.health, last_hit: state.combat.record(slot).last_hit },
             1 => Self::Condition(Condition::of(state, slot, &agent)),
             2 => Self::Purpose(purpose_of(state, slot, &agent)),
-            _ => Self::Life(Box::new(Life::of(world, slot))),
+            3 => Self::Life(Box::new(Life::of(world, slot))),
+            _ => Self::Build(Build::of(state, slot)),
         }
     }
 
@@ -118,6 +168,7 @@ impl Property {
                 world.state.store.slots.healths[slot as usize] = health;
                 world.state.combat.record_mut(slot).last_hit = last_hit;
             }
+            Self::Build(build) => build.apply(world, slot)?,
             Self::Condition(condition) => condition.apply(world, slot)?,
             Self::Purpose(purpose) => reported.purpose = purpose,
             Self::Life(ref life) => life.apply(world, slot)?,
