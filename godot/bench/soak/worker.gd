@@ -52,6 +52,9 @@ func _initialize() -> void:
 	_catcher.doing = "freeing the arenas"
 	_free_arenas(_caller.arenas.duplicate())
 	await process_frame
+	# The audio server lets go of a sound only after it has mixed again, which goes by the real clock.
+	OS.delay_msec(500)
+	await process_frame
 	OS.remove_logger(_catcher)
 	printerr(Worker.MARKS[1])
 	for panic: String in _catcher.kept:
