@@ -79,8 +79,8 @@ class Siege:
 	func _lay_the_field() -> void:
 		var ground := StaticBody3D.new()
 		var width := 2.0 * HALF_WIDTH
-		var ground := AABB(Vector3(-HALF_WIDTH, -1, -160), Vector3(width, 1, 420))
-		for box: AABB in [ground, AABB(Vector3(-HALF_WIDTH, 0, WALL), Vector3(width, 24, 2))]:
+		var field := AABB(Vector3(-HALF_WIDTH, -1, -160), Vector3(width, 1, 420))
+		for box: AABB in [field, AABB(Vector3(-HALF_WIDTH, 0, WALL), Vector3(width, 24, 2))]:
 			var collider := CollisionShape3D.new()
 			collider.shape = BoxShape3D.new()
 			collider.shape.size = box.size
