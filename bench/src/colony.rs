@@ -21,6 +21,8 @@ const ROUNDS: usize = 15;
 const FARMERS: usize = 100_000;
 /// The ticks of the morning rush.
 const RUSH: usize = 200;
+/// The ticks from 07:00 to 10:00, or a little more.
+const MORNING: std::ops::Range<usize> = 1000..4000;
 
 /// Numbers from 0 up to 1.
 struct Dice(u64);
@@ -168,6 +170,24 @@ fn town(path: &str) -> (World, Vec<AgentId>) {
     (world, ids)
 }
 
+/// The first of the morning's ticks in which most are `moving`.
+fn start_of_rush(moving: &[usize]) -> usize {
+    let starts = MORNING.start..MORNING.end - RUSH;
+    starts.max_by_key(|&first| moving[first..first + RUSH].iter().sum::<usize>()).expect("there is a morning")
+}
+
+/// The morning rush alone, on two threads.
+pub fn rush(path: &str) -> Value {
+    let (mut world, _) = town(path);
+    let ticks = (0..MORNING.end).map(|_| (time_tick(&mut world) / 1e6, world.stats().active));
+    let (mut times, moving): (Vec<_>, Vec<_>) = ticks.unzip();
+    let first = start_of_rush(&moving);
+    json!({
+        "tick_ms": median(&mut times[first..first + RUSH]),
+        "moving_share": moving[first..first + RUSH].iter().sum::<usize>() as f64 / (RUSH * FARMERS) as f64,
+    })
+}
+
 /// From 06:00 to 06:00 on two threads, and the morning rush on one.
 pub fn day(path: &str) -> Value {
     let (mut world, ids) = town(path);
@@ -194,10 +214,7 @@ pub fn day(path: &str) -> Value {
         world.life(id).is_some_and(|life| life.state == "sleeping" && life.hidden && is_at(&world, id, life.home))
     };
     let lived = ids.iter().filter(|&&id| deeds.get(&id) == Some(&(true, true)) && slept(id)).count();
-    // The morning is from 07:00 to 10:00.
-    let first = (1000..4000 - RUSH)
-        .max_by_key(|&first| moving[first..first + RUSH].iter().sum::<usize>())
-        .expect("there is a morning");
+    let first = start_of_rush(&moving);
     let rush = median(&mut times[first..first + RUSH].to_vec());
     // The same morning again, which is the same at any number of threads.
     let (mut alone, _) = town(path);

@@ -194,6 +194,7 @@ fn main() {
         ["errands", path] => errands(path),
         ["sites"] => colony::sites(),
         ["colony", path] => colony::day(path),
+        ["rush", path] => colony::rush(path),
         ["queries"] => queries(),
         ["level", path] => loaded(path),
         ["net", mode, count, path] => {

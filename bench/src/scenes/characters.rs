@@ -83,7 +83,15 @@ pub fn villager() -> Character {
         ("*", "idle", "failed"),
     ]);
     let site_kinds = ["home", "tree", "store", "mill", "scaffold", "inn", "desk"].map(String::from).to_vec();
-    reporting(Behavior { needs, states, transitions, site_kinds, job: "woodcutter".into(), cooldown: 0.3 })
+    reporting(Behavior {
+        needs,
+        states,
+        transitions,
+        site_kinds,
+        job: "woodcutter".into(),
+        cooldown: 0.3,
+        ..Behavior::default()
+    })
 }
 
 /// A [`villager`] with its states and values in another order, one state changed, one gone, and another job.

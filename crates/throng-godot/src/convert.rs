@@ -5,7 +5,7 @@ use std::fmt::Display;
 use godot::classes::mesh::ArrayType;
 use godot::prelude::*;
 use throng::glam::{Affine3A, Vec3};
-use throng::{AgentId, DamageType, SiteId, Triangle};
+use throng::{AgentId, DamageType, SiteId, Terrain, Triangle};
 
 pub fn to_vec3(vector: Vector3) -> Vec3 {
     Vec3::new(vector.x, vector.y, vector.z)
@@ -61,8 +61,18 @@ pub fn to_choice<T: Copy>(name: &str, value: i64, family: &str, choices: &[T]) -
     choice.copied().ok_or_else(|| format!("{name} is {value}; use one of the {family} constants"))
 }
 
+pub fn to_byte(name: &str, value: i64) -> Result<u8, String> {
+    u8::try_from(value).map_err(|_| format!("{name} is {value}; use a whole number from 0 to 255"))
+}
+
 pub fn to_cost(value: i64) -> Result<u8, String> {
-    u8::try_from(value).map_err(|_| format!("cost is {value}; use a whole number from 0 to 255"))
+    to_byte("cost", value)
+}
+
+pub fn to_terrain(speed: f64, kind: i64) -> Result<Terrain, String> {
+    check_ranges(&[("terrain", kind as f64, 0.0, f64::from(Terrain::KINDS - 1))]).map_err(|error| error.to_string())?;
+    let terrain = Terrain { speed: speed as f32, kind: kind as u8 };
+    terrain.validate().map(|()| terrain).map_err(|error| error.to_string())
 }
 
 /// Shows a refusal as an engine error that names `node` and the `call` that was refused.
@@ -145,6 +155,25 @@ pub fn to_pairs(name: &str, pairs: &VarDictionary) -> Result<Vec<(String, f64)>,
 pub fn from_pairs<'a>(pairs: impl IntoIterator<Item = (&'a str, f64)>) -> VarDictionary {
     let mut all = VarDictionary::new();
     pairs.into_iter().for_each(|(name, number)| all.set(name, number));
+    all
+}
+
+/// `value` as a whole number, which JSON gives as a float.
+pub fn to_whole(name: &str, value: &Variant) -> Result<i64, String> {
+    let whole = to_number(name, value).ok().filter(|number| number.fract() == 0.0);
+    whole.map(|number| number as i64).ok_or_else(|| format!("{name} is {value:?}; use a whole number"))
+}
+
+pub fn to_timetable(entries: &VarDictionary) -> Result<Vec<(f64, String)>, String> {
+    let entry = |(hour, word): (Variant, Variant)| {
+        Ok((to_number("an hour in a timetable", &hour)?, to_text("a word in a timetable", &word)?))
+    };
+    entries.iter_shared().map(entry).collect()
+}
+
+pub fn from_timetable(entries: &[(f64, String)]) -> VarDictionary {
+    let mut all = VarDictionary::new();
+    entries.iter().for_each(|(hour, word)| all.set(*hour, &**word));
     all
 }
 

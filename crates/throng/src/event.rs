@@ -170,7 +170,7 @@ pub enum Failure {
     OutsideLevel,
     /// It climbs or flies, and the world already holds as many fields' goals as it can.
     TooManyGoals,
-    /// No site of the kind is available to it.
+    /// The sites that would serve it are fully claimed.
     NoSiteFree,
     /// It has no home, workplace or other site for what it is to do.
     NoSite,
@@ -186,6 +186,22 @@ pub enum Failure {
     Disturbed,
     /// The leader that it followed has died or was removed.
     LeaderGone,
+    /// There is no site of the kind.
+    NoSiteExists,
+    /// All sites of the kind are disabled or unloaded.
+    SiteDisabled,
+    /// No way leads to the site.
+    SiteUnreachable,
+    /// The site is beyond its state's search range.
+    OutOfRange,
+    /// The site lies where it is not admitted.
+    NoAccess,
+    /// The site's line is full.
+    QueueFull,
+    /// None of its jobs is open.
+    NoJob,
+    /// There is nobody to meet, to rescue or to follow.
+    NoPartner,
 }
 
 /// Agents of one group that entered one state.
@@ -200,7 +216,7 @@ pub struct Entered {
     pub ids: Vec<AgentId>,
 }
 
-/// What an agent carried when it died or was despawned.
+/// What an agent carried when it died or was despawned, or what a site held when it was removed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Dropped {
@@ -256,7 +272,7 @@ pub struct Events {
     pub failures: Vec<Failed>,
     /// Agents that entered a state which their group reports.
     pub entered: Vec<Entered>,
-    /// Goods that left the world with their carriers.
+    /// Goods whose carriers have left the world.
     pub dropped: Vec<Dropped>,
     /// Sites whose stock was added to or taken from, or has regrown to one unit or to its limit.
     pub stocks: Vec<SiteId>,
@@ -274,6 +290,14 @@ pub struct Events {
     pub expired: Vec<(AgentId, Vec3)>,
     /// Agents that were moved to another group.
     pub regrouped: Vec<AgentId>,
+    /// For each completion, its site with each agent that was working there.
+    pub completed_by: Vec<(SiteId, AgentId)>,
+    /// What sites held when they were removed.
+    pub removed_stocks: Vec<(SiteId, Dropped)>,
+    /// Sites that were made for goods on the ground, and temporary sites that have gone.
+    pub heaps: Vec<SiteId>,
+    /// See [`Self::heaps`].
+    pub spent: Vec<SiteId>,
 }
 
 impl Events {
@@ -309,6 +333,10 @@ impl Events {
         self.falls.clear();
         self.expired.clear();
         self.regrouped.clear();
+        self.completed_by.clear();
+        self.removed_stocks.clear();
+        self.heaps.clear();
+        self.spent.clear();
         self.arrivals.clear();
         self.waypoints.clear();
         self.failures.clear();

@@ -163,4 +163,6 @@ pub enum Status {
     Stunned,
     /// A scene of the game's stands in for it.
     Swapped,
+    /// It waits in a line, or for someone to meet.
+    Queuing,
 }

@@ -72,7 +72,7 @@ pub use id::{AgentId, GroupId, PipeId, ProjectileId, SiteId, TargetId, TowerId};
 pub use intent::Status;
 pub use level::{
     BakeProgress, BakeSettings, Columns, Edit, Fixture, Geometry, Grid, Level, LevelStats, Link, LinkKind, Passes,
-    Platform, Role, Triangle, Zone, shapes,
+    Platform, Role, Terrain, Triangle, Zone, ZoneRules, shapes,
 };
 pub use math::{Bounds, SimdLevel};
 pub use nav::{FloorPoints, Groundwork};
@@ -81,7 +81,7 @@ pub use packing::MAX_STORED_BYTES;
 pub use physique::Outfit;
 pub use save::{Loaded, Recorder, Replay};
 pub use settings::WorldSettings;
-pub use sites::{Good, Pipe, SiteSettings, Weights};
+pub use sites::{Good, Pipe, SiteSettings, SiteSlot, Weights};
 pub use spatial::{Frustum, Shape};
 pub use time::{Date, Demand, FrameClock, Pacer, Plan, Tick, hours_between};
 #[doc(hidden)]

@@ -49,6 +49,10 @@ pub struct WorldSettings {
     pub fog_teams: u32,
     /// The side of a cell of that fog.
     pub fog_cell_size: f32,
+    /// Whether discovery goes by the length of the way to a site, and not by the straight distance.
+    pub sites_by_route: bool,
+    /// Whether the goods of the dead, the despawned and removed sites stay on the ground. Otherwise they leave the world.
+    pub keeps_goods: bool,
 }
 
 impl Default for WorldSettings {
@@ -73,6 +77,8 @@ impl Default for WorldSettings {
             falls_kill: false,
             fog_teams: 0,
             fog_cell_size: 2.0,
+            sites_by_route: false,
+            keeps_goods: false,
         }
     }
 }
@@ -101,6 +107,11 @@ impl WorldSettings {
     /// The ticks from one steering to the next.
     pub(crate) fn steering_interval(&self) -> u32 {
         (self.tick_rate / self.steering_rate).clamp(1, 4)
+    }
+
+    /// How fast the game's clock runs.
+    pub(crate) fn hours_per_second(&self) -> f64 {
+        24.0 * self.clock_speed / self.day_length
     }
 
     /// The number of ticks nearest to `seconds`, and at least one.

@@ -12,6 +12,6 @@ pub const RESUME: u32 = 2;
 /// Every earlier version must still be read.
 pub(crate) const REPLAY: u32 = 2;
 /// A baked level. Every earlier version must still be read.
-pub(crate) const LEVEL: u32 = 1;
+pub(crate) const LEVEL: u32 = 2;
 /// Packets. A host refuses a client with another version.
 pub(crate) const PROTOCOL: u32 = 2;

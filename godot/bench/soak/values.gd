@@ -37,8 +37,16 @@ const ENTRIES: Dictionary[String, Dictionary] = {
 		"work": 0.1,
 		"duration": 0.1,
 		"range": 5.0,
+		"accepts": ["food"],
+		"queue_length": 3,
+		"job_priority": 1,
+		"temporary": true,
 	},
 	"fields": {"mood": 1.0, "luck": 2.0},
+	"timetable": {6: "work", 22: "sleep"},
+	"scores": {"always": 30.0, "food": -0.5, "distance": -0.1},
+	"terrain_costs": {1: 0, 2: 5},
+	"terrain_speeds": {1: 2.0},
 }
 
 ## The arena that the arguments are for.

@@ -4,7 +4,7 @@ extends RefCounted
 const Town := preload("town.gd")
 
 ## The methods that only agents with a behaviour can take.
-const OF_FARMERS := "(state|states|values|tell|interrupt|job|jobs|homes|workplaces|claims)$"
+const OF_FARMERS := "(state|states|values|tell|interrupt|job|jobs|homes|workplaces|claims|timetable|priorities)$"
 ## The values of parameters, by method and name or by name alone.
 const NAMED := {
 	"add_experience amount": 1000.0,
@@ -19,6 +19,9 @@ const NAMED := {
 	"get_values name": "food",
 	"is_reachable radius": 0.4,
 	"set_region_cost cost": 0,
+	"set_priorities priorities": {"studying": 2},
+	"set_region_speed speed": 2.0,
+	"set_timetable timetable": {6: "work", 22: "sleep"},
 	"set_values name": "food",
 	"would_cut_off radius": 0.4,
 	"amount": 50.0,

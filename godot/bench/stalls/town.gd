@@ -49,6 +49,7 @@ func build() -> void:
 		groups.append(_add_group(MOVERS[movement], movement))
 	var farmer := ThrongBehavior.farmer()
 	farmer.add_transition("*", "idle", "told alarm")
+	farmer.add_state("studying", ThrongState.ACTION_WORK, {"kind": "desk", "job_priority": 1})
 	_add_group(FARMERS, ThrongGroup3D.MOVEMENT_WALK, farmer)
 	farmers = ids.slice(-FARMERS)
 

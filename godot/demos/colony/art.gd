@@ -25,13 +25,6 @@ const PALETTE := {
 	"l": Color("6fbb54"),
 	"W": Color("c4ad85"),
 }
-const HOUSE := (
-	"...............SS...../....rrrrrrrrrrrsSr..../...rrrrrrrrrrrrsSrr.../...RrRRrRRrRRrRRrRR.../"
-	+ "..rrrrrrrrrrrrrrrrrr../..rrrrrrrrrrrrrrrrrr../.RRrRRrRRrRRrRRrRRrRR./.rrrrrrrrrrrrrrrrrrrr./"
-	+ "rrrrrrrrrrrrrrrrrrrrrr/RRRRRRRRRRRRRRRRRRRRRR/..dWWWWWWWWWWWWWWWWd../..dwwwwwwwwwwwwwwwwd../"
-	+ "..dwdddwwddddwwdddwd../..dwdydwwdnndwwdydwd../..dwdydwwdnndwwdydwd../..dwdddwwdnndwwdddwd../"
-	+ "..dwwwwwwdnydwwwwwwd../..dwwwwwwdnndwwwwwwd../..SsSSsSSdnndSsSSsSS.."
-)
 const STORE := (
 	"....SSSSSSSSSSSSSS..../...ssssssssssssssss.../..sSssSssSssSssSssSs../.ssssssssssssssssssss./"
 	+ "SSSSSSSSSSSSSSSSSSSSSS/.oRRRRRRRRRRRRRRRRRRo./.orRrRrrooooooRrRrRro./.orRrRroddddddorRrRro./"
@@ -43,10 +36,18 @@ const TREE := (
 	+ ".gggggGgggGGGGGGG./.GgGgggGGGGGgGGGG./..GGGGGGGGGGGGGG../....GGGGddGGGG..../.......nndd......./"
 	+ ".......nndd......./.......nndd......./......nnnddd......"
 )
-const STUMP := ".wwww./.nwwd./.nndd./nnnddd"
-const WELL := (
-	"..rrrrrrrr../.rrrrrrrrrr./RRRRRRRRRRRR/.d...O....d./.d...nn...d./.dssssssssd./"
-	+ ".sbbbbbbbbs./.sbbobbbbbs./.ssssssssss./.SsSSsSSsSS./.SSsSSsSSsS."
+const TABLE := (
+	"..nn.......nn.......nn../wnwwnwwwwwnwwnwwwwwnwwnw/wwwwwwwwwwwwwwwwwwwwwwww/WWWWWWWWWWWWWWWWWWWWWWWW/"
+	+ "dddddddddddddddddddddddd/.d....................d."
+)
+const OVEN := (
+	".......SSSS......./.......sssS......./...RrrRrrRrrRrr.../..rRrrRrrRrrRrrR../.rrRrrkkkkkkrRrrR./"
+	+ ".RrrRkkkyykkkrRrr./.rRrrkkyrrykkrrRr./.rrRrkyrryrykRrrR./SSSSSSSSSSSSSSSSSS"
+)
+const MILL := (
+	"oo.............oo/ooo...........ooo/.ood....r....doo./...od..rrr..do.../.....drrrrrd...../......drrrd....../"
+	+ ".....RRdddRR...../......wdddw....../.....wdwwwdw...../....odwwwwWdo..../..oodwwwwwWWdoo../.ooo.wwwwwWW.ooo./"
+	+ "oo..wwwwwwwWW..oo/....wwwdddwWW..../....wwwdndwWW..../....wwwdndwWW..../....SsSdndSsS...."
 )
 const DESK := ".............y../..ooOoo..rr..o../nnooOoonnbbnnonn/nnnnnnnnnnnnnnnn/dddddddddddddddd/.d............d."
 const TOWER := (
@@ -55,8 +56,12 @@ const TOWER := (
 	+ ".ssssssSsssSS./.sSsssssssSSS./.sssSssssSsSS./.ssssddddssSS./.sSsdnnnndSSS./.sssdnnnndsSS./"
 	+ "ssssdnnnndsSSS/sSssdnnnndSSSS"
 )
-const SPROUT := ".l.l../lglgl./.gGg../..G.../dddddd/......"
-const WALL := "ssS/sSS/SSS"
+const GOODS: Dictionary[String, String] = {
+	"wheat": "y.y.y/yyyyy/.ydy./.yyy.",
+	"flour": ".dd./oooo/oooO/oOOO",
+	"bread": ".nnn./nwnwn/nnnnn",
+	"wood": "wnnnnn./.wddddd",
+}
 const ARROW := "w...../.yyyyo/w....."
 
 
@@ -77,21 +82,6 @@ static func standing(picture: Texture2D, foot: Vector2, magnified := 1.0) -> Spr
 	var sprite := Sprite2D.new()
 	sprite.position = foot
 	sprite.scale = Vector2.ONE * magnified
-	repaint(sprite, picture)
-	return sprite
-
-
-static func repaint(sprite: Sprite2D, picture: Texture2D) -> void:
 	sprite.texture = picture
 	sprite.offset.y = picture.get_height() / -2.0
-
-
-## A patch of [param ground] on which [param rows] are repeated, [param count] times each way.
-static func tiled(rows: String, ground: Color, count: Vector2i) -> ImageTexture:
-	var tile := image(rows)
-	var canvas := Pixels.blank(tile.get_size() * count)
-	canvas.fill(ground)
-	for y: int in count.y:
-		for x: int in count.x:
-			Pixels.stamp(canvas, tile, tile.get_size() * Vector2i(x, y))
-	return ImageTexture.create_from_image(canvas)
+	return sprite

@@ -1,62 +1,87 @@
 extends RefCounted
-## The animated sprites of the colony's people and of its raiders.
+## The animated sprites of the town's people and of its raiders. A townsperson is a body, clothes, hair and a load.
 
 const Art := preload("art.gd")
 const Figure := preload("../common/figure.gd")
 
-const FARMER := "..yyy../.yyyyy./yyyyyyy/.dfkfk./.dffff./.obobo./obbbbbf/.bbbbb."
-const WOODCUTTER := "..ddd../.ddddd./.dfkfk./.ddffd./.rrddr./rRrRrrf/.rRrRr."
-const SCHOLAR := "SSSSSSS/.SSSSSy/.Ofkfk./.OffOO./.oooOO./ooooOof/ooooooo/ooooooo"
+const BODY := "......./..fff../.fffff./.ffkfk./.fffff./.OOOOO./OOOOOOf/.OOOOO."
+## Pictures of the body's size.
+const NO_HEAD := "......./......./......./......./......./"
+const NO_TRUNK := "/......./......./......./......."
+const CLOTHES: Dictionary[String, String] = {
+	"farmer": NO_HEAD + ".obobo./obbbbb./.bbbbb.",
+	"baker": NO_HEAD + ".ooooo./oorooo./.ooooo.",
+	"miller": NO_HEAD + ".WnWnW./Wnnnnn./.nnnnn.",
+	"scholar": NO_HEAD + ".ppypp./pppppp./.PPPPP.",
+}
+const HAIR := "......./.xxxx../xxxxxx./xx....." + NO_TRUNK
+const HAIR_COLORS := "dkyRs"
 const SWORDSMAN := "..bb.../.ssss../sssssS./sSfkfk./.Sffff./bbbssS./bybssSf/bbbSSS./.b....."
-const ARCHER := ".GG..../.GGGG../GGGGGG./GGfkfk./wGffff./dgggGG./dgggGGf/.dddyd."
 const RAIDER := "o.....o/oSSSSSo/.SSSSS./.Rfkfk./.RRffR./ppRRRpp/PpppPPf/.PkkkP."
 const HOE := ".dss/.d.s/.d../.d../.d../.d../.d../.d.."
 const AXE := ".ds./.dso/.dso/.d../.d../.d.."
 const SWORD := ".o./.o./.s./.s./.s./yyy/.d./.d."
-const BOW := "n../on./o.n/o.n/on./n.."
-const BOOK := "oOo/oOo/rrr"
-const LOGS := "wnnnnnnnn./.wdddddddd"
 const ALARM := "r/r/./r/./."
+const CLIPS := {
+	"sleeping": "lie",
+	"wounded": "lie",
+	"wounded/move": "lie",
+	"farming": "dig",
+	"building": "dig",
+	"milling": "work",
+	"baking": "work",
+	"fleeing/move": "flee",
+}
 
 
-static func farmer() -> Figure:
-	var figure := _villager(FARMER, "d", HOE)
-	figure.add_swing("work", Art.image(HOE), 6.0)
-	return figure
+static func dress_people(people: ThrongGroup2D) -> void:
+	dress(people, _townsperson(Figure.new(Art.image(BODY), Art.PALETTE.d), true))
+	var clothes := ThrongSpriteLayer.new()
+	clothes.name = "clothes"
+	for trade: String in CLOTHES:
+		clothes.variants.append(_townsperson(Figure.new(Art.image(CLOTHES[trade])), false).frames)
+	var hair := ThrongSpriteLayer.new()
+	for color: String in HAIR_COLORS:
+		hair.variants.append(_townsperson(Figure.new(Art.image(HAIR.replace("x", color))), false).frames)
+	var burden := ThrongSpriteLayer.new()
+	burden.offset = Vector2(3, 2)
+	burden.goods = Art.GOODS.keys()
+	burden.variants.assign(Art.GOODS.values().map(Art.outlined))
+	people.sprite_layers = [clothes, hair, burden]
+	people.clips = CLIPS
 
 
-static func woodcutter() -> Figure:
-	var figure := _villager(WOODCUTTER, "S", AXE)
-	figure.add_swing("work", Art.image(AXE), 8.0)
-	figure.add_walk("carry", null, Art.image(LOGS))
-	return figure
-
-
-static func scholar() -> Figure:
-	var figure := _villager(SCHOLAR, "O", BOOK)
-	figure.add_swing("work", Art.image(BOOK), 2.0, false)
-	return figure
+## Sorts [param group] among the furniture and the trees.
+static func dress(group: ThrongGroup2D, figure: Figure) -> void:
+	group.sprite_frames = figure.frames
+	group.mesh_transform = Transform2D(0.0, figure.get_offset())
+	group.y_sort_enabled = true
+	group.corpse_time = 8.0
+	group.health_bars = ThrongGroup2D.BARS_HURT
+	group.bar_color = Color("6fe05a")
+	group.bar_width = 9.0
+	group.bar_height = 1.5
+	group.bar_lift = 12.0
 
 
 static func swordsman() -> Figure:
-	return _person(SWORDSMAN, "S", SWORD)
-
-
-static func archer() -> Figure:
-	return _person(ARCHER, "d", BOW, false)
+	return _fighter(SWORDSMAN, "S", SWORD)
 
 
 static func raider() -> Figure:
-	return _person(RAIDER, "k", AXE)
+	return _fighter(RAIDER, "k", AXE)
 
 
-static func _villager(body: String, legs: String, tool: String) -> Figure:
-	var figure := _person(body, legs, tool)
-	figure.add_walk("flee", null, Art.image(ALARM))
+static func _townsperson(figure: Figure, has_tools: bool) -> Figure:
+	figure.add_usual()
+	figure.add_swing("dig", Art.image(HOE) if has_tools else null, 6.0)
+	figure.add_swing("work", null, 4.0)
+	figure.add_walk("flee", null, Art.image(ALARM) if has_tools else null)
+	figure.add_lying("lie")
 	return figure
 
 
-static func _person(body: String, legs: String, tool: String, swings := true) -> Figure:
+static func _fighter(body: String, legs: String, tool: String) -> Figure:
 	var figure := Figure.new(Art.image(body), Art.PALETTE[legs])
-	figure.add_usual(Art.image(tool), swings)
+	figure.add_usual(Art.image(tool))
 	return figure

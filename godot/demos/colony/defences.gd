@@ -1,32 +1,25 @@
 extends Node2D
-## Each village's guards and towers. They share the villagers' team, so their arrows pass through those.
+## Each district's guards and its tower. They share the townspeople's team, so arrows pass through those.
 
 const Art := preload("art.gd")
 const Cast := preload("cast.gd")
-const Trades := preload("trades.gd")
-const Villages := preload("villages.gd")
+const Town := preload("town.gd")
 
-const METRE := Villages.METRE
-## Places in metres from a village's square. Raiders come along the road from the east.
-const TOWERS: Array[Vector2] = [Vector2(12, -3.8), Vector2(12, 3.8)]
-const SWORDSMEN: Array[Vector2] = [
-	Vector2(17, -1.5), Vector2(17, 0), Vector2(17, 1.5), Vector2(15, -1.5), Vector2(15, 0), Vector2(15, 1.5)
-]
-const ARCHERS: Array[Vector2] = [Vector2(8, -2.4), Vector2(8, -0.8), Vector2(8, 0.8), Vector2(8, 2.4)]
-## The hour at which the fallen are replaced and the wounded are healed.
-const MUSTER := 6
+const METRE := Town.METRE
+## Places in metres from a district's corner.
+const TOWER := Vector2(40.5, 36.5)
+const POSTS: PackedVector2Array = [Vector2(36, 35.6), Vector2(34.5, 35.6), Vector2(33, 35.6), Vector2(31.5, 35.6)]
+## The hour at which the guards are relieved.
+const MUSTER := 4
 
-var _world: ThrongWorld2D
+var _town: Town
 var _arrows := ThrongProjectiles2D.new()
-var _swordsmen := Trades.make_group(ThrongBehavior.guard(), Cast.swordsman())
-var _archers := Trades.make_group(ThrongBehavior.guard(), Cast.archer())
-## For each group, its posts and who holds each.
-var _posts: Dictionary[ThrongGroup2D, PackedVector2Array] = {}
-var _holders: Dictionary[ThrongGroup2D, PackedInt64Array] = {}
+var _guards := ThrongGroup2D.new()
+var _posts := PackedVector2Array()
 
 
-func _init(world: ThrongWorld2D) -> void:
-	_world = world
+func _init(town: Town) -> void:
+	_town = town
 	y_sort_enabled = true
 
 
@@ -36,53 +29,36 @@ func _ready() -> void:
 	_arrows.z_index = 1
 	_arrows.damage = 22.0
 	_arrows.lifetime = 1.5
-	_swordsmen.attack_kind = ThrongGroup2D.ATTACK_MELEE
-	_swordsmen.attack_damage = 20.0
-	_swordsmen.radius = 0.65 * METRE
-	_swordsmen.max_health = 250.0
-	_swordsmen.aggro_range = 12.0 * METRE
-	_archers.attack_kind = ThrongGroup2D.ATTACK_PROJECTILE
-	_archers.projectiles = _arrows
-	_archers.attack_range = 16.0 * METRE
-	_archers.aggro_range = 20.0 * METRE
-	for node: Node in [_swordsmen, _archers, _arrows]:
-		add_child(node)
-	_world.hour_started.connect(_on_hour_started)
-
-
-func build(squares: PackedVector2Array) -> void:
+	Cast.dress(_guards, Cast.swordsman())
+	_guards.team = Town.TEAM
+	_guards.behavior = ThrongBehavior.guard()
+	_guards.attack_kind = ThrongGroup2D.ATTACK_MELEE
+	_guards.attack_damage = 20.0
+	_guards.max_health = 250.0
+	_guards.aggro_range = 28.0 * METRE
+	add_child(_guards)
+	add_child(_arrows)
 	var picture := Art.outlined(Art.TOWER)
-	for place: Vector2 in _in_each(squares, TOWERS):
-		var tower := ThrongTower2D.new()
-		tower.position = place
-		tower.team = Trades.TEAM
-		tower.projectiles = _arrows
-		tower.attack_range = 24.0 * METRE
-		tower.attack_cooldown = 0.3
-		tower.add_child(ThrongObstacle2D.new())
-		add_child(tower)
-		add_child(Art.standing(picture, place + Vector2.DOWN * 0.5 * METRE, 1.5))
-	_posts = {_swordsmen: _in_each(squares, SWORDSMEN), _archers: _in_each(squares, ARCHERS)}
-	for group: ThrongGroup2D in _posts:
-		_holders[group] = group.spawn_many(_posts[group])
+	for corner: Vector2 in _town.corners:
+		_add_tower(corner + TOWER * METRE, picture)
+		_posts.append_array(Transform2D(0.0, Vector2.ONE * METRE, 0.0, corner) * POSTS)
+	_guards.spawn_many(_posts)
+	_town.hour_started.connect(_on_hour_started)
+
+
+func _add_tower(place: Vector2, picture: Texture2D) -> void:
+	var tower := ThrongTower2D.new()
+	tower.position = place
+	tower.team = Town.TEAM
+	tower.projectiles = _arrows
+	tower.attack_range = 20.0 * METRE
+	tower.attack_cooldown = 0.6
+	tower.add_child(ThrongObstacle2D.new())
+	add_child(tower)
+	add_child(Art.standing(picture, place + Vector2.DOWN * 0.5 * METRE))
 
 
 func _on_hour_started(hour: int) -> void:
-	if hour != MUSTER:
-		return
-	for group: ThrongGroup2D in _posts:
-		var holders := _holders[group]
-		_world.heal(holders, 10_000.0)
-		for post: int in holders.size():
-			# The player may have built a wall on the post, so this finds a place beside it.
-			if not _world.is_alive(holders[post]):
-				for point: Vector2 in group.get_spawn_points(_posts[group][post], 1, 0.0, METRE, false):
-					holders[post] = group.spawn(point)
-
-
-func _in_each(squares: PackedVector2Array, places: Array[Vector2]) -> PackedVector2Array:
-	var points := PackedVector2Array()
-	for square: Vector2 in squares:
-		for place: Vector2 in places:
-			points.append(square + place * METRE)
-	return points
+	if hour == MUSTER:
+		_town.despawn(_guards.get_agents())
+		_guards.spawn_many(_posts)

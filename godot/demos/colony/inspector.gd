@@ -1,21 +1,6 @@
 extends Node2D
 ## Shows what one agent is doing and why: its route and its sites on the map, and the rest as text.
 
-const FAILURES: PackedStringArray = [
-	"",
-	"there is no route",
-	"its goal is in a wall",
-	"its goal is off the map",
-	"there are too many goals",
-	"no site is free",
-	"it has no site",
-	"its site is gone",
-	"the goods are not there",
-	"there is no room",
-	"the work is finished",
-	"it was disturbed",
-]
-
 var agent := 0
 
 var _world: ThrongWorld2D
@@ -57,7 +42,6 @@ func refresh() -> void:
 func select_at(point: Vector2) -> void:
 	var found := _world.query_nearest(point, 1, 40.0)
 	agent = found[0] if found else 0
-	_world.trace_agent(agent)
 	refresh()
 
 
@@ -65,31 +49,16 @@ func describe() -> String:
 	var info := _world.get_agent_info(agent)
 	if info.is_empty():
 		return "Click on anyone."
-	if not info.values.has("food"):
-		return _describe_fighter(info)
-	var claim := _world.get_site_info(info.claim)
-	var lines: PackedStringArray = [
-		"A %s, %s for %d min" % [info.job, info.state.replace("_", " "), info.hours * 60.0],
-		"Because: %s" % info.reason,
-		"Food: %d, %s" % [info.values.food, info.bands.food],
-		"Claim: %s" % ("a %s, %d of %d places" % [claim.kind, claim.holders.size(), claim.capacity] if claim else "none"),
-	]
+	var lines: PackedStringArray = ["A %s with %d health." % [info.job, _world.get_healths([agent])[0]]]
+	if info.values.has("food"):
+		lines[0] += " Food {food}, rest {rest}, fun {fun}, mood {mood}.".format(_rounded(info.values))
 	if info.good:
-		lines.append("Carries %.1f %s" % [info.amount, info.good])
-	if info.failure:
-		lines.append("Held up: " + FAILURES[info.failure])
-	for change: Dictionary in _world.get_trace().slice(-4):
-		var time := [change.time_of_day, fmod(change.time_of_day, 1.0) * 60.0]
-		lines.append("%02d:%02d %s, food %+d" % (time + [change.to.replace("_", " "), change.gains.food]))
+		lines[0] += " Carries %.0f %s." % [info.amount, info.good]
+	lines.append(_world.explain(agent))
 	return "\n".join(lines)
 
 
-func _describe_fighter(info: Dictionary) -> String:
-	var ids := PackedInt64Array([agent])
-	var fights: bool = info.status == ThrongWorld2D.STATUS_FIGHTING
-	var lines: PackedStringArray = [
-		"A %s of level %d%s" % [info.job, _world.get_agent_levels(ids)[0], ", fighting" if fights else ""],
-		"Health: %d of %d" % [_world.get_healths(ids)[0], _world.get_max_healths(ids)[0]],
-		"Experience: %d of %d" % [_world.get_experience(ids)[0], _world.get_upgrade_costs(ids)[0]],
-	]
-	return "\n".join(lines)
+func _rounded(values: Dictionary) -> Dictionary:
+	for need: String in values:
+		values[need] = roundi(values[need])
+	return values

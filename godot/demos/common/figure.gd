@@ -15,14 +15,17 @@ var frames := SpriteFrames.new()
 
 var _body: Image
 var _legs: Color
+## With no legs it is a layer of another figure, such as its clothes. It then has no outline and no shadow.
+var _is_layer: bool
 var _size: Vector2i
 ## The point between its feet.
 var _ground: Vector2i
 
 
-func _init(body: Image, legs: Color) -> void:
+func _init(body: Image, legs := Color.TRANSPARENT) -> void:
 	_body = body
 	_legs = legs
+	_is_layer = legs.a == 0.0
 	_size = Vector2i(2 * body.get_height() + 18, body.get_height() + 12)
 	_ground = Vector2i(_size.x >> 1, _size.y - 3)
 	frames.remove_animation("default")
@@ -55,6 +58,14 @@ func add_swing(clip: String, tool: Image, rate: float, swings := true) -> void:
 	for swing: Vector2 in SWINGS:
 		pictures.append(_pose(1, Vector2i(int(swing.y), int(swing.y > 1)), tool, swing.x if swings else 0.0))
 	add_clip(clip, rate, pictures)
+
+
+## It lies on its back, with its middle on its position.
+func add_lying(clip: String) -> void:
+	var canvas := Pixels.blank(_size)
+	var lying := Transform2D(-PI / 2.0, Vector2(_ground + Vector2i((_body.get_height() + LEG) >> 1, -1)))
+	Pixels.stamp_placed(canvas, _pose(0, Vector2i.ZERO, null, 0.0, null, false), lying.translated_local(-_ground))
+	add_clip(clip, 1.0, [canvas])
 
 
 ## [param standing] falls on its back and darkens.
@@ -94,6 +105,8 @@ func _pose(stride: int, lean: Vector2i, tool: Image, angle := 0.0, burden: Image
 		var grip := Vector2((tool.get_width() >> 1) + 0.5, tool.get_height() - 2.5)
 		Pixels.stamp_placed(canvas, tool, Transform2D(angle, hand).translated_local(-grip))
 	var picture := Pixels.blank(_size)
+	if _is_layer:
+		return canvas
 	if shaded:
 		picture.fill_rect(Rect2i(_ground.x - (width >> 1) - 1, _ground.y - 1, width + 2, 2), SHADOW)
 		picture.fill_rect(Rect2i(_ground.x - (width >> 1), _ground.y - 2, width, 4), SHADOW)

@@ -156,3 +156,70 @@ func test_an_atlas_keeps_mipmaps_and_a_still_picture_may_be_part_of_a_texture() 
 	folk.texture_filter = CanvasItem.TEXTURE_FILTER_LINEAR_WITH_MIPMAPS
 	folk.mesh_transform = Transform2D.IDENTITY.scaled(Vector2.ONE / 8)
 	await _compare_with_sprite("mipmaps", texture, folk.mesh_transform)
+
+
+func _layer(title: String, variants: Array, offset: Vector2) -> ThrongSpriteLayer:
+	var layer := ThrongSpriteLayer.new()
+	layer.name = title
+	layer.variants.assign(variants)
+	layer.offset = offset
+	return layer
+
+
+func test_layers_keep_step_with_their_agent_sort_with_it_and_show_its_goods() -> void:
+	flat_stage()
+	ground.free()
+	var kind := _kind([Color.RED, Color.BLUE])
+	kind.y_sort_enabled = false
+	var frames := SpriteFrames.new()
+	for color: Color in [Color.YELLOW, Color.CYAN]:
+		frames.add_frame("default", _square(color, 10))
+	var burden := _layer("burden", [_square(Color.WHITE, 20)], Vector2(20, 0))
+	burden.goods = ["wool"]
+	burden.behind = true
+	kind.sprite_layers = [_layer("hat", [frames, _square(Color.GREEN, 10), null], Vector2(0, -10)), burden]
+	var ids := kind.spawn_many([Vector2(100, 100), Vector2(300, 100)], Vector2.RIGHT)
+	var colors := func(places: Array) -> Array:
+		var shown := await picture()
+		return places.map(func(place: Vector2i) -> String: return shown.get_pixelv(place).to_html(false))
+	var background: String = (await colors.call([Vector2i.ZERO]))[0]
+	flat.set_variant([ids[0]], "hat", 0)
+	flat.set_variant([ids[1]], "hat", 2)
+	flat.play_clip(ids, "default", ThrongWorld2D.CLIP_HOLD)
+	var hat_body_hand := [Vector2i(100, 90), Vector2i(115, 100), Vector2i(125, 100)]
+	same(await colors.call(hat_body_hand + [Vector2i(300, 90)]), ["ffff00", "ff0000", background, "ff0000"])
+	flat.set_carried(ids, "wool", 1)
+	flat.step(13)
+	same(await colors.call(hat_body_hand), ["00ffff", "0000ff", "ffffff"])
+	flat.set_facings(ids, [Vector2.LEFT])
+	flat.set_variant(ids, "hat", 1)
+	flat.step(2)
+	same(await colors.call([Vector2i(100, 90), Vector2i(75, 100), Vector2i(125, 100)]), ["00ff00", "ffffff", background])
+	flat.teleport([ids[1]], [Vector2(110, 105)])
+	same(await colors.call([Vector2i(100, 90), Vector2i(110, 95)]), ["0000ff", "00ff00"])
+	for bad: Array in [["cap", 0, "no layer"], ["hat", 3, "variant"], ["burden", 0, "set_carried"]]:
+		flat.set_variant(ids, bad[0], bad[1])
+		expect_error(bad[2])
+	kind.sprite_layers = [_layer("odd", [Curve.new()], Vector2.ZERO)]
+	expect_error("Curve")
+
+
+func test_among_thousands_of_nodes_a_new_one_sorts_at_once_and_a_moved_one_soon_and_then_at_once() -> void:
+	flat_stage()
+	ground.free()
+	flat.y_sort_enabled = true
+	for tree: int in 2000:
+		flat.add_child(Node2D.new())
+	_kind([Color.RED]).spawn(Vector2(100, 100))
+	await picture()
+	var player := Sprite2D.new()
+	player.texture = _square(Color.YELLOW)
+	player.position = Vector2(100, 102)
+	flat.add_child(player)
+	check(is_near((await picture()).get_pixel(100, 100), Color.YELLOW))
+	player.position.y = 40
+	await frames(16)
+	for y: int in [98, 102, 99, 101]:
+		player.position.y = y
+		await RenderingServer.frame_post_draw
+		check(is_near((await picture()).get_pixel(100, 100), Color.YELLOW if y > 100 else Color.RED), "at %d" % y)

@@ -11,13 +11,16 @@ const TUTORIALS := ["first-horde", "first-colony"]
 var _scaffolds := {
 	"README": [_map_and_player],
 	"2d": [_nothing],
-	"animation": [_knight],
+	"animation": [_knight, _sprites],
 	"behavior": [_crowd],
 	"co-op": [_crowd, _replicator, _replicator],
 	"combat": [_raid, _raid],
 	"crowds": [_townsfolk, _squad],
 	"enemies": [_arena, _arena, _arena, _arena, _arena, _arena, _arena, _arena],
 	"fog": [_screen],
+	"ground": [_crowd],
+	"hauling": [_crowd],
+	"jobs": [_crowd],
 	"physics": [_ball, _ray],
 	"real-time": [_crowd],
 	"routes": [_squad],
@@ -79,6 +82,15 @@ func test_the_first_colony_works_eats_and_sleeps() -> void:
 	village.step(24 * hour)
 	same(farmers.count_agents("", "", "food", "starving"), 0)
 	check(village.get_stocks([game.store], "food")[0] > 100.0, "they grow more than they eat")
+
+
+func test_the_production_chain_fills_its_counter() -> void:
+	var variables := _crowd()
+	world.tick_rate = 20
+	_start(_as_script(_blocks("hauling")[0], variables), variables)
+	world.step(20 * 300)
+	var bread := world.get_stocks(world.get_sites("counter"), "bread")[0]
+	check(bread >= 10.0 and bread <= 20.0, "%d loaves" % bread)
 
 
 func test_each_recipe_for_an_enemy_does_what_it_says() -> void:
@@ -212,6 +224,15 @@ func _knight() -> Dictionary:
 	_scene.take_over_path("res://knight.glb")
 	rig.free()
 	return _crowd()
+
+
+func _sprites() -> Dictionary:
+	var picture := ImageTexture.create_from_image(Image.create_empty(8, 8, false, Image.FORMAT_RGBA8))
+	var variables := {"world": ThrongWorld2D.new(), "folk": ThrongGroup2D.new()}
+	variables.world.add_child(variables.folk)
+	add_child(variables.world)
+	variables.folk.spawn(Vector2.ZERO)
+	return variables.merged({"straw_hat": picture, "helmet": picture, "logs": picture})
 
 
 func _replicator() -> Dictionary:

@@ -6,6 +6,7 @@ mod instructions;
 mod net;
 mod play;
 mod routes;
+mod town;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -39,6 +40,8 @@ enum Name {
     Sites,
     /// A day of 100,000 farmers, beside GDScript.
     Colony,
+    /// A day of the colony demo's town with 100,000 people, beside the farmers; and three days of it with 3,000.
+    Town,
     /// Two armies of 50,000 under 20,000 arrows, beside the horde; and how a query's time grows.
     Combat,
     /// 100,000 agents with perception, damage types and fog, 5,000 of them in piles, beside the horde.
@@ -115,6 +118,7 @@ fn measure(name: Name) -> Result<Figures> {
         Name::Siege => script(&godot()?, "siege", &[])?,
         Name::Sites => throng(&["sites"])?,
         Name::Colony => colony::run(&godot()?)?,
+        Name::Town => town::run(&godot()?)?,
         Name::Draw => {
             let godot = godot()?;
             script(&godot, "draw", &[])?.into_iter().chain(script_in(godot.offscreen()?, "draw", &[])?).collect()

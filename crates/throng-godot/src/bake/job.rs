@@ -5,7 +5,7 @@ use std::thread::JoinHandle;
 
 use godot::classes::Engine;
 use godot::global::Error as Code;
-use throng::{BakeProgress, BakeSettings, Geometry, Grid, Groundwork, Level};
+use throng::{BakeProgress, BakeSettings, Bounds, Edit, Geometry, Grid, Groundwork, Level, Terrain};
 
 use crate::prelude::*;
 use crate::resources::ThrongLevelData;
@@ -21,7 +21,8 @@ pub struct Order {
 
 pub enum Recipe {
     Solid(BakeSettings),
-    Flat(Grid),
+    /// With the boxes of cells that are not plain ground.
+    Flat(Grid, Vec<(Bounds, Terrain)>),
 }
 
 pub struct Baked {
@@ -77,7 +78,13 @@ impl Order {
     pub fn bake(self, threads: u32, progress: &BakeProgress) -> Result<Baked, Failure> {
         let level = match &self.recipe {
             Recipe::Solid(settings) => Level::bake_with(&self.geometry, settings, threads, progress)?,
-            Recipe::Flat(grid) => Level::flat(grid, &self.geometry)?,
+            Recipe::Flat(grid, terrains) => {
+                let mut level = Level::flat(grid, &self.geometry)?;
+                if !terrains.is_empty() {
+                    level.edit(&Edit::Terrain(terrains.clone()))?;
+                }
+                level
+            }
         };
         Ok(Baked { bytes: level.to_bytes(), level, doors: self.doors, source_hash: self.source_hash, groundwork: None })
     }
@@ -86,7 +93,7 @@ impl Order {
     pub fn fingerprint(&self) -> u64 {
         match &self.recipe {
             Recipe::Solid(settings) => self.geometry.fingerprint(settings),
-            Recipe::Flat(grid) => grid.fingerprint(&self.geometry),
+            Recipe::Flat(grid, _) => grid.fingerprint(&self.geometry),
         }
     }
 }

@@ -60,8 +60,8 @@ pub trait Classes {
     fn sync_group(&self, node: InstanceId, driver: &mut Driver, id: GroupId);
     /// Has a group forget what it has sent. Returns whether `node` is a group.
     fn reset_group(&self, node: InstanceId) -> bool;
-    /// The parts of a group's model.
-    fn part_names(&self, node: InstanceId) -> Vec<String>;
+    /// The choice of a `variant` of a part of a group's model, or of a layer of its sprites.
+    fn outfit(&self, node: InstanceId, name: &str, variant: i64) -> Option<Result<throng::Outfit, String>>;
 
     fn target(&self, node: InstanceId) -> Option<Box<dyn TargetNode>>;
     fn sample_prop(&self, node: InstanceId) -> Option<PropSample>;

@@ -197,6 +197,16 @@ impl Driver {
 
     fn emit_sites(&self, out: &mut Outbox) {
         let events = self.sim.events();
+        if !events.completed_by.is_empty() {
+            let sites = packed(events.completed_by.iter().map(|(site, _)| site.0 as i64));
+            out.emit(
+                "work_completed_by",
+                vslice![sites, packed(events.completed_by.iter().map(|(_, id)| id.0 as i64))],
+            );
+        }
+        if !events.heaps.is_empty() {
+            out.emit("heaps_appeared", vslice![from_sites(&events.heaps)]);
+        }
         for (world_signal, node_signal, sites) in [
             ("stocks_changed", "stocks_changed", &events.stocks),
             ("sites_depleted", "depleted", &events.depleted),
@@ -208,6 +218,16 @@ impl Driver {
             for site in sites {
                 out.emit_on(self.registry.sites.get(site).copied(), node_signal, &[]);
             }
+        }
+        if !events.spent.is_empty() {
+            out.emit("sites_spent", vslice![from_sites(&events.spent)]);
+        }
+        if !events.removed_stocks.is_empty() {
+            let sites = packed(events.removed_stocks.iter().map(|(site, _)| site.0 as i64));
+            let positions = self.space.vectors(events.removed_stocks.iter().map(|(_, stock)| stock.position));
+            let goods = packed(events.removed_stocks.iter().map(|(_, stock)| GString::from(&stock.good)));
+            let amounts = packed(events.removed_stocks.iter().map(|(_, stock)| stock.amount));
+            out.emit("stocks_removed", vslice![sites, positions, goods, amounts]);
         }
     }
 }

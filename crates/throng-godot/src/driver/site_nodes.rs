@@ -85,7 +85,7 @@ impl SiteLink {
 
         let mut options = VarDictionary::new();
         for (name, value) in OPTIONS.into_iter().zip(values) {
-            if present.is_none() || name == changed {
+            if present.is_none() || name == changed || (name, changed) == ("slot_facings", "slots") {
                 options.set(name, value);
             }
         }

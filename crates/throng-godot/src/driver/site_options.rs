@@ -1,7 +1,7 @@
 //! A site's settings as a dictionary. Nodes and bulk calls both go through this.
 
 use throng::glam::Vec3;
-use throng::{Good, SiteSettings};
+use throng::{Good, SiteSettings, SiteSlot};
 
 use crate::prelude::*;
 
@@ -9,7 +9,7 @@ use crate::prelude::*;
 const FLAT_HEIGHT: f32 = 2.0;
 
 /// The names of the options, which are also those of a site node's properties. It lists its values in this order.
-pub const OPTIONS: [&str; 19] = [
+pub const OPTIONS: [&str; 28] = [
     "kind",
     "key",
     "capacity",
@@ -29,6 +29,15 @@ pub const OPTIONS: [&str; 19] = [
     "inputs",
     "outputs",
     "output_kind",
+    "accepts",
+    "stock_capacity",
+    "refill_below",
+    "haul_capacity",
+    "temporary",
+    "queue_length",
+    "queue_direction",
+    "slots",
+    "slot_facings",
 ];
 
 fn typed<T: FromGodot>(name: &str, value: &Variant, what: &str) -> Result<T, String> {
@@ -47,20 +56,55 @@ fn set_goods(goods: &mut Vec<Good>, pairs: Vec<(String, f64)>, otherwise: f64, n
     }
 }
 
+/// The elements of an array of any type.
+fn elements(name: &str, value: &Variant) -> Result<Vec<Variant>, String> {
+    let array = value.try_to::<AnyArray>().or_else(|_| value.try_to_relaxed::<VarArray>().map(Array::upcast_any_array));
+    array.map(|array| array.iter_shared().collect()).map_err(|_| format!("{name} is {value:?}; use an array"))
+}
+
+/// There is one of `facings` for all slots, or one for each of the first.
+fn set_slots(
+    slots: &mut Vec<SiteSlot>,
+    positions: Option<Vec<Vec3>>,
+    facings: Option<Vec<Vec3>>,
+) -> Result<(), String> {
+    if let Some(positions) = positions {
+        slots.resize(positions.len(), SiteSlot::default());
+        slots.iter_mut().zip(positions).for_each(|(slot, position)| slot.position = position);
+    }
+    let Some(facings) = facings else { return Ok(()) };
+    if facings.len() > slots.len().max(1) {
+        return Err(format!(
+            "there are {} slots and {} slot_facings; give the slots first",
+            slots.len(),
+            facings.len()
+        ));
+    }
+    for (place, slot) in slots.iter_mut().enumerate() {
+        slot.facing = facings.get(if facings.len() == 1 { 0 } else { place }).copied().unwrap_or_default();
+    }
+    Ok(())
+}
+
 /// `site`, with `options` changed.
 pub fn read_site(space: Space, mut site: SiteSettings, options: &VarDictionary) -> Result<SiteSettings, String> {
+    let (mut slots, mut facings) = (None, None);
     for (name, value) in options.iter_shared() {
         let name = &*name.to_string();
         let number = || to_number(name, &value);
         let text = || to_text(name, &value);
         let flag = || typed::<bool>(name, &value, "true or false");
         let vector_type = space.dimension.pick("Vector2", "Vector3");
-        let vector = || space.point(&value).ok_or_else(|| format!("{name} is {value:?}; use a {vector_type}"));
+        let point =
+            |value: &Variant| space.point(value).ok_or_else(|| format!("{name} is {value:?}; use a {vector_type}"));
+        let vector = || point(&value);
+        let vectors = || elements(name, &value)?.iter().map(point).collect::<Result<Vec<_>, String>>();
+        let count = || to_count(name, typed(name, &value, "a whole number")?);
         let pairs = || to_pairs(name, &typed(name, &value, "a Dictionary")?);
         match name {
             "kind" => site.kind = text()?,
             "key" => site.key = text()?,
-            "capacity" => site.capacity = to_count(name, typed(name, &value, "a whole number")?)?,
+            "capacity" => site.capacity = count()?,
             "radius" => site.radius = space.metres(number()?),
             "footprint" => site.footprint = vector()?,
             "rotation" => site.rotation = number()? as f32 * space.turn(),
@@ -79,6 +123,18 @@ pub fn read_site(space: Space, mut site: SiteSettings, options: &VarDictionary) 
             "inputs" => site.inputs = pairs()?,
             "outputs" => site.outputs = pairs()?,
             "output_kind" => site.output_kind = text()?,
+            "accepts" => {
+                let goods = elements(name, &value)?;
+                site.accepts = goods.iter().map(|good| to_text("a good in accepts", good)).collect::<Result<_, _>>()?;
+            }
+            "stock_capacity" => site.stock_capacity = number()?,
+            "refill_below" => site.refill_below = number()?,
+            "haul_capacity" => site.haul_capacity = count()?,
+            "temporary" => site.temporary = flag()?,
+            "queue_length" => site.queue_length = count()?,
+            "queue_direction" => site.queue_direction = vector()?,
+            "slots" => slots = Some(vectors()?),
+            "slot_facings" => facings = Some(vectors()?),
             _ => {
                 return Err(format!(
                     "there is no option \"{name}\"; use one of: {}, loaded, rotation",
@@ -87,6 +143,7 @@ pub fn read_site(space: Space, mut site: SiteSettings, options: &VarDictionary) 
             }
         }
     }
+    set_slots(&mut site.slots, slots, facings)?;
     if space.is_2d() {
         site.footprint.y = if site.footprint.with_y(0.0) == Vec3::ZERO { 0.0 } else { FLAT_HEIGHT };
     }
@@ -122,5 +179,14 @@ pub fn describe_site(space: Space, site: &SiteSettings) -> VarDictionary {
         "inputs" => &recipe(&site.inputs),
         "outputs" => &recipe(&site.outputs),
         "output_kind" => &*site.output_kind,
+        "accepts" => &packed(site.accepts.iter().map(GString::from)),
+        "stock_capacity" => site.stock_capacity,
+        "refill_below" => site.refill_below,
+        "haul_capacity" => site.haul_capacity,
+        "temporary" => site.temporary,
+        "queue_length" => site.queue_length,
+        "queue_direction" => &space.vector(site.queue_direction),
+        "slots" => &space.vectors(site.slots.iter().map(|slot| slot.position)),
+        "slot_facings" => &space.vectors(site.slots.iter().map(|slot| slot.facing)),
     }
 }

@@ -43,6 +43,7 @@ impl Classes for ClassesND {
             group.send_character(driver, id);
             group.warn_if_unarmed();
             group.report_clip_keys();
+            group.report_advice();
         }
     }
 
@@ -52,8 +53,8 @@ impl Classes for ClassesND {
         true
     }
 
-    fn part_names(&self, node: InstanceId) -> Vec<String> {
-        live::<ThrongGroupND>(Some(node)).map(|group| group.bind().part_names()).unwrap_or_default()
+    fn outfit(&self, node: InstanceId, name: &str, variant: i64) -> Option<Result<throng::Outfit, String>> {
+        Some(live::<ThrongGroupND>(Some(node))?.bind().outfit(name, variant))
     }
 
     fn target(&self, node: InstanceId) -> Option<Box<dyn TargetNode>> {

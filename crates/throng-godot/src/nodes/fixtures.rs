@@ -4,7 +4,7 @@ use std::num::NonZeroU8;
 
 use godot::classes::{Shape2D, Shape3D};
 use throng::glam::{Affine3A, Vec3};
-use throng::{Fixture, Geometry, Link, LinkKind, Role, Zone, shapes};
+use throng::{Fixture, Geometry, Link, LinkKind, Role, Zone, ZoneRules, shapes};
 
 #[twins]
 use crate::bake::shapes::triangles_nd;
@@ -208,6 +208,9 @@ member_class_nd! {
         /// What it adds to a route, on top of its length. A teleporter has no length.
         #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
         cost, set_cost: f64 = 0.0;
+        /// It admits only agents whose [member ThrongGroupND.access] shares a bit with this. At 0 it admits all.
+        #[export(flags_nd_navigation)]
+        access, set_access: i64 = 0;
         /// Whether it can be used.
         #[export]
         enabled, set_enabled: bool = true;
@@ -240,13 +243,17 @@ impl ThrongLinkND {
             &[LinkKind::Ladder, LinkKind::Jump, LinkKind::Teleport, LinkKind::Ballistic],
         )?;
         let (start, end) = (space.point(placed.origin), space.point(placed * self.end));
-        Ok(Fixture::Link(Link { start, end, kind, both_ways: self.bidirectional, cost: space.metres(self.cost) }))
+        let link = Link { start, end, kind, both_ways: self.bidirectional, cost: space.metres(self.cost) };
+        Ok(match to_count("access", self.access)? {
+            0 => Fixture::Link(link),
+            access => Fixture::LockedLink(link, access),
+        })
     }
 }
 
 #[twins]
 member_class_nd! {
-    /// A room, a road or a patch of mud: a box whose floors are sectors of their own, or have a cost of their own.
+    /// A room, a road or a patch of mud: a box whose floors have sectors, a cost, a speed or an access of their own.
     ///
     /// Where two overlap, the one that was placed later counts. A world holds up to 4,096.
     pub struct ThrongZoneND {}
@@ -257,6 +264,17 @@ member_class_nd! {
         /// What its floors multiply a route's cost by, from 1 to 255. At 0 they keep their own.
         #[export(range = (0.0, 255.0))]
         cost, set_cost: i64 = 0;
+        /// What its floors multiply a walker's speed by. At 1 they keep their own. Routes go by [member cost] alone.
+        #[export(range = (0.05, 10.0, 0.01))]
+        speed, set_speed: f64 = 1.0;
+        /// A number for its kind of ground, for which each group can have [member ThrongGroupND.terrain_costs] and
+        /// [member ThrongGroupND.terrain_speeds]. At 0 its floors keep their own.
+        #[export(range = (0.0, 15.0))]
+        terrain, set_terrain: i64 = 0;
+        /// It admits only agents whose [member ThrongGroupND.access] shares a bit with this. At 0 it admits all. To the rest
+        /// it is a wall, though one who is inside can leave.
+        #[export(flags_nd_navigation)]
+        access, set_access: i64 = 0;
         /// Whether sectors end at its sides, so that routes into it are not shared with those that end outside.
         #[export]
         room, set_room: bool = true;
@@ -271,7 +289,10 @@ member_class_nd! {
 impl ThrongZoneND {
     fn fixture(&self) -> Result<Fixture, String> {
         let transform = box_nd(&self.base(), self.size, self.space())?;
-        Ok(Fixture::Zone(Zone { transform, cost: NonZeroU8::new(to_cost(self.cost)?), room: self.room }))
+        let zone = Zone { transform, cost: NonZeroU8::new(to_cost(self.cost)?), room: self.room };
+        let rules =
+            ZoneRules { access: to_count("access", self.access)?, terrain: to_terrain(self.speed, self.terrain)? };
+        Ok(if rules == ZoneRules::default() { Fixture::Zone(zone) } else { Fixture::RuledZone(zone, rules) })
     }
 }
 

@@ -41,6 +41,19 @@ member_class_nd! {
         /// Whether those who use it are undrawn and in nobody's way meanwhile.
         #[export]
         hides_occupants, set_hides_occupants: bool = false;
+        /// Where its users stand or lie, in its own space. Up to 256. Users beyond them stand as at any site.
+        #[export]
+        slots, set_slots: PackedVectorNArray = PackedVectorNArray::new();
+        /// The way that the user of each slot faces, or one way for all. With none, or zero, it faces the site.
+        #[export]
+        slot_facings, set_slot_facings: PackedVectorNArray = PackedVectorNArray::new();
+        /// How many may wait in line for it. They are served in the order in which they reach the line.
+        #[export(range = (0.0, 256.0))]
+        queue_length, set_queue_length: i64 = 0;
+        /// The way that the line runs, in its own space. At zero it runs out from the door, or else {along +Z|down}. It
+        /// bends at walls.
+        #[export]
+        queue_direction, set_queue_direction: VectorN = VectorN::ZERO;
 
         /// Counts against it. See [method ThrongWorldND.find_site].
         #[export_group(name = "Discovery")]
@@ -63,6 +76,24 @@ member_class_nd! {
         /// How much of each good grows back in an hour.
         #[export]
         regrowth, set_regrowth: VarDictionary = VarDictionary::new();
+        /// The most of all goods together that there is room for. 0 is no limit.
+        #[export(range = (0.0, 1000.0, 0.1, or_greater))]
+        stock_capacity, set_stock_capacity: f64 = 0.0;
+        /// Whether the site is removed once it is empty, as goods on the ground are. It cannot have a footprint.
+        #[export]
+        temporary, set_temporary: bool = false;
+
+        /// The goods that haulers bring it, besides its [member inputs]. With any, agents put no others there, and those
+        /// who take and deliver use none of its [member capacity].
+        #[export_group(name = "Hauling")]
+        #[export]
+        accepts, set_accepts: PackedStringArray = PackedStringArray::new();
+        /// Haulers bring a good only while it holds less than this share of its limit.
+        #[export(range = (0.0, 1.0, 0.01))]
+        refill_below, set_refill_below: f64 = 1.0;
+        /// How many who haul, take or deliver it has room for at once, in places of their own. 0 is no such limit.
+        #[export(range = (0.0, 100.0, 1.0, or_greater))]
+        haul_capacity, set_haul_capacity: i64 = 0;
 
         /// The hours of one worker that complete it. At 0 progress only adds up.
         #[export_group(name = "Work")]
@@ -112,7 +143,7 @@ impl ThrongSiteND {
     }
 
     /// Its properties, in the order of the driver's `OPTIONS`.
-    fn values(&self) -> [Variant; 19] {
+    fn values(&self) -> [Variant; 28] {
         [
             self.kind.to_variant(),
             self.key.to_variant(),
@@ -133,6 +164,15 @@ impl ThrongSiteND {
             self.inputs.to_variant(),
             self.outputs.to_variant(),
             self.output_kind.to_variant(),
+            self.accepts.to_variant(),
+            self.stock_capacity.to_variant(),
+            self.refill_below.to_variant(),
+            self.haul_capacity.to_variant(),
+            self.temporary.to_variant(),
+            self.queue_length.to_variant(),
+            self.queue_direction.to_variant(),
+            self.slots.to_variant(),
+            self.slot_facings.to_variant(),
         ]
     }
 

@@ -68,6 +68,7 @@ warned_nd! {
     ThrongLevelND |level| [level.bake_warning().map(String::from)];
     ThrongGroupND |group| [
         group.character().err().map(|error| format!("Its behaviour cannot be used: {error}.")),
+        group.advice().first().map(|advice| format!("In its behaviour, {advice}.")),
         group.check_clip_keys().err().map(|error| format!("Its Clips cannot be used: {error}.")),
         when(
             group.attack_kind == ThrongGroupND::ATTACK_PROJECTILE && group.get_projectiles().is_none(),

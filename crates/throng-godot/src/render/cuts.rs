@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use godot::classes::tile_set::TileShape;
 use godot::classes::{CanvasItem, TileMapLayer, TileSet, TileSetAtlasSource};
 
+use super::scenery::Scenery;
 use crate::prelude::*;
 
 /// A tile set is read again after this many frames.
@@ -19,6 +20,7 @@ pub struct Cuts {
     /// Each tile set's different sorting origins.
     origins: HashMap<InstanceId, Vec<i32>>,
     frames: u32,
+    scenery: Option<Scenery>,
 }
 
 impl Cuts {
@@ -31,30 +33,27 @@ impl Cuts {
         }
         let own = node.is_inside_tree().then(|| node.clone().upcast::<CanvasItem>());
         let chain = std::iter::successors(own, |item| item.get_parent()?.try_cast().ok());
-        let mut cuts = Vec::new();
-        chain
-            .take_while(|item| item.is_y_sort_enabled())
-            .last()
-            .iter()
-            .for_each(|root| self.gather(root, seen, &mut cuts));
+        let Some(root) = chain.take_while(|item| item.is_y_sort_enabled()).last() else {
+            self.scenery = None;
+            return Vec::new();
+        };
+        let mut scenery =
+            self.scenery.take().filter(|known| known.is_under(&root)).unwrap_or_else(|| Scenery::new(root));
+        scenery.update();
+        // One that is far above or below the view is before or behind all that is in it.
+        let is_near = |y: &f32| seen.is_none_or(|seen| (y - seen.center().y).abs() < seen.size.y + MARGIN);
+        let mut cuts = Vec::from_iter(scenery.heights().filter(is_near));
+        if let Some(seen) = seen {
+            scenery
+                .tile_maps()
+                .filter(|map| map.is_visible_in_tree())
+                .for_each(|map| self.add_rows(&map, seen, &mut cuts));
+        }
+        self.scenery = Some(scenery);
         cuts.retain(|cut| cut.is_finite());
         cuts.sort_unstable_by(f32::total_cmp);
         cuts.dedup();
         cuts
-    }
-
-    fn gather(&mut self, item: &Gd<CanvasItem>, seen: Option<Rect2>, cuts: &mut Vec<f32>) {
-        // One that is far above or below the view is before or behind all that is in it.
-        let is_near = |y: &f32| seen.is_none_or(|seen| (y - seen.center().y).abs() < seen.size.y + MARGIN);
-        cuts.extend(Some(item.get_global_transform().origin.y).filter(is_near));
-        if item.is_y_sort_enabled() {
-            if let (Ok(layer), Some(seen)) = (item.clone().try_cast::<TileMapLayer>(), seen) {
-                self.add_rows(&layer, seen, cuts);
-            }
-            let children = item.get_children();
-            let shown = children.iter_shared().filter_map(|child| child.try_cast::<CanvasItem>().ok());
-            shown.filter(|child| child.is_visible()).for_each(|child| self.gather(&child, seen, cuts));
-        }
     }
 
     fn add_rows(&mut self, layer: &TileMapLayer, seen: Rect2, cuts: &mut Vec<f32>) {

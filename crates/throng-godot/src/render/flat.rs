@@ -73,8 +73,9 @@ enum Output {
 }
 
 impl Canvas {
-    fn of(node: &Node2D) -> Self {
-        let sorted_at = node.is_y_sort_enabled().then(|| node.get_z_index());
+    fn of(group: &impl Group2D) -> Self {
+        let node = group.node();
+        let sorted_at = (node.is_y_sort_enabled() || group.has_layers()).then(|| node.get_z_index());
         let above = std::iter::successors(node.get_parent(), |node| node.get_parent())
             .take_while(|node| !node.is_class("ThrongWorld2D"));
         let is_under_it = std::iter::successors(node.get_parent(), |node| node.get_parent())
@@ -96,11 +97,9 @@ impl Layer {
         for &place in places {
             let group = &groups[place];
             let sprites = (key.sorts || group.needs_atlas)
-                .then(|| report(&group.node, "its sprites", Sprites::of(&group.sprites)));
+                .then(|| report(&group.node, "its sprites", Sprites::layered(&group.sprites, &group.layers)));
             let mut sprites = sprites.flatten().unwrap_or_default();
-            let numbers = sprites.clips.iter_mut().flat_map(|clip| &mut clip.reels).flat_map(|reel| &mut reel.pictures);
-            numbers.for_each(|picture| picture.0 = picture.0.wrapping_add(pictures.len() as u16));
-            pictures.append(&mut sprites.pictures);
+            sprites.move_pictures_to(&mut pictures);
             members.push((place, sprites));
         }
         let packed = (!pictures.is_empty()).then(|| report(&first.node, "its sprites", pack(&pictures))).flatten();
@@ -132,15 +131,18 @@ impl Layer {
 
     fn style(&self, sprites: &Sprites, group: &Appearance2D, color: Color) -> Style {
         let mut style = group.style.clone();
-        let own = sprites.clips.iter().flat_map(|clip| &clip.reels);
+        let variants = sprites.overlays.iter().flat_map(|overlay| overlay.variants.iter().flatten());
+        let own = sprites.clips.iter().chain(variants).flat_map(|clip| &clip.reels);
         let size = own.flat_map(|reel| &reel.pictures).filter_map(|picture| self.sizes.get(usize::from(picture.0)));
-        let half = size.fold(Vec2::ZERO, |most, &size| most.max(size / 2.0));
+        let half = size.fold(Vec2::ZERO, |most, &size| most.max(size / 2.0))
+            + sprites.overlays.iter().fold(Vec2::ZERO, |most, overlay| most.max(overlay.offset.abs()));
         let mesh = self.mesh.get_aabb();
         let half = Vector2::from_array(half.to_array()).coord_max(Vector2::new(mesh.size.x, mesh.size.y));
         let bounds = group.mesh_transform * Rect2::new(-half, half * 2.0);
         style.reach = bounds.position.abs().coord_max(bounds.end().abs()).length() / group.space.unit;
         style.model = Space2D { unit: 1.0 }.affine(group.mesh_transform);
         style.clips = sprites.clips.clone();
+        style.overlays = sprites.overlays.clone();
         style.pictures = self.sizes.clone();
         style.tint = [color.r, color.g, color.b, color.a];
         report(&group.node, "clips", cast_clips(&mut style, &sprites.names, &group.clips, &group.states));
@@ -171,7 +173,7 @@ impl Renderer2D {
     /// Reads again whatever has changed in `groups`.
     pub fn refresh(&mut self, state: &mut RenderState, groups: &[(impl Group2D, GroupId)]) {
         let stamps = Vec::from_iter(groups.iter().map(|(group, id)| group.stamp(*id)));
-        let canvases = Vec::from_iter(groups.iter().map(|(group, _)| Canvas::of(group.node())));
+        let canvases = Vec::from_iter(groups.iter().map(|(group, _)| Canvas::of(group)));
         if stamps == state.stamps && canvases == self.canvases {
             return;
         }

@@ -36,6 +36,7 @@ pub trait Group3D {
 pub trait Group2D {
     fn stamp(&self, id: GroupId) -> Stamp;
     fn node(&self) -> &Node2D;
+    fn has_layers(&self) -> bool;
     fn appearance(&self, id: GroupId) -> Appearance2D;
 }
 
@@ -64,6 +65,7 @@ pub struct Appearance2D {
     pub style: Style,
     pub space: Space2D,
     pub sprites: SpriteSource,
+    pub layers: Vec<LayerSource>,
     /// Whether its pictures must go in an atlas.
     pub needs_atlas: bool,
     pub mesh: Option<Gd<Mesh>>,
@@ -75,6 +77,7 @@ pub struct Appearance2D {
 }
 
 /// The properties that a 2D group's pictures and clips are made from.
+#[derive(Clone)]
 pub struct SpriteSource {
     pub sprite_frames: Option<Gd<SpriteFrames>>,
     pub texture: Option<Gd<Texture2D>>,
@@ -86,4 +89,21 @@ pub struct SpriteSource {
     pub directions: Option<usize>,
     /// That of the disc which stands in for a picture.
     pub radius: f32,
+}
+
+/// One layer of pictures that go with a 2D group's own.
+pub struct LayerSource {
+    pub name: String,
+    pub variants: Vec<Look>,
+    pub goods: Vec<String>,
+    pub offset: Vector2,
+    pub is_behind: bool,
+    pub is_tinted: bool,
+}
+
+/// One variant of a layer.
+pub enum Look {
+    Nothing,
+    Frames(Gd<SpriteFrames>),
+    Texture(Gd<Texture2D>),
 }

@@ -1,9 +1,9 @@
 //! A group's sprites: its pictures, and the clips that show them.
 
 use godot::classes::{AtlasTexture, Texture2D};
-use throng::view::{Clip, Reel};
+use throng::view::{Clip, Overlay, Reel};
 
-use super::SpriteSource;
+use super::{LayerSource, Look, SpriteSource};
 use crate::prelude::*;
 
 /// What may follow a clip's name for each direction, clockwise from the right. The longer come first where they clash.
@@ -55,6 +55,7 @@ pub struct Sprites {
     pub pictures: Vec<Picture>,
     pub clips: Vec<Clip>,
     pub names: Vec<String>,
+    pub overlays: Vec<Overlay>,
 }
 
 fn strips_of(group: &SpriteSource) -> Result<Vec<Strip>, String> {
@@ -159,6 +160,59 @@ impl Sprites {
             sprites.names.push(name.to_owned());
         }
         Ok(sprites)
+    }
+
+    /// With the `layers` that go with them.
+    pub fn layered(group: &SpriteSource, layers: &[LayerSource]) -> Result<Self, String> {
+        let mut sprites = Self::of(group)?;
+        for layer in layers {
+            let variants =
+                layer.variants.iter().map(|look| sprites.add_variant(group, look)).collect::<Result<_, _>>()?;
+            let &LayerSource { offset, is_behind, is_tinted, .. } = layer;
+            let (goods, offset) = (layer.goods.clone(), offset.to_array().into());
+            sprites.overlays.push(Overlay { variants, goods, offset, is_behind, is_tinted });
+        }
+        Ok(sprites)
+    }
+
+    /// Takes in the pictures of `look`, and returns its clip for each of the group's own.
+    fn add_variant(&mut self, group: &SpriteSource, look: &Look) -> Result<Vec<Clip>, String> {
+        let is_sheet = |texture: &Gd<Texture2D>| {
+            group.sprite_frames.is_none()
+                && group.texture.as_ref().is_some_and(|own| own.get_size() == texture.get_size())
+        };
+        let source = match look {
+            Look::Nothing => return Ok(Vec::new()),
+            Look::Frames(frames) => SpriteSource { sprite_frames: Some(frames.clone()), ..group.clone() },
+            Look::Texture(sheet) if is_sheet(sheet) => SpriteSource { texture: Some(sheet.clone()), ..group.clone() },
+            Look::Texture(still) => {
+                let Reel { pictures, .. } = self.reel(&[(Picture::of(still.clone()), 1.0)], false);
+                let beside = |own: &Reel| Reel { pictures: pictures.clone(), mirrored: own.mirrored };
+                let clip = |own: &Clip| Clip { reels: own.reels.iter().map(beside).collect(), ..Clip::default() };
+                return Ok(self.clips.iter().map(clip).collect());
+            }
+        };
+        let mut variant = Self::of(&source)?;
+        variant.move_pictures_to(&mut self.pictures);
+        let clip = |name: &String| Some(variant.clips[variant.names.iter().position(|own| own == name)?].clone());
+        let clips = Vec::from_iter(self.names.iter().map(clip));
+        if clips.iter().all(Option::is_none) {
+            return Err(format!(
+                "a variant of a layer has none of the group's animations; name one of: {}",
+                self.names.join(", ")
+            ));
+        }
+        Ok(clips.into_iter().map(Option::unwrap_or_default).collect())
+    }
+
+    /// Puts its pictures after those in `all`, and numbers them so.
+    pub fn move_pictures_to(&mut self, all: &mut Vec<Picture>) {
+        let variants = self.overlays.iter_mut().flat_map(|overlay| overlay.variants.iter_mut().flatten());
+        let reels = self.clips.iter_mut().chain(variants).flat_map(|clip| &mut clip.reels);
+        reels
+            .flat_map(|reel| &mut reel.pictures)
+            .for_each(|picture| picture.0 = picture.0.wrapping_add(all.len() as u16));
+        all.append(&mut self.pictures);
     }
 
     fn reel(&mut self, strip: &[(Picture, f32)], mirrored: bool) -> Reel {

@@ -52,12 +52,12 @@ impl SortedRows {
 
     /// Works out its rows for this frame.
     pub fn expand(&mut self, world: &World, looks: &Looks, unit: f32) {
-        let floats = |bytes: &[u8]| bytes.len() / self.instance_bytes * FLOATS;
-        self.unsorted.resize(self.instances.iter().map(|(_, bytes)| floats(bytes)).sum(), 0.0);
         let expander = Expander { world, looks, unit: Some(unit), instance_bytes: self.instance_bytes };
+        let floats = |batch, bytes: &[u8]| bytes.len() / self.instance_bytes * expander.layers_of(batch) * FLOATS;
+        self.unsorted.resize(self.instances.iter().map(|(batch, bytes)| floats(*batch, bytes)).sum(), 0.0);
         let mut rows = &mut self.unsorted[..];
         for (batch, bytes) in &self.instances {
-            expander.expand(*batch, bytes, rows.split_off_mut(..floats(bytes)).unwrap_or_default());
+            expander.expand_layers(*batch, bytes, rows.split_off_mut(..floats(*batch, bytes)).unwrap_or_default());
         }
     }
 

@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::{Attack, AttackKind, Body, Defence, Flags, Growth, Senses};
+use super::{Attack, AttackKind, Body, Defence, Flags, Growth, Rights, Roster, Senses};
 use crate::error::{Error, Invalid, check, require};
 use crate::id::GroupId;
 use crate::math::is_length;
@@ -103,6 +103,12 @@ pub struct GroupSettings {
     pub senses: Senses,
     /// The seconds after which an agent is removed. At 0 it stays.
     pub lifetime: f32,
+    /// Its agents may enter the zones, doors and links whose mask is 0 or shares a bit with this.
+    pub access: u32,
+    /// Kinds of terrain, each with the cost that it has for this group, in place of the floor's. At 0 it cannot be entered.
+    pub terrain_costs: Vec<(u8, u8)>,
+    /// Likewise, with what it multiplies the group's speed by.
+    pub terrain_speeds: Vec<(u8, f32)>,
 }
 
 impl Default for GroupSettings {
@@ -143,6 +149,9 @@ impl Default for GroupSettings {
             defence: Defence::default(),
             senses: Senses::default(),
             lifetime: 0.0,
+            access: 0,
+            terrain_costs: Vec::new(),
+            terrain_speeds: Vec::new(),
         }
     }
 }
@@ -152,6 +161,7 @@ impl GroupSettings {
     pub fn validate(&self) -> Result<(), Error> {
         super::check_team(self.team).and(self.attack.validate()).and(self.growth.validate())?;
         self.defence.validate().and(self.senses.validate())?;
+        self.validate_terrains()?;
         [
             ("radius", self.radius, 0.01, 16.0),
             ("height", self.height, 0.01, 100.0),
@@ -205,6 +215,7 @@ impl GroupSettings {
                 look_ahead,
                 time_gap,
                 defence: self.defence.clone(),
+                terrain_speeds: self.terrain_speeds.clone(),
                 ..new.clone()
             }
     }
@@ -231,6 +242,8 @@ pub(crate) struct Group {
     pub looks_out: bool,
     /// Which of navigation's graphs fits its body.
     pub graph: usize,
+    /// The other masks that some of its agents have, or have had.
+    pub rights: Vec<Rights>,
     pub think_ticks: u16,
     /// The cosine and sine of the most that it turns in a tick.
     pub turn: Vec2,
@@ -261,44 +274,48 @@ impl Group {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Groups(Vec<Group>);
+pub(crate) struct Groups {
+    list: Vec<Group>,
+    /// For each agent whose access is not its group's, the place of that among the group's `rights`.
+    pub(super) rights: Roster<u8>,
+}
 
 impl Groups {
     pub fn add(&mut self, settings: GroupSettings) -> Result<GroupId, Error> {
-        let index = self.0.iter().position(|group| !group.exists).unwrap_or(self.0.len());
+        let index = self.list.iter().position(|group| !group.exists).unwrap_or(self.list.len());
         if index == MAX_GROUPS {
             return Err(Error::TooMany { what: "groups", limit: MAX_GROUPS });
         }
-        self.0.resize(self.0.len().max(index + 1), Group::default());
-        self.0[index] = Group { settings, exists: true, ..Group::default() };
+        self.list.resize(self.list.len().max(index + 1), Group::default());
+        self.list[index] = Group { settings, exists: true, ..Group::default() };
         Ok(GroupId(index as u16))
     }
 
     pub fn get(&self, id: GroupId) -> Result<&Group, Error> {
-        self.0.get(id.index()).filter(|group| group.exists).ok_or(Error::Unknown { what: "group" })
+        self.list.get(id.index()).filter(|group| group.exists).ok_or(Error::Unknown { what: "group" })
     }
 
     /// One more than the highest id in use.
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.list.len()
     }
 
     /// Every entry, removed groups too, in the order of their ids.
     pub fn all(&self) -> &[Group] {
-        &self.0
+        &self.list
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Group> + Clone {
-        self.0.iter().filter(|group| group.exists)
+        self.list.iter().filter(|group| group.exists)
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Group> {
-        self.0.iter_mut().filter(|group| group.exists)
+        self.list.iter_mut().filter(|group| group.exists)
     }
 
     /// The groups that have agents.
     pub fn peopled(&self) -> impl Iterator<Item = &Group> + Clone {
-        self.0.iter().filter(|group| group.count > 0)
+        self.list.iter().filter(|group| group.count > 0)
     }
 
     /// The teams that have agents to attack, a bit for each.
@@ -309,7 +326,7 @@ impl Groups {
     /// Removed groups count too, since an empty row that was one's is still stepped.
     pub fn validate(&self) -> Result<(), Invalid> {
         require(self.len() <= MAX_GROUPS, "the groups are within their limit")?;
-        for group in &self.0 {
+        for group in &self.list {
             require(group.settings.validate().is_ok(), "a group's settings are in range")?;
             let is_tuned = group.think_ticks > 0 && group.turn.is_normalized() && is_length(group.wary);
             require(is_tuned, "what follows from a group's settings is in range")?;
@@ -325,8 +342,8 @@ impl Groups {
             counts[body.group.index()] += 1;
             hidden[body.group.index()] += u32::from(!body.is_drawn());
         }
-        require(self.0.iter().map(|group| group.count).eq(counts), "a group counts its agents")?;
-        require(self.0.iter().map(|group| group.hidden).eq(hidden), "a group counts those that are not drawn")
+        require(self.list.iter().map(|group| group.count).eq(counts), "a group counts its agents")?;
+        require(self.list.iter().map(|group| group.hidden).eq(hidden), "a group counts those that are not drawn")
     }
 
     pub fn min_radius(&self) -> f32 {
@@ -344,12 +361,12 @@ impl Index<GroupId> for Groups {
 
     #[inline(always)]
     fn index(&self, id: GroupId) -> &Group {
-        &self.0[id.index()]
+        &self.list[id.index()]
     }
 }
 
 impl IndexMut<GroupId> for Groups {
     fn index_mut(&mut self, id: GroupId) -> &mut Group {
-        &mut self.0[id.index()]
+        &mut self.list[id.index()]
     }
 }

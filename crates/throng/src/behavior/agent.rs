@@ -1,12 +1,13 @@
 //! What each agent with a behaviour remembers. It lies at the agent's slot, and exists only once some group needs it.
 
+use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::Place;
 use crate::event::Failure;
 use crate::id::SiteId;
 use crate::names::Name;
-use crate::sites::Amount;
+use crate::sites::{Amount, Role};
 use crate::time::{Millis, Tick};
 
 /// How far a state's action has got.
@@ -25,6 +26,8 @@ pub(crate) enum Stage {
     Failed,
     /// A script has the agent.
     Interrupted,
+    /// It waits in a line, for someone to meet, or for rescue.
+    Queuing,
 }
 
 /// The claims that an agent can hold.
@@ -50,6 +53,12 @@ pub(crate) enum Cause {
     Start,
     Script,
     Transition(u16),
+    /// The state had the best score.
+    Score,
+    /// It was the best job that was open.
+    Job,
+    /// Nothing else was open.
+    NothingOpen,
 }
 
 /// What an agent carries.
@@ -74,6 +83,8 @@ pub(crate) struct AgentBehavior {
     pub failure: Option<Failure>,
     /// Why any state last did.
     pub last_failure: Option<Failure>,
+    /// While it idles, what keeps it from the state that it would choose.
+    pub hindrance: Option<Failure>,
     /// How its move order has ended since its last evaluation.
     pub move_result: Option<Result<(), Failure>>,
     /// Its row among its group's values.
@@ -101,12 +112,20 @@ pub(crate) struct AgentBehavior {
     pub cargo: Cargo,
     /// For each [`Claim`].
     pub claims: [SiteId; 5],
+    /// What its visit and its destination take a place among.
+    pub roles: [Role; 2],
     /// Whether it chose its home and its workplace itself.
     pub adopted: [bool; 2],
     /// The site of its action.
     pub site: SiteId,
     /// Whether it is there.
     pub present: bool,
+    /// Where it goes back to if it is shoved away from that site, or out of its line; or zero.
+    pub spot: Vec3,
+    /// One more than the number of the slot that it has there, or 0.
+    pub seat: u16,
+    /// Whether it has a partner, or awaits rescue.
+    pub is_in_company: bool,
     /// The last site that it could not get to.
     pub avoids: SiteId,
     /// The good that it has reserved: `outgoing` to take at its site, and room for `incoming` at `incoming_site`.
@@ -125,10 +144,31 @@ pub(crate) struct AgentBehavior {
 impl AgentBehavior {
     pub fn site_at(&self, place: Place) -> SiteId {
         match place {
-            Place::Nearest => self.site,
+            Place::Nearest | Place::Carried => self.site,
             Place::Home => self.claims[Claim::Home as usize],
             Place::Workplace => self.claims[Claim::Workplace as usize],
         }
+    }
+
+    #[inline]
+    pub fn role(&self, claim: Claim) -> Role {
+        match claim {
+            Claim::Visit => self.roles[0],
+            Claim::Destination => self.roles[1],
+            _ => Role::User,
+        }
+    }
+
+    /// In how many ways it holds `site` in `role`.
+    #[inline]
+    pub(super) fn times_held(&self, site: SiteId, role: Role) -> usize {
+        Claim::ALL.into_iter().filter(|&claim| self.claims[claim as usize] == site && self.role(claim) == role).count()
+    }
+
+    /// Why it is not doing what it would.
+    #[inline]
+    pub fn cause_of_idleness(&self) -> Option<Failure> {
+        self.failure.or(self.hindrance)
     }
 
     /// Whether its action needs `site`.
@@ -138,6 +178,7 @@ impl AgentBehavior {
 
     pub(super) fn leave_site(&mut self) {
         self.site = SiteId::NONE;
+        self.spot = Vec3::ZERO;
         self.present = false;
     }
 

@@ -10,13 +10,11 @@ use super::{
 };
 use crate::agents::Groups;
 use crate::error::{Error, check_position};
-use crate::event::Dropped;
 use crate::id::{AgentId, GoalId, GroupId, SiteId};
 use crate::math::{Purpose, Random};
 use crate::motion;
 use crate::names::{Name, Names};
 use crate::orders::Placed;
-use crate::sites::units;
 use crate::workers::Workers;
 
 impl Behaviors {
@@ -64,6 +62,9 @@ impl BehaviorContext<'_> {
         {
             return Ok(());
         }
+        if !program.topics.is_empty() {
+            self.sites.advertise();
+        }
         self.groups[group].chases = program.states.iter().any(|state| state.source.action == Action::Chase);
         self.groups[group].wary = program.states.iter().filter_map(|state| state.enemy_range).fold(0.0, f32::max);
         self.groups[group].looks_out = program.states.iter().any(|state| state.reads.contains(Inputs::SIGHT));
@@ -110,9 +111,13 @@ impl BehaviorContext<'_> {
     /// Gives an agent a row of values in its group, each the one that `kept` has for its name or else a new agent's.
     fn give_values(&mut self, slot: u32, program: &Program, kept: impl Fn(&str) -> Option<f64>) {
         let id = self.store.slots.id(slot);
+        if let Some(extras) = self.behaviors.extras.get_mut(slot as usize) {
+            extras.waits = Default::default();
+        }
         let Some((agent, group)) = self.behaviors.of_mut(slot, self.store.slots.group(slot)) else { return };
         agent.row = group.add_row();
         agent.since = self.clock.now;
+        agent.hindrance = None;
         for (value, name) in program.values.iter().enumerate() {
             let first = match program.needs.get(value) {
                 Some(need) => {
@@ -213,7 +218,12 @@ impl BehaviorContext<'_> {
         }
         if self.store.body(slot).order != GoalId::ANY {
             agent.stage = Stage::Interrupted;
-        } else if state.source.action == Action::Chase && state.rules.is_empty() && state.source.duration == 0.0 {
+        } else if state.source.action == Action::Chase
+            && state.rules.is_empty()
+            && state.source.duration == 0.0
+            && program.candidates.is_empty()
+            && !program.spreads
+        {
             // It has nothing to think about, ever, and so costs what an agent with no behaviour does.
             agent.stage = Stage::Doing;
             self.orders().reconsider(slot);
@@ -293,13 +303,10 @@ impl BehaviorContext<'_> {
         for claim in Claim::ALL {
             self.claim(slot, claim, SiteId::NONE);
         }
-        let cargo = std::mem::take(&mut self.behaviors[slot]).cargo;
-        if cargo.amount > 0 && !self.is_replica {
-            self.events.dropped.push(Dropped {
-                position: self.store.body(slot).position,
-                good: self.names.text(cargo.good).into(),
-                amount: units(cargo.amount),
-            });
+        self.leave_goods(slot);
+        self.behaviors[slot] = AgentBehavior::default();
+        if let Some(extras) = self.behaviors.extras.get_mut(slot as usize) {
+            *extras = Default::default();
         }
     }
 }

@@ -6,26 +6,52 @@ use super::{BehaviorContext, Claim, Inputs, Stage};
 use crate::error::Error;
 use crate::event::Failure;
 use crate::id::{AgentId, SiteId};
-use crate::sites::News;
+use crate::sites::{News, Role};
 use crate::spatial::AHEAD;
 
 impl BehaviorContext<'_> {
     /// Makes `site`, which may be none, one of an agent's claims. The caller has seen to it that there is room.
+    #[inline]
     pub fn claim(&mut self, slot: u32, claim: Claim, site: SiteId) {
-        let claims = &mut self.behaviors[slot].claims;
-        let old = std::mem::replace(&mut claims[claim as usize], site);
-        if old == site {
+        self.claim_as(slot, claim, site, Role::User);
+    }
+
+    /// Only a visit and a destination can have another role than a user's.
+    pub(super) fn claim_as(&mut self, slot: u32, claim: Claim, site: SiteId, role: Role) {
+        let agent = &mut self.behaviors[slot];
+        let (old, old_role) = (agent.claims[claim as usize], agent.role(claim));
+        if (old, old_role) == (site, role) {
             return;
         }
+        agent.claims[claim as usize] = site;
+        if matches!(claim, Claim::Visit | Claim::Destination) {
+            agent.roles[usize::from(claim == Claim::Destination)] = role;
+        }
         // An agent counts once at a site, in however many ways it holds it.
-        let times = |site| claims.iter().filter(|&&own| own == site).count();
         let id = self.store.slots.id(slot);
-        if old != SiteId::NONE && times(old) == 0 {
-            self.sites.release(old, id);
+        if old != SiteId::NONE && agent.times_held(old, old_role) == 0 {
+            self.sites.release_as(old, id, old_role);
         }
-        if site != SiteId::NONE && times(site) == 1 {
-            self.sites.claim(site, id);
+        if site != SiteId::NONE && agent.times_held(site, role) == 1 {
+            self.sites.claim_as(site, id, role);
         }
+    }
+
+    /// Calls `action` with each hauler of a site and each who queues for it, those at the end of its line first.
+    fn for_visitors(&mut self, id: SiteId, action: impl FnMut(&mut Self, u32)) {
+        if let Some(site) = self.sites.get(id).filter(|site| site.visitors.is_some()) {
+            let others = site.claimants(Role::Queuer).iter().filter(|id| !site.line().contains(id));
+            let visitors = site.line().iter().rev().chain(others).chain(site.claimants(Role::Hauler));
+            self.for_living(&Vec::from_iter(visitors.copied()), action);
+        }
+    }
+
+    /// Ends all claims on a site, and removes it. That leaves its footprint in the level.
+    pub fn remove_site(&mut self, id: SiteId) {
+        self.for_visitors(id, |context, slot| context.fail(slot, Failure::SiteGone));
+        self.evict(id, 0);
+        self.notify_of_stock(id);
+        self.leave_stock(id);
     }
 
     /// Calls `action` with each agent that has a claim on a site. It may end that agent's claims.
@@ -52,6 +78,7 @@ impl BehaviorContext<'_> {
 
     /// Fails all that are using a site, or are on their way to.
     pub fn turn_out(&mut self, id: SiteId) {
+        self.for_visitors(id, |context, slot| context.fail(slot, Failure::SiteGone));
         self.for_holders(id, |context, slot| {
             if context.behaviors[slot].relies_on(id) {
                 context.fail(slot, Failure::SiteGone);
@@ -61,13 +88,15 @@ impl BehaviorContext<'_> {
 
     /// Makes all that are using a site that has moved set out for it again.
     pub fn follow_site(&mut self, id: SiteId) {
-        self.for_holders(id, |context, slot| {
+        let follow = |context: &mut Self, slot: u32| {
             let agent = &mut context.behaviors[slot];
             if agent.site == id && agent.stage != Stage::Failed {
                 agent.present = false;
                 context.restart(slot);
             }
-        });
+        };
+        self.for_visitors(id, follow);
+        self.for_holders(id, follow);
     }
 
     /// Ends the latest claims on a site, until `keep` are left.
@@ -89,7 +118,7 @@ impl BehaviorContext<'_> {
                 self.fail(slot, Failure::SiteGone);
             }
             for claim in Claim::ALL {
-                if self.behaviors[slot].claims[claim as usize] == id {
+                if self.behaviors[slot].claims[claim as usize] == id && self.behaviors[slot].role(claim) == Role::User {
                     self.claim(slot, claim, SiteId::NONE);
                 }
             }
@@ -105,7 +134,11 @@ impl BehaviorContext<'_> {
             match news {
                 News::Stock => self.notify_of_stock(id),
                 News::Eased => self.wake_waiters(id),
+                News::Changed => self.offer_site(id),
+                News::Serves => self.serve(id),
+                News::Spent => self.clear_away(id),
                 News::Completed => self.for_workers(id, |context, slot| {
+                    context.events.completed_by.push((id, context.store.slots.id(slot)));
                     context.behaviors[slot].done = true;
                     context.schedule(slot);
                 }),
@@ -135,12 +168,12 @@ impl BehaviorContext<'_> {
         let mut gains = BTreeMap::<SiteId, i64>::new();
         self.behaviors.reserve(self.store.slots.len());
         for (&slot, &site) in &wanted {
-            let mut claims = self.behaviors[slot].claims;
-            if !claims.contains(&site) {
+            let agent = &self.behaviors[slot];
+            let old = agent.claims[claim as usize];
+            if agent.times_held(site, Role::User) == 0 {
                 *gains.entry(site).or_default() += 1;
             }
-            let old = std::mem::replace(&mut claims[claim as usize], site);
-            if !claims.contains(&old) {
+            if old != site && agent.times_held(old, Role::User) == 1 {
                 *gains.entry(old).or_default() -= 1;
             }
         }

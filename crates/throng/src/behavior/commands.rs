@@ -18,10 +18,6 @@ struct Resolved<T> {
 }
 
 impl BehaviorContext<'_> {
-    fn action_of(&self, slot: u32) -> Option<Action> {
-        self.behavior_of(slot).map(|(agent, group)| group.state(agent).source.action)
-    }
-
     /// An agent was hurt, thrown, woken or put elsewhere. That ends sleep and stays inside sites, and if it has `moved`
     /// any work at one.
     pub fn disturb(&mut self, slot: u32, moved: bool) {
@@ -42,6 +38,7 @@ impl BehaviorContext<'_> {
             self.stop_acting(slot, Stage::Interrupted);
             self.behaviors[slot].leave_site();
             self.behaviors[slot].failure = None;
+            self.behaviors[slot].hindrance = None;
         }
     }
 
@@ -87,6 +84,10 @@ impl BehaviorContext<'_> {
         let rows = self.store.rows().filter(|(body, _)| !body.flags.has(crate::agents::Flags::GONE));
         let orphans = rows.filter(|(body, _)| lost.binary_search(&body.order).is_ok());
         for slot in Vec::from_iter(orphans.map(|(_, steering)| steering.slot)) {
+            if self.behaviors.in_charge(slot).is_some() && self.action_of(slot) == Some(Action::Follow) {
+                self.fail(slot, Failure::LeaderGone);
+                continue;
+            }
             let id = self.store.slots.id(slot);
             self.events.failures.push(crate::event::Failed { id, reason: crate::event::Failure::LeaderGone });
             self.release(slot);
@@ -201,7 +202,7 @@ impl BehaviorContext<'_> {
         }
         values.iter().try_for_each(|&value| check("a value", value, -1e38, 1e38))?;
         let now = self.clock.now;
-        let find = |program: &Program| position("need or field", name, &program.values);
+        let find = |program: &Program| program.settable(name);
         for Resolved { place, slot, meaning: value } in self.resolve(ids, find)? {
             let Some((agent, group)) = self.behaviors.of_mut(slot, self.store.slots.group(slot)) else { continue };
             let base = if add { group.value(agent, value, now) } else { 0.0 };
@@ -211,31 +212,53 @@ impl BehaviorContext<'_> {
         Ok(())
     }
 
+    /// Gives an agent the values that a save or a host has for it, in its program's order.
+    pub fn restore_values(&mut self, slot: u32, values: &[f64]) -> Result<(), Error> {
+        let Some((agent, group)) = self.behaviors.of_mut(slot, self.store.slots.group(slot)) else { return Ok(()) };
+        for (place, &value) in values.iter().enumerate().take(group.program.values.len()) {
+            check("a value", value, -1e38, 1e38)?;
+            group.set(agent, place, value, self.clock.now);
+        }
+        self.notify(slot, Inputs::VALUES);
+        Ok(())
+    }
+
+    /// Where an agent may go has changed, so what has failed may work now.
+    pub fn try_again(&mut self, slot: u32) {
+        if self.behaviors.in_charge(slot).is_some() {
+            self.retry_now(slot);
+        }
+    }
+
     /// An agent that changes its job gives up a workplace that it chose itself.
     pub fn set_job(&mut self, ids: &[AgentId], job: &str) -> Result<(), Error> {
         let job = self.names.add(job)?;
         self.behaviors.reserve(self.store.slots.len());
+        let (leaders, mut deposed) = (self.jobs_of_leaders(), Vec::new());
         self.for_living(ids, |context, slot| {
             let agent = &mut context.behaviors[slot];
             let old = std::mem::replace(&mut agent.job, job);
+            deposed.extend((old != job && leaders.contains(&old)).then_some(context.store.slots.id(slot)));
             if old != job && agent.adopted[Claim::Workplace as usize] {
                 context.reassign(slot, Claim::Workplace, SiteId::NONE);
             }
             context.notify(slot, Inputs::JOB);
         });
+        self.leave_leaders(deposed);
         Ok(())
     }
 
+    /// Replaces all that agents carry.
     pub fn set_cargo(&mut self, ids: &[AgentId], good: &str, load: f64) -> Result<(), Error> {
         check("the amount", load, 0.0, if good.is_empty() { 0.0 } else { MAX_AMOUNT })?;
         let cargo = Cargo { good: self.names.add(good)?, amount: amount(load) };
         self.behaviors.reserve(self.store.slots.len());
         self.for_living(ids, |context, slot| {
-            if matches!(context.action_of(slot), Some(Action::Take | Action::Deliver)) {
-                context.restart(slot);
-            }
+            context.expect_other_goods(slot, true);
             context.behaviors[slot].cargo = cargo;
-            context.notify(slot, Inputs::CARGO);
+            if let Some(extras) = context.behaviors.extras.get_mut(slot as usize) {
+                (extras.pack, extras.load) = Default::default();
+            }
         });
         Ok(())
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Behavior {
-    /// At most 16.
+    /// At most 32.
     pub needs: Vec<Need>,
     /// At most 64. A new agent starts in the first.
     pub states: Vec<State>,
@@ -18,6 +18,14 @@ pub struct Behavior {
     pub job: String,
     /// The least seconds between two changes of an agent's state.
     pub cooldown: f32,
+    /// What the present state's score is raised by, so that an agent does not swing between two.
+    pub inertia: f64,
+    /// The score of doing a job, as in [`State::scores`].
+    pub job_scores: Vec<(String, f64)>,
+    /// A new agent's timetable: hours of the day, each with the word that holds from then on.
+    pub timetable: Vec<(f64, String)>,
+    /// How many different goods an agent takes at once, besides a load that it hauls.
+    pub inventory_size: u32,
 }
 
 impl Default for Behavior {
@@ -30,6 +38,10 @@ impl Default for Behavior {
             site_kinds,
             job: String::new(),
             cooldown: 1.0,
+            inertia: 10.0,
+            job_scores: vec![("always".into(), 50.0)],
+            timetable: Vec::new(),
+            inventory_size: 1,
         }
     }
 }
@@ -48,12 +60,30 @@ pub struct Need {
     pub rate: f64,
     /// Names for its ranges, each with the value at which it starts.
     pub bands: Vec<(String, f64)>,
+    /// With any, it is a sum: of other needs and fields, each times a weight, and of the weight of `always`.
+    pub derived_from: Vec<(String, f64)>,
+    /// What each neighbour gains in an hour from an agent whose own value is at least `spread_from`.
+    pub spread: f64,
+    /// See `spread`.
+    pub spread_from: f64,
+    /// How far it spreads. Walls stop it.
+    pub spread_range: f32,
 }
 
 impl Need {
     /// A need from 0 to 100, which starts full.
     pub fn new(name: &str, rate: f64) -> Self {
-        Self { name: name.into(), max: 100.0, initial: [100.0; 2], rate, bands: Vec::new() }
+        Self {
+            name: name.into(),
+            max: 100.0,
+            initial: [100.0; 2],
+            rate,
+            bands: Vec::new(),
+            derived_from: Vec::new(),
+            spread: 0.0,
+            spread_from: 50.0,
+            spread_range: 2.0,
+        }
     }
 
     fn unnamed() -> Self {
@@ -90,6 +120,18 @@ pub enum Action {
     Script,
     /// Stands guard: it fights the enemies that it notices, and comes back. It is done after the duration, if any.
     Attack,
+    /// Carries one load, of up to the amount, from a site of its kind to one of its other kind that asks for it.
+    Haul,
+    /// Puts its good on the ground, or with none all that it carries.
+    Drop,
+    /// Finds another within range who wants to meet, or waits for one. They face each other for the duration.
+    Meet,
+    /// Carries an agent that awaits rescue to a site of its kind.
+    Rescue,
+    /// Stays where it is until it is carried to a site, and sleeps there.
+    AwaitRescue,
+    /// Keeps within range of the nearest agent whose job is its leader.
+    Follow,
 }
 
 /// Which site a state uses.
@@ -103,6 +145,8 @@ pub enum Place {
     Home,
     /// Its workplace, likewise.
     Workplace,
+    /// For eating: no site, but what it carries.
+    Carried,
 }
 
 /// One thing that an agent can be doing.
@@ -115,10 +159,10 @@ pub struct State {
     pub action: Action,
     /// Where.
     pub place: Place,
-    /// The kind of site there.
+    /// The kind of site there, or several with commas between.
     pub kind: String,
-    /// For taking, the kind of site that the goods are for, which is claimed too. For eating, the kind whose stock is
-    /// drawn on from afar.
+    /// For taking and hauling, the kinds of site that the goods are for, which is claimed too. For eating, those whose
+    /// stock is drawn on from afar.
     pub other_kind: String,
     /// What is taken or eaten.
     pub good: String,
@@ -138,6 +182,21 @@ pub struct State {
     pub rates: Vec<(String, f64)>,
     /// It thinks at most once in this many ticks. 0 is 1 for chasing and fleeing, 5 while walking, and otherwise 20.
     pub think_interval: u32,
+    /// Its score is the sum of these, each times its weight: `always`, `distance` to its site, a need or a field, or a
+    /// condition, which counts 1 while it holds. With none, only a transition or a script leads here.
+    pub scores: Vec<(String, f64)>,
+    /// It can be chosen by its score, or as a job, only while this holds. That does not end it.
+    pub condition: String,
+    /// Names that stand for it and others among the states that a transition applies in.
+    pub groups: Vec<String>,
+    /// Above 0 it is a job, and this is a new agent's priority for it. The highest comes first.
+    pub job_priority: u8,
+    /// The need or field that multiplies the pace of its work.
+    pub skill: String,
+    /// How far it looks for a site, a patient or a leader. 0 is no limit.
+    pub search_range: f32,
+    /// The job of those whom it follows.
+    pub leader: String,
 }
 
 impl State {
@@ -159,6 +218,13 @@ impl State {
             range: 10.0,
             rates,
             think_interval: 0,
+            scores: Vec::new(),
+            condition: String::new(),
+            groups: Vec::new(),
+            job_priority: 0,
+            skill: String::new(),
+            search_range: 0.0,
+            leader: String::new(),
         }
     }
 
@@ -176,7 +242,7 @@ impl State {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Transition {
-    /// The states that it applies in. With none, it applies in every state but `to`.
+    /// The states, or groups of states, that it applies in. With none, it applies in every state but `to`.
     pub from: Vec<String>,
     /// The states that it does not apply in.
     pub except: Vec<String>,

@@ -1,153 +1,282 @@
-//! Finding a site that an agent can use and reach, and queueing for one when there is none.
-
-use std::collections::{BTreeSet, VecDeque};
+//! Finding a site that an agent can use and reach, and saying why there is none.
 
 use glam::Vec3;
+use smallvec::SmallVec;
 
+use super::prospects::{Plan, own_claim};
 use super::{Action, BehaviorContext, Claim, CompiledState, Place};
 use crate::event::Failure;
 use crate::id::SiteId;
-use crate::names::Name;
-use crate::sites::{Offer, Site};
+use crate::sites::{Offer, Role, Site, Wanted};
 
-/// Besides one for each vacancy, this many more are woken for a site, since some may not be able to use it.
-const SPARE_WAITERS: usize = 3;
+/// The seconds for which a site that an agent could not get to is passed over, once it may try again.
+const AVOIDED: f32 = 5.0;
 
-impl BehaviorContext<'_> {
-    /// Finds and claims the site for `state`. `known` is the one that the agent had just now, which it prefers.
-    pub(super) fn choose_site(&mut self, slot: u32, state: &CompiledState, known: SiteId) -> Result<SiteId, Failure> {
-        match state.source.place {
-            Place::Nearest => self.choose_visit(slot, state, known),
-            Place::Home => self.choose_own_site(slot, state, Claim::Home),
-            Place::Workplace => self.choose_own_site(slot, state, Claim::Workplace),
+/// What an agent wants a site for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Use {
+    /// To keep, as a home or a patient's bed is.
+    Own,
+    Visit,
+    /// To take from, or to deliver to.
+    Fetch,
+    /// To deliver to later.
+    Destination,
+    Haul,
+}
+
+impl Use {
+    #[inline]
+    pub fn role_at(self, site: &Site) -> Role {
+        match self {
+            Self::Haul => Role::Hauler,
+            Self::Fetch | Self::Destination if site.has_hauler_places() => Role::Hauler,
+            Self::Destination if site.has_queue() => Role::Hauler,
+            Self::Visit | Self::Fetch if site.has_queue() => Role::Queuer,
+            _ => Role::User,
         }
     }
 
-    fn choose_visit(&mut self, slot: u32, state: &CompiledState, known: SiteId) -> Result<SiteId, Failure> {
-        let has_room = |site: &&Site| site.vacancies() > 0 || self.behaviors[slot].claims.contains(&site.id);
-        let known = self.sites.get(known).filter(has_room);
-        let still_serves = |site: &Site| {
-            site.terms.kind == state.kind
-                && self.check_usable(slot, state, site).is_ok()
-                && self.access().approach(slot, site).is_some()
+    /// What a site must offer to have room.
+    pub fn offer(self) -> u64 {
+        match self {
+            Self::Own => Offer::VACANT,
+            Self::Haul => 0,
+            _ => Offer::OPEN,
+        }
+    }
+
+    pub fn of(state: &CompiledState) -> Self {
+        match state.source.action {
+            _ if own_claim(state.source.place).is_some() => Self::Own,
+            Action::Take | Action::Deliver => Self::Fetch,
+            _ => Self::Visit,
+        }
+    }
+}
+
+/// One agent's search for a site.
+pub(super) struct Quest<'a> {
+    pub wanted: Wanted<'a>,
+    pub purpose: Use,
+    /// The metres that it would as soon walk as wait for one turn in a line.
+    pub turn: f64,
+    pub avoids: SiteId,
+}
+
+/// What a site adds to its own distance, in metres; or why it is no use.
+pub(super) type Verdict = Result<f64, Failure>;
+
+impl BehaviorContext<'_> {
+    pub(super) fn quest<'a>(&self, slot: u32, state: &'a CompiledState, purpose: Use) -> Quest<'a> {
+        let (agent, body) = (&self.behaviors[slot], self.store.body(slot));
+        let wanted =
+            Wanted { range: state.search_range(), ..Wanted::new(&state.kinds, body.position, purpose.offer()) };
+        let seconds = state.source.duration / self.settings.hours_per_second().max(1e-6);
+        let is_recent = agent.avoids != SiteId::NONE && self.tick < agent.retry + self.settings.ticks(AVOIDED);
+        Quest {
+            wanted,
+            purpose,
+            turn: seconds.clamp(1.0, 3600.0) * f64::from(self.groups[body.group].settings.speed),
+            avoids: if is_recent { agent.avoids } else { SiteId::NONE },
+        }
+    }
+
+    /// For the site at which `state` happens. A site to keep is looked for from home.
+    pub(super) fn quest_for<'a>(&self, slot: u32, state: &'a CompiledState) -> Quest<'a> {
+        let mut quest = self.quest(slot, state, Use::of(state));
+        quest.wanted.all |= self.sites.advertised(state.needed_offers());
+        let home = self.sites.get(self.behaviors[slot].site_at(Place::Home));
+        if let Some(home) = home.filter(|_| state.source.place == Place::Workplace) {
+            quest.wanted.from = self.origin(slot, home);
+        }
+        quest
+    }
+
+    /// For the site that goods from `source` go to.
+    pub(super) fn quest_for_destination<'a>(&self, slot: u32, state: &'a CompiledState, source: &Site) -> Quest<'a> {
+        let mut quest = self.quest(slot, state, Use::Destination);
+        (quest.wanted.kinds, quest.wanted.from) = (&state.other_kinds, self.origin(slot, source));
+        quest
+    }
+
+    /// Where distances from `site` are measured from. No route starts inside a footprint.
+    fn origin(&self, slot: u32, site: &Site) -> Vec3 {
+        let entrance = self.settings.sites_by_route.then(|| self.access().entrance(slot, site));
+        entrance.flatten().map_or(site.position, |(entrance, _)| entrance)
+    }
+
+    /// Finds and claims the site for `state`. `known` is one that it prefers, and where it `is_there` it need not queue.
+    pub(super) fn choose_site(
+        &mut self,
+        slot: u32,
+        state: &CompiledState,
+        known: SiteId,
+        is_there: bool,
+    ) -> Result<SiteId, Failure> {
+        if let Some(claim) = own_claim(state.source.place) {
+            return self.choose_own_site(slot, state, claim);
+        }
+        let id = match self.sites.get(known) {
+            Some(site) if self.still_serves(slot, state, site) => site.id,
+            Some(site) if state.kinds.is_empty() => {
+                return Err(self.check_usable(slot, state, site).err().unwrap_or(Failure::NoSite));
+            }
+            _ => self.discover_for(slot, state)?,
         };
-        let id = match known {
-            _ if state.kind == Name::NONE => self.check_usable(slot, state, known.ok_or(Failure::NoSite)?)?,
-            Some(site) if still_serves(site) => site.id,
-            _ => self.discover_for(slot, state, self.store.body(slot).position)?,
+        let site = self.sites.get(id).ok_or(Failure::NoSite)?;
+        let keeps_its_place =
+            self.behaviors[slot].times_held(id, Role::User) > 0 || (is_there && id == known && site.vacancies() > 0);
+        let role = match Use::of(state).role_at(site) {
+            Role::Queuer if keeps_its_place => Role::User,
+            role => role,
         };
-        self.claim(slot, Claim::Visit, id);
+        self.claim_as(slot, Claim::Visit, id, role);
         Ok(id)
     }
 
-    fn choose_own_site(&mut self, slot: u32, state: &CompiledState, claim: Claim) -> Result<SiteId, Failure> {
+    /// Whether an agent could go on to do `state` at a site that it knows.
+    pub(super) fn still_serves(&self, slot: u32, state: &CompiledState, site: &Site) -> bool {
+        let role = Use::of(state).role_at(site);
+        let holds = |role| self.behaviors[slot].times_held(site.id, role) > 0;
+        (site.has_room(role) || holds(role) || (role == Role::Queuer && holds(Role::User)))
+            && self.check_usable(slot, state, site).is_ok()
+            && (state.kinds.is_empty()
+                || (state.kinds.contains(&site.terms.kind) && self.access().approach(slot, site).is_some()))
+    }
+
+    /// Its home or its workplace, unless that is one of its own choosing and no more use to it.
+    pub(super) fn kept_site(&self, slot: u32, state: &CompiledState, claim: Claim) -> Option<&Site> {
         let agent = &self.behaviors[slot];
-        // It gives up a place of its own choosing that is no more use to it.
         let is_useless = |site: &Site| {
             !site.terms.settings.enabled
-                || (state.kind != Name::NONE && site.terms.kind != state.kind)
+                || !(state.kinds.is_empty() || state.kinds.contains(&site.terms.kind))
                 || (site.work.finished && state.source.action == Action::Work)
                 || self.access().approach(slot, site).is_none()
         };
-        let own = self.sites.get(agent.claims[claim as usize]);
-        if own.is_none_or(|site| agent.adopted[claim as usize] && is_useless(site)) {
+        self.sites.get(agent.claims[claim as usize]).filter(|site| !(agent.adopted[claim as usize] && is_useless(site)))
+    }
+
+    fn choose_own_site(&mut self, slot: u32, state: &CompiledState, claim: Claim) -> Result<SiteId, Failure> {
+        if self.kept_site(slot, state, claim).is_none() {
             self.claim(slot, claim, SiteId::NONE);
-            if state.kind == Name::NONE {
-                return Err(Failure::NoSite);
-            }
-            let home = self.sites.get(self.behaviors[slot].site_at(Place::Home));
-            let from = home.map_or(self.store.body(slot).position, |home| home.position);
-            let id = self.discover_for(slot, state, from)?;
+            let id = self.discover_for(slot, state)?;
             self.claim(slot, claim, id);
             self.behaviors[slot].adopted[claim as usize] = true;
         }
         let site = self.sites.get(self.behaviors[slot].claims[claim as usize]).ok_or(Failure::NoSite)?;
-        self.check_usable(slot, state, site)
+        self.check_usable(slot, state, site).map(|_| site.id)
     }
 
-    /// The id of `site`, or why an agent could not do `state` there.
-    fn check_usable(&self, slot: u32, state: &CompiledState, site: &Site) -> Result<SiteId, Failure> {
+    pub(super) fn check_usable(&self, slot: u32, state: &CompiledState, site: &Site) -> Verdict {
         let now = self.clock.now;
-        let eats_there = state.other_kind == Name::NONE && state.good != Name::NONE;
         match state.source.action {
             _ if !site.is_present() => Err(Failure::SiteGone),
-            Action::Work => self.sites.obstacle_to_work(site, now).map_or(Ok(site.id), Err),
+            Action::Work => self.sites.obstacle_to_work(site, now).map_or(Ok(0.0), Err),
             Action::Take if site.spare(state.good, now) == 0 => Err(Failure::Empty),
-            Action::Eat if eats_there && site.spare(state.good, now) == 0 => Err(Failure::Empty),
-            Action::Deliver if site.room(self.behaviors[slot].cargo.good, now) == 0 => Err(Failure::Full),
-            _ => Ok(site.id),
+            Action::Eat if state.eats_there() && site.spare(state.good, now) == 0 => Err(Failure::Empty),
+            Action::Deliver if site.room(self.to_deliver(slot, state).good, now) == 0 => Err(Failure::Full),
+            _ => Ok(0.0),
         }
     }
 
-    fn discover_for(&mut self, slot: u32, state: &CompiledState, from: Vec3) -> Result<SiteId, Failure> {
-        let wants = if state.source.action == Action::Take { Offer::good(state.good) } else { 0 };
-        self.discover(slot, state.kind, from, wants, |context, site| context.check_usable(slot, state, site).is_ok())
+    /// Whether `other` has room for what an agent carries and for more from `source`.
+    pub(super) fn takes_goods(&self, slot: u32, state: &CompiledState, source: SiteId, other: &Site) -> Verdict {
+        let has_room = other.room(state.good, self.clock.now) > self.behaviors.own(slot, state.good);
+        (other.id != source && has_room).then_some(0.0).ok_or(Failure::Full)
     }
 
-    /// The best site of `kind` from `from` with room for a claim, that the agent can reach and `accept` takes.
+    pub(super) fn find_for(&self, slot: u32, state: &CompiledState, quest: &Quest) -> Option<Plan> {
+        self.find(slot, quest, |site| self.check_usable(slot, state, site))
+    }
+
+    fn discover_for(&mut self, slot: u32, state: &CompiledState) -> Result<SiteId, Failure> {
+        if state.kinds.is_empty() {
+            return Err(Failure::NoSite);
+        }
+        let quest = self.quest_for(slot, state);
+        self.discover(slot, state, &quest, |context, site| context.check_usable(slot, state, site))
+    }
+
+    /// [`Self::find`], after which an agent that has found none waits for one.
     pub(super) fn discover(
         &mut self,
         slot: u32,
-        kind: Name,
-        from: Vec3,
-        wants: u32,
-        accept: impl Fn(&Self, &Site) -> bool,
+        state: &CompiledState,
+        quest: &Quest,
+        check: impl Fn(&Self, &Site) -> Verdict,
     ) -> Result<SiteId, Failure> {
-        let avoids = std::mem::take(&mut self.behaviors[slot].avoids);
-        let mut approaches = 0;
-        let is_usable = |site: &Site| {
-            if site.id == avoids || !accept(self, site) {
-                return false;
-            }
+        self.behaviors[slot].avoids = SiteId::NONE;
+        if let Some(plan) = self.find(slot, quest, |site| check(self, site)) {
+            return Ok(plan.site);
+        }
+        if let ([kind], 0) = (quest.wanted.kinds, state.topic) {
+            self.await_site(slot, *kind);
+        }
+        Err(self.diagnose(slot, quest, |site| check(self, site)))
+    }
+
+    /// The best site that has room for the agent, that it can reach, and that `check` takes.
+    pub(super) fn find(&self, slot: u32, quest: &Quest, check: impl Fn(&Site) -> Verdict) -> Option<Plan> {
+        let (access, mut approaches) = (self.access(), 0);
+        let penalty = |site: &Site| {
+            let role = quest.purpose.role_at(site);
+            let added = check(site).ok().filter(|_| site.id != quest.avoids && site.has_room(role))?;
             approaches += 1;
-            self.access().approach(slot, site).is_some()
+            access.approach(slot, site)?;
+            Some(if role == Role::Queuer { added + quest.turn * f64::from(site.turns_to_wait()) } else { added })
         };
-        let (found, scored) = self.sites.find(kind, from, wants | Offer::VACANT, is_usable);
-        self.behaviors.work += scored / 64 + approaches / 4;
-        if found.is_none() {
-            self.await_site(slot, kind);
-        }
-        found.ok_or(Failure::NoSiteFree)
+        let mut ways = SmallVec::<[(SiteId, f32); 4]>::new();
+        let (best, scored) = if self.settings.sites_by_route {
+            self.sites.find_by_way(&quest.wanted, penalty, |site| {
+                let (length, work) = access.way_to(slot, quest.wanted.from, site);
+                self.add_effort(work);
+                length.inspect(|&length| ways.push((site.id, length)))
+            })
+        } else {
+            self.sites.find_by_distance(&quest.wanted, penalty)
+        };
+        self.add_effort(scored / 64 + approaches / 4);
+        let (score, site) = best?;
+        let straight = || self.sites.get(site).map_or(0.0, |site| site.position.distance(quest.wanted.from));
+        let distance = ways.iter().find(|way| way.0 == site).map_or_else(straight, |way| way.1);
+        Some(Plan { site, distance, score, ..Plan::default() })
     }
 
-    /// Queues an agent to be evaluated again when a site of `kind` has more to offer.
-    pub(super) fn await_site(&mut self, slot: u32, kind: Name) {
-        if std::mem::replace(&mut self.behaviors[slot].awaits, kind) == kind {
-            return;
-        }
-        let queues = &mut self.behaviors.waiting;
-        queues.resize_with(queues.len().max(usize::from(kind.0) + 1), VecDeque::new);
-        let queue = &mut queues[usize::from(kind.0)];
-        if queue.len() > 2 * self.behaviors.agents.len() {
-            let mut seen = BTreeSet::new();
-            queue.retain(|&id| self.store.slots.find(id).is_some() && seen.insert(id));
-        }
-        queue.push_back(self.store.slots.id(slot));
+    pub(super) fn plan_at(&self, slot: u32, site: &Site) -> Plan {
+        let distance = site.position.distance(self.store.body(slot).position);
+        Plan { site: site.id, distance, score: self.sites.score(site, distance.into()), ..Plan::default() }
     }
 
-    /// Lets those who failed at a site of their own try again, and the first few who queue for its kind.
-    pub(super) fn wake_waiters(&mut self, id: SiteId) {
-        let Some(site) = self.sites.get(id).filter(|site| site.is_present()) else { return };
-        let kind = site.terms.kind;
-        let mut left = site.vacancies().min(1024) + SPARE_WAITERS;
-        self.for_holders(id, |context, slot| {
-            if context.behaviors[slot].retry > context.tick {
-                context.retry_now(slot);
+    /// Why [`Self::find`] has found nothing: what is wrong with the site that it would otherwise have taken.
+    pub(super) fn diagnose(&self, slot: u32, quest: &Quest, check: impl Fn(&Site) -> Verdict) -> Failure {
+        let Wanted { kinds, from, range, .. } = quest.wanted;
+        let (nearest, _) = self.sites.find_by_distance(&Wanted::new(kinds, from, 0), |_| Some(0.0));
+        let Some(site) = nearest.and_then(|(_, id)| self.sites.get(id)) else {
+            return if self.sites.has_any(kinds) { Failure::SiteDisabled } else { Failure::NoSiteExists };
+        };
+        let role = quest.purpose.role_at(site);
+        match check(site) {
+            _ if site.position.distance(from) > range => Failure::OutOfRange,
+            _ if site.id == quest.avoids || self.access().approach(slot, site).is_none() => {
+                self.access().barrier(slot, site)
             }
-        });
-        while left > 0
-            && let Some(waiter) = self.behaviors.waiting.get_mut(usize::from(kind.0)).and_then(VecDeque::pop_front)
-        {
-            if let Some(slot) = self.store.slots.find(waiter).filter(|&slot| self.behaviors[slot].awaits == kind) {
-                self.behaviors[slot].awaits = Name::NONE;
-                self.retry_now(slot);
-                left -= 1;
-            }
+            Err(failure) => failure,
+            Ok(_) if site.has_room(role) => Failure::OutOfRange,
+            Ok(_) if role == Role::Queuer => Failure::QueueFull,
+            Ok(_) => Failure::NoSiteFree,
         }
     }
+}
 
-    fn retry_now(&mut self, slot: u32) {
-        self.behaviors[slot].retry = 0;
-        self.schedule(slot);
+impl CompiledState {
+    /// What a site must offer for its action, besides room.
+    pub(super) fn needed_offers(&self) -> u64 {
+        match self.source.action {
+            Action::Take => Offer::good(self.good),
+            Action::Eat if self.eats_there() => Offer::good(self.good),
+            Action::Work => Offer::WORK,
+            _ => 0,
+        }
     }
 }

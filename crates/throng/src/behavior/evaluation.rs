@@ -2,10 +2,12 @@
 
 use super::conditions::Subject;
 use super::program::Rule;
+use super::prospects::Plan;
 use super::scheduling::Watch;
+use super::scores::Candidate;
 use super::{Action, BehaviorContext, Cause, Claim, CompiledState, Program, Stage};
 use crate::event::{Entered, Events, Failure};
-use crate::id::SiteId;
+use crate::sites::Role;
 
 impl BehaviorContext<'_> {
     /// Runs the clock and the sites, and evaluates the agents whose turn it is, as far as the budget goes.
@@ -20,12 +22,16 @@ impl BehaviorContext<'_> {
             let Some(slot) = self.store.slots.find(id) else { continue };
             self.behaviors[slot].is_ready = false;
             self.behaviors.work += 1;
-            if let Some((agent, group)) = self.behavior_of(slot)
-                && agent.stage != Stage::Interrupted
-            {
-                let program = group.program.clone();
+            let Some((agent, group)) = self.behavior_of(slot) else { continue };
+            let (program, is_interrupted) = (group.program.clone(), agent.stage == Stage::Interrupted);
+            if !is_interrupted {
                 self.evaluate(slot, &program);
+            } else if program.spreads {
+                let mut watch = Watch::default();
+                self.spread_needs(slot, &program, &mut watch);
+                self.set_timers(slot, watch);
             }
+            self.behaviors.work += self.effort.take();
         }
         self.report_entered();
     }
@@ -57,22 +63,28 @@ impl BehaviorContext<'_> {
         let is_cooling = agent.cause != Cause::Start && self.tick < cooled;
         let mut watch = Watch::default();
         let change = match agent.wanted {
-            Some(wanted) => Some((wanted, Cause::Script)),
+            Some(wanted) => Some((wanted, Cause::Script, Plan::default())),
             None if is_cooling => None,
             None => {
                 let rule = self.choose_rule(slot, state, &mut watch);
+                let change = match rule {
+                    Some(rule) => Some((rule.to, Cause::Transition(rule.transition), Plan::default())),
+                    None if program.candidates.is_empty() => None,
+                    None => self.choose_by_score(slot, program, &mut watch),
+                };
                 self.behaviors[slot].words = 0;
-                rule.map(|rule| (rule.to, Cause::Transition(rule.transition)))
+                change
             }
         };
 
         let agent = &self.behaviors[slot];
         match (change, agent.stage) {
-            (Some((next, cause)), _) => {
-                self.enter(slot, program, next, cause);
+            (Some((next, cause, plan)), _) => {
+                self.enter(slot, program, next, cause, plan);
                 watch = Watch::default();
                 watch.at_tick(self.tick + cooldown);
             }
+            (None, Stage::Fresh) if is_cooling && state.candidate.is_some() => {}
             (None, Stage::Fresh) => self.try_action(slot, state),
             (None, _) if is_cooling => {}
             (None, Stage::Failed) if self.tick >= agent.retry => self.try_action(slot, state),
@@ -80,12 +92,35 @@ impl BehaviorContext<'_> {
                 let repeated = self.repeat(slot, state);
                 self.fail_on_error(slot, repeated);
             }
+            (None, Stage::Queuing) if agent.role(Claim::Visit) == Role::Queuer => {
+                let moved = self.reconsider_line(slot, state, &mut watch);
+                self.fail_on_error(slot, moved);
+            }
             (None, _) => {}
         }
         if is_cooling {
             watch.at_tick(cooled);
         }
+        if program.spreads {
+            self.spread_needs(slot, program, &mut watch);
+        }
         self.keep_watch(slot, program, watch);
+    }
+
+    /// It notes what keeps an agent that is left to idle from what it would rather do.
+    #[inline(never)]
+    fn choose_by_score(&mut self, slot: u32, program: &Program, watch: &mut Watch) -> Option<(u8, Cause, Plan)> {
+        let (agent, group) = self.behavior_of(slot)?;
+        let choice = Subject { context: self, slot, agent, group, salt: 0 }.choose(watch);
+        let next = &program.states[usize::from(choice.change.map_or(agent.state, |change| change.0))];
+        let hindrance = |missed: &Candidate| {
+            missed.state.map_or(Failure::NoJob, |state| self.hindrance(slot, &program.states[usize::from(state)]))
+        };
+        let idles = matches!(next.source.action, Action::Wait | Action::Wander);
+        let (hindrance, change) = (choice.missed.filter(|_| idles).map(hindrance), choice.change);
+        self.add_effort(program.candidates.len() / 4);
+        self.behaviors[slot].hindrance = hindrance;
+        change
     }
 
     /// Takes in how its walk has ended, and ends a round whose time is up.
@@ -98,13 +133,20 @@ impl BehaviorContext<'_> {
                 agent.failure = result.err();
                 Ok(())
             }
-            Some(Ok(())) if agent.stage == Stage::Walking => self.begin_doing(slot, state),
+            Some(Ok(())) if agent.stage == Stage::Walking => self.arrive(slot, state),
+            Some(Ok(())) if agent.role(Claim::Visit) == Role::Queuer => {
+                self.stand_in_line(slot);
+                Ok(())
+            }
             Some(result) => result,
             None => Ok(()),
         };
         let agent = &self.behaviors[slot];
-        if walked.is_ok() && agent.stage == Stage::Doing && (1..=self.clock.now + 1).contains(&agent.until) {
-            return self.end_round(slot, state);
+        match agent.stage {
+            _ if walked.is_err() || !(1..=self.clock.now + 1).contains(&agent.until) => {}
+            Stage::Doing => return self.end_round(slot, state),
+            Stage::Queuing => return Err(Failure::NoPartner),
+            _ => {}
         }
         // One that flees stops running once it is safe, and starts again when it is not.
         if action == Action::Flee
@@ -112,23 +154,29 @@ impl BehaviorContext<'_> {
             && self.nearest_enemy(slot, state.source.range).is_some() == (agent.stage == Stage::Over)
         {
             self.stop_acting(slot, Stage::Fresh);
-            return self.start(slot, state, SiteId::NONE);
+            return self.start(slot, state, Plan::default());
         }
         walked
     }
 
     fn try_action(&mut self, slot: u32, state: &CompiledState) {
-        let started = self.start(slot, state, SiteId::NONE);
+        let started = self.start(slot, state, Plan::default());
         self.fail_on_error(slot, started);
         // What it has begun may have changed its rates, and what holds.
         self.schedule(slot);
     }
 
-    fn enter(&mut self, slot: u32, program: &Program, next: u8, cause: Cause) {
-        let destination = self.behaviors[slot].claims[Claim::Destination as usize];
+    fn enter(&mut self, slot: u32, program: &Program, next: u8, cause: Cause, mut plan: Plan) {
+        if plan.load.amount == 0 {
+            plan.destination = self.behaviors[slot].claims[Claim::Destination as usize];
+        }
         self.stop_acting(slot, Stage::Fresh);
         self.trace_change(slot, next, cause);
         let agent = &mut self.behaviors[slot];
+        // One who has had its turn goes to the end of the line for another.
+        if agent.state == next && self.sites.get(agent.site).is_some_and(|site| !site.line().is_empty()) {
+            agent.present = false;
+        }
         agent.state = next;
         agent.cause = cause;
         agent.wanted = None;
@@ -138,7 +186,7 @@ impl BehaviorContext<'_> {
         if state.reported {
             self.behaviors.entered.push((self.store.slots.group(slot), next, self.store.slots.id(slot)));
         }
-        let started = self.start(slot, state, destination);
+        let started = self.start(slot, state, plan);
         self.fail_on_error(slot, started);
     }
 

@@ -7,6 +7,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::conditions::Span;
+use super::scores::Sum;
+use super::trend::Trend;
 use super::{AgentBehavior, Cause, CompiledState, Program, Stage};
 use crate::agents::Column;
 use crate::error::{Invalid, require};
@@ -52,11 +54,14 @@ impl GroupBehavior {
         &self.program.states[usize::from(agent.state)]
     }
 
-    /// The condition that is `cause`, or else "script" or "start".
+    /// The condition that is `cause`, or else a word for it.
     pub fn reason(&self, cause: Cause) -> &str {
         match (cause, &self.program.source.behavior) {
             (Cause::Transition(number), Some(behavior)) => &behavior.transitions[usize::from(number)].when,
             (Cause::Script, _) => "script",
+            (Cause::Score, _) => "score",
+            (Cause::Job, _) => "job",
+            (Cause::NothingOpen, _) => "nothing open",
             _ => "start",
         }
     }
@@ -84,25 +89,48 @@ impl GroupBehavior {
     /// What a value gains in an hour. A field gains nothing.
     pub fn rate(&self, agent: &AgentBehavior, value: usize) -> f64 {
         let acts = matches!(agent.stage, Stage::Doing | Stage::Over)
-            || (agent.stage == Stage::Walking && self.state(agent).is_a_walk());
+            || (agent.stage == Stage::Walking && self.state(agent).acts_on_the_way());
         self.program.needs.get(value).map_or(0.0, |need| if acts { self.state(agent).rates[value] } else { need.rate })
     }
 
+    #[inline]
     pub fn value(&self, agent: &AgentBehavior, value: usize, now: Millis) -> f64 {
         let base = self.values[self.place(agent, value)];
-        let changed = |max| (base + self.rate(agent, value) * hours(now - agent.since)).clamp(0.0, max);
-        self.program.needs.get(value).map_or(base, |need| changed(need.max))
+        match self.program.needs.get(value) {
+            None => base,
+            Some(need) if need.derived_from.is_empty() => {
+                (base + self.rate(agent, value) * hours(now - agent.since)).clamp(0.0, need.max)
+            }
+            Some(_) => self.trend(agent, value, now).value,
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn trend(&self, agent: &AgentBehavior, value: usize, now: Millis) -> Trend {
+        match self.program.needs.get(value) {
+            None => Trend::steady(self.value(agent, value, now)),
+            Some(need) if need.derived_from.is_empty() => {
+                Trend::new(self.value(agent, value, now), self.rate(agent, value)).within(need.max, now)
+            }
+            Some(need) => self.sum(agent, &self.program.sums[value], now).within(need.max, now),
+        }
+    }
+
+    pub(super) fn sum(&self, agent: &AgentBehavior, sum: &Sum, now: Millis) -> Trend {
+        let add = |total: Trend, &(value, weight): &(usize, f64)| total.plus(weight, self.trend(agent, value, now));
+        sum.values.iter().fold(Trend::steady(sum.constant), add)
     }
 
     /// Makes `now` the start of every need. That must come before anything that changes a rate.
     pub fn rebase(&mut self, agent: &mut AgentBehavior, now: Millis) {
-        for need in 0..self.program.needs.len() {
+        for need in (0..self.program.needs.len()).filter(|&need| !self.program.is_derived(need)) {
             let place = self.place(agent, need);
             self.values[place] = self.value(agent, need, now);
         }
         agent.since = now;
     }
 
+    /// A derived value stays as it is.
     pub fn set(&mut self, agent: &mut AgentBehavior, value: usize, to: f64, now: Millis) {
         self.rebase(agent, now);
         let place = self.place(agent, value);
@@ -112,6 +140,9 @@ impl GroupBehavior {
     /// When a value next enters or leaves `span`, or just before; unless it never does.
     pub fn crosses(&self, agent: &AgentBehavior, value: usize, span: Span, now: Millis) -> Option<Millis> {
         let need = self.program.needs.get(value)?;
+        if !need.derived_from.is_empty() {
+            return self.trend(agent, value, now).crosses(span, now);
+        }
         let rate = self.rate(agent, value);
         let own = self.value(agent, value, now);
         let edge = if rate > 0.0 && own <= span.1 {

@@ -3,40 +3,62 @@
 //! | File | Job |
 //! | --- | --- |
 //! | `definition`, `presets`, `program` | A behaviour as a game writes it, and compiled |
-//! | `agent`, `group`, `characters` | Each agent's state, each group's needs and fields, and giving them out |
+//! | `scores`, `advice` | Compiling its scores, and finding its options that have no effect |
+//! | `agent`, `extras`, `habits` | Each agent's state, what only some have, and their timetables and priorities |
+//! | `group`, `trend`, `contagion`, `characters` | Each group's needs and fields, their course, and giving them out |
+//! | `choosing`, `prospects`, `explain` | Choosing by score, whether a state is open, and both in sentences |
 //! | `evaluation`, `scheduling` | The `think` phase, and what makes an agent due for it |
 //! | `conditions/` | Each term of a condition: its parser, its test and what it reads |
 //! | `actions`, `rounds`, `roaming` | Starting and stopping an action, doing it, and walking with no site |
-//! | `claims`, `discovery`, `access` | Holding sites, finding them, and getting to them |
+//! | `goods`, `hauling`, `company` | What agents carry, carrying loads, and actions for two |
+//! | `claims`, `discovery`, `waiting` | Holding sites, finding them, and waiting for one |
+//! | `access`, `lines`, `seats` | Getting to a site, queueing there, and an agent's own place at it |
 //! | `commands`, `sending` | What scripts, orders and blows do to an agent that has a behaviour |
 
 mod access;
 mod actions;
+mod advice;
 mod agent;
 mod characters;
+mod choosing;
 mod claims;
 mod commands;
+mod company;
 mod conditions;
+mod contagion;
 mod definition;
 mod discovery;
 mod evaluation;
+mod explain;
+mod extras;
+mod goods;
 mod group;
+mod habits;
+mod hauling;
+mod lines;
 mod presets;
 mod program;
+mod prospects;
 mod roaming;
 mod rounds;
 mod scheduling;
+mod scores;
+mod seats;
 mod sending;
 mod trace;
+mod trend;
 mod validate;
+mod waiting;
 
-use std::collections::VecDeque;
+use std::cell::Cell;
+use std::collections::{BTreeSet, VecDeque};
 
-pub(crate) use access::SiteAccess;
+pub(crate) use access::{SiteAccess, length_of_way};
 pub(crate) use agent::{AgentBehavior, Cargo, Cause, Claim, Stage};
 pub(crate) use conditions::quote_refused_names;
 pub use definition::{Action, Behavior, Character, Need, Place, State, Transition};
 use glam::Vec3;
+pub(crate) use goods::Baggage;
 pub(crate) use group::GroupBehavior;
 pub(crate) use program::{CompiledState, Program, position};
 pub(crate) use scheduling::Inputs;
@@ -63,6 +85,7 @@ pub(crate) struct Behaviors {
     #[serde(with = "crate::packing::columns")]
     pub agents: Column<AgentBehavior>,
     pub groups: Vec<Option<GroupBehavior>>,
+    extras: Column<extras::Extras>,
     /// Timers on ticks, which count from 1 here.
     tick_timers: Wheel,
     /// Timers on the game's clock.
@@ -74,6 +97,9 @@ pub(crate) struct Behaviors {
     ready: VecDeque<AgentId>,
     /// For each kind of site, those who found none.
     waiting: Vec<VecDeque<AgentId>>,
+    board: waiting::Board,
+    /// Those who await rescue, and have no rescuer yet.
+    patients: BTreeSet<AgentId>,
     /// The agents that entered a reported state in this tick.
     pub entered: Vec<(GroupId, u8, AgentId)>,
     /// The work of the last tick, in evaluations.
@@ -125,6 +151,7 @@ impl Behaviors {
     /// A snapshot has the agents' states and values, and no timers.
     pub fn update_snapshot(&mut self, copy: &mut Self) {
         self.agents.update_copy(&mut copy.agents, AgentBehavior::clone_from);
+        self.extras.update_copy(&mut copy.extras, Clone::clone_from);
         copy.groups.resize(self.groups.len(), None);
         for (to, from) in copy.groups.iter_mut().zip(&mut self.groups) {
             match (to, from) {
@@ -193,6 +220,8 @@ pub(crate) struct BehaviorContext<'a> {
     pub combat: &'a dyn CombatReads,
     /// Whether the world only follows a host, which reports what happens.
     pub is_replica: bool,
+    /// The work of searches, in evaluations, that has yet to be counted.
+    pub effort: Cell<usize>,
 }
 
 impl BehaviorContext<'_> {
@@ -216,6 +245,14 @@ impl BehaviorContext<'_> {
     #[inline]
     fn behavior_of(&self, slot: u32) -> Option<(&AgentBehavior, &GroupBehavior)> {
         self.behaviors.of(slot, self.store.slots.group(slot))
+    }
+
+    fn action_of(&self, slot: u32) -> Option<Action> {
+        self.behavior_of(slot).map(|(agent, group)| group.state(agent).source.action)
+    }
+
+    fn add_effort(&self, effort: usize) {
+        self.effort.set(self.effort.get() + effort);
     }
 
     fn nearest_enemy(&self, slot: u32, range: f32) -> Option<Vec3> {

@@ -1,13 +1,18 @@
 //! Doing an action at its place, round by round.
 
+use glam::Vec3;
+
 use super::actions::Acted;
-use super::conditions::Span;
-use super::{Action, BehaviorContext, Cargo, CompiledState, Stage};
+use super::{Action, BehaviorContext, Cargo, CompiledState, Place, Stage};
 use crate::event::Failure;
+use crate::id::SiteId;
 use crate::math::{Purpose, Random};
 use crate::names::Name;
-use crate::sites::{Offer, Site};
+use crate::sites::{Offer, Site, Wanted};
 use crate::time::millis;
+
+/// The least and the most that a skill multiplies the pace of work by.
+const SKILLS: (f64, f64) = (0.05, 100.0);
 
 impl BehaviorContext<'_> {
     /// An agent is at the place of its action.
@@ -19,7 +24,14 @@ impl BehaviorContext<'_> {
         let site = self.sites.get(agent.site);
         agent.present = site.is_some();
         agent.arrived = site.is_some() || state.is_a_walk();
-        let hidden = action != Action::Go && site.is_some_and(|site| site.terms.settings.hides);
+        // One that comes back after a shove keeps its spot, or each shove would move that.
+        let is_back = agent.spot != Vec3::ZERO;
+        if !is_back {
+            agent.spot = self.store.body(slot).position;
+        }
+        let hidden = !matches!(action, Action::Go | Action::Haul) && site.is_some_and(|site| site.terms.settings.hides);
+        let sleeps = matches!(action, Action::Sleep | Action::AwaitRescue);
+        let is_seated = agent.seat > 0;
         match action {
             Action::Go => self.finish(slot),
             Action::Chase => self.orders().stop_standing(slot),
@@ -27,15 +39,20 @@ impl BehaviorContext<'_> {
                 if let Some(obstacle) = site.and_then(|site| self.sites.obstacle_to_work(site, self.clock.now)) {
                     return Err(obstacle);
                 }
-                agent.hands = (state.source.amount * 1000.0).round() as u32;
-                self.sites.staff(agent.site, agent.hands.into(), self.clock.now);
+                self.lend_hands(slot, state);
             }
             _ => {}
         }
         if action != Action::Go {
-            self.begin_round(slot, state)?;
+            self.time_round(slot, state);
         }
-        if hidden || action == Action::Sleep {
+        if action == Action::Eat && !is_back {
+            self.eat(slot, state)?;
+        }
+        if is_seated {
+            self.settle(slot, sleeps);
+        }
+        if hidden || sleeps {
             self.withdraw(slot, true, hidden);
         }
         let agent = &mut self.behaviors[slot];
@@ -46,15 +63,35 @@ impl BehaviorContext<'_> {
         Ok(())
     }
 
+    fn skill(&self, slot: u32, state: &CompiledState) -> f64 {
+        let own = |skill| self.behavior_of(slot).map(|(agent, group)| group.value(agent, skill, self.clock.now));
+        state.skill.and_then(own).map_or(1.0, |skill| skill.clamp(SKILLS.0, SKILLS.1))
+    }
+
+    /// Has an agent count at its site as the workers that its state and its skill make it.
+    fn lend_hands(&mut self, slot: u32, state: &CompiledState) {
+        let hands = ((state.source.amount * self.skill(slot, state) * 1000.0).round() as u32).max(1);
+        let agent = &mut self.behaviors[slot];
+        let change = i64::from(hands) - i64::from(std::mem::replace(&mut agent.hands, hands));
+        self.sites.staff(agent.site, change, self.clock.now);
+    }
+
     fn begin_round(&mut self, slot: u32, state: &CompiledState) -> Acted {
+        self.time_round(slot, state);
+        if state.source.action == Action::Eat { self.eat(slot, state) } else { Ok(()) }
+    }
+
+    fn time_round(&mut self, slot: u32, state: &CompiledState) {
         let source = &state.source;
         let dice = Random::new(self.settings.seed, Purpose::Duration, self.store.slots.id(slot).0, self.tick);
-        let duration = millis(source.duration * (1.0 + source.jitter * f64::from(dice.signed())));
+        let handles_goods = matches!(source.action, Action::Take | Action::Deliver | Action::Haul);
+        let pace = if handles_goods { self.skill(slot, state) } else { 1.0 };
+        let duration = millis(source.duration * (1.0 + source.jitter * f64::from(dice.signed())) / pace);
         let ends = source.duration > 0.0
-            || matches!(source.action, Action::Wander | Action::Flee | Action::Eat | Action::Take | Action::Deliver);
+            || handles_goods
+            || matches!(source.action, Action::Wander | Action::Flee | Action::Eat | Action::Drop | Action::Meet);
         // A round of no length ends with the next evaluation, even while the clock stands.
         self.behaviors[slot].until = if ends { self.clock.now + duration + 1 } else { 0 };
-        if source.action == Action::Eat { self.eat(slot, state) } else { Ok(()) }
     }
 
     fn eat(&mut self, slot: u32, state: &CompiledState) -> Acted {
@@ -67,20 +104,29 @@ impl BehaviorContext<'_> {
         Ok(())
     }
 
+    /// The site that an agent would draw its food from, from afar.
+    pub(super) fn larder(&self, slot: u32, state: &CompiledState) -> Option<SiteId> {
+        let wanted = Wanted::new(&state.other_kinds, self.store.body(slot).position, Offer::good(state.good));
+        let has_some = |site: &Site| (site.spare(state.good, self.clock.now) > 0).then_some(0.0);
+        Some(self.sites.find_by_distance(&Wanted { range: state.search_range(), ..wanted }, has_some).0?.1)
+    }
+
     /// Uses up the food of one round, and returns the share of it that there was.
     fn take_a_bite(&mut self, slot: u32, state: &CompiledState) -> Result<f64, Failure> {
         let now = self.clock.now;
-        let has_some = |site: &Site| site.spare(state.good, now) > 0;
-        let larder = match state.other_kind {
-            Name::NONE => Some(self.behaviors[slot].site),
-            kind => self.sites.find(kind, self.store.body(slot).position, Offer::good(state.good), has_some).0,
-        };
-        let eaten = match larder.and_then(|id| self.sites.get(id)).filter(|site| has_some(site)) {
-            Some(site) => -self.sites.stock(site.id, state.good, -site.spare(state.good, now).min(state.amount), now),
-            None => 0,
+        let eaten = if state.source.place == Place::Carried {
+            -self.behaviors.change_own(slot, state.good, -state.amount)
+        } else {
+            let larder = if state.eats_there() { Some(self.behaviors[slot].site) } else { self.larder(slot, state) };
+            let spare = larder.and_then(|id| self.sites.get(id)).map_or(0, |site| site.spare(state.good, now));
+            larder
+                .filter(|_| spare > 0)
+                .map_or(0, |id| -self.sites.stock(id, state.good, -spare.min(state.amount), now))
         };
         if eaten == 0 {
-            self.await_site(slot, state.other_kind);
+            if let ([kind], 0) = (&state.other_kinds[..], state.topic) {
+                self.await_site(slot, *kind);
+            }
             return Err(Failure::Empty);
         }
         Ok(eaten as f64 / state.amount as f64)
@@ -114,20 +160,31 @@ impl BehaviorContext<'_> {
                 agent.done = false;
                 self.roam(slot, state)
             }
-            Action::Wait | Action::Sleep | Action::Chase | Action::Script | Action::Attack => self.succeed(slot),
+            Action::Haul => self.load_or_unload(slot),
+            Action::Drop => {
+                self.put_down(slot, state.good);
+                self.succeed(slot)
+            }
             Action::Wander | Action::Go | Action::Work | Action::Eat => Ok(()),
+            _ => self.succeed(slot),
         }
     }
 
     /// No transition has taken an agent away after a round, so it does another.
     pub(super) fn repeat(&mut self, slot: u32, state: &CompiledState) -> Acted {
         let now = self.clock.now;
-        if state.source.action == Action::Eat
+        if state.source.action == Action::Work && self.holds_up_a_line(slot) {
+            self.behaviors[slot].present = false;
+            self.restart(slot);
+            return Ok(());
+        }
+        if state.skill.is_some() && self.behaviors[slot].hands > 0 {
+            self.lend_hands(slot, state);
+        }
+        if let Some(room) = (state.source.action == Action::Eat).then(|| self.appetite(slot, state))
             && let Some((agent, group)) = self.behaviors.of_mut(slot, self.store.slots.group(slot))
         {
-            // One that is full stays done, and takes its next bite when there is room for a quarter of it.
-            let max = group.program.needs[state.need].max;
-            let room = Span(f64::MIN, (max - 0.25 * state.source.gain).max(0.5 * max));
+            // One that is full stays done, and takes its next bite when there is room for that.
             if !room.holds(group.value(agent, state.need, now)) {
                 agent.until = group.crosses(agent, state.need, room, now).map_or(0, |at| at.saturating_add(2));
                 return Ok(());

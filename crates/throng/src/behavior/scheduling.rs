@@ -80,6 +80,8 @@ pub(super) struct Watch {
     time: Option<Millis>,
     /// For each [`Place`](super::Place).
     pub sites: [SiteId; 3],
+    /// A bit for each topic that it waits on.
+    pub topics: u64,
 }
 
 impl Watch {
@@ -100,7 +102,7 @@ impl Behaviors {
         let interval = match state.action {
             _ if state.think_interval > 0 => state.think_interval.into(),
             Action::Chase | Action::Flee | Action::Attack => FIGHTING_INTERVAL,
-            _ if agent.stage == Stage::Walking => WALKING_INTERVAL,
+            _ if matches!(agent.stage, Stage::Walking | Stage::Queuing) => WALKING_INTERVAL,
             _ => INTERVAL,
         };
         let earliest = tick.max(self.tick_timers.next() - 1);
@@ -122,7 +124,7 @@ impl OrderListener for Behaviors {
         let Some(stage) = self.in_charge(slot).map(|agent| agent.stage) else { return true };
         self[slot].move_result = Some(result);
         self.schedule_at(slot, group, 0);
-        stage != Stage::Walking
+        !matches!(stage, Stage::Walking | Stage::Queuing)
     }
 }
 
@@ -202,6 +204,7 @@ impl BehaviorContext<'_> {
         let state = &program.states[usize::from(agent.state)];
         if agent.stage == Stage::Failed {
             watch.at_tick(agent.retry);
+            watch.topics |= state.topic;
         }
         match agent.until.checked_sub(1) {
             Some(end) if end <= self.clock.now => watch.at_tick(0),
@@ -210,7 +213,7 @@ impl BehaviorContext<'_> {
         }
         // A target that moves notifies those who stand near it. One who moves, or has one near, must look for itself.
         let moves = agent.stage == Stage::Walking
-            || matches!(state.source.action, Action::Chase | Action::Script | Action::Attack);
+            || matches!(state.source.action, Action::Chase | Action::Script | Action::Attack | Action::Follow);
         if let Some(range) = state.target_range
             && self.goals.of(GoalId::ANY).next().is_some()
             && (moves || self.has_target_within(slot, range))
@@ -221,6 +224,12 @@ impl BehaviorContext<'_> {
         if state.enemy_range.is_some_and(|range| self.nearest_enemy(slot, range).is_some()) {
             watch.at_tick(self.tick + self.combat.scan_period(self.settings));
         }
+        self.wait_on_topics(slot, &mut watch);
+        self.set_timers(slot, watch);
+    }
+
+    #[inline]
+    pub(super) fn set_timers(&mut self, slot: u32, watch: Watch) {
         if let Some(time) = watch.time {
             self.behaviors.clock_timers.arm(&mut self.behaviors.agents[slot as usize].clock_timer, time, slot);
         }

@@ -227,6 +227,7 @@ impl CombatContext<'_> {
             trace: self.trace,
             combat: self.combat,
             is_replica: self.is_replica,
+            effort: Default::default(),
         }
     }
 

@@ -113,7 +113,7 @@ impl Arena<'_> {
 
     /// Whether a route leads a walker to the floor beside `point`.
     fn can_walk_to(&self, body: &Body, steering: &SteeringState, point: Vec3) -> bool {
-        let graph = &self.nav.networks[self.groups[body.group].graph].graph;
+        let graph = &self.nav.networks[self.groups.graph_for(&self.groups[body.group], steering.slot)].graph;
         let fitting = |cell| way_to(self.level, cell, graph.class.width.into(), |cell| graph.has(cell.into()))?.pop();
         let from = self.level.cell_at(body.position, steering.cell).and_then(fitting);
         let ends = from.zip(self.level.floor_under(point).and_then(fitting)).filter(|_| graph.is_ready());
@@ -129,7 +129,8 @@ impl Arena<'_> {
         }
         let goal = Some(&self.goals[chased]).filter(|goal| goal.enabled)?;
         let group = &self.groups[body.group];
-        let network = Some(&self.nav.networks[group.graph]).filter(|network| network.graph.is_ready())?;
+        let network = Some(&self.nav.networks[self.groups.graph_for(group, steering.slot)])
+            .filter(|network| network.graph.is_ready())?;
         let field = network.field(self.goals.field_for(body.order, group.settings.team, chased))?;
         let cell = self.level.cell_at(body.position, steering.cell)?;
         Some((goal.ground, field.distance(&network.graph, cell.into(), body.position)?))

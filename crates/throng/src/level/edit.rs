@@ -6,12 +6,12 @@ use std::sync::{Arc, OnceLock};
 use glam::{IVec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::Level;
 use super::bake::{self, BakeProgress, Prop, Solids, flat};
 use super::columns::Columns;
 use super::fixture::{Fixture, PlacedZone};
 use super::frame::{Area, GRAZE, local};
 use super::geometry::Geometry;
+use super::{Level, Terrain, ZoneRules};
 use crate::error::{Error, check_position};
 use crate::math::Bounds;
 use crate::workers::Workers;
@@ -39,6 +39,10 @@ pub enum Edit {
     Fixture { key: u32, fixture: Option<Fixture> },
     /// A rebake whose geometry [`Level::rasterize`] has turned into columns. Its size follows its region.
     Columns(Columns),
+    /// Gives a terrain to the floors in each box, which counts as those of `Costs` do.
+    Terrain(Vec<(Bounds, Terrain)>),
+    /// Has a door admit only agents whose access shares a bit with this mask. At 0 it admits all.
+    DoorAccess { door: usize, access: u32 },
 }
 
 /// What an edit came to.
@@ -103,6 +107,7 @@ impl Level {
             flat::note_walls(self, &change.areas);
             self.derive(&mut change.areas, workers, &BakeProgress::default()).expect("nothing can cancel it");
         }
+        self.resurface(&change.areas);
         self.revision += u64::from(!change.areas.is_empty() || !change.relinked.is_empty());
         change
     }
@@ -123,6 +128,8 @@ impl Level {
                 Ok(Change { areas, eases: open, ..Change::default() })
             }
             Edit::Costs(ref boxes) => self.paint(boxes),
+            Edit::Terrain(ref boxes) => self.paint_terrain(boxes),
+            Edit::DoorAccess { door, access } => self.lock_door(door, access),
             Edit::Rebake { region, ref geometry } => self.lay_columns(&self.columns_of(region, geometry, workers)?),
             Edit::Columns(ref columns) => self.lay_columns(columns),
             Edit::Fixture { key, ref fixture } => self.set_fixture(key, fixture.as_ref(), workers),
@@ -194,10 +201,12 @@ impl Level {
                 (solids, layers) = self.solids_of(&geometry.without_doors(), self.frame.whole(), workers)?;
                 solids.retain(|_, spans| !spans.items.is_empty());
             }
-            Some(Fixture::Zone(_)) if self.zones.len() == MAX_ZONES && !self.zones.contains_key(&key) => {
+            Some(Fixture::Zone(_) | Fixture::RuledZone(..))
+                if self.zones.len() == MAX_ZONES && !self.zones.contains_key(&key) =>
+            {
                 return Err(Error::TooMany { what: "zones", limit: MAX_ZONES });
             }
-            Some(Fixture::Link(_) | Fixture::Platform(_))
+            Some(Fixture::Link(_) | Fixture::LockedLink(..) | Fixture::Platform(_))
                 if self.links.len() == MAX_LINKS && !self.links.contains_key(&key) =>
             {
                 return Err(Error::TooMany { what: "links", limit: MAX_LINKS });
@@ -215,9 +224,14 @@ impl Level {
             }
         }
 
-        let zone = if let Some(Fixture::Zone(zone)) = fixture { Some(PlacedZone::new(key, zone)) } else { None };
+        let zone = match fixture {
+            Some(Fixture::Zone(zone)) => Some(PlacedZone::new(key, zone, ZoneRules::default())),
+            Some(Fixture::RuledZone(zone, rules)) => Some(PlacedZone::new(key, zone, *rules)),
+            _ => None,
+        };
         let old = self.zones.remove(&key);
-        if old.as_ref().map(|placed| &placed.zone) != zone.as_ref().map(|placed| &placed.zone) {
+        let [before, after] = [&old, &zone].map(|own| own.as_ref().map(|placed| (&placed.zone, placed.rules)));
+        if before != after {
             let area = |placed: &PlacedZone| Area {
                 min: self.frame.column(placed.bounds.min),
                 max: self.frame.column(placed.bounds.max),
@@ -235,12 +249,15 @@ impl Level {
         self.zones.extend(zone.map(|zone| (key, zone)));
 
         let link = match fixture {
-            Some(&Fixture::Link(link)) => Some(link),
+            Some(&(Fixture::Link(link) | Fixture::LockedLink(link, _))) => Some(link),
             Some(Fixture::Platform(platform)) => Some(platform.link()),
             _ => None,
         };
         let old = self.links.remove(&key);
-        if old != link {
+        let access = if let Some(&Fixture::LockedLink(_, access @ 1..)) = fixture { Some(access) } else { None };
+        let old_access = self.link_access.remove(&key);
+        self.link_access.extend(access.map(|access| (key, access)));
+        if (old, old_access) != (link, access) {
             change.relinked.push(Relinked { key, is_new: old.is_none() });
         }
         self.links.extend(link.map(|link| (key, link)));

@@ -1,9 +1,10 @@
 //! What a game places in a level while it runs: obstacles, zones and links.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::{Geometry, Platform};
+use super::frame::GRAZE;
+use super::{Geometry, Platform, ZoneRules};
 use crate::error::{Error, check, check_position};
 use crate::math::Bounds;
 
@@ -19,6 +20,10 @@ pub enum Fixture {
     Link(Link),
     /// A deck that goes to and fro between two floors.
     Platform(Platform),
+    /// A zone with a speed, a terrain, or a mask of those whom it admits.
+    RuledZone(Zone, ZoneRules),
+    /// A link that admits only agents whose access shares a bit with this mask. At 0 it admits all.
+    LockedLink(Link, u32),
 }
 
 /// A box whose floors have a cost of their own, or are a room.
@@ -68,11 +73,12 @@ impl Fixture {
     pub fn validate(&self) -> Result<(), Error> {
         match self {
             Self::Obstacle(geometry) => geometry.validate(),
+            Self::RuledZone(zone, rules) => Self::Zone(zone.clone()).validate().and(rules.terrain.validate()),
             Self::Zone(zone) => {
                 zone.corners().try_for_each(|corner| check_position("a corner of the zone", corner))?;
                 check("the zone's volume", zone.transform.matrix3.determinant().abs(), 1e-9, 1e30)
             }
-            Self::Link(link) => {
+            Self::Link(link) | Self::LockedLink(link, _) => {
                 [link.start, link.end].into_iter().try_for_each(|end| check_position("an end of the link", end))?;
                 (link.kind != LinkKind::Platform).then_some(()).ok_or(Error::Unknown { what: "platform" })?;
                 check("the link's cost", link.cost, 0.0, 1e6)
@@ -94,13 +100,23 @@ impl Zone {
 pub(crate) struct PlacedZone {
     pub key: u32,
     pub zone: Zone,
+    pub rules: ZoneRules,
     pub bounds: Bounds,
     inverse: Affine3A,
 }
 
 impl PlacedZone {
-    pub fn new(key: u32, zone: &Zone) -> Self {
-        Self { key, zone: zone.clone(), bounds: Bounds::of(zone.corners()), inverse: zone.transform.inverse() }
+    pub fn new(key: u32, zone: &Zone, rules: ZoneRules) -> Self {
+        Self { key, zone: zone.clone(), rules, bounds: Bounds::of(zone.corners()), inverse: zone.transform.inverse() }
+    }
+
+    /// Whether it holds any part of the level square of this `side` round `middle`.
+    pub fn reaches_into(&self, middle: Vec3, side: f32) -> bool {
+        let half = (0.5 - GRAZE) * side;
+        let axes = self.inverse.matrix3;
+        let extent = Vec3::from(axes.x_axis.abs() + axes.z_axis.abs()) * half;
+        let is_near = (self.bounds.nearest(middle) - middle).xz().abs().max_element() < half;
+        is_near && (self.inverse.transform_point3(middle).abs() - extent).max_element() <= 0.5001
     }
 
     /// A floor that lies exactly on the bottom of the box is in it.

@@ -7,7 +7,7 @@
 //! | 4 | format version, little-endian |
 //! | 8 | XXH3-64 of everything after it |
 //! | 4 | size of the payload when unpacked |
-//! | rest | [`Stored`] in postcard, as one LZ4 block |
+//! | rest | [`Stored`] in postcard, and [`Extras`] if it has any, as one LZ4 block |
 
 use std::borrow::Cow;
 
@@ -18,6 +18,7 @@ use twox_hash::XxHash3_64;
 use super::bake::{BakeProgress, MAX_CHUNKS, MAX_HEIGHT, Solids, flat};
 use super::chunk::{Chunk, MAX_LAYERS, Span, Stacks};
 use super::frame::{COLUMNS, Frame, SIDE};
+use super::surface::Paint;
 use super::{BakeSettings, Door, Grid, Level};
 use crate::error::{Error, MAX_COORDINATE, check_vector};
 use crate::versions;
@@ -39,6 +40,14 @@ struct Stored {
     fingerprint: u64,
     fixed: StoredSpans,
     doors: Vec<(bool, StoredSpans)>,
+}
+
+/// From version 2 on.
+#[derive(Default, Serialize, Deserialize)]
+struct Extras {
+    paints: Vec<(u32, Vec<Paint>)>,
+    /// The doors that have a mask.
+    door_access: Vec<(u32, u32)>,
 }
 
 impl Level {
@@ -73,7 +82,28 @@ impl Level {
             fixed: store(fixed),
             doors: self.doors.iter().map(door).collect(),
         };
-        crate::packing::to_postcard(&stored)
+        let mut payload = crate::packing::to_postcard(&stored);
+        let paints = self.stored_paints(self.paints.keys().copied());
+        let extras = Extras { paints, door_access: self.locked_doors() };
+        if !extras.paints.is_empty() || !extras.door_access.is_empty() {
+            payload.extend(crate::packing::to_postcard(&extras));
+        }
+        payload
+    }
+
+    fn stored_paints(&self, chunks: impl Iterator<Item = u32>) -> Vec<(u32, Vec<Paint>)> {
+        chunks.map(|chunk| (chunk, self.paints.get(&chunk).map(|own| own.to_vec()).unwrap_or_default())).collect()
+    }
+
+    fn locked_doors(&self) -> Vec<(u32, u32)> {
+        (0..).zip(&self.doors).map(|(number, door)| (number, door.access)).filter(|door| door.1 != 0).collect()
+    }
+
+    fn take_extras(&mut self, extras: &Extras) -> Option<()> {
+        for &(door, access) in &extras.door_access {
+            self.doors.get_mut(door as usize)?.access = access;
+        }
+        self.restore_paints(&extras.paints)
     }
 
     /// Loads what [`Level::to_bytes`] wrote, on `threads` threads (0 is one per core).
@@ -88,17 +118,21 @@ impl Level {
         if u64::from_le_bytes(*checksum) != XxHash3_64::oneshot(packed) {
             return Err(bad("it is cut short or damaged"));
         }
-        let stored = unpack(packed).ok_or(bad("it is damaged"))?;
+        let (stored, extras) = unpack(packed).ok_or(bad("it is damaged"))?;
         let mut level = stored.into_level().ok_or(bad("it holds impossible values"))?;
         level.derive_all(&Workers::new(threads)?, &BakeProgress::default())?;
+        level.take_extras(&extras).ok_or(bad("it holds impossible values"))?;
+        level.resurface(&[level.frame.whole()]);
         Ok(level)
     }
 }
 
-fn unpack(packed: &[u8]) -> Option<Stored> {
+fn unpack(packed: &[u8]) -> Option<(Stored, Extras)> {
     let (size, block) = packed.split_first_chunk()?;
     let size = Some(u32::from_le_bytes(*size) as usize).filter(|&size| size / MAX_RATIO <= block.len())?;
-    postcard::from_bytes(&lz4_flex::decompress(block, size).ok()?).ok()
+    let payload = lz4_flex::decompress(block, size).ok()?;
+    let (stored, rest) = postcard::take_from_bytes(&payload).ok()?;
+    Some((stored, if rest.is_empty() { Extras::default() } else { postcard::from_bytes(rest).ok()? }))
 }
 
 pub(super) fn store_solids(solids: &Solids) -> StoredSpans {
@@ -142,7 +176,7 @@ impl Stored {
             return None;
         }
         check_vector("origin", frame.origin, MAX_COORDINATE * 2.0).ok()?;
-        let door = |(open, spans)| Some(Door { open, spans: restore(spans, &frame)? });
+        let door = |(open, spans)| Some(Door { open, spans: restore(spans, &frame)?, access: 0 });
         let doors = self.doors.into_iter().map(door).collect::<Option<_>>()?;
         let fixed = restore(self.fixed, &frame)?;
         if let Some(size) = grid_size {
@@ -180,6 +214,11 @@ pub(crate) struct Changes {
     /// The height of its frame, which edits raise and never lower.
     #[serde(default)]
     layers: i32,
+    /// The paint of those chunks, and the doors that have a mask.
+    #[serde(default)]
+    paints: Vec<(u32, Vec<Paint>)>,
+    #[serde(default)]
+    door_access: Vec<(u32, u32)>,
 }
 
 impl Changes {
@@ -194,11 +233,13 @@ impl Level {
         let differs = |&chunk: &u32| {
             let is_overlaid = [self, base].iter().any(|level| level.overlays.contains_key(&chunk));
             let is_shared = !is_overlaid && self.chunks[chunk as usize].shares_spans(&base.chunks[chunk as usize]);
-            !is_shared && self.fixed(chunk) != base.fixed(chunk)
+            (!is_shared && self.fixed(chunk) != base.fixed(chunk)) || self.paints.get(&chunk) != base.paints.get(&chunk)
         };
         let changed = Vec::from_iter((0..self.chunks.len() as u32).filter(differs));
         Changes {
             spans: store(changed.iter().map(|&chunk| (chunk, self.fixed(chunk)))),
+            paints: self.stored_paints(changed.iter().copied().filter(|chunk| self.paints.contains_key(chunk))),
+            door_access: self.locked_doors(),
             emptied: changed.into_iter().filter(|&chunk| self.fixed(chunk).items.is_empty()).collect(),
             doors: self.doors.iter().map(|door| door.open).collect(),
             revision: self.revision,
@@ -206,10 +247,12 @@ impl Level {
         }
     }
 
-    /// A hash of each chunk's own spans.
+    /// A hash of each chunk's own spans and paint.
     pub(crate) fn chunk_hashes(&self) -> Vec<u64> {
         let hash = |chunk: u32| {
-            XxHash3_64::oneshot(&crate::packing::to_postcard(&store([(chunk, self.fixed(chunk))].into_iter())))
+            let mut bytes = crate::packing::to_postcard(&store([(chunk, self.fixed(chunk))].into_iter()));
+            bytes.extend(self.paints.get(&chunk).map(crate::packing::to_postcard).unwrap_or_default());
+            XxHash3_64::oneshot(&bytes)
         };
         (0..self.chunks.len() as u32).map(hash).collect()
     }
@@ -242,10 +285,14 @@ impl Level {
         (is_inside && changes.doors.len() == self.doors.len() && (!self.is_flat() || fixed.values().all(are_cells)))
             .then_some(())?;
         let areas = fixed.keys().map(|&chunk| self.frame.chunk_area(chunk)).collect();
+        level.paints.retain(|chunk, _| !fixed.contains_key(chunk));
+        level.restore_paints(&changes.paints)?;
         level.set_fixed(fixed).ok()?;
         level.settle(super::Change { areas, ..Default::default() }, workers);
         for (door, &open) in changes.doors.iter().enumerate() {
             level.apply(&super::Edit::Door { door, open }, workers).ok()?;
+            let access = changes.door_access.iter().find(|own| own.0 as usize == door).map_or(0, |own| own.1);
+            level.apply(&super::Edit::DoorAccess { door, access }, workers).ok()?;
         }
         Some(level)
     }
@@ -268,7 +315,7 @@ mod tests {
     #[test]
     fn the_layout_is_that_of_its_version() {
         let mut schema = crate::schema::Schema::default();
-        schema.trace::<Stored>();
+        schema.trace::<(Stored, Extras)>();
         schema.check("LEVEL", versions::LEVEL);
     }
 }

@@ -19,8 +19,10 @@ mod probe;
 mod settings;
 pub mod shapes;
 mod sight;
+mod surface;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 pub use bake::BakeProgress;
 use bake::flat::WallBits;
@@ -40,6 +42,8 @@ pub(crate) use platform::LARGEST_DECK;
 pub use platform::Platform;
 pub(crate) use probe::Gap;
 pub use settings::{BakeSettings, Passes};
+pub(crate) use surface::{Surface, Surfaces};
+pub use surface::{Terrain, ZoneRules};
 
 /// A baked level. Clones share their cells until one is edited.
 #[derive(Clone, Debug)]
@@ -57,6 +61,11 @@ pub struct Level {
     /// Each chunk that a zone may reach into, with that zone's key.
     zoned: BTreeSet<(u32, u32)>,
     pub(crate) links: BTreeMap<u32, Link>,
+    /// The masks of those links that have one.
+    pub(crate) link_access: BTreeMap<u32, u32>,
+    paints: surface::Paints,
+    /// For each chunk; or empty, while all floors are plain.
+    surfaces: Vec<Option<Arc<Surfaces>>>,
     /// During an edit, the spans that it has replaced.
     replaced: Solids,
     fingerprint: u64,
@@ -75,6 +84,8 @@ enum Layout {
 struct Door {
     open: bool,
     spans: Solids,
+    /// As in [`ZoneRules`].
+    access: u32,
 }
 
 /// The size of a baked level.
@@ -105,6 +116,9 @@ impl Level {
             zones,
             zoned: BTreeSet::new(),
             links,
+            link_access: BTreeMap::new(),
+            paints: BTreeMap::new(),
+            surfaces: Vec::new(),
             replaced,
             fingerprint,
             revision: 0,

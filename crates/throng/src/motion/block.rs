@@ -282,6 +282,9 @@ impl Block {
         {
             self.pace[lane % LANES] = scene.paces[self.slot[lane % LANES] as usize];
         }
+        if scene.level.has_surfaces() {
+            self.heed_terrain(scene, body, steering);
+        }
         self.told_to_face = 0;
         // Most blocks have the groups and goals of the one that was here before.
         let goals = u32x8::load_array_ref(simd, &self.will) >> 16;

@@ -16,7 +16,7 @@ const TIPPING: f32 = 8.0;
 
 pub(super) fn climb(scene: &Scene, mover: &mut Mover, mut cell: Cell, delta: Vec3) {
     let (level, frame) = (scene.level, &scene.level.frame);
-    let graph = &scene.nav.networks[mover.group.graph].graph;
+    let graph = &scene.network_of(mover.group, mover.steering.slot).graph;
     let next = |cell, way| level.climb(cell, way).filter(|&next| graph.has(next.into()));
     let at_edge = mover.has(State::flow(Flow::EDGE));
     let (start, position) = (cell, &mut mover.position);

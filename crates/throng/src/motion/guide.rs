@@ -13,7 +13,10 @@ use crate::intent::Intent;
 use crate::level::{Cell, Floor};
 use crate::math::lanes::{LANES, each};
 use crate::math::{Direction, Purpose, Random, lift, prefetch_at, unit, vectorized};
-use crate::nav::{Airspace, Flow, Flows, Network, Node, Request};
+use crate::nav::{Airspace, Flow, Flows, Network, Node, Request, way_to};
+
+/// A walker in a zone that does not admit it looks for a way out of up to this many steps.
+const LOOKS_OUT: usize = 16;
 
 impl Block {
     /// The cell that `lane` is on, if it walks or climbs.
@@ -58,7 +61,7 @@ impl Block {
     pub fn locate<'a>(&self, scene: &Scene<'a>, lane: usize, body: &Body, steering: &SteeringState) -> Reading<'a> {
         let cell = self.cell(lane, steering);
         let floor = cell.and_then(|cell| scene.level.chunks[cell.chunk as usize].locate(cell.index as usize));
-        let network = &scene.nav.networks[scene.groups[body.group].graph];
+        let network = scene.network_of(&scene.groups[body.group], steering.slot);
         let flow = network
             .field(field_of(scene, body, steering))
             .filter(|_| steering.intent == Intent::Field)
@@ -129,13 +132,14 @@ impl Block {
         report: &mut Report,
     ) -> (Direction, bool) {
         let group = &scene.groups[body.group];
-        let network = &scene.nav.networks[group.graph];
+        let network = scene.network_of(group, steering.slot);
         let order = field_of(scene, body, steering);
         let (straight, field) = (scene.goals[steering.goal].ground - body.position, network.field(order));
         let awaited = network.graph.node_of(scene.level, &group.settings, body.position, steering).filter(|_| unbuilt);
         let mut guess = straight;
         if let Some(node) = awaited {
-            let request = Request { graph: group.graph as u16, order, chunk: node.chunk };
+            let request =
+                Request { graph: scene.groups.graph_for(group, steering.slot) as u16, order, chunk: node.chunk };
             if field.is_none_or(|field| !field.has_asked(node.chunk)) && report.requests.last() != Some(&request) {
                 report.requests.push(request);
             }
@@ -148,6 +152,13 @@ impl Block {
             (Gait::Fly, _) => {
                 nearest_block(scene, network, order, body.position + Vec3::Y * group.settings.height * 0.5)
                     .unwrap_or(straight)
+            }
+            (Gait::Walk, Some(cell))
+                if !network.graph.class.permit.admits(scene.level.surface(cell.chunk, cell.index)) =>
+            {
+                let way_out = way_to(scene.level, cell, LOOKS_OUT, |cell| network.graph.has(cell.into()));
+                let next = way_out.and_then(|way| way.get(1).copied());
+                next.map_or(straight, |next| scene.level.position(next) - body.position).with_y(0.0)
             }
             (Gait::Walk, Some(cell)) => {
                 let wall = scene.level.floor(cell).nearest_wall().filter(|_| !unbuilt);

@@ -31,6 +31,7 @@ mod slide;
 mod steer;
 mod stragglers;
 mod stride;
+mod surfaces;
 mod traffic;
 mod travel;
 mod walk;
@@ -150,6 +151,8 @@ pub(crate) struct Report {
     pub lost: Vec<u32>,
     /// Agents that were shoved or thrown off their post, and have come to a stop.
     pub displaced: Vec<u32>,
+    /// Agents that were told to stand, and that others move.
+    pub jostled: Vec<u32>,
     pub stragglers: Vec<Straggler>,
     /// Agents that are up against one who holds its ground, and that one.
     pub blockaded: Vec<(u32, u32)>,

@@ -20,6 +20,8 @@ const EXACTLY: f32 = 0.3;
 /// A slow agent looks for a wall this many cells beyond its own body.
 const LOOK_AHEAD: usize = 3;
 const SHOVED: u8 = 1;
+/// One that stands is jostled from the root of this many metres a second on.
+const JOSTLED: f32 = 1e-4;
 /// How many times a second a pedestrian that stands in a crowd looks whether it is wedged.
 const UNWEDGING: f32 = 1.0;
 
@@ -78,7 +80,7 @@ impl Outcome<'_> {
 
         // A crowd cannot all reach the one cell at which a link starts.
         if self.held_up && steering.intent == Intent::Field {
-            let graph = &scene.nav.networks[scene.groups[body.group].graph].graph;
+            let graph = &scene.network_of(&scene.groups[body.group], steering.slot).graph;
             report.boarding.extend(
                 graph.has_passage_near(scene.level, body.position, BOARDING * group.radius).then_some(steering.slot),
             );
@@ -96,6 +98,9 @@ impl Outcome<'_> {
         }
 
         let flags = body.flags;
+        if steering.think == 0 && !self.wants && flags.has(Flags::ROUTED) && body.velocity.length_squared() > JOSTLED {
+            report.jostled.push(steering.slot);
+        }
         steering.status = if falls {
             Status::Falling
         } else if flags.has(Flags::ASLEEP) {
@@ -166,7 +171,7 @@ impl Outcome<'_> {
             return;
         }
         let speed = if steering.gait == Gait::Climb { group.climb_speed.min(group.speed) } else { group.speed };
-        let progress = clamp(speed * 0.25, 0.01, 2.0 * group.radius);
+        let progress = clamp(speed * self.block.pace[self.lane].min(1.0) * 0.25, 0.01, 2.0 * group.radius);
         let here = (body.position * (MARK_STEPS / progress)).to_array().map(|part| floor(part) as u8);
         let steps =
             (0..3).map(|axis| (here[axis].wrapping_sub(steering.mark[axis]) as i8).unsigned_abs()).max().unwrap_or(0);

@@ -17,7 +17,12 @@ pub(super) fn list(scene: &Scene, bodies: &[Body], steerings: &[SteeringState], 
     for (body, steering) in bodies.iter().zip(steerings) {
         let settings = &scene.groups[body.group].settings;
         let pace = if body.has_mark(Body::PACED) { scene.paces[steering.slot as usize] } else { 1.0 };
-        let speed = settings.speed * pace;
+        let mut speed = settings.speed * pace;
+        if scene.level.has_surfaces()
+            && let Some(cell) = scene.level.cell_at(body.position, steering.cell)
+        {
+            speed *= scene.terrain_speed(body, steering, cell.chunk);
+        }
         let made = body.velocity.xz().dot(body.wish);
         let is_going = body.wish != Vec2::ZERO && steering.gait == Gait::Walk && !body.flags.has(Flags::GONE);
         if made >= STRAGGLING * speed || !is_going || speed <= 0.0 {

@@ -79,6 +79,7 @@ impl Block {
             && scene.level.has_height()
             && !mover.has(Flags::KNOCKED);
         let (mut lost, gait) = (false, mover.steering.gait);
+        let index = mover.steering.cell;
         match (mover.steering.gait, cell) {
             (Gait::Walk, Some(cell)) if !starts_climbing => {
                 walk::walk(scene, &mut mover, cell, Vec2::new(self.cleared[0][lane], self.cleared[1][lane]));
@@ -86,6 +87,17 @@ impl Block {
             (_, Some(cell)) => climb::climb(scene, &mut mover, cell, self.delta.get(lane)),
             (Gait::Fly, _) => lost = air::fly(scene, &mut mover, self.delta.get(lane)),
             _ => lost = air::fall(scene, &mut mover, self.push.get(lane)),
+        }
+        let from = self.position.get(lane);
+        let leaves_floors = gait != Gait::Fly && (gait, mover.steering.gait) != (Gait::Walk, Gait::Walk);
+        if scene.level.has_surfaces()
+            && leaves_floors
+            && !scene.may_pass(scene.permit_of(group, mover.steering.slot), from, mover.position)
+        {
+            mover.position = from;
+            mover.drive = Vec3::Y * mover.drive.y;
+            mover.steering.gait = gait;
+            mover.steering.cell = index;
         }
         self.next.set(lane, mover.position);
         self.drive.set(lane, mover.drive);
@@ -145,12 +157,14 @@ pub(super) fn cross_cells<S: Simd>(
     steerings: &mut [SteeringState],
     report: &mut Report,
 ) {
+    let has_surfaces = scene.level.has_surfaces();
     vectorized!(simd, {
         for row in each(crossing) {
             let block = &mut blocks[row / LANES];
             let body = &bodies[row];
             let steering = &mut steerings[row];
-            if block.hop(scene, row % LANES, body, steering).is_none() {
+            let is_barred = has_surfaces && block.nears_barrier(scene, row % LANES, body, steering.slot);
+            if is_barred || block.hop(scene, row % LANES, body, steering).is_none() {
                 block.travel(scene, row % LANES, &scene.groups[body.group], steering, report);
             }
         }

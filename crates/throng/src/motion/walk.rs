@@ -66,7 +66,8 @@ fn rush(scene: &Scene, mover: &mut Mover, start: Cell, delta: Vec2) -> (Cell, Ve
 }
 
 pub(super) fn walk(scene: &Scene, mover: &mut Mover, cell: Cell, delta: Vec2) {
-    let is_long = delta.abs().max_element() * scene.level.frame.scale >= LONG;
+    let permit = scene.level.has_surfaces().then(|| scene.permit_of(mover.group, mover.steering.slot));
+    let is_long = delta.abs().max_element() * scene.level.frame.scale >= LONG && permit.is_none();
     let (cell, delta) = if is_long { rush(scene, mover, cell, delta) } else { (cell, delta) };
     let (level, group, knocked) = (scene.level, mover.group, mover.has(Flags::KNOCKED));
     let may_drop = knocked || mover.has(State::flow(Flow::EDGE));
@@ -75,6 +76,7 @@ pub(super) fn walk(scene: &Scene, mover: &mut Mover, cell: Cell, delta: Vec2) {
         let floor = level.floor(from.cell);
         match (level.step(from.cell, way), floor.links[way]) {
             _ if from.airborne => None,
+            (Some(cell), _) if permit.is_some_and(|permit| !scene.may_step(permit, from.cell, cell)) => None,
             (Some(cell), _) => has_headroom(scene, group, floor, level.floor(cell)).then_some(Footing { cell, ..from }),
             (_, Border::WALL) => None,
             (_, link) => {

@@ -4,6 +4,7 @@ use glam::{IVec2, IVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::openings;
+use super::permit::Permit;
 use crate::agents::{GroupSettings, Movement};
 use crate::level::{Cell, Floor, Level, MAX_RUN, SIDE, WAYS_3D};
 use crate::math::{floor, lift};
@@ -22,6 +23,7 @@ pub(crate) struct Class {
     fringe: u8,
     /// Whether its fields and routes count crowding. Only walkers' do.
     pub avoids_congestion: bool,
+    pub permit: Permit,
 }
 
 /// A cell of any class: a floor, a wall cell or a flyer's block.
@@ -48,13 +50,29 @@ impl Class {
         if movement == Movement::Fly {
             let side = Airspace::new(level).side;
             let (width, height) = (needed(2.0 * group.radius, side), needed(group.height, side));
-            return Self { movement, width, height, fringe: 0, avoids_congestion: false };
+            return Self { movement, width, height, fringe: 0, avoids_congestion: false, permit: Permit::default() };
         }
         let radius = group.radius / cell + 0.01;
         let (width, height) =
             (needed(2.0 * group.radius, cell), level.headroom_for(group.height) * u8::from(level.has_height()));
         let avoids_congestion = group.avoids_congestion && movement == Movement::Walk;
-        Self { movement, width, height, fringe: (radius * radius).ceil() as u8, avoids_congestion }
+        let permit = Permit::new(group);
+        Self { movement, width, height, fringe: (radius * radius).ceil() as u8, avoids_congestion, permit }
+    }
+
+    /// That of the agents of `group` that have their own `access`. Flyers pass over whatever that would bar.
+    pub fn with_access(group: &GroupSettings, access: u32, level: &Level) -> Self {
+        Self::new(&GroupSettings { access, ..group.clone() }, level)
+    }
+
+    /// What `floor`, which is `cell`, multiplies the cost of its routes by.
+    #[inline(always)]
+    pub fn cost(&self, level: &Level, cell: Cell, floor: Floor) -> u8 {
+        if self.permit.has_costs {
+            self.permit.cost(level.surface(cell.chunk, cell.index), floor.cost)
+        } else {
+            floor.cost
+        }
     }
 
     /// Whether walls hinder it just as they do `other`.
@@ -65,6 +83,11 @@ impl Class {
     /// Whether it fits just where `other` does.
     pub fn fits_like(&self, other: &Self) -> bool {
         *self == Self { avoids_congestion: self.avoids_congestion, ..*other }
+    }
+
+    /// Whether it is `other` but for where it is admitted.
+    pub fn differs_by_permit(&self, other: &Self) -> bool {
+        self.permit != other.permit && self.fits_like(&Self { permit: self.permit, ..*other })
     }
 
     /// How many cells from a wall, beyond those beside it, a floor can be too narrow or too tight.
@@ -83,10 +106,14 @@ impl Class {
     /// Whether the body fits on `cell`, squeezed against a wall if need be.
     pub fn fits(&self, level: &Level, cell: Cell) -> bool {
         if let Some(wall) = level.wall(cell) {
-            return wall.room > MAX_RUN || wall.room >= self.width;
+            let is_admitted = || !level.has_surfaces() || self.permit.admits(level.surface_under(level.position(cell)));
+            return (wall.room > MAX_RUN || wall.room >= self.width) && is_admitted();
         }
         let floor = level.floor(cell);
-        floor.usable() && floor.headroom >= self.height && openings::admits(level, cell, self.width.into())
+        floor.usable()
+            && floor.headroom >= self.height
+            && openings::admits(level, cell, self.width.into())
+            && self.permit.admits(level.surface(cell.chunk, cell.index))
     }
 
     /// Whether a body on `floor` would overlap a wall.

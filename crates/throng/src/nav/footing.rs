@@ -11,6 +11,8 @@ use crate::level::{Cell, Level};
 
 /// The most floors looked at for a way out of a tight spot.
 const MAX_WALK: usize = 4096;
+/// And for one out of a zone that does not admit the agent.
+const MAX_WALK_OUT: usize = 65_536;
 
 /// The floors from `start` to the nearest that `accept` takes, in at most `steps` steps and so never through a wall.
 /// No step leads off a wall cell.
@@ -18,7 +20,7 @@ pub(crate) fn way_to(level: &Level, start: Cell, steps: usize, accept: impl Fn(C
     // Each with the one before it, and its steps.
     let mut found = vec![(start, 0, 0)];
     let mut seen = BTreeSet::new();
-    for at in 0..MAX_WALK {
+    for at in 0..if level.has_surfaces() { MAX_WALK_OUT } else { MAX_WALK } {
         let &(cell, _, taken) = found.get(at)?;
         if accept(cell) {
             let back = std::iter::successors(Some(at), |&at| (at > 0).then(|| found[at].1));

@@ -483,6 +483,7 @@ fn flood(level: &Level, class: &Class, chunk: u32, patch: &mut Patch) -> (Parts,
     let cost = data.floor(0).map(|floor| floor.cost);
     let open = class.movement != Movement::Fly
         && of_node.is_empty()
+        && !class.permit.has_costs_in(level.surfaces_of(chunk))
         && nodes as usize == COLUMNS
         && patch.exits.len() == 4 * SIDE as usize
         && data.all_floors().all(|floor| !class.is_tight(floor) && floor.steps_every_way() && Some(floor.cost) == cost);

@@ -20,6 +20,7 @@ mod open_tile;
 mod openings;
 mod passages;
 mod patch;
+mod permit;
 mod query_graphs;
 mod repair;
 mod route;
@@ -50,6 +51,7 @@ pub use groundwork::Groundwork;
 pub(crate) use history::Revision;
 pub(crate) use passages::Passage;
 use patch::Patch;
+pub(crate) use permit::Permit;
 use query_graphs::QueryGraphs;
 pub(crate) use route::{
     Answer, Bend, Cache, Ends, Ground, Leg, Query, Request as RouteRequest, Route, Scratch, TABLE_WORK,
@@ -197,6 +199,9 @@ pub(crate) struct Nav {
     stale_since: Option<Tick>,
     urgent_until: Tick,
     loan: Option<handover::Loan>,
+    /// For searches that are answered at once.
+    #[serde(skip)]
+    pub questions: Spares<Scratch>,
     #[serde(skip)]
     jobs: Vec<Job>,
     #[serde(skip)]
@@ -221,6 +226,7 @@ impl Default for Nav {
             stale_since: None,
             urgent_until: 0,
             loan: None,
+            questions: Spares::default(),
             jobs: Vec::new(),
             searches: Searches::default(),
             patches: Spares::default(),
@@ -228,6 +234,12 @@ impl Default for Nav {
             simd: SimdLevel::best(),
         }
     }
+}
+
+/// The class and the graph of `group`, and of each of its rights.
+fn graphs_of(group: &Group, level: &Level) -> impl Iterator<Item = (Class, usize)> {
+    let others = group.rights.iter().map(|own| (Class::with_access(&group.settings, own.access, level), own.graph));
+    std::iter::once((Class::new(&group.settings, level), group.graph)).chain(others)
 }
 
 impl Nav {
@@ -242,7 +254,7 @@ impl Nav {
 
     /// Gives each group the graph of its class, and drops the graphs that no group needs any more.
     pub fn assign(&mut self, groups: &mut Groups, level: &Level, workers: &Workers) {
-        let classes = Vec::from_iter(groups.iter().map(|group| Class::new(&group.settings, level)));
+        let classes = Vec::from_iter(groups.iter().flat_map(|group| graphs_of(group, level).map(|(class, _)| class)));
         let place =
             |networks: &[Network], class: Class| networks.iter().position(|network| network.graph.class == class);
         for &class in &classes {
@@ -260,14 +272,17 @@ impl Nav {
             // They name graphs by their places.
             self.requests.clear();
         }
-        for (group, class) in groups.iter_mut().zip(classes) {
-            group.graph = place(&self.networks, class).expect("each class has a graph by now");
+        let graphs = groups.iter_mut().flat_map(|group| {
+            std::iter::once(&mut group.graph).chain(group.rights.iter_mut().map(|rights| &mut rights.graph))
+        });
+        for (graph, class) in graphs.zip(classes) {
+            *graph = place(&self.networks, class).expect("each class has a graph by now");
         }
     }
 
-    /// The level as the agents of `group` find it.
-    pub fn ground<'a>(&'a self, level: &'a Level, group: &Group) -> Ground<'a> {
-        Ground::new(level, &self.networks[group.graph].graph, group.settings.radius)
+    /// The level as the agents of `group` that have this `graph` find it.
+    pub fn ground<'a>(&'a self, level: &'a Level, group: &Group, graph: usize) -> Ground<'a> {
+        Ground::new(level, &self.networks[graph].graph, group.settings.radius)
     }
 
     /// Finishes every graph at once, and if it is to `chart` them, all that walkers' routes need.
@@ -372,9 +387,9 @@ impl Nav {
         }
     }
 
-    /// Has the class of `group` avoid a guard, if it heeds congestion. Returns whether that is news.
-    pub fn add_guard(&mut self, group: &Group, guard: Guard) -> bool {
-        let Network { graph, congestion, .. } = &mut self.networks[group.graph];
+    /// Has the class of a `network` avoid a guard, if it heeds congestion. Returns whether that is news.
+    pub fn add_guard(&mut self, network: usize, guard: Guard) -> bool {
+        let Network { graph, congestion, .. } = &mut self.networks[network];
         graph.class.avoids_congestion && graph.is_ready() && congestion.add_guard(graph, guard)
     }
 

@@ -36,7 +36,8 @@ impl Graph {
     /// The passages of the link with this `key`.
     fn resolve(&self, level: &Level, key: u32) -> SmallVec<[Passage; 2]> {
         let mut passages = SmallVec::new();
-        let Some(link) = level.links.get(&key).filter(|_| self.class.movement != Movement::Fly) else {
+        let is_open = level.link_access.get(&key).is_none_or(|&mask| self.class.permit.opens(mask));
+        let Some(link) = level.links.get(&key).filter(|_| is_open && self.class.movement != Movement::Fly) else {
             return passages;
         };
         // A wall keeps a body from the foot of a ladder, so it is taken from where the body has room.

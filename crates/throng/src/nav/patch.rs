@@ -56,6 +56,11 @@ impl Patch {
             Movement::Fly => self.load_air(&Airspace::new(level), chunk),
             _ => self.load_surface(level, class, chunk),
         }
+        if class.permit.has_costs_in(level.surfaces_of(chunk)) {
+            for (index, cost) in (0..).zip(&mut self.costs) {
+                *cost = class.permit.cost(level.surface(chunk, index), *cost);
+            }
+        }
     }
 
     fn load_surface(&mut self, level: &Level, class: &Class, chunk: u32) {

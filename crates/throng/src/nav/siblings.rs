@@ -48,8 +48,10 @@ impl Graph {
             others.filter(|other| other.is_built()).filter_map(|other| Some((class.distance(&other.class)?, other)));
         let Some((_, sibling)) = near.min_by_key(|(distance, _)| *distance) else { return graph };
         let is_alike = class.is_as_wide_as(&sibling.class) && class.height == sibling.class.height;
-        let differing =
-            (0..).zip(&level.chunks).filter(|(_, chunk)| !is_alike && class.differs_in(&sibling.class, chunk));
+        let (own, other) = (&class.permit, &sibling.class.permit);
+        let differing = (0..).zip(&level.chunks).filter(|&(number, chunk)| {
+            (!is_alike && class.differs_in(&sibling.class, chunk)) || own.differs_in(other, level.surfaces_of(number))
+        });
         let most_mended = most.max(level.chunks.len() / 2);
         let differing = BTreeSet::from_iter(differing.map(|(number, _)| number).take(most_mended + 1));
         if differing.len() <= most_mended {

@@ -1,6 +1,6 @@
 //! Checking that the graphs fit their level, and that the fields and requests fit their graphs.
 
-use super::class::{Airspace, Class};
+use super::class::Airspace;
 use super::goals::Goals;
 use super::graph::{Graph, NO_SECTOR, Parts};
 use super::{Nav, Network, Revision};
@@ -36,12 +36,13 @@ impl Checked {
 impl Nav {
     /// A graph that was loaded must have had [`Graph::finish_loading`]. The graphs in `checked` are passed over.
     pub fn validate(&self, level: &Level, groups: &Groups, goals: &Goals, checked: &Checked) -> Result<(), Invalid> {
-        for group in groups.iter() {
-            let class = self.networks.get(group.graph).map(|network| network.graph.class);
-            require(class == Some(Class::new(&group.settings, level)), "a group has a graph of its class")?;
+        let used = Vec::from_iter(groups.iter().flat_map(|group| super::graphs_of(group, level)));
+        for &(class, graph) in &used {
+            let own = self.networks.get(graph).map(|network| network.graph.class);
+            require(own == Some(class), "a group has a graph of its class")?;
         }
         for (index, network) in self.networks.iter().enumerate() {
-            require(groups.iter().any(|group| group.graph == index), "a graph serves a group")?;
+            require(used.iter().any(|&(_, graph)| graph == index), "a graph serves a group")?;
             network.validate(level, goals, self.loan.map(|loan| loan.borrower), checked)?;
         }
         for request in &self.requests {

@@ -112,6 +112,8 @@ macro_rules! news {
             Shots(ProjectileId, Vec<HostShot>),
             Goods(Vec<SiteGoods>),
             Hits(Vec<HostHit>),
+            /// The temporary sites that have gone, and then the heaps that have come.
+            Heaps(Vec<SiteId>, Vec<(SiteId, Vec3)>),
             $($all(Vec<$all_type>),)*
             $($near(Vec<$near_type>),)*
         }
@@ -128,6 +130,7 @@ macro_rules! news {
                     Self::Ends(ends) => ends.into_iter().try_for_each(|end| end.tell(world))?,
                     Self::Shots(kind, shots) => shots.iter().try_for_each(|shot| shot.show(world, kind))?,
                     Self::Hits(hits) => hits.iter().for_each(|hit| hit.tell(world)),
+                    Self::Heaps(spent, heaps) => replica::change_heaps(world, spent, &heaps)?,
                     Self::Goods(all) => all.iter().try_for_each(|goods| goods.apply(&mut world.state))?,
                     $(Self::$all(events) => world.state.pending.$all_field.extend(events),)*
                     $(Self::$near(events) => world.state.pending.$near_field.extend(events),)*
@@ -155,6 +158,7 @@ news! {
         Completed completed: SiteId,
         Falls falls: (AgentId, Vec3),
         Expired expired: (AgentId, Vec3),
+        CompletedBy completed_by: (SiteId, AgentId),
     }
     near {
         Landings landings: (AgentId, Vec3),
@@ -200,9 +204,16 @@ impl News {
         };
         let dead = events.deaths.iter().filter_map(|death| Some(end(events.remains_of(death.id)?, Some(death.source))));
         let taken = events.collected.iter().filter_map(|pickup| Some(end(events.remains_of(pickup.id)?, None)));
-        let sites = events.stocks.iter().chain(&events.completed).filter_map(|&site| SiteGoods::of(&world.state, site));
+        let heaps = Vec::from_iter(events.heaps.iter().filter_map(|&id| Some((id, world.site(id)?.position()))));
+        let heaps = (heaps.len() + events.spent.len() > 0).then(|| Self::Heaps(events.spent.clone(), heaps));
+        let sites = events
+            .stocks
+            .iter()
+            .chain(&events.completed)
+            .chain(&events.heaps)
+            .filter_map(|&site| SiteGoods::of(&world.state, site));
 
-        let all = [some(dead.chain(taken), Self::Ends), some(sites, Self::Goods)];
+        let all = [some(dead.chain(taken), Self::Ends), heaps, some(sites, Self::Goods)];
         all.into_iter().flatten().chain(Self::lists(world))
     }
 

@@ -50,7 +50,7 @@ impl OrderContext<'_> {
     pub(super) fn update_route_end(&mut self, slot: u32) {
         let body = self.store.body(slot);
         let group = &self.groups[body.group];
-        let graph = &self.nav.networks[group.graph].graph;
+        let graph = &self.nav.networks[self.groups.graph_for(group, slot)].graph;
         let order = &mut self.orders.moves[slot];
         let Waypoint { position: goal, radius, priority, .. } = order.waypoint;
         let next = order.corner as usize;
@@ -59,7 +59,7 @@ impl OrderContext<'_> {
             && radius == 0.0
             && graph.is_ready()
         {
-            let ground = self.nav.ground(self.level, group);
+            let ground = self.nav.ground(self.level, group, self.groups.graph_for(group, slot));
             order.is_route_stale = ground.move_end(&mut order.route.corners, body.position, goal).is_none();
         }
         if order.is_route_stale {
@@ -71,7 +71,7 @@ impl OrderContext<'_> {
     /// Lets an agent that a crowd holds up ask for a way round it.
     pub(super) fn consider_detour(&mut self, slot: u32) {
         let (body, steering) = self.store.get(slot);
-        let network = &self.nav.networks[self.groups[body.group].graph];
+        let network = &self.nav.networks[self.groups.graph_for(&self.groups[body.group], slot)];
         let sector =
             self.level.cell_at(body.position, steering.cell).and_then(|cell| network.graph.sector(cell.into()));
         let is_queuing = sector.is_some_and(|sector| network.congestion.factor(sector) >= QUEUE);
@@ -95,8 +95,8 @@ impl OrderContext<'_> {
     pub(super) fn is_worth_taking(&self, slot: u32, detour: &Route) -> bool {
         let body = self.store.body(slot);
         let group = &self.groups[body.group];
-        let network = &self.nav.networks[group.graph];
-        let ground = self.nav.ground(self.level, group);
+        let network = &self.nav.networks[self.groups.graph_for(group, slot)];
+        let ground = self.nav.ground(self.level, group, self.groups.graph_for(group, slot));
         let order = &self.orders.moves[slot];
         let rest = order.route.corners.get(order.corner as usize..).unwrap_or_default();
         let cost = |corners| ground.congested_cost(&network.congestion, body.position, corners);

@@ -6,7 +6,7 @@ use super::Situation;
 use crate::agents::{Body, Flags, Gait, GroupSettings, SteeringState};
 use crate::id::GoalId;
 use crate::intent::Intent;
-use crate::level::{Cell, Crossing, Floor, Level};
+use crate::level::{Cell, Crossing, Level};
 use crate::nav::{Flow, Goal, Graph};
 
 /// Whatever its direct range, an agent goes straight for the last stretch: this many metres before it stops.
@@ -37,7 +37,7 @@ pub(super) fn choose(situation: &Situation, body: &Body, steering: &SteeringStat
         return (nearest, Intent::Hold);
     }
 
-    let network = &situation.nav.networks[group.graph];
+    let network = &situation.nav.networks[situation.groups.graph_for(group, steering.slot)];
     let is_direct = |goal: GoalId| is_direct(level, &network.graph, settings, body, steering, &goals[goal]);
     if is_direct(nearest) {
         return (nearest, Intent::Direct);
@@ -104,11 +104,11 @@ fn can_walk_straight(
     let slack = (group.radius * frame.scale) as i32 + 1;
     let at_an_end = |cell: Cell, end: Cell| (cell.column - end.column).abs().max_element() <= slack;
     // Across dearer ground than it must tread anyway, the field may know a cheaper way.
-    let cost = level.floor(start).cost.min(level.floor(end).cost);
-    let is_plain = |floor: Floor| floor.cost <= cost && !graph.class.is_tight(floor);
-    let has_room = |&cell: &Cell| {
-        at_an_end(cell, end) || (graph.has(cell.into()) && (is_plain(level.floor(cell)) || at_an_end(cell, start)))
-    };
+    let cost_of = |cell: Cell| graph.class.cost(level, cell, level.floor(cell));
+    let cost = cost_of(start).min(cost_of(end));
+    let is_plain = |cell: Cell| cost_of(cell) <= cost && !graph.class.is_tight(level.floor(cell));
+    let has_room =
+        |&cell: &Cell| at_an_end(cell, end) || (graph.has(cell.into()) && (is_plain(cell) || at_an_end(cell, start)));
     let mut line = Crossing::new(frame.flat(from), frame.flat(goal.ground));
     line.try_fold(start, |cell, (way, _)| level.step(cell, way).filter(has_room)) == Some(end)
 }

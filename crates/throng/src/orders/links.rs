@@ -68,7 +68,7 @@ impl OrderContext<'_> {
             return None;
         }
         let group = &self.groups[body.group];
-        let network = &self.nav.networks[group.graph];
+        let network = &self.nav.networks[self.groups.graph_for(group, slot)];
         let cell = self.level.cell_at(body.position, steering.cell)?;
         let steps = (BOARDING * group.settings.radius * self.level.frame.scale) as usize + 1;
         let field = self.goals.field_for(body.order, group.settings.team, steering.goal);

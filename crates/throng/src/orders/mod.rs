@@ -129,6 +129,14 @@ pub(crate) trait OrderListener {
     fn move_ended(&mut self, slot: u32, group: GroupId, result: Result<(), Failure>) -> bool;
 }
 
+impl OrderContext<'_> {
+    /// The place of an agent's network.
+    #[inline]
+    pub fn network_of(&self, slot: u32) -> usize {
+        self.groups.graph_for(&self.groups[self.store.slots.group(slot)], slot)
+    }
+}
+
 /// What orders borrow of a world.
 pub(crate) struct OrderContext<'a> {
     pub settings: &'a WorldSettings,

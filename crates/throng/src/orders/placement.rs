@@ -80,6 +80,8 @@ impl OrderContext<'_> {
 
     /// Gives an agent's body to another `group`. It keeps its order, and its place as far as the new body fits there.
     pub fn regroup(&mut self, slot: u32, group: GroupId) {
+        let before = (self.groups[self.store.slots.group(slot)].settings.movement, self.network_of(slot));
+        self.groups.revoke(self.store.slots.group(slot), slot);
         let (mut body, steering) = self.store.take(slot);
         let old = std::mem::replace(&mut body.group, group);
         let undrawn = u32::from(!body.is_drawn());
@@ -91,7 +93,7 @@ impl OrderContext<'_> {
         self.store.insert(body, steering, self.groups);
         self.orders.births.remove(slot);
         self.begin_lifetime(slot);
-        let [before, now] = [old, group].map(|id| (self.groups[id].settings.movement, self.groups[id].graph));
+        let now = (self.groups[group].settings.movement, self.groups[group].graph);
         if before != now && !body.flags.has(Flags::CARRIED) && !body.has_mark(Body::SWAPPED) {
             self.place_again(slot);
         } else if before != now {
@@ -108,6 +110,7 @@ impl OrderContext<'_> {
         self.end_carriage(slot);
         self.orders.births.remove(slot);
         self.store.features.forget(slot);
+        self.groups.revoke(self.store.slots.group(slot), slot);
         let body = self.store.take(slot).0;
         self.wake_behind(&body);
         self.store.slots.release(slot);
@@ -173,7 +176,7 @@ impl OrderContext<'_> {
         let group = &self.groups[body.group];
         let placing = match steering.gait {
             Gait::Walk => {
-                let graph = &self.nav.networks[group.graph].graph;
+                let graph = &self.nav.networks[self.groups.graph_for(group, slot)].graph;
                 let cell = self.level.cell_at(body.position, steering.cell).filter(|_| !graph.is_stale());
                 cell.and_then(|cell| motion::way_out(self.level, graph, cell))
             }

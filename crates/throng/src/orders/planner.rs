@@ -79,7 +79,7 @@ impl Planner {
             (budget.div_ceil(self.jobs.len().max(1)), self.jobs.iter().position(|job| job.restarted));
         workers.for_each(self.jobs.iter_mut().enumerate(), |(place, job)| {
             let group = &groups[job.group];
-            let network = &nav.networks[group.graph];
+            let network = &nav.networks[groups.graph_for(group, job.slot)];
             let mut ground = Ground::new(level, &network.graph, group.settings.radius);
             ground.congestion = job.query.request.is_detour.then_some(&network.congestion);
             if Some(place) == unbounded || !job.restarted {
@@ -90,7 +90,7 @@ impl Planner {
         let mut work = 0;
         for job in &mut self.jobs {
             // Each has counted every table that was new to it, but a table is solved only once.
-            let graph = &nav.networks[groups[job.group].graph].graph;
+            let graph = &nav.networks[groups.graph_for(&groups[job.group], job.slot)].graph;
             job.query.visited.sort_unstable();
             job.query.visited.dedup();
             let shared = job.query.visited.drain(..).filter(|&chunk| !graph.mark_charted(chunk)).count();

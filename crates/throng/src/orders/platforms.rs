@@ -138,7 +138,7 @@ impl OrderContext<'_> {
     /// The passage of the platform `key` by which an agent means to leave from `stop`.
     fn passage_wanted(&self, body: &Body, steering: &SteeringState, key: u32, stop: Vec3) -> Option<Passage> {
         let group = &self.groups[body.group];
-        let network = &self.nav.networks[group.graph];
+        let network = &self.nav.networks[self.groups.graph_for(group, steering.slot)];
         let distance = |passage: &&Passage| passage.ends[0].distance_squared(stop);
         let passage = network.graph.passages_of(key).min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
         let wants = match steering.intent {
@@ -217,7 +217,10 @@ impl OrderContext<'_> {
             }
         };
         is_sent.then_some(())?;
-        let mut ends = self.nav.networks[self.groups[body.group].graph].graph.passages_of(key).map(|own| own.ends[1]);
+        let mut ends = self.nav.networks[self.groups.graph_for(&self.groups[body.group], slot)]
+            .graph
+            .passages_of(key)
+            .map(|own| own.ends[1]);
         Some((stop as u8, ends.find(|&end| platform.nearest_stop(end) == stop)?))
     }
 

@@ -52,7 +52,7 @@ impl OrderContext<'_> {
         let width = 2.0 * group.settings.radius;
         let guard = Guard { id: self.store.slots.id(guard), node, width: width * self.level.frame.scale };
         let mut walkers = vec![walker];
-        if self.nav.add_guard(group, guard) {
+        if self.nav.add_guard(self.network_of(walker), guard) {
             self.store.near(body.position.xz(), WARNED * width, |other, steering| {
                 if other.group == body.group && other.wish != Vec2::ZERO && steering.slot != walker {
                     walkers.push(steering.slot);

@@ -142,7 +142,7 @@ impl OrderContext<'_> {
     /// Whether an agent can reach its waypoint, if it walks and its body fits on the floors at both ends.
     pub(super) fn is_plainly_reachable(&self, slot: u32) -> Option<bool> {
         let (body, steering) = self.store.get(slot);
-        let graph = &self.nav.networks[self.groups[body.group].graph].graph;
+        let graph = &self.nav.networks[self.groups.graph_for(&self.groups[body.group], slot)].graph;
         if !graph.is_ready() || steering.gait != Gait::Walk {
             return None;
         }
@@ -162,7 +162,11 @@ impl OrderContext<'_> {
             Passing::NotYet => {}
             Passing::Onward => self.steer(slot),
             Passing::Link([start, end]) => {
-                match self.nav.networks[group.graph].graph.passage(self.level, start, end).copied() {
+                match self.nav.networks[self.groups.graph_for(group, slot)]
+                    .graph
+                    .passage(self.level, start, end)
+                    .copied()
+                {
                     Some(passage) => self.board(slot, passage),
                     None => self.set_out(slot),
                 }
@@ -176,11 +180,11 @@ impl OrderContext<'_> {
         let body = self.store.body(slot);
         let order = &mut self.orders.moves[slot];
         let group = &self.groups[body.group];
-        let graph = &self.nav.networks[group.graph].graph;
+        let graph = &self.nav.networks[self.groups.graph_for(group, slot)].graph;
         if order.guidance != Guidance::Route || !graph.is_ready() {
             return;
         }
-        let ground = self.nav.ground(self.level, group);
+        let ground = self.nav.ground(self.level, group, self.groups.graph_for(group, slot));
         let steps = WIDENING.map(|radii| radii * group.settings.radius);
         if ground.widen(&mut order.route.corners, order.corner as usize, body.position, steps).is_some() {
             order.point = 0;

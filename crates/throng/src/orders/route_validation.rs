@@ -82,8 +82,8 @@ impl OrderContext<'_> {
             return Verdict::Sound;
         }
         let group = &self.groups[body.group];
-        let graph = &self.nav.networks[group.graph].graph;
-        let ground = self.nav.ground(self.level, group);
+        let graph = &self.nav.networks[self.groups.graph_for(group, slot)].graph;
+        let ground = self.nav.ground(self.level, group, self.groups.graph_for(group, slot));
         let waypoint = order.waypoint;
         let urgent = Verdict::Request(Urgency::Order(waypoint.priority));
         let has_way = || Ends::new(&ground, body.position, waypoint.position, waypoint.radius, false).is_ok();

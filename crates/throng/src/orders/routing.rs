@@ -61,7 +61,9 @@ impl OrderContext<'_> {
     /// A search on a graph that an edit has made stale starts again when that is mended.
     fn withdraw_unready_jobs(&mut self, scratch: &mut OrderScratch) {
         loop {
-            let is_unready = |job: &Job| !self.nav.networks[self.groups[job.group].graph].graph.is_ready();
+            let is_unready = |job: &Job| {
+                !self.nav.networks[self.groups.graph_for(&self.groups[job.group], job.slot)].graph.is_ready()
+            };
             let Some((slot, _)) = self.orders.planner.take(scratch, is_unready) else { return };
             let order = &mut self.orders.moves[slot];
             order.ticket = None;
@@ -96,7 +98,7 @@ impl OrderContext<'_> {
             let Some((ticket, slot)) = self.orders.planner.queue.pop(&self.orders.moves) else { break };
             let order = &mut self.orders.moves[slot];
             let body = self.store.body(slot);
-            let is_ready = self.nav.networks[self.groups[body.group].graph].graph.is_ready();
+            let is_ready = self.nav.networks[self.groups.graph_for(&self.groups[body.group], slot)].graph.is_ready();
             if !is_ready || body.flags.has(Flags::CARRIED) || self.orders.planner.is_leading(order.waypoint.order_id) {
                 passed.push((ticket, slot));
                 continue;
@@ -153,12 +155,13 @@ impl OrderContext<'_> {
         let waypoint = self.orders.moves[slot].waypoint;
         let group = &self.groups[body.group];
         let goal = &self.goals[body.order];
-        let network = &self.nav.networks[group.graph];
+        let graph = self.groups.graph_for(group, slot);
+        let network = &self.nav.networks[graph];
         let (end, steps) = match *located {
-            Some(known) if known.graph == group.graph && known.goal == body.order => (known.node, 0),
+            Some(known) if known.graph == graph && known.goal == body.order => (known.node, 0),
             _ => (network.source(self.level, goal), LOCATE),
         };
-        *located = Some(Located { graph: group.graph, goal: body.order, node: end });
+        *located = Some(Located { graph, goal: body.order, node: end });
         let start = network.graph.node_of(self.level, &group.settings, body.position, steering);
         // An agent that is off the graph, or whose goal has an edge to reach, may yet get there.
         let reachable = end.map_or(Some(false), |end| network.graph.joins(start?, end));

@@ -110,6 +110,12 @@ pub(super) struct Lists {
     /// For each team, a bit for each cell of the fog that it has explored. Each row begins a word.
     #[serde(default)]
     pub explored: Vec<(u8, Vec<u64>)>,
+    /// What agents carry besides the good in their hands.
+    #[serde(default)]
+    pub baggage: Vec<(u32, crate::behavior::Baggage)>,
+    /// Each with the slots of a run of agents that have them.
+    #[serde(default)]
+    pub habits: Vec<(crate::world::Habits, Vec<u32>)>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,17 +1,28 @@
-//! The durable lists of what few agents have: leaders, carriers, scales and lifetimes; and the fog.
+//! The durable lists of what few agents have: leaders, carriers, scales, lifetimes, baggage and habits; and the fog.
 
 use super::durable::{Lists, SavedFeatures};
 use super::rebuild::id_at;
+use crate::behavior::{Action, Stage};
 use crate::error::Error;
 use crate::names::Name;
 use crate::orders::{Carriage, Lead, Rider};
 use crate::physique::Outfit;
-use crate::world::{Command, SavedState, World};
+use crate::world::{Command, Habits, SavedState, World};
 
 pub(super) fn list(state: &SavedState, lists: &mut Lists) {
-    let SavedState { store, orders, combat, names, fog, .. } = state;
+    let SavedState { store, orders, combat, behaviors, names, fog, .. } = state;
     for slot in store.slots.used() {
-        let order = (!orders.leads.is_empty()).then(|| store.body(slot).order);
+        lists.baggage.extend(behaviors.baggage(slot, names).map(|baggage| (slot, baggage)));
+        match (Habits::of(state, slot), lists.habits.last_mut()) {
+            (habits, Some((last, slots))) if habits == *last => slots.push(slot),
+            (habits, _) if habits != Habits::default() => lists.habits.push((habits, vec![slot])),
+            _ => {}
+        }
+        // A behaviour finds its leader again.
+        let is_chosen = behaviors.of(slot, store.slots.group(slot)).is_some_and(|(agent, group)| {
+            agent.stage != Stage::Interrupted && group.state(agent).source.action == Action::Follow
+        });
+        let order = (!orders.leads.is_empty() && !is_chosen).then(|| store.body(slot).order);
         if let Some(&Lead { leader, radius, leash }) = order.and_then(|order| orders.leads.get(&order)) {
             lists.followers.push((slot, leader, radius, leash));
         }
@@ -25,6 +36,7 @@ pub(super) fn list(state: &SavedState, lists: &mut Lists) {
     }
     for (slot, carriage) in orders.carried.iter() {
         match *carriage {
+            Carriage::Rider(Rider { carrier, .. }) if behaviors.extras(slot).partner == carrier => {}
             Carriage::Rider(Rider { carrier, offset }) => lists.riders.push((slot, carrier, offset)),
             Carriage::Passenger(own) if own.stays_aboard() => lists.passengers.push((slot, own.platform)),
             Carriage::Passenger(_) | Carriage::Piled(_) => {}
@@ -54,6 +66,13 @@ pub(super) fn restore(world: &mut World, lists: &Lists) -> Result<(), Error> {
         world.apply(Command::SetBodyScales { ids: ids.clone(), scales: vec![scale] })?;
         world.apply(Command::SetHidden { ids: ids.clone(), hidden: is_hidden })?;
         world.apply(Command::ChangeOutfits { ids, outfit: Outfit { decided, worn } })?;
+    }
+    for (slot, baggage) in &lists.baggage {
+        let slot = id_at(world, *slot)?.slot();
+        world.state.behaviors.set_baggage(slot, baggage, &mut world.state.names)?;
+    }
+    for (habits, slots) in &lists.habits {
+        slots.iter().try_for_each(|&slot| habits.give(world, id_at(world, slot)?))?;
     }
     for &(slot, tick) in &lists.births {
         world.state.orders.births.insert(id_at(world, slot)?.slot(), tick);

@@ -163,10 +163,7 @@ impl World {
     pub(crate) fn fork_without_agents(&self) -> Self {
         let state = &self.state;
         let mut groups = state.groups.clone();
-        for group in groups.iter_mut() {
-            group.count = 0;
-            group.hidden = 0;
-        }
+        groups.forget_agents();
         let mut copy = self.fork_with(SavedState {
             settings: state.settings.clone(),
             tick: state.tick,

@@ -199,9 +199,7 @@ fn restore_behavior(world: &mut World, saved: &SavedBehavior) -> Result<(), Erro
     let mut context = world.behavior();
     context.behaviors.reserve(context.store.slots.len());
     if let Some(program) = context.behaviors.group(context.store.slots.group(slot)).map(|own| own.program.clone()) {
-        for (name, &value) in program.values.iter().zip(&saved.values) {
-            context.set_values(&ids, name, &[value], false)?;
-        }
+        context.restore_values(slot, &saved.values)?;
         let state = program.states.get(usize::from(saved.state)).ok_or(Error::Unknown { what: "state" })?;
         if saved.state > 0 {
             context.set_state(&ids, &state.source.name)?;

@@ -22,7 +22,20 @@ impl Sites {
     }
 
     /// Returns the change that there was room or stock for.
-    pub fn change_stock(
+    pub fn add_stock(
+        &mut self,
+        id: SiteId,
+        good: &str,
+        change: f64,
+        names: &mut Names,
+        now: Millis,
+    ) -> Result<f64, Error> {
+        check("the amount", change, -MAX_AMOUNT, MAX_AMOUNT)?;
+        self.change_stock(id, good, change.min(units(self.known(id)?.total_room(now))), names, now)
+    }
+
+    /// The same, with no heed to the site's total capacity.
+    fn change_stock(
         &mut self,
         id: SiteId,
         good: &str,

@@ -30,7 +30,7 @@ pub(super) struct Entry {
     pub comfort: f32,
     pub priority: f32,
     /// What it may offer. A search passes over a site, or a square, that lacks a bit which it asks for.
-    pub offers: u32,
+    pub offers: u64,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -49,7 +49,7 @@ struct Node {
     /// The least that risk and priority add, and the longest comfort distance.
     bias: [f32; SQUARES],
     comfort: [f32; SQUARES],
-    offers: [u32; SQUARES],
+    offers: [u64; SQUARES],
     squares: [Square; SQUARES],
     corner: DVec2,
     /// Of each square.
@@ -59,12 +59,14 @@ struct Node {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Index(Option<Box<Node>>);
 
-/// One search. `accept` is asked only about sites that would be the best so far.
+/// One search, as [`Sites::search`](super::Sites::search) describes it.
 pub(super) struct Search<F> {
     pub from: Vec3,
     pub weights: Weights,
-    pub wants: u32,
-    pub accept: F,
+    pub wants: u64,
+    pub any: u64,
+    pub range: f32,
+    pub judge: F,
     pub best: (f64, SiteId),
     pub scored: usize,
 }
@@ -89,8 +91,12 @@ impl Index {
         self.0 = Some(root);
     }
 
-    pub fn search(&self, search: &mut Search<impl FnMut(SiteId) -> bool>) {
+    pub fn search(&self, search: &mut Search<impl FnMut(SiteId, f64) -> Option<f64>>) {
         self.0.iter().for_each(|root| root.search(search));
+    }
+
+    pub fn offers(&self) -> u64 {
+        self.0.iter().flat_map(|root| root.offers).fold(0, |all, offers| all | offers)
     }
 
     /// Returns how many entries it holds, all of which `is_true` must take.
@@ -140,14 +146,14 @@ impl Node {
         self.bound(square, weights)
     }
 
-    fn bounds(&self, square: usize) -> (Vec3, Vec3, f32, f32, u32) {
+    fn bounds(&self, square: usize) -> (Vec3, Vec3, f32, f32, u64) {
         let corner = |axes: &[[f32; SQUARES]; 3]| Vec3::new(axes[0][square], axes[1][square], axes[2][square]);
         (corner(&self.min), corner(&self.max), self.bias[square], self.comfort[square], self.offers[square])
     }
 
     /// Works out the bounds of `square` again, and returns whether they have changed.
     fn bound(&mut self, square: usize, weights: Weights) -> bool {
-        type Bounds = (Vec3, Vec3, f32, f32, u32);
+        type Bounds = (Vec3, Vec3, f32, f32, u64);
         let union = |a: Bounds, b: Bounds| (a.0.min(b.0), a.1.max(b.1), a.2.min(b.2), a.3.max(b.3), a.4 | b.4);
         let of_entry = |entry: &Entry| {
             let (risk, priority) = (weights.risk * entry.risk, weights.priority * entry.priority);
@@ -169,8 +175,9 @@ impl Node {
         old != new
     }
 
-    fn search(&self, search: &mut Search<impl FnMut(SiteId) -> bool>) {
-        let (from, weights, wants) = (search.from, search.weights, search.wants);
+    fn search(&self, search: &mut Search<impl FnMut(SiteId, f64) -> Option<f64>>) {
+        let Search { from, weights, wants, any, range, .. } = *search;
+        let is_wanted = |offers: u64| (offers & wants == wants) & (offers & any != 0);
         let mut least: [f32; SQUARES] = std::array::from_fn(|square| {
             let gap = |axis: usize| {
                 crate::math::max(
@@ -180,7 +187,11 @@ impl Node {
             };
             let distance = (gap(0) * gap(0) + gap(1) * gap(1) + gap(2) * gap(2)).sqrt() * (1.0 - SLACK);
             let far = distance + weights.comfort * crate::math::max(distance - self.comfort[square], 0.0);
-            if self.offers[square] & wants == wants { far * (1.0 - SLACK) + self.bias[square] } else { f32::INFINITY }
+            if is_wanted(self.offers[square]) & (distance <= range) {
+                far * (1.0 - SLACK) + self.bias[square]
+            } else {
+                f32::INFINITY
+            }
         });
         loop {
             let lowest = least.into_iter().fold(f32::INFINITY, crate::math::min);
@@ -194,11 +205,16 @@ impl Node {
                 Square::Empty => {}
                 Square::Cut(node) => node.search(search),
                 Square::Sites(sites) => {
-                    for entry in sites.iter().filter(|entry| entry.offers & wants == wants) {
-                        let own = (score(entry, from, weights), entry.id);
+                    for entry in sites.iter().filter(|entry| is_wanted(entry.offers)) {
+                        let distance = entry.position.as_dvec3().distance(from.as_dvec3());
+                        let least = score([entry.risk, entry.comfort, entry.priority], distance, weights);
                         search.scored += 1;
-                        if own < search.best && (search.accept)(entry.id) {
-                            search.best = own;
+                        if (least, entry.id) < search.best
+                            && distance <= range.into()
+                            && let Some(score) = (search.judge)(entry.id, least)
+                            && (score, entry.id) < search.best
+                        {
+                            search.best = (score, entry.id);
                         }
                     }
                 }
@@ -228,10 +244,10 @@ impl Node {
     }
 }
 
+/// For a site with this risk, comfort distance and priority.
 #[inline]
-fn score(entry: &Entry, from: Vec3, weights: Weights) -> f64 {
-    let distance = entry.position.as_dvec3().distance(from.as_dvec3());
-    let [risk, comfort, priority] = [weights.risk, weights.comfort, weights.priority].map(f64::from);
-    distance + risk * f64::from(entry.risk) + comfort * (distance - f64::from(entry.comfort)).max(0.0)
-        - priority * f64::from(entry.priority)
+pub(super) fn score(site: [f32; 3], distance: f64, weights: Weights) -> f64 {
+    let [risk, comfort, priority] = site.map(f64::from);
+    distance + f64::from(weights.risk) * risk + f64::from(weights.comfort) * (distance - comfort).max(0.0)
+        - f64::from(weights.priority) * priority
 }

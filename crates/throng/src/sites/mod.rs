@@ -5,44 +5,34 @@ mod holders;
 mod index;
 mod pipes;
 mod restoring;
+mod search;
 mod settings;
 mod site;
 mod stock;
+mod supply;
 mod validate;
+mod visitors;
 mod work;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
-use index::{Index, Search};
+use index::Index;
 pub use pipes::Pipe;
 use pipes::Pipes;
+pub(crate) use search::{Offer, Wanted};
 use serde::{Deserialize, Serialize};
-pub use settings::{Good, SiteSettings, Weights};
+pub use settings::{Good, SiteSettings, SiteSlot, Weights};
 pub(crate) use site::{Site, Terms};
 pub(crate) use stock::{Amount, MAX_AMOUNT, UNIT, amount, units};
+pub(crate) use visitors::{Role, Visitors};
 
 use crate::agents::Column;
 use crate::event::Events;
 use crate::id::{AgentId, SiteId};
 use crate::names::Name;
 use crate::time::{Millis, Wheel};
-
-/// The bits that a search can ask for.
-pub(crate) struct Offer;
-
-impl Offer {
-    /// Loaded and enabled.
-    pub const PRESENT: u32 = 1 << 31;
-    /// Not fully claimed.
-    pub const VACANT: u32 = 1 << 30;
-
-    /// It may have some of `good`. Goods share bits, so the search must still look.
-    pub fn good(good: Name) -> u32 {
-        if good == Name::NONE { 0 } else { 1 << (good.0 % 30) }
-    }
-}
 
 /// What a site has to tell agents.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -54,6 +44,12 @@ pub(crate) enum News {
     Completed,
     /// Its work cannot go on.
     Stalled,
+    /// It has changed, and the sites advertise.
+    Changed,
+    /// The first in its line can be served.
+    Serves,
+    /// It is temporary, and empty.
+    Spent,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -68,6 +64,11 @@ pub(crate) struct Sites {
     by_key: BTreeMap<String, SiteId>,
     /// For each kind.
     indices: Vec<Index>,
+    counts: Vec<u32>,
+    /// See [`Self::advertise`].
+    is_advertising: bool,
+    /// How many hauls there have been.
+    hauls: u64,
     weights: Weights,
     pipes: Pipes,
     timers: Wheel,
@@ -133,6 +134,7 @@ impl Sites {
             terms: terms.clone(),
             stocks,
             holders,
+            visitors: None,
             brief,
             watchers,
             work,
@@ -155,7 +157,13 @@ impl Sites {
             self.by_key.insert(terms.settings.key.clone(), id);
         }
         self.indices.resize_with(self.indices.len().max(usize::from(terms.kind.0) + 1), Index::default);
+        self.counts.resize(self.indices.len(), 0);
+        self.counts[usize::from(terms.kind.0)] += 1;
+        let is_advertised = self.is_advertising;
         self.change(id, |site| {
+            if let Some(visitors) = &mut site.visitors {
+                visitors.spots.clear();
+            }
             for stock in &mut site.stocks {
                 stock.add(0, now);
                 (stock.limit, stock.regrowth) = (amount(MAX_AMOUNT), 0);
@@ -169,7 +177,7 @@ impl Sites {
                 (stock.limit, stock.regrowth) = (amount(good.limit), amount(good.regrowth));
             }
             site.work.finished &= !terms.settings.repeats && terms.settings.work <= site.terms.settings.work;
-            (site.brief, site.terms, site.position) = (site::Brief::of(&terms), terms, position);
+            (site.brief, site.terms, site.position) = (site::Brief::of(&terms, is_advertised), terms, position);
         });
         self.news.push((id, News::Eased));
     }
@@ -187,6 +195,9 @@ impl Sites {
         let site = self.all.get_mut(id.slot())?.as_mut().filter(|site| site.id == id)?;
         if std::mem::take(&mut site.listed) != 0 {
             self.indices[usize::from(site.brief.kind.0)].set(id, site.position, None, self.weights);
+        }
+        if site.brief.kind != Name::NONE {
+            self.counts[usize::from(site.brief.kind.0)] -= 1;
         }
         self.by_key.remove(&site.terms.settings.key);
         Some(())
@@ -215,43 +226,14 @@ impl Sites {
         }
     }
 
-    /// The site of `kind` with the lowest score among those that offer `wants` and that `accept` takes; and how many
-    /// were scored.
-    #[inline]
-    pub fn find(
-        &self,
-        kind: Name,
-        from: Vec3,
-        wants: u32,
-        mut accept: impl FnMut(&Site) -> bool,
-    ) -> (Option<SiteId>, usize) {
-        self.find_by_id(kind, from, wants, |id| self.get(id).is_some_and(&mut accept))
-    }
-
-    /// Like [`Self::find`], for a caller that may not need to look at the sites themselves.
-    #[inline]
-    pub fn find_by_id(
-        &self,
-        kind: Name,
-        from: Vec3,
-        wants: u32,
-        accept: impl FnMut(SiteId) -> bool,
-    ) -> (Option<SiteId>, usize) {
-        let wants = wants | Offer::PRESENT;
-        let mut search =
-            Search { from, weights: self.weights, wants, accept, best: (f64::INFINITY, SiteId::NONE), scored: 0 };
-        self.indices.get(usize::from(kind.0)).into_iter().for_each(|index| index.search(&mut search));
-        (Some(search.best.1).filter(|&id| id != SiteId::NONE), search.scored)
-    }
-
     /// The caller has seen to it that there is room.
     pub fn claim(&mut self, id: SiteId, holder: AgentId) {
-        self.change(id, |site| site.holders.push(holder));
+        self.claim_as(id, holder, Role::User);
     }
 
     /// Returns whether there was such a claim.
     pub fn release(&mut self, id: SiteId, holder: AgentId) -> bool {
-        self.change(id, |site| site.holders.remove(holder)) == Some(true)
+        self.release_as(id, holder, Role::User)
     }
 
     /// Changes what is claimed of a good, and of the room for it.
@@ -304,17 +286,26 @@ impl Sites {
         let Some(obstacle) = self.get(id).map(|site| self.obstacle_to_work(site, now)) else { return };
         let Some(site) = &mut self.all[id.slot()] else { return };
         // For each good, whether there is any, any spare, and room; and then whether it has room for a claim or work.
-        let has = |stock: &stock::Stock| [stock.at(now) >= stock.least(), stock.spare(now) > 0, stock.room(now) > 0];
+        let has = |stock: &stock::Stock| {
+            [stock.at(now) >= stock.least(), stock.spare(now) > 0, site.room(stock.good, now) > 0]
+        };
         let goods = site
             .stocks
             .iter()
             .zip((0..60).step_by(3).cycle())
             .flat_map(|(stock, bit)| has(stock).into_iter().zip(bit..));
+        let has_other_room = |role| site.brief.has_other_places && site.has_room(role);
         let able = goods
-            .chain([(site.vacancies() > 0, 62), (obstacle.is_none(), 63)])
+            .chain([
+                (has_other_room(Role::Hauler), 60),
+                (has_other_room(Role::Queuer), 61),
+                (site.vacancies() > 0, 62),
+                (obstacle.is_none(), 63),
+            ])
             .fold(0, |bits, (has, bit)| bits | u64::from(has) << bit);
         let before = std::mem::replace(&mut site.able, able);
-        if std::mem::take(&mut site.restocked) {
+        let was_restocked = std::mem::take(&mut site.restocked);
+        if was_restocked {
             events.stocks.push(id);
             if before & !able & HAS_ANY != 0 {
                 events.depleted.push(id);
@@ -326,6 +317,14 @@ impl Sites {
         }
         if obstacle.is_some() && site.work.hands > 0 {
             self.news.push((id, News::Stalled));
+        }
+        if site.visitors.is_some() && !site.line().is_empty() && site.vacancies() > 0 {
+            self.news.push((id, News::Serves));
+        }
+        if was_restocked && able & HAS_ANY == 0 && site.terms.settings.temporary {
+            self.news.push((id, News::Spent));
+        } else if self.is_advertising {
+            self.news.push((id, News::Changed));
         }
         site.stirred = false;
         self.pipes.wake(&site.pipes);

@@ -9,6 +9,8 @@ use crate::names::check_name;
 
 /// The most goods at a site, and in a recipe.
 pub(super) const MAX_GOODS: usize = 256;
+/// The most slots of a site, and its longest line.
+const MAX_PLACES: f64 = 256.0;
 
 /// A good that a site holds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -80,9 +82,42 @@ pub struct SiteSettings {
     pub outputs: Vec<(String, f64)>,
     /// Outputs go to the best site of this kind that has room, and not into its own stocks.
     pub output_kind: String,
+    /// The goods that haulers bring it. With any, agents put no others there, and haulers take none of its places.
+    pub accepts: Vec<String>,
+    /// The most of all goods together that there is room for. 0 is no limit.
+    pub stock_capacity: f64,
+    /// Haulers bring a good only while it holds less than this share of its limit.
+    pub refill_below: f64,
+    /// How many haulers it takes at once, in places of their own. 0 is no such limit.
+    pub haul_capacity: u32,
+    /// How many may wait in line for it.
+    pub queue_length: u32,
+    /// The way that the line runs. At zero it runs out from the door, or else along z.
+    pub queue_direction: Vec3,
+    /// Where its users stand or lie.
+    pub slots: Vec<SiteSlot>,
+    /// Whether it is removed once it is empty, as goods on the ground are.
+    pub temporary: bool,
+}
+
+/// A place for one user of a site, in the site's own space.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SiteSlot {
+    /// Where its feet are.
+    pub position: Vec3,
+    /// The way that it faces. At zero it faces the site.
+    pub facing: Vec3,
 }
 
 impl SiteSettings {
+    /// The kind of the sites that hold goods which lie on the ground.
+    pub const GROUND: &str = "ground";
+
+    pub(crate) fn of_a_heap() -> Self {
+        Self { temporary: true, radius: 0.3, ..Self::of_kind(Self::GROUND) }
+    }
+
     fn of_no_kind() -> Self {
         Self::of_kind("")
     }
@@ -109,6 +144,14 @@ impl SiteSettings {
             inputs: Vec::new(),
             outputs: Vec::new(),
             output_kind: String::new(),
+            accepts: Vec::new(),
+            stock_capacity: 0.0,
+            refill_below: 1.0,
+            haul_capacity: 0,
+            queue_length: 0,
+            queue_direction: Vec3::ZERO,
+            slots: Vec::new(),
+            temporary: false,
         }
     }
 
@@ -124,9 +167,17 @@ impl SiteSettings {
         check("priority", self.priority, -1e9, 1e9)?;
         check("comfort distance", self.comfort, 0.0, 1e9)?;
         check("work", self.work, 0.0, 1e9)?;
+        check("stock_capacity", self.stock_capacity, 0.0, MAX_AMOUNT)?;
+        check("refill_below", self.refill_below, 0.0, 1.0)?;
+        check("queue_length", self.queue_length, 0.0, MAX_PLACES)?;
+        check_vector("queue_direction", self.queue_direction, 1000.0)?;
+        check("the number of slots", self.slots.len() as f64, 0.0, MAX_PLACES)?;
+        for slot in &self.slots {
+            check_vector("a slot", slot.position, 1000.0).and(check_vector("a slot's facing", slot.facing, 1000.0))?;
+        }
         check(
             "the number of goods",
-            (self.goods.len() + self.inputs.len() + self.outputs.len()) as f64,
+            (self.goods.len() + self.inputs.len() + self.outputs.len() + self.accepts.len()) as f64,
             0.0,
             MAX_GOODS as f64,
         )?;
@@ -145,9 +196,14 @@ impl SiteSettings {
         let recipe = [&self.inputs, &self.outputs].map(|parts| parts.iter().map(|part| &part.0).collect());
         if self.kind.is_empty() {
             refuse("the site has no kind; give it one, such as \"home\"")
+        } else if self.temporary && self.footprint != Vec3::ZERO {
+            refuse("a temporary site cannot have a footprint; leave one of the two out")
         } else if self.footprint != Vec3::ZERO && self.footprint.min_element() <= 0.0 {
             refuse("the footprint has a side that is not above 0; give it a size, or none at all")
-        } else if repeated(self.goods.iter().map(|good| &good.name).collect()) || recipe.into_iter().any(repeated) {
+        } else if repeated(self.goods.iter().map(|good| &good.name).collect())
+            || recipe.into_iter().any(repeated)
+            || repeated(self.accepts.iter().collect())
+        {
             refuse("a good has no name or is listed twice; name each once")
         } else {
             Ok(())
@@ -160,6 +216,7 @@ impl SiteSettings {
             .into_iter()
             .chain(self.goods.iter().map(|good| &good.name))
             .chain(recipe)
+            .chain(&self.accepts)
             .map(|name| &**name)
     }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::holders::Holders;
 use super::index::Entry;
 use super::stock::{Amount, Stock, amount};
-use super::{Offer, SiteSettings};
+use super::{Offer, Role, SiteSettings, Visitors};
 use crate::id::{AgentId, PipeId, SiteId};
 use crate::names::{Name, Names};
 use crate::time::Millis;
@@ -22,6 +22,7 @@ pub(crate) struct Terms {
     pub goods: Vec<Name>,
     pub inputs: Vec<(Name, Amount)>,
     pub outputs: Vec<(Name, Amount)>,
+    pub accepts: Vec<Name>,
 }
 
 impl Terms {
@@ -38,6 +39,7 @@ impl Terms {
             goods,
             inputs,
             outputs,
+            accepts: settings.accepts.iter().map(|good| name(good)).collect(),
             settings,
         }))
     }
@@ -62,12 +64,28 @@ pub(super) struct Brief {
     risk: f32,
     comfort: f32,
     priority: f32,
+    /// Whether it has `accepts` or a total capacity, and whether any visitors have places of their own.
+    limits_goods: bool,
+    pub(super) has_other_places: bool,
+    /// Whether the index is to know what it offers to workers and haulers.
+    pub(super) is_advertised: bool,
 }
 
 impl Brief {
-    pub fn of(terms: &Terms) -> Self {
-        let SiteSettings { enabled, loaded, capacity, risk, comfort, priority, .. } = terms.settings;
-        Self { kind: terms.kind, present: enabled && loaded, capacity, risk, comfort, priority }
+    pub fn of(terms: &Terms, is_advertised: bool) -> Self {
+        let settings = &terms.settings;
+        let SiteSettings { enabled, loaded, capacity, risk, comfort, priority, .. } = *settings;
+        Self {
+            kind: terms.kind,
+            present: enabled && loaded,
+            capacity,
+            risk,
+            comfort,
+            priority,
+            limits_goods: !settings.accepts.is_empty() || settings.stock_capacity > 0.0,
+            has_other_places: !settings.accepts.is_empty() || settings.haul_capacity > 0 || settings.queue_length > 0,
+            is_advertised,
+        }
     }
 }
 
@@ -79,6 +97,7 @@ pub(crate) struct Site {
     pub stocks: Vec<Stock>,
     /// One for each claim. A script's own is [`AgentId::NONE`].
     pub holders: Holders,
+    pub visitors: Option<Box<Visitors>>,
     /// Copied from its terms, so that a claim reads nothing but the site.
     pub(super) brief: Brief,
     /// Agents that think again when its stock changes.
@@ -86,7 +105,7 @@ pub(crate) struct Site {
     pub work: Work,
     pub(super) pipes: Vec<PipeId>,
     /// What it last offered, in the index and when its stock was last looked at.
-    pub(super) listed: u32,
+    pub(super) listed: u64,
     pub(super) able: u64,
     pub(super) armed: Millis,
     /// Whether it is on the list of those to look at, and whether that is for a change of stock.
@@ -97,6 +116,11 @@ pub(crate) struct Site {
 impl Site {
     pub fn is_present(&self) -> bool {
         self.brief.present
+    }
+
+    /// What the index has it offer.
+    pub fn offers(&self) -> u64 {
+        self.listed
     }
 
     /// How many more claims it takes.
@@ -125,18 +149,49 @@ impl Site {
         self.stock(good).map_or(0, |stock| stock.spare(now))
     }
 
-    /// See [`Stock::room`].
+    /// The room for a good that nobody has claimed.
+    #[inline]
     pub fn room(&self, good: Name, now: Millis) -> Amount {
+        let own = self.room_of_its_own(good, now);
+        if !self.brief.limits_goods {
+            own
+        } else if self.terms.accepts.is_empty() || self.terms.accepts.contains(&good) || self.input(good).is_some() {
+            own.min(self.total_room(now))
+        } else {
+            0
+        }
+    }
+
+    /// The same by that good's limit alone.
+    #[inline]
+    pub(super) fn room_of_its_own(&self, good: Name, now: Millis) -> Amount {
         self.stock(good).map_or_else(|| Stock::new(good).limit, |stock| stock.room(now))
+    }
+
+    /// The room for all goods together that nobody has claimed.
+    pub(super) fn total_room(&self, now: Millis) -> Amount {
+        if !self.brief.limits_goods || self.terms.settings.stock_capacity == 0.0 {
+            return Amount::MAX;
+        }
+        let held = self.stocks.iter().fold(0, |held: Amount, own| held.saturating_add(own.at(now) + own.incoming));
+        (amount(self.terms.settings.stock_capacity) - held).max(0)
     }
 
     /// What the index is to hold of it.
     pub(super) fn entry(&self) -> Option<Entry> {
         let Brief { risk, comfort, priority, .. } = self.brief;
-        let goods = self.stocks.iter().filter(|stock| stock.is_growing() || stock.at(0) > 0);
-        let offers = goods.fold(Offer::PRESENT | (Offer::VACANT * u32::from(self.vacancies() > 0)), |bits, stock| {
-            bits | Offer::good(stock.good)
-        });
+        let mut offers = Offer::PRESENT;
+        if self.vacancies() > 0 {
+            offers |= Offer::VACANT | Offer::OPEN;
+        } else if self.brief.has_other_places && (self.has_hauler_places() || self.has_room(Role::Queuer)) {
+            offers |= Offer::OPEN;
+        }
+        for stock in self.stocks.iter().filter(|stock| stock.is_growing() || stock.at(0) > 0) {
+            offers |= Offer::good(stock.good);
+        }
+        if self.brief.is_advertised {
+            offers |= self.advertisement();
+        }
         self.is_present().then_some(Entry { id: self.id, position: self.position, risk, comfort, priority, offers })
     }
 }

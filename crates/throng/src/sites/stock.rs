@@ -39,11 +39,22 @@ pub(crate) struct Stock {
     /// What agents on their way have claimed of it, and of the room for it.
     pub outgoing: Amount,
     pub incoming: Amount,
+    /// Whether its last change was a loss.
+    pub is_falling: bool,
 }
 
 impl Stock {
     pub fn new(good: Name) -> Self {
-        Self { good, base: 0, since: 0, limit: amount(MAX_AMOUNT), regrowth: 0, outgoing: 0, incoming: 0 }
+        Self {
+            good,
+            base: 0,
+            since: 0,
+            limit: amount(MAX_AMOUNT),
+            regrowth: 0,
+            outgoing: 0,
+            incoming: 0,
+            is_falling: false,
+        }
     }
 
     #[inline]
@@ -62,6 +73,7 @@ impl Stock {
 
     pub fn add(&mut self, change: Amount, now: Millis) {
         (self.base, self.since) = (self.at(now) + change, now.max(self.since));
+        self.is_falling = if change == 0 { self.is_falling } else { change < 0 };
     }
 
     /// The least that is worth coming for: a whole unit of what grows back, and any of what does not.

@@ -32,6 +32,7 @@ impl Sites {
                 site.terms.validate(names)?;
                 checked = Some(&site.terms);
             }
+            require(site.brief == Brief::of(&site.terms, self.is_advertising), "a site's brief is of its terms")?;
             site.validate(names, now)?;
         }
 
@@ -62,6 +63,9 @@ impl Sites {
     fn validate_indices(&self) -> Result<(), Invalid> {
         let has_index = |site: &Site| usize::from(site.brief.kind.0) < self.indices.len();
         require(self.iter().all(has_index), "a site's kind has an index")?;
+        let mut counts = vec![0; self.indices.len()];
+        self.iter().for_each(|site| counts[usize::from(site.brief.kind.0)] += 1);
+        require(counts == self.counts, "the sites of each kind are counted")?;
         let mut entries = 0;
         for (kind, index) in self.indices.iter().enumerate() {
             let is_true = |entry: &Entry| {
@@ -77,7 +81,8 @@ impl Sites {
 impl Site {
     fn validate(&self, names: &Names, now: Millis) -> Result<(), Invalid> {
         require(is_position(self.position), "a site's position is in range")?;
-        require(self.brief == Brief::of(&self.terms), "a site's brief is of its terms")?;
+        let spots = self.visitors.iter().flat_map(|visitors| &visitors.spots);
+        require(spots.copied().all(is_position), "a site's line lies in range")?;
         for stock in &self.stocks {
             require(names.contains(stock.good), "a stock's good has a name")?;
             stock.validate(now)?;
@@ -100,6 +105,8 @@ impl Terms {
             && is_named(self.output_kind, &settings.output_kind)
             && self.goods.len() == settings.goods.len()
             && self.goods.iter().zip(&settings.goods).all(|(&name, good)| is_named(name, &good.name))
+            && self.accepts.len() == settings.accepts.len()
+            && self.accepts.iter().zip(&settings.accepts).all(|(&name, good)| is_named(name, good))
             && is_recipe(&self.inputs, &settings.inputs)
             && is_recipe(&self.outputs, &settings.outputs);
         require(agree, "a site's terms follow from its settings")

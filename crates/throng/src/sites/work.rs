@@ -1,7 +1,7 @@
 //! Work and regrowth at a site. Neither costs anything until the moment that it comes to something.
 
 use super::site::Work;
-use super::{Amount, News, Offer, Site, Sites};
+use super::{Amount, News, Offer, Site, Sites, Terms};
 use crate::event::{Events, Failure};
 use crate::id::SiteId;
 use crate::names::Name;
@@ -11,6 +11,10 @@ use crate::time::{HOUR, Millis};
 const WORKER_HOUR: f64 = 1000.0 * HOUR as f64;
 /// The most completions of one site in a tick. Any more come with the next.
 const MOST_COMPLETIONS: usize = 1000;
+
+fn sum(parts: &[(Name, Amount)]) -> Amount {
+    parts.iter().fold(0, |sum, part| sum.saturating_add(part.1))
+}
 
 impl Work {
     /// In thousandths of a worker.
@@ -36,6 +40,13 @@ impl Site {
 
     fn needed(&self) -> Option<u128> {
         (self.terms.settings.work > 0.0).then(|| ((self.terms.settings.work * WORKER_HOUR) as u128).max(1))
+    }
+
+    /// The inputs that a completion uses up make room too.
+    pub(super) fn has_room_for_its_outputs(&self, now: Millis) -> bool {
+        let Terms { inputs, outputs, .. } = &*self.terms;
+        outputs.iter().all(|&(good, made)| self.room_of_its_own(good, now) >= made)
+            && self.total_room(now) >= sum(outputs) - sum(inputs)
     }
 
     /// Notes what has regrown.
@@ -93,9 +104,14 @@ impl Sites {
 
     /// The site that has room for all of `site`'s outputs.
     fn outlet(&self, site: &Site, now: Millis) -> Option<SiteId> {
-        let has_room = |outlet: &Site| site.terms.outputs.iter().all(|&(good, made)| outlet.room(good, now) >= made);
+        let has_room = |outlet: &Site| {
+            site.terms.outputs.iter().all(|&(good, made)| outlet.room(good, now) >= made)
+                && outlet.total_room(now) >= sum(&site.terms.outputs)
+        };
         match site.terms.output_kind {
-            kind if kind == Name::NONE || site.terms.outputs.is_empty() => has_room(site).then_some(site.id),
+            kind if kind == Name::NONE || site.terms.outputs.is_empty() => {
+                site.has_room_for_its_outputs(now).then_some(site.id)
+            }
             kind => self.find(kind, site.position, Offer::PRESENT, has_room).0,
         }
     }

@@ -143,7 +143,7 @@ pub fn sectors(world: &World, group: GroupId, center: Vec3, radius: f32) -> Vec<
 /// Up to `most` of the cached routes that `group` can be served, the latest used first.
 pub fn cached_routes(world: &World, group: GroupId, most: usize) -> Vec<Vec<Vec3>> {
     let Ok(group) = world.state.groups.get(group) else { return Vec::new() };
-    let ground = world.state.nav.ground(&world.level, group);
+    let ground = world.state.nav.ground(&world.level, group, group.graph);
     let open = world
         .state
         .nav

@@ -263,7 +263,15 @@ impl<'a> Gatherer<'a> {
         let (style, store) = (&self.looks.styles[look.place], &self.world.state.store);
         let id = crate::id::AgentId::new(slot, self.generations[slot as usize]);
         let dress = style.tinted(id, self.instance_at(slot).map_or(Dress::default(), |own| own.dress));
-        out[3] = bytemuck::cast(pack_dress(&dress, style.parts_left_off(id, store.features.outfit(slot))));
+        let outfit = store.features.outfit(slot);
+        let parts = if style.overlays.is_empty() {
+            style.parts_left_off(id, outfit)
+        } else {
+            let good =
+                self.world.state.behaviors.goods(slot).next().map_or("", |own| self.world.state.names.text(own.good));
+            style.variants_shown(&self.looks.reels[look.place].fields, id, outfit, good)
+        };
+        out[3] = bytemuck::cast(pack_dress(&dress, parts));
         if self.looks.replaced.binary_search(&id).is_ok() {
             out[0][12..].copy_from_slice(&1e-12_f32.to_ne_bytes());
         }

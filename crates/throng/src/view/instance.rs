@@ -5,7 +5,7 @@
 //! | 0 | The position at the last tick. The scale, with a random number in its lowest ten bits. |
 //! | 1 | For each axis: the velocity in the high half, then a byte of the facing and one of the facing before. The way up, or in 2D the slot, and above it the flash. |
 //! | 2 | The [`Playback`] |
-//! | 3 | Only if some agent is dressed: the tint as four short floats, the game's value, and the parts that it does not wear |
+//! | 3 | Only if some agent is dressed: the tint as four short floats, the game's value, and the parts that it does not wear, or in 2D its variants |
 //!
 //! A health bar has its middle and the share of it that is full; the velocity; and its colour, width and height.
 

@@ -366,7 +366,8 @@ impl Looks {
                 flash: NonZeroU32::new(after(style.flash_time)).filter(|_| style.flash_time > 0.0),
                 dress,
             },
-            parts_left_off: style.parts_left_off(id, outfit),
+            parts_left_off: style.parts_left_off(id, outfit)
+                | style.variants_shown(&self.reels[place].fields, id, outfit, ""),
             playback: pose.words,
         });
         self.corpse_bodies.push(Body::new(flight.resting_place(), group));

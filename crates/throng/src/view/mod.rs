@@ -10,6 +10,7 @@ mod gather;
 mod instance;
 mod looks;
 mod occlusion;
+mod overlays;
 mod padding;
 mod playback;
 mod pose;
@@ -26,6 +27,7 @@ pub use debug::{Arrow, SectorCell, Voxel, VoxelKind, cached_routes, field_arrows
 pub use eye::Eye;
 pub use frame::{Frame, drawn_position};
 pub use looks::{DrawTime, Dress, Ending, Looks};
+pub use overlays::{Overlay, VariantField};
 #[doc(hidden)]
 pub use padding::{CullingSchedule, Padding};
 pub use rows::{Expander, FLOATS_PER_FLAT_INSTANCE, FLOATS_PER_INSTANCE};

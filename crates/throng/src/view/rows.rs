@@ -9,6 +9,7 @@ use glam::{Affine2, Affine3A, Vec2, Vec3, Vec3Swizzles};
 
 use super::instance::{Bar, Instance, Motion, playback_of, unpack_dress};
 use super::looks::Looks;
+use super::overlays::Overlay;
 use super::playback::{BOB_TIME, Effect, FULL_BOB, Playback};
 use super::style::Style;
 use crate::math::{Direction, max, unit};
@@ -20,6 +21,8 @@ pub const FLOATS_PER_INSTANCE: usize = 20;
 pub const FLOATS_PER_FLAT_INSTANCE: usize = 16;
 
 const BOBS: u32 = 31;
+/// A row that is left out when rows are sorted. No slot is below 0.
+const BLANK: [f32; FLOATS_PER_FLAT_INSTANCE] = [-1.0; FLOATS_PER_FLAT_INSTANCE];
 /// The rows in one piece of parallel work.
 const PIECE: usize = 2048;
 
@@ -35,13 +38,33 @@ pub struct Expander<'a> {
 }
 
 impl Expander<'_> {
-    /// Writes a row for each of the `instances` of `batch`, as far as there is room.
-    pub fn expand(&self, batch: usize, instances: &[u8], rows: &mut [f32]) {
+    /// The place of the style of `batch`, unless it is that of the bars.
+    fn place_of(&self, batch: usize) -> Option<usize> {
         let mut batches = 0;
-        let place = self.looks.styles.iter().position(|style| {
+        self.looks.styles.iter().position(|style| {
             batches += style.batches();
             batch < batches
-        });
+        })
+    }
+
+    /// The rows that [`Self::expand_layers`] writes for each instance of `batch`.
+    pub fn layers_of(&self, batch: usize) -> usize {
+        self.place_of(batch).map_or(1, |place| 1 + self.looks.styles[place].overlays.len())
+    }
+
+    /// Like [`Self::expand`] in 2D, with each agent's overlays, from back to front. The rows that it does not need come
+    /// last, and are blank.
+    pub fn expand_layers(&self, batch: usize, instances: &[u8], rows: &mut [f32]) {
+        let layers = self.layers_of(batch);
+        let Some((place, unit)) = self.place_of(batch).zip(self.unit).filter(|_| layers > 1) else {
+            return self.expand(batch, instances, rows);
+        };
+        self.in_pieces(instances, rows, layers, |instance, rows| self.layered(place, instance, unit, rows));
+    }
+
+    /// Writes a row for each of the `instances` of `batch`, as far as there is room.
+    pub fn expand(&self, batch: usize, instances: &[u8], rows: &mut [f32]) {
+        let place = self.place_of(batch);
         match (place, self.unit) {
             (Some(place), None) => {
                 self.each(instances, rows, |instance| self.solid(&self.looks.styles[place], instance))
@@ -58,13 +81,24 @@ impl Expander<'_> {
         rows: &mut [f32],
         row: impl Fn(&Instance) -> [f32; FLOATS] + Sync,
     ) {
+        self.in_pieces(bytes, rows, 1, |instance, own| own[0] = row(instance));
+    }
+
+    /// Has `write` fill `count` rows for each instance.
+    fn in_pieces<const FLOATS: usize>(
+        &self,
+        bytes: &[u8],
+        rows: &mut [f32],
+        count: usize,
+        write: impl Fn(&Instance, &mut [[f32; FLOATS]]) + Sync,
+    ) {
         let size = self.instance_bytes;
-        let pieces = bytes.chunks(PIECE * size).zip(rows.as_chunks_mut().0.chunks_mut(PIECE));
+        let pieces = bytes.chunks(PIECE * size).zip(rows.as_chunks_mut().0.chunks_mut(PIECE * count));
         self.world.runtime.workers.for_each(pieces, |(bytes, rows)| {
             let mut instance = Instance::default();
-            for (bytes, own) in bytes.chunks_exact(size).zip(rows) {
+            for (bytes, own) in bytes.chunks_exact(size).zip(rows.chunks_exact_mut(count)) {
                 bytemuck::bytes_of_mut(&mut instance)[..size].copy_from_slice(bytes);
-                *own = row(&instance);
+                write(&instance, own);
             }
         });
     }
@@ -130,6 +164,32 @@ impl Expander<'_> {
         row[2] = axes[2].y;
         row[6] = motion.up_or_slot as f32;
         joined(row, self.rest(style, instance, [picture.number, 0, 0, 0]))
+    }
+
+    fn layered(&self, place: usize, instance: &Instance, unit: f32, rows: &mut [[f32; FLOATS_PER_FLAT_INSTANCE]]) {
+        let (style, reels) = (&self.looks.styles[place], &self.looks.reels[place]);
+        let (own, playback) = (self.flat(place, instance, unit), playback_of(instance));
+        let (phase, variants) = (playback.phase(self.looks.now), f32::from_bits(instance[3][3]) as u32);
+        let body = reels.picture(playback.frames, phase);
+        // The axes of a pixel of the agent's own picture, and its middle.
+        let [x, y] = [0, 1].map(|axis| Vec2::new(own[axis], own[axis + 4]) / body.size[axis]);
+        let middle = Vec2::new(own[3], own[7]);
+        let layer = |(number, overlay): (usize, &Overlay)| {
+            let picture = reels.picture(reels.companion(number, variants, playback.frames)?, phase);
+            let width = if picture.is_mirrored == body.is_mirrored { picture.size.x } else { -picture.size.x };
+            let (mut row, origin) = (own, middle + x * overlay.offset.x + y * overlay.offset.y);
+            for (first, axis) in [(0, x * width), (1, y * picture.size.y), (3, origin)] {
+                [row[first], row[first + 4]] = axis.to_array();
+            }
+            if !overlay.is_tinted {
+                row[8..11].copy_from_slice(&style.tint[..3]);
+            }
+            row[12] = encode(picture.number);
+            Some(row)
+        };
+        let side = |is_behind| style.overlays.iter().enumerate().filter(move |own| own.1.is_behind == is_behind);
+        let mut shown = side(true).filter_map(layer).chain([own]).chain(side(false).filter_map(layer));
+        rows.fill_with(|| shown.next().unwrap_or(BLANK));
     }
 
     /// A bar's first number for the shader is the share of it that is full.

@@ -2,6 +2,7 @@
 
 use glam::{Affine3A, Vec2, Vec3};
 
+use super::overlays::Overlay;
 use crate::id::GroupId;
 
 /// The most frames of a model, or pictures of a sheet, that a row can name.
@@ -145,6 +146,8 @@ pub struct Style {
     pub turns: bool,
     /// In 2D, the size of each picture of the sheet, which scales the model.
     pub pictures: Vec<Vec2>,
+    /// In 2D, the layers that are drawn with each agent, if its rows are sorted.
+    pub overlays: Vec<Overlay>,
 
     /// Who has a health bar.
     pub bars: Bars,
@@ -185,6 +188,7 @@ impl Style {
             shadow_range: 0.0,
             turns: true,
             pictures: Vec::new(),
+            overlays: Vec::new(),
             bars: Bars::None,
             bar_place: (Vec3::Y * 2.0, Vec2::new(0.8, 0.1)),
             bar_color: [0.9, 0.15, 0.1, 1.0],
@@ -215,6 +219,6 @@ impl Style {
 
     /// Whether its agents differ by more than the first three texels of an instance can say.
     pub(super) fn has_variety(&self) -> bool {
-        !self.tints.is_empty() || !self.variants.is_empty() || self.corpse_fade > 0.0
+        !self.tints.is_empty() || !self.variants.is_empty() || !self.overlays.is_empty() || self.corpse_fade > 0.0
     }
 }

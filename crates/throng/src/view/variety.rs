@@ -8,7 +8,7 @@ use crate::math::scramble;
 use crate::physique::Outfit;
 
 /// One of `count`, for the `choice` with this number.
-fn pick(id: AgentId, choice: u32, count: usize) -> usize {
+pub(super) fn pick(id: AgentId, choice: u32, count: usize) -> usize {
     let bits = scramble(scramble(id.slot() ^ choice << 24).wrapping_add(id.generation()));
     ((u64::from(bits) * count as u64) >> 32) as usize
 }

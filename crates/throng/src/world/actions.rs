@@ -1,6 +1,6 @@
 //! The commands of a fight that choose their agents by a query, or that change what single agents are.
 
-use super::{Filter, World};
+use super::{Filter, SavedState, World};
 use crate::combat::{Blast, CombatContext, Explosion};
 use crate::error::Error;
 use crate::id::{AgentId, GoalId, GroupId, TargetId};
@@ -40,9 +40,18 @@ impl World {
 
     pub(super) fn regroup(&mut self, ids: &[AgentId], group: GroupId) -> Result<(), Error> {
         self.state.groups.get(group)?;
+        let mut by_access = std::collections::BTreeMap::<u32, Vec<AgentId>>::new();
+        let SavedState { store, groups, .. } = &self.state;
+        for &id in ids.iter().filter(|_| groups.has_own_access()) {
+            if let Some(access) = store.slots.find(id).and_then(|slot| groups.own_access(store.slots.group(slot), slot))
+            {
+                by_access.entry(access).or_default().push(id);
+            }
+        }
+        groups.check_room_for(group, by_access.keys().copied())?;
         let regroup = |context: &mut CombatContext, slot| context.regroup(slot, group);
         self.in_bulk(ids.len(), |world, _| world.combat().for_living(ids, regroup));
-        Ok(())
+        by_access.into_iter().try_for_each(|(access, ids)| self.set_access(&ids, Some(access)))
     }
 
     pub(super) fn set_body_scales(&mut self, ids: &[AgentId], scales: &[f32]) -> Result<(), Error> {

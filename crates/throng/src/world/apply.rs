@@ -50,6 +50,7 @@ impl World {
             Command::Teleport(moves) => return self.teleport(&moves).map(Outcome::Placed),
             Command::SetFacings(facings) => self.set_facings(&facings)?,
             Command::Regroup { ids, group } => self.regroup(&ids, group)?,
+            Command::SetAccess { ids, access } => self.set_access(&ids, access)?,
             Command::SetBodyScales { ids, scales } => self.set_body_scales(&ids, &scales)?,
             Command::SetHidden { ids, hidden } => self.set_hidden(&ids, hidden),
             Command::ChangeOutfits { ids, outfit } => self.change_outfits(&ids, outfit),
@@ -96,6 +97,10 @@ impl World {
             Command::SetHomes(homes) => self.behavior().assign(Claim::Home, &homes)?,
             Command::SetWorkplaces(workplaces) => self.behavior().assign(Claim::Workplace, &workplaces)?,
             Command::SetCargo { ids, good, amount } => self.behavior().set_cargo(&ids, &good, amount)?,
+            Command::AddCargo { ids, good, amount } => self.behavior().add_cargo(&ids, &good, amount)?,
+            Command::DropGoods { ids, good } => self.behavior().drop_goods(&ids, &good),
+            Command::SetTimetable { ids, timetable } => self.behavior().set_timetable(&ids, &timetable)?,
+            Command::SetPriorities { ids, priorities } => self.behavior().set_priorities(&ids, &priorities)?,
             Command::SetTimeOfDay(hours) => self.behavior().set_time_of_day(hours)?,
             Command::SkipTime(hours) => self.behavior().skip_time(hours)?,
 
@@ -106,7 +111,7 @@ impl World {
             Command::SetSites(changes) => self.change_sites(changes)?,
             Command::RemoveSites(ids) => self.remove_sites(&ids),
             Command::AddStock { site, good, amount } => {
-                return state.sites.change_stock(site, &good, amount, &mut state.names, now).map(Outcome::Amount);
+                return state.sites.add_stock(site, &good, amount, &mut state.names, now).map(Outcome::Amount);
             }
             Command::SetProgress(site, hours) => state.sites.change_progress(site, hours, now)?,
             Command::Claim(site, holder) => {

@@ -1,15 +1,16 @@
 //! Reading behaviours and sites. Nothing here changes the world's future.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 
-use super::World;
+use super::{Trip, World};
 use crate::agents::Body;
-use crate::behavior::{AgentBehavior, Claim, GroupBehavior, Place, Program, Stage, Traced, position};
+use crate::behavior::{AgentBehavior, Claim, GroupBehavior, Place, Program, Stage, Traced, length_of_way, position};
 use crate::error::{Error, check_position};
 use crate::event::Failure;
 use crate::id::{AgentId, GroupId, SiteId};
 use crate::names::Name;
-use crate::sites::{Offer, Site, SiteSettings, units};
+use crate::nav::Ground;
+use crate::sites::{Offer, Site, SiteSettings, Wanted, units};
 use crate::time::{Date, hours};
 
 /// What an agent is about.
@@ -18,7 +19,7 @@ use crate::time::{Date, hours};
 pub struct Life<'a> {
     /// The name of its state.
     pub state: &'a str,
-    /// The condition that led there, or "start" or "script".
+    /// The condition that led there, or "start", "script", "score", "job" or "nothing open".
     pub reason: &'a str,
     /// How long it has been there, in hours.
     pub hours: f64,
@@ -38,8 +39,10 @@ pub struct Life<'a> {
     pub destination: SiteId,
     /// Whether it is inside its site.
     pub hidden: bool,
-    /// What it carries, and how much.
+    /// What it carries, and how much. Of several goods it is its load, or else the one in its hands.
     pub cargo: (&'a str, f64),
+    /// Whom it meets, rescues or is rescued by; or none.
+    pub partner: AgentId,
 }
 
 /// Which agents to list. What is left empty does not matter.
@@ -74,6 +77,11 @@ impl<'a> SiteView<'a> {
     /// The holder of each claim, the earliest first. A script's own is [`AgentId::NONE`].
     pub fn holders(self) -> &'a [AgentId] {
         self.site.holders.in_order()
+    }
+
+    /// Those who wait in its line, the next to be served first.
+    pub fn line(self) -> &'a [AgentId] {
+        self.site.line()
     }
 
     /// How much of `good` it holds.
@@ -132,10 +140,8 @@ impl World {
             site: if own.claims.contains(&own.site) { own.site } else { SiteId::NONE },
             destination: own.claims[Claim::Destination as usize],
             hidden: body.has_mark(Body::HIDDEN),
-            cargo: (
-                if own.cargo.amount > 0 { self.state.names.text(own.cargo.good) } else { "" },
-                units(own.cargo.amount),
-            ),
+            cargo: self.goods_of(id).next().unwrap_or_default(),
+            partner: self.state.behaviors.extras(slot).partner,
             ..Life::default()
         };
         let Some((own, behavior)) = self.behavior_of(id) else { return Some(plain) };
@@ -144,9 +150,20 @@ impl World {
             reason: behavior.reason(own.cause),
             hours: hours(self.state.clock.now - own.entered_time),
             interrupted: own.stage == Stage::Interrupted,
-            failure: own.failure.or(own.last_failure.filter(|_| own.backed_off != 0)),
+            failure: own.cause_of_idleness().or(own.last_failure.filter(|_| own.backed_off != 0)),
             ..plain
         })
+    }
+
+    /// Each good that `id` carries, and how much. A load that it hauls comes first, and is listed by itself.
+    pub fn goods_of(&self, id: AgentId) -> impl Iterator<Item = (&str, f64)> {
+        let goods = self.state.store.slots.find(id).into_iter().flat_map(|slot| self.state.behaviors.goods(slot));
+        goods.map(|own| (self.state.names.text(own.good), units(own.amount)))
+    }
+
+    /// Why `id` is in its state, and what each other choice scores or why it is passed over. Nothing changes.
+    pub fn explain(&mut self, id: AgentId) -> Vec<String> {
+        self.state.store.slots.find(id).map(|slot| self.behavior().explain(slot)).unwrap_or_default()
     }
 
     /// Each need and field of `id`: its name, its value, and for a need the name of its band.
@@ -249,9 +266,41 @@ impl World {
             (good == Name::NONE || site.spare(good, self.state.clock.now) > 0)
                 && slot.flatten().is_none_or(|slot| self.site_access().approach(slot, site).is_some())
         };
-        let accept = |id| (good == Name::NONE && slot.is_none()) || self.state.sites.get(id).is_some_and(serves);
-        let (site, scored) = self.state.sites.find_by_id(kind, from, Offer::VACANT | Offer::good(good), accept);
-        Ok(Found { site, scored })
+        let kinds = [kind];
+        let wanted = Wanted::new(&kinds, from, Offer::VACANT | Offer::good(good));
+        let (sites, penalty) = (&self.state.sites, |site: &Site| serves(site).then_some(0.0));
+        let (best, scored) = match slot.flatten() {
+            _ if self.state.settings.sites_by_route && !self.level.is_endless() => match slot.flatten() {
+                Some(slot) => sites.find_by_way(&wanted, penalty, |site| self.site_access().way_to(slot, from, site).0),
+                None => self.find_site_on_foot(&wanted, penalty)?,
+            },
+            None if good == Name::NONE => sites.search(&wanted, f64::INFINITY, |_, score| Some(score)),
+            _ => sites.find_by_distance(&wanted, penalty),
+        };
+        Ok(Found { site: best.map(|best| best.1), scored })
+    }
+
+    /// By the way of a body of no size.
+    fn find_site_on_foot(
+        &self,
+        wanted: &Wanted,
+        penalty: impl FnMut(&Site) -> Option<f64>,
+    ) -> Result<(Option<(f64, SiteId)>, usize), Error> {
+        let found = self.ask_about(&Trip::new(wanted.from, wanted.from), 0, |graph, _| {
+            let ground = Ground::new(&self.level, graph, 0.0);
+            self.state.sites.find_by_way(wanted, penalty, |site| {
+                let settings = &site.terms.settings;
+                let goal = settings.placed(site.position).transform_point3(settings.door.unwrap_or_default());
+                let reach = if settings.door.is_some() {
+                    0.0
+                } else {
+                    (0.5 * settings.footprint.xz().length()).max(settings.radius)
+                };
+                let (length, _) = length_of_way(&self.state.nav, &ground, wanted.from, (goal, reach), usize::MAX);
+                length.map(|length| length + goal.distance(site.position))
+            })
+        });
+        Ok(found?.unwrap_or_default())
     }
 
     /// Logs each change of `id`'s state from now on, in place of any other agent's. No result depends on it.

@@ -84,6 +84,10 @@ impl World {
             if let Some((own, behavior)) = self.state.behaviors.of(slot, body.group) {
                 let words = [own.state.into(), own.stage as u64, own.site.0, own.cargo.amount as u64, own.job.0.into()];
                 absorb(&[], words.map(halves).as_flattened());
+                let extras = self.state.behaviors.extras(slot);
+                for goods in extras.pack.iter().chain([&extras.load]).filter(|goods| goods.amount > 0) {
+                    absorb(&[], &halves(goods.amount as u64));
+                }
                 (0..behavior.program.values.len())
                     .for_each(|value| absorb(&[], &halves((behavior.value(own, value, now) + 0.0).to_bits())));
             }

@@ -196,6 +196,17 @@ pub enum Command {
     ChangeOutfits { ids: Vec<AgentId>, outfit: Outfit },
     /// Sets the longest detour that agents prefer to breaking the obstacle with this key. At 0 they prefer any.
     SetBreakCost(u32, f32),
+    /// Gives agents an access of their own, or with none their group's again.
+    SetAccess { ids: Vec<AgentId>, access: Option<u32> },
+    /// Gives agents a timetable of their own: hours, each with the word that holds from then on. With no entries they go
+    /// by their behaviour's.
+    SetTimetable { ids: Vec<AgentId>, timetable: Vec<(f64, String)> },
+    /// Sets agents' priorities for the jobs that are named. The highest comes first, and at 0 a job is never taken.
+    SetPriorities { ids: Vec<AgentId>, priorities: Vec<(String, u8)> },
+    /// Adds to what agents have of a good, or takes from that.
+    AddCargo { ids: Vec<AgentId>, good: String, amount: f64 },
+    /// Has agents put a good on the ground, or with no name all that they carry.
+    DropGoods { ids: Vec<AgentId>, good: String },
 }
 
 impl Command {

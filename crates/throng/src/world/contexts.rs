@@ -42,6 +42,7 @@ impl World {
             sites: &mut state.sites,
             trace: &mut self.runtime.trace,
             combat: &state.combat,
+            effort: Default::default(),
             is_replica: self.overlay.is_replica(),
         }
     }

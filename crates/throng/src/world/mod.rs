@@ -9,6 +9,7 @@ mod command;
 mod contexts;
 mod fog;
 mod fog_views;
+mod habits;
 mod keys;
 mod level_edits;
 mod minimap;
@@ -34,6 +35,7 @@ pub use census::{Census, Found, Life, SiteView};
 pub use command::{Command, Outcome};
 pub(crate) use fog::Fog;
 pub use fog::{FogGrid, Visibility};
+pub(crate) use habits::Habits;
 pub use keys::Handle;
 pub(crate) use level_edits::{BaseLevel, FOOTPRINTS, MAX_FIXTURE_KEY};
 pub use minimap::Minimap;
@@ -60,7 +62,7 @@ use crate::settings::WorldSettings;
 use crate::sites::Sites;
 use crate::spatial::Store;
 use crate::time::{Clock, Tick};
-use crate::workers::{Spares, Workers};
+use crate::workers::Workers;
 
 /// One simulation: a level, groups of agents, and the targets they chase.
 pub struct World {
@@ -109,8 +111,6 @@ pub(crate) struct Scratch {
     motion: Motion,
     orders: OrderScratch,
     pub combat: CombatScratch,
-    /// For [`World::find_route`].
-    searches: Spares<nav::Scratch>,
 }
 
 /// Machinery and measurements, on which no result depends.

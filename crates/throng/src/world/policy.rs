@@ -76,7 +76,7 @@ impl Command {
             Self::Coarsen => (Node, ByEffect, Host, Waits),
             Self::PrepareRoutes => (Script, ByEffect, Host, Waits),
             Self::Edit(Edit::Door { .. }) => (Script, Relayed, Anyone, Waits),
-            Self::Edit(Edit::Costs(_)) => (Script, Relayed, Host, Waits),
+            Self::Edit(Edit::Costs(_) | Edit::Terrain(_) | Edit::DoorAccess { .. }) => (Script, Relayed, Host, Waits),
             Self::Edit(Edit::Rebake { .. } | Edit::Columns(_)) => (Script, Relayed, Host, Waits),
             Self::Edit(Edit::Fixture { .. }) => (Node, Relayed, Host, Waits),
             Self::AddGroup(..) => (Script, Relayed, Host, Waits),
@@ -158,6 +158,11 @@ impl Command {
             Self::Detach(..) => (Script, ByEffect, Host, Queued),
             Self::Board { .. } => (Script, ByEffect, Host, Waits),
             Self::SetBreakCost(..) => (Node, Relayed, Host, Waits),
+            Self::SetAccess { .. } => (Script, ByEffect, Host, Queued),
+            Self::SetTimetable { .. } => (Script, ByEffect, Host, Queued),
+            Self::SetPriorities { .. } => (Script, ByEffect, Host, Queued),
+            Self::AddCargo { .. } => (Script, ByEffect, Host, Queued),
+            Self::DropGoods { .. } => (Script, ByEffect, Host, Queued),
         };
         Policy {
             follows_node: sender != Script,

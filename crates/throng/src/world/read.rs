@@ -233,7 +233,7 @@ impl World {
             health: state.store.slots.healths[slot as usize],
             target: goal.filter(|goal| goal.kind == Kind::Target).map(|_| TargetId(chosen)),
             goal: order.map(|order| order.waypoint.position).or(goal.map(|goal| goal.position)),
-            failure: order.and_then(|order| order.failure).or(behavior.and_then(|behavior| behavior.failure)),
+            failure: order.and_then(|order| order.failure).or(behavior.and_then(AgentBehavior::cause_of_idleness)),
             status: self.status_of(body, steering, order, behavior),
             moving: !body.flags.has(Flags::HELD),
             attacking: body.flags.has(Flags::ATTACKING) && (body.is_engaged() || goal.is_some()),
@@ -263,6 +263,7 @@ impl World {
             _ if body.flags.has(Flags::HELD) => Status::Held,
             _ if self.state.goals[steering.goal].kind == Kind::Breach => Status::NoRoute,
             _ if order.is_some_and(|order| order.failure.is_some()) => Status::NoRoute,
+            _ if behavior.is_some_and(|own| own.stage == Stage::Queuing) => Status::Queuing,
             _ if order.is_some_and(|order| order.guidance == Guidance::Waiting) => Status::WaitingForRoute,
             _ if behavior.is_some_and(|own| own.failure == Some(Failure::NoRoute)) => Status::NoRoute,
             _ if behavior.is_some_and(|own| own.stage == Stage::Failed) => Status::WaitingForSite,
@@ -325,6 +326,9 @@ impl World {
     #[cold]
     fn as_reported(&self, agent: Agent, reported: &Reported) -> Agent {
         let Reported { status, attacking, pushed, purpose, failure, .. } = *reported;
+        // Packets have one number for both. The agent's stage tells them apart.
+        let status =
+            if (status, agent.status) == (Status::WaitingForSite, Status::Queuing) { agent.status } else { status };
         let chased = purpose.target.and_then(|id| self.target(id).ok());
         let target = purpose.target.filter(|_| chased.is_some());
         let goal = purpose.point.or(chased.map(|target| target.position));
@@ -422,7 +426,7 @@ impl World {
         let ages = following.filter_map(|(body, steering)| {
             self.state.goals.of(body.order).find(|(_, goal)| goal.position.distance(body.position) <= range)?;
             let group = &self.state.groups[body.group];
-            let network = &self.state.nav.networks[group.graph];
+            let network = &self.state.nav.networks[self.state.groups.graph_for(group, steering.slot)];
             let node = network.graph.node_of(level, &group.settings, body.position, steering)?;
             // It may still be steering by what it read before the tile was last built.
             let field = network.field(self.state.goals.field_for(body.order, group.settings.team, steering.goal))?;

@@ -14,6 +14,10 @@ impl World {
         self.widen_corners(&mut reports);
         // These may end orders, whose requests for tiles must be in by then.
         self.advance_orders(&mut reports);
+        let mut behavior = self.behavior();
+        for slot in reports.iter_mut().flat_map(|report| report.jostled.drain(..)) {
+            behavior.return_if_displaced(slot);
+        }
         let mut combat = self.combat();
         for slot in reports.iter_mut().flat_map(|report| report.attackers.drain(..)) {
             combat.reach_target(slot);

@@ -36,10 +36,15 @@ impl World {
     /// The points of the route that a walker would take, with both ends; or none, if there is no route. With `shortest`
     /// it searches every cell, which is many times slower. Blocks, the more so for a size that no group has.
     pub fn find_route(&self, trip: &Trip, shortest: bool) -> Result<Vec<Vec3>, Error> {
-        let route = self.ask_about(trip, |graph, cache| {
+        self.find_route_with(trip, 0, shortest)
+    }
+
+    /// The same for a walker with this `access`.
+    pub fn find_route_with(&self, trip: &Trip, access: u32, shortest: bool) -> Result<Vec<Vec3>, Error> {
+        let route = self.ask_about(trip, access, |graph, cache| {
             let ground = Ground::new(&self.level, graph, trip.radius);
             let request = RouteRequest { start: trip.from, goal: trip.to, shortest, ..RouteRequest::default() };
-            let route = self.scratch.searches.with(|scratch| {
+            let route = self.state.nav.questions.with(|scratch| {
                 let mut query = Query::new(request, std::mem::take(scratch));
                 let answer = query.advance(&ground, cache, usize::MAX);
                 *scratch = query.scratch;
@@ -56,12 +61,17 @@ impl World {
 
     /// Whether there is a route. It needs no search.
     pub fn is_reachable(&self, trip: &Trip) -> Result<bool, Error> {
-        Ok(self.ask_about(trip, |graph, _| trip.is_possible(&self.level, graph))?.unwrap_or(true))
+        self.is_reachable_with(trip, 0)
+    }
+
+    /// The same for a walker with this `access`.
+    pub fn is_reachable_with(&self, trip: &Trip, access: u32) -> Result<bool, Error> {
+        Ok(self.ask_about(trip, access, |graph, _| trip.is_possible(&self.level, graph))?.unwrap_or(true))
     }
 
     /// Whether there would be no route after `edit`, which is not made.
     pub fn would_cut_off(&self, trip: &Trip, edit: &Edit) -> Result<bool, Error> {
-        let cut = self.ask_about(trip, |graph, _| {
+        let cut = self.ask_about(trip, 0, |graph, _| {
             let mut level = self.level.clone();
             let change = level.apply(edit, &self.runtime.workers)?;
             Ok(!trip.is_possible(&level, &self.state.nav.foresee(&level, graph, &change, &self.runtime.workers)))
@@ -72,15 +82,20 @@ impl World {
     /// The number of the sector that a walker of this size is in at `point`, if it fits there. Edits renumber sectors.
     pub fn sector_at(&self, point: Vec3, radius: f32, height: f32) -> Result<Option<u32>, Error> {
         let sector = |graph: &Graph, _: Option<&Cache>| graph.sector(floor_of(&self.level, point)?.0.into());
-        Ok(self.ask_about(&Trip { from: point, to: point, radius, height }, sector)?.flatten())
+        Ok(self.ask_about(&Trip { from: point, to: point, radius, height }, 0, sector)?.flatten())
     }
 
     /// What `read` makes of the graph for the trip's body; or none, on the endless plane.
-    fn ask_about<R>(&self, trip: &Trip, read: impl FnOnce(&Graph, Option<&Cache>) -> R) -> Result<Option<R>, Error> {
+    pub(super) fn ask_about<R>(
+        &self,
+        trip: &Trip,
+        access: u32,
+        read: impl FnOnce(&Graph, Option<&Cache>) -> R,
+    ) -> Result<Option<R>, Error> {
         [("from", trip.from), ("to", trip.to)].into_iter().try_for_each(|(name, end)| check_position(name, end))?;
         check("radius", trip.radius, 0.0, 16.0)?;
         check("height", trip.height, 0.0, 100.0)?;
-        let body = GroupSettings { radius: trip.radius, height: trip.height, ..GroupSettings::default() };
+        let body = GroupSettings { radius: trip.radius, height: trip.height, access, ..GroupSettings::default() };
         let answer =
             || self.state.nav.with_graph(&self.level, Class::new(&body, &self.level), &self.runtime.workers, read);
         Ok((!self.level.is_endless()).then(answer))

@@ -65,9 +65,14 @@ impl World {
             if site.position == position && old == new {
                 continue;
             }
-            let shape = |own: &SiteSettings| (own.footprint, own.rotation, own.door, own.radius, own.hides);
-            let has_moved = site.position != position || shape(old) != shape(new);
-            let is_gone = !new.enabled || !new.loaded || old.kind != new.kind;
+            let shape = |own: &SiteSettings| {
+                (own.footprint, own.rotation, own.door, own.radius, own.hides, own.queue_length, own.queue_direction)
+            };
+            let has_moved = site.position != position || shape(old) != shape(new) || old.slots != new.slots;
+            let is_gone = !new.enabled
+                || !new.loaded
+                || old.kind != new.kind
+                || (new.capacity == 0 && old.capacity > 0 && old.queue_length > 0);
             let capacity = new.capacity as usize;
             if has_moved && (old.footprint != Vec3::ZERO || footprint.is_some()) {
                 footprints.push((id, footprint));
@@ -116,9 +121,7 @@ impl World {
             if site.terms.settings.footprint != Vec3::ZERO {
                 footprints.push((id, None));
             }
-            self.behavior().evict(id, 0);
-            self.behavior().notify_of_stock(id);
-            self.state.sites.remove(id);
+            self.behavior().remove_site(id);
         }
         self.set_footprints(footprints);
     }

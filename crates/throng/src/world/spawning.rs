@@ -135,7 +135,7 @@ impl World {
     }
 
     /// Calls such a job with each of `slots`.
-    fn for_slots(&mut self, slots: &[u32], job: impl Fn(&mut Self, u32)) {
+    pub(super) fn for_slots(&mut self, slots: &[u32], job: impl Fn(&mut Self, u32)) {
         self.in_bulk(slots.len(), |world, _| {
             for (place, &slot) in slots.iter().enumerate() {
                 if let Some(&later) = slots.get(place + AHEAD) {

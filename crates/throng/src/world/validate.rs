@@ -71,6 +71,7 @@ impl World {
             store.validate_climbers(level)?;
         }
         groups.validate_counts(store.rows().map(|(body, _)| body))?;
+        groups.validate_rights(&store.slots)?;
         sites.validate(names, clock.now)?;
         let is_footprint = |key: &u32| sites.has_slot((key - FOOTPRINTS) as usize);
         require(fixtures.range(FOOTPRINTS..).all(|(key, _)| is_footprint(key)), "a footprint is a site's")?;

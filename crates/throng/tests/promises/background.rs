@@ -2,7 +2,7 @@
 
 use throng::glam::Vec3;
 use throng::{AgentId, Command, Outcome, Runner, World};
-use throng_bench::scenes::{BATTLE, COLONY, HORDE, SIEGE};
+use throng_bench::scenes::{BATTLE, COLONY, HORDE, MARKET, SIEGE};
 
 fn readings(world: &World) -> String {
     let ids = world.agents(&[]);
@@ -12,7 +12,7 @@ fn readings(world: &World) -> String {
 
 #[test]
 fn the_snapshot_reads_as_the_world_did_and_the_tick_is_the_same() {
-    for scene in [&HORDE, &COLONY, &BATTLE, &SIEGE] {
+    for scene in [&HORDE, &COLONY, &BATTLE, &SIEGE, &MARKET] {
         let mut blocking = scene.world();
         let mut runner = Runner::default();
         *runner.world() = scene.world();

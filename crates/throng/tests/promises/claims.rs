@@ -71,7 +71,8 @@ fn claims_follow_their_holders_through_death_orders_walls_and_removal() {
     settle(&mut yard, 20);
     // By now the waiters would not try again by themselves for half a minute.
     yard.run(62.0);
-    let waiter = *ids.iter().find(|id| !holders(&yard).contains(id)).unwrap();
+    let is_free = |id: AgentId| yard.agent(id).position.as_ivec3() != cell;
+    let waiter = *ids.iter().find(|&&id| !holders(&yard).contains(&id) && is_free(id)).unwrap();
     assert_eq!(
         (yard.agent(waiter).status, yard.life(waiter).failure),
         (Status::WaitingForSite, Some(Failure::NoSiteFree))
@@ -115,7 +116,7 @@ fn a_task_that_fails_at_once_backs_off_says_why_and_leaves_time_to_eat() {
     let tries = Vec::from_iter(yard.world.traced().filter(|change| change.to == "taking").map(|change| change.tick));
     assert!(tries.len() < 12 && tries[tries.len() - 1] - tries[tries.len() - 2] >= 32 * 20, "{tries:?}");
     assert!(
-        yard.life(id).failure == Some(Failure::NoSiteFree)
+        yard.life(id).failure == Some(Failure::Full)
             && yard.stock(larder, "food") < 90.0
             && yard.life(id).cargo.1 == 0.0
     );

@@ -1,16 +1,19 @@
 //! One module for each promise. They share a binary so that the scenes are linked once.
 
 mod a_changing_world;
+mod access;
 mod background;
 mod bad_input;
 mod bakes;
 mod behaviours;
 mod bodies_fit;
 mod changes_on_every_tick;
+mod choosing;
 mod claims;
 mod closing_in;
 mod co_op;
 mod combat;
+mod company;
 mod control;
 mod crossings;
 mod crowds;
@@ -20,6 +23,7 @@ mod determinism;
 mod finding_the_way;
 mod fog;
 mod formations;
+mod hauling;
 mod holding;
 mod large_calls;
 mod only_change_costs;
@@ -30,6 +34,7 @@ mod pinned_scenes;
 mod platforms;
 mod projectiles;
 mod queries_are_exact;
+mod queues;
 mod real_levels;
 mod routes;
 mod samples;

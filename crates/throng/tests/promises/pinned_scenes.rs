@@ -1,4 +1,4 @@
-//! Six long scenes keep their hashes, and between them use every command.
+//! Seven long scenes keep their hashes, and between them use every command.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -6,24 +6,25 @@ use std::sync::LazyLock;
 
 use throng::net::Request;
 use throng::{Command, Edit, Error, Events, SimdLevel, Victim, World};
-use throng_bench::scenes::{BATTLE, COLONY, FLAT, HORDE, ROUTES, SIEGE, Scene};
+use throng_bench::scenes::{BATTLE, COLONY, FLAT, HORDE, MARKET, ROUTES, SIEGE, Scene};
 use twox_hash::XxHash3_64;
 
 use crate::variants;
 
 /// For each of [`SCENES`], the hash of its run and that of its last save. A change of the first needs a new
 /// `SIMULATION_VERSION`, and a change of the second alone a new version of the format.
-const PINNED: [Hashes; 6] = [
-    Hashes { run: 0x08683e900c83ec0a, save: 0x64810fc24e6b42dd }, // horde
-    Hashes { run: 0x39c8444bd03ede82, save: 0x328628978dce25fb }, // routes
-    Hashes { run: 0xeb13e354d1ad7bd8, save: 0x3d3ff478ef55b6d2 }, // colony
-    Hashes { run: 0xe1542cbb3bb47d44, save: 0xc8d35dfbcd632838 }, // battle
-    Hashes { run: 0x4594f556de90baaf, save: 0xf49bca3d5b3d667c }, // flat
-    Hashes { run: 0xca29e47a1861685f, save: 0x36aa842f22f822e4 }, // siege
+const PINNED: [Hashes; 7] = [
+    Hashes { run: 0xaecf0651f7eae702, save: 0xbfc8b124e336dbcc }, // horde
+    Hashes { run: 0x2582edd7bdf8a75a, save: 0xa379a341a6062ebf }, // routes
+    Hashes { run: 0x8d94029c05f9b14f, save: 0x68ab708c0f4d4451 }, // colony
+    Hashes { run: 0x8deb8923624def52, save: 0x3974cc3aeab9404e }, // battle
+    Hashes { run: 0x66a3c87733f5a636, save: 0x0b481f163f54663b }, // flat
+    Hashes { run: 0xad5d0f6a8467444c, save: 0x218c13755ecbfa9e }, // siege
+    Hashes { run: 0x4550e447559ee720, save: 0xf1c66119765eb996 }, // market
 ];
 
 /// Each scene, and what must happen in it.
-const SCENES: [(&Scene, &str); 6] = [
+const SCENES: [(&Scene, &str); 7] = [
     (&HORDE, "deaths, arrivals, attacking, climbing, status Falling, status Asleep, status Held, status Swapped"),
     (
         &ROUTES,
@@ -49,13 +50,19 @@ const SCENES: [(&Scene, &str); 6] = [
         "deaths, landings, falls, expired, critical hits, hits on obstacles, piled, following, riding, \
          failure LeaderGone, state listening, state fighting",
     ),
+    (
+        &MARKET,
+        "completed, heaps, spent, removed stocks, deaths, following, riding, status Queuing, status Asleep, \
+         state dining, state snacking, state resting, state talking, state baking, state hauling, state farming, \
+         state tending, state ill, state littering",
+    ),
 ];
 
 /// The ticks between readings of every agent.
 const READINGS: u64 = 15;
 
 /// Each scene on one thread.
-static RUNS: LazyLock<[Run; 6]> = LazyLock::new(|| SCENES.map(|(scene, _)| play(scene, Conditions::default())));
+static RUNS: LazyLock<[Run; 7]> = LazyLock::new(|| SCENES.map(|(scene, _)| play(scene, Conditions::default())));
 
 #[derive(Clone, Copy, Default)]
 struct Hashes {
@@ -121,6 +128,9 @@ impl Run {
             ("stocks", events.stocks.len()),
             ("depleted", events.depleted.len()),
             ("completed", events.completed.len()),
+            ("heaps", events.heaps.len()),
+            ("spent", events.spent.len()),
+            ("removed stocks", events.removed_stocks.len()),
             ("landings", events.landings.len()),
             ("falls", events.falls.len()),
             ("expired", events.expired.len()),
@@ -219,7 +229,7 @@ fn differences(names: &[&str], conditions: impl Fn(&Scene) -> Conditions) -> Vec
     found
 }
 
-fn all_names() -> [&'static str; 6] {
+fn all_names() -> [&'static str; 7] {
     SCENES.map(|(scene, _)| scene.name)
 }
 

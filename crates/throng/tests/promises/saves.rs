@@ -2,7 +2,7 @@
 
 use throng::{Command, Error, Level, Recorder, Replay, World};
 use throng_bench::decoders::{founded, level, live, seal, sections};
-use throng_bench::scenes::Site;
+use throng_bench::scenes::{MARKET, Site};
 
 fn on(level: &Level) -> World {
     let mut world = World::new();
@@ -266,4 +266,37 @@ fn the_fingerprint_of_a_bake_never_changes() {
         Site::ground(8.0).block([0.0; 3], [1.0; 3]).geometry.fingerprint(&Default::default()),
         7415998955407477483
     );
+}
+
+#[test]
+fn a_market_keeps_its_goods_rights_and_habits_in_the_durable_part_and_its_future_in_the_whole() {
+    let level = (MARKET.level)();
+    let kept = |world: &World| {
+        let agent = |id| {
+            let goods = Vec::from_iter(world.goods_of(id));
+            format!("{:?}", (id, goods, world.access_of(id), world.timetable_of(id), world.priorities_of(id)))
+        };
+        let site = |id| {
+            format!(
+                "{:?}",
+                world.site(id).map(|site| (["wheat", "bread"].map(|good| site.stock(good)), site.settings()))
+            )
+        };
+        let level = world.level().unwrap();
+        let ground =
+            format!("{:?}", (level.door_access(0), [15.5, 22.0].map(|z| level.terrain_at(crate::v(28.0, 0.0, z)))));
+        Vec::from_iter(
+            world.agents(&[]).into_iter().map(agent).chain(world.sites("").into_iter().map(site)).chain([ground]),
+        )
+    };
+    let (mut steady, mut loaded) = (MARKET.world(), MARKET.world());
+    for tick in (7..MARKET.ticks).step_by(37) {
+        [&mut steady, &mut loaded].into_iter().for_each(|world| MARKET.run_to(world, tick));
+        assert_eq!(loaded.checksum(), steady.checksum(), "at tick {tick}");
+        loaded = reloaded(&loaded, &level);
+        let mut durable = on(&level);
+        durable.load(&World::without_resume(&steady.save(&[])).unwrap()).unwrap();
+        assert_eq!(kept(&durable), kept(&steady), "at tick {tick}");
+        (0..5).for_each(|_| _ = durable.step());
+    }
 }

@@ -24,6 +24,15 @@ pub fn behavior(states: Vec<State>, transitions: &[(&str, &str, &str)]) -> Behav
     Behavior { states, transitions, ..Behavior::default() }
 }
 
+/// A behaviour with no transitions, whose states may name any of these kinds of site.
+pub fn chooser(states: Vec<State>, kinds: &str) -> Behavior {
+    Behavior { states, site_kinds: kinds.split(", ").map(String::from).collect(), ..Behavior::default() }
+}
+
+pub fn pairs(pairs: &[(&str, f64)]) -> Vec<(String, f64)> {
+    pairs.iter().map(|&(name, number)| (name.into(), number)).collect()
+}
+
 impl Yard {
     pub fn new(map: Map) -> Self {
         Self { world: map.world(), map, events: Events::default() }
@@ -70,6 +79,14 @@ impl Yard {
         self.world.life(id).unwrap()
     }
 
+    pub fn value(&self, id: AgentId, name: &str) -> f64 {
+        self.world.values(&[id], name).unwrap()[0]
+    }
+
+    pub fn set_value(&mut self, ids: &[AgentId], name: &str, value: f64) {
+        self.apply(Command::SetValues { ids: ids.to_vec(), name: name.into(), values: vec![value], add: false });
+    }
+
     pub fn send(&mut self, ids: &[AgentId], destination: Destination, order: Order) {
         self.world.apply(Command::Send { ids: ids.to_vec(), destination, order }).unwrap();
     }
@@ -94,6 +111,8 @@ impl Yard {
         self.events.entered.extend_from_slice(&events.entered);
         self.events.dropped.extend_from_slice(&events.dropped);
         self.events.completed.extend(&events.completed);
+        self.events.completed_by.extend(&events.completed_by);
+        self.events.removed_stocks.extend_from_slice(&events.removed_stocks);
         self.events.depleted.extend(&events.depleted);
         self.events.stocks.extend(&events.stocks);
         for agent in self.world.agents(&[]).into_iter().map(|id| self.agent(id)) {

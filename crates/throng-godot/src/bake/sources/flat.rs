@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
 use godot::classes::{PhysicsBody2D, Shape2D, StaticBody2D, TileData, TileMapLayer, TileSet};
-use throng::glam::Vec3;
-use throng::{Bounds, Error, Grid, Role, Triangle};
+use throng::glam::{IVec2, Vec3, Vec3Swizzles};
+use throng::{Bounds, Error, Grid, Role, Terrain, Triangle};
 
 use super::runtime_tiles::RuntimeTiles;
 use super::{Filter, Inherited, Sources2D};
@@ -175,8 +175,14 @@ impl Sources2D {
         })
     }
 
-    /// Gives each cell of `grid` the cost of the last tile over its middle that has one in the custom data `layer`.
-    pub fn paint(&self, grid: &mut Grid, layer: &GString) -> Result<(), String> {
+    /// Calls `take` with each cell of `grid` and the number other than 0 that a tile over its middle has in the custom
+    /// data `layer`, the lowest tile first. It returns whether the number is one of those that `wanted` describes.
+    fn read_numbers(
+        &self,
+        grid: &Grid,
+        (layer, wanted): (&GString, &str),
+        mut take: impl FnMut(usize, f64) -> bool,
+    ) -> Result<(), String> {
         for tiles in &self.tile_layers {
             let map = &tiles.map;
             let placed = Space2D::global_transform(map);
@@ -185,27 +191,60 @@ impl Sources2D {
                 continue;
             }
             let inverse = placed.affine_inverse();
-            for (index, cost) in (0..).zip(&mut grid.costs) {
-                let at = Vector2i::new(index % grid.size.x, index / grid.size.x).to_vector2() + Vector2::splat(0.5);
-                let tile =
-                    map.local_to_map(inverse * (Vector2::new(grid.origin.x, grid.origin.y) + at * grid.cell_size));
-                let Some(value) = tiles.custom_data(tile, number) else { continue };
-                let number = value.try_to::<i64>().map(|number| number as f64).or_else(|_| value.try_to::<f64>());
-                *cost = match number.ok().or(value.is_nil().then_some(0.0)) {
-                    Some(0.0) => *cost,
-                    Some(..0.0) => 0,
-                    Some(number @ ..=255.0) => number.round().max(1.0) as u8,
-                    _ => {
-                        let map = describe(map);
-                        return Err(format!(
-                            "{map}: the \"{layer}\" of the tile at {tile} is {value}; use a number up to 255"
-                        ));
-                    }
-                };
+            for index in 0..grid.costs.len() {
+                let tile = map.local_to_map(inverse * PIXELS.vector(middle_of(grid, index)));
+                let Some(value) = tiles.custom_data(tile, number).filter(|value| !value.is_nil()) else { continue };
+                if !to_number("", &value).is_ok_and(|number| number == 0.0 || take(index, number)) {
+                    return Err(format!(
+                        "{}: the \"{layer}\" of the tile at {tile} is {value}; use {wanted}",
+                        describe(map)
+                    ));
+                }
             }
         }
         Ok(())
     }
+
+    /// Gives each cell of `grid` the cost of the last tile over its middle that has one in the custom data `layer`.
+    pub fn paint(&self, grid: &mut Grid, layer: &GString) -> Result<(), String> {
+        let mut costs = grid.costs.clone();
+        self.read_numbers(grid, (layer, "a number up to 255"), |index, cost| {
+            costs[index] = if cost < 0.0 { 0 } else { cost.round().max(1.0) as u8 };
+            cost <= 255.0
+        })?;
+        grid.costs = costs;
+        Ok(())
+    }
+
+    /// The same for speeds and terrains, as runs of equal cells along the rows. There are none if no layer is named.
+    pub fn terrains(&self, grid: &Grid, speeds: &GString, kinds: &GString) -> Result<Vec<(Bounds, Terrain)>, String> {
+        if speeds.is_empty() && kinds.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut all = vec![Terrain::default(); grid.costs.len()];
+        if !speeds.is_empty() {
+            self.read_numbers(grid, (speeds, "a number from 0.05 to 10"), |index, speed| {
+                to_terrain(speed, 0).map(|own| all[index].speed = own.speed).is_ok()
+            })?;
+        }
+        if !kinds.is_empty() {
+            self.read_numbers(grid, (kinds, "a whole number up to 15"), |index, kind| {
+                kind.fract() == 0.0 && to_terrain(1.0, kind as i64).map(|own| all[index].kind = own.kind).is_ok()
+            })?;
+        }
+        let mut end = 0;
+        let runs = all.chunks(grid.size.x as usize).flat_map(|row| row.chunk_by(Terrain::eq)).map(|run| {
+            end += run.len();
+            (Bounds::of([end - run.len(), end - 1].map(|index| middle_of(grid, index))), run[0])
+        });
+        Ok(runs.collect())
+    }
+}
+
+/// The middle of the cell of `grid` with this `index`.
+fn middle_of(grid: &Grid, index: usize) -> Vec3 {
+    let cell = IVec2::new(index as i32 % grid.size.x, index as i32 / grid.size.x);
+    (grid.origin + (cell.as_vec2() + 0.5) * grid.cell_size).extend(0.0).xzy()
 }
 
 /// The cells of `map` that may matter `near` a rectangle, or all, in an order that saving the scene does not change.

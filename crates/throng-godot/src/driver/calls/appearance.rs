@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use throng::view::{Dress, Ending};
-use throng::{AgentId, Command, Outfit};
+use throng::{AgentId, Command};
 
 use crate::driver::Driver;
 use crate::driver::registry::node_of;
-use crate::model::{find_clip, find_part};
+use crate::model::find_clip;
 use crate::prelude::*;
 
 impl Driver {
@@ -78,8 +78,8 @@ impl Driver {
         packed(to_ids(&ids).into_iter().map(scale))
     }
 
-    pub fn set_part_visible(&mut self, ids: &PackedInt64Array, part: &str, visible: bool) {
-        if self.refuses_thread("set_part_visible") {
+    pub fn choose_outfits(&mut self, call: &str, ids: &PackedInt64Array, name: &str, variant: i64) {
+        if self.refuses_thread(call) {
             return;
         }
         let mut by_group = BTreeMap::<_, Vec<AgentId>>::new();
@@ -89,13 +89,13 @@ impl Driver {
             }
         }
         let change = |(group, ids)| {
-            let names = node_of(&self.registry.groups, group).map(|node| self.classes.part_names(node));
-            let decided = find_part(&names.unwrap_or_default(), part)?;
-            Ok(Command::ChangeOutfits { ids, outfit: Outfit { decided, worn: if visible { decided } else { 0 } } })
+            let outfit =
+                node_of(&self.registry.groups, group).and_then(|node| self.classes.outfit(node, name, variant));
+            Ok(Command::ChangeOutfits { ids, outfit: outfit.ok_or("some of the agents have no group node")?? })
         };
         let changes: Result<Vec<_>, String> = by_group.into_iter().map(change).collect();
-        for command in self.report("set_part_visible", changes).unwrap_or_default() {
-            self.send("set_part_visible", command);
+        for command in self.report(call, changes).unwrap_or_default() {
+            self.send(call, command);
         }
     }
 

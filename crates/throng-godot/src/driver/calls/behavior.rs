@@ -1,5 +1,7 @@
 //! Reading and steering agents that have a behaviour.
 
+use std::collections::BTreeMap;
+
 use godot::meta::PackedElement;
 use throng::{AgentId, Command, Life, SiteId};
 
@@ -48,8 +50,17 @@ impl Driver {
         self.read_names(&ids, |life| life.cargo.0)
     }
 
-    pub fn get_carried_amounts(&self, ids: PackedInt64Array) -> PackedFloat64Array {
-        self.read_lives(&ids, |life| life.cargo.1)
+    pub fn get_carried_amounts(&self, ids: PackedInt64Array, good: &str) -> PackedFloat64Array {
+        if good.is_empty() {
+            return self.read_lives(&ids, |life| life.cargo.1);
+        }
+        let amount = |id| self.sim.goods_of(id).filter(|own| own.0 == good).fold(0.0, |total, own| total + own.1);
+        packed(self.sim.reading(&to_ids(&ids)).map(amount))
+    }
+
+    pub fn explain(&mut self, id: i64) -> GString {
+        self.finish_tick();
+        (&self.sim.world().explain(to_id(id)).join("\n")).into()
     }
 
     pub fn get_agent_info(&self, id: i64) -> VarDictionary {
@@ -63,6 +74,8 @@ impl Driver {
                 bands.set(need, band);
             }
         }
+        let mut goods = BTreeMap::<&str, f64>::new();
+        self.sim.goods_of(to_id(id)).for_each(|(good, amount)| *goods.entry(good).or_default() += amount);
         vdict! {
             "state" => life.state,
             "reason" => life.reason,
@@ -78,6 +91,8 @@ impl Driver {
             "destination" => life.destination.0 as i64,
             "good" => life.cargo.0,
             "amount" => life.cargo.1,
+            "goods" => &from_pairs(goods),
+            "partner" => life.partner.0 as i64,
             "values" => &from_pairs(values.iter().map(|value| (value.0, value.1))),
             "bands" => &bands,
         }

@@ -16,6 +16,7 @@ pub struct GroupHandle {
     /// Its body, in metres.
     pub radius: f32,
     pub height: f32,
+    pub access: u32,
 }
 
 fn only(group: GroupId) -> Filter {
@@ -73,7 +74,7 @@ impl GroupHandle {
     pub fn find_route(&self, from: Vec3, to: Vec3, shortest: bool) -> Vec<Vec3> {
         let Some((mut world, _)) = report(&self.node, "find_route", self.world()) else { return Vec::new() };
         let trip = Trip { radius: self.radius, height: self.height, ..Trip::new(from, to) };
-        world.dyn_bind_mut().find_route(&trip, shortest)
+        world.dyn_bind_mut().find_route(&trip, self.access, shortest)
     }
 
     /// `distances` are the least and the most from `center`.

@@ -95,8 +95,8 @@ impl Driver {
         );
     }
 
-    pub fn find_route(&self, trip: &Trip, shortest: bool) -> Vec<Vec3> {
-        self.answer("find_route", self.sim.find_route(trip, shortest))
+    pub fn find_route(&self, trip: &Trip, access: u32, shortest: bool) -> Vec<Vec3> {
+        self.answer("find_route", self.sim.find_route_with(trip, access, shortest))
     }
 
     /// Whether `trip` would have no route if the node `obstacle` were `fixture`.

@@ -58,6 +58,7 @@ impl Driver {
         info.set("failure", view.obstacle().map_or(FAILURE_NONE, |failure| failure as i32));
         info.set("node", &live::<Node>(self.registry.sites.get(&to_site(site)).copied()).to_variant());
         info.set("holders", &from_ids(view.holders()));
+        info.set("queue", &from_ids(view.line()));
         info
     }
 

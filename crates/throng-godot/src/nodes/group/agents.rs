@@ -57,7 +57,7 @@ impl ThrongGroupND {
         self.handle().query_nearest(self.space().point(center), count, max_distance)
     }
 
-    /// Like [method ThrongWorldND.find_route], for a walker with its body. Any thread may call it.
+    /// Like [method ThrongWorldND.find_route], for a walker with its body and its [member access]. Any thread may call it.
     #[func(gd_self)]
     fn find_route(
         mut this: Gd<Self>,

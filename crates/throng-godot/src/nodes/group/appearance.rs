@@ -1,17 +1,17 @@
 //! What a group's agents look like, as the renderer takes it.
 
 use godot::classes::{Engine, MultiMesh};
-use throng::GroupId;
 use throng::glam::{Vec2, Vec3};
 use throng::view::{Bars, Style};
+use throng::{GroupId, Outfit};
 
-use crate::model::read_variants;
-
+use crate::model::{find_part, read_variants};
 use crate::nodes::prelude::*;
 use crate::render::{
     Appearance2D, Appearance3D, AssetRevision, Group2D, Group3D, Place3D, SpriteSource, Sprites, Stamp,
     check_clip_keys, read_clips,
 };
+use crate::resources::{choose_variant, read_layers};
 
 const BARS: [Bars; 3] = [Bars::None, Bars::Hurt, Bars::All];
 /// The properties that meshes, materials and atlases are made from.
@@ -30,6 +30,7 @@ const ASSETS: &[&str] = &[
     "animations",
     "frame_rate",
     "facing",
+    "sprite_layers",
 ];
 
 #[twins]
@@ -136,6 +137,12 @@ impl ThrongGroupND {
 }
 
 impl ThrongGroup3D {
+    /// The choice to wear a `part` of its model, or with 0 not to.
+    pub(crate) fn outfit(&self, part: &str, variant: i64) -> Result<Outfit, String> {
+        let decided = find_part(&self.part_names(), part)?;
+        Ok(Outfit { decided, worn: if variant == 0 { 0 } else { decided } })
+    }
+
     pub(crate) fn part_names(&self) -> Vec<String> {
         self.model.as_ref().map(|model| model.bind().part_names()).unwrap_or_default()
     }
@@ -194,6 +201,11 @@ impl ThrongGroup2D {
         Vec::new()
     }
 
+    /// The choice of a `variant` of one of its layers.
+    pub(crate) fn outfit(&self, layer: &str, variant: i64) -> Result<Outfit, String> {
+        choose_variant(&read_layers(&self.sprite_layers)?, layer, variant)
+    }
+
     fn is_animated(&self) -> bool {
         self.sprite_frames.is_some() || self.hframes * self.vframes > 1
     }
@@ -225,7 +237,10 @@ impl ThrongGroup2D {
         }
     }
 
-    fn check_own(&mut self, _: &str) -> Result<(), String> {
+    fn check_own(&mut self, name: &str) -> Result<(), String> {
+        if name == "sprite_layers" && !Engine::singleton().is_editor_hint() {
+            read_layers(&self.sprite_layers)?;
+        }
         let ranges = [
             ("hframes", self.hframes as f64, 1.0, 256.0),
             ("vframes", self.vframes as f64, 1.0, 256.0),
@@ -284,6 +299,10 @@ impl Group2D for Gd<ThrongGroup2D> {
         self.upcast_ref()
     }
 
+    fn has_layers(&self) -> bool {
+        !self.bind().sprite_layers.is_empty()
+    }
+
     fn appearance(&self, id: GroupId) -> Appearance2D {
         let group = self.bind();
         // The renderer knows only the whole of a texture.
@@ -293,6 +312,7 @@ impl Group2D for Gd<ThrongGroup2D> {
             style: group.style(id),
             space: group.space(),
             sprites: group.sprite_source(),
+            layers: report(&group.base(), "sprite_layers", read_layers(&group.sprite_layers)).unwrap_or_default(),
             needs_atlas: group.is_animated() || group.facing >= ThrongGroup2D::FACING_FLIP || is_part,
             mesh: group.mesh.clone(),
             mesh_transform: group.mesh_transform,

@@ -41,6 +41,23 @@ impl ThrongGroupND {
         to_character(self.behavior.as_ref(), &self.fields, &self.reported_states)
     }
 
+    /// The options of its behaviour that have no effect.
+    pub(crate) fn advice(&self) -> Vec<String> {
+        let behavior = self.behavior.as_ref().and_then(|behavior| behavior.bind().define().ok()?);
+        behavior.map(|behavior| behavior.advice()).unwrap_or_default()
+    }
+
+    /// Before a tick, by when a script has finished with the behaviour.
+    pub(crate) fn report_advice(&mut self) {
+        if std::mem::take(&mut self.is_advice_due) {
+            let advice = self.advice();
+            for new in advice.iter().filter(|new| !self.advice.contains(new)) {
+                godot_warn!("{}: behavior: {new}.", describe(&self.base()));
+            }
+            self.advice = advice;
+        }
+    }
+
     pub(super) fn state_names(&self) -> Vec<String> {
         let behavior = self.character().ok().and_then(|character| character.behavior);
         behavior.into_iter().flat_map(|behavior| behavior.states).map(|state| state.name).collect()
@@ -67,6 +84,7 @@ impl ThrongGroupND {
         }
         self.edits = edits;
         self.sent_to = home;
+        self.is_advice_due = true;
         let sent = self.character().and_then(|character| driver.apply(Command::SetCharacter(id, Box::new(character))));
         report(&self.base(), "behavior", sent);
         if let Ok(settings) = self.settings() {

@@ -15,7 +15,7 @@ use crate::model::ThrongModel;
 use crate::nodes::prelude::*;
 #[twins]
 use crate::nodes::projectiles::ThrongProjectilesND;
-use crate::resources::{self, ThrongBehavior, ThrongEffects};
+use crate::resources::{self, ThrongBehavior, ThrongEffects, ThrongSpriteLayer};
 
 fn usual() -> GroupSettings {
     GroupSettings::default()
@@ -47,6 +47,9 @@ member_class_nd! {
         is_unarmed: bool,
         /// Whether the keys of `clips` are yet to be checked against its behaviour's states.
         are_clips_unchecked: bool,
+        /// What it last warned of in its behaviour.
+        advice: Vec<String>,
+        is_advice_due: bool,
     }
     properties {
         /// How its agents get about: one of the [code]MOVEMENT[/code] constants.
@@ -118,6 +121,19 @@ member_class_nd! {
         /// How fast it turns.
         #[export(range = (1.0, 3600.0, 1.0, or_greater, suffix = "°/s"))]
         turn_rate, set_turn_rate: f64 = decimal(usual().turn_rate);
+
+        /// Its agents may enter the zones, doors and links whose own mask is 0 or shares a bit with this. See
+        /// [method ThrongWorldND.set_access].
+        #[export_group(name = "Ground")]
+        #[export(flags_nd_navigation)]
+        access, set_access: i64 = 0;
+        /// Terrains from 1 to 15, each with the cost of up to 255 that it has for this group, in place of the floor's. At 0
+        /// the group cannot enter it: [code]{1: 0, 2: 5}[/code]. See [member ThrongZoneND.terrain].
+        #[export]
+        terrain_costs, set_terrain_costs: VarDictionary = VarDictionary::new();
+        /// Terrains, each with the speed from 0.05 to 10 that it has for this group, in place of the floor's: [code]{1: 0.5}[/code].
+        #[export]
+        terrain_speeds, set_terrain_speeds: VarDictionary = VarDictionary::new();
 
         /// How far it notices other agents. Bodies that touch always notice each other. A longer range costs time.
         #[export_group(name = "Flocking")]
@@ -301,6 +317,10 @@ member_class_nd! {
             /// How it shows the way that an agent faces, as one of the [code]FACING[/code] constants.
             #[export(enum = (Auto, Rotate, Fixed, Flip, Four, Eight))]
             facing, set_facing: i64 = Self::FACING_AUTO;
+            /// Pictures that are drawn with each agent's own, in order: clothes, hair, the good that it carries. Up to 8.
+            /// A group with any is sorted by y. After changing one, assign the array again.
+            #[export]
+            sprite_layers, set_sprite_layers: Array<Option<Gd<ThrongSpriteLayer>>> = Array::new();
         }
         /// A shape with no rig, {standing on the origin and facing -Z|centred on the origin and facing +X}.
         /// If empty, {|its texture, or else }a {capsule|disc} of the body's size. {After changing it, assign it again.|Animated
@@ -565,6 +585,7 @@ impl ThrongGroupND {
             space: space.erased(),
             radius: space.metres(self.radius),
             height: space.tall(self.height),
+            access: self.access as u32,
         }
     }
 

@@ -17,6 +17,19 @@ const ATTACK_KINDS: [AttackKind; 8] = [
     AttackKind::Explode,
 ];
 
+/// A dictionary of terrains and the values that `read` takes.
+fn by_terrain<T>(
+    name: &str,
+    entries: &VarDictionary,
+    read: impl Fn(&str, &Variant) -> Result<T, String>,
+) -> Result<Vec<(u8, T)>, String> {
+    let entry = |(terrain, value): (Variant, Variant)| {
+        let terrain = to_terrain(1.0, to_whole(&format!("a key of {name}"), &terrain)?)?.kind;
+        Ok((terrain, read(&format!("{terrain} in {name}"), &value)?))
+    };
+    entries.iter_shared().map(entry).collect()
+}
+
 #[twins]
 impl ThrongGroupND {
     pub(super) fn settings(&self) -> Result<GroupSettings, String> {
@@ -57,6 +70,13 @@ impl ThrongGroupND {
             defence: self.defence()?,
             senses: self.senses(),
             lifetime: self.lifetime as f32,
+            access: to_count("access", self.access)?,
+            terrain_costs: by_terrain("terrain_costs", &self.terrain_costs, |name, cost| {
+                to_byte(name, to_whole(name, cost)?)
+            })?,
+            terrain_speeds: by_terrain("terrain_speeds", &self.terrain_speeds, |name, speed| {
+                Ok(to_number(name, speed)? as f32)
+            })?,
         };
 
         space.explained(settings.validate().map(|()| settings))

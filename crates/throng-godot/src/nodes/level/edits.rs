@@ -16,11 +16,21 @@ impl ThrongLevelND {
         report(&self.base(), "set_region_cost", edited);
     }
 
+    /// Gives the floors of every cell that the global [param region] reaches into a [member ThrongZoneND.speed] and a
+    /// [member ThrongZoneND.terrain]. With 1 and 0 they are plain again.
+    #[func]
+    fn set_region_speed(&mut self, region: RegionND, speed: f64, #[opt(default = 0)] terrain: i64) {
+        let edited = to_terrain(speed, terrain)
+            .and_then(|terrain| self.edit(|space| Edit::Terrain(vec![(space.bounds(region), terrain)])));
+        report(&self.base(), "set_region_speed", edited);
+    }
+
     /// Reads the scene again and replaces the cells {over|in} the global [param region] with what is there now. Doors and
     /// obstacles stay as they are, and the level grows no wider. It blocks while it reads the scene.
     #[func]
     fn rebake_region(&mut self, region: RegionND) {
         let edited = self.read_region(region).map_err(|failure| failure.reason).and_then(|edit| self.edit(edit));
+        in_2d! { let edited = edited.and_then(|()| self.repaint_terrain(region)); }
         report(&self.base(), "rebake_region", edited);
     }
 
@@ -30,6 +40,22 @@ impl ThrongLevelND {
     fn set_door_open(&mut self, door: Option<Gd<Node>>, open: bool) {
         let opened = self.door_number(door).and_then(|door| self.edit(|_| Edit::Door { door, open }));
         report(&self.base(), "set_door_open", opened);
+    }
+
+    /// Has [param door], while it is open, admit only agents whose [member ThrongGroupND.access] shares a bit with
+    /// [param mask]. At 0 it admits all.
+    #[func]
+    fn set_door_access(&mut self, door: Option<Gd<Node>>, mask: i64) {
+        let asked = self.door_number(door).and_then(|door| Ok((door, to_count("mask", mask)?)));
+        let locked = asked.and_then(|(door, access)| self.edit(|_| Edit::DoorAccess { door, access }));
+        report(&self.base(), "set_door_access", locked);
+    }
+
+    /// The mask of [param door].
+    #[func]
+    fn get_door_access(&self, door: Option<Gd<Node>>) -> i64 {
+        let door = report(&self.base(), "get_door_access", self.door_number(door));
+        door.and_then(|door| self.with_level(|level, _| level.door_access(door))).unwrap_or_default().into()
     }
 
     /// Whether [param door] is open.

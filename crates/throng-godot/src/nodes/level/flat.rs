@@ -1,7 +1,7 @@
 //! What only a 2D level has: a grid of cells that scripts can address.
 
 use throng::glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
-use throng::{Bounds, Edit, Error, Geometry, Grid, Level};
+use throng::{Bounds, Edit, Error, Geometry, Grid, Level, Terrain};
 
 use crate::bake::sources::{Filter, Sources2D};
 use crate::bake::{Failure, Order, Recipe};
@@ -11,6 +11,8 @@ use crate::nodes::prelude::*;
 const PIXELS: Space2D = Space2D { unit: 1.0 };
 /// Geometry that reaches less than this share of a cell into a cell does not make the grid larger.
 const GRAZE: f32 = 1.0 / 256.0;
+/// That of the FNV hash.
+const HASH_FACTOR: u64 = 0x100_0000_01b3;
 
 #[godot_api(secondary)]
 impl ThrongLevel2D {
@@ -143,13 +145,18 @@ impl ThrongLevel2D {
         }
         let mut grid = Self::cover(bounds, origin, self.cell_size as f32)?;
         sources.paint(&mut grid, &self.cost_layer).map_err(Failure::invalid)?;
+        let mut terrains = sources.terrains(&grid, &self.speed_layer, &self.terrain_layer).map_err(Failure::invalid)?;
+        terrains.retain(|run| run.1 != Terrain::default());
         let Sources2D { geometry, doors, .. } = sources;
-        let source_hash = grid.fingerprint(&geometry);
-        Ok(Order { geometry, recipe: Recipe::Flat(grid), doors: self.paths_to(&doors), source_hash })
+        let source_hash = terrains.iter().fold(grid.fingerprint(&geometry), |hash, (run, terrain)| {
+            let parts = [run.min.x, run.max.x, run.min.z, terrain.speed, terrain.kind.into()];
+            parts.iter().fold(hash, |hash, part| hash.wrapping_mul(HASH_FACTOR) ^ u64::from(part.to_bits()))
+        });
+        Ok(Order { geometry, recipe: Recipe::Flat(grid, terrains), doors: self.paths_to(&doors), source_hash })
     }
 
-    /// The cost that the scene now gives each cell in `region`.
-    pub(super) fn read_region(&mut self, region: Rect2) -> Result<impl FnOnce(Space2D) -> Edit + use<>, Failure> {
+    /// The open cells of the level that `region` reaches into, and what the scene has near them.
+    fn gather_region(&mut self, region: Rect2) -> Result<(Grid, Sources2D), Failure> {
         let ((origin, side), whole) = (self.lattice(), self.level.as_ref().ok_or(Error::NoLevel)?.bounds());
         let inside = PIXELS.bounds(region).intersection(whole);
         if inside.is_empty() || !region.is_finite() {
@@ -158,7 +165,27 @@ impl ThrongLevel2D {
             ));
         }
         let sources = self.gather(Filter { tiles_near: Some(PIXELS.region(inside).grow(side)), ..self.filter() })?;
-        let mut grid = Self::cover(inside, origin, side)?;
+        Ok((Self::cover(inside, origin, side)?, sources))
+    }
+
+    /// Gives the cells in `region` the speeds and terrains that their tiles have now, if those are read.
+    pub(super) fn repaint_terrain(&mut self, region: Rect2) -> Result<(), String> {
+        if self.speed_layer.is_empty() && self.terrain_layer.is_empty() {
+            return Ok(());
+        }
+        let (grid, sources) = self.gather_region(region).map_err(|failure| failure.reason)?;
+        let runs = sources.terrains(&grid, &self.speed_layer, &self.terrain_layer)?;
+        self.edit(|space| {
+            let scaled =
+                |(run, terrain): (Bounds, _)| (Bounds::of([run.min / space.unit, run.max / space.unit]), terrain);
+            Edit::Terrain(runs.into_iter().map(scaled).collect())
+        })
+    }
+
+    /// The cost that the scene now gives each cell in `region`.
+    pub(super) fn read_region(&mut self, region: Rect2) -> Result<impl FnOnce(Space2D) -> Edit + use<>, Failure> {
+        let (mut grid, sources) = self.gather_region(region)?;
+        let (side, whole) = (grid.cell_size, self.level.as_ref().ok_or(Error::NoLevel)?.bounds());
         sources.paint(&mut grid, &self.cost_layer).map_err(Failure::invalid)?;
         let part = Level::flat(&grid, &sources.geometry.without_doors())?;
         Ok(move |space: Space2D| {

@@ -88,6 +88,13 @@ member_class_nd! {
             /// as they all start, leaves the cost of what is under it; one with less is a wall.
             #[export]
             cost_layer, set_cost_layer: GString = "cost".into();
+            /// The name of the custom data layer that holds each tile's [member ThrongZone2D.speed]. A tile with 0 leaves the
+            /// speed of what is under it. If empty, none is read.
+            #[export]
+            speed_layer, set_speed_layer: GString = GString::new();
+            /// The same for each tile's [member ThrongZone2D.terrain].
+            #[export]
+            terrain_layer, set_terrain_layer: GString = GString::new();
         }
         /// Only collision on these layers is baked.
         #[export(flags_nd_physics)]

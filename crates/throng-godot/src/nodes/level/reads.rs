@@ -1,5 +1,8 @@
 //! What scripts can ask of a baked level.
 
+use throng::Level;
+use throng::glam::Vec3;
+
 use crate::bake::{Floor, bake_info};
 use crate::nodes::prelude::*;
 
@@ -52,9 +55,20 @@ impl ThrongLevelND {
     /// What the floor {under|at} [param position] multiplies a route's cost by, or 0 if there is none to stand on.
     #[func]
     pub(super) fn get_cost(&self, position: VectorN) -> i64 {
-        let cost = self.with_level(|level, space| level.cost_at(space.point(position))).ok_or_else(not_baked);
-        let finite = position.is_finite().then_some(()).ok_or("position is not finite; use finite numbers");
-        report(&self.base(), "get_cost", finite.and(cost)).unwrap_or_default().into()
+        self.read_at("get_cost", position, Level::cost_at).into()
+    }
+
+    /// What the floor {under|at} [param position] multiplies a walker's speed by, unless its group has its own
+    /// [member ThrongGroupND.terrain_speeds].
+    #[func]
+    fn get_speed(&self, position: VectorN) -> f64 {
+        decimal(self.read_at("get_speed", position, Level::terrain_at).speed)
+    }
+
+    /// The [member ThrongZoneND.terrain] of the floor {under|at} [param position].
+    #[func]
+    fn get_terrain(&self, position: VectorN) -> i64 {
+        self.read_at("get_terrain", position, Level::terrain_at).kind.into()
     }
 
     /// The bake's [code]floor_cells[/code], [code]wall_cells[/code] to climb, [code]doors[/code], [code]bytes[/code] of
@@ -67,6 +81,13 @@ impl ThrongLevelND {
 
 #[twins]
 impl ThrongLevelND {
+    fn read_at<R: Default>(&self, call: &str, position: VectorN, read: fn(&Level, Vec3) -> R) -> R {
+        let finite = position.is_finite().then_some(()).ok_or("position is not finite; use finite numbers");
+        let value = finite
+            .and_then(|()| self.with_level(|level, space| read(level, space.point(position))).ok_or_else(not_baked));
+        report(&self.base(), call, value).unwrap_or_default()
+    }
+
     fn floor(&mut self) -> Result<&mut Floor, String> {
         let known = self.floor.take();
         let found = self.with_level(|level, space| Floor::find(known, level, space.erased()));

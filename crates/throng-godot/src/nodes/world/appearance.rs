@@ -68,7 +68,16 @@ impl ThrongWorldND {
         /// [member ThrongGroup3D.variants] gave them. If any of their models lacks the part, none changes.
         #[func]
         fn set_part_visible(&mut self, ids: PackedInt64Array, part: GString, visible: bool) {
-            self.driver.set_part_visible(&ids, &part.to_string(), visible);
+            self.driver.choose_outfits("set_part_visible", &ids, &part.to_string(), visible.into());
+        }
+    }
+
+    in_2d! {
+        /// Has agents show the [param variant] with this index, of the one of their group's
+        /// [member ThrongGroup2D.sprite_layers] that is called [param layer]. If any of their groups lacks it, none changes.
+        #[func]
+        fn set_variant(&mut self, ids: PackedInt64Array, layer: GString, variant: i64) {
+            self.driver.choose_outfits("set_variant", &ids, &layer.to_string(), variant);
         }
     }
 

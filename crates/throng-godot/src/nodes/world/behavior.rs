@@ -99,33 +99,22 @@ impl ThrongWorldND {
         self.driver.get_claims(ids)
     }
 
-    /// The good that each agent carries, or an empty string.
-    #[func]
-    fn get_carried_goods(&mut self, ids: PackedInt64Array) -> PackedStringArray {
-        self.driver.get_carried_goods(ids)
-    }
-
-    /// How much each agent carries.
-    #[func]
-    fn get_carried_amounts(&mut self, ids: PackedInt64Array) -> PackedFloat64Array {
-        self.driver.get_carried_amounts(ids)
-    }
-
-    /// Replaces what agents carry.
-    #[func]
-    fn set_carried(&mut self, ids: PackedInt64Array, good: GString, amount: f64) {
-        self.driver.send("set_carried", Command::SetCargo { ids: to_ids(&ids), good: good.to_string(), amount });
-    }
-
     /// All about one agent, or nothing if it is dead: its [code]state[/code], the [code]reason[/code] that it entered
     /// it and the [code]hours[/code] since; its [code]status[/code] and last [code]failure[/code]; whether it is
     /// [code]interrupted[/code] or [code]hidden[/code]; its [code]job[/code], [code]home[/code],
-    /// [code]workplace[/code], [code]claim[/code] and [code]destination[/code]; the [code]good[/code] and
-    /// [code]amount[/code] that it carries; and dictionaries of its [code]values[/code] and its needs'
-    /// [code]bands[/code].
+    /// [code]workplace[/code], [code]claim[/code], [code]destination[/code] and [code]partner[/code]; the
+    /// [code]good[/code] and [code]amount[/code] in its hands; and dictionaries of all its [code]goods[/code], its
+    /// [code]values[/code] and its needs' [code]bands[/code].
     #[func]
     fn get_agent_info(&mut self, id: i64) -> VarDictionary {
         self.driver.get_agent_info(id)
+    }
+
+    /// Why an agent is in its state, and what each other choice scores or why it is passed over, with a sentence on each
+    /// line. Empty if it is dead. It changes nothing, but waits for a running tick.
+    #[func]
+    fn explain(&mut self, id: i64) -> GString {
+        self.driver.explain(id)
     }
 
     /// Logs each change of one agent's state from now on, in place of any other's. 0 stops it.

@@ -8,7 +8,9 @@ mod combat;
 mod control;
 mod fog;
 mod frame;
+mod goods;
 mod growth;
+mod habits;
 mod keys;
 mod monitors;
 mod queries;
@@ -149,6 +151,14 @@ checked_class! {
         /// The metres that a site seems nearer for each point of its priority.
         #[export(range = (0.0, 100.0, 0.01, or_less, or_greater))]
         priority_weight, set_priority_weight: f64 = Weights::default().priority.into();
+        /// Whether a site's distance is the length of the way there, and not the straight line. Each choice of a site then
+        /// costs a route or a few.
+        #[export]
+        sites_by_route, set_sites_by_route: bool = false;
+        /// Whether the goods of the dead, the despawned and removed sites stay on the ground, from where they can be hauled.
+        /// Otherwise they leave the world.
+        #[export]
+        keep_goods, set_keep_goods: bool = false;
 
         /// The thoughts in a tick, of which a change of state counts as eight. The rest wait for the next.
         #[export_group(name = "Savings")]
@@ -228,7 +238,7 @@ checked_class! {
         /// scripts.
         #[signal]
         fn agents_entered_state(ids: PackedInt64Array, state: GString);
-        /// Agents died or were despawned with goods on them, which have left the world.
+        /// Agents died or were despawned with goods on them. Those have left the world, unless [member keep_goods] is on.
         #[signal]
         fn goods_dropped(positions: PackedVectorNArray, goods: PackedStringArray, amounts: PackedFloat64Array);
         /// Sites' stocks were added to or taken from, or have regrown to one unit or to their limit.
@@ -240,6 +250,23 @@ checked_class! {
         /// Work was completed at sites. One that was completed twice is listed twice.
         #[signal]
         fn work_completed(sites: PackedInt64Array);
+        /// Who completed that work. A site is listed once for each agent that was working there.
+        #[signal]
+        fn work_completed_by(sites: PackedInt64Array, ids: PackedInt64Array);
+        /// Sites were removed with goods in them. A site is listed once for each good. See [member keep_goods].
+        #[signal]
+        fn stocks_removed(
+            sites: PackedInt64Array,
+            positions: PackedVectorNArray,
+            goods: PackedStringArray,
+            amounts: PackedFloat64Array,
+        );
+        /// Goods were put on the ground, and lie in these new sites of the kind "ground".
+        #[signal]
+        fn heaps_appeared(sites: PackedInt64Array);
+        /// Heaps, or other [member ThrongSiteND.temporary] sites, were emptied and are gone.
+        #[signal]
+        fn sites_spent(sites: PackedInt64Array);
         /// A tick has ended, and its other signals have gone out. [param tick] is how many have run. Here, as in those, every
         /// call acts at once and none waits, whatever [member background_ticks] is.
         #[signal]
@@ -354,7 +381,7 @@ checked_class! {
         /// In 3D, climbers and flyers have been sent to more than 60,000 different points.
         #[constant]
         const FAILURE_TOO_MANY_GOALS: i32 = Failure::TooManyGoals as i32;
-        /// No site of the kind that its state needs is available to it.
+        /// The sites that would serve its state are fully claimed.
         #[constant]
         const FAILURE_NO_SITE_FREE: i32 = Failure::NoSiteFree as i32;
         /// It has no home, workplace or other site for its state.
@@ -378,6 +405,30 @@ checked_class! {
         /// The leader that it followed has died or was removed.
         #[constant]
         const FAILURE_LEADER_GONE: i32 = Failure::LeaderGone as i32;
+        /// There is no site of the kind that its state needs.
+        #[constant]
+        const FAILURE_NO_SITE_EXISTS: i32 = Failure::NoSiteExists as i32;
+        /// All sites of that kind are disabled or unloaded.
+        #[constant]
+        const FAILURE_SITE_DISABLED: i32 = Failure::SiteDisabled as i32;
+        /// No way leads to the site.
+        #[constant]
+        const FAILURE_SITE_UNREACHABLE: i32 = Failure::SiteUnreachable as i32;
+        /// The site is beyond [member ThrongState.search_range].
+        #[constant]
+        const FAILURE_OUT_OF_RANGE: i32 = Failure::OutOfRange as i32;
+        /// It lacks the access to get to the site.
+        #[constant]
+        const FAILURE_NO_ACCESS: i32 = Failure::NoAccess as i32;
+        /// The site's line is full.
+        #[constant]
+        const FAILURE_QUEUE_FULL: i32 = Failure::QueueFull as i32;
+        /// None of its jobs is open. [method explain] says why for each.
+        #[constant]
+        const FAILURE_NO_JOB: i32 = Failure::NoJob as i32;
+        /// There is nobody to meet, to rescue or to follow.
+        #[constant]
+        const FAILURE_NO_PARTNER: i32 = Failure::NoPartner as i32;
 
         /// The id names no living agent.
         #[constant]
@@ -431,6 +482,9 @@ checked_class! {
         /// A node stands in for it. See [method swap_to_scene].
         #[constant]
         const STATUS_SWAPPED: i32 = Status::Swapped as i32;
+        /// It waits in a line, for someone to meet, or for rescue.
+        #[constant]
+        const STATUS_QUEUING: i32 = Status::Queuing as i32;
     }
 }
 
@@ -468,6 +522,8 @@ impl ThrongWorldND {
             },
             slow_range: self.space().metres(self.slow_range),
             slow_crowds: self.slow_crowds,
+            sites_by_route: self.sites_by_route,
+            keeps_goods: self.keep_goods,
         })
     }
 

@@ -135,7 +135,7 @@ impl ThrongWorldND {
     }
 
     /// The route that a walker of [param radius] would take, with both ends; empty if there is none. With
-    /// [param shortest] it searches every cell, which is many times slower.
+    /// [param shortest] it searches every cell, which is many times slower. [param access] is as [member ThrongGroupND.access].
     ///
     /// It blocks, and changes nothing in the simulation. The first call for a size that no group has surveys the whole
     /// level. {It ignores height; [method ThrongGroup3D.find_route] does not.|}
@@ -146,14 +146,21 @@ impl ThrongWorldND {
         to: VectorN,
         #[opt(default = 0.0)] radius: f64,
         #[opt(default = false)] shortest: bool,
+        #[opt(default = 0)] access: u32,
     ) -> PackedVectorNArray {
-        self.space().vectors(&self.driver.find_route(&self.trip(from, to, radius), shortest))
+        self.space().vectors(&self.driver.find_route(&self.trip(from, to, radius), access, shortest))
     }
 
     /// Whether [method find_route] would find a route. It needs no search.
     #[func]
-    fn is_reachable(&mut self, from: VectorN, to: VectorN, #[opt(default = 0.0)] radius: f64) -> bool {
-        self.driver.answer("is_reachable", self.driver.sim().is_reachable(&self.trip(from, to, radius)))
+    fn is_reachable(
+        &mut self,
+        from: VectorN,
+        to: VectorN,
+        #[opt(default = 0.0)] radius: f64,
+        #[opt(default = 0)] access: u32,
+    ) -> bool {
+        self.driver.answer("is_reachable", self.driver.sim().is_reachable_with(&self.trip(from, to, radius), access))
     }
 
     /// Whether there would be no route with [param obstacle] where it is now. That can be a node which is not in the

@@ -35,7 +35,7 @@ impl ThrongWorldND {
         self.driver.move_sites(&sites, self.space().points(&positions));
     }
 
-    /// Removes sites, with their stocks, claims and pipes.
+    /// Removes sites, with their claims and pipes. What they held comes in [signal stocks_removed].
     #[func]
     fn remove_sites(&mut self, sites: PackedInt64Array) {
         self.driver.send("remove_sites", Command::RemoveSites(sites.as_slice().iter().copied().map(to_site).collect()));
@@ -67,7 +67,8 @@ impl ThrongWorldND {
 
     /// A site's options, with its [code]stocks[/code] as they are now, its [code]position[/code], its
     /// [code]progress[/code] in hours, the [code]failure[/code] that stops its work, its [code]node[/code] if it has
-    /// one, and the [code]holders[/code] of its claims, where 0 is a script's own. Empty if it was removed.
+    /// one, the [code]holders[/code] of its claims, where 0 is a script's own, and the agents in its [code]queue[/code],
+    /// the next to be served first. Empty if it was removed.
     #[func]
     fn get_site_info(&mut self, site: i64) -> VarDictionary {
         self.driver.get_site_info(site)
@@ -77,7 +78,8 @@ impl ThrongWorldND {
     /// have some to spare, and with an [param agent] that agent must be able to reach it.
     ///
     /// The best has the lowest [code]d + risk_weight * risk + comfort_weight * max(0, d - comfort_distance) -
-    /// priority_weight * priority[/code], where d is the straight distance in {metres|units of [member pixels_per_unit]}.
+    /// priority_weight * priority[/code], where d is the straight distance in {metres|units of [member pixels_per_unit]},
+    /// or with [member sites_by_route] the length of the way.
     /// Of equals it is the first that was added. Agents choose in the same way.
     #[func(gd_self)]
     fn find_site(

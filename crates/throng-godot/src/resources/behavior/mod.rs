@@ -1,13 +1,21 @@
-//! `ThrongBehavior`.
+//! `ThrongBehavior`. Its needs, states and transitions hold anything, and it is checked as a whole.
 
-mod parts;
+mod need;
+mod state;
+mod transition;
 
 use godot::classes::ClassDb;
-use parts::{ThrongNeed, ThrongState, ThrongTransition};
+use need::ThrongNeed;
+use state::ThrongState;
 use throng::{Behavior, Transition};
+use transition::ThrongTransition;
 
 use super::note_edit;
 use crate::prelude::*;
+
+fn dictionary_of(pairs: &[(String, f64)]) -> VarDictionary {
+    from_pairs(pairs.iter().map(|pair| (&*pair.0, pair.1)))
+}
 
 checked_class! {
     /// A state machine for the agents of a group. No script runs for an agent, and one that waits costs no time.
@@ -28,7 +36,7 @@ checked_class! {
         base: Base<Resource>,
     }
     properties {
-        /// Up to 16.
+        /// Up to 32.
         #[export]
         needs, set_needs: Array<Option<Gd<ThrongNeed>>> = Array::new();
         /// Up to 64. A new agent starts in the first.
@@ -46,6 +54,22 @@ checked_class! {
         /// The least time between two changes of an agent's state.
         #[export(range = (0.0, 60.0, 0.01, or_greater, suffix = "s"))]
         cooldown, set_cooldown: f64 = Behavior::default().cooldown.into();
+        /// How many different goods an agent takes at once, besides a load that it hauls. Up to 64.
+        #[export(range = (1.0, 64.0))]
+        inventory_size, set_inventory_size: i64 = 1;
+
+        /// What the present state's score is raised by, so that an agent does not swing between two. See
+        /// [member ThrongState.scores].
+        #[export_group(name = "Choosing")]
+        #[export(range = (0.0, 100.0, 0.1, or_greater))]
+        inertia, set_inertia: f64 = Behavior::default().inertia;
+        /// The score of doing a job, as in [member ThrongState.scores]. If empty, it is 50.
+        #[export]
+        job_scores, set_job_scores: VarDictionary = VarDictionary::new();
+        /// Hours of the day, each with the word that holds from then on: [code]{7: "work", 22: "sleep"}[/code]. The condition
+        /// [code]scheduled work[/code] reads it. [method ThrongWorld3D.set_timetable] gives agents their own.
+        #[export]
+        timetable, set_timetable: VarDictionary = VarDictionary::new();
     }
     impl {
         /// A new behaviour that chases the nearest target, as a group with none does.
@@ -141,6 +165,10 @@ impl ThrongBehavior {
             site_kinds: behavior.site_kinds.iter().map(GString::from).collect(),
             job: (&behavior.job).into(),
             cooldown: decimal(behavior.cooldown),
+            inventory_size: behavior.inventory_size.into(),
+            inertia: behavior.inertia,
+            job_scores: VarDictionary::new(),
+            timetable: from_timetable(&behavior.timetable),
         })
     }
 
@@ -185,6 +213,14 @@ impl ThrongBehavior {
             site_kinds: self.site_kinds.as_slice().iter().map(GString::to_string).collect(),
             job: self.job.to_string(),
             cooldown: self.cooldown as f32,
+            inertia: self.inertia,
+            job_scores: if self.job_scores.is_empty() {
+                Behavior::default().job_scores
+            } else {
+                to_pairs("job_scores", &self.job_scores)?
+            },
+            timetable: to_timetable(&self.timetable)?,
+            inventory_size: to_count("inventory_size", self.inventory_size)?,
         };
         Ok(Some(behavior).filter(|behavior| !behavior.states.is_empty()))
     }

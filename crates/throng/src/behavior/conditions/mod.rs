@@ -94,6 +94,10 @@ conditions! {
     sites::Has = "has",
     combat::SeesEnemy = "sees",
     combat::Heard = "heard",
+    values::Comparison,
+    values::CarriedGood,
+    sites::Available = "available",
+    time::Scheduled = "scheduled",
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -113,6 +117,7 @@ impl Span {
 }
 
 /// The agent that conditions are tested for.
+#[derive(Clone, Copy)]
 pub(super) struct Subject<'a> {
     pub context: &'a BehaviorContext<'a>,
     pub slot: u32,
@@ -124,9 +129,26 @@ pub(super) struct Subject<'a> {
 
 impl Subject<'_> {
     /// Whether all the terms of `rule` hold. If not, `watch` learns what could change the first that does not.
+    #[inline]
     pub fn meets(&mut self, rule: &Rule, watch: &mut Watch) -> bool {
-        for (number, term) in rule.terms.iter().enumerate() {
-            self.salt = u64::from(rule.transition) << 8 | number as u64;
+        self.meets_all(&rule.terms, rule.transition, watch)
+    }
+
+    /// The same for any of the alternatives of a state's condition.
+    pub fn meets_any(&mut self, alternatives: &[Vec<Term>], watch: &mut Watch) -> bool {
+        alternatives.iter().any(|terms| self.meets_all(terms, u16::MAX, watch))
+    }
+
+    /// The same, but `watch` also learns what could end a condition that holds.
+    pub fn weighs(&mut self, alternatives: &[Vec<Term>], watch: &mut Watch) -> bool {
+        self.salt = u64::MAX >> 32;
+        alternatives.iter().any(|terms| terms.iter().all(|term| term.test.holds(self, watch) != term.negated))
+    }
+
+    #[inline]
+    fn meets_all(&mut self, terms: &[Term], owner: u16, watch: &mut Watch) -> bool {
+        for (number, term) in terms.iter().enumerate() {
+            self.salt = u64::from(owner) << 8 | number as u64;
             let mut with_term = *watch;
             if term.test.holds(self, &mut with_term) == term.negated {
                 *watch = with_term;

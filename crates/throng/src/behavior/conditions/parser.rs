@@ -136,6 +136,18 @@ impl<'a> Parser<'a> {
         self.words.last().is_some_and(|word| is_kind(word) && word.contains(char::is_uppercase))
     }
 
+    pub fn is_at_comparison(&self) -> bool {
+        self.words.last().is_some_and(|word| word.starts_with(['<', '>', '=', '!']))
+    }
+
+    /// If a comparison with a need or a field comes next, this gives that and leaves a comparison with 0.
+    pub fn take_compared_value(&mut self) -> Option<usize> {
+        let place = self.words.len().checked_sub(2).filter(|&place| self.words[place].parse::<f64>().is_err())?;
+        let value = self.program.values.iter().position(|name| name == unquoted(self.words[place]))?;
+        self.words[place] = "0";
+        Some(value)
+    }
+
     /// A comparison with a number. `!=` negates the term.
     pub fn span(&mut self) -> Result<Span, String> {
         let sign = self.word("a comparison")?;

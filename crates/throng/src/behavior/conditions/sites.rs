@@ -3,14 +3,25 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Condition, Inputs, Parser, Span, Subject, Test, Watch};
+use crate::behavior::discovery::{Quest, Use};
+use crate::behavior::waiting::Wish;
 use crate::behavior::{Place, position};
+use crate::event::Failure;
 use crate::id::SiteId;
 use crate::names::Name;
-use crate::sites::{Offer, Site, UNIT, units};
+use crate::sites::{Offer, Site, SiteSettings, UNIT, Wanted, units};
 
 /// The seconds after which a condition on the stock of a whole kind of site is looked at again.
 const RECOUNT: f32 = 10.0;
 const NO_PLACE: &str = "it must be followed by home, workplace or site";
+
+fn parse_kind(parser: &mut Parser) -> Result<Name, String> {
+    let kind = parser.word("a kind of site")?;
+    if kind != SiteSettings::GROUND {
+        position("site kind", kind, &parser.behavior.site_kinds).map_err(|error| error.to_string())?;
+    }
+    parser.names.add(kind).map_err(|error| error.to_string())
+}
 
 /// `stock food in home < 5`: a good at one of the agent's own sites.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,9 +72,7 @@ pub(in crate::behavior) struct Supply {
 
 impl Supply {
     fn parse(good: Name, parser: &mut Parser) -> Result<Test, String> {
-        let kind = parser.word("a kind of site")?;
-        position("site kind", kind, &parser.behavior.site_kinds).map_err(|error| error.to_string())?;
-        let kind = parser.names.add(kind).map_err(|error| error.to_string())?;
+        let kind = parse_kind(parser)?;
         match parser.span()? {
             Span(least, f64::MAX) => Ok(Test::Supply(Self { good, kind, least })),
             _ => Err("the stock in a kind of site takes > or >=; put \"not\" before it for the opposite".into()),
@@ -79,6 +88,51 @@ impl Condition for Supply {
         let has_enough = |site: &Site| units(site.spare(self.good, context.clock.now)) >= self.least;
         let wants = if self.least > 0.0 { Offer::good(self.good) } else { 0 };
         context.sites.find(self.kind, context.store.body(slot).position, wants, has_enough).0.is_some()
+    }
+}
+
+/// `available canteen with bread within 50`: a site that has room for the agent, and that it can reach.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::behavior) struct Available {
+    kind: Name,
+    good: Name,
+    range: f32,
+    topic: u64,
+}
+
+impl Available {
+    pub(super) fn parse(parser: &mut Parser) -> Result<Test, String> {
+        let kind = parse_kind(parser)?;
+        let good = if parser.takes("with") { parser.name("a good")? } else { Name::NONE };
+        let range = if parser.takes("within") { parser.number(1e6)? as f32 } else { f32::INFINITY };
+        let topic = parser.program.add_topic(range, [(vec![kind], Wish::Room(Offer::OPEN | Offer::good(good)))]);
+        Ok(Test::Available(Self { kind, good, range, topic }))
+    }
+}
+
+impl Condition for Available {
+    const READS: Inputs = Inputs::CLAIMS;
+
+    fn holds(&self, &Subject { context, slot, agent, .. }: &Subject, watch: &mut Watch) -> bool {
+        let has_good = |site: &Site| self.good == Name::NONE || site.spare(self.good, context.clock.now) > 0;
+        let kinds = [self.kind];
+        let wanted = Wanted::new(&kinds, context.store.body(slot).position, Offer::OPEN | Offer::good(self.good));
+        let quest = Quest {
+            wanted: Wanted { range: self.range, ..wanted },
+            purpose: Use::Visit,
+            turn: 0.0,
+            avoids: SiteId::NONE,
+        };
+        let is_its_own =
+            |site: &Site| site.terms.kind == self.kind && agent.claims.contains(&site.id) && has_good(site);
+        let holds = context.sites.get(agent.site).is_some_and(is_its_own)
+            || context.find(slot, &quest, |site| has_good(site).then_some(0.0).ok_or(Failure::Empty)).is_some();
+        if holds {
+            watch.at_tick(context.tick + context.settings.ticks(RECOUNT));
+        } else {
+            watch.topics |= self.topic;
+        }
+        holds
     }
 }
 

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::parser::number_within;
 use super::{Condition, Inputs, Parser, Subject, Test, Watch};
 use crate::math::{Purpose, Random};
+use crate::names::Name;
 use crate::time::{DAY, Millis, millis};
 
 /// `time 22:00-07:00`.
@@ -46,6 +47,28 @@ impl Condition for TimeOfDay {
         let wait = |edge: Millis| (edge + DAY - 1 - clock.date().0 % DAY) % DAY + 1;
         watch.at_time(clock.now + wait(self.from).min(wait(self.to)));
         wait(self.to) <= wait(self.from)
+    }
+}
+
+/// `scheduled work`, by the agent's timetable.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::behavior) struct Scheduled(Name);
+
+impl Scheduled {
+    pub(super) fn parse(parser: &mut Parser) -> Result<Test, String> {
+        let word = parser.word("a word of a timetable")?;
+        Ok(Test::Scheduled(Self(parser.names.add(word).map_err(|error| error.to_string())?)))
+    }
+}
+
+impl Condition for Scheduled {
+    const READS: Inputs = Inputs::TIME_OF_DAY;
+
+    fn holds(&self, &Subject { context, slot, group, .. }: &Subject, watch: &mut Watch) -> bool {
+        let timetable = context.behaviors.extras(slot).timetable.as_deref().unwrap_or(&group.program.timetable);
+        let Some((word, left)) = timetable.at(context.clock.date().0 % DAY) else { return false };
+        watch.at_time(context.clock.now + left);
+        word == self.0
     }
 }
 

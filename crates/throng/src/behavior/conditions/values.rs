@@ -24,6 +24,8 @@ impl Value {
             parser.take_negation();
             let band = parser.word("a band")?;
             parser.program.band(value, band).map_err(|error| error.to_string())?
+        } else if let Some(other) = parser.take_compared_value() {
+            return Ok(Test::Comparison(Comparison { values: [value, other], span: parser.span()? }));
         } else {
             parser.span()?
         };
@@ -42,21 +44,56 @@ impl Condition for Value {
     }
 }
 
+/// `food < fun`. It holds the span of their difference.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::behavior) struct Comparison {
+    values: [usize; 2],
+    span: Span,
+}
+
+impl Condition for Comparison {
+    const READS: Inputs = Inputs::VALUES;
+
+    fn holds(&self, Subject { context, agent, group, .. }: &Subject, watch: &mut Watch) -> bool {
+        let [first, second] = self.values.map(|value| group.trend(agent, value, context.clock.now));
+        let difference = first.plus(-1.0, second);
+        if let Some(time) = difference.crosses(self.span, context.clock.now) {
+            watch.at_time(time);
+        }
+        self.span.holds(difference.value)
+    }
+}
+
 /// `carried >= 5`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(in crate::behavior) struct Carried(Span);
 
 impl Carried {
     pub(super) fn parse(parser: &mut Parser) -> Result<Test, String> {
-        Ok(Test::Carried(Self(parser.span()?)))
+        if parser.is_at_comparison() || parser.is_at_end_of_term() {
+            return Ok(Test::Carried(Self(parser.span()?)));
+        }
+        Ok(Test::CarriedGood(CarriedGood(parser.name("a good")?, parser.span()?)))
     }
 }
 
 impl Condition for Carried {
     const READS: Inputs = Inputs::CARGO;
 
+    fn holds(&self, subject: &Subject, watch: &mut Watch) -> bool {
+        CarriedGood(Name::NONE, self.0).holds(subject, watch)
+    }
+}
+
+/// `carried wood >= 5`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::behavior) struct CarriedGood(Name, Span);
+
+impl Condition for CarriedGood {
+    const READS: Inputs = Inputs::CARGO;
+
     fn holds(&self, subject: &Subject, _: &mut Watch) -> bool {
-        self.0.holds(units(subject.agent.cargo.amount))
+        self.1.holds(units(subject.context.behaviors.carried(subject.slot, self.0)))
     }
 }
 
@@ -75,8 +112,7 @@ impl Condition for Carrying {
     const READS: Inputs = Inputs::CARGO;
 
     fn holds(&self, subject: &Subject, _: &mut Watch) -> bool {
-        let cargo = subject.agent.cargo;
-        cargo.amount > 0 && (self.0 == Name::NONE || self.0 == cargo.good)
+        subject.context.behaviors.carried(subject.slot, self.0) > 0
     }
 }
 

@@ -212,7 +212,7 @@ pub(super) fn parts(
     let spans = |meshes: &[&Mesh]| solidify(meshes, frame, bounds, settings, workers, progress);
     let (mut fixed, all) = (spans(&parts[0])?, frame.bounds());
     fixed.values_mut().for_each(|spans| super::packed::round(spans, [all.min.y, all.max.y]));
-    let doors = parts[1..].iter().map(|meshes| Ok(Door { open: false, spans: spans(meshes)? }));
+    let doors = parts[1..].iter().map(|meshes| Ok(Door { open: false, spans: spans(meshes)?, access: 0 }));
     Ok((fixed, doors.collect::<Result<_, Error>>()?))
 }
 

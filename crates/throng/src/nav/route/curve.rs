@@ -63,7 +63,7 @@ impl Ground<'_> {
         let legs =
             [index - 1, index + 1].map(|other| corners[other].position.xz().distance(corners[index].position.xz()));
         let share = (2.0 * WIDEST * self.level.frame.cell.max(1.0) / legs[0].min(legs[1])).min(1.0);
-        let own = f32::from(self.level.floor(point.cell).cost) + 1e-3;
+        let own = f32::from(self.cost(point.cell)) + 1e-3;
         for halvings in 0..HALVINGS {
             corners[index].round = (share * f32::from(u16::MAX)) as u16 >> halvings;
             let curve = self.round(&point, &Bend::at(corners, index));

@@ -27,6 +27,11 @@ pub(crate) struct Ends {
 }
 
 impl Ends {
+    /// Whether a straight walk leads from one to the other.
+    pub fn are_in_line(&self, ground: &Ground) -> bool {
+        ground.between(&self.from, &self.to).is_some()
+    }
+
     /// The goal counts as reached within `reach` of it. If it cannot be, the route may end `nearby`.
     pub fn new(ground: &Ground, start: Vec3, goal: Vec3, reach: f32, nearby: bool) -> Result<Self, Failure> {
         let (level, graph) = (ground.level, ground.graph);

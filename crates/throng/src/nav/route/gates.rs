@@ -66,7 +66,7 @@ pub(super) struct Solver {
 /// The cost in cells of a step on `cell`.
 pub(super) fn rate(level: &Level, graph: &Graph, cell: Cell) -> f32 {
     let floor = level.floor(cell);
-    f32::from(floor.cost) * if graph.class.is_tight(floor) { TIGHT_COST } else { 1.0 }
+    f32::from(graph.class.cost(level, cell, floor)) * if graph.class.is_tight(floor) { TIGHT_COST } else { 1.0 }
 }
 
 /// The length of the shortest way over open cells, by steps along the axes and diagonals.

@@ -53,6 +53,11 @@ impl<'a> Ground<'a> {
     }
 
     #[inline(always)]
+    pub(super) fn cost(&self, cell: Cell) -> u8 {
+        self.graph.class.cost(self.level, cell, self.level.floor(cell))
+    }
+
+    #[inline(always)]
     pub(super) fn is_tight(&self, cell: Cell) -> bool {
         self.graph.class.is_tight(self.level.floor(cell))
     }
@@ -124,7 +129,7 @@ impl<'a> Ground<'a> {
 
     /// The straight walk between two points, if no floor on it costs more than the dearer of `floors`.
     pub(super) fn plainly_between(&self, from: &Point, to: &Point, floors: [Cell; 2]) -> Option<Walk> {
-        let rate = f32::from(self.level.floor(floors[0]).cost.max(self.level.floor(floors[1]).cost));
+        let rate = f32::from(self.cost(floors[0]).max(self.cost(floors[1])));
         self.between(from, to).filter(|walk| walk.cost <= from.at.distance(to.at) * rate * 1.001)
     }
 
@@ -151,7 +156,10 @@ impl<'a> Ground<'a> {
             }
             let next = crossing.next();
             let left = next.map_or(1.0, |(_, share)| share);
-            (cost, squeezes) = (cost + f32::from(floor.cost) * (left - entered), squeezes + u32::from(tight));
+            (cost, squeezes) = (
+                cost + f32::from(self.graph.class.cost(self.level, cell, floor)) * (left - entered),
+                squeezes + u32::from(tight),
+            );
             let Some((way, _)) = next else { return Some(Walk { end: cell, cost: cost * line.length(), squeezes }) };
             (cell, entered) = (self.step(cell, way)?, left);
         }
@@ -166,7 +174,7 @@ impl<'a> Ground<'a> {
                     passages.filter(|passage| passage.cells == [from.cell, to.cell]).map(|passage| passage.cost);
                 costs.reduce(f32::min).unwrap_or(0.0) * self.level.frame.scale
             }
-            _ => from.at.distance(to.at) * f32::from(self.level.floor(to.cell).cost),
+            _ => from.at.distance(to.at) * f32::from(self.cost(to.cell)),
         };
         let bare = Self { margin: 0.0, near: 0, ..*self };
         let walk = (from.onward == Leg::Walk).then(|| bare.between(from, to)).flatten();

@@ -23,9 +23,9 @@ impl Ground<'_> {
     pub fn room(&self, from: Vec3, way: Vec2, radius: f32, most: f32) -> f32 {
         let Some((mut cell, from)) = floor_of(self.level, from) else { return 0.0 };
         let (frame, length) = (&self.level.frame, most + radius);
-        let cost = self.level.floor(cell).cost;
+        let cost = self.cost(cell);
         for (way, share) in Crossing::new(frame.flat(from), frame.flat(from + lift(way * length, 0.0))) {
-            match self.step(cell, way).filter(|&next| self.level.floor(next).cost <= cost) {
+            match self.step(cell, way).filter(|&next| self.cost(next) <= cost) {
                 None => return (share * length - radius).max(0.0),
                 Some(next) if self.is_tight(next) && !self.is_tight(cell) => {
                     return (share * length - 0.5 * radius).clamp(0.0, most);
@@ -59,7 +59,7 @@ impl Ground<'_> {
                 let point = from.lerp(corner.position, (sample as f32 + 0.5) / samples as f32);
                 let rate = self.level.floor_under(point + Vec3::Y).map_or(1.0, |cell| {
                     let factor = self.graph.sector(cell.into()).map_or(1.0, |sector| congestion.factor(sector));
-                    factor * f32::from(self.level.floor(cell).cost)
+                    factor * f32::from(self.cost(cell))
                 });
                 cost += rate * length / samples as f32;
             }

@@ -30,10 +30,11 @@ impl Sheet {
             let column = level.frame.corner(chunk) + place;
             let mut floors = level.floors_in(column);
             let only = floors.next().filter(|(cell, _)| floors.next().is_none() && graph.has((*cell).into()));
-            let is_plain = only.is_some_and(|(_, floor)| {
-                sheet.cost = if sheet.cost == 0 { floor.cost } else { sheet.cost };
+            let is_plain = only.is_some_and(|(cell, floor)| {
+                let cost = graph.class.cost(level, cell, floor);
+                sheet.cost = if sheet.cost == 0 { cost } else { sheet.cost };
                 let is_joined = |way: usize| floor.links[way].as_step().is_some() || is_shut(column + WAYS[way]);
-                floor.cost == sheet.cost && !graph.class.is_tight(floor) && (0..4).all(is_joined)
+                cost == sheet.cost && !graph.class.is_tight(floor) && (0..4).all(is_joined)
             });
             let marks = u32::from(!is_plain) | u32::from(only.is_none() && is_shut(column)) << SIDE;
             sheet.rows[0][place.y as usize] |= marks << place.x;

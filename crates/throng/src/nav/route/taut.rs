@@ -93,7 +93,7 @@ impl Puller {
         let mut last = None::<(Point, f32)>;
         let (mut cost, mut squeezes) = (0.0, 0);
         for point in points {
-            let rate = f32::from(ground.level.floor(point.cell).cost);
+            let rate = f32::from(ground.cost(point.cell));
             if let Some((before, rate_before)) = last.replace((point, rate)) {
                 if (point.cell.column - before.cell.column).abs().max_element() > 1 {
                     mark_plain(&mut self.marks, [before.at, point.at], rate, (cost, squeezes));
@@ -118,14 +118,14 @@ impl Puller {
                 continue;
             }
             for (way, share) in Crossing::new(leg[0].at, leg[1].at) {
-                let stretch = f32::from(ground.level.floor(point.cell).cost) * (share - entered) * length;
+                let stretch = f32::from(ground.cost(point.cell)) * (share - entered) * length;
                 squeezes += u32::from(ground.is_tight(point.cell));
                 let middle = cost + if entered > 0.0 { 0.5 * stretch } else { 0.0 };
                 self.marks.push(Mark { place: Place::Point(point), cost: middle, squeezes });
                 let Some(next) = ground.step(point.cell, way) else { break };
                 (point, entered, cost) = (Point::middle_of(next), share, cost + stretch);
             }
-            cost += f32::from(ground.level.floor(leg[1].cell).cost) * (1.0 - entered) * length;
+            cost += f32::from(ground.cost(leg[1].cell)) * (1.0 - entered) * length;
         }
         let point = self.forwards[self.forwards.len() - 1];
         squeezes += u32::from(ground.is_tight(point.cell));
@@ -141,7 +141,7 @@ fn shortcut(ground: &Ground, marks: &[Mark], longest: usize, corners: &mut Vec<P
     while from + 1 < marks.len() {
         let (start, last) = (&marks[from], (marks.len() - 1).min(from.saturating_add(longest)));
         let origin = start.point(ground);
-        let slack = SLACK * f32::from(ground.level.floor(origin.cell).cost);
+        let slack = SLACK * f32::from(ground.cost(origin.cell));
         let cost_to = |to: usize| {
             let (end, point) = (&marks[to], marks[to].point(ground));
             let walk = ground.between(&origin, &point)?;

@@ -75,6 +75,22 @@ pub(super) fn add_sites(world: &mut World, ids: &[SiteId], command: Command) -> 
     world.apply(command).ok().map(drop)
 }
 
+/// Removes the `spent` sites and adds the `heaps`, unless a snapshot has had them already.
+pub(super) fn change_heaps(world: &mut World, spent: Vec<SiteId>, heaps: &[(SiteId, Vec3)]) -> Option<()> {
+    let reported = world.state.pending.removed_stocks.len();
+    world.apply(Command::RemoveSites(spent.clone())).ok()?;
+    world.state.pending.removed_stocks.truncate(reported);
+    world.state.pending.spent.extend(spent);
+    for &(id, position) in heaps {
+        if !world.state.sites.has_slot(id.slot()) {
+            let settings = Box::new(crate::sites::SiteSettings::of_a_heap());
+            add_sites(world, &[id], Command::AddSites { settings, positions: vec![position] })?;
+            world.state.pending.heaps.push(id);
+        }
+    }
+    Some(())
+}
+
 /// Removes an agent with no event.
 pub(super) fn remove_agent(world: &mut World, id: AgentId) {
     if let Some(slot) = world.state.store.slots.find(id) {

@@ -6,14 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use super::reported;
 use crate::agents::{Body, Flags};
-use crate::behavior::{Cargo, Claim, Stage};
+use crate::behavior::{Baggage, Cargo, Claim, Stage};
 use crate::combat::Record;
 use crate::event::Failure;
 use crate::id::{GroupId, SiteId};
 use crate::math::{bit_flags, hash_in};
 use crate::physique::{Outfit, check_scale};
-use crate::sites::{MAX_AMOUNT, amount};
-use crate::world::{Agent, Purpose, SavedState, World};
+use crate::sites::{MAX_AMOUNT, amount, units};
+use crate::world::{Agent, Habits, Purpose, SavedState, World};
 
 /// A part of an agent's state that is sent whole.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -27,6 +27,7 @@ pub(in crate::net) enum Property {
     Condition(Condition),
     Purpose(Purpose),
     Life(Box<Life>),
+    Habits(Box<Habits>),
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -82,6 +83,7 @@ pub(in crate::net) struct Life {
     values: Vec<f64>,
     job: String,
     cargo: Option<(String, f64)>,
+    baggage: Option<Baggage>,
     home: SiteId,
     workplace: SiteId,
 }
@@ -109,13 +111,13 @@ fn purpose_of(state: &SavedState, slot: u32, agent: &Agent) -> Purpose {
 }
 
 impl Property {
-    pub const KINDS: usize = 5;
+    pub const KINDS: usize = 6;
     #[cfg(test)]
     pub const FLAG_NAMES: &[&str] = Condition::BIT_NAMES;
 
     /// The digests of an agent that has just been born into `group`.
     pub fn newborn_digests(group: GroupId) -> [u32; Self::KINDS] {
-        [0, 0, 0, 0, Build { group, scale: 1.0, is_hidden: false, outfit: Outfit::default() }.digest()]
+        [0, 0, 0, 0, Build { group, scale: 1.0, is_hidden: false, outfit: Outfit::default() }.digest(), 0]
     }
 
     /// The digest of each kind, for the `agent` in `slot`.
@@ -132,10 +134,11 @@ impl Property {
         let belongings = state.behaviors.agents.get(slot as usize).map_or(0, |own| {
             let behavior = state.behaviors.group(agent.group);
             let usual_job = behavior.map(|behavior| behavior.program.job).unwrap_or_default();
-            let words = [(own.job.0 ^ usual_job.0).into(), own.cargo.amount as u64, own.claims[0].0, own.claims[1].0];
+            let words = [(own.job.0 ^ usual_job.0).into(), own.claims[0].0, own.claims[1].0];
             // A need's value is a line from its last change, and so changes the digest only then.
             let bases = behavior.filter(|_| own.stage != Stage::None).map_or(&[][..], |behavior| behavior.bases(own));
-            digest(words.into_iter().chain(bases.iter().map(|base| !base.to_bits())))
+            let goods = state.behaviors.goods(slot).map(|own| own.amount as u64 ^ u64::from(own.good.0) << 48);
+            digest(words.into_iter().chain(goods).chain(bases.iter().map(|base| !base.to_bits())))
         });
         [
             digest([bits(agent.health) ^ bits(full_health), record.last_hit as u64]),
@@ -143,6 +146,7 @@ impl Property {
             digest(aim.into_iter().chain(point.unwrap_or_default().to_array().map(bits))),
             digest(multipliers.chain([record.level.into(), record.experience.to_bits(), belongings.into()])),
             Build::of(state, slot).digest(),
+            digest([Habits::digest(state, slot)]),
         ]
     }
 
@@ -155,7 +159,8 @@ impl Property {
             1 => Self::Condition(Condition::of(state, slot, &agent)),
             2 => Self::Purpose(purpose_of(state, slot, &agent)),
             3 => Self::Life(Box::new(Life::of(world, slot))),
-            _ => Self::Build(Build::of(state, slot)),
+            4 => Self::Build(Build::of(state, slot)),
+            _ => Self::Habits(Box::new(Habits::of(state, slot))),
         }
     }
 
@@ -172,6 +177,7 @@ impl Property {
             Self::Condition(condition) => condition.apply(world, slot)?,
             Self::Purpose(purpose) => reported.purpose = purpose,
             Self::Life(ref life) => life.apply(world, slot)?,
+            Self::Habits(ref habits) => habits.give(world, world.state.store.slots.id(slot)).ok()?,
         }
         Some(())
     }
@@ -222,6 +228,7 @@ impl Condition {
         agent.state = state;
         agent.stage = stage;
         agent.failure = self.failure;
+        agent.hindrance = None;
         Some(())
     }
 }
@@ -232,14 +239,15 @@ impl Life {
         let record = state.combat.record(slot);
         let life = world.life(state.store.slots.id(slot)).expect("it is alive");
         let values = state.behaviors.values(slot, state.store.slots.group(slot), state.clock.now);
-        let (good, load) = life.cargo;
+        let held = state.behaviors.agents.get(slot as usize).map(|own| own.cargo).filter(|held| held.amount > 0);
         Self {
             level: record.level,
             experience: record.experience,
             multipliers: Some(record.multipliers).filter(|&own| own != Record::NEW.multipliers),
             values: values.map(|(_, value)| value).collect(),
             job: life.job.into(),
-            cargo: (load > 0.0).then(|| (good.into(), load)),
+            cargo: held.map(|held| (state.names.text(held.good).into(), units(held.amount))),
+            baggage: state.behaviors.baggage(slot, &state.names),
             home: life.home,
             workplace: life.workplace,
         }
@@ -256,11 +264,12 @@ impl Life {
         *world.state.combat.record_mut(slot) = record;
 
         let mut context = world.behavior();
-        let ids = [context.store.slots.id(slot)];
         let program = context.behaviors.group(context.store.slots.group(slot)).map(|own| own.program.clone());
-        for (name, &value) in program.iter().flat_map(|program| &program.values).zip(&self.values) {
-            context.set_values(&ids, name, &[value], false).ok()?;
-        }
+        context.restore_values(slot, &self.values).ok()?;
+        context
+            .behaviors
+            .set_baggage(slot, self.baggage.as_ref().unwrap_or(&Baggage::default()), context.names)
+            .ok()?;
         if program.is_some() || !self.job.is_empty() || load > 0.0 || [home, workplace] != [SiteId::NONE; 2] {
             context.behaviors.reserve(context.store.slots.len());
         }

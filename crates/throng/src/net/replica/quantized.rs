@@ -19,7 +19,10 @@ const STATUS: u8 = 0b1111;
 const ATTACKING: u8 = 1 << 4;
 const PUSHED: u8 = 1 << 5;
 const GAIT_SHIFT: u32 = 6;
-const _: () = assert!(Status::MAX_VALUE <= STATUS, "packets have no room for another status; widen `word`");
+const _: () = assert!(
+    Status::MAX_VALUE == Status::Queuing as u8 && Status::MAX_VALUE - 1 <= STATUS,
+    "packets have no room for another status; widen `word`"
+);
 const _: () = assert!(Gait::MAX_VALUE <= u8::MAX >> GAIT_SHIFT, "packets have no room for another gait; widen `word`");
 /// An error counts as it will be this many seconds on.
 const FORESIGHT: f32 = 0.15;
@@ -40,11 +43,12 @@ impl QuantizedState {
         let (body, steering) = store.get(slot);
         // What a link carries passes through floors, as a flyer would.
         let gait = if body.flags.has(Flags::CARRIED) { Gait::Fly } else { steering.gait };
+        let status = if agent.status == Status::Queuing { Status::WaitingForSite } else { agent.status };
         let parts = agent.facing.to_array().into_iter().chain(agent.up.to_array());
         Self {
             position: Self::quantize(agent.position),
             velocity: (velocity * SPEEDS).round().to_array().map(|part| part as i16),
-            word: agent.status as u8
+            word: status as u8
                 | (ATTACKING * u8::from(agent.attacking))
                 | (PUSHED * u8::from(agent.pushed))
                 | (gait as u8) << GAIT_SHIFT,

@@ -223,7 +223,7 @@ impl OrderContext<'_> {
     }
 
     fn has_stale_graph(&self, slot: u32) -> bool {
-        self.nav.networks[self.groups[self.store.slots.group(slot)].graph].graph.is_stale()
+        self.nav.networks[self.network_of(slot)].graph.is_stale()
     }
 
     fn settings_of(&self, slot: u32) -> &GroupSettings {
@@ -237,9 +237,9 @@ impl OrderContext<'_> {
     /// The level as an agent finds it, unless nothing can be in its way.
     fn ground_of(&self, slot: u32) -> Option<Ground<'_>> {
         let group = &self.groups[self.store.slots.group(slot)];
-        let graph = &self.nav.networks[group.graph].graph;
+        let graph = &self.nav.networks[self.network_of(slot)].graph;
         let meets_walls = group.settings.movement != Movement::Fly && !self.level.is_endless() && graph.is_ready();
-        meets_walls.then(|| self.nav.ground(self.level, group))
+        meets_walls.then(|| self.nav.ground(self.level, group, self.network_of(slot)))
     }
 
     /// Lets each member that a march leads go on by itself.

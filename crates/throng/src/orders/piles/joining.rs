@@ -24,7 +24,7 @@ impl OrderContext<'_> {
             Some(order) => order.waypoint.position,
             None => Some(&self.goals[steering.goal]).filter(|goal| goal.enabled)?.ground,
         };
-        let graph = &self.nav.networks[self.groups[body.group].graph].graph;
+        let graph = &self.nav.networks[self.groups.graph_for(&self.groups[body.group], steering.slot)].graph;
         let node = |point: Vec3| self.level.floor_under(point).map(crate::nav::Node::from);
         let joins =
             node(feet).zip(node(goal)).filter(|_| graph.is_ready()).and_then(|(from, to)| graph.joins(from, to));

@@ -1,16 +1,34 @@
-//! The parts of a behaviour: needs, states and transitions. They hold anything, and the behaviour is checked as a
-//! whole.
+//! `ThrongState`.
 
-use throng::{Action, Need, Place, State, Transition};
+use throng::{Action, Place, State};
 
-use super::note_edit;
+use super::{dictionary_of, note_edit};
 use crate::prelude::*;
 
-const ACTIONS: [Action; 12] = {
-    use Action::{Attack, Chase, Deliver, Eat, Flee, Go, Script, Sleep, Take, Wait, Wander, Work};
-    [Wait, Wander, Go, Work, Eat, Sleep, Take, Deliver, Chase, Flee, Script, Attack]
+const ACTIONS: [Action; 18] = {
+    use Action::*;
+    [
+        Wait,
+        Wander,
+        Go,
+        Work,
+        Eat,
+        Sleep,
+        Take,
+        Deliver,
+        Chase,
+        Flee,
+        Script,
+        Attack,
+        Haul,
+        Drop,
+        Meet,
+        Rescue,
+        AwaitRescue,
+        Follow,
+    ]
 };
-const PLACES: [Place; 3] = [Place::Nearest, Place::Home, Place::Workplace];
+const PLACES: [Place; 4] = [Place::Nearest, Place::Home, Place::Workplace, Place::Carried];
 
 fn usual() -> State {
     State::new("", Action::Wait)
@@ -18,59 +36,6 @@ fn usual() -> State {
 
 fn number_of<T: PartialEq>(choice: T, choices: &[T]) -> i64 {
     choices.iter().position(|own| *own == choice).unwrap_or_default() as i64
-}
-
-fn dictionary_of(pairs: &[(String, f64)]) -> VarDictionary {
-    from_pairs(pairs.iter().map(|pair| (&*pair.0, pair.1)))
-}
-
-checked_class! {
-    /// A value such as food or rest, which changes steadily on the game's clock and costs no time meanwhile.
-    #[derive(GodotClass)]
-    #[class(init, tool, base = Resource)]
-    pub struct ThrongNeed {
-        base: Base<Resource>,
-    }
-    properties {
-        /// What conditions and scripts call it.
-        #[export]
-        name, set_need_name: GString = GString::new();
-        /// It runs from 0 to this.
-        #[export(range = (0.01, 1000.0, 0.01, or_greater))]
-        maximum, set_maximum: f64 = 100.0;
-        /// A new agent's value is a share of the maximum between these two.
-        #[export]
-        initial, set_initial: Vector2 = Vector2::ONE;
-        /// What it gains in an hour, unless a state says otherwise. Most needs lose.
-        #[export(range = (-100.0, 100.0, 0.01, or_less, or_greater, suffix = "/h"))]
-        rate, set_rate: f64 = 0.0;
-        /// Names for its ranges, each with the value at which it starts: [code]{"hungry": 0, "fed": 30}[/code].
-        #[export]
-        bands, set_bands: VarDictionary = VarDictionary::new();
-    }
-    impl {}
-}
-
-impl ThrongNeed {
-    fn accept(&mut self, _: &str) -> bool {
-        self.base().clone().set_name(&self.name);
-        note_edit()
-    }
-
-    pub(super) fn of(need: &Need) -> Gd<Self> {
-        let [least, most] = need.initial.map(|value| (value / need.max) as f32);
-        let (name, maximum, rate, bands) = ((&need.name).into(), need.max, need.rate, dictionary_of(&need.bands));
-        Gd::from_init_fn(|base| Self { base, name, maximum, initial: Vector2::new(least, most), rate, bands })
-    }
-
-    pub(super) fn define(&self) -> Result<Need, String> {
-        if !self.initial.to_array().iter().all(|share| (0.0..=1.0).contains(share)) {
-            return Err(format!("initial is {}; use two shares of the maximum, from 0 to 1", self.initial));
-        }
-        let (initial, bands) =
-            (self.initial.to_array().map(|share| decimal(share) * self.maximum), to_pairs("bands", &self.bands)?);
-        Ok(Need { name: self.name.to_string(), max: self.maximum, initial, rate: self.rate, bands })
-    }
 }
 
 checked_class! {
@@ -87,37 +52,67 @@ checked_class! {
         #[export]
         name, set_state_name: GString = GString::new();
         /// What it does, as one of the [code]ACTION[/code] constants.
-        #[export(enum = (Wait, Wander, Go, Work, Eat, Sleep, Take, Deliver, Chase, Flee, Script, Attack))]
+        #[export(enum = (
+            Wait, Wander, Go, Work, Eat, Sleep, Take, Deliver, Chase, Flee, Script, Attack, Haul, Drop, Meet, Rescue,
+            AwaitRescue, Follow
+        ))]
         action, set_action: i64 = Self::ACTION_WAIT;
         /// Which site it uses, as one of the [code]PLACE[/code] constants.
-        #[export(enum = (Nearest, Home, Workplace))]
+        #[export(enum = (Nearest, Home, Workplace, Carried))]
         place, set_place: i64 = Self::PLACE_NEAREST;
-        /// The kind of that site, which must be among [member ThrongBehavior.site_kinds].
+        /// The kind of that site, or several with commas between. Each must be among [member ThrongBehavior.site_kinds], or be
+        /// "ground", which is that of dropped goods.
         #[export]
         kind, set_kind: GString = GString::new();
+        /// How far it looks for a site, a patient or a leader. 0 is no limit, but 100 m for a leader.
+        #[export(range = (0.0, 500.0, 0.1, or_greater, suffix = "m"))]
+        search_range, set_search_range: f64 = 0.0;
         /// How long one round of the action takes.
         #[export(range = (0.0, 24.0, 0.01, or_greater, suffix = "h"))]
         duration, set_duration: f64 = usual().duration;
         /// The share by which each round may be shorter or longer.
         #[export(range = (0.0, 1.0, 0.01))]
         jitter, set_jitter: f64 = usual().jitter;
-        /// How far it wanders or flees.
+        /// How far it wanders, flees or looks for someone to meet; or how near it keeps to a leader.
         #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
         range, set_range: f64 = decimal(usual().range);
         /// It thinks at most once in this many ticks. 0 is 1 for chasing and fleeing, 5 while walking, and otherwise
         /// 20.
         #[export(range = (0.0, 600.0, 1.0, or_greater))]
         think_interval, set_think_interval: i64 = 0;
+        /// For [constant ACTION_FOLLOW], the job of those whom it follows. See [method ThrongWorld3D.set_job].
+        #[export]
+        leader, set_leader: GString = GString::new();
 
-        /// What is taken or eaten.
+        /// With any entry, agents choose it when it has the best score and can be carried out. The score is the sum of
+        /// each key times its weight: [code]{"always": 100, "food": -1, "distance": -0.1, "time 12:00-13:00": 20}[/code].
+        /// A key is [code]always[/code], the [code]distance[/code] to its site in metres, a need, a field, or a condition,
+        /// which counts 1 while it holds.
+        #[export_group(name = "Choosing")]
+        #[export]
+        scores, set_scores: VarDictionary = VarDictionary::new();
+        /// Above 0 it is a job, and this is a new agent's priority for it. An agent takes its open job with the highest
+        /// priority, and of equals the nearest. See [method ThrongWorld3D.set_priorities].
+        #[export(range = (0.0, 255.0))]
+        job_priority, set_job_priority: i64 = 0;
+        /// It can be chosen by its score, or as a job, only while this holds. An agent that is in it already stays, so use
+        /// [member scores] for what should end it. See [member ThrongTransition.condition].
+        #[export]
+        condition, set_condition: GString = GString::new();
+        /// Names, with commas between, that stand for it and other states in [member ThrongTransition.from]. All jobs are
+        /// in the group "jobs".
+        #[export]
+        groups, set_groups: GString = GString::new();
+
+        /// What is taken, eaten, hauled or dropped. With none, it hauls or drops any good.
         #[export_group(name = "Goods and Needs")]
         #[export]
         good, set_good: GString = GString::new();
-        /// How much is taken, or eaten in a round. For work, how many workers it counts as.
+        /// How much is taken or hauled, or eaten in a round. For work, how many workers it counts as.
         #[export(range = (0.001, 100.0, 0.001, or_greater))]
         amount, set_amount: f64 = usual().amount;
-        /// For taking, the kind of site that the goods are for, which is claimed too. For eating, the kind whose stock
-        /// is drawn on from afar.
+        /// For taking and hauling, the kinds of site that the goods are for. For eating, those whose stock is drawn on from
+        /// afar.
         #[export]
         other_kind, set_other_kind: GString = GString::new();
         /// The need that eating fills.
@@ -129,6 +124,10 @@ checked_class! {
         /// What needs gain in an hour while it is doing this, and not just on its way: [code]{"rest": 12}[/code].
         #[export]
         rates, set_rates: VarDictionary = VarDictionary::new();
+        /// The need or field that multiplies the pace of its work, loading and unloading. A need with a rate in
+        /// [member rates] grows with practice. It is read at the start of each round.
+        #[export]
+        skill, set_skill: GString = GString::new();
     }
     impl {
         /// Stands. It is [code]done[/code] after [member duration], if that is not 0.
@@ -168,6 +167,26 @@ checked_class! {
         /// Fights the enemies that it notices, with its group's attack.
         #[constant]
         const ACTION_ATTACK: i64 = 11;
+        /// Carries one load of up to [member amount] from a site of [member kind] to one of [member other_kind] that asks
+        /// for it. Loading and unloading each take [member duration].
+        #[constant]
+        const ACTION_HAUL: i64 = 12;
+        /// Puts [member good] on the ground, or with none all that it carries.
+        #[constant]
+        const ACTION_DROP: i64 = 13;
+        /// Goes to another within [member range] who wants to meet, or waits for one. They face each other for
+        /// [member duration].
+        #[constant]
+        const ACTION_MEET: i64 = 14;
+        /// Carries an agent in [constant ACTION_AWAIT_RESCUE] to a site of [member kind].
+        #[constant]
+        const ACTION_RESCUE: i64 = 15;
+        /// Stays where it is until it is carried to a site, and sleeps there.
+        #[constant]
+        const ACTION_AWAIT_RESCUE: i64 = 16;
+        /// Keeps within [member range] of the nearest agent whose job is [member leader].
+        #[constant]
+        const ACTION_FOLLOW: i64 = 17;
 
         /// The site that it has just used if that suits, or else the best available one of [member kind].
         #[constant]
@@ -178,6 +197,9 @@ checked_class! {
         /// Its workplace, likewise.
         #[constant]
         const PLACE_WORKPLACE: i64 = 2;
+        /// For eating: no site, but what it carries.
+        #[constant]
+        const PLACE_CARRIED: i64 = 3;
     }
 }
 
@@ -210,6 +232,13 @@ impl ThrongState {
             need,
             gain,
             rates,
+            search_range: decimal(state.search_range),
+            leader: (&state.leader).into(),
+            scores: dictionary_of(&state.scores),
+            job_priority: state.job_priority.into(),
+            condition: (&state.condition).into(),
+            groups: (&state.groups.join(", ")).into(),
+            skill: (&state.skill).into(),
         })
     }
 
@@ -221,6 +250,7 @@ impl ThrongState {
             (to_choice("action", self.action, "ACTION", &ACTIONS)?, to_choice("place", self.place, "PLACE", &PLACES)?);
         let (think_interval, rates) =
             (to_count("think_interval", self.think_interval)?, to_pairs("rates", &self.rates)?);
+        let groups = self.groups.to_string();
         Ok(State {
             name,
             action,
@@ -236,58 +266,13 @@ impl ThrongState {
             range: self.range as f32,
             rates,
             think_interval,
+            scores: to_pairs("scores", &self.scores)?,
+            condition: self.condition.to_string(),
+            groups: groups.split(',').map(str::trim).filter(|group| !group.is_empty()).map(String::from).collect(),
+            job_priority: to_byte("job_priority", self.job_priority)?,
+            skill: self.skill.to_string(),
+            search_range: self.search_range as f32,
+            leader: self.leader.to_string(),
         })
-    }
-}
-
-checked_class! {
-    /// When an agent changes its state.
-    #[derive(GodotClass)]
-    #[class(init, tool, base = Resource)]
-    pub struct ThrongTransition {
-        base: Base<Resource>,
-    }
-    properties {
-        /// The states that it applies in, with commas between. [code]*[/code] is every state but [member to], and
-        /// [code]!name[/code] leaves one out.
-        #[export]
-        from, set_from: GString = "*".into();
-        /// The state that it leads to.
-        #[export]
-        to, set_to: GString = GString::new();
-        /// Terms joined by [code]and[/code] and [code]or[/code], each perhaps after [code]not[/code]. If empty, it
-        /// holds.
-        /// [codeblock lang=text]
-        /// food < 30      food is hungry      health <= 20      time 22:00-07:00
-        /// after 5s       after 30min         after 2h          chance 0.25
-        /// arrived        done                failed            told alarm
-        /// job is guard   carrying wood       carried >= 5      target within 10
-        /// at home        has workplace       stock wood in site > 0
-        /// fighting       attacked            enemy within 10
-        /// [/codeblock]
-        #[export]
-        condition, set_condition: GString = GString::new();
-        /// Of those that hold, the highest is taken, and of equals the first.
-        #[export(range = (0.0, 100.0, 1.0, or_less, or_greater))]
-        priority, set_priority: i32 = 0;
-    }
-    impl {}
-}
-
-impl ThrongTransition {
-    fn accept(&mut self, _: &str) -> bool {
-        self.base().clone().set_name(&format!("{} → {}", self.from, self.to));
-        note_edit()
-    }
-
-    pub(super) fn of(transition: &Transition) -> Gd<Self> {
-        let named = transition.from.iter().cloned().chain(transition.from.is_empty().then(|| "*".into()));
-        let from = Vec::from_iter(named.chain(transition.except.iter().map(|name| format!("!{name}")))).join(", ");
-        let [from, to, condition] = [&from, &transition.to, &transition.when].map(GString::from);
-        Gd::from_init_fn(|base| Self { base, from, to, condition, priority: transition.priority })
-    }
-
-    pub(super) fn define(&self) -> Transition {
-        Transition::new(&self.from.to_string(), &self.to.to_string(), &self.condition.to_string(), self.priority)
     }
 }
