@@ -12,6 +12,8 @@ use crate::spatial::{Cylinder, Store};
 
 /// The most enemy agents that one look tries the line to.
 pub(super) const TRIES: u32 = 12;
+/// How far behind the face of a wall a line is tried, in metres.
+const INTO_WALL: f32 = 0.02;
 
 /// A line between two bodies.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,15 +42,19 @@ impl Line {
 /// The first line that is clear. One that strikes from its feet clings to a wall, and has no other.
 #[inline]
 pub(super) fn line_to(level: &Level, from: Vec3, own: Cylinder, enemy: Enemy, body: Cylinder) -> Option<Line> {
-    let is_clear = |line: Line| {
-        let [from, to] = line.ends(from, own, body);
-        level.can_hit(from, to, enemy.solid_radius(body))
-    };
-    if is_clear(Line::Level) {
-        return Some(Line::Level);
+    let radius = enemy.solid_radius(body);
+    let [start, end] = Line::Level.ends(from, own, body);
+    let Some(share) = level.obstruction(start, end, radius) else { return Some(Line::Level) };
+    if !level.has_height() || from == own.feet {
+        return None;
     }
-    let has_eyes = level.has_height() && from != own.feet;
-    [Line::FromEyes, Line::ToHead].into_iter().find(|&line| has_eyes && is_clear(line))
+    // All three lines cross the same columns, and what stops one is mostly a wall that stops the others there too.
+    let within = (share + INTO_WALL / start.distance(end)).min(1.0);
+    [Line::FromEyes, Line::ToHead].into_iter().find(|line| {
+        let [start, end] = line.ends(from, own, body);
+        let meets_wall = radius == 0.0 && level.is_buried(start.lerp(end, within));
+        !meets_wall && level.can_hit(start, end, radius)
+    })
 }
 
 /// One agent, looking.

@@ -58,7 +58,12 @@ impl Level {
 
     /// Whether something of `radius` at `to` can be hit from `from`. A building is solid itself, and is hit on its walls.
     pub(crate) fn can_hit(&self, from: Vec3, to: Vec3, radius: f32) -> bool {
-        self.cast(from, to).is_none_or(|share| self.is_wall_of(from.lerp(to, share), to, radius))
+        self.obstruction(from, to, radius).is_none()
+    }
+
+    /// The share of the way at which something other than the building of `radius` at `to` stops the line.
+    pub(crate) fn obstruction(&self, from: Vec3, to: Vec3, radius: f32) -> Option<f32> {
+        self.cast(from, to).filter(|&share| !self.is_wall_of(from.lerp(to, share), to, radius))
     }
 
     /// Whether the solid at `point` belongs to a building of `radius` round `middle`.
