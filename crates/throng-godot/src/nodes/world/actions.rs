@@ -7,30 +7,35 @@ use crate::nodes::prelude::*;
 #[twins]
 #[godot_api(secondary)]
 impl ThrongWorldND {
-    /// Removes agents, without a signal.
+    /// Removes agents from the world, without emitting [signal agents_died].
     #[func]
     fn despawn(&mut self, ids: PackedInt64Array) {
         self.driver.send("despawn", Command::Despawn(to_ids(&ids)));
     }
 
-    /// Puts each agent at its own position, by the rules of [method ThrongGroupND.spawn]. One that cannot go there
-    /// stays, and is reported.
+    /// Moves each agent at once to its own entry in [param positions], by the rules of [method ThrongGroupND.spawn]. An
+    /// agent that cannot be placed there stays where it is, and an error is reported.
     #[func]
     fn teleport(&mut self, ids: PackedInt64Array, positions: PackedVectorNArray) {
         self.driver.teleport(&ids, self.space().points(&positions));
     }
 
-    /// Turns agents at once. There is a direction for each id, or one for all; {its height does not count, and |}zero leaves
-    /// an agent as it is. One that walks or fights then turns as that needs.
+    /// Turns agents at once. [param facings] holds one direction for each id, or one for all.
+    /// {The y of a direction is ignored. |}A zero vector leaves an agent as it is. An agent turns by itself again when
+    /// it walks or fights.
     #[func]
     fn set_facings(&mut self, ids: PackedInt64Array, facings: PackedVectorNArray) {
         self.driver.set_facings(&ids, &self.space().points(&facings));
     }
 
-    /// Takes [param amount] from each agent's health at once, and wakes sleepers. Those that die are gone at once, and
-    /// come in [signal agents_died] with the next tick, along with [param source]. An agent's id as the source
-    /// gives it the kill and draws the victim's anger. It may also be the [code]get_source()[/code] of a target or a tower.
-    /// The victim's [member ThrongGroupND.armor] and its resistance to [param type] take off their part.
+    /// Takes [param amount] from each agent's health at once, and wakes sleeping agents. The damage is reduced by the
+    /// victim's [member ThrongGroupND.armor], and by its resistance to the damage type [param type].
+    ///
+    /// Agents that die are removed at once. [signal agents_died] reports them with the next tick, along with
+    /// [param source].
+    ///
+    /// If [param source] is an agent's id, that agent gets the kill and draws the victim's aggro. The source may also
+    /// be the [code]get_source()[/code] of a target or a tower, or 0 for nobody.
     #[func]
     fn damage(
         &mut self,
@@ -54,8 +59,9 @@ impl ThrongWorldND {
         self.driver.damage_each("damage_each", &ids, amounts.to_vec(), source, &r#type);
     }
 
-    /// Damages every agent whose body touches a {sphere|circle}, through walls too. By the rim, the share [param falloff] of
-    /// [param amount] is lost: 0 is even, and 1 fades to nothing.
+    /// Damages every agent whose body touches a {sphere|circle}, even through walls. [param falloff] is the fraction of
+    /// [param amount] that is lost at the edge: 0 is even damage, and 1 fades to nothing. [param source] and
+    /// [param type] are as in [method damage].
     #[func]
     fn damage_radius(
         &mut self,
@@ -69,16 +75,19 @@ impl ThrongWorldND {
         self.driver.damage_radius(self.blast(center, radius, falloff), amount, source, &r#type);
     }
 
-    /// Adds [param velocity] to each agent's, whatever its mass, up to 1,000 m/s.
-    /// {It can throw a walker into the air or over an edge, and knocks a climber off its wall.|}
+    /// Adds [param velocity] to each agent's velocity, whatever its mass, as for knockback. The limit is
+    /// {1,000 m|1,000 × [member ThrongWorld2D.pixels_per_unit]} per second.
+    /// {An impulse can throw a walker into the air or over an edge, and knocks a climber off its wall.|}
     #[func]
     fn apply_impulse(&mut self, ids: PackedInt64Array, velocity: VectorN) {
         self.driver
             .send("apply_impulse", Command::Impulse { ids: to_ids(&ids), velocity: self.space().point(velocity) });
     }
 
-    /// Throws every agent whose body touches a {sphere|circle} away from its centre at [param speed]. A negative speed pulls.
-    /// {[param lift] throws them upwards too.|[param lift] has no effect in 2D.} [param falloff] is as in [method damage_radius].
+    /// Throws every agent whose body touches a {sphere|circle} away from [param center]. [param speed] is in
+    /// {metres|pixels} per second, and a negative speed pulls agents in.
+    /// {[param lift] is an upward speed that is added.|[param lift] has no effect in 2D.} [param falloff] is the
+    /// fraction of the impulse that is lost at the edge: 0 is even, and 1 fades to nothing.
     #[func]
     fn apply_radial_impulse(
         &mut self,
@@ -95,27 +104,29 @@ impl ThrongWorldND {
         );
     }
 
-    /// Makes agents chase one target, however far it is, until [method release] or until the target is removed.
+    /// Orders agents to chase [param target], however far away it is. The order lasts until [method release], or until
+    /// the target is removed.
     #[func]
     fn chase(&mut self, ids: PackedInt64Array, target: Option<Gd<ThrongTargetND>>) {
         self.driver.chase(&ids, target.filter(Gd::is_instance_valid).as_ref().map(Gd::instance_id));
     }
 
-    /// Ends orders such as [method move_to] and [method chase], so that agents do as their group does.
+    /// Ends agents' orders, such as [method move_to] and [method chase]. The agents go back to their group's behaviour.
     #[func]
     fn release(&mut self, ids: PackedInt64Array) {
         self.driver.send("release", Command::Release(to_ids(&ids)));
     }
 
-    /// Sets the [code]moving[/code] flag. Cleared, it holds an agent where it is, as an obstacle that the crowd cannot
-    /// shift. It still falls, feels impulses, and attacks what comes in range.
+    /// With [param moving] false, holds agents where they are, as obstacles that the crowd cannot push. A held agent
+    /// still falls, is moved by impulses, and attacks what comes in range. With [param moving] true, lets agents move
+    /// again.
     #[func]
     fn set_moving(&mut self, ids: PackedInt64Array, moving: bool) {
         self.driver.send("set_moving", Command::SetMoving { ids: to_ids(&ids), moving });
     }
 
-    /// Puts agents to sleep or wakes them. A sleeper costs no time and is in nobody's way. Queries still find it, and
-    /// damage, impulses and new orders wake it.
+    /// Puts agents to sleep, or wakes them. A sleeping agent costs no CPU time and does not block other agents. Queries
+    /// still find it. Damage, impulses and new orders wake it.
     #[func]
     fn set_sleeping(&mut self, ids: PackedInt64Array, sleeping: bool) {
         self.driver.send("set_sleeping", Command::SetSleeping { ids: to_ids(&ids), sleeping });

@@ -7,13 +7,14 @@ use crate::nodes::prelude::*;
 #[twins]
 #[godot_api(secondary)]
 impl ThrongWorldND {
-    /// Each agent's level, which starts at 0. A dead id reads as -1.
+    /// Each agent's experience level, which starts at 0. A dead id reads as -1.
     #[func]
     fn get_agent_levels(&mut self, ids: PackedInt64Array) -> PackedInt32Array {
         self.driver.get_agent_levels(ids)
     }
 
-    /// Puts agents at a level from 0 to 10,000, at no cost. They keep their share of their health.
+    /// Sets agents' experience level, from 0 to 10,000, without spending experience. Each agent keeps the same fraction
+    /// of its maximum health.
     #[func]
     fn set_agent_level(&mut self, ids: PackedInt64Array, level: i64) {
         self.driver.set_agent_level(ids, level);
@@ -37,26 +38,29 @@ impl ThrongWorldND {
         self.driver.get_upgrade_costs(ids)
     }
 
-    /// Has each agent buy one level, if it can. With [member ThrongGroupND.auto_upgrade] they do so by themselves.
+    /// Makes each agent level up once, if it has enough experience to spend. With [member ThrongGroupND.auto_upgrade],
+    /// agents do this automatically.
     #[func]
     fn upgrade(&mut self, ids: PackedInt64Array) {
         self.driver.send("upgrade", Command::Upgrade(to_ids(&ids)));
     }
 
-    /// Each agent's most health, with its level and multiplier.
+    /// Each agent's maximum health, including the effect of its level and of [method set_multiplier].
     #[func]
     fn get_max_healths(&mut self, ids: PackedInt64Array) -> PackedFloat32Array {
         self.driver.get_max_healths(ids)
     }
 
-    /// Multiplies one of the [code]STAT[/code] constants by [param factor], on top of what the level does and in place
-    /// of any earlier factor.
+    /// Multiplies one stat of these agents by [param factor], as for a buff. [param stat] is one of the
+    /// [code]STAT[/code] constants. The factor applies on top of the agent's level, and replaces any earlier factor for
+    /// that stat.
     #[func]
     fn set_multiplier(&mut self, ids: PackedInt64Array, stat: i64, factor: f32) {
         self.driver.set_multiplier(ids, stat, factor);
     }
 
-    /// What each agent's level and multiplier together scale one of the [code]STAT[/code] constants by.
+    /// The total factor on one stat of each agent, from its level and [method set_multiplier] together. [param stat] is
+    /// one of the [code]STAT[/code] constants.
     #[func]
     fn get_stat_factors(&mut self, ids: PackedInt64Array, stat: i64) -> PackedFloat32Array {
         self.driver.get_stat_factors(ids, stat)

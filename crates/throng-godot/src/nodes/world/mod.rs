@@ -29,12 +29,14 @@ use crate::nodes::prelude::*;
 
 #[twins]
 checked_class! {
-    /// A crowd simulation. It holds one [ThrongLevelND] and any number of [ThrongGroupND] and [ThrongTargetND].
-    /// With no level it is an endless open plane{ at height 0|}.
+    /// A crowd simulation. The world holds one [ThrongLevelND] and any number of [ThrongGroupND] and [ThrongTargetND]
+    /// nodes. With no level, the world is an endless open plane{ at height 0|}.
     ///
-    /// Agents are ids and not nodes. Queries return ids and actions take them, so one call serves one agent
-    /// ([code][id][/code]), a list, a group or an area. A dead id is ignored and never names a newer agent. Bulk
-    /// results line up with their input. Bad input is reported as an error and changes nothing. The same calls give the
+    /// An agent is an integer id, not a node. Queries return arrays of ids and actions take them, so one call serves
+    /// one agent ([code][id][/code]), a list, a group or an area. The id of a dead agent is ignored, and is never
+    /// reused. A method that reads many agents returns one value for each id, in the same order.
+    ///
+    /// Bad input is reported as an error and changes nothing. The simulation is deterministic: the same calls give the
     /// same results on any machine, at any thread count and frame rate.
     #[derive(GodotClass)]
     #[class(init, tool, base = NodeND)]
@@ -42,159 +44,190 @@ checked_class! {
         base: Base<NodeND>,
         #[init(val = Driver::new(base.to_init_gd().instance_id(), &ClassesND))]
         driver: Driver,
-        /// The hours since midnight on the game's clock. Setting it turns the hands within the present day, and no time
-        /// passes; see [method skip_time]. That makes every agent with a behaviour think again.
+        /// The hours since midnight on the game's clock. Setting it changes the time within the present day, and makes
+        /// every agent with a behaviour reconsider its state. Needs and work do not advance. To let time pass, call
+        /// [method skip_time].
         #[export(range = (0.0, 24.0, 0.01, suffix = "h"))]
         #[var(get, set)]
         time_of_day: PhantomVar<f64>,
     }
     properties {
-        /// Whether it ticks by itself, before the frame's [method Node._process]. Otherwise call [method step].
+        /// Whether the world runs its ticks automatically, before each frame's [method Node._process]. If off, call
+        /// [method step] yourself.
         #[export]
         auto_step, set_auto_step: bool = RunSettings::default().auto_step;
-        /// Stops the ticks that it takes by itself, as pausing the tree does.
+        /// Stops the world's automatic ticks, as pausing the scene tree does. [method step] still works.
         #[export]
         paused, set_paused: bool = RunSettings::default().paused;
-        /// Runs each tick on other threads while the main thread goes on with scripts, physics and rendering. It needs
-        /// [member auto_step]. Outside the world's own signals, reads then see the world as the last tick left it, and
-        /// actions take effect when the running tick ends. Spawning gives its ids at once. Level edits, changes to sites,
-        /// saving and adding nodes wait for the running tick, so prefer to make those in [signal ticked].
+        /// Runs each tick on other threads, while the main thread goes on with scripts, physics and rendering. Needs
+        /// [member auto_step].
+        ///
+        /// Outside the world's own signals, reads then see the world as the last tick left it, and actions take effect
+        /// when the running tick ends. Spawning still returns ids at once. Editing the level, changing sites, saving
+        /// and adding nodes all block until the running tick ends, so prefer to do those in [signal ticked].
         #[export]
         background_ticks, set_background_ticks: bool = RunSettings::default().background_ticks;
-        /// Ticks in a second of game time. Drawing is interpolated between them.
+        /// The number of simulation ticks in a second of game time. Drawing uses interpolation between ticks.
         #[export(range = (1.0, 480.0, suffix = "Hz"))]
         tick_rate, set_tick_rate: i64 = WorldSettings::default().tick_rate.into();
-        /// Seconds of game time in a real second, on top of [member Engine.time_scale].
+        /// The speed of the simulation, in seconds of game time per real second. It is multiplied by
+        /// [member Engine.time_scale].
         #[export(range = (0.0, 100.0, 0.01))]
         time_scale, set_time_scale: f64 = RunSettings::default().time_scale;
-        /// The most ticks in one frame, times [member time_scale] if that is over 1. Time beyond that is dropped. While
-        /// a tick costs more than the time that it covers, a frame runs just one, and the game slows down evenly.
-        /// Fast-forward, a fixed frame rate and a client in co-op keep their ticks.
+        /// The most ticks that one frame runs to catch up. A [member time_scale] over 1 multiplies this limit. Game
+        /// time beyond the limit is dropped.
+        ///
+        /// While a tick takes longer to compute than the time that it covers, a frame runs just one tick, and the game
+        /// slows down evenly. Fast-forward, a fixed frame rate and a co-op client keep their extra ticks.
         #[export(range = (1.0, 64.0))]
         max_ticks_per_frame, set_max_ticks_per_frame: i64 = RunSettings::default().max_ticks_per_frame;
-        /// Where all its randomness starts from.
+        /// The seed of all randomness in the simulation.
         #[export(range = (0.0, 1_000_000.0, 1.0, or_less, or_greater))]
         seed, set_seed: i64 = 0;
         in_2d! {
-            /// How many pixels make a metre of the simulation. Every length that has not been set, in its groups and
-            /// other nodes, follows it. It cannot change while there are agents, or sites that are not nodes.
+            /// How many pixels make one metre of the simulation. In the world's groups and other nodes, every length
+            /// that you have not set scales with this value. It cannot change while the world has agents, or sites from
+            /// [method add_sites].
             #[export(range = (0.1, 256.0, 0.1, or_greater, suffix = "px"))]
             pixels_per_unit, set_pixels_per_unit: f64 = Space2D::USUAL.unit.into();
         }
 
         in_3d! {
-            /// How fast falls and leaps gain speed. The default is twice Earth's, which looks less floaty.
+            /// The downward acceleration of falls and leaps, in metres per second squared. The default is twice
+            /// Earth's, which looks less floaty.
             #[export(range = (0.1, 100.0, 0.1, or_greater, suffix = "m/s²"))]
             gravity, set_gravity: f64 = WorldSettings::default().gravity.into();
-            /// Whether an agent that falls out of the level dies. Otherwise it is put on the nearest floor. Either way it
-            /// comes in [signal agents_fell].
+            /// Whether an agent that falls out of the level dies. If off, the agent is put on the nearest floor. Either
+            /// way, [signal agents_fell] reports it.
             #[export]
             falls_kill, set_falls_kill: bool = false;
         }
 
-        /// The teams that have a fog of war. Their agents, targets and towers lift it, each as far as its
-        /// [code]vision_range[/code] and at most 31 cells. It is refreshed five times a second.
+        /// The teams that have a fog of war. A team's agents, targets and towers each reveal the map as far as their
+        /// [code]vision_range[/code], up to 31 fog cells. The fog is refreshed five times a second.
         #[export_group(name = "Fog of War", prefix = "fog_")]
         #[export]
         fog_teams, set_fog_teams: PackedInt32Array = PackedInt32Array::new();
-        /// The side of a cell of the fog. Changing it forgets what was explored.
+        /// The width of one cell of the fog of war, in {metres|pixels}. Changing it forgets what was explored.
         #[export(range = (0.1, 100.0, 0.1, suffix = "m"))]
         fog_cell_size, set_fog_cell_size: f64 = (WorldSettings::default().fog_cell_size * SpaceND::USUAL.unit).into();
-        /// The team that this screen shows. If it has a fog, the enemies that it does not see are not drawn. At -1 all are.
+        /// The team whose view is drawn on this screen. If that team is in [member fog_teams], the enemies that it
+        /// cannot see are not drawn. At -1 the fog hides no agents.
         #[export(range = (-1.0, 31.0))]
         fog_viewer, set_fog_viewer: i64 = RunSettings::default().fog_viewer;
 
-        /// How many threads a tick uses. 0 is one for each core, up to 16. No result depends on it.
+        /// How many threads a tick uses. 0 means one for each CPU core, up to 16. The simulation's results do not
+        /// depend on the number.
         #[export_group(name = "Limits")]
         #[export(range = (0.0, 256.0))]
         threads, set_threads: i64 = RunSettings::default().threads;
-        /// Spawns past this many agents are refused. It is a limit and allocates nothing.
+        /// The most agents that the world may hold. Further spawns are refused. Raising the limit allocates no memory.
         #[export(range = (0.0, 16_000_000.0))]
         max_agents, set_max_agents: i64 = WorldSettings::default().max_agents.into();
-        /// The most memory that flow fields take. Past it, agents far from their goal steer more roughly.
+        /// The most memory that flow fields may take, in megabytes. Past the limit, agents far from their goal steer
+        /// more roughly.
         #[export(range = (1.0, 65_536.0, suffix = "MB"))]
         field_memory_limit, set_field_memory_limit: i64 = WorldSettings::default().field_memory_mb.into();
-        /// Whether agents that have stopped come to rest, and cost nothing until they are disturbed.
+        /// Whether agents that have stopped come to rest. A resting agent costs no CPU time until it is disturbed.
         #[export]
         allow_resting, set_allow_resting: bool = WorldSettings::default().resting;
 
-        /// The work of finding routes in one tick, in steps of a search. A route across a large map takes a few
-        /// thousand. Requests beyond it wait.
+        /// How much pathfinding one tick may do, in search steps. A route across a large map takes a few thousand
+        /// steps. Route requests beyond the budget wait for a later tick.
         #[export_group(name = "Routes", prefix = "route_")]
         #[export(range = (100.0, 1_000_000.0, 1.0, or_greater))]
         route_budget, set_route_budget: i64 = WorldSettings::default().route_budget.into();
-        /// The most memory that the cache of routes takes. At 0 there is no cache.
+        /// The most memory that the route cache may take, in megabytes. 0 turns the cache off.
         #[export(range = (0.0, 65_536.0, suffix = "MB"))]
         route_memory_limit, set_route_memory_limit: i64 = WorldSettings::default().route_memory_mb.into();
-        /// How long the cache keeps a route that nobody uses.
+        /// How long the route cache keeps a route that no agent uses, in seconds.
         #[export(range = (0.0, 3600.0, 0.1, or_greater, suffix = "s"))]
         route_lifetime, set_route_lifetime: f64 = WorldSettings::default().route_lifetime.into();
 
-        /// The seconds of game time in a day of the game's clock. Needs, work, regrowth and pipes go by that clock.
+        /// The length of a day on the game's clock, in seconds of game time. Needs, work, regrowth and pipes all go by
+        /// that clock.
         #[export_group(name = "Clock")]
         #[export(range = (1.0, 86_400.0, 1.0, or_greater, suffix = "s"))]
         day_length, set_day_length: f64 = WorldSettings::default().day_length;
-        /// How many times as fast as that the clock runs. Agents walk no faster; [member time_scale] speeds up all.
+        /// Multiplies the speed of the game's clock, so that at 2 a day takes half of [member day_length]. Agents walk
+        /// no faster. To speed up everything, use [member time_scale].
         #[export(range = (0.0, 100.0, 0.01, or_greater))]
         clock_speed, set_clock_speed: f64 = 1.0;
-        /// Stops the clock, while agents go on moving.
+        /// Stops the game's clock, and with it needs, work, regrowth and pipes. Agents go on moving.
         #[export]
         clock_paused, set_clock_paused: bool = false;
 
-        /// The metres that a site seems farther for each point of its risk. See [method find_site].
+        /// How much farther away a site seems for each point of its [member ThrongSiteND.risk], in
+        /// {metres|units of [member pixels_per_unit]}. [method find_site] explains how a site is chosen.
         #[export_group(name = "Discovery")]
         #[export(range = (0.0, 100.0, 0.01, or_less, or_greater))]
         risk_weight, set_risk_weight: f64 = Weights::default().risk.into();
-        /// How many more times the distance beyond a site's comfort distance counts.
+        /// The penalty on distance beyond a site's [member ThrongSiteND.comfort_distance]. At 1 that part of the
+        /// distance counts double, and at 0 there is no penalty. [method find_site] explains how a site is chosen.
         #[export(range = (0.0, 100.0, 0.01, or_greater))]
         comfort_weight, set_comfort_weight: f64 = Weights::default().comfort.into();
-        /// The metres that a site seems nearer for each point of its priority.
+        /// How much nearer a site seems for each point of its [member ThrongSiteND.priority], in
+        /// {metres|units of [member pixels_per_unit]}. [method find_site] explains how a site is chosen.
         #[export(range = (0.0, 100.0, 0.01, or_less, or_greater))]
         priority_weight, set_priority_weight: f64 = Weights::default().priority.into();
-        /// Whether a site's distance is the length of the way there, and not the straight line. Each choice of a site then
-        /// costs a route or a few.
+        /// Whether sites are compared by the length of the route to them, instead of the straight distance. Each choice
+        /// of a site then costs one or more pathfinding searches.
         #[export]
         sites_by_route, set_sites_by_route: bool = false;
-        /// Whether the goods of the dead, the despawned and removed sites stay on the ground, from where they can be hauled.
-        /// Otherwise they leave the world.
+        /// Whether the goods of dead agents, despawned agents and removed sites stay on the ground, where haulers can
+        /// collect them. If off, those goods leave the world.
         #[export]
         keep_goods, set_keep_goods: bool = false;
 
-        /// The thoughts in a tick, of which a change of state counts as eight. The rest wait for the next.
+        /// The most behaviour evaluations in one tick. A change of state counts as eight evaluations. Agents beyond the
+        /// budget wait for the next tick.
         #[export_group(name = "Savings")]
         #[export(range = (1.0, 100_000.0, 1.0, or_greater))]
         think_budget, set_think_budget: i64 = WorldSettings::default().think_budget.into();
-        /// How often in a second agents steer, if there are that many ticks. They move and are held by walls on every tick, and keep their
-        /// velocity between two steerings, for up to four ticks.
+        /// How many times a second an agent steers, which means choosing a direction and avoiding its neighbours. An
+        /// agent steers at most on every tick, and at least on every fourth. In between it keeps its velocity. It still
+        /// moves and collides with walls on every tick.
         #[export(range = (1.0, 480.0, 1.0, suffix = "Hz"))]
         steering_rate, set_steering_rate: i64 = WorldSettings::default().steering_rate.into();
-        /// Agents farther than this from every target steer a quarter to a half as often, and keep their course on the rest.
-        /// They jostle more and turn later, but walls hold. At 0 none do.
+        /// Simulation LOD: agents farther than this from every target steer less often. The distance is in
+        /// {metres|pixels}, and 0 turns the feature off.
+        ///
+        /// Those agents steer on one tick in four, or half as often as other agents if that is rarer. They jostle more
+        /// and turn later, but walls still stop them.
         #[export(range = (0.0, 500.0, 0.1, or_greater, suffix = "m"))]
         slow_range, set_slow_range: f64 = 0.0;
-        /// Whether agents that are held up deep in a crowd do so too.
+        /// Whether agents that are held up deep in a crowd steer less often, to save CPU time. They then steer as
+        /// rarely as agents beyond [member slow_range].
         #[export]
         slow_crowds, set_slow_crowds: bool = false;
 
-        /// A phase of a tick, or drawing, that takes longer than this is named in a warning; each at most once a second.
-        /// At 0 none is.
+        /// Prints a warning when drawing, or one phase of a tick, takes longer than this many milliseconds. The warning
+        /// names the phase, and comes at most once a second for each. 0 turns the warnings off.
         #[export_group(name = "Debug")]
         #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "ms"))]
         phase_time_limit, set_phase_time_limit: f64 = RunSettings::default().phase_time_limit;
     }
     impl {
-        /// Agents ran out of health since the last tick. They are gone already; [param positions] says where they were
-        /// and [param sources] who dealt the last blow. During the signal [method get_agent_groups], [method get_agent_levels]
-        /// and [method get_values] still answer for them. Despawning is silent.
+        /// Agents ran out of health since the last tick, and have already been removed. [param positions] says where
+        /// each agent was. [param sources] says who dealt the last blow, numbered as in [signal agents_damaged].
+        ///
+        /// During the signal, [method get_agent_groups], [method get_agent_levels] and [method get_values] still work
+        /// for the dead. [method despawn] does not emit this signal.
         #[signal]
         fn agents_died(ids: PackedInt64Array, positions: PackedVectorNArray, sources: PackedInt64Array);
-        /// Agents lost health since the last tick. Each hit is listed, with the health that it took and its source:
-        /// an agent's id, the [code]get_source()[/code] of a target or a tower, or what a script gave.
+        /// Agents lost health since the last tick. The arrays have an entry for each hit: the agent, the health that it
+        /// lost, and the source.
+        ///
+        /// A source is an agent's id, the negative [code]get_source()[/code] of a target or a tower, or whatever number
+        /// a script gave. 0 is nobody.
         #[signal]
         fn agents_damaged(ids: PackedInt64Array, amounts: PackedFloat32Array, sources: PackedInt64Array);
-        /// Every hit since the last tick, in order, on agents, targets and obstacles. Victims are numbered as the sources of
-        /// [signal agents_damaged] are, and an obstacle is 0. An amount is the damage after defences, which may be 0 or
-        /// more than the victim had. [param flags] holds sums of the [code]HIT[/code] constants.
+        /// Lists every hit on an agent, a target or an obstacle since the last tick, in order. Use it for damage
+        /// numbers.
+        ///
+        /// [param victims] and [param sources] are numbered like the sources of [signal agents_damaged], and an
+        /// obstacle is 0. [param amounts] holds the damage after armour and resistances, which may be 0 or more than
+        /// the victim's health. [param flags] holds bit masks of the [code]HIT[/code] constants.
         #[signal]
         fn hits_dealt(
             victims: PackedInt64Array,
@@ -207,53 +240,60 @@ checked_class! {
         /// Agents ended a leap or a charge at [param positions].
         #[signal]
         fn agents_landed(ids: PackedInt64Array, positions: PackedVectorNArray);
-        /// Agents fell out of the level at [param positions]. {See [member falls_kill].|Nobody does in 2D.}
+        /// Agents fell out of the level at [param positions].
+        /// {[member falls_kill] decides whether they die.|This signal is never emitted in 2D.}
         #[signal]
         fn agents_fell(ids: PackedInt64Array, positions: PackedVectorNArray);
         /// Agents were removed at the end of their group's [member ThrongGroupND.lifetime].
         #[signal]
         fn agents_expired(ids: PackedInt64Array, positions: PackedVectorNArray);
-        /// Agents began an attack. It lands after their group's [member ThrongGroupND.attack_wind_up].
+        /// Agents began an attack. The attack lands after their group's [member ThrongGroupND.attack_wind_up].
         #[signal]
         fn agents_attacked(ids: PackedInt64Array);
-        /// The attacks of agents with [constant ThrongGroupND.ATTACK_CAST] are due. [param victims] are sources, as in
-        /// [signal agents_damaged], and [param positions] where they stand.
+        /// Agents with [constant ThrongGroupND.ATTACK_CAST] finished their wind-up, and your script should now carry
+        /// out their attacks. [param victims] are numbered like the sources of [signal agents_damaged].
+        /// [param positions] says where the victims stand.
         #[signal]
         fn agents_cast(ids: PackedInt64Array, victims: PackedInt64Array, positions: PackedVectorNArray);
-        /// Agents bought their way up to [param levels].
+        /// Agents spent experience to level up. [param levels] holds their new levels.
         #[signal]
         fn agents_leveled(ids: PackedInt64Array, levels: PackedInt32Array);
-        /// Agents reached the last point that they were sent to. Each arrives once.
+        /// Agents reached the last point that they were sent to. Each agent's arrival is reported once.
         #[signal]
         fn agents_arrived(ids: PackedInt64Array);
-        /// Agents reached a point of a queue or a patrol, and go on to the next.
+        /// Agents reached a waypoint of a patrol or of queued move orders, and are going on to the next point.
         #[signal]
         fn waypoints_reached(ids: PackedInt64Array);
-        /// Agents cannot reach a point that they were sent to, each for one of the [code]FAILURE[/code] reasons. One
-        /// with more points goes on to the next. Any other keeps its order, and sets out if an edit opens a way.
+        /// Agents cannot reach a point that they were sent to. [param reasons] holds one of the [code]FAILURE[/code]
+        /// constants for each agent. An agent with more waypoints goes on to the next. Any other agent keeps its order,
+        /// and sets out if a change to the level opens a route.
         #[signal]
         fn agents_failed(ids: PackedInt64Array, reasons: PackedInt32Array);
 
-        /// Agents of one group entered one of its [member ThrongGroupND.reported_states], or a state that hands over to
-        /// scripts.
+        /// Agents of one group entered [param state]. It is emitted only for the group's
+        /// [member ThrongGroupND.reported_states], and for states with [constant ThrongState.ACTION_SCRIPT].
         #[signal]
         fn agents_entered_state(ids: PackedInt64Array, state: GString);
-        /// Agents died or were despawned with goods on them. Those have left the world, unless [member keep_goods] is on.
+        /// Agents died or were despawned while they carried goods. The goods have left the world, unless
+        /// [member keep_goods] is on.
         #[signal]
         fn goods_dropped(positions: PackedVectorNArray, goods: PackedStringArray, amounts: PackedFloat64Array);
-        /// Sites' stocks were added to or taken from, or have regrown to one unit or to their limit.
+        /// Goods were added to these sites or taken from them. Regrowth is reported only when a stock reaches one unit
+        /// or its limit.
         #[signal]
         fn stocks_changed(sites: PackedInt64Array);
         /// Sites ran out of a good.
         #[signal]
         fn sites_depleted(sites: PackedInt64Array);
-        /// Work was completed at sites. One that was completed twice is listed twice.
+        /// Work was completed at these sites. A site that completed its work twice is listed twice.
         #[signal]
         fn work_completed(sites: PackedInt64Array);
-        /// Who completed that work. A site is listed once for each agent that was working there.
+        /// Says which agents were working at each site in [signal work_completed]. [param sites] and [param ids] line
+        /// up, so a site is listed once for each of its workers.
         #[signal]
         fn work_completed_by(sites: PackedInt64Array, ids: PackedInt64Array);
-        /// Sites were removed with goods in them. A site is listed once for each good. See [member keep_goods].
+        /// Sites were removed while they held goods. A site is listed once for each good. The goods have left the
+        /// world, unless [member keep_goods] is on.
         #[signal]
         fn stocks_removed(
             sites: PackedInt64Array,
@@ -261,30 +301,32 @@ checked_class! {
             goods: PackedStringArray,
             amounts: PackedFloat64Array,
         );
-        /// Goods were put on the ground, and lie in these new sites of the kind "ground".
+        /// Goods were dropped on the ground. Each heap of goods is a new site of the kind "ground".
         #[signal]
         fn heaps_appeared(sites: PackedInt64Array);
-        /// Heaps, or other [member ThrongSiteND.temporary] sites, were emptied and are gone.
+        /// Heaps of dropped goods, or other [member ThrongSiteND.temporary] sites, were emptied and have been removed.
         #[signal]
         fn sites_spent(sites: PackedInt64Array);
-        /// A tick has ended, and its other signals have gone out. [param tick] is how many have run. Here, as in those, every
-        /// call acts at once and none waits, whatever [member background_ticks] is.
+        /// A tick has ended, and its other signals have been emitted. [param tick] is the number of ticks that have
+        /// run. In a handler of this or any other signal of the tick, every call acts at once and never waits, even
+        /// with [member background_ticks].
         #[signal]
         fn ticked(tick: i64);
         /// A replay has played its last tick. The world waits there for [method seek_replay] or [method stop_replay].
         #[signal]
         fn replay_finished();
-        /// After [param tick] the world was for the first time not as the replay recorded it. It catches up at the next
-        /// snapshot.
+        /// After [param tick], the world differed from the replay's recording for the first time. The replay's next
+        /// snapshot corrects the world.
         #[signal]
         fn replay_diverged(tick: i64);
-        /// The clock passed midnight.
+        /// The game's clock passed midnight.
         #[signal]
         fn day_started(day: i64);
-        /// The clock passed a whole hour. None is left out when time is skipped.
+        /// The game's clock passed a whole hour. After [method skip_time], the signal is emitted for every hour that
+        /// was skipped.
         #[signal]
         fn hour_started(hour: i64);
-        /// The clock shows another minute. It comes once a tick at most.
+        /// The game's clock reached a new minute. The signal is emitted at most once a tick.
         #[signal]
         fn minute_started(hour: i64, minute: i64);
 
@@ -298,191 +340,193 @@ checked_class! {
             self.driver.set_time_of_day(hours);
         }
 
-        /// The point comes after those that an agent has yet to go to, and not instead of them.
+        /// Adds the point as a waypoint after the agent's remaining points, instead of replacing them.
         #[constant]
         const MOVE_QUEUED: i64 = 1;
-        /// An agent that cannot get there goes as near as it can. Without it, it stays where it is.
+        /// An agent that cannot reach the point goes as near as it can. Without this flag, the agent stays where it is.
         #[constant]
         const MOVE_NEARBY: i64 = 2;
-        /// An agent fights the enemies that it notices on the way and once there. Without it, it walks past them.
+        /// The agent fights the enemies that it notices, on the way and after it arrives. Without this flag, the agent
+        /// walks past them.
         #[constant]
         const MOVE_ATTACKING: i64 = 4;
-        /// For [method move_in_formation]: walkers keep their ranks on the way, at the pace of the slowest. They close up
-        /// at a gap, and form again after it.
+        /// For [method move_in_formation]: walkers keep their formation on the way, at the pace of the slowest. They
+        /// close up to pass a narrow gap, and form again after it.
         #[constant]
         const MOVE_KEEP_SHAPE: i64 = 8;
-        /// For [method move_in_formation]: agents face as the formation does on the way too. So they step back or
-        /// sideways without turning, at their [member ThrongGroupND.strafe_speed].
+        /// For [method move_in_formation]: agents face in the formation's direction on the way too. They step backwards
+        /// or sideways without turning, at their [member ThrongGroupND.strafe_speed].
         #[constant]
         const MOVE_KEEP_FACING: i64 = 16;
 
-        /// The most health.
+        /// An agent's maximum health.
         #[constant]
         const STAT_HEALTH: i64 = 0;
-        /// The damage of attacks.
+        /// The damage of an agent's attacks.
         #[constant]
         const STAT_DAMAGE: i64 = 1;
-        /// The top speed.
+        /// An agent's top speed.
         #[constant]
         const STAT_SPEED: i64 = 2;
-        /// How fast wind-ups and cooldowns pass.
+        /// An agent's attack speed: how fast its wind-ups and cooldowns pass.
         #[constant]
         const STAT_ATTACK_RATE: i64 = 3;
 
-        /// After the clip, the agent's clips follow what it does again.
+        /// The clip plays once. The agent then goes back to choosing its clips automatically.
         #[constant]
         const CLIP_ONCE: i64 = 0;
-        /// It starts over, until [method stop_clip].
+        /// The clip loops until [method stop_clip].
         #[constant]
         const CLIP_LOOP: i64 = 1;
-        /// Its last frame stays, until [method stop_clip].
+        /// The clip plays once, and holds its last frame until [method stop_clip].
         #[constant]
         const CLIP_HOLD: i64 = 2;
 
         /// The hit was critical.
         #[constant]
         const HIT_CRITICAL: u8 = 1;
-        /// An agent died of it.
+        /// The hit killed an agent.
         #[constant]
         const HIT_FATAL: u8 = 2;
 
         /// The team has never seen the place.
         #[constant]
         const FOG_UNEXPLORED: i32 = 0;
-        /// It has, but does not now.
+        /// The team has seen the place before, but does not see it now.
         #[constant]
         const FOG_EXPLORED: i32 = 1;
-        /// It sees it.
+        /// The team sees the place now.
         #[constant]
         const FOG_SEEN: i32 = 2;
 
-        /// It is slowed.
+        /// The agent is slowed.
         #[constant]
         const EFFECT_SLOW: i32 = 1;
-        /// It is stunned.
+        /// The agent is stunned.
         #[constant]
         const EFFECT_STUN: i32 = 2;
-        /// It burns.
+        /// The agent is burning.
         #[constant]
         const EFFECT_BURN: i32 = 4;
 
         /// Nothing has failed.
         #[constant]
         const FAILURE_NONE: i32 = 0;
-        /// No way there is open to its body.
+        /// There is no route to the goal that the agent's body can take.
         #[constant]
         const FAILURE_NO_ROUTE: i32 = Failure::NoRoute as i32;
-        /// The point is inside a wall.
+        /// The point that the agent was sent to is inside a wall.
         #[constant]
         const FAILURE_INSIDE_WALL: i32 = Failure::InsideWall as i32;
-        /// The point is beyond the level, or over nothing.
+        /// The point that the agent was sent to is outside the level, or has no floor under it.
         #[constant]
         const FAILURE_OUTSIDE_LEVEL: i32 = Failure::OutsideLevel as i32;
         /// In 3D, climbers and flyers have been sent to more than 60,000 different points.
         #[constant]
         const FAILURE_TOO_MANY_GOALS: i32 = Failure::TooManyGoals as i32;
-        /// The sites that would serve its state are fully claimed.
+        /// Every site that the agent's state could use is fully claimed.
         #[constant]
         const FAILURE_NO_SITE_FREE: i32 = Failure::NoSiteFree as i32;
-        /// It has no home, workplace or other site for its state.
+        /// The agent has no home, workplace or other site for its state.
         #[constant]
         const FAILURE_NO_SITE: i32 = Failure::NoSite as i32;
-        /// Its site was removed, disabled or unloaded.
+        /// The agent's site was removed, disabled or unloaded.
         #[constant]
         const FAILURE_SITE_GONE: i32 = Failure::SiteGone as i32;
-        /// The goods that it needs are not there.
+        /// The goods that the agent needs are not in stock.
         #[constant]
         const FAILURE_EMPTY: i32 = Failure::Empty as i32;
-        /// There is no room for its goods.
+        /// There is no room for the agent's goods, or for the outputs of its work.
         #[constant]
         const FAILURE_FULL: i32 = Failure::Full as i32;
-        /// The work at its site is finished.
+        /// The work at the agent's site is finished, and does not repeat.
         #[constant]
         const FAILURE_FINISHED: i32 = Failure::Finished as i32;
-        /// It was hurt, thrown, woken or put elsewhere.
+        /// The agent was hurt, thrown, woken or teleported.
         #[constant]
         const FAILURE_DISTURBED: i32 = Failure::Disturbed as i32;
-        /// The leader that it followed has died or was removed.
+        /// The leader that the agent followed has died or was removed.
         #[constant]
         const FAILURE_LEADER_GONE: i32 = Failure::LeaderGone as i32;
-        /// There is no site of the kind that its state needs.
+        /// There is no site of the kind that the agent's state needs.
         #[constant]
         const FAILURE_NO_SITE_EXISTS: i32 = Failure::NoSiteExists as i32;
-        /// All sites of that kind are disabled or unloaded.
+        /// Every site of the kind that the agent's state needs is disabled or unloaded.
         #[constant]
         const FAILURE_SITE_DISABLED: i32 = Failure::SiteDisabled as i32;
-        /// No way leads to the site.
+        /// No route leads from the agent to the site.
         #[constant]
         const FAILURE_SITE_UNREACHABLE: i32 = Failure::SiteUnreachable as i32;
         /// The site is beyond [member ThrongState.search_range].
         #[constant]
         const FAILURE_OUT_OF_RANGE: i32 = Failure::OutOfRange as i32;
-        /// It lacks the access to get to the site.
+        /// A zone, a door or a link on the way to the site does not admit the agent. See [member ThrongGroupND.access].
         #[constant]
         const FAILURE_NO_ACCESS: i32 = Failure::NoAccess as i32;
-        /// The site's line is full.
+        /// The site's queue is full. See [member ThrongSiteND.queue_length].
         #[constant]
         const FAILURE_QUEUE_FULL: i32 = Failure::QueueFull as i32;
-        /// None of its jobs is open. [method explain] says why for each.
+        /// The agent cannot do any of its jobs now. [method explain] gives the reason for each job.
         #[constant]
         const FAILURE_NO_JOB: i32 = Failure::NoJob as i32;
         /// There is nobody to meet, to rescue or to follow.
         #[constant]
         const FAILURE_NO_PARTNER: i32 = Failure::NoPartner as i32;
 
-        /// The id names no living agent.
+        /// No living agent has this id.
         #[constant]
         const STATUS_DEAD: i32 = -1;
-        /// It has no order, and no target is in range.
+        /// The agent has no order, and no target is in range.
         #[constant]
         const STATUS_IDLE: i32 = Status::Idle as i32;
-        /// It is on its way.
+        /// The agent is on its way to its goal.
         #[constant]
         const STATUS_MOVING: i32 = Status::Moving as i32;
-        /// Its route is not found yet, and it stands; or its part of a flow field is not built, and it heads for its
-        /// goal.
+        /// The agent is waiting for pathfinding. If it needs a route of its own, it stands still. If its part of a flow
+        /// field is not built yet, it heads roughly for its goal.
         #[constant]
         const STATUS_WAITING_FOR_ROUTE: i32 = Status::WaitingForRoute as i32;
-        /// Its body cannot reach its goal. It stands, or gets as near as it can.
+        /// There is no route to the goal that the agent's body can take. The agent stands still, or gets as near as it
+        /// can.
         #[constant]
         const STATUS_NO_ROUTE: i32 = Status::NoRoute as i32;
-        /// Other agents stand in its way.
+        /// Other agents stand in the agent's way.
         #[constant]
         const STATUS_BLOCKED: i32 = Status::Blocked as i32;
-        /// It has made no headway although no agent blocks it, and is working itself free.
+        /// The agent has made no headway, although no other agent blocks it. It is working itself free.
         #[constant]
         const STATUS_STUCK: i32 = Status::Stuck as i32;
-        /// It has reached its target, or the point it was sent to.
+        /// The agent has reached its target, or the point that it was sent to.
         #[constant]
         const STATUS_ARRIVED: i32 = Status::Arrived as i32;
-        /// It is held by [method set_moving].
+        /// The agent is held in place by [method set_moving].
         #[constant]
         const STATUS_HELD: i32 = Status::Held as i32;
-        /// It is in the air and cannot fly.
+        /// The agent is in the air and cannot fly.
         #[constant]
         const STATUS_FALLING: i32 = Status::Falling as i32;
-        /// It sleeps, or is inside a site.
+        /// The agent is asleep, or is inside a site.
         #[constant]
         const STATUS_ASLEEP: i32 = Status::Asleep as i32;
-        /// A [ThrongLinkND], a [ThrongPlatformND], a pile or another agent carries it.
+        /// The agent is on a [ThrongLinkND] or a [ThrongPlatformND], is in a pile, or is carried by another agent.
         #[constant]
         const STATUS_ON_LINK: i32 = Status::OnLink as i32;
-        /// Its state has failed and will be tried again. [method get_failures] says why.
+        /// The agent's state has failed, and will be tried again. [method get_failures] says why.
         #[constant]
         const STATUS_WAITING_FOR_SITE: i32 = Status::WaitingForSite as i32;
-        /// It is working, eating, taking or delivering at a site.
+        /// The agent is working, eating, taking goods or delivering goods at a site.
         #[constant]
         const STATUS_BUSY: i32 = Status::Busy as i32;
-        /// It goes for an enemy, or attacks one. [method get_enemies] says which.
+        /// The agent is closing in on an enemy, or attacking one. [method get_enemies] says which enemy.
         #[constant]
         const STATUS_FIGHTING: i32 = Status::Fighting as i32;
-        /// It is stunned.
+        /// The agent is stunned, and can neither walk nor attack.
         #[constant]
         const STATUS_STUNNED: i32 = Status::Stunned as i32;
-        /// A node stands in for it. See [method swap_to_scene].
+        /// A node has taken the agent's place. See [method swap_to_scene].
         #[constant]
         const STATUS_SWAPPED: i32 = Status::Swapped as i32;
-        /// It waits in a line, for someone to meet, or for rescue.
+        /// The agent is waiting in a site's queue, waiting for someone to meet, or waiting for rescue.
         #[constant]
         const STATUS_QUEUING: i32 = Status::Queuing as i32;
     }

@@ -7,12 +7,20 @@ use crate::nodes::prelude::*;
 #[twins]
 #[godot_api(secondary)]
 impl ThrongWorldND {
-    /// The agents whose bodies touch a {sphere|circle}, ascending by id.
+    /// The agents whose bodies touch a {sphere|circle}, sorted by id.
     ///
-    /// Every query takes a [param filter] with any of: [code]groups[/code], an array of groups; [code]team[/code];
-    /// [code]hostile_to[/code], a team, for those that it would attack, which pickups are not; [code]seen_by[/code], a team,
-    /// to leave out the enemies that its fog of war hides; and [code]walls[/code], true to leave out those
-    /// that a wall{ or a floor|} hides.
+    /// Every query takes a [param filter] dictionary, which may have any of these keys:
+    ///
+    /// [code]groups[/code]: an array of group nodes. Only their agents are found.
+    ///
+    /// [code]team[/code]: a team's number. Only that team's agents are found.
+    ///
+    /// [code]hostile_to[/code]: a team's number. Only the agents that this team would attack are found, which excludes
+    /// pickups.
+    ///
+    /// [code]seen_by[/code]: a team's number. Enemies in that team's fog of war are left out.
+    ///
+    /// [code]walls[/code]: if true, agents are left out when a wall{ or a floor|} blocks the line of sight to them.
     #[func]
     fn query_radius(
         &mut self,
@@ -23,8 +31,9 @@ impl ThrongWorldND {
         self.driver.query_radius(self.space().aloft(center), radius, &filter.0)
     }
 
-    /// The [param count] agents whose {feet|centres} are nearest to [param center], nearest first and then by id; only
-    /// those within [param max_distance], unless that is 0.
+    /// Up to [param count] agents whose {feet|centres} are nearest to [param center], nearest first. Ties are sorted by
+    /// id. Agents beyond [param max_distance] are left out, and 0 means no limit. [method query_radius] describes
+    /// [param filter].
     #[func]
     fn query_nearest(
         &mut self,
@@ -36,8 +45,8 @@ impl ThrongWorldND {
         self.driver.query_nearest(self.space().point(center), count, max_distance, &filter.0)
     }
 
-    /// The agents whose bodies touch {an upright box|a rectangle}, turned by [param rotation] radians{ about y|}.
-    /// They are ascending by id.
+    /// The agents whose bodies touch {an upright box|a rectangle}, sorted by id. The shape is turned by
+    /// [param rotation] radians{ about the y axis|}. [method query_radius] describes [param filter].
     #[func]
     fn query_box(
         &mut self,
@@ -52,8 +61,9 @@ impl ThrongWorldND {
         self.driver.query_shape("query_box", shape, &filter.0)
     }
 
-    /// The agents whose bodies are within [param distance] of [param origin], in a cone that is [param degrees] wide in
-    /// all and points in [param direction]. They are ascending by id.
+    /// The agents whose bodies are in a cone, sorted by id. The cone starts at [param origin], points along
+    /// [param direction] and reaches as far as [param distance]. [param degrees] is its full width.
+    /// [method query_radius] describes [param filter].
     #[func]
     fn query_cone(
         &mut self,
@@ -69,7 +79,8 @@ impl ThrongWorldND {
         self.driver.query_shape("query_cone", cone, &filter.0)
     }
 
-    /// The agents that a line meets, in the order that it does. One of no length finds those that hold its point.
+    /// All agents that the line from [param from] to [param to] hits, in the order that it hits them. A line of zero
+    /// length finds the agents whose bodies contain that point. [method query_radius] describes [param filter].
     #[func]
     fn query_ray(
         &mut self,
@@ -80,7 +91,8 @@ impl ThrongWorldND {
         self.driver.query_sweep("query_ray", [self.space().aloft(from), self.space().aloft(to)], 0.0, &filter.0)
     }
 
-    /// Like [method query_ray], for a {sphere|circle} that is swept along the line.
+    /// All agents that a {sphere|circle} hits as it is swept from [param from] to [param to], in the order that it hits
+    /// them. [method query_radius] describes [param filter].
     #[func]
     fn query_sweep(
         &mut self,
@@ -92,8 +104,9 @@ impl ThrongWorldND {
         self.driver.query_sweep("query_sweep", [self.space().aloft(from), self.space().aloft(to)], radius, &filter.0)
     }
 
-    /// The first thing that a line meets, as its [code]position[/code] and the agent's [code]id[/code], which is 0 for a
-    /// wall. Empty if it meets nothing. Walls stop it unless [param filter] says otherwise.
+    /// Casts a ray, and returns the first agent or wall that it hits. The dictionary has the hit's
+    /// [code]position[/code] and the agent's [code]id[/code], which is 0 for a wall. It is empty if the ray hits
+    /// nothing. [param filter] takes the keys of [method query_radius], but [code]walls[/code] defaults to true.
     #[func]
     fn intersect_ray(
         &mut self,
@@ -105,8 +118,9 @@ impl ThrongWorldND {
         first.map(|(id, share)| vdict! { "id" => id, "position" => from.lerp(to, share) }).unwrap_or_default()
     }
 
-    /// The agents whose middles are seen in [param rect] of the world's viewport, ascending by id. The rectangle may be
-    /// dragged in any direction. [param filter] may name another [code]viewport[/code].
+    /// Box selection: the agents whose centres appear inside [param rect] in the world's viewport, sorted by id. The
+    /// rectangle may be dragged in any direction. [param filter] takes the keys of [method query_radius], and
+    /// [code]viewport[/code] to use another [Viewport].
     #[func]
     fn query_screen_rect(
         &mut self,

@@ -11,7 +11,8 @@ impl ThrongWorldND {
         self.driver.sim().tick() as i64
     }
 
-    /// A hash of the whole state. Two worlds that have had the same calls between the same ticks agree on it.
+    /// A hash of the whole simulation state. Two worlds have the same checksum if they have had the same calls between
+    /// the same ticks.
     #[func]
     fn get_checksum(&mut self) -> i64 {
         self.driver.whole_sim().checksum() as i64
@@ -35,14 +36,14 @@ impl ThrongWorldND {
         self.driver.sim().is_alive(to_id(id))
     }
 
-    /// Where each agent's {feet are|centre is}. A dead id reads as NaN.
+    /// The global position of each agent's {feet|centre}. A dead id reads as NaN.
     #[func]
     fn get_positions(&mut self, ids: PackedInt64Array) -> PackedVectorNArray {
         self.driver.read(&ids, SpaceND::NOWHERE, |agent| self.space().vector(agent.position))
     }
 
-    /// Like [method get_positions], for where each is drawn in this frame, between two ticks. Use it for a camera, a label
-    /// or an effect that follows an agent.
+    /// The global position at which each agent is drawn in this frame, after interpolation between two ticks. Use it
+    /// for a camera, a label or an effect that follows an agent. A dead id reads as NaN.
     #[func]
     fn get_drawn_positions(&mut self, ids: PackedInt64Array) -> PackedVectorNArray {
         let (space, blend) = (self.space(), self.driver.blend());
@@ -51,7 +52,7 @@ impl ThrongWorldND {
         packed(drawn.map(|drawn| drawn.map_or(SpaceND::NOWHERE, |position| space.vector(position))))
     }
 
-    /// Each agent's velocity. A dead id reads as zero.
+    /// Each agent's velocity, in {metres|pixels} per second. A dead id reads as zero.
     #[func]
     fn get_velocities(&mut self, ids: PackedInt64Array) -> PackedVectorNArray {
         self.driver.read(&ids, VectorN::ZERO, |agent| self.space().vector(agent.velocity))
@@ -63,8 +64,8 @@ impl ThrongWorldND {
         self.driver.read(&ids, VectorN::ZERO, |agent| SpaceND::direction(agent.facing))
     }
 
-    /// The unit direction from each agent's feet to its head: up, or out from the wall that it climbs. A dead id reads
-    /// as zero. {|In 2D it is always zero.}
+    /// The unit direction from each agent's feet to its head. That is up, or out from the wall for an agent that is
+    /// climbing. A dead id reads as zero. {|In 2D the direction is always zero.}
     #[func]
     fn get_up_directions(&mut self, ids: PackedInt64Array) -> PackedVectorNArray {
         self.driver.read(&ids, VectorN::ZERO, |agent| SpaceND::direction(agent.up))
@@ -82,7 +83,8 @@ impl ThrongWorldND {
         each_live(self.driver.target_nodes(&ids)).collect()
     }
 
-    /// Where each agent is heading: its target's position, or the point that it was sent to. NaN if nowhere.
+    /// Where each agent is heading: its target's position, or the point that it was sent to. An agent with no goal
+    /// reads as NaN.
     #[func]
     fn get_target_positions(&mut self, ids: PackedInt64Array) -> PackedVectorNArray {
         self.driver
@@ -95,31 +97,32 @@ impl ThrongWorldND {
         each_live(self.driver.group_nodes(&ids)).collect()
     }
 
-    /// Why each agent does what it does, as one of the [code]STATUS[/code] constants.
+    /// What each agent is doing, as one of the [code]STATUS[/code] constants.
     #[func]
     fn get_statuses(&mut self, ids: PackedInt64Array) -> PackedInt32Array {
         self.driver.get_statuses(ids)
     }
 
-    /// 1 for each agent whose [code]moving[/code] flag is set, which it is until [method set_moving] clears it.
+    /// 0 for each agent that [method set_moving] holds in place, and 1 for each that is free to move. This does not say
+    /// whether an agent is walking; for that, use [method get_velocities].
     #[func]
     fn get_moving(&mut self, ids: PackedInt64Array) -> PackedByteArray {
         self.driver.get_moving(ids)
     }
 
-    /// 1 for each agent whose target is within its attack range, with nothing solid between.
+    /// 1 for each agent whose target is within its attack range, with nothing solid between them. 0 for the rest.
     #[func]
     fn get_attacking(&mut self, ids: PackedInt64Array) -> PackedByteArray {
         self.driver.get_attacking(ids)
     }
 
-    /// 1 for each agent that a heavier one is shoving.
+    /// 1 for each agent that a heavier agent is shoving, and 0 for the rest.
     #[func]
     fn get_pushed(&mut self, ids: PackedInt64Array) -> PackedByteArray {
         self.driver.get_pushed(ids)
     }
 
-    /// 1 for each agent that is on a wall or a ceiling.
+    /// 1 for each agent that is on a wall or a ceiling, and 0 for the rest.
     #[func]
     fn get_climbing(&mut self, ids: PackedInt64Array) -> PackedByteArray {
         self.driver.get_climbing(ids)

@@ -10,12 +10,14 @@ use crate::nodes::{extent::ExtentND, fixtures::ThrongObstacleND};
 #[twins]
 #[godot_api(secondary)]
 impl ThrongWorldND {
-    /// Sends agents to a point, round which they gather and stay until [method release]. Each comes once in
+    /// Orders agents to a point. They gather round it, and stay until [method release]. Each agent is reported once, by
     /// [signal agents_arrived] or [signal agents_failed].
     ///
-    /// [param radius] is the size of the goal: an agent has arrived when it touches that edge. [param flags] combines
-    /// the [code]MOVE[/code] constants. While routes are waited for, a higher [param priority] (from
-    /// -128 to 127) goes first. An order for more than 8,192 agents reaches them over the next ticks.
+    /// [param radius] is the size of the goal: an agent has arrived when it touches the goal's edge. [param flags]
+    /// combines the [code]MOVE[/code] constants. When agents have to wait for pathfinding, a higher [param priority]
+    /// goes first. Priorities run from -128 to 127.
+    ///
+    /// An order for more than 8,192 agents takes effect over the next ticks.
     #[func]
     fn move_to(
         &mut self,
@@ -33,7 +35,8 @@ impl ThrongWorldND {
         );
     }
 
-    /// Like [method move_to] with [constant MOVE_ATTACKING] and [constant MOVE_NEARBY]: they fight whom they meet, and then go on.
+    /// Orders agents to a point, and has them fight the enemies that they meet on the way. This is [method move_to]
+    /// with [constant MOVE_ATTACKING] and [constant MOVE_NEARBY].
     #[func]
     fn attack_move(&mut self, ids: PackedInt64Array, position: VectorN, #[opt(default = 0.0)] radius: f64) {
         let flags = Self::MOVE_ATTACKING | Self::MOVE_NEARBY;
@@ -45,7 +48,7 @@ impl ThrongWorldND {
         );
     }
 
-    /// Like [method move_to], with a point for each id.
+    /// Like [method move_to], but sends each agent to its own entry in [param positions].
     #[func]
     fn move_each_to(
         &mut self,
@@ -63,8 +66,9 @@ impl ThrongWorldND {
         );
     }
 
-    /// Like [method move_to], to the edge of [param node] where it is now. Its radius is half the scaled width of its
-    /// shape or sprite, or its first child's. To follow something that moves, use [method chase].
+    /// Like [method move_to], but sends agents to the edge of [param node], at its present position. The goal's radius
+    /// is half the scaled width of the node's shape or sprite, or of its first child's. To follow something that moves,
+    /// use [method chase].
     #[func]
     fn move_to_node(
         &mut self,
@@ -83,14 +87,15 @@ impl ThrongWorldND {
         self.driver.order_move("move_to_node", &ids, point, MoveOptions { radius: radius.into(), flags, priority });
     }
 
-    /// Like [method move_to], but each agent gets a place in rows round [param center]. With 0 [param columns] they
-    /// make a square, and with 0 [param spacing] they stand three radii apart. Places in or behind walls are left out,
-    /// and the rows go on farther instead.
+    /// Like [method move_to], but arranges the agents in rows round [param center]. With 0 [param columns], the rows
+    /// make a square. With 0 [param spacing], agents stand three body radii apart. Places in or behind walls are
+    /// skipped, and the rows extend farther instead.
     ///
-    /// The rows face along [param facing]. With zero they face the way that the group comes. They keep the way that it
-    /// faces now if it moves less than two places, or with [constant MOVE_KEEP_FACING].
+    /// The rows face along [param facing]. If that is zero, they face the direction of travel. They keep their present
+    /// direction instead if the formation moves less than two places, or with [constant MOVE_KEEP_FACING].
     ///
-    /// [constant MOVE_KEEP_SHAPE] keeps the ranks on the way. The spacing is then at least 2.1 radii.
+    /// With [constant MOVE_KEEP_SHAPE], agents keep the formation on the way too. The spacing is then at least 2.1 body
+    /// radii.
     #[func]
     #[allow(clippy::too_many_arguments, reason = "a released method grows by optional arguments")]
     fn move_in_formation(
@@ -115,8 +120,8 @@ impl ThrongWorldND {
         self.driver.order_move("move_in_formation", &ids, rows, MoveOptions { radius: 0.0, flags, priority });
     }
 
-    /// Like [method move_to], to each of [param points] in turn and then to the first again, for ever. Each point that
-    /// is reached comes in [signal waypoints_reached].
+    /// Like [method move_to], but sends agents to each of [param points] in turn, in an endless loop.
+    /// [signal waypoints_reached] reports each point that is reached.
     #[func]
     fn patrol(
         &mut self,
@@ -134,11 +139,13 @@ impl ThrongWorldND {
         );
     }
 
-    /// The route that a walker of [param radius] would take, with both ends; empty if there is none. With
-    /// [param shortest] it searches every cell, which is many times slower. [param access] is as [member ThrongGroupND.access].
+    /// Pathfinding for scripts: returns the route that a walker of [param radius] would take, including both ends. The
+    /// array is empty if there is no route. With [param shortest], every cell is searched, which is many times slower.
+    /// [param access] is a mask like [member ThrongGroupND.access].
     ///
-    /// It blocks, and changes nothing in the simulation. The first call for a size that no group has surveys the whole
-    /// level. {It ignores height; [method ThrongGroup3D.find_route] does not.|}
+    /// The call blocks, and changes nothing in the simulation. The first call for a body size that no group has builds
+    /// a navigation graph of the whole level.
+    /// {The walker's height is ignored. To allow for it, use [method ThrongGroup3D.find_route].|}
     #[func]
     fn find_route(
         &mut self,
@@ -151,7 +158,7 @@ impl ThrongWorldND {
         self.space().vectors(&self.driver.find_route(&self.trip(from, to, radius), access, shortest))
     }
 
-    /// Whether [method find_route] would find a route. It needs no search.
+    /// Whether [method find_route] would find a route. This is quicker, because it needs no search.
     #[func]
     fn is_reachable(
         &mut self,
@@ -163,8 +170,9 @@ impl ThrongWorldND {
         self.driver.answer("is_reachable", self.driver.sim().is_reachable_with(&self.trip(from, to, radius), access))
     }
 
-    /// Whether there would be no route with [param obstacle] where it is now. That can be a node which is not in the
-    /// tree, or is not enabled. Nothing is placed. It blocks.
+    /// Whether placing [param obstacle] at its present position would leave no route from [param from] to [param to]
+    /// for a walker of [param radius]. Use it to stop a player from sealing a maze. The obstacle may be disabled, or
+    /// outside the scene tree. The call blocks, and does not change the level.
     #[func]
     fn would_cut_off(
         &mut self,
@@ -185,28 +193,31 @@ impl ThrongWorldND {
         self.driver.report("would_cut_off", cut).unwrap_or_default()
     }
 
-    /// The number of the sector that a walker of [param radius] is in at [param position], or -1 where it does not fit.
-    /// Routes between the same two sectors are shared. Edits may renumber them.
+    /// The number of the pathfinding sector that holds [param position], for a walker of [param radius]. Returns -1 if
+    /// such a walker does not fit there. A sector is a small connected patch of floor, and routes between the same two
+    /// sectors are shared. Edits to the level may renumber sectors.
     #[func]
     fn get_sector(&mut self, position: VectorN, #[opt(default = 0.0)] radius: f64) -> i64 {
         let sector = self.driver.sim().sector_at(self.space().point(position), self.space().metres(radius), 0.0);
         self.driver.answer("get_sector", sector).map_or(-1, i64::from)
     }
 
-    /// The rest of the route that [param id] follows, from where it is. Empty if it follows none, or a flow field.
+    /// The remaining points of an agent's route, from its present position. The array is empty if the agent has no
+    /// route, or follows a flow field.
     #[func]
     fn get_route(&mut self, id: i64) -> PackedVectorNArray {
         self.space().vectors(&self.driver.whole_sim().route_of(to_id(id)))
     }
 
-    /// Why each agent cannot reach its point or do what its state asks, as one of the [code]FAILURE[/code] constants.
+    /// Why each agent cannot reach its goal or carry out its state, as one of the [code]FAILURE[/code] constants.
     #[func]
     fn get_failures(&mut self, ids: PackedInt64Array) -> PackedInt32Array {
         self.driver.get_failures(ids)
     }
 
-    /// Works out now all that the present groups' routes need. Otherwise the first routes through each part of a level
-    /// pay for that from [member route_budget]. It blocks. {|Baking and [method ThrongLevel2D.set_grid] do this too.}
+    /// Precomputes all the pathfinding data that the present groups need, and blocks until that is done. Without this
+    /// call, the first routes through each part of the level pay for that work from [member route_budget].
+    /// {|Baking and [method ThrongLevel2D.set_grid] do this automatically.}
     #[func]
     fn prepare_routes(&mut self) {
         self.driver.start_threads();

@@ -8,10 +8,11 @@ use crate::nodes::prelude::*;
 #[twins]
 #[godot_api(secondary)]
 impl ThrongWorldND {
-    /// Adds a site of [param kind] at each position, with no nodes, and returns their ids; or 0 for each if it refuses.
-    /// [param options] sets the properties of [ThrongSiteND] by name, and [code]loaded[/code] and
-    /// [code]rotation[/code]. A world holds up to 4,194,304. With a footprint it edits the level, and blocks while it
-    /// does.
+    /// Adds a site of [param kind] at each position, without creating nodes. Returns the sites' ids, which are all 0 if
+    /// the call is refused. A world holds up to 4,194,304 sites.
+    ///
+    /// [param options] sets the properties of [ThrongSiteND] by name, and also takes [code]loaded[/code] and
+    /// [code]rotation[/code]. With a footprint, the call edits the level, and blocks until that is done.
     #[func]
     fn add_sites(
         &mut self,
@@ -22,38 +23,40 @@ impl ThrongWorldND {
         self.driver.add_sites(&kind, self.space().points(&positions), &options.0)
     }
 
-    /// Changes the [param options] of sites, as in [method add_sites]. They keep their stocks and progress.
-    /// [code]{"loaded": false}[/code] streams them out. The id of a removed site is ignored, here and elsewhere.
+    /// Changes the [param options] of existing sites, which are named as in [method add_sites]. The sites keep their
+    /// stocks and work progress. [code]{"loaded": false}[/code] streams sites out. This and every other method ignores
+    /// the id of a removed site.
     #[func]
     fn configure_sites(&mut self, sites: PackedInt64Array, options: VarDictionary) {
         self.driver.configure_sites(sites, options);
     }
 
-    /// Puts each site at its own position. Those who use it follow.
+    /// Moves each site to its own entry in [param positions]. Agents that are using a site follow it.
     #[func]
     fn move_sites(&mut self, sites: PackedInt64Array, positions: PackedVectorNArray) {
         self.driver.move_sites(&sites, self.space().points(&positions));
     }
 
-    /// Removes sites, with their claims and pipes. What they held comes in [signal stocks_removed].
+    /// Removes sites, along with their claims and pipes. [signal stocks_removed] reports the goods that they held.
     #[func]
     fn remove_sites(&mut self, sites: PackedInt64Array) {
         self.driver.send("remove_sites", Command::RemoveSites(sites.as_slice().iter().copied().map(to_site).collect()));
     }
 
-    /// The sites of [param kind], or all, in the order that they were added.
+    /// The ids of the sites of [param kind], in the order that they were added. If [param kind] is empty, the ids of
+    /// all sites.
     #[func]
     fn get_sites(&mut self, #[opt(default = "")] kind: GString) -> PackedInt64Array {
         from_sites(&self.driver.sim().sites(&kind.to_string()))
     }
 
-    /// The site with this [member ThrongSiteND.key], loaded or not; or 0.
+    /// The id of the site with this [member ThrongSiteND.key], or 0 if there is none. Unloaded sites are found too.
     #[func]
     fn get_site_by_key(&mut self, key: GString) -> i64 {
         self.driver.sim().site_with_key(&key.to_string()).unwrap_or_default().0 as i64
     }
 
-    /// Where each site is. A removed one reads as NaN.
+    /// The global position of each site. A removed site reads as NaN.
     #[func(gd_self)]
     fn get_site_positions(mut this: Gd<Self>, sites: PackedInt64Array) -> PackedVectorNArray {
         driver::follow_site_parents(&mut Self::handle(this.clone()));
@@ -65,22 +68,28 @@ impl ThrongWorldND {
         packed(sites.as_slice().iter().map(position))
     }
 
-    /// A site's options, with its [code]stocks[/code] as they are now, its [code]position[/code], its
-    /// [code]progress[/code] in hours, the [code]failure[/code] that stops its work, its [code]node[/code] if it has
-    /// one, the [code]holders[/code] of its claims, where 0 is a script's own, and the agents in its [code]queue[/code],
-    /// the next to be served first. Empty if it was removed.
+    /// Returns a dictionary that describes one site. It is empty if the site was removed.
+    ///
+    /// The dictionary has the options of [method add_sites], with the present [code]stocks[/code]. It also has the
+    /// site's [code]position[/code], its [code]node[/code] if it has one, its work [code]progress[/code] in hours, and
+    /// the [code]failure[/code] that stops its work. [code]holders[/code] lists the agents that have claimed the site,
+    /// where 0 is a script's own claim. [code]queue[/code] lists the waiting agents, with the next to be served first.
     #[func]
     fn get_site_info(&mut self, site: i64) -> VarDictionary {
         self.driver.get_site_info(site)
     }
 
-    /// The best site of [param kind] that is loaded, enabled and not fully claimed, or 0. With a [param good] it must
-    /// have some to spare, and with an [param agent] that agent must be able to reach it.
+    /// The id of the best site of [param kind] that is loaded, enabled and not fully claimed, or 0 if there is none. If
+    /// [param good] is given, the site must have some of it to spare. If [param agent] is given, that agent must be
+    /// able to reach the site.
     ///
-    /// The best has the lowest [code]d + risk_weight * risk + comfort_weight * max(0, d - comfort_distance) -
-    /// priority_weight * priority[/code], where d is the straight distance in {metres|units of [member pixels_per_unit]},
-    /// or with [member sites_by_route] the length of the way.
-    /// Of equals it is the first that was added. Agents choose in the same way.
+    /// The best site has the lowest score:
+    ///
+    /// [code]d + risk_weight * risk + comfort_weight * max(0, d - comfort_distance) - priority_weight * priority[/code]
+    ///
+    /// [code]d[/code] is the straight distance from [param position], in {metres|units of [member pixels_per_unit]}.
+    /// With [member sites_by_route], it is the length of the route. On a tie, the site that was added first wins.
+    /// Agents choose their sites in the same way.
     #[func(gd_self)]
     fn find_site(
         mut this: Gd<Self>,
@@ -93,14 +102,15 @@ impl ThrongWorldND {
         driver::find_site(Self::handle(this), &kind, position, &good, agent)
     }
 
-    /// Claims a site, and returns whether it had room. A claim for an [param agent] ends when that dies or is given
-    /// another; one for nobody lasts until [method release_site].
+    /// Reserves one place of a site's [member ThrongSiteND.capacity], and returns whether there was room. A claim for
+    /// an [param agent] ends when that agent dies or is given another claim. A claim with no agent lasts until
+    /// [method release_site].
     #[func]
     fn claim_site(&mut self, site: i64, #[opt(default = 0)] agent: i64) -> bool {
         self.driver.send("claim_site", Command::Claim(to_site(site), to_id(agent))) == Some(Outcome::Claimed(true))
     }
 
-    /// Ends a claim of [method claim_site].
+    /// Ends a claim that [method claim_site] made.
     #[func]
     fn release_site(&mut self, site: i64, #[opt(default = 0)] agent: i64) {
         self.driver.send("release_site", Command::Unclaim(to_site(site), to_id(agent)));
@@ -112,13 +122,15 @@ impl ThrongWorldND {
         self.driver.get_stocks(sites, good)
     }
 
-    /// Adds as much of [param amount] as there is room for, and returns that. Amounts count to a millionth.
+    /// Adds up to [param amount] of [param good] to a site, as far as there is room. Returns the amount that was added.
+    /// Amounts are exact to a millionth.
     #[func]
     fn add_stock(&mut self, site: i64, good: GString, amount: f64) -> f64 {
         self.driver.add_stock(site, good, amount)
     }
 
-    /// Takes as much of [param amount] as there is, and returns that.
+    /// Takes up to [param amount] of [param good] from a site, as far as the stock lasts. Returns the amount that was
+    /// taken.
     #[func]
     fn take_stock(&mut self, site: i64, good: GString, amount: f64) -> f64 {
         self.driver.take_stock(site, good, amount)
@@ -130,20 +142,22 @@ impl ThrongWorldND {
         self.driver.get_progress(sites)
     }
 
-    /// Sets those hours, and starts work that was finished again.
+    /// Sets the hours of work that a site has had towards its next completion. This also restarts work that had
+    /// finished and does not repeat.
     #[func]
     fn set_progress(&mut self, site: i64, hours: f64) {
         self.driver.send("set_progress", Command::SetProgress(to_site(site), hours));
     }
 
-    /// Joins two sites by a pipe that carries up to [param rate] of [param good] in an hour, and returns its id, or 0.
-    /// The two amounts level out, or with a [param pump] the first site fills the second.
+    /// Joins two sites by a pipe that carries up to [param rate] of [param good] per hour of the game's clock. The good
+    /// flows until both sites hold the same amount. With [param pump], it flows from the site [param from] into the
+    /// site [param to] instead. Returns the pipe's id, or 0 after an error.
     #[func]
     fn add_pipe(&mut self, from: i64, to: i64, good: GString, rate: f64, #[opt(default = false)] pump: bool) -> i64 {
         self.driver.add_pipe(from, to, good, rate, pump)
     }
 
-    /// Removes a pipe.
+    /// Removes a pipe that [method add_pipe] made.
     #[func]
     fn remove_pipe(&mut self, pipe: i64) {
         self.driver.send("remove_pipe", Command::RemovePipe(PipeId(pipe as u64)));

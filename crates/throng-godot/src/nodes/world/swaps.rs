@@ -6,8 +6,9 @@ use crate::nodes::prelude::*;
 #[twins]
 #[godot_api(secondary)]
 impl ThrongWorldND {
-    /// Puts a new instance of [param scene] in an agent's place, under the world, and returns it. See
-    /// [method swap_to_node]. [method swap_back] and [method despawn] free it.
+    /// Replaces an agent with a new instance of [param scene], and returns the instance. The instance becomes a child
+    /// of the world. [method swap_back] and [method despawn] free it. [method swap_to_node] describes what happens to
+    /// the agent meanwhile.
     #[func(gd_self)]
     fn swap_to_scene(mut this: Gd<Self>, id: i64, scene: Option<Gd<PackedScene>>) -> Option<Gd<NodeND>> {
         if refuses_thread(this.upcast_ref(), this.upcast_ref(), "swap_to_scene") {
@@ -27,9 +28,14 @@ impl ThrongWorldND {
         Some(node).filter(Gd::is_instance_valid)
     }
 
-    /// Moves [param node] to an agent and has it stand in: a boss, a ragdoll, someone to talk to. The agent is no longer
-    /// drawn and does nothing, but keeps its id, health and fields, follows the node, and can be found and hurt.
-    /// Freeing the node swaps it back. If the agent dies, the node is left to you.
+    /// Replaces an agent with a node of yours, such as a boss, a ragdoll or someone to talk to. [param node] is moved
+    /// to the agent's position.
+    ///
+    /// The agent is no longer drawn and does nothing by itself, and its position follows the node. It keeps its id,
+    /// health and fields, and can still be found and damaged.
+    ///
+    /// [method swap_back], or freeing the node, returns the agent to the crowd. If the agent dies, the node is yours to
+    /// free.
     #[func(gd_self)]
     fn swap_to_node(this: Gd<Self>, id: i64, node: Option<Gd<NodeND>>) {
         if refuses_thread(this.upcast_ref(), this.upcast_ref(), "swap_to_node") {
@@ -42,7 +48,8 @@ impl ThrongWorldND {
         }
     }
 
-    /// Brings an agent back where its node is, to do as its group does.
+    /// Undoes [method swap_to_scene] or [method swap_to_node]. The agent reappears at its node's position, and goes
+    /// back to its group's behaviour.
     #[func]
     fn swap_back(&mut self, id: i64) {
         if !self.driver.refuses_thread("swap_back") {
@@ -50,13 +57,15 @@ impl ThrongWorldND {
         }
     }
 
-    /// The node that stands in for an agent, or null. It still answers during [signal agents_died].
+    /// The node that an agent is swapped for, or null. This still works for a dead agent during [signal agents_died].
+    /// See [method swap_to_node].
     #[func]
     pub(super) fn get_agent_node(&mut self, id: i64) -> Option<Gd<NodeND>> {
         live(self.driver.swapped_node(to_id(id)))
     }
 
-    /// The agent that [param node] stands in for, or 0. It is known by the time that the node enters the tree.
+    /// The id of the agent that is swapped for [param node], or 0 for none. An instance from [method swap_to_scene] can
+    /// call this as soon as it enters the tree.
     #[func]
     fn get_node_agent(&mut self, node: Option<Gd<Node>>) -> i64 {
         node.and_then(|node| self.driver.swapped_agent(node.instance_id_unchecked())).map_or(0, |id| id.0 as i64)
