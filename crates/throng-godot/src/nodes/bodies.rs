@@ -12,26 +12,28 @@ const MAX_BODIES: i64 = 4096;
 
 #[twins]
 member_class_nd! {
-    /// A pool of physics bodies that are lent to agents. An agent with one blocks characters, pushes rigid bodies, and is
-    /// seen by rays and areas. The collider that those report is this node, and [method get_agent] gives the agent.
+    /// A pool of physics bodies that are lent to agents, which otherwise have none. An agent with a body blocks
+    /// characters, pushes rigid bodies, and is detected by ray casts and areas. Those report this node as the collider,
+    /// and [method get_agent] gives the agent.
     ///
-    /// By itself it lends them to the agents nearest to each [ThrongPropND], and to each [ThrongTargetND] under a
-    /// character or a rigid body. Sleepers, pickups and swapped agents get none.
+    /// The pool automatically lends bodies to the agents nearest to each [ThrongPropND], and to each [ThrongTargetND]
+    /// under a character body or a rigid body. Sleeping agents, pickups and swapped agents get no body.
     pub struct ThrongBodiesND {
         #[init(val = BodyPool::new(AgentBodyND::create))]
         pool: BodyPool,
     }
     properties {
-        /// How many bodies it has, up to 4,096.
+        /// The number of physics bodies in the pool, up to 4,096.
         #[export(range = (0.0, 4096.0))]
         max_count, set_max_count: i64 = 100;
-        /// How far from the edge of a player or a prop agents get a body by themselves. At 0 none do.
+        /// Agents within this distance of the edge of a player or a prop get a physics body automatically. The distance
+        /// is in {metres|pixels}, and 0 turns automatic lending off.
         #[export(range = (0.0, 100.0, 0.1, suffix = "m"))]
         auto_range, set_auto_range: f64 = 3.0, in metres;
-        /// The physics layers that its bodies are in.
+        /// The physics layers that the agents' bodies are in.
         #[export(flags_nd_physics)]
         collision_layer, set_collision_layer: u32 = 1;
-        /// The layers that stop its bodies. It must hold those of the players and props.
+        /// The physics layers that the agents' bodies collide with. Include the layers of your players and props.
         #[export(flags_nd_physics)]
         collision_mask, set_collision_mask: u32 = 1;
     }
@@ -41,8 +43,9 @@ member_class_nd! {
 #[twins]
 #[godot_api(secondary)]
 impl ThrongBodiesND {
-    /// Lends bodies to agents until [method recall] or their death, ahead of those who have one for being near. Returns
-    /// the agents that have one now, which are the first ones if the pool is full.
+    /// Gives agents a physics body until [method recall] or their death. These agents come before the ones within
+    /// [member auto_range]. Returns the agents that now have a body. If the pool runs out, those are the first of
+    /// [param ids].
     #[func]
     fn lend(&mut self, ids: PackedInt64Array) -> PackedInt64Array {
         let Some(world) = self.require_world("lend") else { return Default::default() };
@@ -50,7 +53,8 @@ impl ThrongBodiesND {
         from_ids(&self.pool.pin(world.dyn_bind().driver(), limits, to_ids(&ids)))
     }
 
-    /// Like [method lend], for the agents whose {feet|centres} are within [param radius], nearest first.
+    /// Like [method lend], for the agents whose {feet|centres} are within [param radius] of [param center], nearest
+    /// first.
     #[func]
     fn lend_radius(&mut self, center: VectorN, radius: f64) -> PackedInt64Array {
         let Some(world) = self.require_world("lend_radius") else { return Default::default() };
@@ -61,7 +65,8 @@ impl ThrongBodiesND {
         self.lend(from_ids(&near.unwrap_or_default()))
     }
 
-    /// Ends what [method lend] began. An agent near a player or a prop may keep its body for that.
+    /// Takes back the bodies that [method lend] or [method lend_radius] gave. An agent within [member auto_range] of a
+    /// player or a prop may still keep its body.
     #[func]
     fn recall(&mut self, ids: PackedInt64Array) {
         self.pool.unpin(&to_ids(&ids));
@@ -71,19 +76,20 @@ impl ThrongBodiesND {
         }
     }
 
-    /// The agents that have a body, ascending.
+    /// The ids of the agents that have a physics body, in ascending order.
     #[func]
     fn get_agents(&self) -> PackedInt64Array {
         self.pool.agents()
     }
 
-    /// The agent that has [param body], such as the [code]rid[/code] of a ray's result; or 0.
+    /// The id of the agent that has the physics body [param body], or 0 for none. Pass the [code]rid[/code] of a ray
+    /// cast's result, for example.
     #[func]
     fn get_agent(&self, body: Rid) -> i64 {
         self.pool.agent_of(body).map_or(0, |id| id.0 as i64)
     }
 
-    /// The body of an agent, or an invalid [RID].
+    /// An agent's physics body, or an invalid [RID] if it has none.
     #[func]
     fn get_body(&self, id: i64) -> Rid {
         self.pool.body_of(to_id(id)).unwrap_or(Rid::Invalid)

@@ -16,10 +16,10 @@ const KINDS: [VoxelKind; 6] =
 
 #[twins]
 checked_class! {
-    /// Shows a level's cells, or a group's field, sectors or routes, round itself.
-    /// Move it about, or make it a child of the player.
+    /// Draws debug views round its own position: a level's cells, or a group's flow field, pathfinding sectors or
+    /// routes. Move the node about, or make it a child of the player.
     ///
-    /// Cells show in the editor too. A field exists only during play, and only where agents are following it.
+    /// Cells are shown in the editor too. A flow field exists only during play, and only where agents are following it.
     #[derive(GodotClass)]
     #[class(init, tool, base = NodeND)]
     pub struct ThrongDebugND {
@@ -33,7 +33,7 @@ checked_class! {
         #[export]
         #[var(get, set)]
         level: PhantomVar<Option<Gd<ThrongLevelND>>>,
-        /// The group whose field, sectors or routes are shown.
+        /// The group whose flow field, sectors or routes are shown.
         #[export]
         #[var(get, set)]
         group: PhantomVar<Option<Gd<ThrongGroupND>>>,
@@ -42,36 +42,37 @@ checked_class! {
         /// What to show, as one of the [code]VIEW[/code] constants.
         #[export(enum = (Solids, Floors, Walls, Doors, Sight, Flight, Field, Sectors, Routes))]
         view, set_view: i64 = Self::VIEW_FLOORS;
-        /// How far from itself it draws cells, along each axis. It stops at 400 cells.
+        /// How far from this node cells are drawn along each axis, in {metres|pixels}. The limit is 400 cells.
         #[export(range = (1.0, 100.0, 0.1, or_greater, suffix = "m"))]
         radius, set_radius: f64 = 16.0 * f64::from(SpaceND::USUAL.unit);
     }
     impl {
-        /// {The solid stretches of each column.|The walls.}
+        /// Shows the level's {solid spans in each column of cells|walls}.
         #[constant]
         const VIEW_SOLIDS: i64 = 0;
-        /// The floors{, each tilted to its slope|}.
+        /// Shows the level's floor cells{, each tilted to its slope|}.
         #[constant]
         const VIEW_FLOORS: i64 = 1;
-        /// {The cells that can be climbed, coloured by their normal.|Nothing, in 2D.}
+        /// Shows {the cells that can be climbed, coloured by their normal|nothing in 2D}.
         #[constant]
         const VIEW_WALLS: i64 = 2;
-        /// What shut doors and obstacles fill.
+        /// Shows the cells that shut doors and obstacles fill.
         #[constant]
         const VIEW_DOORS: i64 = 3;
-        /// {The solid blocks of the sight grid.|Nothing, in 2D.}
+        /// Shows {the solid blocks of the line-of-sight grid|nothing in 2D}.
         #[constant]
         const VIEW_SIGHT: i64 = 4;
-        /// {The solid blocks of the flight grid.|Nothing, in 2D.}
+        /// Shows {the solid blocks of the grid that flyers navigate by|nothing in 2D}.
         #[constant]
         const VIEW_FLIGHT: i64 = 5;
-        /// The way that [member group] goes from each cell: green to a target, red if there is no route.
+        /// Shows the flow field of [member group]: the direction that its agents take from each cell. Green leads to a
+        /// target, and red has no route.
         #[constant]
         pub(crate) const VIEW_FIELD: i64 = 6;
-        /// The floors that [member group] fits on, with a colour for each sector.
+        /// Shows the floors that the agents of [member group] fit on, with a colour for each pathfinding sector.
         #[constant]
         const VIEW_SECTORS: i64 = 7;
-        /// The last 256 routes that the cache has served to bodies of the size of [member group].
+        /// Shows the last 256 routes that the route cache has served to agents with the body size of [member group].
         #[constant]
         const VIEW_ROUTES: i64 = 8;
 

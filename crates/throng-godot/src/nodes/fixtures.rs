@@ -129,32 +129,38 @@ fn box_nd(node: &NodeND, size: VectorN, space: SpaceND) -> Result<Affine3A, Stri
 
 #[twins]
 member_class_nd! {
-    /// A wall, a tower or a crate that is placed during play. The world needs a level, which it changes with no new bake.
+    /// A solid object that is placed during play, such as a wall, a tower or a crate. It changes the world's level with
+    /// no new bake, so the world needs a level.
     ///
-    /// It is solid from the moment that it enters the tree, so give it its position first. Agents under it are moved
-    /// out. Every cell that it touches is solid, and each move is an edit of the level, so it suits things that stand.
-    /// [method ThrongWorldND.would_cut_off] says beforehand whether it would seal a way.
+    /// The obstacle is solid from the moment that it enters the tree, so set its position first. Every cell that it
+    /// touches becomes solid, and agents there are moved out. Each move edits the level, so obstacles suit things that
+    /// stand still.
+    ///
+    /// [method ThrongWorldND.would_cut_off] says beforehand whether an obstacle would block every route.
     pub struct ThrongObstacleND {}
     properties {
-        /// The sides of its box, which is centred on the node.
+        /// The size of the obstacle's box, in {metres|pixels}. The box is centred on the node.
         #[export]
         size, set_size: VectorN = VectorN::ONE, in metres;
-        /// Used instead of the box. After changing the shape itself, assign it again.
+        /// A shape to use instead of the box of [member size]. After changing the shape itself, assign it again.
         #[export]
         shape, set_shape: Option<Gd<ShapeND>> = None;
-        /// Whether it is in the level.
+        /// Whether the obstacle is solid. A disabled obstacle has no effect on the level.
         #[export]
         enabled, set_enabled: bool = true;
-        /// Whether agents that it leaves with no route attack it.
+        /// Whether agents attack the obstacle when it leaves them with no route. The obstacle emits [signal attacked],
+        /// and your script decides when it falls.
         #[export]
         breakable, set_breakable: bool = false;
-        /// The detour that breaking it is worth. Walkers attack it if going round is longer by more than this. At 0 they
-        /// take any way round.
+        /// The longest detour that walkers take to avoid a [member breakable] obstacle, in {metres|pixels}. If going
+        /// round adds more than this, they attack the obstacle. At 0 they take any detour.
         #[export(range = (0.0, 500.0, 0.1, or_greater, suffix = "m"))]
         break_cost, set_break_cost: f64 = 0.0;
     }
     impl {
-        /// It was hit, as in [signal ThrongTargetND.attacked]. Free it once it has had enough.
+        /// The obstacle was hit in this tick, for a total of [param damage]. [param sources] and [param amounts] list
+        /// each hit, as in [signal ThrongWorldND.agents_damaged]. An obstacle has no health of its own, so free it once
+        /// it has taken enough damage.
         #[signal]
         fn attacked(damage: f64, sources: PackedInt64Array, amounts: PackedFloat32Array);
     }
@@ -190,42 +196,49 @@ impl ThrongObstacleND {
 
 #[twins]
 member_class_nd! {
-    /// A ladder, a jump or a teleporter: a way from its own position to [member end] that is not over the floor.
+    /// An off-mesh link, such as a ladder, a jump or a teleporter. It leads from the node's position to [member end],
+    /// with no need for floor in between.
     ///
-    /// Routes and flow fields both use it. Each end must be within 1 {m|unit} of a floor that the body fits on. An agent
-    /// on it passes through anything between. A world holds up to 4,096.
+    /// Routes and flow fields both use links. Each end must be within {1 m|1 × [member ThrongWorld2D.pixels_per_unit]}
+    /// of a floor that the agent's body fits on. An agent on a link passes through anything in its way. A world holds
+    /// up to 4,096 links.
     pub struct ThrongLinkND {}
     properties {
-        /// Where it leads, in its own space.
+        /// The point that the link leads to, in the node's local space.
         #[export]
         end, set_end: VectorN = VectorN::UP * 3.0, in metres;
-        /// How it is crossed, as one of the [code]KIND[/code] constants.
+        /// How agents cross the link, as one of the [code]KIND[/code] constants.
         #[export(enum = (Ladder, Jump, Teleport, Ballistic))]
         kind, set_kind: i64 = Self::KIND_LADDER;
-        /// Whether it leads back from its end too.
+        /// Whether agents can also cross the link backwards, from [member end] to the node's position.
         #[export]
         bidirectional, set_bidirectional: bool = true;
-        /// What it adds to a route, on top of its length. A teleporter has no length.
+        /// The extra pathfinding cost of crossing the link, as a distance in {metres|pixels}. It is added to the link's
+        /// length. A teleporter counts as having no length.
         #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
         cost, set_cost: f64 = 0.0;
-        /// It admits only agents whose [member ThrongGroupND.access] shares a bit with this. At 0 it admits all.
+        /// The link admits only agents whose [member ThrongGroupND.access] shares a bit with this mask. At 0 it admits
+        /// all agents.
         #[export(flags_nd_navigation)]
         access, set_access: i64 = 0;
-        /// Whether it can be used.
+        /// Whether agents can use the link.
         #[export]
         enabled, set_enabled: bool = true;
     }
     impl {
-        /// At the group's [member ThrongGroupND.climb_speed]{: upright at the lower end, and level at the upper|}.
+        /// Agents climb across at their group's [member ThrongGroupND.climb_speed].
+        /// {The path is vertical at the lower end, and level at the upper end.|}
         #[constant]
         const KIND_LADDER: i64 = 0;
-        /// At the group's [member ThrongGroupND.speed]{, in an arc|}.
+        /// Agents jump across at their group's [member ThrongGroupND.speed]{, in an arc|}.
         #[constant]
         const KIND_JUMP: i64 = 1;
-        /// In one tick.
+        /// Agents teleport across in one tick.
         #[constant]
         const KIND_TELEPORT: i64 = 2;
-        /// {In the arc of a jump, as fast as [member ThrongWorld3D.gravity] makes it|In the time of a jump}, whatever the group's speed.
+        /// Agents cross
+        /// {in a jump whose arc and time follow [member ThrongWorld3D.gravity]|in the time that a jump would take},
+        /// whatever their group's speed.
         #[constant]
         const KIND_BALLISTIC: i64 = 3;
     }
@@ -253,32 +266,37 @@ impl ThrongLinkND {
 
 #[twins]
 member_class_nd! {
-    /// A room, a road or a patch of mud: a box whose floors have sectors, a cost, a speed or an access of their own.
+    /// A box that changes the floors inside it, to make a room, a road or a patch of mud. A zone can set their
+    /// pathfinding cost, speed, terrain and access, and give them sectors of their own.
     ///
-    /// Where two overlap, the one that was placed later counts. A world holds up to 4,096.
+    /// Where two zones overlap, the one that was placed later applies. A world holds up to 4,096 zones.
     pub struct ThrongZoneND {}
     properties {
-        /// The sides of its box, which is centred on the node.
+        /// The size of the zone's box, in {metres|pixels}. The box is centred on the node.
         #[export]
         size, set_size: VectorN = VectorN::ONE * 4.0, in metres;
-        /// What its floors multiply a route's cost by, from 1 to 255. At 0 they keep their own.
+        /// The pathfinding cost multiplier of the floors in the zone, from 1 to 255. At 0 the floors keep their own
+        /// cost.
         #[export(range = (0.0, 255.0))]
         cost, set_cost: i64 = 0;
-        /// What its floors multiply a walker's speed by. At 1 they keep their own. Routes go by [member cost] alone.
+        /// Multiplies the speed of walkers in the zone. At 1 the floors keep their own multiplier. Pathfinding ignores
+        /// speed, and goes by [member cost] alone.
         #[export(range = (0.05, 10.0, 0.01))]
         speed, set_speed: f64 = 1.0;
-        /// A number for its kind of ground, for which each group can have [member ThrongGroupND.terrain_costs] and
-        /// [member ThrongGroupND.terrain_speeds]. At 0 its floors keep their own.
+        /// A number of your choice for the zone's kind of ground, from 1 to 15. Each group can have its own
+        /// [member ThrongGroupND.terrain_costs] and [member ThrongGroupND.terrain_speeds] for that number. At 0 the
+        /// floors keep their own terrain.
         #[export(range = (0.0, 15.0))]
         terrain, set_terrain: i64 = 0;
-        /// It admits only agents whose [member ThrongGroupND.access] shares a bit with this. At 0 it admits all. To the rest
-        /// it is a wall, though one who is inside can leave.
+        /// The zone admits only agents whose [member ThrongGroupND.access] shares a bit with this mask. At 0 it admits
+        /// all agents. Other agents treat the zone as a wall, but can walk out if they are already inside.
         #[export(flags_nd_navigation)]
         access, set_access: i64 = 0;
-        /// Whether sectors end at its sides, so that routes into it are not shared with those that end outside.
+        /// Whether pathfinding sectors end at the zone's sides. Cached routes into the zone are then not shared with
+        /// routes that end outside it.
         #[export]
         room, set_room: bool = true;
-        /// Whether it is in the level.
+        /// Whether the zone affects the level.
         #[export]
         enabled, set_enabled: bool = true;
     }

@@ -25,12 +25,13 @@ macro_rules! member_class_nd {
                 base: Base<NodeND>,
                 #[init(val = Membership::new(&ClassesND))]
                 membership: Membership,
-                /// The world that it belongs to. If empty: the world above it, or else the tree's only one.
+                /// The world that this node belongs to. If empty, the node uses the nearest world among its ancestors,
+                /// or else the only world in the scene tree.
                 #[export]
                 #[var(get, set)]
                 world: PhantomVar<Option<Gd<ThrongWorldND>>>,
                 in_2d! {
-                    /// The [member ThrongWorld2D.pixels_per_unit] that its defaults are scaled to.
+                    /// The [member ThrongWorld2D.pixels_per_unit] that this node's default lengths are scaled to.
                     #[var(usage_flags = [STORAGE])]
                 }
                 #[init(val = SpaceND::USUAL.unit)]

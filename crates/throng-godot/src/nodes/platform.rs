@@ -15,41 +15,45 @@ fn usual() -> Platform {
 
 #[twins]
 member_class_nd! {
-    /// A {lift, a ferry or a |ferry or a }moving platform: a deck that goes to and fro between its own position and [member end].
+    /// A moving platform, such as a {lift or a |}ferry. Its deck goes back and forth between the node's position and
+    /// [member end].
     ///
-    /// Routes and flow fields use it. Agents wait for it, get on as far as it has room, and get off at the other stop.
-    /// Each stop is the middle of the deck{'s top|}, and needs a floor under it or within 1 {m|unit} of its edge.
+    /// Routes and flow fields use platforms. Agents wait for the deck, get on while there is room, and get off at the
+    /// other stop. Each stop is the centre of the deck{'s top|}. A stop needs a floor under the deck, or within
+    /// {1 m|1 × [member ThrongWorld2D.pixels_per_unit]} of its edge.
     ///
-    /// The node stays at the first stop, and moves its children with the deck. Give it a {mesh|sprite}, and an
-    /// [AnimatableBodyND] to carry the player. Its children are not baked. Where the deck is follows from the world's
-    /// tick, so it is the same after a load and on every peer.
+    /// The node itself stays at the first stop, and moves its children with the deck. Give it a {mesh|sprite}, and an
+    /// [AnimatableBodyND] to carry the player. Its children are not baked into the level. The deck's position depends
+    /// only on the world's tick, so it is the same after a load and on every co-op peer.
     pub struct ThrongPlatformND {
         /// Where each child is while the deck is at the first stop.
         rests: HashMap<InstanceId, VectorN>,
     }
     properties {
-        /// The second stop, in its own space.
+        /// The platform's second stop, in the node's local space. The first stop is the node's position.
         #[export]
         end, set_end: VectorN = VectorN::UP * 3.0, in metres;
-        /// The deck's side along its own x, up to 12 {m|units}.
+        /// The deck's size along the node's x axis, in {metres|pixels}. It is at most
+        /// {12 m|12 × [member ThrongWorld2D.pixels_per_unit]}.
         #[export(range = (0.1, 12.0, 0.01, suffix = "m"))]
         width, set_width: f64 = decimal(usual().size.x), in metres;
-        /// Its other side.
+        /// The deck's size along the node's {z|y} axis, in {metres|pixels}. It is at most
+        /// {12 m|12 × [member ThrongWorld2D.pixels_per_unit]}.
         #[export(range = (0.1, 12.0, 0.01, suffix = "m"))]
         depth, set_depth: f64 = decimal(usual().size.y), in metres;
-        /// Its mean speed.
+        /// The deck's average speed between its stops, in {metres|pixels} per second.
         #[export(range = (0.01, 100.0, 0.01, suffix = "m/s"))]
         speed, set_speed: f64 = decimal(usual().speed), in metres;
-        /// How long it stays at each stop.
+        /// The seconds that the deck waits at each stop.
         #[export(range = (0.1, 60.0, 0.1, or_greater, suffix = "s"))]
         wait_time, set_wait_time: f64 = decimal(usual().wait);
-        /// Whether it runs. Turning it off drops those on it.
+        /// Whether the platform runs. Turning it off drops the agents that are on it.
         #[export]
         enabled, set_enabled: bool = true;
     }
     impl {
-        /// Puts agents on the deck as far as it has room, and returns those that are on it. They ride to and fro, and
-        /// attack what comes in range. Once they are sent somewhere, they get off at the next stop.
+        /// Puts agents on the deck while there is room, and returns the ones that are aboard. They ride back and forth,
+        /// and attack what comes in range. Once they are sent somewhere, they get off at the next stop.
         #[func]
         fn board(&mut self, ids: PackedInt64Array) -> PackedInt64Array {
             let aboard = self.joined().and_then(|(mut world, platform)| {
@@ -61,7 +65,7 @@ member_class_nd! {
             }
         }
 
-        /// Where the middle of the deck is drawn in this frame, in global space.
+        /// The global position at which the centre of the deck is drawn in this frame.
         #[func]
         fn get_deck_position(&mut self) -> VectorN {
             self.deck().unwrap_or_else(|| SpaceND::global_transform(&self.base()).origin)

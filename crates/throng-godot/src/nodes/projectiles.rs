@@ -17,96 +17,111 @@ fn usual() -> ProjectileSettings {
 
 #[twins]
 member_class_nd! {
-    /// One kind of projectile: a pool that the world flies and draws in one batch.
+    /// A pool of one kind of projectile, which the world simulates and draws in one batch. Scripts call [method fire].
+    /// Groups and towers fire from the pool when it is set as their [code]projectiles[/code].
     ///
-    /// Scripts [method fire] them, and so do groups and towers that name this node. Each is swept along its way, so at
-    /// any speed it hits what is hostile to whoever fired it in order, and stops at walls. Changes apply to those in
-    /// flight too. The node's own transform has no effect.
+    /// A projectile hits whatever is hostile to its shooter, in the order that it meets them, and stops at walls.
+    /// Collision is swept along the path, so nothing is missed at any speed.
+    ///
+    /// Changes to the properties also apply to projectiles in flight. The node's own transform has no effect.
     pub struct ThrongProjectilesND {
         batch: Option<BatchND>,
         /// The mesh transform that its rows were last written with.
         drawn_with: Option<throng::glam::Affine3A>,
     }
     properties {
-        /// The team of those that scripts fire.
+        /// The team of the projectiles that scripts fire, from 0 to 31. Projectiles from a group or a tower have their
+        /// shooter's team.
         #[export(range = (0.0, 31.0))]
         team, set_team: i64 = 0;
-        /// The most that fly at once, up to 1,000,000. More are not fired, and come in [signal overflowed].
+        /// The most projectiles in flight at once, up to 1,000,000. Further shots are not fired, and
+        /// [signal overflowed] reports them.
         #[export(range = (0.0, 1_000_000.0))]
         max_count, set_max_count: i64 = usual().capacity.into();
 
-        /// The speed at which it is fired.
+        /// The speed at which a projectile is fired, in {metres|pixels} per second.
         #[export_group(name = "Flight")]
         #[export(range = (0.01, 200.0, 0.01, or_greater, suffix = "m/s"))]
         speed, set_speed: f64 = decimal(usual().speed), in metres;
-        /// The radius within which it hits bodies. Walls stop its middle.
+        /// The radius within which a projectile hits a body, in {metres|pixels}. Against walls, only the projectile's
+        /// centre counts.
         #[export(range = (0.0, 16.0, 0.01, suffix = "m"))]
         radius, set_radius: f64 = decimal(usual().radius), in metres;
-        /// How long it flies at most.
+        /// The longest that a projectile flies, in seconds.
         #[export(range = (0.01, 60.0, 0.01, or_greater, suffix = "s"))]
         lifetime, set_lifetime: f64 = decimal(usual().lifetime);
-        /// Its acceleration. Agents and towers allow for it when they aim.
+        /// The acceleration of a projectile in flight, in {metres|pixels} per second squared. Agents and towers allow
+        /// for it when they aim.
         #[export]
         gravity, set_gravity: VectorN = VectorN::ZERO;
-        /// How fast it turns towards its victim.
+        /// How fast a projectile turns towards its victim, in degrees per second. 0 turns homing off.
         #[export(range = (0.0, 3600.0, 1.0, or_greater, suffix = "°/s"))]
         homing, set_homing: f64 = 0.0;
-        /// How far a homing one with no victim looks for one.
+        /// How far a homing projectile with no victim looks for one, in {metres|pixels}.
         #[export(range = (0.0, 100.0, 0.1, suffix = "m"))]
         homing_range, set_homing_range: f64 = decimal(usual().homing_range), in metres;
 
-        /// The health that a hit takes. An agent's level and multiplier scale it.
+        /// The damage of one hit. When an agent fires the projectile, that agent's level and damage multiplier scale
+        /// the damage.
         #[export_group(name = "Hits")]
         #[export(range = (0.0, 1000.0, 0.1, or_greater))]
         damage, set_damage: f64 = decimal(usual().blow.damage);
-        /// The type of that damage. See [member ThrongGroupND.resistances].
+        /// The projectiles' damage type, such as "fire". The victim's [member ThrongGroupND.resistances] reduce damage
+        /// by type. If empty, the damage is untyped.
         #[export]
         damage_type, set_damage_type: GString = GString::new();
-        /// The speed at which it throws a body of mass 1.
+        /// The knockback of a hit: the speed at which it throws a victim of mass 1, in {metres|pixels} per second. The
+        /// speed is divided by the victim's mass.
         #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m/s"))]
         knockback, set_knockback: f64 = 0.0;
-        /// The slow, stun and burn that it leaves.
+        /// The status effects that a hit applies to its victim: a slow, a stun and a burn. If empty, there are none.
         #[export]
         effects, set_effects: Option<Gd<ThrongEffects>> = None;
-        /// How many bodies it passes through, hitting each once. The next one stops it.
+        /// How many bodies a projectile passes through, hitting each once. The next body stops it, so at 0 it stops at
+        /// its first hit.
         #[export(range = (0.0, 1000.0))]
         pierce, set_pierce: i64 = 0;
-        /// Wherever it hits or ends, it also hits every enemy this near that no wall shields.
+        /// The radius of splash damage, in {metres|pixels}. Wherever a projectile hits or ends its flight, it also hits
+        /// every enemy within this radius that no wall shields. 0 means no splash.
         #[export(range = (0.0, 100.0, 0.1, suffix = "m"))]
         area_radius, set_area_radius: f64 = 0.0;
-        /// The share of that damage which is lost by the rim.
+        /// The fraction of the splash damage that is lost at the edge of [member area_radius]. 0 is even damage, and 1
+        /// fades to nothing.
         #[export(range = (0.0, 1.0, 0.01))]
         area_falloff, set_area_falloff: f64 = decimal(usual().falloff);
 
-        /// What each looks like, centred on the origin and flying towards {-Z|+X}. If empty,
-        /// {|its texture, or else }a {ball|disc} of its radius.
+        /// The mesh that each projectile is drawn as. It should be centred on the origin, and point along {-Z|+X}. If
+        /// empty, projectiles are drawn as {balls|[member texture], or else as discs} of their [member radius].
         #[export_group(name = "Drawing")]
         #[export]
         mesh, set_mesh: Option<Gd<Mesh>> = None;
-        /// Moves [member mesh] before it is drawn.
+        /// A transform that is applied to [member mesh] when it is drawn.
         #[export]
         mesh_transform, set_mesh_transform: TransformND = TransformND::IDENTITY;
         in_3d! {
-            /// Replaces the mesh's own materials.
+            /// A material that replaces all the materials of [member mesh]. If empty, the mesh's own are used.
             #[export]
             material, set_material: Option<Gd<Material>> = None;
-            /// Whether they cast shadows.
+            /// Whether projectiles cast shadows.
             #[export]
             cast_shadow, set_cast_shadow: bool = false;
         }
         in_2d! {
-            /// Each one's picture. The node's [member CanvasItem.material] and [member CanvasItem.modulate] apply.
+            /// The picture that each projectile is drawn with. This node's [member CanvasItem.material] and
+            /// [member CanvasItem.modulate] apply.
             #[export]
             texture, set_texture: Option<Gd<Texture2D>> = None;
         }
     }
     impl {
-        /// Projectiles hit [param victims] in this tick, each in the order of its flight. A victim is a source as in
-        /// [signal ThrongWorldND.agents_damaged], or 0 for a wall and for a burst at the end of a flight. Those who are
-        /// only in a burst's area are not listed.
+        /// Projectiles hit [param victims] in this tick. Each projectile's hits are listed in the order of its flight.
+        ///
+        /// Victims are numbered like the sources of [signal ThrongWorldND.agents_damaged]. 0 is a wall, or a splash at
+        /// the end of a flight. Victims that took only splash damage are not listed.
         #[signal]
         fn hit(victims: PackedInt64Array, positions: PackedVectorNArray);
-        /// [param count] were not fired since the last tick, because [member max_count] were in flight.
+        /// Since the last tick, [param count] projectiles were not fired, because [member max_count] were already in
+        /// flight.
         #[signal]
         fn overflowed(count: i64);
     }
@@ -115,14 +130,15 @@ member_class_nd! {
 #[twins]
 #[godot_api(secondary)]
 impl ThrongProjectilesND {
-    /// Fires one, and returns whether there was room. Its damage carries [param source].
+    /// Fires one projectile from the global position [param origin]. Returns false if the pool is full. [param source]
+    /// becomes the source of the damage, as in [method ThrongWorldND.damage].
     #[func]
     fn fire(&mut self, origin: VectorN, direction: VectorN, #[opt(default = 0)] source: i64) -> bool {
         self.launch("fire", &[origin], &[direction], source) == 1
     }
 
-    /// Fires one from each origin in each direction, and returns how many there was room for. Either array may hold one
-    /// for all.
+    /// Fires a projectile for each pair of an origin and a direction, like [method fire]. Either array may hold a
+    /// single entry, which is then used for all. Returns how many projectiles the pool had room for.
     #[func]
     fn fire_many(
         &mut self,
@@ -133,13 +149,13 @@ impl ThrongProjectilesND {
         self.launch("fire_many", origins.as_slice(), directions.as_slice(), source) as i64
     }
 
-    /// How many are in flight.
+    /// How many of this pool's projectiles are in flight.
     #[func]
     fn get_count(&mut self) -> i64 {
         self.joined().map_or(0, |(world, id)| world.dyn_bind().sim().projectiles(id).count() as i64)
     }
 
-    /// Where each is, the oldest first.
+    /// The global position of each projectile in flight, oldest first.
     #[func]
     fn get_positions(&mut self) -> PackedVectorNArray {
         let Some((world, id)) = self.joined() else { return Default::default() };

@@ -13,23 +13,25 @@ use crate::physics::cylinders_in_box;
 
 #[twins]
 member_class_nd! {
-    /// Makes its parent push agents: a ball, a car, the player. Add it as a child of a [RigidBodyND] or a
-    /// [CharacterBodyND].
+    /// Lets a physics body, such as a ball, a car or the player, push agents. Add the prop as a child of a
+    /// [RigidBodyND] or a [CharacterBodyND].
     ///
-    /// Agents that it touches are moved clear, and take on its speed by their mass and its own. To them it is a row
-    /// of {upright cylinders|discs}. For agents to push back, the world needs a [ThrongBodiesND].
+    /// Agents that the prop touches are moved clear, and take on its speed in the ratio of the two masses. Agents treat
+    /// the prop as a row of {upright cylinders|discs}. For agents to push back, the world needs a [ThrongBodiesND].
     pub struct ThrongPropND {
         /// The shape that it takes its size and place from.
         measured: Option<InstanceId>,
     }
     properties {
-        /// Its radius, round this node. At 0 it fills the box round its parent's first shape.
+        /// The prop's radius round this node, in {metres|pixels}. At 0 the prop fills the bounding box of its parent's
+        /// first shape.
         #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
         radius, set_radius: f64 = 0.0;
-        /// Its mass, unless its parent is a rigid body, which has its own.
+        /// The prop's mass, in the same unit as [member ThrongGroupND.mass]. If the parent is a rigid body, that body's
+        /// mass is used instead.
         #[export(range = (0.001, 1000.0, 0.001, or_greater, exp, suffix = "kg"))]
         mass, set_mass: f64 = 1.0;
-        /// Whether it pushes.
+        /// Whether the prop pushes agents.
         #[export]
         enabled, set_enabled: bool = true;
     }

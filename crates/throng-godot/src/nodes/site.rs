@@ -5,125 +5,150 @@ use crate::nodes::prelude::*;
 
 #[twins]
 member_class_nd! {
-    /// A home, a field, a tree, a store or a desk: a place that agents claim and use.
+    /// A place that agents with a [ThrongBehavior] claim and use, such as a home, a field, a tree, a store or a desk.
+    /// All hours are on the game's clock.
     ///
-    /// Out of the tree it is unloaded: nobody finds it, but it keeps its stocks and progress. Freeing it removes it,
-    /// unless it has a [member key]. For thousands of sites, [method ThrongWorldND.add_sites] needs no nodes. Hours are
-    /// on the game's clock.
+    /// While the node is out of the scene tree, the site is unloaded: no agent finds it, but it keeps its stocks and
+    /// work progress. Freeing the node removes the site, unless it has a [member key].
+    ///
+    /// For thousands of sites, use [method ThrongWorldND.add_sites], which needs no nodes.
     pub struct ThrongSiteND {
         #[init(val = SiteLink::new(&ClassesND))]
         pub(crate) link: SiteLink,
     }
     properties {
-        /// What agents and scripts look for it by.
+        /// The kind of site, such as "home" or "store". Agents and scripts search for sites by kind.
         #[export]
         kind, set_kind: GString = "home".into();
-        /// With a key, its state outlives the node, and the next site that is added with that key takes it over.
+        /// A name that lets the site's state outlive this node, for streaming. The next site that is added with the
+        /// same key takes over that state. If empty, freeing the node removes the site.
         #[export]
         key, set_key: GString = GString::new();
-        /// How many claims it takes at once. Living or working here is one, and so is being on the way here.
+        /// How many agents can claim the site at once. An agent holds one claim while it uses the site, is on its way
+        /// there, or has the site as its home or workplace.
         #[export(range = (0.0, 100.0, 1.0, or_greater))]
         capacity, set_capacity: i64 = 1;
-        /// Whether it can be found and used.
+        /// Whether agents can find and use the site.
         #[export]
         enabled, set_enabled: bool = true;
 
-        /// With no footprint and no door, agents spread out over this.
+        /// The radius of the area that the site's users spread out over, in {metres|pixels}. It applies only if the
+        /// site has no [member footprint] and no [member door].
         #[export_group(name = "Shape")]
         #[export(range = (0.0, 20.0, 0.01, or_greater, suffix = "m"))]
         radius, set_radius: f64 = 1.0, in metres;
-        /// The sides of a solid box that {stands on|is centred on} it, or zero. Agents use it from its edge.
+        /// The size of a solid box that {stands on|is centred on} the site's position, in {metres|pixels}. Agents use
+        /// the site from the edge of the box. Zero means no box.
         #[export]
         footprint, set_footprint: VectorN = VectorN::ZERO;
-        /// Where it is used from, in its own space; or zero for no door. Keep it clear of the footprint.
+        /// The point from which agents use the site, in the site's local space. Keep it clear of the
+        /// [member footprint]. Zero means no door.
         #[export]
         door, set_door: VectorN = VectorN::ZERO;
-        /// Whether those who use it are undrawn and in nobody's way meanwhile.
+        /// Whether agents go inside while they use the site. They are then not drawn, and do not block other agents.
         #[export]
         hides_occupants, set_hides_occupants: bool = false;
-        /// Where its users stand or lie, in its own space. Up to 256. Users beyond them stand as at any site.
+        /// Up to 256 points where the site's users stand or lie, in the site's local space. When all slots are taken,
+        /// further users stand as they would at a site with no slots.
         #[export]
         slots, set_slots: PackedVectorNArray = PackedVectorNArray::new();
-        /// The way that the user of each slot faces, or one way for all. With none, or zero, it faces the site.
+        /// The direction that the user of each of the [member slots] faces. Give one for each slot, or one for all.
+        /// With an empty array or a zero vector, the user faces the site.
         #[export]
         slot_facings, set_slot_facings: PackedVectorNArray = PackedVectorNArray::new();
-        /// How many may wait in line for it. They are served in the order in which they reach the line.
+        /// How many agents may wait in a queue for the site. They are served in the order in which they reach the
+        /// queue. 0 means no queue.
         #[export(range = (0.0, 256.0))]
         queue_length, set_queue_length: i64 = 0;
-        /// The way that the line runs, in its own space. At zero it runs out from the door, or else {along +Z|down}. It
-        /// bends at walls.
+        /// The direction in which the queue runs, in the site's local space. If zero, the queue runs outwards from the
+        /// [member door], or {along +Z|downwards} if there is no door. The queue bends at walls.
         #[export]
         queue_direction, set_queue_direction: VectorN = VectorN::ZERO;
 
-        /// Counts against it. See [method ThrongWorldND.find_site].
+        /// Makes the site less attractive: each point makes it seem farther away by [member ThrongWorldND.risk_weight].
+        /// [method ThrongWorldND.find_site] explains how a site is chosen.
         #[export_group(name = "Discovery")]
         #[export(range = (0.0, 100.0, 0.01, or_less, or_greater))]
         risk, set_risk: f64 = 0.0;
-        /// Distance beyond this counts against it once more.
+        /// The distance beyond which the site becomes less attractive to an agent, in {metres|pixels}. The excess
+        /// distance is multiplied by [member ThrongWorldND.comfort_weight], and added as a penalty.
+        /// [method ThrongWorldND.find_site] explains how a site is chosen.
         #[export(range = (0.0, 500.0, 0.1, or_greater, suffix = "m"))]
         comfort_distance, set_comfort_distance: f64 = 0.0;
-        /// Counts for it.
+        /// Makes the site more attractive: each point makes it seem nearer by [member ThrongWorldND.priority_weight].
+        /// Haulers also serve the site with the highest priority first. [method ThrongWorldND.find_site] explains how a
+        /// site is chosen.
         #[export(range = (0.0, 100.0, 0.01, or_less, or_greater))]
         priority, set_priority: f64 = 0.0;
 
-        /// What it holds at first: [code]{"wood": 20}[/code]. Later, use [method ThrongWorldND.add_stock].
+        /// The goods that the site starts with: [code]{"wood": 20}[/code]. To change its stocks during play, use
+        /// [method ThrongWorldND.add_stock].
         #[export_group(name = "Goods")]
         #[export]
         stocks, set_stocks: VarDictionary = VarDictionary::new();
-        /// The most of each good that there is room for. Any other has no limit.
+        /// The most of each good that the site has room for: [code]{"wood": 50}[/code]. A good that is not listed has
+        /// no limit.
         #[export]
         limits, set_limits: VarDictionary = VarDictionary::new();
-        /// How much of each good grows back in an hour.
+        /// How much of each good grows back per hour of the game's clock: [code]{"wood": 0.5}[/code].
         #[export]
         regrowth, set_regrowth: VarDictionary = VarDictionary::new();
-        /// The most of all goods together that there is room for. 0 is no limit.
+        /// The most that the site can hold of all goods together. 0 means no limit.
         #[export(range = (0.0, 1000.0, 0.1, or_greater))]
         stock_capacity, set_stock_capacity: f64 = 0.0;
-        /// Whether the site is removed once it is empty, as goods on the ground are. It cannot have a footprint.
+        /// Whether the site is removed once it is empty, like a heap of dropped goods. A temporary site cannot have a
+        /// [member footprint].
         #[export]
         temporary, set_temporary: bool = false;
 
-        /// The goods that haulers bring it, besides its [member inputs]. With any, agents put no others there, and those
-        /// who take and deliver use none of its [member capacity].
+        /// The goods that haulers bring to the site, besides its [member inputs]. If any are listed, agents deliver no
+        /// other goods here. Agents that take or deliver goods then use none of the site's [member capacity].
         #[export_group(name = "Hauling")]
         #[export]
         accepts, set_accepts: PackedStringArray = PackedStringArray::new();
-        /// Haulers bring a good only while it holds less than this share of its limit.
+        /// Haulers bring a good only while the site's stock of it is below this fraction of its limit. See
+        /// [member limits].
         #[export(range = (0.0, 1.0, 0.01))]
         refill_below, set_refill_below: f64 = 1.0;
-        /// How many who haul, take or deliver it has room for at once, in places of their own. 0 is no such limit.
+        /// How many agents can haul, take or deliver goods at the site at once. These places are separate from
+        /// [member capacity]. 0 means no such limit.
         #[export(range = (0.0, 100.0, 1.0, or_greater))]
         haul_capacity, set_haul_capacity: i64 = 0;
 
-        /// The hours of one worker that complete it. At 0 progress only adds up.
+        /// The hours that one worker needs to complete the site's work, on the game's clock. At 0 the work never
+        /// completes, and progress only adds up.
         #[export_group(name = "Work")]
         #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "h"))]
         work, set_work: f64 = 0.0;
-        /// Whether work starts again once it is complete.
+        /// Whether the site's work starts again after each completion.
         #[export]
         repeats, set_repeats: bool = true;
-        /// What a completion takes from its stocks. Work stops while that is missing.
+        /// The goods that each completion of the work takes from the site's stocks: [code]{"wheat": 2}[/code]. Work
+        /// stops while any are missing.
         #[export]
         inputs, set_inputs: VarDictionary = VarDictionary::new();
-        /// What a completion makes. Work stops while there is no room for it.
+        /// The goods that each completion of the work produces: [code]{"flour": 1}[/code]. Work stops while there is no
+        /// room for them.
         #[export]
         outputs, set_outputs: VarDictionary = VarDictionary::new();
-        /// Outputs go at once to the best site of this kind that has room, and not into its own stocks.
+        /// If set, the [member outputs] go at once to the best site of this kind that has room. If empty, they go into
+        /// this site's own stocks.
         #[export]
         output_kind, set_output_kind: GString = GString::new();
     }
     impl {
-        /// See [signal ThrongWorldND.stocks_changed].
+        /// Goods were added to the site or taken from it. Regrowth is reported only when a stock reaches one unit or
+        /// its limit. [signal ThrongWorldND.stocks_changed] reports the same for all sites.
         #[signal]
         fn stocks_changed();
-        /// It ran out of a good.
+        /// The site ran out of a good.
         #[signal]
         fn depleted();
-        /// Its work was completed.
+        /// The site's work was completed.
         #[signal]
         fn work_completed();
 
-        /// Its id for the world's calls, or 0 while it has never been in a world.
+        /// The site's id, which the methods of [ThrongWorldND] take. Returns 0 if the site has never been in a world.
         #[func]
         fn get_site_id(&self) -> i64 {
             self.link.id().map_or(0, |id| id.0 as i64)

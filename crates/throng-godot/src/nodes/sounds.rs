@@ -40,13 +40,14 @@ fn nearest_event(sim: &World, event: Event, group: Option<GroupId>, center: Vec3
 
 #[twins]
 member_class_nd! {
-    /// Plays a sound where agents attack, are hit or die, from a pool of [AudioStreamPlayerND]. Put it under the camera
-    /// or the player.
+    /// Plays a sound where agents attack, are hit or die, from a pool of [AudioStreamPlayerND] nodes. Put this node
+    /// under the camera or the player.
     ///
-    /// Of each tick's events it plays the one that is nearest to this node. When all its players are busy, a new sound
-    /// replaces the farthest, if it is nearer. For variety, give it an [AudioStreamRandomizer].
+    /// Of each tick's events, only the one nearest to this node is played. When all the audio players are busy, a new
+    /// sound replaces the farthest one, if the new sound is nearer. For variety, use an [AudioStreamRandomizer] as the
+    /// [member stream].
     pub struct ThrongSoundsND {
-        /// Whose events it plays. If empty, everyone's.
+        /// The group whose events are played. If empty, the events of all groups are played.
         #[export]
         #[var(get, set)]
         group: PhantomVar<Option<Gd<ThrongGroupND>>>,
@@ -57,30 +58,30 @@ member_class_nd! {
         last_played: Option<u64>,
     }
     properties {
-        /// What it plays for, as one of the [code]EVENT[/code] constants.
+        /// The event that plays the sound, as one of the [code]EVENT[/code] constants.
         #[export(enum = (Attack, Hit, Death, Landing, Impact))]
         event, set_event: i64 = Self::EVENT_ATTACK;
-        /// The sound.
+        /// The sound to play.
         #[export]
         stream, set_stream: Option<Gd<AudioStream>> = None;
-        /// The most sounds at once, up to 64.
+        /// The most sounds that this node plays at once, up to 64.
         #[export(range = (0.0, 64.0))]
         max_count, set_max_count: i64 = 8;
-        /// Events farther than this from this node are not played.
+        /// Events farther than this from this node are not played. The distance is in {metres|pixels}.
         #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m"))]
         max_distance, set_max_distance: f64 = 40.0, in metres;
-        /// The least game time from one sound to the next.
+        /// The shortest time from one sound to the next, in seconds of game time.
         #[export(range = (0.0, 10.0, 0.01, suffix = "s"))]
         interval, set_interval: f64 = 0.05;
-        /// The volume of each.
+        /// The volume of each sound, in decibels.
         #[export(range = (-80.0, 24.0, 0.1, suffix = "dB"))]
         volume_db, set_volume_db: f64 = 0.0;
-        /// The audio bus that it plays on.
+        /// The audio bus that the sounds play on.
         #[export]
         bus, set_bus: StringName = StringName::from("Master");
     }
     impl {
-        /// [param player] has begun a sound.
+        /// The pool's audio player [param player] has started a sound.
         #[signal]
         fn played(player: Gd<AudioStreamPlayerND>);
 
@@ -96,7 +97,7 @@ member_class_nd! {
         /// An agent ends a leap or a charge.
         #[constant]
         const EVENT_LANDING: i64 = 3;
-        /// A projectile hits an agent. With no [member group], it may hit anything.
+        /// A projectile hits an agent. With no [member group], a hit on anything else counts too.
         #[constant]
         const EVENT_IMPACT: i64 = 4;
 

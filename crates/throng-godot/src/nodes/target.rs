@@ -17,54 +17,63 @@ static EDITS: AtomicU64 = AtomicU64::new(0);
 
 #[twins]
 member_class_nd! {
-    /// Something that agents chase. Add it as a child of the player, or of anything else; it follows its parent.
+    /// Something that agents chase and attack. Add the target as a child of the player or of any other node, and it
+    /// follows that parent. {The target may be at its parent's feet, or anywhere above them.|}
     ///
-    /// With no other orders, a group chases whichever target is nearest by route. A world holds up to 1,024.
-    /// {A target may be at the feet of its parent or anywhere above them.|}
+    /// Agents with no other orders chase whichever target is nearest by route. A world holds up to 1,024 targets.
     pub struct ThrongTargetND {
         /// The sprite or shape that it takes its size from.
         measured: Option<InstanceId>,
         has_joined_in_tree: bool,
     }
     properties {
-        /// The size of what is chased. Agents stop short of it, and their attack range counts from its edge.
+        /// The target's radius, in {metres|pixels}. Agents stop short of it, and their attack range is measured from
+        /// its edge.
         #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
         radius, set_radius: f64 = USUAL_RADIUS, in metres;
-        /// Whether its radius is half the scaled width of its parent, if that is a sprite or mesh, or a body or
-        /// area with a shape or sprite. Setting [member radius] turns this off.
+        /// Whether the target takes its radius from its parent, as half the parent's scaled width. The parent must be a
+        /// sprite or a mesh, or a body or an area that has a shape or a sprite. Setting [member radius] turns this off.
         #[export]
         auto_radius, set_auto_radius: bool = true;
         /// Agents ignore a target that is not enabled.
         #[export]
         enabled, set_enabled: bool = true;
-        /// Only agents whose team is hostile to this one chase and attack it.
+        /// The target's team, from 0 to 31. Only agents of a hostile team chase and attack the target.
         #[export(range = (0.0, 31.0))]
         team, set_team: i64 = 0;
-        /// Of the enemies that an agent notices, it attacks one of the highest priority. Agents count as 0.
+        /// How much agents prefer to attack this target, from 0 to 7. Of the enemies that an agent notices, it attacks
+        /// one with the highest priority. Enemy agents have priority 0.
         #[export(range = (0.0, 7.0))]
         priority, set_priority: i64 = 0;
-        /// The share of the hits that are critical, of all that have its [method get_source] as their source. The world's seed decides which.
+        /// The chance of a critical hit, from 0 to 1. It applies to every hit whose source is this target's
+        /// [method get_source]. The world's [member ThrongWorldND.seed] decides which hits are critical.
         #[export(range = (0.0, 1.0, 0.01))]
         critical_chance, set_critical_chance: f64 = 0.0;
         /// What a critical hit's damage is multiplied by.
         #[export(range = (0.0, 10.0, 0.01, or_greater))]
         critical_multiplier, set_critical_multiplier: f64 = 2.0;
-        /// How far it lifts its team's fog of war. See [member ThrongWorldND.fog_teams].
+        /// How far the target reveals its team's fog of war, in {metres|pixels}. The team must be in
+        /// [member ThrongWorldND.fog_teams].
         #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
         vision_range, set_vision_range: f64 = 20.0, in metres;
     }
     impl {
-        /// It was hit in this tick, for [param damage] in all. Each hit is listed with its source, as in
-        /// [signal ThrongWorldND.agents_damaged]. Its health is yours to keep.
+        /// The target was hit in this tick, for a total of [param damage]. [param sources] and [param amounts] list
+        /// each hit, as in [signal ThrongWorldND.agents_damaged]. A target has no health of its own, so apply the
+        /// damage in your script.
         #[signal]
         fn attacked(damage: f64, sources: PackedInt64Array, amounts: PackedFloat32Array);
-        /// It collected pickups, which were worth [param experience] in all. They are gone, but are readable as the dead
-        /// are during [signal ThrongWorldND.agents_died].
+        /// The target collected the pickups [param ids], which were worth a total of [param experience]. The pickups
+        /// have been removed. During the signal they can still be read, as dead agents can during
+        /// [signal ThrongWorldND.agents_died].
         #[signal]
         fn collected(experience: f64, ids: PackedInt64Array);
 
-        /// Where the simulation has it. In co-op that is where its owner had it, and in a replay where it was recorded.
-        /// Until the simulation has it, as on a client that has not joined, it is where the node is. With no world it is NaN.
+        /// The target's position in the simulation. In co-op, that is where the peer that owns the target last had it.
+        /// In a replay, it is the recorded position.
+        ///
+        /// Until the simulation has the target, as on a client that has not joined yet, this is the node's own
+        /// position. With no world, it is NaN.
         #[func]
         fn get_tracked_position(&mut self) -> VectorN {
             let node = self.base().instance_id();
@@ -74,7 +83,8 @@ member_class_nd! {
             self.space().vector(target.unwrap_or_else(|| self.sample(true)).position)
         }
 
-        /// The negative number that stands for it as a source of damage, or 0 if it is in no world.
+        /// The negative number that identifies this target as a source of damage, as in [method ThrongWorldND.damage].
+        /// Returns 0 if the target is in no world.
         #[func]
         fn get_source(&mut self) -> i64 {
             let node = self.base().instance_id();

@@ -13,63 +13,72 @@ fn usual() -> TowerSettings {
 
 #[twins]
 member_class_nd! {
-    /// A tower or a guard post, which picks its own victims and fires from its position while it is in the tree.
+    /// A tower, turret or guard post. While it is in the scene tree, it picks its own victims and fires from its
+    /// position.
     ///
-    /// It may stand inside its own walls. Add a [ThrongTargetND] to have it attacked, and a [ThrongObstacleND] to make
-    /// it solid. It earns no experience and draws no anger. A world holds up to 16,384.
+    /// A tower can fire from inside its own walls. Add a [ThrongTargetND] to have agents attack it, and a
+    /// [ThrongObstacleND] to make it solid. A tower earns no experience and draws no aggro. A world holds up to 16,384
+    /// towers.
     pub struct ThrongTowerND {
-        /// What it fires. With none, its own [member attack_damage] lands at once.
+        /// The projectiles that the tower fires. If empty, each shot hits at once, for [member attack_damage].
         #[export]
         #[var(get, set)]
         projectiles: PhantomVar<Option<Gd<ThrongProjectilesND>>>,
         projectiles_node: Option<InstanceId>,
     }
     properties {
-        /// It fires at the agents and targets that are hostile to this team.
+        /// The tower's team, from 0 to 31. The tower fires at the agents and targets that are hostile to this team.
         #[export(range = (0.0, 31.0))]
         team, set_team: i64 = usual().team.into();
-        /// How far off a body that it can see may be.
+        /// How far the tower can fire, in {metres|pixels}. It needs a line of sight to its victim.
         #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
         attack_range, set_attack_range: f64 = decimal(usual().range), in metres;
-        /// The time between shots.
+        /// The seconds between two shots.
         #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
         attack_cooldown, set_attack_cooldown: f64 = decimal(usual().cooldown);
-        /// Whom it fires at, as one of the [code]CHOICE[/code] constants of [ThrongGroupND].
+        /// Which enemy the tower fires at, as one of the [code]CHOICE[/code] constants of [ThrongGroupND].
         #[export(enum = (Nearest, Weakest, Strongest))]
         attack_choice, set_attack_choice: i64 = 0;
-        /// Whether it fires.
+        /// Whether the tower fires.
         #[export]
         enabled, set_enabled: bool = true;
-        /// The share of the hits that are critical, of all that have it as their source. The world's seed decides which.
+        /// The chance of a critical hit, from 0 to 1. It applies to every hit whose source is this tower. The world's
+        /// [member ThrongWorldND.seed] decides which hits are critical.
         #[export(range = (0.0, 1.0, 0.01))]
         critical_chance, set_critical_chance: f64 = 0.0;
         /// What a critical hit's damage is multiplied by.
         #[export(range = (0.0, 10.0, 0.01, or_greater))]
         critical_multiplier, set_critical_multiplier: f64 = 2.0;
-        /// How far it lifts its team's fog of war. See [member ThrongWorldND.fog_teams].
+        /// How far the tower reveals its team's fog of war, in {metres|pixels}. The team must be in
+        /// [member ThrongWorldND.fog_teams].
         #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
         vision_range, set_vision_range: f64 = decimal(usual().vision_range), in metres;
 
-        /// The health that a shot takes.
+        /// The damage of one shot, when the tower has no [member projectiles].
         #[export_group(name = "Without Projectiles")]
         #[export(range = (0.0, 1000.0, 0.1, or_greater))]
         attack_damage, set_attack_damage: f64 = decimal(usual().blow.damage);
-        /// The type of that damage. See [member ThrongGroupND.resistances].
+        /// The damage type of a shot, when the tower has no [member projectiles]. The victim's
+        /// [member ThrongGroupND.resistances] reduce damage by type. If empty, the damage is untyped.
         #[export]
         attack_damage_type, set_attack_damage_type: GString = GString::new();
-        /// The speed at which it throws a body of mass 1.
+        /// The knockback of a shot, when the tower has no [member projectiles]. It is the speed at which a victim of
+        /// mass 1 is thrown, in {metres|pixels} per second.
         #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m/s"))]
         attack_knockback, set_attack_knockback: f64 = 0.0;
-        /// The slow, stun and burn that it leaves.
+        /// The slow, stun and burn that a shot applies to its victim, when the tower has no [member projectiles].
         #[export]
         attack_effects, set_attack_effects: Option<Gd<ThrongEffects>> = None;
     }
     impl {
-        /// It fired at [param victim], which is a source as in [signal ThrongWorldND.agents_damaged].
+        /// The tower fired at [param victim], which is numbered like the sources of
+        /// [signal ThrongWorldND.agents_damaged]. [param position] is the centre of the victim's body, to which you can
+        /// draw a beam.
         #[signal]
         fn fired(victim: i64, position: VectorN);
 
-        /// The negative number that stands for it as a source of damage, or 0 if it is in no world.
+        /// The negative number that identifies this tower as a source of damage, as in
+        /// [signal ThrongWorldND.agents_damaged]. Returns 0 if the tower is in no world.
         #[func]
         fn get_source(&mut self) -> i64 {
             let node = self.base().instance_id();

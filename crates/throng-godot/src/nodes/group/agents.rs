@@ -8,17 +8,19 @@ use crate::nodes::prelude::*;
 #[twins]
 #[godot_api(secondary)]
 impl ThrongGroupND {
-    /// Spawns an agent and returns its id, or reports why not and returns 0.
+    /// Spawns an agent at a global position, and returns its id. If the agent cannot be placed, reports an error and
+    /// returns 0.
     ///
-    /// It snaps to a floor within 2 {m, or else falls if there is a floor below|units}. A flyer stays where it is put.
-    /// It faces along [param facing], or with zero a random way.
+    /// The agent snaps to a floor within {2 m|2 × [member ThrongWorld2D.pixels_per_unit]}.
+    /// {Otherwise it falls, if there is a floor below. |}A flyer stays where it is put. The agent faces along
+    /// [param facing], or in a random direction if that is zero.
     #[func]
     fn spawn(&mut self, position: VectorN, #[opt(default = VectorN::ZERO)] facing: VectorN) -> i64 {
         self.handle().spawn("spawn", vec![self.space().point(position)], self.space().point(facing))[0]
     }
 
-    /// Spawns an agent at each position, like [method spawn]. The ids line up with the positions, with 0 for each that
-    /// was refused. One position that is not finite refuses them all.
+    /// Spawns an agent at each position, like [method spawn]. Returns an id for each position, which is 0 where the
+    /// spawn was refused. If any position is not finite, the whole call is refused.
     #[func]
     fn spawn_many(
         &mut self,
@@ -28,25 +30,25 @@ impl ThrongGroupND {
         self.handle().spawn("spawn_many", self.space().points(&positions), self.space().point(facing))
     }
 
-    /// The ids of its living agents, ascending.
+    /// The ids of the group's living agents, in ascending order.
     #[func]
     fn get_agents(&mut self) -> PackedInt64Array {
         self.handle().agents()
     }
 
-    /// How many of its agents are alive.
+    /// How many of the group's agents are alive.
     #[func]
     fn get_agent_count(&mut self) -> i64 {
         self.join().map_or(0, |(world, id)| world.dyn_bind().sim().group_count(id) as i64)
     }
 
-    /// Like [method ThrongWorldND.query_radius], among its own agents.
+    /// Like [method ThrongWorldND.query_radius], but finds only this group's agents.
     #[func]
     fn query_radius(&mut self, center: VectorN, radius: f32) -> PackedInt64Array {
         self.handle().query_radius(self.space().aloft(center), radius)
     }
 
-    /// Like [method ThrongWorldND.query_nearest], among its own agents.
+    /// Like [method ThrongWorldND.query_nearest], but finds only this group's agents.
     #[func]
     fn query_nearest(
         &mut self,
@@ -57,7 +59,8 @@ impl ThrongGroupND {
         self.handle().query_nearest(self.space().point(center), count, max_distance)
     }
 
-    /// Like [method ThrongWorldND.find_route], for a walker with its body and its [member access]. Any thread may call it.
+    /// Like [method ThrongWorldND.find_route], for a walker with this group's body size and [member access]. Any thread
+    /// may call this method.
     #[func(gd_self)]
     fn find_route(
         mut this: Gd<Self>,

@@ -36,20 +36,22 @@ const ASSETS: &[&str] = &[
 #[twins]
 #[godot_api(secondary)]
 impl ThrongGroupND {
-    /// The batches that draw its agents: {one for each level of detail, and a last for shadows alone|one, or for a
-    /// sorted group those of all that it is sorted with}.
+    /// The batches that draw the group's agents.
+    /// {There is one for each LOD level, and a last one for shadows alone.|There is one, unless the group sorts by y.}
+    /// {|A sorted group returns the batches of all the groups that it is sorted with.}
     #[func(gd_self)]
     fn _get_multimeshes(this: Gd<Self>) -> Array<Gd<MultiMesh>> {
         Self::batches(this).into_iter().map(|batch| batch.0).collect()
     }
 
-    /// What the vertex shader makes of each of those batches at the time that was last drawn, as a [MultiMesh]'s buffer.
+    /// What the vertex shader makes of each batch of [method _get_multimeshes] at the time that was last drawn, as a
+    /// [MultiMesh]'s buffer.
     #[func(gd_self)]
     fn _get_rows(this: Gd<Self>) -> Array<PackedFloat32Array> {
         Self::batches(this).into_iter().map(|batch| batch.1).collect()
     }
 
-    /// The names of the clips that its agents can play.
+    /// The names of the animation clips that the group's agents can play.
     #[func]
     fn get_clip_names(&self) -> PackedStringArray {
         self.clip_names().iter().map(GString::from).collect()

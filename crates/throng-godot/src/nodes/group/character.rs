@@ -9,8 +9,9 @@ use crate::resources::{self, ThrongBehavior};
 #[twins]
 #[godot_api(secondary)]
 impl ThrongGroupND {
-    /// Its agents that are in [param state], have [param job], and whose [param need] is in [param band], ascending.
-    /// What is left empty does not matter. It looks at every agent.
+    /// The ids of the group's agents that match every given filter, in ascending order. [param state] is a behaviour
+    /// state, and [param job] is a job name. [param need] and [param band] select the agents whose need is in that one
+    /// of its [member ThrongNeed.bands]. An empty filter matches every agent. The call looks at every agent.
     #[func]
     fn find_agents(
         &mut self,
@@ -22,7 +23,7 @@ impl ThrongGroupND {
         self.handle().find_agents(&state, &job, &need, &band)
     }
 
-    /// How many [method find_agents] would find.
+    /// The number of agents that [method find_agents] would return for the same filters.
     #[func]
     fn count_agents(
         &mut self,

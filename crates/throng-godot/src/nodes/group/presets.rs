@@ -7,11 +7,12 @@ use crate::nodes::prelude::*;
 #[twins]
 #[godot_api(secondary)]
 impl ThrongGroupND {
-    /// Sets [member separation], [member alignment], [member cohesion], [member look_ahead], [member time_gap] and
-    /// [member avoids_congestion]. Sizes and speeds stay as they are.
+    /// Applies a preset for flocking and avoidance. It sets [member separation], [member alignment], [member cohesion],
+    /// [member look_ahead], [member time_gap] and [member avoids_congestion]. Sizes and speeds stay as they are.
     ///
-    /// [code]"horde"[/code] is the defaults: agents pack closely. With [code]"squad"[/code] they look farther ahead and
-    /// do not flock. With [code]"pedestrian"[/code] they also keep a time gap, and flow as people do.
+    /// [code]"horde"[/code] restores the defaults, with which agents pack closely. With [code]"squad"[/code], agents
+    /// look farther ahead and do not flock. With [code]"pedestrian"[/code], they also keep a time gap, and flow as
+    /// people do.
     #[func]
     fn apply_preset(&mut self, name: GString) {
         let preset = Preset::NAMED.iter().find(|preset| name == preset.0).ok_or_else(|| {

@@ -5,9 +5,11 @@ use crate::nodes::prelude::*;
 #[twins]
 #[godot_api(secondary)]
 impl ThrongGroupND {
-    /// Up to [param count] random points between two distances from [param center], on floors from which its agents can
-    /// walk there. With [param off_screen], its viewport shows none of them. There are fewer if most of the ring is no
-    /// use. The points change with each tick and each spawn.
+    /// Returns up to [param count] random spawn points, between [param min_distance] and [param max_distance] from
+    /// [param center]. Each is on a floor from which the group's agents can walk to the centre. With
+    /// [param off_screen], no point is visible in the group's viewport.
+    ///
+    /// Fewer points are returned if most of that ring is unusable. The points change with each tick and each spawn.
     #[func]
     fn get_spawn_points(
         &mut self,
@@ -22,8 +24,11 @@ impl ThrongGroupND {
         space.vectors(&group.spawn_points(space.point(center), count, [min_distance, max_distance], off_screen))
     }
 
-    /// Moves its agents that are off screen and farther than [param distance] from [param center] to points like those of
-    /// [method get_spawn_points], and returns them. It looks at every agent, so call it about once a second.
+    /// Teleports stragglers back to the action, and returns their ids. A straggler is an agent of this group that is
+    /// off screen, and farther than [param distance] from [param center]. Each goes to a point between
+    /// [param min_distance] and [param max_distance] from the centre, chosen as in [method get_spawn_points].
+    ///
+    /// The call looks at every agent, so make it about once a second.
     #[func]
     fn recycle(&mut self, center: VectorN, distance: f64, min_distance: f64, max_distance: f64) -> PackedInt64Array {
         self.handle().recycle(self.space().point(center), distance, [min_distance, max_distance])

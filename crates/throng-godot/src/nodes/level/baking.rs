@@ -13,19 +13,23 @@ use crate::nodes::prelude::*;
 #[twins]
 #[godot_api(secondary)]
 impl ThrongLevelND {
-    /// Bakes now, and returns when the level is ready. Agents already in the world move to its nearest floor.
+    /// Bakes the level now, and blocks until it is ready. Agents that are already in the world move to the nearest
+    /// floor.
     ///
-    /// On failure it reports why, keeps the old bake, and returns [constant ERR_UNCONFIGURED] if there is no geometry
-    /// or no floor, [constant ERR_OUT_OF_MEMORY] if it is {over [member memory_limit]|too large}, [constant ERR_BUSY] if another
-    /// bake is under way, or [constant ERR_INVALID_DATA].
+    /// A bake that fails reports why, and the old bake stays in use. The result is [constant ERR_UNCONFIGURED] if there
+    /// is no geometry or no floor. It is [constant ERR_OUT_OF_MEMORY] if the bake is
+    /// {over [member memory_limit]|too large}, and [constant ERR_BUSY] if another bake is under way. Other bad input
+    /// gives [constant ERR_INVALID_DATA].
     #[func(gd_self)]
     fn bake(this: Gd<Self>) -> Code {
         Self::begin(this, "bake", |level, order| level.finish(order.bake(0, &BakeProgress::default())?, Graphs::AtOnce))
     }
 
-    /// Reads the scene now and bakes it in the background. The old bake stays in use until [signal bake_finished].
-    /// The navigation of the world's groups is built in the background too.
-    /// What can be refused up front is, with the errors of [method bake] and no signal.
+    /// Reads the scene now, and bakes it in the background. The navigation data for the world's groups is built in the
+    /// background too. The old bake stays in use until [signal bake_finished].
+    ///
+    /// If the bake is refused before it starts, this returns one of the errors of [method bake], and
+    /// [signal bake_finished] is not emitted.
     #[func(gd_self)]
     pub(crate) fn bake_async(this: Gd<Self>) -> Code {
         Self::begin(this, "bake_async", |level, order| {
@@ -40,7 +44,7 @@ impl ThrongLevelND {
         })
     }
 
-    /// Stops a background bake, without a signal. The old bake stays.
+    /// Stops a background bake, without emitting [signal bake_finished]. The old bake stays in use.
     #[func]
     pub(crate) fn cancel_bake(&mut self) {
         self.job = None;
@@ -52,14 +56,16 @@ impl ThrongLevelND {
         self.job.is_some()
     }
 
-    /// How much of the background bake is done, from 0 to 1. With none under way, 1 if the level is baked.
+    /// How much of the background bake is done, from 0 to 1. With no bake under way, returns 1 if the level is baked,
+    /// and otherwise 0.
     #[func]
     pub(crate) fn get_bake_progress(&self) -> f32 {
         self.job.as_ref().map_or(f32::from(self.level.is_some()), Job::share)
     }
 
-    /// Whether the geometry or the settings have changed since the bake, or there is none. It reads the whole scene.
-    /// The editor shows this as a warning, and a debug build prints it when the level is loaded.
+    /// Whether the level needs a bake, because it has none or because its geometry or settings have changed. The call
+    /// reads the whole scene. The editor shows a warning for a stale bake, and a debug build prints one when the level
+    /// is loaded.
     #[func]
     pub(super) fn is_bake_stale(&mut self) -> bool {
         if self.level.is_none() || self.data.is_none() {

@@ -8,16 +8,17 @@ use crate::nodes::prelude::*;
 #[twins]
 #[godot_api(secondary)]
 impl ThrongLevelND {
-    /// Gives a cost from 1 to 255 to the floors of every cell that the global [param region] reaches into.
-    /// {At 0 they cannot be stood on.|At 0 they become walls.} Agents there are moved out.
+    /// Sets the pathfinding cost of the floors in every cell that the global [param region] overlaps, from 1 to 255. A
+    /// cost of 0 {makes those floors unwalkable|turns those cells into walls}, and moves any agents out.
     #[func]
     fn set_region_cost(&mut self, region: RegionND, cost: i64) {
         let edited = to_cost(cost).and_then(|cost| self.edit(|space| Edit::Costs(vec![(space.bounds(region), cost)])));
         report(&self.base(), "set_region_cost", edited);
     }
 
-    /// Gives the floors of every cell that the global [param region] reaches into a [member ThrongZoneND.speed] and a
-    /// [member ThrongZoneND.terrain]. With 1 and 0 they are plain again.
+    /// Sets the speed multiplier and the terrain number of the floors in every cell that the global [param region]
+    /// overlaps. They work like [member ThrongZoneND.speed] and [member ThrongZoneND.terrain]. A [param speed] of 1 and
+    /// a [param terrain] of 0 make the floors plain again.
     #[func]
     fn set_region_speed(&mut self, region: RegionND, speed: f64, #[opt(default = 0)] terrain: i64) {
         let edited = to_terrain(speed, terrain)
@@ -25,8 +26,9 @@ impl ThrongLevelND {
         report(&self.base(), "set_region_speed", edited);
     }
 
-    /// Reads the scene again and replaces the cells {over|in} the global [param region] with what is there now. Doors and
-    /// obstacles stay as they are, and the level grows no wider. It blocks while it reads the scene.
+    /// Bakes part of the level again, after the scene has changed. The cells {over|in} the global [param region] are
+    /// replaced with what the scene has there now. Doors and obstacles stay as they are, and the level grows no wider.
+    /// The call blocks while it reads the scene.
     #[func]
     fn rebake_region(&mut self, region: RegionND) {
         let edited = self.read_region(region).map_err(|failure| failure.reason).and_then(|edit| self.edit(edit));
@@ -34,16 +36,19 @@ impl ThrongLevelND {
         report(&self.base(), "rebake_region", edited);
     }
 
-    /// Takes a door's cells out of the level, or puts them back where they were baked, at once. Agents in the way are
-    /// moved out. [param door] is a body on [member dynamic_mask]; doors start shut. It does not move the node.
+    /// Opens or shuts a door at once. [param door] is a body that was baked on a layer of [member dynamic_mask], and
+    /// doors start shut.
+    ///
+    /// Opening removes the door's cells from the level. Shutting puts them back where they were baked, and moves out
+    /// any agents in the way. The node itself is not moved.
     #[func]
     fn set_door_open(&mut self, door: Option<Gd<Node>>, open: bool) {
         let opened = self.door_number(door).and_then(|door| self.edit(|_| Edit::Door { door, open }));
         report(&self.base(), "set_door_open", opened);
     }
 
-    /// Has [param door], while it is open, admit only agents whose [member ThrongGroupND.access] shares a bit with
-    /// [param mask]. At 0 it admits all.
+    /// Locks a door to some agents. While [param door] is open, it admits only agents whose
+    /// [member ThrongGroupND.access] shares a bit with [param mask]. A mask of 0 admits all agents.
     #[func]
     fn set_door_access(&mut self, door: Option<Gd<Node>>, mask: i64) {
         let asked = self.door_number(door).and_then(|door| Ok((door, to_count("mask", mask)?)));
@@ -51,7 +56,7 @@ impl ThrongLevelND {
         report(&self.base(), "set_door_access", locked);
     }
 
-    /// The mask of [param door].
+    /// The access mask of [param door], as set by [method set_door_access]. 0 admits all agents.
     #[func]
     fn get_door_access(&self, door: Option<Gd<Node>>) -> i64 {
         let door = report(&self.base(), "get_door_access", self.door_number(door));

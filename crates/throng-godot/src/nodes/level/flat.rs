@@ -16,9 +16,11 @@ const HASH_FACTOR: u64 = 0x100_0000_01b3;
 
 #[godot_api(secondary)]
 impl ThrongLevel2D {
-    /// Makes the level a grid of [param size] cells, with no bake. [param costs] holds one for each cell, row by row:
-    /// 0 is a wall, as is everything outside the grid, and 1 to 255 multiply a route's cost. Cell (0, 0) starts at the
-    /// level's origin. It blocks.
+    /// Makes the level a grid of [param size] cells, with no bake. Cell (0, 0) starts at the level's origin. The call
+    /// blocks until the level is ready.
+    ///
+    /// [param costs] holds one value for each cell, row by row. Values from 1 to 255 multiply the pathfinding cost. 0
+    /// is a wall, as is everything outside the grid.
     #[func]
     fn set_grid(&mut self, size: Vector2i, costs: PackedByteArray) {
         let grid = Grid { origin: Vec2::ZERO, cell_size: 0.0, size: IVec2::new(size.x, size.y), costs: costs.to_vec() };
@@ -26,20 +28,22 @@ impl ThrongLevel2D {
         report(&self.base(), "set_grid", laid);
     }
 
-    /// Gives one cell a cost at once; 0 makes it a wall, and moves any agent out of it.
+    /// Sets the pathfinding cost of one cell at once, from 1 to 255. A cost of 0 makes the cell a wall, and moves any
+    /// agent out of it.
     #[func]
     fn set_cell_cost(&mut self, cell: Vector2i, cost: i64) {
         self.paint_cells("set_cell_cost", &[cell], cost);
     }
 
-    /// Like [method set_cell_cost], for many cells in one edit. One that is outside the level refuses them all. A
-    /// variable that holds them must be typed as [code]Array[Vector2i][/code].
+    /// Like [method set_cell_cost], for many cells in one edit. If any cell is outside the level, the whole call is
+    /// refused. A variable that you pass as [param cells] must be typed as [code]Array[Vector2i][/code].
     #[func]
     fn set_cells_cost(&mut self, cells: Array<Vector2i>, cost: i64) {
         self.paint_cells("set_cells_cost", &Vec::from_iter(cells.iter_shared()), cost);
     }
 
-    /// The cost of a cell now, with obstacles, doors and zones. A wall, and anything outside the level, is 0.
+    /// The present pathfinding cost of a cell, including obstacles, doors and zones. A wall, or a cell outside the
+    /// level, reads as 0.
     #[func]
     fn get_cell_cost(&self, cell: Vector2i) -> i64 {
         self.get_cost(self.get_cell_position(cell))

@@ -25,12 +25,16 @@ fn usual() -> BakeSettings {
 
 #[twins]
 member_class_nd! {
-    /// The ground that agents move on: {its descendants' collision, baked into cells|a grid of walls and costs}.
+    /// The ground that agents move on, which serves as their navigation map. It is
+    /// {baked into cells from the collision shapes of its descendants|a grid of walls and costs}.
     ///
-    /// Put it under a [ThrongWorldND] with the map under it, then press [b]Bake Level[/b] in the editor or call
-    /// [method bake]. {Static bodies, CSG and [GridMap] are read.|Static bodies and every shape of [TileMapLayer] are read.}
-    /// {|Or call [method set_grid], which needs no bake.} The bake is in global space, so bake again after moving the
-    /// level. A world uses the level that was baked or added last.
+    /// Put the level under a [ThrongWorldND], and put your map under the level. Then press [b]Bake Level[/b] in the
+    /// editor, or call [method bake]. The bake reads static
+    /// bodies{, CSG and [GridMap] nodes| and [TileMapLayer] nodes of any tile shape}.
+    /// {|Alternatively, call [method set_grid], which needs no bake.}
+    ///
+    /// The bake is in global space, so bake again after moving the level. A world uses the level that was baked or
+    /// added last.
     pub struct ThrongLevelND {
         /// The bake in the scene's own units, and whether it came from `data` and not from baking.
         level: Option<Level>,
@@ -52,26 +56,28 @@ member_class_nd! {
         pub(crate) failure: String,
     }
     properties {
-        /// The bake. Baking replaces it; save it to a file of its own to keep it out of the scene's.
+        /// The result of the last bake. Baking replaces it. Save it to a file of its own to keep it out of the scene
+        /// file.
         #[export]
         data, set_data: Option<Gd<ThrongLevelData>> = None;
         in_3d! {
-            /// The side of a cell. Keep it under about a third of the narrowest door. Halving it takes four times the
-            /// memory.
+            /// The width of one cell of the bake, in metres. Keep it under about a third of the narrowest door. Halving
+            /// it takes four times the memory.
             #[export(range = (0.01, 4.0, 0.01, or_greater, suffix = "m"))]
             cell_size, set_cell_size: f64 = decimal(usual().cell_size);
-            /// A bake that would need more is refused before it starts, with a cell size that would fit.
+            /// The most memory that the bake may take, in megabytes. A larger bake is refused before it starts, and the
+            /// error suggests a [member cell_size] that would fit.
             #[export(range = (1.0, 65_536.0, suffix = "MB"))]
             memory_limit, set_memory_limit: i64 = usual().memory_limit_mb.into();
         }
         in_2d! {
-            /// The side of a cell. Every cell that a wall touches is a wall, so use the size of a square tile, or a
-            /// quarter of any other.
+            /// The width of one cell of the grid, in pixels. Every cell that a wall touches becomes a wall. With square
+            /// tiles, use the tile's size. With any other tile shape, use a quarter of the tile's shorter side.
             #[export(range = (1.0, 256.0, 0.1, or_greater, suffix = "px"))]
             cell_size, set_cell_size: f64 = 32.0;
         }
 
-        /// The node whose branch is baked. If empty, the level's own.
+        /// The node that is baked, along with its descendants. If empty, the level's own descendants are baked.
         #[export_group(name = "Sources")]
         #[export]
         source_root, set_source_root: NodePath = NodePath::default();
@@ -84,83 +90,95 @@ member_class_nd! {
             use_meshes, set_use_meshes: bool = false;
         }
         in_2d! {
-            /// The name of the [TileSet]'s custom data layer that holds each tile's cost, from 1 to 255. A tile with 0,
-            /// as they all start, leaves the cost of what is under it; one with less is a wall.
+            /// The name of the [TileSet]'s custom data layer that holds each tile's pathfinding cost, from 1 to 255. A
+            /// tile with the default of 0 keeps the cost of what is under it. A tile with a negative cost is a wall.
             #[export]
             cost_layer, set_cost_layer: GString = "cost".into();
-            /// The name of the custom data layer that holds each tile's [member ThrongZone2D.speed]. A tile with 0 leaves the
-            /// speed of what is under it. If empty, none is read.
+            /// The name of the [TileSet]'s custom data layer that holds each tile's speed multiplier, which works like
+            /// [member ThrongZone2D.speed]. A tile with 0 keeps the speed of what is under it. If empty, no speeds are
+            /// read.
             #[export]
             speed_layer, set_speed_layer: GString = GString::new();
-            /// The same for each tile's [member ThrongZone2D.terrain].
+            /// The name of the [TileSet]'s custom data layer that holds each tile's terrain number, which works like
+            /// [member ThrongZone2D.terrain]. A tile with 0 keeps the terrain of what is under it. If empty, no
+            /// terrains are read.
             #[export]
             terrain_layer, set_terrain_layer: GString = GString::new();
         }
-        /// Only collision on these layers is baked.
+        /// Only collision shapes on these physics layers are baked.
         #[export(flags_nd_physics)]
         collision_mask, set_collision_mask: i64 = u32::MAX.into();
-        /// Each body on these layers is a door, which [method set_door_open] takes out of the level and puts back.
+        /// Each body on these physics layers is baked as a door, which [method set_door_open] can open and shut during
+        /// play.
         #[export(flags_nd_physics)]
         dynamic_mask, set_dynamic_mask: i64 = 0;
-        /// Only what is in this {box|rectangle}, from the level's own origin, is baked. With no size, everything is.
+        /// Only what is inside this {box|rectangle} is baked. It is relative to the level's origin. If its size is
+        /// zero, everything is baked.
         #[export]
         bounds, set_bounds: RegionND = RegionND::default();
 
         in_3d! {
-            /// The steepest floor.
+            /// The steepest slope that counts as a floor, in degrees.
             #[export_group(name = "Floors")]
             #[export(range = (0.0, 75.0, 0.1, suffix = "°"))]
             max_slope, set_max_slope: f64 = decimal(usual().max_slope);
-            /// The least room above a floor. Each group also needs room for its own height.
+            /// The least clearance that a floor needs above it, in metres. Each group also needs room for its own
+            /// [member ThrongGroup3D.height].
             #[export(range = (0.01, 10.0, 0.01, or_greater, suffix = "m"))]
             min_headroom, set_min_headroom: f64 = decimal(usual().min_headroom);
-            /// The highest step. On stairs it must cover the rise over one whole cell.
+            /// The highest step that a walker can go up, in metres. On stairs, it must cover the rise over one whole
+            /// cell.
             #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
             max_step, set_max_step: f64 = decimal(usual().max_step);
-            /// The deepest drop that a walker takes by choice.
+            /// The deepest drop that a walker goes down by choice, in metres.
             #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m"))]
             max_drop, set_max_drop: f64 = decimal(usual().max_drop);
 
-            /// Cells along the side of a block of the sight grid.
+            /// The coarseness of the line-of-sight grid: the number of cells along each side of one of its blocks.
             #[export_group(name = "Coarse Grids")]
             #[export(enum = (One = 1, Two = 2, Four = 4, Eight = 8, Sixteen = 16))]
             sight_factor, set_sight_factor: i64 = usual().sight_factor.into();
-            /// Cells along the side of a block of the flight grid. Flyers are sure to find an opening two blocks wide.
+            /// The coarseness of the grid that flyers navigate by: the number of cells along each side of one of its
+            /// blocks. Flyers are sure to find an opening that is two blocks wide.
             #[export(enum = (One = 1, Two = 2, Four = 4, Eight = 8, Sixteen = 16))]
             flight_factor, set_flight_factor: i64 = usual().flight_factor.into();
 
-            /// Makes every cell that a triangle touches solid.
+            /// Whether the bake makes every cell that a triangle touches solid.
             #[export_group(name = "Passes", prefix = "pass_")]
             #[export]
             pass_rasterize, set_pass_rasterize: bool = true;
-            /// Makes the insides of closed solids solid. A room is never filled.
+            /// Whether the bake makes the inside of each closed mesh solid. A room, whose faces point inwards, is never
+            /// filled.
             #[export]
             pass_fill, set_pass_fill: bool = true;
-            /// Finds the floors. Without it only flyers can spawn.
+            /// Whether the bake finds the floors. Without this pass, only flyers can spawn.
             #[export]
             pass_floors, set_pass_floors: bool = true;
-            /// Finds the walls and ceilings that climbers use. Turn it off to save memory if nothing climbs.
+            /// Whether the bake finds the walls and ceilings that climbers use. If no agent climbs, turn this off to
+            /// save memory.
             #[export]
             pass_walls, set_pass_walls: bool = true;
-            /// Averages each wall cell's normal with its neighbours'.
+            /// Whether the bake smooths climbable walls, by averaging each wall cell's normal with its neighbours'.
             #[export]
             pass_climb_smoothing, set_pass_climb_smoothing: bool = true;
-            /// Bridges gaps of one cell in a wall.
+            /// Whether the bake bridges gaps of one cell in a climbable wall.
             #[export]
             pass_climb_correction, set_pass_climb_correction: bool = true;
-            /// Joins the tops of walls to floors.
+            /// Whether the bake joins the tops of climbable walls to the floors there.
             #[export]
             pass_ledges, set_pass_ledges: bool = true;
-            /// Removes floor and wall cells that lead nowhere.
+            /// Whether the bake removes floor and wall cells that lead nowhere.
             #[export]
             pass_dangling, set_pass_dangling: bool = true;
-            /// Keeps doors apart so that they can open. Without it they are baked shut.
+            /// Whether the bake keeps the doors on [member dynamic_mask] separate, so that they can open. Without this
+            /// pass, doors are baked shut for good.
             #[export]
             pass_dynamic, set_pass_dynamic: bool = true;
-            /// Builds the sight grid. Without it nothing blocks sight.
+            /// Whether the bake builds the line-of-sight grid. Without this pass, nothing blocks sight.
             #[export]
             pass_sight, set_pass_sight: bool = true;
-            /// Builds the flight grid. Without it flyers head straight for their goal.
+            /// Whether the bake builds the grid that flyers navigate by. Without this pass, flyers head straight for
+            /// their goal.
             #[export]
             pass_flight, set_pass_flight: bool = true;
         }
@@ -169,7 +187,8 @@ member_class_nd! {
         /// A bake is about to read the scene.{ This is the time to call [method add_triangles].|}
         #[signal]
         fn bake_started();
-        /// A bake that [method bake_async] started has ended, with [constant OK] or the error that it failed with.
+        /// A bake that [method bake_async] started has ended. [param error] is [constant OK], or the error that the
+        /// bake failed with.
         #[signal]
         fn bake_finished(error: i32);
     }

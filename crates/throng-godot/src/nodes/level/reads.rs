@@ -18,17 +18,19 @@ pub(super) fn not_baked() -> &'static str {
 #[twins]
 #[godot_api(secondary)]
 impl ThrongLevelND {
-    /// Whether there is a bake{| or a grid} to move on.
+    /// Whether the level has a bake{| or a grid} for agents to move on.
     #[func]
     fn is_baked(&self) -> bool {
         self.level.is_some()
     }
 
-    /// Points spread evenly at random over the floor that a walker can reach from [param connected_to] and come back
-    /// from, clear of walls. Give it the player's position. Without that it uses the largest connected floor, which may
-    /// be the space round a walled dungeon.
+    /// Returns [param count] random points, spread evenly over the floor and clear of walls. The same [param seed]
+    /// gives the same points.
     ///
-    /// The same [param seed] gives the same points. The first call after a bake or an edit finds the floor, and blocks.
+    /// A walker can get from [param connected_to] to each point and back, so pass the player's position. Without that
+    /// argument, the largest connected floor is used, which may be the space outside a walled dungeon.
+    ///
+    /// The first call after a bake or an edit blocks while it finds the floor.
     #[func]
     fn get_random_points(
         &mut self,
@@ -52,27 +54,28 @@ impl ThrongLevelND {
         report(&self.base(), "get_floor_area", area).unwrap_or_default()
     }
 
-    /// What the floor {under|at} [param position] multiplies a route's cost by, or 0 if there is none to stand on.
+    /// The pathfinding cost multiplier of the floor {under|at} [param position], or 0 if there is no floor to stand on.
     #[func]
     pub(super) fn get_cost(&self, position: VectorN) -> i64 {
         self.read_at("get_cost", position, Level::cost_at).into()
     }
 
-    /// What the floor {under|at} [param position] multiplies a walker's speed by, unless its group has its own
-    /// [member ThrongGroupND.terrain_speeds].
+    /// The speed multiplier of the floor {under|at} [param position]. A group's [member ThrongGroupND.terrain_speeds]
+    /// can override it.
     #[func]
     fn get_speed(&self, position: VectorN) -> f64 {
         decimal(self.read_at("get_speed", position, Level::terrain_at).speed)
     }
 
-    /// The [member ThrongZoneND.terrain] of the floor {under|at} [param position].
+    /// The terrain number of the floor {under|at} [param position], or 0 for none. See [member ThrongZoneND.terrain].
     #[func]
     fn get_terrain(&self, position: VectorN) -> i64 {
         self.read_at("get_terrain", position, Level::terrain_at).kind.into()
     }
 
-    /// The bake's [code]floor_cells[/code], [code]wall_cells[/code] to climb, [code]doors[/code], [code]bytes[/code] of
-    /// memory and global [code]bounds[/code]. Empty if there is none.
+    /// Returns a dictionary that describes the bake. It has the numbers of [code]floor_cells[/code], climbable
+    /// [code]wall_cells[/code] and [code]doors[/code], the [code]bytes[/code] of memory, and the global
+    /// [code]bounds[/code]. It is empty if the level is not baked.
     #[func]
     fn get_bake_info(&self) -> VarDictionary {
         self.with_level(|level, space| bake_info(level, space.erased())).unwrap_or_default()

@@ -10,10 +10,11 @@ use crate::nodes::prelude::*;
 #[godot_api(secondary)]
 impl ThrongLevel3D {
     /// Adds triangles to every later bake, for ground that has no collision nodes, such as Terrain3D's. [param faces]
-    /// holds three corners for each, clockwise from outside, and [param transform] takes them to global space. They
-    /// are not saved with the scene, but the bake is.
+    /// holds three corners for each triangle, clockwise as seen from outside. [param transform] takes them to global
+    /// space. The triangles are not saved with the scene, but the bake is.
     ///
-    /// Those that handlers of [signal bake_started] give replace those that they gave to the bake before.
+    /// Triangles that are added from a handler of [signal bake_started] replace the ones that such handlers added for
+    /// the previous bake.
     #[func]
     fn add_triangles(
         &mut self,
@@ -31,7 +32,7 @@ impl ThrongLevel3D {
         report(&self.base(), "add_triangles", added);
     }
 
-    /// Forgets the triangles of [method add_triangles].
+    /// Removes all triangles that [method add_triangles] added, so that later bakes leave them out.
     #[func]
     fn clear_triangles(&mut self) {
         self.extra = ScriptTriangles::default();

@@ -12,26 +12,33 @@ use crate::driver::{self, Role};
 use crate::nodes::prelude::*;
 
 checked_class! {
-    /// Shares a [ThrongWorld2D] or a [ThrongWorld3D] in co-op. Add it under the world, in the same scene on every peer.
+    /// Shares a [ThrongWorld2D] or a [ThrongWorld3D] over the network, for co-op multiplayer. Add the replicator under
+    /// the world, in the same scene on every peer.
     ///
-    /// Once [member Node.multiplayer] has a peer, its multiplayer authority is the host and the rest are clients. The
-    /// host decides. Scripts change the world where [method ThrongWorld3D.is_authority] is true, and every peer gets
-    /// the world's signals. A client's hits, shots and doors are requests to the host; its other writes are refused.
-    /// A target belongs to the peer that is its multiplayer authority, whose position for it counts.
+    /// Once [member Node.multiplayer] has a peer, the replicator's multiplayer authority becomes the host, and the
+    /// other peers become clients. The host is authoritative: scripts change the world only where
+    /// [method ThrongWorld3D.is_authority] is true. Every peer gets the world's signals.
     ///
-    /// For any other transport, turn off [member use_multiplayer], call [method start_host] or [method start_client],
-    /// and carry [signal packet_ready] to the other end's [method receive_packet].
+    /// On a client, calls that deal hits, fire shots or open doors are sent to the host as requests. A client's other
+    /// changes are refused. A target belongs to the peer that is its multiplayer authority, and that peer decides its
+    /// position.
+    ///
+    /// To use your own transport, turn off [member use_multiplayer] and call [method start_host] or
+    /// [method start_client]. Then pass the bytes of each [signal packet_ready] to [method receive_packet] on the other
+    /// peer.
     #[derive(GodotClass)]
     #[class(init, tool, base = Node)]
     pub struct ThrongReplicator {
         base: Base<Node>,
-        /// The world that it shares. If empty: the world above it, or else the tree's only one.
+        /// The world that the replicator shares. If empty, it uses the nearest world among its ancestors, or else the
+        /// only world in the scene tree.
         #[export]
         #[var(get, set)]
         world: PhantomVar<Option<Gd<Node>>>,
         chosen: Option<InstanceId>,
-        /// On the host, it is called with a peer and its request, and refuses that by returning false. The request has
-        /// an [code]action[/code] and that action's arguments. If empty, every request is granted.
+        /// A function that the host calls to validate each request from a client. It takes the peer's number and the
+        /// request, and returns false to refuse the request. The request is a dictionary with an [code]action[/code]
+        /// and that action's arguments. If no function is set, every request is granted.
         #[var]
         #[init(val = Callable::invalid())]
         request_filter: Callable,
@@ -49,69 +56,81 @@ checked_class! {
         is_throttled: bool,
     }
     properties {
-        /// How it follows the host when it is a client, as one of the [code]MODE[/code] constants. Each client has its own.
+        /// How this peer follows the host when it is a client, as one of the [code]MODE[/code] constants. Each client
+        /// chooses its own mode.
         #[export(enum = (Exact, Corrected))]
         mode, set_mode: i64 = Self::MODE_EXACT;
-        /// Whether it takes its role from [member Node.multiplayer], and sends its packets through that.
+        /// Whether the replicator takes its role from [member Node.multiplayer], and sends its packets through it. Turn
+        /// this off to use your own transport.
         #[export]
         use_multiplayer, set_use_multiplayer: bool = true;
-        /// Tells its packets from those of other replicators on the same [member Node.multiplayer].
+        /// A number that separates this replicator's packets from those of other replicators on the same
+        /// [member Node.multiplayer].
         #[export(range = (0.0, 255.0))]
         tag, set_tag: i64 = 0;
-        /// The bytes a second, headers included, that the host sends a corrected client which has joined.
+        /// The bandwidth that the host uses for each client in [constant MODE_CORRECTED] once that client has joined,
+        /// in bytes per second. Packet headers are included.
         #[export_group(name = "Limits")]
         #[export(range = (4000.0, 1_000_000.0, 1.0, or_greater, suffix = "B/s"))]
         budget, set_budget: i64 = NetSettings::default().budget.into();
-        /// The most bytes a second to any one peer, which a join takes. It slows down by itself on a slower line.
+        /// The most bandwidth that is used for any one peer, in bytes per second. A joining client receives the world
+        /// at this rate. The rate drops automatically on a slower connection.
         #[export(range = (16_000.0, 100_000_000.0, 1.0, suffix = "B/s"))]
         join_rate, set_join_rate: i64 = NetSettings::default().join_rate.into();
-        /// How much of the host's time a client keeps in hand, to ride out late packets.
+        /// How far a client plays behind the packets that it receives, in seconds. This buffer smooths over late
+        /// packets.
         #[export(range = (0.0, 5.0, 0.01, suffix = "s"))]
         buffer_time, set_buffer_time: f64 = NetSettings::default().buffer;
-        /// The silence after which the other end is given up.
+        /// The seconds without a packet after which the other peer counts as disconnected.
         #[export(range = (1.0, 3600.0, 0.1, suffix = "s"))]
         timeout, set_timeout: f64 = NetSettings::default().timeout;
     }
     impl {
-        /// The client runs the same simulation, so traffic does not depend on the number of agents.
+        /// The client runs the same deterministic simulation as the host, so traffic does not depend on the number of
+        /// agents.
         #[constant]
         const MODE_EXACT: i64 = 0;
-        /// The client simulates nothing, and moves agents between the host's corrections.
+        /// The client does not run the simulation. It only moves agents along between corrections from the host.
         #[constant]
         const MODE_CORRECTED: i64 = 1;
 
-        /// On the host: a client has the whole world.
+        /// On the host: a client has received the whole world.
         #[signal]
         fn peer_joined(peer: i64);
-        /// On the host: a client that had joined has left, or fallen silent.
+        /// On the host: a client that had joined has left or timed out.
         #[signal]
         fn peer_left(peer: i64);
-        /// On the host: a request, as in [member request_filter], has been carried out.
+        /// On the host: a client's request has been carried out. [member request_filter] describes [param request].
         #[signal]
         fn request_granted(peer: i64, request: VarDictionary);
-        /// On a client: it has the host's whole world.
+        /// On a client: this peer has received the host's whole world.
         #[signal]
         fn joined();
-        /// On a client: it has lost the host. It joins again if it can.
+        /// On a client: this peer has lost its connection to the host. It joins again if it can.
         #[signal]
         fn left();
-        /// On a client: the host will not have it. It keeps asking, so it joins once the cause is gone.
+        /// On a client: the host refused to let this peer join. The client keeps asking, so it joins once the cause is
+        /// gone.
         #[signal]
         fn join_refused(reason: GString);
-        /// On a client: the host did not carry out one of its requests.
+        /// On a client: the host did not carry out one of this peer's requests.
         #[signal]
         fn request_refused(action: GString);
-        /// On a client: its world has been replaced by a snapshot of the host's, so any agent may have come or gone.
+        /// On a client: the world has been replaced by a snapshot from the host, so any agent may have appeared or
+        /// gone.
         #[signal]
         fn world_loaded();
-        /// On a client: the host's scripts have spawned agents, or in the corrected mode, agents have been sent.
+        /// On a client: new agents have appeared. Either the host's scripts spawned them, or in
+        /// [constant MODE_CORRECTED] the host has just sent them.
         #[signal]
         fn agents_added(ids: PackedInt64Array);
-        /// On an exact client: its world was not the host's after [param tick]. A snapshot will repair it.
+        /// On a client in [constant MODE_EXACT]: a desync, in which the world differed from the host's after
+        /// [param tick]. A snapshot from the host will repair it.
         #[signal]
         fn diverged(tick: i64);
-        /// Without [member use_multiplayer]: send these bytes to [param peer]. They are at most 1,100, and may be lost,
-        /// doubled or overtaken.
+        /// With [member use_multiplayer] off: your transport should send [param bytes] to [param peer], and pass them
+        /// to [method receive_packet] there. A packet has at most 1,100 bytes. Delivery may be unreliable: packets may
+        /// be lost, duplicated or reordered.
         #[signal]
         fn packet_ready(peer: i64, bytes: PackedByteArray);
 
@@ -142,13 +161,14 @@ fn to_peer(peer: i64) -> Result<PeerId, String> {
 
 #[godot_api(secondary)]
 impl ThrongReplicator {
-    /// Without [member use_multiplayer]: makes it the host, with the number [param peer].
+    /// With [member use_multiplayer] off: makes this replicator the host, with the peer number [param peer].
     #[func(gd_self)]
     fn start_host(this: Gd<Self>, #[opt(default = 1)] peer: i64) {
         Self::start_by_hand(this, "start_host", to_peer(peer).map(|peer| [peer; 2]));
     }
 
-    /// Without [member use_multiplayer]: makes it the client with the number [param peer], which starts to join.
+    /// With [member use_multiplayer] off: makes this replicator a client with the peer number [param peer], and starts
+    /// to join the peer [param host].
     #[func(gd_self)]
     fn start_client(this: Gd<Self>, peer: i64, #[opt(default = 1)] host: i64) {
         let peers = match peer == host {
@@ -158,8 +178,9 @@ impl ThrongReplicator {
         Self::start_by_hand(this, "start_client", peers);
     }
 
-    /// Ends its part, and tells the others. A client's world goes on alone. With [member use_multiplayer] it starts again
-    /// on the next frame, so close the multiplayer peer instead.
+    /// Stops hosting or leaves the host, and tells the other peers. A client's world goes on running alone. With
+    /// [member use_multiplayer] on, the replicator starts again on the next frame, so close the multiplayer peer
+    /// instead.
     #[func(gd_self)]
     fn stop(mut this: Gd<Self>) {
         if driver::refuses_thread(&this, &this, "stop") {
@@ -169,7 +190,8 @@ impl ThrongReplicator {
         Self::deliver(this, packets, notices);
     }
 
-    /// Takes a packet that [param peer] got from [signal packet_ready]. One that makes no sense is ignored.
+    /// Hands the replicator a packet from your own transport. [param peer] is the sender, whose [signal packet_ready]
+    /// gave the bytes. A malformed packet is ignored.
     #[func(gd_self)]
     fn receive_packet(mut this: Gd<Self>, peer: i64, bytes: PackedByteArray) {
         // A transport's own thread must let go of the replicator before it waits for the world.
@@ -179,7 +201,7 @@ impl ThrongReplicator {
         }
     }
 
-    /// Tells the host that a client's connection has ended, so that it need not wait for [member timeout].
+    /// Tells the host that a client's connection has ended, so that the host need not wait for [member timeout].
     #[func]
     fn remove_peer(&mut self, peer: i64) {
         if let Some((mut world, peer)) = self.shared().zip(report(&self.base(), "remove_peer", to_peer(peer))) {
@@ -187,8 +209,8 @@ impl ThrongReplicator {
         }
     }
 
-    /// Lets [param seconds] of real time pass, answers requests, sends packets and emits its signals. In the tree it
-    /// does so by itself on each frame, paused or not.
+    /// Advances the replicator by [param seconds] of real time: it answers requests, sends packets and emits its
+    /// signals. In the scene tree this happens automatically on each frame, even while paused.
     #[func(gd_self)]
     fn poll(this: Gd<Self>, seconds: f64) {
         if !driver::refuses_thread(&this, &this, "poll")
@@ -198,28 +220,31 @@ impl ThrongReplicator {
         }
     }
 
-    /// On the host, the clients that have joined. On a client that has joined, its host.
+    /// On the host, the peer numbers of the clients that have joined. On a client that has joined, the host's number.
     #[func]
     fn get_peers(&self) -> PackedInt64Array {
         packed(self.shared().map(|world| world.dyn_bind().peers()).unwrap_or_default().into_iter().map(i64::from))
     }
 
-    /// Whether it is a client that has the host's whole world, and so may make requests.
+    /// Whether this peer is a client that has received the host's whole world, and so may make requests.
     #[func]
     fn has_joined(&self) -> bool {
         self.sharing.is_some_and(|(_, role)| role.own != role.host) && !self.get_peers().is_empty()
     }
 
-    /// Of the connection to [param peer]: [code]bytes_sent[/code] and [code]bytes_received[/code] with headers,
-    /// [code]bytes_waiting[/code], [code]round_trip_ms[/code], and [code]repairs[/code] by snapshot. A client also has
-    /// [code]ticks_buffered[/code]. Empty if there is no such connection.
+    /// Returns a dictionary of statistics for the connection to [param peer]. It is empty if there is no such
+    /// connection.
+    ///
+    /// [code]bytes_sent[/code] and [code]bytes_received[/code] include packet headers. The other keys are
+    /// [code]bytes_waiting[/code], [code]round_trip_ms[/code], and the number of [code]repairs[/code] by snapshot. A
+    /// client also has [code]ticks_buffered[/code].
     #[func]
     fn get_stats(&self, #[opt(default = 1)] peer: i64) -> VarDictionary {
         self.shared().zip(to_peer(peer).ok()).map(|(world, peer)| world.dyn_bind().traffic(peer)).unwrap_or_default()
     }
 
-    /// The peer that a [param source] of damage stands for: the owner of that target, or the peer with that number.
-    /// An agent or a tower is 0.
+    /// The peer behind a [param source] of damage, such as the player who made a kill. For a target's source, that is
+    /// the peer that owns the target. For a peer's number, it is that peer. For an agent or a tower, returns 0.
     #[func]
     fn get_source_peer(&self, source: i64) -> i64 {
         self.find_world().map_or(0, |world| world.dyn_bind().peer_of(source))

@@ -13,15 +13,19 @@ const MAX_COUNT: f64 = 256.0;
 
 #[twins]
 member_class_nd! {
-    /// Draws the agents of a group that are nearest to this node as instances of a full scene, from a pool. Put it under
-    /// the camera or the player.
+    /// Draws the agents nearest to this node as instances of a full scene, for IK, cloth or lights up close. The
+    /// instances come from a pool. Put this node under the camera or the player, and set its [member group] and
+    /// [member scene].
     ///
-    /// The simulation still moves those agents, so nothing depends on who has a scene. An instance is placed as the
-    /// group's {model|picture} is. Its first [AnimationPlayer]{| or [AnimatedSprite2D]} shows the agent's clip, if it has one of that name.
-    /// {Its meshes that are named as the model's parts are shown as those are.|It takes the agent's tint.} A death is
-    /// drawn by the group. To have a scene move an agent, see [method ThrongWorldND.swap_to_scene].
+    /// An instance is only visual: the simulation still moves its agent. To have a scene move an agent, use
+    /// [method ThrongWorldND.swap_to_scene] instead.
+    ///
+    /// An instance is placed like the group's {model|picture}. Its first [AnimationPlayer]{| or [AnimatedSprite2D]}
+    /// plays the agent's clip, if it has an animation of that name.
+    /// {Its meshes are shown or hidden like the agent's parts of the same name.|The instance takes the agent's tint.}
+    /// When an agent dies, the group draws its death.
     pub struct ThrongStandInsND {
-        /// Whose agents get a scene.
+        /// The group whose nearest agents are drawn as instances of [member scene].
         #[export]
         #[var(get, set)]
         group: PhantomVar<Option<Gd<ThrongGroupND>>>,
@@ -32,26 +36,28 @@ member_class_nd! {
         lent_in: Option<InstanceId>,
     }
     properties {
-        /// What is drawn for an agent. Its root must be a [NodeND].
+        /// The scene that is drawn in place of each nearby agent. Its root must be a [NodeND].
         #[export]
         scene, set_scene: Option<Gd<PackedScene>> = None;
-        /// The most instances, up to 256.
+        /// The most agents that are drawn as instances at once, up to 256.
         #[export(range = (0.0, 256.0))]
         max_count, set_max_count: i64 = 8;
-        /// Agents get one within this distance of this node. They keep it to a quarter farther, or until another is nearer
-        /// by as much.
+        /// The distance from this node within which agents get an instance, in {metres|pixels}. An agent keeps its
+        /// instance up to a quarter farther away, or until another agent is nearer by the same margin.
         #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
         max_distance, set_max_distance: f64 = 12.0, in metres;
     }
     impl {
-        /// [param node] is now drawn for the agent [param id]. It may have been used for another.
+        /// The instance [param node] is now drawn for the agent [param id]. Instances are reused, so it may have shown
+        /// another agent before.
         #[signal]
         fn assigned(node: Gd<NodeND>, id: i64);
-        /// [param node] is hidden and back in the pool, where it is not processed.
+        /// The instance [param node] is no longer drawn for the agent [param id]. It is back in the pool, where it is
+        /// hidden and not processed.
         #[signal]
         fn released(node: Gd<NodeND>, id: i64);
 
-        /// The agents that have an instance.
+        /// The ids of the agents that are drawn as instances now.
         #[func]
         fn get_agents(&self) -> PackedInt64Array {
             packed(self.lent.iter().map(|(id, _)| id.0 as i64))
