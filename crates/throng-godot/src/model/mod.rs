@@ -18,26 +18,30 @@ use throng::view::{Clip, MAX_DETAILS};
 use crate::prelude::*;
 
 checked_class! {
-    /// A character for the agents of a [ThrongGroup3D]: a mesh, and textures that hold every frame of its animations.
-    /// [codeblock]
+    /// An animated character for the agents of a [ThrongGroup3D]. It is baked into a mesh and vertex animation textures
+    /// (VAT), which hold every frame of its animations.
+    ///
+    /// ```gdscript
     /// var model := ThrongModel.new()
     /// model.scene = preload("res://knight.glb")
     /// model.bake()      # or press Bake in the inspector
     /// group.model = model
-    /// [/codeblock]
-    /// A bake is stored with the resource, which is best saved as a [code].res[/code] file of its own. It needs no
-    /// display, and works in an exported game. A group bakes a model that it is given with a source but no bake.
+    /// ```
+    ///
+    /// The bake is stored in the resource, so it is best to save the model as a [code].res[/code] file of its own.
+    /// Baking works headless, and in an exported game. If a group is given a model that has a source but no bake, the
+    /// group bakes it.
     #[derive(GodotClass)]
     #[class(init, tool, base = Resource)]
     pub struct ThrongModel {
         base: Base<Resource>,
-        /// Bakes it.
+        /// Bakes the model, as [method bake] does.
         #[var(get, no_set, hint = TOOL_BUTTON, hint_string = "Bake,Bake", usage_flags = [EDITOR])]
         bake_button: PhantomVar<Callable>,
-        /// What a bake would take, or why there can be none. It is worked out before any is started.
+        /// The size of the bake, or the reason why the model cannot be baked. It is worked out before any bake starts.
         #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
         summary: PhantomVar<GString>,
-        /// The bake.
+        /// The stored result of the bake.
         #[var(get, set, usage_flags = [STORAGE])]
         data: PhantomVar<VarDictionary>,
         baked: Option<Baked>,
@@ -50,47 +54,54 @@ checked_class! {
         pub(crate) revision: u64,
     }
     properties {
-        /// Any scene with an [AnimationPlayer]. Its visible meshes may be skinned, attached to bones, rigid, or have blend
-        /// shapes. No script of it runs in the tree, and only the tracks that pose or hide meshes are played.
+        /// The character to bake, which may be any scene with an [AnimationPlayer]. Its visible meshes may be skinned,
+        /// attached to bones or rigid, and may have blend shapes. None of the scene's scripts run in the tree. Only the
+        /// animation tracks that pose or hide meshes are played.
         #[export]
         scene, set_scene: Option<Gd<PackedScene>> = None;
-        /// Instead of a scene, the JSON file of an OpenVAT export, whose mesh and textures lie in the same folder.
+        /// The JSON file of an OpenVAT export, to bake instead of [member scene]. The export's mesh and textures must
+        /// be in the same folder.
         #[export(file = "*.json")]
         openvat_file, set_openvat_file: GString = GString::new();
-        /// The animations to bake. If empty, all but RESET.
+        /// The names of the animations to bake. If empty, all animations except RESET are baked.
         #[export]
         clips_to_bake, set_clips_to_bake: PackedStringArray = PackedStringArray::new();
-        /// The frames that are baked for a second of a scene's animation. Drawing blends between them.
+        /// How many frames are baked for each second of the scene's animations. Drawing uses interpolation between the
+        /// frames.
         #[export(range = (1.0, 120.0, 1.0, suffix = "Hz"))]
         frame_rate, set_frame_rate: f64 = 30.0;
-        /// Whether a clip that travels over the ground is baked on the spot. Its speed is kept, to match an agent's.
+        /// Whether a clip that travels over the ground is baked in place. The clip's ground speed is remembered, so
+        /// that playback can match an agent's speed.
         #[export]
         remove_root_motion, set_remove_root_motion: bool = true;
-        /// The most meshes, each with about a third of the triangles of the last if its shape allows.
+        /// The most LOD meshes to bake, counting the full mesh. Each has about a third of the triangles of the one
+        /// before, if its shape allows.
         #[export(range = (1.0, 6.0))]
         detail_levels, set_detail_levels: i64 = 3;
-        /// A bake whose textures would take more is refused.
+        /// The most memory that the animation textures may take, in megabytes. A larger bake is refused.
         #[export(range = (1.0, 2000.0, 1.0, suffix = "MB"))]
         memory_limit, set_memory_limit: f64 = 512.0;
 
-        /// How tall it is drawn in its first frame. At 0 it keeps its own size. It needs no new bake.
+        /// How tall the model is drawn in its first frame, in metres. At 0 the model keeps its own size. Changing this
+        /// needs no new bake.
         #[export_group(name = "Placing")]
         #[export(range = (0.0, 100.0, 0.01, suffix = "m"))]
         height, set_height: f64 = 0.0;
-        /// Whether it faces +Z, as glTF characters do, and not -Z. It needs no new bake.
+        /// Whether the model faces +Z, as glTF characters do. If off, it faces -Z. Changing this needs no new bake.
         #[export]
         use_model_front, set_use_model_front: bool = true;
     }
     impl {
-        /// Bakes [member scene] or [member openvat_file], and returns when that is done. After an error, which names
-        /// the cause, the last bake stays.
+        /// Bakes [member scene] or [member openvat_file], and blocks until that is done. A bake that fails reports why,
+        /// and the previous bake stays.
         #[func]
         fn bake(&mut self) -> Code {
             let baked = self.source().and_then(|source| source.bake(self));
             self.keep("bake", baked)
         }
 
-        /// Like [method bake], for a copy of [param root], such as a scene that was built or loaded by a script.
+        /// Like [method bake], but bakes a copy of [param root]. Use it for a character that a script has built or
+        /// loaded.
         #[func]
         fn bake_node(&mut self, root: Option<Gd<Node>>) -> Code {
             let root = root.filter(Gd::is_instance_valid).ok_or("root is null; give a node".to_owned());
@@ -98,21 +109,22 @@ checked_class! {
             self.keep("bake_node", baked)
         }
 
-        /// What [method bake] would make, without making it: its [code]vertices[/code], [code]frames[/code] and
-        /// [code]bytes[/code]. Empty after an error.
+        /// Returns the size that [method bake] would produce, without baking. The dictionary has the numbers of
+        /// [code]vertices[/code], [code]frames[/code] and [code]bytes[/code]. It is empty after an error.
         #[func]
         fn estimate(&mut self) -> VarDictionary {
             let size = Self::explained("estimate", self.source().and_then(|source| source.size(self)));
             size.map(texture::Size::to_dictionary).unwrap_or_default()
         }
 
-        /// Whether it has a bake.
+        /// Whether the model has been baked.
         #[func]
         pub fn is_baked(&self) -> bool {
             self.baked.is_some()
         }
 
-        /// The same as [method estimate], for the bake that it has.
+        /// Returns the size of the present bake. The dictionary has the numbers of [code]vertices[/code],
+        /// [code]frames[/code] and [code]bytes[/code]. It is empty if the model has not been baked.
         #[func]
         fn get_bake_info(&self) -> VarDictionary {
             self.baked.as_ref().map(|baked| baked.size.to_dictionary()).unwrap_or_default()
@@ -124,26 +136,27 @@ checked_class! {
             self.baked.iter().flat_map(|baked| &baked.names).map(GString::from).collect()
         }
 
-        /// The names of the scene's meshes that were baked. The first 24 can be chosen for each agent, by
-        /// [member ThrongGroup3D.variants] and [method ThrongWorld3D.set_part_visible].
+        /// The names of the model's parts, which are the meshes of the baked scene. The first 24 can be shown or hidden
+        /// for each agent, with [member ThrongGroup3D.variants] and [method ThrongWorld3D.set_part_visible].
         #[func]
         fn get_part_names(&self) -> PackedStringArray {
             self.part_names().iter().map(GString::from).collect()
         }
 
-        /// The seconds that a clip plays for.
+        /// The length of a baked clip, in seconds.
         #[func]
         fn get_clip_length(&self, clip: GString) -> f32 {
             Self::explained("get_clip_length", self.clip(&clip)).map_or(0.0, |clip| clip.seconds)
         }
 
-        /// The speed over the ground that was taken out of a clip.
+        /// The ground speed of the root motion that the bake removed from a clip. See [member remove_root_motion].
         #[func]
         fn get_clip_speed(&self, clip: GString) -> f32 {
             Self::explained("get_clip_speed", self.clip(&clip)).map_or(0.0, |clip| clip.speed)
         }
 
-        /// Its meshes, the most detailed first, in their first frame. Each vertex has its number in CUSTOM0.
+        /// The model's LOD meshes, posed in their first frame, with the most detailed first. Each vertex has its index
+        /// in [code]CUSTOM0[/code].
         #[func]
         fn get_meshes(&self) -> Array<Gd<Mesh>> {
             self.baked.iter().flat_map(|baked| baked.meshes.iter().cloned()).collect()

@@ -6,30 +6,31 @@ use super::note_edit;
 use crate::prelude::*;
 
 checked_class! {
-    /// What lasts after a hit. Each effect replaces one of its kind that is no stronger. Changes during play take effect
-    /// with the next tick.
+    /// The status effects that a hit applies to its victim: a slow, a stun and a burn. A new effect replaces an active
+    /// effect of the same kind, unless the active one is stronger. Changes during play take effect with the next tick.
     #[derive(GodotClass)]
     #[class(init, tool, base = Resource)]
     pub struct ThrongEffects {
         base: Base<Resource>,
     }
     properties {
-        /// The share of its speed that the victim loses.
+        /// The fraction of its speed that the victim loses, from 0 to 1. 0 means no slow.
         #[export(range = (0.0, 1.0, 0.01))]
         slow, set_slow: f64 = 0.0;
-        /// For how long.
+        /// How long the slow lasts, in seconds.
         #[export(range = (0.0, 60.0, 0.01, or_greater, suffix = "s"))]
         slow_time, set_slow_time: f64 = 1.0;
-        /// How long it neither walks nor attacks.
+        /// How long the victim is stunned, in seconds. A stunned agent neither walks nor attacks. 0 means no stun.
         #[export(range = (0.0, 60.0, 0.01, or_greater, suffix = "s"))]
         stun_time, set_stun_time: f64 = 0.0;
-        /// The damage that it takes in a second.
+        /// Damage over time: the damage that the victim takes each second. 0 means no burn.
         #[export(range = (0.0, 100.0, 0.1, or_greater))]
         burn, set_burn: f64 = 0.0;
-        /// For how long.
+        /// How long the burn lasts, in seconds.
         #[export(range = (0.0, 60.0, 0.01, or_greater, suffix = "s"))]
         burn_time, set_burn_time: f64 = 1.0;
-        /// The type of that damage. See [member ThrongGroup3D.resistances].
+        /// The damage type of the burn, such as "fire". The victim's [member ThrongGroup3D.resistances] reduce damage
+        /// by type. If empty, the damage is untyped.
         #[export]
         damage_type, set_damage_type: GString = GString::new();
     }

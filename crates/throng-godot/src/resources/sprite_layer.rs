@@ -9,31 +9,34 @@ use crate::render::{LayerSource, Look};
 
 const MAX_LAYERS: usize = 8;
 
-/// Pictures that are drawn with a 2D agent's own, such as its clothes or the good that it carries. They sort by y with
-/// it, as one. See [member ThrongGroup2D.sprite_layers].
+/// An extra sprite that is drawn with each 2D agent, such as its clothes or the good that it carries. An agent and its
+/// layers sort by y as one. Add layers to [member ThrongGroup2D.sprite_layers].
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct ThrongSpriteLayer {
-    /// What [method ThrongWorld2D.set_variant] calls it.
+    /// The layer's name, for [method ThrongWorld2D.set_variant].
     #[export]
     name: GString,
-    /// Each agent shows one of these, at random, and keeps it in saves and on every peer. An empty one is a chance to show
-    /// nothing.
+    /// The layer's alternative pictures. Each agent shows one, chosen at random. The choice is the same after a load
+    /// and on every co-op peer. An empty entry is a chance to show nothing.
     ///
-    /// A [SpriteFrames] has animations that are named as the group's, and shows nothing in those that it lacks. A
-    /// [Texture2D] of the size of [member ThrongGroup2D.texture] is cut up as that is. Any other is one still picture.
+    /// A [SpriteFrames] plays the animation with the same name as the agent's, and shows nothing if it lacks that
+    /// animation. A [Texture2D] of the same size as [member ThrongGroup2D.texture] is cut into the same frames. Any
+    /// other texture is one still picture.
     #[export]
     variants: Array<Option<Gd<Resource>>>,
-    /// With any, there is one for each variant. An agent shows the variant of the good in its hands, or none.
+    /// Makes the layer show what an agent carries. List the name of one good for each of the [member variants]. An
+    /// agent then shows the variant for the good in its hands, or nothing. If empty, variants are chosen at random.
     #[export]
     goods: PackedStringArray,
-    /// How far its middle is from that of the agent's own picture, in that picture's pixels. It is mirrored with that.
+    /// The offset from the centre of the agent's own picture to the centre of the layer, in that picture's pixels. The
+    /// offset is mirrored when the agent's picture is.
     #[export]
     offset: Vector2,
-    /// Whether it is drawn behind the agent's own picture.
+    /// Whether the layer is drawn behind the agent's own picture.
     #[export]
     behind: bool,
-    /// Whether it takes the agent's tint.
+    /// Whether the layer takes the agent's tint.
     #[export]
     #[init(val = true)]
     tinted: bool,

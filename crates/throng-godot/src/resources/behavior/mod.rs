@@ -18,17 +18,20 @@ fn dictionary_of(pairs: &[(String, f64)]) -> VarDictionary {
 }
 
 checked_class! {
-    /// A state machine for the agents of a group. No script runs for an agent, and one that waits costs no time.
-    /// [codeblock]
+    /// A state machine for the agents of a group. No script runs for each agent, and an agent that is waiting costs no
+    /// CPU time.
+    ///
+    /// ```gdscript
     /// var cutter := ThrongBehavior.new()
     /// cutter.add_state("cutting", ThrongState.ACTION_TAKE, {"kind": "tree", "good": "wood", "other_kind": "store"})
     /// cutter.add_state("hauling", ThrongState.ACTION_DELIVER, {"kind": "store"})
     /// cutter.add_transition("cutting", "hauling", "done")
     /// cutter.add_transition("hauling", "cutting", "done")
     /// group.behavior = cutter
-    /// [/codeblock]
-    /// A group refuses a behaviour that names an unknown state, need or kind of site, and in the editor shows a
-    /// warning. Changes during play take effect with the next tick. After changing an array or dictionary in place,
+    /// ```
+    ///
+    /// A group refuses a behaviour that names an unknown state, need or kind of site. In the editor, the group shows a
+    /// warning. Changes during play take effect with the next tick. After changing an array or a dictionary in place,
     /// assign it again.
     #[derive(GodotClass)]
     #[class(init, tool, base = Resource)]
@@ -36,64 +39,69 @@ checked_class! {
         base: Base<Resource>,
     }
     properties {
-        /// Up to 32.
+        /// The needs that each agent has, such as food or rest. A behaviour has up to 32.
         #[export]
         needs, set_needs: Array<Option<Gd<ThrongNeed>>> = Array::new();
-        /// Up to 64. A new agent starts in the first.
+        /// The states that an agent can be in. A new agent starts in the first. A behaviour has up to 64.
         #[export]
         states, set_states: Array<Option<Gd<ThrongState>>> = Array::new();
-        /// Up to 1,024.
+        /// The rules that move an agent from one state to another. A behaviour has up to 1,024.
         #[export]
         transitions, set_transitions: Array<Option<Gd<ThrongTransition>>> = Array::new();
-        /// The kinds of site that its states and conditions may name. Add your own here.
+        /// The kinds of site that the behaviour's states and conditions may name. Add your own kinds here.
         #[export]
         site_kinds, set_site_kinds: PackedStringArray = Behavior::default().site_kinds.iter().map(GString::from).collect();
-        /// A new agent's job.
+        /// The job name that a new agent starts with, which a condition such as [code]job is guard[/code] can test.
+        /// [method ThrongWorld3D.set_job] changes it.
         #[export]
         job, set_job: GString = GString::new();
-        /// The least time between two changes of an agent's state.
+        /// The shortest time between two changes of an agent's state, in seconds.
         #[export(range = (0.0, 60.0, 0.01, or_greater, suffix = "s"))]
         cooldown, set_cooldown: f64 = Behavior::default().cooldown.into();
-        /// How many different goods an agent takes at once, besides a load that it hauls. Up to 64.
+        /// How many different goods an agent can carry at once, up to 64. A load that it hauls does not count.
         #[export(range = (1.0, 64.0))]
         inventory_size, set_inventory_size: i64 = 1;
 
-        /// What the present state's score is raised by, so that an agent does not swing between two. See
+        /// A bonus to the score of an agent's present state, so that the agent does not swing between two states. See
         /// [member ThrongState.scores].
         #[export_group(name = "Choosing")]
         #[export(range = (0.0, 100.0, 0.1, or_greater))]
         inertia, set_inertia: f64 = Behavior::default().inertia;
-        /// The score of doing a job, as in [member ThrongState.scores]. If empty, it is 50.
+        /// The score of doing a job, written like [member ThrongState.scores]. All states with a
+        /// [member ThrongState.job_priority] share this score when they compete with the other states. If empty, the
+        /// score is 50.
         #[export]
         job_scores, set_job_scores: VarDictionary = VarDictionary::new();
-        /// Hours of the day, each with the word that holds from then on: [code]{7: "work", 22: "sleep"}[/code]. The condition
-        /// [code]scheduled work[/code] reads it. [method ThrongWorld3D.set_timetable] gives agents their own.
+        /// A daily schedule, which maps hours to words of your choice: [code]{7: "work", 22: "sleep"}[/code]. Each word
+        /// applies from its hour until the next entry. A condition such as [code]scheduled work[/code] tests the
+        /// present word. [method ThrongWorld3D.set_timetable] gives single agents their own timetable.
         #[export]
         timetable, set_timetable: VarDictionary = VarDictionary::new();
     }
     impl {
-        /// A new behaviour that chases the nearest target, as a group with none does.
+        /// Returns a new behaviour in which agents chase the nearest target, as they do in a group with no behaviour.
         #[func]
         fn chase() -> Gd<Self> {
             Self::of(&Behavior::chase())
         }
 
-        /// A new behaviour that sleeps at a "home" from 22:00 to 07:00, works in a "field", and when hungry eats "food"
-        /// from a "store" at home. Its states are idle, sleeping, waking_up, eating, working, walking_home,
-        /// walking_to_field and going_to_bed.
+        /// Returns a new behaviour for farmers. Agents sleep at a "home" from 22:00 to 07:00, and work in a "field".
+        /// When hungry, they go home and eat "food" from a "store". The states are idle, sleeping, waking_up, eating,
+        /// working, walking_home, walking_to_field and going_to_bed.
         #[func]
         fn farmer() -> Gd<Self> {
             Self::of(&Behavior::farmer())
         }
 
-        /// A new behaviour that stands guard, and attacks the enemies that it notices or that hit it. Its one state is
-/// guarding.
+        /// Returns a new behaviour in which agents stand guard. They attack the enemies that they notice or that hit
+        /// them. The only state is "guarding".
         #[func]
         fn guard() -> Gd<Self> {
             Self::of(&Behavior::guard())
         }
 
-        /// Adds a need that gains [param rate] in an hour. [param options] sets its other properties by name.
+        /// Adds a [ThrongNeed], and returns it. The need changes by [param rate] per hour of the game's clock.
+        /// [param options] sets its other properties by name. Returns null if an option is invalid.
         #[func]
         fn add_need(
             &mut self,
@@ -107,7 +115,8 @@ checked_class! {
             Some(need)
         }
 
-        /// Adds a state with one of [ThrongState]'s actions. [param options] sets its other properties by name.
+        /// Adds a [ThrongState], and returns it. [param action] is one of that class's [code]ACTION[/code] constants.
+        /// [param options] sets the state's other properties by name. Returns null if an option is invalid.
         #[func]
         fn add_state(
             &mut self,
@@ -123,7 +132,9 @@ checked_class! {
             Some(state)
         }
 
-        /// Adds a [ThrongTransition].
+        /// Adds a [ThrongTransition], and returns it. An agent in one of the states [param from] changes to the state
+        /// [param to] when [param condition] is true. [member ThrongTransition.condition] shows how to write
+        /// conditions.
         #[func]
         fn add_transition(
             &mut self,
@@ -143,7 +154,7 @@ checked_class! {
             transition
         }
 
-        /// The state of this name, or null.
+        /// The state called [param name], or null if there is none.
         #[func]
         fn get_state(&self, name: GString) -> Option<Gd<ThrongState>> {
             self.states.iter_shared().flatten().find(|state| state.get("name").to_string() == name.to_string())

@@ -6,42 +6,49 @@ use super::{dictionary_of, note_edit};
 use crate::prelude::*;
 
 checked_class! {
-    /// A value such as food or rest, which changes steadily on the game's clock and costs no time meanwhile.
+    /// A value that each agent has, such as food or rest, which changes steadily on the game's clock. The change costs
+    /// no CPU time. Add needs to [member ThrongBehavior.needs].
     #[derive(GodotClass)]
     #[class(init, tool, base = Resource)]
     pub struct ThrongNeed {
         base: Base<Resource>,
     }
     properties {
-        /// What conditions and scripts call it.
+        /// The need's name, by which conditions and scripts refer to it.
         #[export]
         name, set_need_name: GString = GString::new();
-        /// It runs from 0 to this.
+        /// The need's highest value. Its lowest value is 0.
         #[export(range = (0.01, 1000.0, 0.01, or_greater))]
         maximum, set_maximum: f64 = 100.0;
-        /// A new agent's value is a share of the maximum between these two.
+        /// The range of a new agent's value, as two fractions of [member maximum] from 0 to 1. Each agent starts
+        /// somewhere between x and y.
         #[export]
         initial, set_initial: Vector2 = Vector2::ONE;
-        /// What it gains in an hour, unless a state says otherwise. Most needs lose.
+        /// How much the need changes per hour of the game's clock. Most needs run down, and so have a negative rate. A
+        /// state's [member ThrongState.rates] can override this rate.
         #[export(range = (-100.0, 100.0, 0.01, or_less, or_greater, suffix = "/h"))]
         rate, set_rate: f64 = 0.0;
-        /// Names for its ranges, each with the value at which it starts: [code]{"hungry": 0, "fed": 30}[/code].
+        /// Names for ranges of the need's value, each with the value at which that range starts:
+        /// [code]{"hungry": 0, "fed": 30}[/code]. A condition such as [code]food is hungry[/code] tests the band.
         #[export]
         bands, set_bands: VarDictionary = VarDictionary::new();
-        /// With any entry it is a sum, such as a mood: of other needs and fields, each times its weight, and of the weight
-        /// of [code]always[/code]. [code]{"food": 0.6, "fun": 0.4}[/code]. It cannot be set.
+        /// Makes the need a weighted sum of other needs and fields, such as a mood:
+        /// [code]{"food": 0.6, "fun": 0.4}[/code]. The key [code]always[/code] adds a constant. A derived need cannot
+        /// be set. If empty, the need is an ordinary one.
         #[export]
         derived_from, set_derived_from: VarDictionary = VarDictionary::new();
 
-        /// What each neighbour gains in an hour from an agent whose own value is at least [member spread_from], as with a
-        /// disease or a panic. The neighbour must have a need of the same name.
+        /// Makes the need contagious, like a disease or a panic. This is how much each neighbour gains per hour from an
+        /// agent whose own value is at least [member spread_from]. The neighbour must have a need of the same name. At
+        /// 0 the need does not spread.
         #[export_group(name = "Spreading")]
         #[export(range = (-100.0, 100.0, 0.01, or_less, or_greater, suffix = "/h"))]
         spread, set_spread: f64 = 0.0;
-        /// See [member spread].
+        /// The lowest value of the need at which an agent spreads it to its neighbours. [member spread] sets how fast.
         #[export(range = (0.0, 100.0, 0.01, or_greater))]
         spread_from, set_spread_from: f64 = Need::new("", 0.0).spread_from;
-        /// How far it spreads. Walls stop it.
+        /// How far the need spreads from an agent, in metres. In 2D, a metre is [member ThrongWorld2D.pixels_per_unit]
+        /// pixels. Walls stop the spread.
         #[export(range = (0.0, 100.0, 0.1, suffix = "m"))]
         spread_range, set_spread_range: f64 = Need::new("", 0.0).spread_range.into();
     }

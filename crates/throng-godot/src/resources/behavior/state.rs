@@ -39,165 +39,190 @@ fn number_of<T: PartialEq>(choice: T, choices: &[T]) -> i64 {
 }
 
 checked_class! {
-    /// One thing that an agent can be doing. An action that happens at a site begins with claiming it and going there.
+    /// One state of a [ThrongBehavior]: something that an agent can be doing. If the action happens at a site, the
+    /// agent first claims the site and walks there.
     ///
-    /// Hours are on the game's clock. Ranges are in metres, which in 2D are [member ThrongWorld2D.pixels_per_unit].
+    /// Hours are on the game's clock. Ranges are in metres. In 2D, a metre is [member ThrongWorld2D.pixels_per_unit]
+    /// pixels.
     #[derive(GodotClass)]
     #[class(init, tool, base = Resource)]
     pub struct ThrongState {
         base: Base<Resource>,
     }
     properties {
-        /// What transitions and scripts call it.
+        /// The state's name, by which transitions and scripts refer to it.
         #[export]
         name, set_state_name: GString = GString::new();
-        /// What it does, as one of the [code]ACTION[/code] constants.
+        /// What an agent does in this state, as one of the [code]ACTION[/code] constants.
         #[export(enum = (
             Wait, Wander, Go, Work, Eat, Sleep, Take, Deliver, Chase, Flee, Script, Attack, Haul, Drop, Meet, Rescue,
             AwaitRescue, Follow
         ))]
         action, set_action: i64 = Self::ACTION_WAIT;
-        /// Which site it uses, as one of the [code]PLACE[/code] constants.
+        /// Which site an agent uses in this state, as one of the [code]PLACE[/code] constants.
         #[export(enum = (Nearest, Home, Workplace, Carried))]
         place, set_place: i64 = Self::PLACE_NEAREST;
-        /// The kind of that site, or several with commas between. Each must be among [member ThrongBehavior.site_kinds], or be
-        /// "ground", which is that of dropped goods.
+        /// The kind of site that an agent uses in this state, or several kinds separated by commas. Each must be in
+        /// [member ThrongBehavior.site_kinds], or be "ground", which is the kind for dropped goods.
         #[export]
         kind, set_kind: GString = GString::new();
-        /// How far it looks for a site, a patient or a leader. 0 is no limit, but 100 m for a leader.
+        /// How far an agent looks for a site, a patient to rescue or a leader to follow, in metres. 0 means no limit,
+        /// except that a leader must then be within 100 m.
         #[export(range = (0.0, 500.0, 0.1, or_greater, suffix = "m"))]
         search_range, set_search_range: f64 = 0.0;
-        /// How long one round of the action takes.
+        /// How long one round of the action takes, in hours of the game's clock.
         #[export(range = (0.0, 24.0, 0.01, or_greater, suffix = "h"))]
         duration, set_duration: f64 = usual().duration;
-        /// The share by which each round may be shorter or longer.
+        /// The fraction by which each round may be shorter or longer than [member duration], at random.
         #[export(range = (0.0, 1.0, 0.01))]
         jitter, set_jitter: f64 = usual().jitter;
-        /// How far it wanders, flees or looks for someone to meet; or how near it keeps to a leader.
+        /// How far an agent wanders, flees or looks for someone to meet, in metres. For [constant ACTION_FOLLOW], how
+        /// near the agent stays to its leader.
         #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
         range, set_range: f64 = decimal(usual().range);
-        /// It thinks at most once in this many ticks. 0 is 1 for chasing and fleeing, 5 while walking, and otherwise
-        /// 20.
+        /// The fewest ticks between two evaluations of an agent's behaviour in this state. At 0 the interval is
+        /// automatic: 1 tick for chasing, fleeing and attacking, 5 while walking or queuing, and otherwise 20.
         #[export(range = (0.0, 600.0, 1.0, or_greater))]
         think_interval, set_think_interval: i64 = 0;
-        /// For [constant ACTION_FOLLOW], the job of those whom it follows. See [method ThrongWorld3D.set_job].
+        /// For [constant ACTION_FOLLOW], the job name of the agents to follow. [method ThrongWorld3D.set_job] gives
+        /// agents a job name.
         #[export]
         leader, set_leader: GString = GString::new();
 
-        /// With any entry, agents choose it when it has the best score and can be carried out. The score is the sum of
-        /// each key times its weight: [code]{"always": 100, "food": -1, "distance": -0.1, "time 12:00-13:00": 20}[/code].
-        /// A key is [code]always[/code], the [code]distance[/code] to its site in metres, a need, a field, or a condition,
-        /// which counts 1 while it holds.
+        /// Utility AI: an agent chooses the state with the best score, among those that it can carry out. If empty,
+        /// this state has no score.
+        ///
+        /// The score is the sum of each key's value times its weight:
+        /// [code]{"always": 100, "food": -1, "distance": -0.1, "time 12:00-13:00": 20}[/code]. The key
+        /// [code]always[/code] counts as 1, and [code]distance[/code] is the metres to the state's site. A need or a
+        /// field counts as its value. A condition counts as 1 while it is true.
         #[export_group(name = "Choosing")]
         #[export]
         scores, set_scores: VarDictionary = VarDictionary::new();
-        /// Above 0 it is a job, and this is a new agent's priority for it. An agent takes its open job with the highest
-        /// priority, and of equals the nearest. See [method ThrongWorld3D.set_priorities].
+        /// Above 0, makes this state a job, and sets each new agent's priority for that job. Of the jobs that an agent
+        /// can do now, it takes the one with the highest priority, and on a tie the nearest.
+        /// [method ThrongWorld3D.set_priorities] gives single agents their own priorities.
         #[export(range = (0.0, 255.0))]
         job_priority, set_job_priority: i64 = 0;
-        /// It can be chosen by its score, or as a job, only while this holds. An agent that is in it already stays, so use
-        /// [member scores] for what should end it. See [member ThrongTransition.condition].
+        /// A condition that must be true for an agent to choose this state by its score or as a job.
+        /// [member ThrongTransition.condition] shows how to write conditions. An agent that is already in the state
+        /// stays when the condition turns false, so put what should end the state in [member scores].
         #[export]
         condition, set_condition: GString = GString::new();
-        /// Names, with commas between, that stand for it and other states in [member ThrongTransition.from]. All jobs are
-        /// in the group "jobs".
+        /// The names of the state groups that this state belongs to, separated by commas. In
+        /// [member ThrongTransition.from], such a name stands for all the states in that group. Every job is in the
+        /// group "jobs".
         #[export]
         groups, set_groups: GString = GString::new();
 
-        /// What is taken, eaten, hauled or dropped. With none, it hauls or drops any good.
+        /// The good that an agent takes, eats, hauls or drops. If empty, the agent hauls or drops any good.
         #[export_group(name = "Goods and Needs")]
         #[export]
         good, set_good: GString = GString::new();
-        /// How much is taken or hauled, or eaten in a round. For work, how many workers it counts as.
+        /// How much of the good an agent takes, hauls, or eats in one round. For [constant ACTION_WORK], how many
+        /// workers the agent counts as.
         #[export(range = (0.001, 100.0, 0.001, or_greater))]
         amount, set_amount: f64 = usual().amount;
-        /// For taking and hauling, the kinds of site that the goods are for. For eating, those whose stock is drawn on from
-        /// afar.
+        /// For taking and hauling, the kinds of site that the goods are destined for. For eating, the kinds of site
+        /// that supply the food, without the agent going there.
         #[export]
         other_kind, set_other_kind: GString = GString::new();
-        /// The need that eating fills.
+        /// For [constant ACTION_EAT], the name of the need that eating fills.
         #[export]
         need, set_need: GString = GString::new();
-        /// By how much in a round.
+        /// For [constant ACTION_EAT], how much one round of eating adds to the [member need].
         #[export(range = (0.0, 100.0, 0.01, or_greater))]
         gain, set_gain: f64 = usual().gain;
-        /// What needs gain in an hour while it is doing this, and not just on its way: [code]{"rest": 12}[/code].
+        /// Overrides how much needs change per hour in this state: [code]{"rest": 12}[/code]. For most actions, the
+        /// rates apply only once the agent has reached its place. For going, wandering, fleeing, hauling and rescuing,
+        /// they apply on the way too.
         #[export]
         rates, set_rates: VarDictionary = VarDictionary::new();
-        /// The need or field that multiplies the pace of its work, loading and unloading. A need with a rate in
-        /// [member rates] grows with practice. It is read at the start of each round.
+        /// The name of a need or a field that multiplies an agent's speed at working, loading and unloading. Its value
+        /// is read at the start of each round. For a skill that grows with practice, use a need and give it a rate in
+        /// [member rates].
         #[export]
         skill, set_skill: GString = GString::new();
     }
     impl {
-        /// Stands. It is [code]done[/code] after [member duration], if that is not 0.
+        /// The agent stands still. The state is [code]done[/code] after [member duration], unless that is 0.
         #[constant]
         const ACTION_WAIT: i64 = 0;
-        /// Walks to a random point within [member range] of its home or workplace, or else of itself, and stands for
-        /// [member duration]; over and over.
+        /// The agent walks to a random point, stands there for [member duration], and repeats. The points are within
+        /// [member range] of its home or workplace, as [member place] says, or else of the agent itself.
         #[constant]
         const ACTION_WANDER: i64 = 1;
-        /// Goes to a site.
+        /// The agent walks to a site. The state is [code]done[/code] when it arrives.
         #[constant]
         const ACTION_GO: i64 = 2;
-        /// Adds progress to a site. It is [code]done[/code] with each completion, and after each [member duration].
+        /// The agent adds work progress to a site. The state is [code]done[/code] at each completion of the site's
+        /// work, and after each [member duration].
         #[constant]
         const ACTION_WORK: i64 = 3;
-        /// Uses up [member amount] of [member good] for [member gain] in [member need], round by round until full.
+        /// In each round, the agent uses up [member amount] of [member good], and adds [member gain] to its
+        /// [member need]. It repeats until the need is full.
         #[constant]
         const ACTION_EAT: i64 = 4;
-        /// Costs no time and is in nobody's way. Damage ends it as [code]failed[/code].
+        /// The agent sleeps, so it costs no CPU time and does not block other agents. Damage ends the state as
+        /// [code]failed[/code].
         #[constant]
         const ACTION_SLEEP: i64 = 5;
-        /// Picks up as much as [member amount] of [member good].
+        /// The agent picks up [member good] at a site, to a maximum of [member amount].
         #[constant]
         const ACTION_TAKE: i64 = 6;
-        /// Puts down what it carries.
+        /// The agent puts the goods that it carries into a site.
         #[constant]
         const ACTION_DELIVER: i64 = 7;
-        /// Chases the nearest target.
+        /// The agent chases the nearest target.
         #[constant]
         const ACTION_CHASE: i64 = 8;
-        /// Runs from the nearest hostile target or agent. It is [code]done[/code] while that is out of [member range].
+        /// The agent runs from the nearest hostile target or agent. The state is [code]done[/code] while no enemy is
+        /// within [member range].
         #[constant]
         const ACTION_FLEE: i64 = 9;
-        /// Does only what scripts order. Entering it is always reported, and releasing it makes it [code]done[/code].
+        /// The agent does only what scripts order. Entering the state always emits
+        /// [signal ThrongWorld3D.agents_entered_state]. [method ThrongWorld3D.release] makes the state
+        /// [code]done[/code].
         #[constant]
         const ACTION_SCRIPT: i64 = 10;
-        /// Fights the enemies that it notices, with its group's attack.
+        /// The agent fights the enemies that it notices, with its group's attack.
         #[constant]
         const ACTION_ATTACK: i64 = 11;
-        /// Carries one load of up to [member amount] from a site of [member kind] to one of [member other_kind] that asks
-        /// for it. Loading and unloading each take [member duration].
+        /// The agent carries one load of up to [member amount]. It takes the load from a site of [member kind] to a
+        /// site of [member other_kind] that asks for the good. Loading and unloading each take [member duration].
         #[constant]
         const ACTION_HAUL: i64 = 12;
-        /// Puts [member good] on the ground, or with none all that it carries.
+        /// The agent drops [member good] on the ground. If no good is named, it drops everything that it carries.
         #[constant]
         const ACTION_DROP: i64 = 13;
-        /// Goes to another within [member range] who wants to meet, or waits for one. They face each other for
-        /// [member duration].
+        /// The agent walks to another agent within [member range] that wants to meet, or else waits for one. The two
+        /// face each other for [member duration].
         #[constant]
         const ACTION_MEET: i64 = 14;
-        /// Carries an agent in [constant ACTION_AWAIT_RESCUE] to a site of [member kind].
+        /// The agent carries another agent that is in [constant ACTION_AWAIT_RESCUE] to a site of [member kind].
         #[constant]
         const ACTION_RESCUE: i64 = 15;
-        /// Stays where it is until it is carried to a site, and sleeps there.
+        /// The agent stays where it is until a rescuer carries it to a site, and then sleeps there. See
+        /// [constant ACTION_RESCUE].
         #[constant]
         const ACTION_AWAIT_RESCUE: i64 = 16;
-        /// Keeps within [member range] of the nearest agent whose job is [member leader].
+        /// The agent stays within [member range] of the nearest agent whose job name is [member leader].
         #[constant]
         const ACTION_FOLLOW: i64 = 17;
 
-        /// The site that it has just used if that suits, or else the best available one of [member kind].
+        /// The agent uses the best available site of [member kind]. If the site that it has just used is suitable, it
+        /// keeps that one.
         #[constant]
         const PLACE_NEAREST: i64 = 0;
-        /// Its home. With none, it takes the best available site of [member kind] for good.
+        /// The agent uses its home. An agent with no home takes the best available site of [member kind] as its
+        /// permanent home.
         #[constant]
         const PLACE_HOME: i64 = 1;
-        /// Its workplace, likewise.
+        /// The agent uses its workplace. An agent with no workplace takes the best available site of [member kind] as
+        /// its permanent workplace.
         #[constant]
         const PLACE_WORKPLACE: i64 = 2;
-        /// For eating: no site, but what it carries.
+        /// For [constant ACTION_EAT]: the agent eats the goods that it carries, and uses no site.
         #[constant]
         const PLACE_CARRIED: i64 = 3;
     }

@@ -6,35 +6,39 @@ use super::note_edit;
 use crate::prelude::*;
 
 checked_class! {
-    /// When an agent changes its state.
+    /// A rule of a [ThrongBehavior] that moves an agent from one state to another when a condition is true.
     #[derive(GodotClass)]
     #[class(init, tool, base = Resource)]
     pub struct ThrongTransition {
         base: Base<Resource>,
     }
     properties {
-        /// The states, or [member ThrongState.groups], that it applies in, with commas between. [code]*[/code] is every state but [member to], and
-        /// [code]!name[/code] leaves one out.
+        /// The states that the transition leads from, separated by commas. A name from [member ThrongState.groups]
+        /// stands for all the states in that group. [code]*[/code] means every state except [member to], and
+        /// [code]!name[/code] leaves a state out.
         #[export]
         from, set_from: GString = "*".into();
-        /// The state that it leads to.
+        /// The name of the state that the transition leads to.
         #[export]
         to, set_to: GString = GString::new();
-        /// Terms joined by [code]and[/code] and [code]or[/code], each perhaps after [code]not[/code]. If empty, it
-        /// holds.
-        /// [codeblock lang=text]
+        /// The condition that triggers the transition. If empty, it is always true. Join terms with [code]and[/code]
+        /// and [code]or[/code], and negate a term with [code]not[/code]. These are examples of terms:
+        ///
+        /// ```text
         /// food < 30      food is hungry      health <= 20      time 22:00-07:00
         /// after 5s       after 30min         after 2h          chance 0.25
         /// arrived        done                failed            told alarm
         /// job is guard   carrying wood       carried >= 5      target within 10
         /// at home        has workplace       stock wood in site > 0
         /// fighting       attacked            enemy within 10
+        /// sees enemy     heard
         /// food < fun     scheduled sleep     carried wood >= 5
         /// available canteen with bread within 50
-        /// [/codeblock]
+        /// ```
         #[export]
         condition, set_condition: GString = GString::new();
-        /// Of those that hold, the highest is taken, and of equals the first.
+        /// When the conditions of several transitions are true, the one with the highest priority is taken. On a tie,
+        /// the first in [member ThrongBehavior.transitions] is taken.
         #[export(range = (0.0, 100.0, 1.0, or_less, or_greater))]
         priority, set_priority: i32 = 0;
     }
