@@ -70,6 +70,7 @@ func _ready() -> void:
 	replicator.use_multiplayer = false
 	world.add_child(_enroll(replicator))
 	_enroll(ThrongModel.new())
+	_enroll(ThrongSpriteLayer.new())
 	top_up()
 
 

@@ -12,7 +12,7 @@ const HELP_PROJECT := "user://help_project"
 const ONE_SIDED := {
 	"ThrongGroup2D":
 	(
-		"texture sprite_frames animations hframes vframes frame_rate facing"
+		"texture sprite_frames animations hframes vframes frame_rate facing sprite_layers"
 		+ " FACING_AUTO FACING_ROTATE FACING_FIXED FACING_FLIP FACING_FOUR FACING_EIGHT"
 	),
 	"ThrongGroup3D":
@@ -20,7 +20,11 @@ const ONE_SIDED := {
 		"model variants material cast_shadow shadow_range layers fade_time occlusion bob_height bob_rate"
 		+ " draw_distance animation_distance crowd_animation_distance detail_distances detail_meshes"
 	),
-	"ThrongLevel2D": "cost_layer set_grid get_cell_at get_cell_position get_cell_cost set_cell_cost set_cells_cost",
+	"ThrongLevel2D":
+	(
+		"cost_layer speed_layer terrain_layer set_grid get_cell_at get_cell_position"
+		+ " get_cell_cost set_cell_cost set_cells_cost"
+	),
 	"ThrongLevel3D":
 	(
 		"use_collision use_meshes add_triangles clear_triangles get_floor_heights memory_limit"
@@ -30,7 +34,7 @@ const ONE_SIDED := {
 	),
 	"ThrongProjectiles2D": "texture",
 	"ThrongProjectiles3D": "material cast_shadow",
-	"ThrongWorld2D": "pixels_per_unit",
+	"ThrongWorld2D": "pixels_per_unit set_variant",
 	"ThrongWorld3D": "gravity falls_kill set_part_visible",
 }
 ## Properties whose 2D default is not the 3D one in pixels, by design.
@@ -76,6 +80,7 @@ func test_the_twins_have_the_same_members() -> void:
 func test_every_exported_number_has_a_range_or_an_enum() -> void:
 	var hints := [PROPERTY_HINT_RANGE, PROPERTY_HINT_ENUM, PROPERTY_HINT_FLAGS]
 	hints += [PROPERTY_HINT_LAYERS_2D_PHYSICS, PROPERTY_HINT_LAYERS_3D_PHYSICS, PROPERTY_HINT_LAYERS_3D_RENDER]
+	hints += [PROPERTY_HINT_LAYERS_2D_NAVIGATION, PROPERTY_HINT_LAYERS_3D_NAVIGATION]
 	var faults := []
 	for type: String in Api.classes():
 		for property: Dictionary in Api.properties(type):
@@ -163,6 +168,8 @@ func _are_twins(type: String, key: String, flat: String, solid: String) -> bool:
 			return is_equal_approx(found, wanted * (PIXELS if "suffix:px" in property.hint_string else 1.0))
 		TYPE_VECTOR3:
 			wanted = Vector2(wanted.x, wanted.z) * PIXELS
+		TYPE_PACKED_VECTOR3_ARRAY:
+			wanted = PackedVector2Array() if wanted.is_empty() else null
 		TYPE_AABB:
 			wanted = Rect2() if wanted == AABB() else null
 		TYPE_TRANSFORM3D:

@@ -68,7 +68,7 @@ func test_goods_are_hauled_between_nodes_which_say_so() -> void:
 	)
 	same(
 		[flat.get_statuses(ids)[0], flat.get_failures(ids)[0]],
-		[flat.STATUS_WAITING_FOR_SITE, flat.FAILURE_NO_SITE_FREE]
+		[flat.STATUS_WAITING_FOR_SITE, flat.FAILURE_EMPTY]
 	)
 	var dropped := listen(flat.goods_dropped)
 	flat.set_carried(ids, "gold", 2.5)
