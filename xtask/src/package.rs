@@ -43,6 +43,8 @@ pub fn zip(libraries: Vec<PathBuf>, folder: &Path) -> Result<PathBuf> {
             entries.push((name, fs::read(file)?));
         }
     }
+    // It keeps the editor's tools out of exported games.
+    entries.push(("editor/.gdignore".into(), Vec::new()));
     entries.push(("LICENSE".into(), fs::read(root().join("LICENSE"))?));
     entries.push(("THIRD-PARTY-NOTICES.txt".into(), notices::text()?.into_bytes()));
     entries.sort();

@@ -1,10 +1,10 @@
-//! Reading and writing saves and replays.
+//! Reading and writing saves and replays, and finding the editor's scripts.
 
 use std::fs::{self, File};
 use std::io::Write;
 
-use godot::classes::FileAccess;
 use godot::classes::file_access::ModeFlags;
+use godot::classes::{FileAccess, GDExtensionManager, GDScript};
 use godot::prelude::*;
 
 pub fn read(path: &GString) -> Result<PackedByteArray, String> {
@@ -30,4 +30,12 @@ pub fn write(path: &GString, bytes: &[u8]) -> Result<(), String> {
         _ = fs::remove_file(&partial);
         format!("{path} cannot be written: {error}")
     })
+}
+
+/// A script of the addon's `editor` folder. Exported games have none, since Godot is told to ignore that folder.
+pub fn editor_script(name: &str) -> Option<Gd<GDScript>> {
+    let extensions = GDExtensionManager::singleton().get_loaded_extensions();
+    let manifest = extensions.as_slice().iter().find(|path| path.get_file() == "throng.gdextension")?;
+    let path = manifest.get_base_dir().path_join("editor").path_join(name);
+    FileAccess::file_exists(&path).then(|| try_load(&path).ok())?
 }

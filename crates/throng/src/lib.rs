@@ -60,7 +60,7 @@ pub use agents::{
     Attack, AttackKind, Blow, Choice, Critical, DamageType, Defence, Effects, GroupSettings, Growth, MAX_LEVEL,
     Movement, Preset, Senses, Stat, TEAMS,
 };
-pub use behavior::{Action, Behavior, Character, Need, Place, State, Traced, Transition};
+pub use behavior::{Action, Behavior, Character, Fault, Need, Part, Place, State, Traced, Transition};
 pub use combat::{Blast, Explosion, Launch, ProjectileSettings, Prop, TowerSettings};
 pub use error::{Error, MAX_COORDINATE};
 pub use event::{
@@ -89,5 +89,5 @@ pub use versions::RESUME as RESUME_VERSION;
 pub use versions::SIMULATION_VERSION;
 pub use world::{
     Agent, Census, Command, Filter, FogGrid, Found, Handle, Life, Minimap, Outcome, Policy, Replication, Ring, Runner,
-    SiteView, Standing, Stats, Sweep, Timings, Trip, Visibility, World,
+    SiteView, SpawnBox, Standing, Stats, Sweep, Timings, Trip, Visibility, World,
 };

@@ -65,7 +65,7 @@ impl Driver {
                 let Some(node) = live::<Node>(node_of(&self.registry.groups, group)) else { return };
                 godot_warn!(
                     "{}: none of the {} agents that it spawned has a route to its goal; give the goal's position to \
-                     get_random_points as `connected_to`, or use get_spawn_points.",
+                     get_random_points as `connected_to`, use get_spawn_points, or move its spawner.",
                     describe(&node),
                     ids.len()
                 );

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use godot::classes::MultiMesh;
 use throng::{Bounds, GroupId, ProjectileId, ProjectileSettings, SiteId, Target, TowerSettings, World};
 
-use super::{Driver, PropSample};
+use super::{Driver, PropSample, SpawnerSample};
 use crate::prelude::*;
 use crate::render::RenderState;
 
@@ -65,6 +65,7 @@ pub trait Classes {
 
     fn target(&self, node: InstanceId) -> Option<Box<dyn TargetNode>>;
     fn sample_prop(&self, node: InstanceId) -> Option<PropSample>;
+    fn sample_spawner(&self, node: InstanceId, is_world_in_tree: bool) -> Option<SpawnerSample>;
     /// None too if its properties are not valid.
     fn projectile_settings(&self, node: InstanceId) -> Option<ProjectileSettings>;
     fn tower_settings(&self, node: InstanceId, driver: &Driver) -> Option<TowerSettings>;
@@ -73,6 +74,7 @@ pub trait Classes {
     fn site_key(&self, node: InstanceId) -> Option<String>;
     /// Tells a site node its id in a simulation that has been loaded.
     fn set_site_id(&self, node: InstanceId, id: SiteId);
+    fn is_baking(&self, level: InstanceId) -> bool;
     fn door_node(&self, level: InstanceId, number: usize) -> Option<Gd<Node>>;
     /// Whether `replicator` is about to make its world a client.
     fn wants_a_host(&self, replicator: InstanceId) -> bool;

@@ -24,7 +24,7 @@ pub(super) struct Keys {
 
 impl Keys {
     /// A node's name, or else its class and its place in the order of joining.
-    fn give(&mut self, node: &Gd<Node>) -> String {
+    pub fn give(&mut self, node: &Gd<Node>) -> String {
         let key = self.of_node.get(&node.instance_id()).cloned().unwrap_or_else(|| self.free_key(node));
         self.nodes.insert(key.clone(), node.instance_id());
         self.of_node.insert(node.instance_id(), key.clone());
@@ -208,6 +208,7 @@ impl Driver {
         for (key, node) in self.keys.nodes.clone() {
             if !self.sim.keyed(&key).is_some_and(|handle| self.attach(node, handle))
                 && !self.keys.disabled.contains(&node)
+                && !self.spawners.has_progress(&key)
             {
                 self.keys.added.push(key);
             }

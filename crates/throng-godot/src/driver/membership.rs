@@ -77,9 +77,9 @@ impl Membership {
         world_group(self.classes.usual_space().dimension)
     }
 
-    /// Remembers that `node` is in `world`, and takes it out of any other. In the editor nothing is simulated.
+    /// Remembers that `node` is in `world`, and takes it out of any other. In the editor only previews are simulated.
     pub fn join(&mut self, node: InstanceId, world: WorldHandle) -> Option<WorldHandle> {
-        if Engine::singleton().is_editor_hint() {
+        if Engine::singleton().is_editor_hint() && !world.dyn_bind().is_preview {
             return None;
         }
         if self.joined != Some(world.instance_id()) {

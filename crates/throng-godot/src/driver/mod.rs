@@ -26,10 +26,13 @@ mod sharing;
 mod signals;
 mod site_nodes;
 mod site_options;
+mod spawners;
 mod stand_ins;
+mod survey;
 mod swaps;
 mod sync;
 mod threads;
+mod waves;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -48,10 +51,12 @@ pub use saves::{load_from_file, load_state, take_over};
 pub use sharing::{Notice, Packet, Role};
 pub use signals::{HIT_CRITICAL, HIT_FATAL};
 pub use site_nodes::{SiteLink, SiteUpdate, follow_site_parents};
+pub use spawners::SpawnerSample;
 pub use stand_ins::Likeness;
 pub use sync::{Mover, PropSample};
 pub use threads::{is_foreign, refuses_thread};
 use throng::{AgentId, Runner, World};
+pub use waves::{Progress, Waves};
 
 use crate::prelude::*;
 use crate::render::RenderState;
@@ -84,6 +89,10 @@ pub struct Driver {
     monitors: monitors::Monitors,
     advice: advice::Advice,
     fog: fog::FogTextures,
+    spawners: spawners::Spawners,
+    survey: survey::Survey,
+    /// Whether nodes join it in the editor too, as they do the worlds that the editor's previews make.
+    pub is_preview: bool,
 }
 
 impl Driver {
@@ -112,6 +121,9 @@ impl Driver {
             monitors: Default::default(),
             advice: Default::default(),
             fog: Default::default(),
+            spawners: Default::default(),
+            survey: Default::default(),
+            is_preview: false,
         }
     }
 
@@ -149,6 +161,7 @@ impl Driver {
         self.registry.removals = None;
         self.connect_frames();
         self.add_monitors();
+        survey::attach_probe();
     }
 
     pub fn exit_tree(&mut self) {

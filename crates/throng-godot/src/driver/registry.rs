@@ -8,7 +8,7 @@ use throng::{
 };
 
 use super::site_nodes::SiteParent;
-use super::{Driver, TargetNode};
+use super::{Classes, Driver, TargetNode};
 use crate::prelude::*;
 use crate::resources::note_edit;
 
@@ -69,6 +69,11 @@ impl Registry {
 
     fn combat_members(&self) -> impl Iterator<Item = InstanceId> {
         self.projectiles.iter().map(|member| member.0).chain(self.props.iter().copied())
+    }
+
+    /// Whether one of the levels that have no bake is being baked.
+    pub fn is_baking(&self, classes: &dyn Classes) -> bool {
+        self.unbaked_levels.iter().any(|&level| classes.is_baking(level))
     }
 
     /// The oldest first.
@@ -317,6 +322,7 @@ impl Driver {
             }
             None => {}
         }
+        self.spawners.remove(node);
         self.remove_key(node);
     }
 
@@ -380,6 +386,7 @@ impl Driver {
         let mut members = Vec::from_iter(registry.main_members());
         members.extend(fixtures.into_iter().map(|fixture| fixture.1));
         members.extend(registry.combat_members().chain(registry.tower_nodes()));
+        members.extend(self.spawners.nodes.iter().map(|spawner| spawner.0));
         members.extend(self.sim.sites("").iter().filter_map(|site| registry.sites.get(site)));
         Ok(Some(members))
     }

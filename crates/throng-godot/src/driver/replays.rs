@@ -52,7 +52,7 @@ impl Driver {
         }
         self.space.explained(check_ranges(&[("snapshot_interval", snapshot_interval, 0.01, 1e6)]))?;
         let ticks = (snapshot_interval * f64::from(self.sim.settings().tick_rate)).ceil() as u64;
-        self.space.explained(Recorder::new(&self.sim, ticks, &notes(&self.render.looks, &self.sim)))
+        self.space.explained(Recorder::new(&self.sim, ticks, &notes(&self.render.looks, &self.spawners, &self.sim)))
     }
 
     pub fn is_recording(&self) -> bool {
@@ -75,7 +75,7 @@ impl Driver {
 
     pub(super) fn record_tick(&mut self) {
         let Some(recorder) = self.authority.local_mut().and_then(|local| local.recorder.as_mut()) else { return };
-        if recorder.has_room() && !recorder.tick(&self.sim, || notes(&self.render.looks, &self.sim)) {
+        if recorder.has_room() && !recorder.tick(&self.sim, || notes(&self.render.looks, &self.spawners, &self.sim)) {
             self.warn("the recording has reached its limit, and takes no more; call stop_recording");
         }
     }

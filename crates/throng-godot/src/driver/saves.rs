@@ -6,25 +6,39 @@ use throng::{AgentId, Loaded, World};
 
 use super::background::Ahead;
 use super::signals::Announced;
+use super::spawners::Spawners;
+use super::waves::StoredProgress;
 use super::{Driver, WorldHandle, refuses_thread, rejoin};
 use crate::files;
 use crate::prelude::*;
 
 /// The most keys that a warning lists.
 const LISTED: usize = 20;
-const NOTES_VERSION: u32 = 1;
+const NOTES_VERSION: u32 = 2;
 
-/// What a save holds beside the simulation: a version, and agents' tints, scales and shader values.
-pub(super) fn notes(looks: &Looks, sim: &World) -> Vec<u8> {
-    postcard::to_stdvec(&(NOTES_VERSION, looks.dressed(sim))).expect("these are plain numbers")
+/// What a save holds beside the simulation, after a version.
+#[derive(Default)]
+struct Notes<'a> {
+    /// Agents' tints, scales and shader values.
+    dresses: Vec<(AgentId, Dress)>,
+    /// Version 1 has none.
+    spawners: Vec<(String, StoredProgress)>,
+    /// The events of a tick whose signals had not gone out, if there was one.
+    unheard: &'a [u8],
 }
 
-/// Also returns what follows them: the events of a tick whose signals had not gone out, if there was one.
-fn read_notes(notes: &[u8]) -> (Vec<(AgentId, Dress)>, &[u8]) {
-    match postcard::take_from_bytes::<(u32, Vec<(AgentId, Dress)>)>(notes) {
-        Ok(((NOTES_VERSION, dresses), unheard)) => (dresses, unheard),
-        _ => (Vec::new(), &[]),
-    }
+pub(super) fn notes(looks: &Looks, spawners: &Spawners, sim: &World) -> Vec<u8> {
+    postcard::to_stdvec(&(NOTES_VERSION, looks.dressed(sim), spawners.stored())).expect("these are plain values")
+}
+
+fn read_notes(notes: &[u8]) -> Option<Notes<'_>> {
+    let ((version, dresses), rest) = postcard::take_from_bytes::<(u32, _)>(notes).ok()?;
+    let (spawners, unheard) = match version {
+        1 => (Vec::new(), rest),
+        NOTES_VERSION => postcard::take_from_bytes(rest).ok()?,
+        _ => return None,
+    };
+    Some(Notes { dresses, spawners, unheard })
 }
 
 pub fn load_state(mut world: WorldHandle, bytes: &[u8]) -> Code {
@@ -59,7 +73,7 @@ impl Driver {
         self.start_threads();
         self.send_removals();
         self.finish_tick();
-        let mut notes = notes(&self.render.looks, &self.sim);
+        let mut notes = notes(&self.render.looks, &self.spawners, &self.sim);
         if self.has_finished_early() {
             notes.extend(self.sim.unheard(self.announced.before));
         }
@@ -107,7 +121,8 @@ impl Driver {
         self.is_load_exact = loaded.exact;
         loaded.warnings.iter().for_each(|warning| self.warn(warning));
         self.render.looks.clear();
-        let (dresses, unheard) = read_notes(&loaded.notes);
+        let Notes { dresses, spawners, unheard } = read_notes(&loaded.notes).unwrap_or_default();
+        self.spawners.load(spawners);
         for (id, saved) in dresses {
             if let Some(dress) = self.render.looks.dress_mut(&self.sim, id) {
                 *dress = saved;

@@ -112,7 +112,7 @@ impl Driver {
         let (packet, loaded) = client.close(self.sim.world());
         let members = match loaded {
             Some(mut loaded) => {
-                loaded.notes = notes(&self.render.looks, &self.sim);
+                loaded.notes = notes(&self.render.looks, &self.spawners, &self.sim);
                 self.follow_load(&loaded)
             }
             None => self.match_nodes(),
@@ -179,7 +179,7 @@ impl Driver {
         for target in targets {
             host.set_owner(target.id, (target.owner != role.own).then_some(target.owner));
         }
-        let packets = host.send(&self.sim, seconds, || notes(&self.render.looks, &self.sim));
+        let packets = host.send(&self.sim, seconds, || notes(&self.render.looks, &self.spawners, &self.sim));
         while let Some(notice) = host.take_notice() {
             match notice {
                 HostNotice::Joined(peer) => self.sharing.notices.push(("peer_joined", vec![peer.to_variant()])),

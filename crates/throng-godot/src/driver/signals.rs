@@ -63,7 +63,7 @@ impl Driver {
     }
 
     pub(super) fn emissions(&mut self) -> Vec<Emission> {
-        let mut out = Outbox { world: self.node, all: Vec::new() };
+        let mut out = Outbox { world: self.node, all: std::mem::take(&mut self.spawners.signals) };
         // Hits come before the deaths that they cause.
         self.emit_combat(&mut out);
         self.emit_clock(&mut out);

@@ -1,5 +1,5 @@
 //! Before each tick, brings the simulation up to date with the nodes: membership, groups, targets, combat nodes,
-//! swapped agents and props.
+//! swapped agents, props and spawners.
 
 use throng::glam::Vec3;
 use throng::{Command, Prop};
@@ -37,12 +37,13 @@ impl Driver {
         self.sync_combat_nodes();
         self.sync_swapped();
         self.push_with_props();
+        self.run_spawners();
     }
 
     /// Removes the members that have been moved out of the world.
     fn remove_departed(&mut self) {
-        let departed =
-            Vec::from_iter(self.registry.polled_members().filter(|&node| !membership::belongs(node, self.node)));
+        let members = self.registry.polled_members().chain(self.spawners.nodes.iter().map(|spawner| spawner.0));
+        let departed = Vec::from_iter(members.filter(|&node| !membership::belongs(node, self.node)));
         for node in departed {
             self.remove_node(node);
             self.classes.reset_group(node);

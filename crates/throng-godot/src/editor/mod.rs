@@ -3,3 +3,4 @@
 mod baking;
 mod gizmos;
 mod outlines;
+mod tools;

@@ -13,6 +13,8 @@ use crate::nodes::prelude::*;
 #[twins]
 use crate::nodes::site::ThrongSiteND;
 #[twins]
+use crate::nodes::spawner::ThrongSpawnerND;
+#[twins]
 use crate::nodes::tower::ThrongTowerND;
 
 /// A level's cells are shown up to this many from the middle of the view, and no more than this many of them.
@@ -101,6 +103,12 @@ pub fn outline_nd(node: &Gd<NodeND>, focus: Option<Vec3>) -> Option<Outline> {
         }
     } else if let Ok(zone) = any.clone().try_cast::<ThrongZoneND>() {
         lines.cuboid(boxed(zone.bind().size));
+    } else if let Ok(spawner) = any.clone().try_cast::<ThrongSpawnerND>() {
+        let spawner = spawner.bind();
+        lines.cuboid(boxed(spawner.size));
+        if spawner.min_distance > 0.0 {
+            lines.circle(2, origin, spawner.min_distance as f32);
+        }
     } else if let Ok(tower) = any.clone().try_cast::<ThrongTowerND>() {
         lines.circle(0, origin, tower.bind().attack_range as f32);
     } else {

@@ -5,8 +5,10 @@ use throng::{GroupId, ProjectileSettings, SiteId, TowerSettings, World};
 
 use super::replicator::ThrongReplicator;
 #[twins]
+use super::spawner::ThrongSpawnerND;
+#[twins]
 use super::{projectiles::ThrongProjectilesND, prop::ThrongPropND, site::ThrongSiteND, tower::ThrongTowerND};
-use crate::driver::{Classes, Drawing, FrameInput, PropSample, TargetNode};
+use crate::driver::{Classes, Drawing, FrameInput, PropSample, SpawnerSample, TargetNode};
 use crate::nodes::prelude::*;
 use crate::render::RenderState;
 #[twins]
@@ -65,6 +67,10 @@ impl Classes for ClassesND {
         live::<ThrongPropND>(Some(node))?.bind().sample()
     }
 
+    fn sample_spawner(&self, node: InstanceId, is_world_in_tree: bool) -> Option<SpawnerSample> {
+        live::<ThrongSpawnerND>(Some(node))?.bind().sample(is_world_in_tree)
+    }
+
     fn projectile_settings(&self, node: InstanceId) -> Option<ProjectileSettings> {
         live::<ThrongProjectilesND>(Some(node))?.bind().settings().ok()
     }
@@ -87,6 +93,10 @@ impl Classes for ClassesND {
         if let Some(mut site) = live::<ThrongSiteND>(Some(node)) {
             site.bind_mut().link.set_id(id);
         }
+    }
+
+    fn is_baking(&self, level: InstanceId) -> bool {
+        live::<ThrongLevelND>(Some(level)).is_some_and(|level| level.bind().is_baking())
     }
 
     fn door_node(&self, level: InstanceId, number: usize) -> Option<Gd<Node>> {

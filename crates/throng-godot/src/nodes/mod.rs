@@ -17,6 +17,7 @@ mod prop;
 mod replicator;
 pub(crate) mod site;
 mod sounds;
+pub(crate) mod spawner;
 mod stand_ins;
 mod target;
 pub(crate) mod tower;

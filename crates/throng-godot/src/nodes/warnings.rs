@@ -10,6 +10,8 @@ use crate::nodes::prelude::*;
 #[twins]
 use crate::nodes::site::ThrongSiteND;
 #[twins]
+use crate::nodes::spawner::ThrongSpawnerND;
+#[twins]
 use crate::nodes::{bodies::ThrongBodiesND, prop::ThrongPropND};
 #[twins]
 use crate::nodes::{platform::ThrongPlatformND, sounds::ThrongSoundsND, stand_ins::ThrongStandInsND};
@@ -102,7 +104,17 @@ warned_nd! {
         "It has nothing to show. Set its Group and its Scene.",
     )];
     ThrongSoundsND |sounds| [when(sounds.stream.is_none(), "It has nothing to play. Set its Stream.")];
-    ThrongZoneND |zone| [when(zone.cost == 0 && !zone.room, "It changes nothing. Give it a Cost, or turn Room on.")];
+    ThrongSpawnerND |spawner| [
+        when(spawner.spawned_group().is_none(), "It has nothing to spawn. Set its Group, or make it a child of one."),
+        when(
+            2.0 * spawner.min_distance as f32 >= SpaceND { unit: 1.0 }.point(spawner.size).with_y(0.0).length(),
+            "Its Min Distance covers its whole region. Lower that, or raise its Size.",
+        ),
+    ];
+    ThrongZoneND |zone| [when(
+        zone.cost == 0 && !zone.room && zone.access == 0 && zone.speed == 1.0 && zone.terrain == 0,
+        "It changes nothing. Give it a Cost, a Speed, a Terrain or an Access mask, or turn Room on.",
+    )];
     ThrongTowerND |tower| [when(
         tower.get_projectiles().is_none() && tower.attack_damage == 0.0 && tower.attack_knockback == 0.0 && tower.attack_effects.is_none(),
         "Its shots do nothing. Set its Projectiles, or its Attack Damage.",

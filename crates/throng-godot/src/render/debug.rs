@@ -3,7 +3,7 @@
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::{BoxMesh, Mesh, MultiMesh, PrismMesh};
 use throng::glam::{Affine3A, Quat, Vec3};
-use throng::view::{self, Arrow, SectorCell, Voxel, VoxelKind};
+use throng::view::{self, Arrow, Reach, SectorCell, Strip, Voxel, VoxelKind};
 use throng::{GroupId, Level, World};
 
 use super::meshes::fan;
@@ -47,6 +47,29 @@ pub fn group_marks(sim: &World, group: GroupId, shown: GroupView, center: Vec3, 
             view::cached_routes(sim, group, MOST_ROUTES).iter().flat_map(|points| route(points)).collect()
         }
     }
+}
+
+/// Green where a group can go, yellow where it is cut off, and red where it is barred.
+pub fn reach_marks(strips: &[Strip]) -> Vec<Mark> {
+    let mark = |&Strip { corner, length, width, reach, .. }: &Strip| {
+        let size = Vec3::new(length, 0.02, width);
+        let color = match reach {
+            Reach::Reached => Vec3::new(0.1, 0.8, 0.35),
+            Reach::CutOff => Vec3::new(1.0, 0.8, 0.1),
+            Reach::Barred => Vec3::new(0.95, 0.15, 0.15),
+        };
+        (Affine3A::from_scale_rotation_translation(size, Quat::IDENTITY, corner + 0.5 * size + 0.05 * Vec3::Y), color)
+    };
+    strips.iter().map(mark).collect()
+}
+
+/// The square metres of each of those colours.
+pub fn reach_areas(strips: &[Strip]) -> [f64; 3] {
+    let mut areas = [0.0; 3];
+    for strip in strips {
+        areas[strip.reach as usize] += f64::from(strip.length * strip.width);
+    }
+    areas
 }
 
 /// Shows `marks` in `space`, as boxes or as `arrows`.

@@ -5,13 +5,27 @@ use super::{Action, Behavior, Place, State};
 impl State {
     /// The names of the options that differ from their defaults, and that it makes no use of.
     pub fn ignored_options(&self) -> Vec<&'static str> {
+        self.options().into_iter().filter(|&(_, is_set, is_used)| is_set && !is_used).map(|option| option.0).collect()
+    }
+
+    /// The names of the options that are at their defaults, and that its action has no use for at its place.
+    pub fn needless_options(&self) -> Vec<&'static str> {
+        // These give a use to the options that depend on them.
+        let scores = vec![(String::new(), 0.0)];
+        let eager = Self { duration: 1.0, scores, job_priority: 0, ..self.clone() };
+        let options = self.options().into_iter().zip(eager.options());
+        options.filter(|&((_, is_set, _), (_, _, is_used))| !is_set && !is_used).map(|(own, _)| own.0).collect()
+    }
+
+    /// Each option that not every state uses: its name, whether it is set, and whether it is used.
+    fn options(&self) -> [(&'static str, bool, bool); 15] {
         use Action::*;
         let usual = Self::new(&self.name, self.action);
         let is = |actions: &[Action]| actions.contains(&self.action);
         let is_carried = self.place == Place::Carried;
         let visits = is(&[Go, Work, Eat, Sleep, Take, Deliver]) && !is_carried;
         let is_job = self.job_priority > 0;
-        let options = [
+        [
             ("place", self.place != usual.place, is(&[Go, Work, Eat, Sleep, Take, Deliver, Wander])),
             ("kind", self.kind != usual.kind, visits || is(&[Haul, Rescue])),
             ("other_kind", self.other_kind != usual.other_kind, is(&[Take, Eat, Haul]) && !is_carried),
@@ -27,8 +41,7 @@ impl State {
             ("skill", self.skill != usual.skill, is(&[Work, Take, Deliver, Haul])),
             ("search_range", self.search_range != usual.search_range, visits || is(&[Haul, Rescue, Follow])),
             ("leader", self.leader != usual.leader, is(&[Follow])),
-        ];
-        options.into_iter().filter(|&(_, is_set, is_used)| is_set && !is_used).map(|option| option.0).collect()
+        ]
     }
 }
 

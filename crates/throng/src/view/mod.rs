@@ -14,6 +14,7 @@ mod overlays;
 mod padding;
 mod playback;
 mod pose;
+mod reach;
 mod reels;
 mod rows;
 mod shots;
@@ -30,6 +31,7 @@ pub use looks::{DrawTime, Dress, Ending, Looks};
 pub use overlays::{Overlay, VariantField};
 #[doc(hidden)]
 pub use padding::{CullingSchedule, Padding};
+pub use reach::{Reach, Strip, reach};
 pub use rows::{Expander, FLOATS_PER_FLAT_INSTANCE, FLOATS_PER_INSTANCE};
 pub use shots::{write_flat_projectiles, write_projectiles};
 pub use style::{Act, Bars, Clip, MAX_DETAILS, MAX_FRAMES, MAX_PARTS, Reel, Style, Variants};

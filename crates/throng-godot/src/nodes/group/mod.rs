@@ -4,6 +4,7 @@ mod agents;
 mod appearance;
 mod character;
 mod presets;
+mod reach;
 mod settings;
 mod spawning;
 

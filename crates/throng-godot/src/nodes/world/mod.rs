@@ -20,6 +20,7 @@ mod routes;
 mod saves;
 mod sites;
 mod swaps;
+mod tools;
 
 use godot::classes::Engine;
 use throng::{Command, Failure, Status, Weights, WorldSettings};

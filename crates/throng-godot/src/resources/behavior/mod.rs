@@ -1,5 +1,6 @@
 //! `ThrongBehavior`. Its needs, states and transitions hold anything, and it is checked as a whole.
 
+mod faults;
 mod need;
 mod state;
 mod transition;
@@ -7,7 +8,7 @@ mod transition;
 use godot::classes::ClassDb;
 use need::ThrongNeed;
 use state::ThrongState;
-use throng::{Behavior, Transition};
+use throng::{Behavior, Need, State, Transition};
 use transition::ThrongTransition;
 
 use super::note_edit;
@@ -212,9 +213,16 @@ impl ThrongBehavior {
 
     /// None while it has no states, so that it can be given to a group and then filled.
     pub(crate) fn define(&self) -> Result<Option<Behavior>, String> {
-        let behavior = Behavior {
-            needs: self.needs.iter_shared().flatten().map(|need| need.bind().define()).collect::<Result<_, _>>()?,
-            states: self.states.iter_shared().flatten().map(|state| state.bind().define()).collect::<Result<_, _>>()?,
+        let needs = self.needs.iter_shared().flatten().map(|need| need.bind().define()).collect::<Result<_, _>>()?;
+        let states =
+            self.states.iter_shared().flatten().map(|state| state.bind().define()).collect::<Result<_, _>>()?;
+        Ok(Some(self.define_with(needs, states)?).filter(|behavior| !behavior.states.is_empty()))
+    }
+
+    fn define_with(&self, needs: Vec<Need>, states: Vec<State>) -> Result<Behavior, String> {
+        Ok(Behavior {
+            needs,
+            states,
             transitions: self
                 .transitions
                 .iter_shared()
@@ -232,7 +240,6 @@ impl ThrongBehavior {
             },
             timetable: to_timetable(&self.timetable)?,
             inventory_size: to_count("inventory_size", self.inventory_size)?,
-        };
-        Ok(Some(behavior).filter(|behavior| !behavior.states.is_empty()))
+        })
     }
 }

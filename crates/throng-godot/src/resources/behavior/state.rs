@@ -1,5 +1,7 @@
 //! `ThrongState`.
 
+use godot::classes::{Engine, IResource};
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use throng::{Action, Place, State};
 
 use super::{dictionary_of, note_edit};
@@ -228,9 +230,23 @@ checked_class! {
     }
 }
 
+#[godot_api]
+impl IResource for ThrongState {
+    /// The inspector shows only the options that the action uses, and any other that has been set.
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        let name = property.property_name.to_string();
+        if self.define().is_ok_and(|state| state.needless_options().contains(&name.as_str())) {
+            property.usage = PropertyUsageFlags::NO_EDITOR;
+        }
+    }
+}
+
 impl ThrongState {
-    fn accept(&mut self, _: &str) -> bool {
+    fn accept(&mut self, name: &str) -> bool {
         self.base().clone().set_name(&self.name);
+        if ["action", "place"].contains(&name) && Engine::singleton().is_editor_hint() {
+            self.base().clone().call_deferred("notify_property_list_changed", &[]);
+        }
         note_edit()
     }
 
