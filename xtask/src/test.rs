@@ -176,15 +176,25 @@ fn godot_tests(godot: &Godot) -> Result<()> {
         drawn.arg("drawing");
         run_checked(drawn, true)?;
     }
+    editor_test(godot, "bake")?;
+    editor_test(godot, "design")
+}
+
+/// Opens one of the scenes in godot/tests/editor, whose script then works the editor.
+fn editor_test(godot: &Godot, scene: &str) -> Result<()> {
     let mut editor = godot.offscreen()?;
-    editor.args(["--editor", "res://tests/editor/bake.tscn", "--", "--test"]);
+    editor.args(["--editor", "--single-window", "--language", "en", "--resolution", "1600x900", "--position", "0,0"]);
+    editor.arg(format!("res://tests/editor/{scene}.tscn")).args(["--", "--test"]);
     let passed = run_checked(editor, false)?.into_iter().find(|line| line.ends_with(" 0 failed"));
-    println!("editor: {}", passed.context("the editor's test did not finish")?);
+    println!("editor, {scene}: {}", passed.context("the editor's test did not finish")?);
     Ok(())
 }
 
 /// Those that draw run on one renderer.
 fn some_godot_tests(godot: &Godot, name: &str) -> Result<()> {
+    if name == "editor" {
+        return editor_test(godot, "bake").and_then(|()| editor_test(godot, "design"));
+    }
     let mut any = false;
     for file in shell::files(&root().join("godot/tests/cases"), "gd")? {
         let topic = file.file_stem().unwrap_or_default().to_string_lossy().trim_start_matches("test_").to_owned();

@@ -59,6 +59,7 @@ func _ready() -> void:
 	for kind: String in ["Target", "Target", "Prop"]:
 		add(kind, {"position": spot(), "radius": 0.5 * grounds.unit()})
 	add("Bodies", {"max_count": 16})
+	add("Spawner", {"position": spot(), "group": groups.Horde, "count": 5, "waves": 0, "max_alive": _agents})
 	add("Platform", {"position": grounds.vector(Vector3(8, 0, 8)), "end": grounds.vector(Vector3(6, 0, 0))})
 	add("StandIns", {"position": spot(), "group": groups.Horde})
 	add("Sounds", {"position": spot(), "stream": AudioStreamWAV.new()})

@@ -68,7 +68,9 @@ func build() -> void:
 		subjects.append(node)
 	var platform := ThrongPlatform3D.new()
 	platform.end = Vector3(30, 0, 0)
-	for node: Node in [ThrongBodies3D.new(), platform, ThrongStandIns3D.new(), ThrongSounds3D.new()]:
+	var spawner := ThrongSpawner3D.new()
+	spawner.group = converts
+	for node: Node in [ThrongBodies3D.new(), platform, spawner, ThrongStandIns3D.new(), ThrongSounds3D.new()]:
 		subjects.append(node)
 		world.add_child(node)
 	converts.team = 2

@@ -18,6 +18,7 @@ var _scaffolds := {
 	"crowds": [_townsfolk, _squad],
 	"enemies": [_arena, _arena, _arena, _arena, _arena, _arena, _arena, _arena],
 	"fog": [_screen],
+	"from-navigation-agent": [_crowd],
 	"ground": [_crowd],
 	"hauling": [_crowd],
 	"jobs": [_crowd],

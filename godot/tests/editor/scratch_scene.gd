@@ -48,6 +48,11 @@ func open() -> void:
 	EditorInterface.set_main_screen_editor(suffix)
 
 
+func save() -> void:
+	EditorInterface.save_scene()
+	await _checks.tree.process_frame
+
+
 func close() -> void:
 	EditorInterface.close_scene()
 	await _checks.tree.process_frame

@@ -57,6 +57,8 @@ static func _faults(checks: Checks, scene: Scratch) -> Array:
 		[vast, "cannot be placed", "shape", null],
 		[add.call("LinkND", {"end": step * 0.0}), "leads nowhere", "end", step],
 		[add.call("ZoneND", {"cost": 0, "room": false}), "changes nothing", "cost", 3],
+		[add.call("SpawnerND"), "nothing to spawn", "group", archers],
+		[add.call("SpawnerND", {"group": archers, "min_distance": 1e4}), "covers its whole region", "min_distance", 0.0],
 		[add.call("TowerND", {"attack_damage": 0.0}), "shots do nothing", "attack_damage", 5.0],
 		[arrows, "None can be fired", "max_count", 10],
 		[add.call("DebugND"), "Set its Level", "level", scene.level],

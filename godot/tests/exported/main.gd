@@ -25,7 +25,9 @@ func _ready() -> void:
 		rig.free()
 	var share := worst / stored.get_meshes()[0].get_aabb().size.y
 	print("exported: %d clips, off by %.3f%% of the height" % [stored.get_clip_names().size(), 100 * share])
-	if stored.get_clip_names().size() == 6 and share > 0 and share < 0.005 and _horde_closes_in():
+	var has_tools := DirAccess.dir_exists_absolute("res://addons/throng/editor")
+	var is_sound := stored.get_clip_names().size() == 6 and share > 0 and share < 0.005
+	if is_sound and has_tools != OS.has_feature("template") and _horde_closes_in():
 		print("passed in the export" if OS.has_feature("template") else "passed in the editor's build")
 	get_tree().quit()
 

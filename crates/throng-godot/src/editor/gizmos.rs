@@ -13,7 +13,12 @@ use crate::nodes::prelude::*;
 /// The seconds between looks at whether the view has moved.
 const INTERVAL: f64 = 0.3;
 
+/// The selected levels, whose floors are shown. There are none while Show Reach colours the floors.
 fn selected_levels() -> Vec<Gd<Node>> {
+    let root = EditorInterface::singleton().get_edited_scene_root().filter(|root| root.is_inside_tree());
+    if root.is_some_and(|root| root.get_tree().get_node_count_in_group("_throng_reach") > 0) {
+        return Vec::new();
+    }
     let selected = EditorInterface::singleton().get_selection().map(|it| it.get_selected_nodes()).unwrap_or_default();
     selected.iter_shared().filter(|node| node.is_class("ThrongLevel2D") || node.is_class("ThrongLevel3D")).collect()
 }

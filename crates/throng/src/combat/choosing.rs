@@ -8,7 +8,7 @@ use super::arena::body_of;
 use super::sieges::SIEGE_REACH;
 use super::sight::{Line, TRIES};
 use super::{Arena, Enemy, Fighter};
-use crate::agents::{Body, Choice, Gait, GroupSettings, SteeringState};
+use crate::agents::{Body, Choice, Flags, Gait, GroupSettings, SteeringState};
 use crate::id::GoalId;
 use crate::intent::Stance;
 use crate::nav::Kind;
@@ -167,13 +167,20 @@ impl Seeker<'_> {
             Gait::Walk => level.leads_straight(own.feet, self.steering.cell, stop),
             gait => gait == Gait::Fly,
         };
+        let is_engageable = sighting.in_range || can_go();
+        // An agent that is chasing a target has no use for a glimpse.
+        let is_chasing = self.steering.goal != GoalId::ANY && !self.body.is_engaged();
+        let wants_glimpse = (!is_chasing || self.body.flags.has(Flags::ROUTED))
+            && self.glimpse.get().is_none()
+            && !matches!(sighting.enemy, Enemy::Barrier(_));
+        if !is_engageable && !wants_glimpse {
+            return None;
+        }
         let line = Some(self.arena.line_to(from, own, sighting.enemy, body)?);
-        if sighting.in_range || can_go() {
+        if is_engageable {
             return Some(Sighting { line, ..sighting });
         }
-        if self.glimpse.get().is_none() && !matches!(sighting.enemy, Enemy::Barrier(_)) {
-            self.glimpse.set(Some(body.feet));
-        }
+        self.glimpse.set(Some(body.feet));
         None
     }
 

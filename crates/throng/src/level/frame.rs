@@ -233,11 +233,18 @@ impl Iterator for Crossing {
         if left == IVec2::ZERO {
             return None;
         }
-        let axis = usize::from(left.x == 0 || (left.y != 0 && self.next.y < self.next.x));
-        let way = axis * 2 + usize::from(left[axis] > 0);
-        let share = self.next[axis];
-        self.column += WAYS[way];
-        self.next[axis] += self.stride[axis];
-        Some((way, share.min(1.0)))
+        // Each axis is written out, since an index would keep all of this in memory.
+        let (way, share) = if left.x == 0 || (left.y != 0 && self.next.y < self.next.x) {
+            let share = self.next.y;
+            self.column.y += if left.y > 0 { 1 } else { -1 };
+            self.next.y += self.stride.y;
+            (2 + usize::from(left.y > 0), share)
+        } else {
+            let share = self.next.x;
+            self.column.x += if left.x > 0 { 1 } else { -1 };
+            self.next.x += self.stride.x;
+            (usize::from(left.x > 0), share)
+        };
+        Some((way, if share < 1.0 { share } else { 1.0 }))
     }
 }

@@ -3,9 +3,12 @@
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::chunk::{Blocks, Cell, Chunk, HEADROOM_STEPS, Span, Stacks};
-use super::frame::{Crossing, SIDE, local};
+use super::frame::{Area, Crossing, SIDE, local};
 use super::{Change, Level};
 use crate::math::{floor, lift};
+
+/// The cells round a point in which its nearest floor is looked for first.
+const CLOSE_CELLS: f32 = 2.5;
 
 /// An empty stretch of one column.
 #[derive(Clone, Copy, Debug)]
@@ -97,6 +100,13 @@ impl Level {
         reach: f32,
         mut accept: impl FnMut(Cell) -> bool,
     ) -> Option<(Cell, Vec3)> {
+        // It is mostly close by, where there are few columns to look at.
+        let close = CLOSE_CELLS * self.frame.cell;
+        let found = (reach > 2.0 * close).then(|| self.search_for_floor(point, close, &mut accept)).flatten();
+        found.or_else(|| self.search_for_floor(point, reach, &mut accept))
+    }
+
+    fn search_for_floor(&self, point: Vec3, reach: f32, accept: &mut dyn FnMut(Cell) -> bool) -> Option<(Cell, Vec3)> {
         let frame = &self.frame;
         let inside = Vec2::splat(frame.cell * 0.25);
         let middle = frame.column(frame.bounds().nearest(point));
@@ -127,7 +137,9 @@ impl Level {
                 if distance > limit {
                     continue;
                 }
-                let area = frame.chunk_area(chunk);
+                let [min, max] =
+                    [point - limit, point + limit].map(|corner| frame.column(frame.bounds().nearest(corner)));
+                let area = frame.chunk_area(chunk).intersection(Area { min, max }.grown(1));
                 candidates.clear();
                 for column in area.columns() {
                     let center = frame.center(column);

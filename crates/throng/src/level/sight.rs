@@ -1,9 +1,10 @@
 //! Where a line meets the level. Attacks, projectiles and queries all ask here, and so agree.
 
-use glam::{Vec3, Vec3Swizzles};
+use glam::{IVec2, Vec3, Vec3Swizzles};
 
 use super::Level;
-use super::frame::Crossing;
+use super::chunk::Chunk;
+use super::frame::{Crossing, local};
 
 /// A line may start this many metres deep in a tower's own walls.
 const DEEPEST: f32 = 8.0;
@@ -36,24 +37,40 @@ impl Level {
         let (from, to) = (from + way * first, if last < 1.0 { from + way * last } else { to });
         let (mut crossing, rise, mut entered) =
             (Crossing::new(self.frame.flat(from), self.frame.flat(to)), to.y - from.y, 0.0);
+        let mut chunk = None::<(IVec2, &Chunk)>;
         loop {
-            let (spans, next) = (self.spans(crossing.column), crossing.next());
+            let (column, next) = (crossing.column, crossing.next());
             let left = next.map_or(1.0, |(_, share)| share);
             let (y, end) = (from.y + rise * entered, from.y + rise * left);
-            let touched = spans.filter(|span| span.bottom <= y.max(end) && y.min(end) < span.top);
-            let shares = touched.map(|span| match y.clamp(span.bottom, span.top) {
-                face if face == y => entered,
-                face => (face - from.y) / rise,
-            });
-            if let Some(share) = shares.reduce(f32::min) {
-                return Some(first + (last - first) * share);
+            let (low, high) = if rise < 0.0 { (end, y) } else { (y, end) };
+            // Most columns have nothing as high as the line, which their top span shows.
+            if chunk.is_none_or(|(corner, _)| corner != column >> 4) {
+                chunk = self.frame.chunk(column).map(|number| (column >> 4, &self.chunks[number as usize]));
+            }
+            let is_as_high = |(_, chunk): (_, &Chunk)| {
+                chunk.spans.range(local(column)).next_back().is_some_and(|top| low < chunk.span(top).top)
+            };
+            if chunk.is_some_and(is_as_high) {
+                let touched = self.spans(column).filter(|span| span.bottom <= high && low < span.top);
+                let shares = touched.map(|span| match y.clamp(span.bottom, span.top) {
+                    face if face == y => entered,
+                    face => (face - from.y) / rise,
+                });
+                if let Some(share) = shares.reduce(f32::min) {
+                    return Some(first + (last - first) * share);
+                }
             }
             entered = next?.1;
         }
     }
 
     pub(crate) fn is_buried(&self, point: Vec3) -> bool {
-        self.cast(point, point).is_some()
+        if self.is_endless() {
+            return point.y < 0.0;
+        }
+        let y = if self.is_flat() { 0.0 } else { point.y };
+        let column = self.frame.column(point);
+        self.spans(column).any(|span| span.bottom <= y && y < span.top)
     }
 
     /// Whether something of `radius` at `to` can be hit from `from`. A building is solid itself, and is hit on its walls.

@@ -19,6 +19,7 @@ mod crossings;
 mod crowds;
 mod damage;
 mod decoders;
+mod designing;
 mod determinism;
 mod finding_the_way;
 mod fog;

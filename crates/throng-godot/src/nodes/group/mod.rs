@@ -214,7 +214,7 @@ member_class_nd! {
         imperfection, set_imperfection: f64 = decimal(usual().imperfection);
 
         /// How agents attack an enemy within [member attack_range], as one of the [code]ATTACK[/code] constants.
-        #[export_group(name = "Attack", prefix = "attack_")]
+        #[export_group(name = "Attack")]
         #[export(enum = (None, Melee, Contact, Projectile, Cast, Leap, Charge, Explode))]
         attack_kind, set_attack_kind: i64 = Self::ATTACK_NONE;
         /// The damage of one hit. Projectile attacks use [member ThrongProjectilesND.damage] instead.

@@ -68,7 +68,9 @@ func route(squares: Dictionary[Vector2i, Box]) -> void:
 func distance_to(point: Vector2) -> float:
 	var least := INF
 	for piece: int in points.size() - 1:
-		least = minf(least, point.distance_to(Geometry2D.get_closest_point_to_segment(point, points[piece], points[piece + 1])))
+		least = minf(
+			least, point.distance_to(Geometry2D.get_closest_point_to_segment(point, points[piece], points[piece + 1]))
+		)
 	return least
 
 

@@ -4,7 +4,7 @@ extends GraphNode
 
 const Look := preload("../look.gd")
 
-const WIDTH := 165.0
+const WIDTH := 180.0
 
 ## Its [ThrongState], or else its name.
 var key: Variant
@@ -31,6 +31,7 @@ func _init(own_key: Variant, has_ports: bool) -> void:
 	_badge.mouse_filter = Control.MOUSE_FILTER_IGNORE
 	get_titlebar_hbox().add_child(_badge)
 	set_slot(0, false, 0, Color.WHITE, has_ports, 0, Look.color("accent"))
+	_paint()
 
 
 ## [param edge] is the colour of a fault, or transparent.
@@ -52,11 +53,12 @@ func bounds() -> Rect2:
 
 func _paint() -> void:
 	var color := Look.color("success") if is_lit else _edge
+	var share := 0.55 if color.a > 0.0 else 0.2
+	color = Color(color if color.a > 0.0 else Look.color("font"), 1.0)
 	begin_bulk_theme_override()
 	for part: String in ["titlebar", "titlebar_selected"]:
-		remove_theme_stylebox_override(part)
 		var style := EditorInterface.get_editor_theme().get_stylebox(part, "GraphNode").duplicate() as StyleBoxFlat
-		if style and color.a > 0.0:
-			style.bg_color = style.bg_color.lerp(color, 0.55)
+		if style:
+			style.bg_color = style.bg_color.lerp(color, share)
 			add_theme_stylebox_override(part, style)
 	end_bulk_theme_override()

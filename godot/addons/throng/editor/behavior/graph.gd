@@ -49,7 +49,7 @@ func _init(shown: Document) -> void:
 	add_child(_labels)
 	draw.connect(_labels.queue_redraw)
 	document.opened.connect(_clear)
-	document.changed.connect(set.bind("_is_stale", true))
+	document.changed.connect(func() -> void: _is_stale = true)
 	document.selected.connect(_show_selection)
 
 
@@ -134,7 +134,8 @@ func arranged() -> Dictionary[Variant, Vector2]:
 
 ## A place near [param wanted] that no box is on. Places are in pixels at an editor scale of 100%.
 func free_place(wanted: Vector2) -> Vector2:
-	var covers := func(box: Box, place: Vector2) -> bool: return box.bounds().intersects(Rect2(place, box.size).grow(10))
+	var covers := func(box: Box, place: Vector2) -> bool:
+		return box.bounds().intersects(Rect2(place, box.size).grow(10))
 	while boxes.values().any(covers.bind(Look.scaled(wanted))):
 		wanted.y += Layout.CELL.y / 2.0
 	return wanted
@@ -230,13 +231,17 @@ func _rebuild() -> void:
 
 func _describe_state(box: Box, is_first: bool) -> void:
 	var state: ThrongState = box.key
-	var line := " · ".join(Array([Outline.summary(state), Outline.choosing(state)]).filter(func(it: String) -> bool: return it != ""))
+	var line := " · ".join(
+		Array([Outline.summary(state), Outline.choosing(state)]).filter(func(it: String) -> bool: return it != "")
+	)
 	var badge := "AutoPlay" if is_first else ""
 	if state in document.faults:
 		badge = "StatusError" if document.faults[state].is_error else "NodeWarning"
 	var tooltip := [line, "New agents start here.\n" if is_first else "", document.fault_text(state)]
 	box.called = state.name
-	box.describe(state.name, line, badge, document.fault_color(state, Color.TRANSPARENT), ("%s\n%s%s" % tooltip).strip_edges())
+	box.describe(
+		state.name, line, badge, document.fault_color(state, Color.TRANSPARENT), ("%s\n%s%s" % tooltip).strip_edges()
+	)
 
 
 func _describe_name(box: Box, members: Array) -> void:
@@ -294,9 +299,14 @@ func _show_selection() -> void:
 	_redraw()
 
 
+## Scrolls as little as shows [param box]. The lit box gets room for its neighbours too.
 func _reveal(box: Box) -> void:
-	if not Rect2(scroll_offset / zoom, size / zoom).encloses(box.bounds()):
+	var view := Rect2(scroll_offset / zoom, size / zoom)
+	var slack := ((view.size - box.bounds().size) / 2.0 - Vector2.ONE * Look.scaled(20.0)).maxf(0.0)
+	if document.edits == null or not view.intersects(box.bounds()):
 		center_on(box.bounds().get_center())
+	elif not view.encloses(box.bounds()):
+		center_on(view.get_center().clamp(box.bounds().get_center() - slack, box.bounds().get_center() + slack))
 
 
 func _reroute() -> void:
@@ -328,9 +338,11 @@ func _focused() -> Array[Arrow]:
 func _draw_arrow(arrow: Arrow, color: Color, width: float) -> void:
 	var line := Transform2D(0.0, Vector2.ONE * zoom, 0.0, -scroll_offset) * arrow.points
 	color = document.fault_color(arrow.transition, color)
-	draw_polyline(line, color, Look.scaled(width), true)
+	draw_polyline(line, color, Look.scaled(width) * clampf(zoom, 0.5, 1.0), true)
 	var tip := line[-1]
-	var back: Vector2 = tip.direction_to(line[maxi(line.size() - 3, 0)]) * Look.scaled(13.0) * maxf(zoom, 0.6)
+	var back: Vector2 = (
+		tip.direction_to(line[maxi(line.size() - 3, 0)]) * Look.scaled(13.0) * clampf(1.3 * zoom, 0.4, 1.0)
+	)
 	var corners := PackedVector2Array([tip, tip + back.rotated(0.4), tip + back.rotated(-0.4)])
 	draw_primitive(corners, PackedColorArray([color, color, color]), PackedVector2Array())
 

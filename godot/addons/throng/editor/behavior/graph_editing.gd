@@ -57,7 +57,9 @@ func store_places() -> void:
 
 
 func delete_selected() -> void:
-	var states := _graph.boxes.keys().filter(func(key: Variant) -> bool: return key is ThrongState and _graph.boxes[key].selected)
+	var states := _graph.boxes.keys().filter(
+		func(key: Variant) -> bool: return key is ThrongState and _graph.boxes[key].selected
+	)
 	var transition := _document.selection as ThrongTransition
 	if states:
 		_document.edits.remove(states)

@@ -2,10 +2,10 @@
 extends RefCounted
 ## Automatic layout. Boxes that are few arrows apart come to lie near each other, each in a cell of a grid.
 
-const CELL := Vector2(290, 125)
+const CELL := Vector2(280, 135)
 const ROUNDS := 25
 ## How much wider than high the drawing is made, in cells.
-const STRETCH := Vector2(1.05, 1.15)
+const STRETCH := Vector2(1.45, 0.85)
 
 
 ## A place for each of [param count] boxes, the first of them on the left. Each of [param links] joins two by number.

@@ -38,7 +38,7 @@ var _starts := HBoxContainer.new()
 func _init(document: Document) -> void:
 	_document = document
 	name = "ThrongBehaviorEditor"
-	custom_minimum_size.y = Look.scaled(330.0)
+	custom_minimum_size.y = Look.scaled(400.0)
 	graph = Graph.new(document)
 	editing = GraphEditing.new(graph)
 	graph.add_child(editing)

@@ -9,7 +9,7 @@ const Outline := preload("outline.gd")
 ## For each list, its columns' headings and shares of the width.
 const COLUMNS: Dictionary[String, Dictionary] = {
 	"states": {"State": 3, "Does": 4},
-	"transitions": {"From": 4, "To": 3, "When": 7, "Priority": 1},
+	"transitions": {"From": 5, "To": 5, "When": 7, "Priority": 1},
 }
 
 ## Only the rows that hold this text are shown.
@@ -39,7 +39,7 @@ func _init(document: Document, list: String) -> void:
 		set_column_title(column, COLUMNS[list].keys()[column])
 		set_column_title_alignment(column, HORIZONTAL_ALIGNMENT_LEFT)
 		set_column_expand_ratio(column, COLUMNS[list].values()[column])
-	document.changed.connect(set.bind("_is_stale", true))
+	document.changed.connect(func() -> void: _is_stale = true)
 	document.selected.connect(_show_selection)
 	item_selected.connect(func() -> void: document.select(get_selected().get_metadata(0)))
 	column_title_clicked.connect(_sort.unbind(1))

@@ -87,7 +87,8 @@ func _note(agent: Dictionary) -> void:
 
 
 func _describe(agent: Dictionary) -> PackedStringArray:
-	var lines: PackedStringArray = agent.explanation.split("\n", false)
+	var reasons: PackedStringArray = agent.explanation.split("\n", false)
+	var lines := reasons.slice(0, 1)
 	lines.append("Status: %s. Health: %.0f." % [Words.status(agent.status), agent.health])
 	for claim: String in agent.sites:
 		var site: Dictionary = agent.sites[claim]
@@ -101,11 +102,13 @@ func _describe(agent: Dictionary) -> PackedStringArray:
 		lines.append(_amounts("Carries ", agent.goods) + ".")
 	if agent.values.size() > agent.bands.size():
 		lines.append(_amounts("Values: ", agent.values) + ".")
-	return lines
+	return lines + reasons.slice(1)
 
 
 func _amounts(start: String, amounts: Dictionary) -> String:
-	var words := amounts.keys().map(func(key: String) -> String: return "%s %s" % [key, String.num(amounts[key], 1).trim_suffix(".0")])
+	var words := amounts.keys().map(
+		func(key: String) -> String: return "%s %s" % [key, String.num(amounts[key], 1).trim_suffix(".0")]
+	)
 	return start + ", ".join(words) if words else ""
 
 

@@ -37,7 +37,7 @@ func show_rows(rows: Array) -> void:
 	for row: Dictionary in rows:
 		var failure := Words.failure(row.failure)
 		var is_wrong: bool = failure or row.status in [ThrongWorld3D.STATUS_STUCK, ThrongWorld3D.STATUS_NO_ROUTE]
-		var names := [row.group_name, row.state, "failed: " + failure if failure else Words.status(row.status)]
+		var names := [row.group_name, row.state, failure if failure else Words.status(row.status)]
 		for depth: int in names.size():
 			var path: Array = [row.group] + names.slice(1, depth + 1)
 			if path not in items:
@@ -48,6 +48,7 @@ func show_rows(rows: Array) -> void:
 				items[path].set_metadata(0, row.id)
 			if is_wrong and path not in failing:
 				failing[path] = true
+				items[path].set_icon(0, Look.icon("NodeWarning") if depth == names.size() - 1 else null)
 				_unfold_once(items[path])
 	for path: Array in items.keys().slice(1):
 		var color := Look.color("warning" if path in failing else "font")

@@ -64,13 +64,16 @@ func _draw() -> void:
 			var point := to_view(_agent.sites[claim].position)
 			draw_rect(Rect2(point, Vector2.ZERO).grow(4.0), SITE_COLOR, false, 2.0)
 			var start := point + Vector2(8.0, font_size * (0.4 + written.count(point)))
+			draw_string_outline(font, start, claim, HORIZONTAL_ALIGNMENT_LEFT, -1, font_size, 5, Color.BLACK)
 			draw_string(font, start, claim, HORIZONTAL_ALIGNMENT_LEFT, -1, font_size, SITE_COLOR)
 			written.append(point)
 		draw_circle(to_view(_agent.position), Look.scaled(7.0), AGENT_COLOR, false, 2.0, true)
 	draw_rect(Rect2(0.0, 0.0, font_size * 10.0, font_size * 1.4 * LEGEND.size() + 6.0), Color(0, 0, 0, 0.6))
 	for row: int in LEGEND.size():
 		var start := Vector2(4.0, font_size * 1.4 * (row + 1) - 2.0)
-		draw_string(font, start, "■ " + LEGEND.keys()[row], HORIZONTAL_ALIGNMENT_LEFT, -1, font_size, LEGEND.values()[row])
+		draw_string(
+			font, start, "■ " + LEGEND.keys()[row], HORIZONTAL_ALIGNMENT_LEFT, -1, font_size, LEGEND.values()[row]
+		)
 
 
 func _gui_input(event: InputEvent) -> void:
@@ -107,7 +110,9 @@ func show_survey(survey: Dictionary) -> void:
 		_bounds = _bounds.merge(bounds.grow(0.1 * bounds.size.length())) if _bounds.has_area() else bounds
 		_fit()
 	if survey.area.has_area():
-		var image := Image.create_from_data(survey.side, survey.side, false, Image.FORMAT_RGF, survey.heat.to_byte_array())
+		var image := Image.create_from_data(
+			survey.side, survey.side, false, Image.FORMAT_RGF, survey.heat.to_byte_array()
+		)
 		image.generate_mipmaps()
 		image.convert(Image.FORMAT_RGH)
 		_lay(heat, image, survey.area)

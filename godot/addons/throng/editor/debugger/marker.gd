@@ -52,7 +52,9 @@ func _draw_marks() -> void:
 		if point.is_finite():
 			_ring(point, 8.0, SITE_COLOR)
 			var start := point + Vector2(12, 5 + 16 * written.count(point))
-			_canvas.draw_string_outline(ThemeDB.fallback_font, start, claim, HORIZONTAL_ALIGNMENT_LEFT, -1, 14, 4, Color.BLACK)
+			_canvas.draw_string_outline(
+				ThemeDB.fallback_font, start, claim, HORIZONTAL_ALIGNMENT_LEFT, -1, 14, 4, Color.BLACK
+			)
 			_canvas.draw_string(ThemeDB.fallback_font, start, claim, HORIZONTAL_ALIGNMENT_LEFT, -1, 14, SITE_COLOR)
 			written.append(point)
 

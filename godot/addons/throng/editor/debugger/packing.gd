@@ -12,7 +12,9 @@ static func pack(resource: Resource) -> Dictionary:
 	for property: Dictionary in ClassDB.class_get_property_list(resource.get_class(), true):
 		if property.usage & PROPERTY_USAGE_STORAGE:
 			var value: Variant = resource.get(property.name)
-			values[property.name] = Array(value).filter(is_instance_valid).map(pack) if property.name in LISTS else value
+			values[property.name] = (
+				Array(value).filter(is_instance_valid).map(pack) if property.name in LISTS else value
+			)
 	for meta: String in resource.get_meta_list():
 		if meta.begins_with("_graph_"):
 			values["metadata/" + meta] = resource.get_meta(meta)
@@ -21,7 +23,9 @@ static func pack(resource: Resource) -> Dictionary:
 
 ## What a group with no behaviour does.
 static func of_one_state(name: String) -> Dictionary:
-	return {"states": [{"name": name, "action": ThrongState.ACTION_CHASE if name == "chasing" else ThrongState.ACTION_WAIT}]}
+	return {
+		"states": [{"name": name, "action": ThrongState.ACTION_CHASE if name == "chasing" else ThrongState.ACTION_WAIT}]
+	}
 
 
 static func unpack(values: Dictionary, type := "ThrongBehavior") -> Resource:

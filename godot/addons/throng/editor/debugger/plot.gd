@@ -63,7 +63,11 @@ func _draw() -> void:
 	for number: int in curves.size():
 		var values: PackedFloat32Array = series.values()[number]
 		var value: float = Array(values).reduce(func(a: float, b: float) -> float: return a + b) / count()
-		var text := "%s  %.2f%s" % [series.keys()[number], value, _unit] if _is_stacked else "%s %.0f" % [series.keys()[number], values[-1]]
+		var text := (
+			"%s  %.2f%s" % [series.keys()[number], value, _unit]
+			if _is_stacked
+			else "%s %.0f" % [series.keys()[number], values[-1]]
+		)
 		var row := curves.size() - 1 - number if _is_stacked else number
 		_write(text, Vector2(area.end.x + 6.0, row * line_height), _color(number))
 	_write(String.num(top, 3).trim_suffix(".0") + _unit, Vector2(3, 0), Look.color("font"))

@@ -131,7 +131,9 @@ func _note_tick(_tick: int) -> void:
 
 
 func _report() -> void:
-	var worlds := get_tree().get_nodes_in_group("_throng_worlds_3d") + get_tree().get_nodes_in_group("_throng_worlds_2d")
+	var worlds := (
+		get_tree().get_nodes_in_group("_throng_worlds_3d") + get_tree().get_nodes_in_group("_throng_worlds_2d")
+	)
 	if not _has_world():
 		_use_world(worlds[0] if worlds else null)
 	var names := {}
@@ -172,7 +174,9 @@ func _pick_at(point: Vector2, radius: float) -> void:
 		_pick_first(_world.query_nearest(point, 1, radius))
 	else:
 		var ground := Vector3(point.x, 0.0, point.y)
-		_pick_first(_world.query_sweep(ground + Vector3.UP * 4000.0, ground + Vector3.DOWN * 4000.0, minf(radius, 100.0)))
+		_pick_first(
+			_world.query_sweep(ground + Vector3.UP * 4000.0, ground + Vector3.DOWN * 4000.0, minf(radius, 100.0))
+		)
 
 
 func _pick_first(ids: PackedInt64Array) -> void:

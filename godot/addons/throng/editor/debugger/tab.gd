@@ -35,11 +35,11 @@ var _is_running := false
 
 func _init() -> void:
 	name = "Throng"
-	custom_minimum_size.y = Look.scaled(340.0)
+	custom_minimum_size.y = Look.scaled(380.0)
 	_add_toolbar()
 	var split := HSplitContainer.new()
 	add_child(Look.expand(split))
-	counts.custom_minimum_size.x = Look.scaled(220.0)
+	counts.custom_minimum_size.x = Look.scaled(230.0)
 	split.add_child(counts)
 	split.add_child(Look.expand(views))
 	times.name = "Tick Time"
@@ -140,7 +140,10 @@ func _show_ticks(ticks: Array, rate: int) -> void:
 		times.add(sample)
 	if ticks:
 		var last: Dictionary = ticks[-1]
-		times.ends = ["%d ticks ago" % times.count(), "A tick has %.1f ms. Drawing takes %.2f ms a frame." % [1000.0 / rate, last.draw_ms]]
+		times.ends = [
+			"%d ticks ago" % times.count(),
+			"A tick has %.1f ms. Drawing takes %.2f ms a frame." % [1000.0 / rate, last.draw_ms]
+		]
 		var figures := [_clock, last.active, last.resting, last.asleep, last.stuck, last.tick_ms]
 		status.text = "%s    %d moving, %d resting, %d asleep, %d stuck    tick %.2f ms" % figures
 

@@ -25,7 +25,8 @@ func _init(choices: Callable, is_list := false) -> void:
 	line.size_flags_horizontal = Control.SIZE_EXPAND_FILL
 	line.add_theme_constant_override("minimum_character_width", 2)
 	line.select_all_on_focus = true
-	line.text_submitted.connect(_commit_typed.unbind(1))
+	# While it has the focus, Ctrl+Z would undo its text and not the edit.
+	line.text_submitted.connect(line.release_focus.unbind(1))
 	line.focus_exited.connect(_commit_typed)
 	add_child(line)
 	menu = Look.menu(self, "", "GuiOptionArrow", "Choose from a list.")
@@ -51,7 +52,9 @@ func _fill() -> void:
 	var popup := menu.get_popup()
 	popup.clear()
 	var names: PackedStringArray = _choices.call()
-	for choice: String in names + PackedStringArray(Array(_present()).filter(func(it: String) -> bool: return it not in names)):
+	for choice: String in (
+		names + PackedStringArray(Array(_present()).filter(func(it: String) -> bool: return it not in names))
+	):
 		if _is_list:
 			popup.add_check_item(choice)
 		else:

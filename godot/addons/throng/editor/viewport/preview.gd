@@ -135,7 +135,9 @@ func _place(spawners: Array, level: Node) -> void:
 	var spacing: float = maxf(4.0 * _group.radius, 2.0 * (_group.default_scale if _group is Node2D else 1.0))
 	var columns := maxi(COLUMNS, ceili(sqrt(clips.size())))
 	for number: int in maxi(clips.size(), 1):
-		var cell := Vector2(number % columns - (clampi(clips.size(), 1, columns) - 1) / 2.0, floorf(number / float(columns)))
+		var cell := Vector2(
+			number % columns - (clampi(clips.size(), 1, columns) - 1) / 2.0, floorf(number / float(columns))
+		)
 		var point: Variant = _group.global_position + _vector(cell * spacing * Vector2(1.0, 1.3))
 		players.append(copy.spawn(point, _vector(Vector2.RIGHT if _group is Node2D else Vector2.DOWN)))
 		if clips and players[-1] != 0:

@@ -69,7 +69,11 @@ func _update() -> void:
 	_list(clips)
 	_toolbar.show_for(Scene.selected() if clips else null)
 	if clip_list.selected > 0:
-		clips = clips.slice(clip_list.selected - MODES.size(), clip_list.selected - MODES.size() + 1) if clip_list.selected >= MODES.size() else PackedStringArray()
+		clips = (
+			clips.slice(clip_list.selected - MODES.size(), clip_list.selected - MODES.size() + 1)
+			if clip_list.selected >= MODES.size()
+			else PackedStringArray()
+		)
 	for group: Node in _scene.all("Group"):
 		if group.get_instance_id() not in previews:
 			previews[group.get_instance_id()] = Preview.new(group)

@@ -110,7 +110,9 @@ func _redraw() -> void:
 		var total := maxf(areas[0] + areas[1] + areas[2], 1.0)
 		var shares := Array(areas).map(func(area: float) -> int: return roundi(100.0 * area / total))
 		legend.add_text("From %s: " % _start().name)
-		legend.append_text("[color=green]■[/color] %d%% reached  [color=gold]■[/color] %d%% cut off  " % shares.slice(0, 2))
+		legend.append_text(
+			"[color=green]■[/color] %d%% reached  [color=gold]■[/color] %d%% cut off  " % shares.slice(0, 2)
+		)
 		legend.append_text("[color=red]■[/color] %d%% does not fit or is locked" % shares[2])
 	if is_instance_valid(_level) and _level is Node3D:
 		_level.update_gizmos()
@@ -121,6 +123,7 @@ func _find() -> Dictionary:
 	if not _level.is_baked():
 		return {"error": "press Bake Level first"}
 	var world := Copies.world_for(_group)
+	Copies.show_beside_scene(world)
 	Copies.add(world, _level)
 	for fixture: Node in _fixtures():
 		Copies.add(world, fixture, ["key"])

@@ -14,7 +14,9 @@ func _init(plugin: EditorPlugin) -> void:
 func show_for(node: Node) -> void:
 	var wanted := -1
 	if node:
-		wanted = EditorPlugin.CONTAINER_CANVAS_EDITOR_MENU if node is Node2D else EditorPlugin.CONTAINER_SPATIAL_EDITOR_MENU
+		wanted = (
+			EditorPlugin.CONTAINER_CANVAS_EDITOR_MENU if node is Node2D else EditorPlugin.CONTAINER_SPATIAL_EDITOR_MENU
+		)
 	if wanted != _toolbar:
 		if _toolbar >= 0:
 			_plugin.remove_control_from_container(_toolbar, self)
