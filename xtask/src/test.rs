@@ -184,7 +184,8 @@ fn godot_tests(godot: &Godot) -> Result<()> {
 fn editor_test(godot: &Godot, scene: &str) -> Result<()> {
     let mut editor = godot.offscreen()?;
     editor.args(["--editor", "--single-window", "--language", "en", "--resolution", "1600x900", "--position", "0,0"]);
-    editor.arg(format!("res://tests/editor/{scene}.tscn")).args(["--", "--test"]);
+    // The editor also opens the scenes of its last run, so each has a flag of its own.
+    editor.arg(format!("res://tests/editor/{scene}.tscn")).args(["--", &format!("--test-{scene}")]);
     let passed = run_checked(editor, false)?.into_iter().find(|line| line.ends_with(" 0 failed"));
     println!("editor, {scene}: {}", passed.context("the editor's test did not finish")?);
     Ok(())

@@ -1,6 +1,6 @@
 @tool
 extends Node3D
-## Drives the real editor when it is started with `-- --test`: first in this scene, and then in a 3D and a 2D one.
+## Drives the real editor when it is started with `-- --test-bake`: first in this scene, and then in a 3D and a 2D one.
 
 const Checks := preload("checks.gd")
 const Gizmos := preload("gizmos.gd")
@@ -12,7 +12,7 @@ var _checks := Checks.new()
 
 
 func _ready() -> void:
-	if Engine.is_editor_hint() and "--test" in OS.get_cmdline_user_args():
+	if Engine.is_editor_hint() and "--test-bake" in OS.get_cmdline_user_args():
 		await _test()
 		await _test_warning()
 		await _test_model()

@@ -1,6 +1,6 @@
 @tool
 extends Node
-## Drives the behaviour editor, the previews and the debugger tab, when the editor is started with `-- --test`.
+## Drives the behaviour editor, the previews and the debugger tab, when the editor is started with `-- --test-design`.
 ## Other words after that choose among "3D", "2D", "graph", "large", "viewport" and "debugger".
 ## It saves what it sees as `user://design_*.png`.
 
@@ -15,7 +15,7 @@ const PARTS := {"graph": GraphEditing, "large": LargeBehavior, "viewport": Viewp
 
 
 func _ready() -> void:
-	if not Engine.is_editor_hint() or "--test" not in OS.get_cmdline_user_args():
+	if not Engine.is_editor_hint() or "--test-design" not in OS.get_cmdline_user_args():
 		return
 	var checks := Checks.new()
 	await checks.tree.create_timer(1.0).timeout

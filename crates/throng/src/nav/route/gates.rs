@@ -13,7 +13,7 @@ use super::Leg;
 use crate::level::{Cell, Level};
 use crate::math::{Bounds, prefetch, prefetch_whole};
 use crate::nav::graph::{Graph, NO_SECTOR, Parts};
-use crate::nav::patch::{Exit, Footing, Patch};
+use crate::nav::patch::{Exit, Footing, NONE, Patch};
 use crate::nav::solver::TIGHT_COST;
 
 const LANES: usize = 16;
@@ -238,23 +238,14 @@ impl Solver {
         self.ways.clear();
         self.ways.extend((0..).zip(&patch.links).map(|(node, links)| {
             let (mut ways, own) = ([(node, FAR); 8], rate(node));
-            if own == 0 {
-                return ways;
+            let sides: [u32; 4] = std::array::from_fn(|way| rate(links[way]) * u32::from(own != 0));
+            for way in (0..4).filter(|&way| sides[way] != 0) {
+                ways[way] = (links[way], (own + sides[way]) * (STEPS[0] / 2));
             }
-            let sides = [rate(links[0]), rate(links[1]), rate(links[2]), rate(links[3])];
-            for way in 0..4 {
-                if sides[way] != 0 {
-                    ways[way] = (links[way], (own + sides[way]) * (STEPS[0] / 2));
-                }
-            }
-            for diagonal in 0..4 {
-                let [x, z] = DIAGONALS[diagonal];
-                if sides[x] != 0 && sides[z] != 0 {
-                    let opposite = patch.links[links[x] as usize][z];
-                    if rate(opposite) != 0 && opposite == patch.links[links[z] as usize][x] {
-                        let highest = own.max(rate(opposite)).max(sides[x]).max(sides[z]);
-                        ways[4 + diagonal] = (opposite, highest * STEPS[1]);
-                    }
+            for (way, &[x, z]) in (4..).zip(&DIAGONALS).filter(|&(_, &[x, z])| sides[x] != 0 && sides[z] != 0) {
+                let opposite = patch.links[links[x] as usize][z];
+                if opposite != NONE && rate(opposite) != 0 && opposite == patch.links[links[z] as usize][x] {
+                    ways[way] = (opposite, own.max(rate(opposite)).max(sides[x]).max(sides[z]) * STEPS[1]);
                 }
             }
             ways

@@ -302,7 +302,7 @@ func _show_selection() -> void:
 ## Scrolls as little as shows [param box]. The lit box gets room for its neighbours too.
 func _reveal(box: Box) -> void:
 	var view := Rect2(scroll_offset / zoom, size / zoom)
-	var slack := ((view.size - box.bounds().size) / 2.0 - Vector2.ONE * Look.scaled(20.0)).maxf(0.0)
+	var slack: Vector2 = ((view.size - box.bounds().size) / 2.0 - Vector2.ONE * Look.scaled(20.0)).maxf(0.0)
 	if document.edits == null or not view.intersects(box.bounds()):
 		center_on(box.bounds().get_center())
 	elif not view.encloses(box.bounds()):

@@ -104,11 +104,7 @@ func reset() -> void:
 
 
 func show_survey(survey: Dictionary) -> void:
-	var bounds: Rect2 = survey.bounds.grow(2.0 * survey.unit)
-	if not _bounds.encloses(bounds):
-		# On the endless plane these are the agents' bounds, which keep changing.
-		_bounds = _bounds.merge(bounds.grow(0.1 * bounds.size.length())) if _bounds.has_area() else bounds
-		_fit()
+	_include(survey.bounds.grow(2.0 * survey.unit))
 	if survey.area.has_area():
 		var image := Image.create_from_data(
 			survey.side, survey.side, false, Image.FORMAT_RGF, survey.heat.to_byte_array()
@@ -129,12 +125,21 @@ func show_floors(area: Rect2, shades: PackedByteArray) -> void:
 
 func show_agent(agent: Dictionary) -> void:
 	_agent = agent
+	for site: Dictionary in agent.get("sites", {}).values() if _bounds.has_area() else []:
+		_include(Rect2(_ground.transform.affine_inverse() * to_view(site.position), Vector2.ZERO))
 	queue_redraw()
 
 
 ## Where a 2D or a 3D point of the world is shown.
 func to_view(point: Variant) -> Vector2:
 	return _ground.transform * (point if point is Vector2 else Vector2(point.x, point.z))
+
+
+## On the endless plane the map grows to hold the agents and the sites that it comes to know.
+func _include(bounds: Rect2) -> void:
+	if not _bounds.encloses(bounds):
+		_bounds = _bounds.merge(bounds).grow(0.1 * _bounds.size.length()) if _bounds.has_area() else bounds
+		_fit()
 
 
 func _lay(picture: Sprite2D, image: Image, area: Rect2) -> void:

@@ -54,7 +54,7 @@ func add_pair() -> void:
 		var free := Array(_keys.call()).filter(func(choice: String) -> bool: return choice not in pairs)
 		key = free[0] if free else Outline.free_name("name", PackedStringArray(pairs.keys()))
 	else:
-		key = range(0, 25).map(func(hour: int) -> float: return hour).filter(func(it: float) -> bool: return it not in pairs and int(it) not in pairs)[0]
+		key = fmod(pairs.keys().max() + 1.0, 24.0) if pairs else 7.0
 	pairs[key] = (_values.call() + PackedStringArray([""]))[0] if _values else _first_number
 	emit_changed(get_edited_property(), pairs)
 
