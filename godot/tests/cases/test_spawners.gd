@@ -63,6 +63,8 @@ func test_limits_hold_a_wave_back_and_lose_nobody() -> void:
 	world.max_agents = 7
 	world.step(31)
 	same([world.get_agent_count(), spawner.get_wave()], [7, 2])
+	world.step(5)
+	expect_error("the world has max_agents")
 
 
 func test_100_000_come_over_several_ticks() -> void:
@@ -96,6 +98,32 @@ func test_a_save_and_a_replay_have_the_same_future() -> void:
 	same(world.get_checksum(), future[0])
 
 
+func test_flyers_appear_in_the_air_over_the_floor() -> void:
+	stage()
+	group.movement = ThrongGroup3D.MOVEMENT_FLY
+	_spawner({"size": Vector3(60, 8, 60)})
+	world.step()
+	var is_aloft := func(point: Vector3) -> bool: return point.y > -0.1 and absf(point.x) < 21.0
+	same(Array(world.get_positions(world.get_agents())).filter(is_aloft).size(), 100)
+
+
+func test_a_save_in_a_background_tick_keeps_the_signals() -> void:
+	stage()
+	_spawner({"delay": 0.05})
+	world.tick_rate = 10
+	world.background_ticks = true
+	world.auto_step = true
+	while world.get_agent_count() == 0:
+		await frames(1)
+	same(_log, [])
+	var saved := world.save_state()
+	world.auto_step = false
+	same(world.load_state(saved), OK)
+	world.step(3)
+	same(_log.map(func(entry: Array) -> Variant: return entry[1]), [1, "finished"])
+	same(world.get_agent_count(), 100)
+
+
 func test_a_spawner_that_cannot_spawn_says_why_once() -> void:
 	stage([], false)
 	var spawner := _spawner({"position": Vector3(0, 30, 0)})
@@ -126,9 +154,14 @@ func test_in_2d_it_works_in_pixels_and_keeps_off_screen() -> void:
 	spawner.position = Vector2(1000, 500)
 	flat.add_child(spawner)
 	same(spawner.size, Vector2(320, 320))
-	spawner.size = Vector2(2000, 1000)
 	spawner.off_screen = true
-	flat.step()
+	spawner.position = get_viewport().get_visible_rect().get_center()
+	spawner.size = Vector2(20, 20)
+	flat.step(29)
+	expect_error("all of its region is on screen")
+	spawner.position = Vector2(1000, 500)
+	spawner.size = Vector2(2000, 1000)
+	flat.step(3)
 	same(flat.get_agent_count(), 100)
 	for point: Vector2 in flat.get_positions(flat.get_agents()):
 		check(Rect2(-16, -16, 2032, 1032).has_point(point) and not get_viewport().get_visible_rect().has_point(point))

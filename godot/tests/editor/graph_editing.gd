@@ -23,6 +23,7 @@ func run() -> bool:
 	await _undo_and_reopen()
 	await _use_presets()
 	await _edit_a_file()
+	await _refuse_an_instance()
 	await hide_bottom_panel()
 	return true
 
@@ -79,6 +80,8 @@ func _build() -> void:
 	await hands.frames()
 	same(_arrows()[1], ["milling", "idle", "done and food is hungry"], "with the behaviour's own names")
 	await hands.click_at(tools.panel.needs.global_position + Vector2(30, 12))
+	await hands.fill(hands.property("name").field.line, "health")
+	same(_group.behavior.needs[0].name, "food", "a word of conditions is refused as a name")
 	await hands.fill(hands.property("name").field.line, "belly")
 	same(_arrows()[1][2], "done and belly is hungry", "a need's new name is taken up by conditions")
 	check(tools.document.faults.is_empty(), "it has no faults")
@@ -101,8 +104,10 @@ func _undo_and_reopen() -> void:
 	await hands.drag(_middle("milling"), _middle("milling") + Vector2(-40, 100))
 	var moved := _box("milling").position_offset
 	check(moved.distance_to(before) > 80.0, "a state is dragged")
+	_group.clips = {"milling/move": "", "idle": ""}
 	hands.key(KEY_DELETE)
 	await hands.frames(3)
+	same(_group.clips, {"idle": ""}, "a deleted state leaves no clip")
 	check(_group.behavior.states.size() == 1 and _arrows().is_empty(), "Delete takes a state and its transitions")
 	await undo()
 	await undo()
@@ -155,4 +160,26 @@ func _edit_a_file() -> void:
 	await undo()
 	same(_group.behavior.states.size(), 1, "its edits are undone")
 	checks.edit(_group, "behavior", null)
+	DirAccess.remove_absolute(path)
+
+
+func _refuse_an_instance() -> void:
+	var path := "res://.godot/scratch_group.tscn"
+	var stored: Node = ClassDB.instantiate("ThrongGroup" + scene.suffix)
+	stored.name = "Guards"
+	stored.behavior = ThrongBehavior.guard()
+	var packed := PackedScene.new()
+	packed.pack(stored)
+	stored.free()
+	ResourceSaver.save(packed, path)
+	var instance: Node = ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_REPLACE).instantiate()
+	world.add_child(instance)
+	await select(instance)
+	await hands.click(hands.find_button(tools.panel, "State"))
+	await hands.choose(tools.panel.editing.actions, "Flee")
+	check(instance.behavior.states.size() == 1, "another scene's behaviour is not changed")
+	check("scratch_group.tscn" in tools.panel.problem.text, "and the panel says where it is")
+	EditorInterface.get_selection().clear()
+	EditorInterface.edit_node(world)
+	instance.free()
 	DirAccess.remove_absolute(path)

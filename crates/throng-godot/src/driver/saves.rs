@@ -6,8 +6,7 @@ use throng::{AgentId, Loaded, World};
 
 use super::background::Ahead;
 use super::signals::Announced;
-use super::spawners::Spawners;
-use super::waves::StoredProgress;
+use super::spawners::{Spawners, StoredSpawners};
 use super::{Driver, WorldHandle, refuses_thread, rejoin};
 use crate::files;
 use crate::prelude::*;
@@ -22,7 +21,7 @@ struct Notes<'a> {
     /// Agents' tints, scales and shader values.
     dresses: Vec<(AgentId, Dress)>,
     /// Version 1 has none.
-    spawners: Vec<(String, StoredProgress)>,
+    spawners: StoredSpawners,
     /// The events of a tick whose signals had not gone out, if there was one.
     unheard: &'a [u8],
 }
@@ -34,7 +33,7 @@ pub(super) fn notes(looks: &Looks, spawners: &Spawners, sim: &World) -> Vec<u8> 
 fn read_notes(notes: &[u8]) -> Option<Notes<'_>> {
     let ((version, dresses), rest) = postcard::take_from_bytes::<(u32, _)>(notes).ok()?;
     let (spawners, unheard) = match version {
-        1 => (Vec::new(), rest),
+        1 => (StoredSpawners::default(), rest),
         NOTES_VERSION => postcard::take_from_bytes(rest).ok()?,
         _ => return None,
     };

@@ -63,7 +63,8 @@ impl Driver {
     }
 
     pub(super) fn emissions(&mut self) -> Vec<Emission> {
-        let mut out = Outbox { world: self.node, all: std::mem::take(&mut self.spawners.signals) };
+        let spawns = if self.follows() { Vec::new() } else { self.spawners.emissions() };
+        let mut out = Outbox { world: self.node, all: spawns };
         // Hits come before the deaths that they cause.
         self.emit_combat(&mut out);
         self.emit_clock(&mut out);

@@ -20,26 +20,31 @@ pub struct SpawnerSample {
     pub off_screen: bool,
 }
 
+/// What a spawner did before one tick: its key, the wave that began, the agents that came, and whether it finished.
+type Deed = (String, Option<u64>, Vec<AgentId>, bool);
+/// Each spawner's progress by its key, and the deeds of the last tick.
+pub(super) type StoredSpawners = (Vec<(String, StoredProgress)>, Vec<Deed>);
+
 #[derive(Default)]
 pub(super) struct Spawners {
     /// Each node with its key, the oldest first.
     pub nodes: Vec<(InstanceId, String)>,
     /// By key. A load may bring some that no node has yet.
     progress: BTreeMap<String, Progress>,
-    /// What goes out with the next tick's signals.
-    pub signals: Vec<Emission>,
-    /// Those that have said why they cannot spawn, and have not spawned since.
-    reported: Vec<InstanceId>,
+    /// Those of the last tick that has started.
+    deeds: Vec<Deed>,
+    /// The warnings that have been given, each once.
+    reported: Vec<(InstanceId, String)>,
 }
 
 impl Spawners {
-    pub fn stored(&self) -> Vec<(String, StoredProgress)> {
-        self.progress.iter().map(|(key, progress)| (key.clone(), progress.stored())).collect()
+    pub fn stored(&self) -> StoredSpawners {
+        (self.progress.iter().map(|(key, progress)| (key.clone(), progress.stored())).collect(), self.deeds.clone())
     }
 
-    pub fn load(&mut self, stored: Vec<(String, StoredProgress)>) {
-        self.progress = stored.into_iter().map(|(key, progress)| (key, Progress::of(progress))).collect();
-        self.signals.clear();
+    pub fn load(&mut self, (progress, deeds): StoredSpawners) {
+        self.progress = progress.into_iter().map(|(key, progress)| (key, Progress::of(progress))).collect();
+        self.deeds = deeds;
     }
 
     pub fn has_progress(&self, key: &str) -> bool {
@@ -50,15 +55,30 @@ impl Spawners {
         for (_, key) in self.nodes.extract_if(.., |own| own.0 == node) {
             self.progress.remove(&key);
         }
-        self.reported.retain(|&own| own != node);
+        self.reported.retain(|own| own.0 != node);
+    }
+
+    /// The signals of the last tick.
+    pub fn emissions(&self) -> Vec<Emission> {
+        let mut all = Vec::new();
+        for (key, wave, ids, has_finished) in &self.deeds {
+            let Some(&(node, _)) = self.nodes.iter().find(|own| own.1 == *key) else { continue };
+            let mut emit = |signal, arguments| all.push(Emission { node, signal, arguments });
+            if let Some(wave) = *wave {
+                emit("wave_started", vec![(wave as i64).to_variant()]);
+            }
+            if !ids.is_empty() {
+                emit("spawned", vec![from_ids(ids).to_variant()]);
+            }
+            if *has_finished {
+                emit("finished", Vec::new());
+            }
+        }
+        all
     }
 
     fn key_of(&self, node: InstanceId) -> Option<&String> {
         self.nodes.iter().find(|own| own.0 == node).map(|own| &own.1)
-    }
-
-    fn emit(&mut self, node: InstanceId, signal: &'static str, arguments: &[Variant]) {
-        self.signals.push(Emission { node, signal, arguments: arguments.to_vec() });
     }
 }
 
@@ -82,6 +102,7 @@ impl Driver {
     }
 
     pub(super) fn run_spawners(&mut self) {
+        self.spawners.deeds.clear();
         if self.spawners.nodes.is_empty() {
             return;
         }
@@ -89,9 +110,11 @@ impl Driver {
         for place in 0..self.spawners.nodes.len() {
             let node = self.spawners.nodes[place].0;
             let Some(sample) = self.classes.sample_spawner(node, is_in_tree) else { continue };
-            let failure = self.run_spawner(node, &sample).err();
-            if let Some(failure) = failure.filter(|_| !self.spawners.reported.contains(&node)) {
-                self.spawners.reported.push(node);
+            let Err(failure) = self.run_spawner(node, &sample) else { continue };
+            // Its numbers may differ from tick to tick.
+            let warning = (node, failure.chars().filter(|letter| letter.is_alphabetic()).collect());
+            if !self.spawners.reported.contains(&warning) {
+                self.spawners.reported.push(warning);
                 godot_warn!("{}: it cannot spawn: {failure}.", describe(&Gd::<Node>::from_instance_id(node)));
             }
         }
@@ -113,26 +136,29 @@ impl Driver {
         let room = u64::from(settings.max_agents).saturating_sub(self.sim.agent_count() as u64);
         let alive = self.sim.group_count(group) as u64;
         let mut progress = self.spawner_progress(node);
-        if progress.advance(waves, seconds, alive) {
-            self.spawners.emit(node, "wave_started", vslice![progress.wave as i64]);
-        }
-        let due = progress.due(waves, alive, room);
-        let mut result = Ok(());
+        let wave = progress.advance(waves, seconds, alive).then_some(progress.wave);
+        let wanted = progress.due(waves, alive);
+        let due = wanted.min(room);
+        let spawned = match due {
+            0 if wanted > 0 => Err("the world has max_agents agents; raise that, or set max_alive".into()),
+            0 => Ok(Vec::new()),
+            _ => self.spawn_in_region(node, sample, group, due as usize),
+        };
+        let ids = spawned.clone().unwrap_or_default();
         if due > 0 {
-            let spawned = self.spawn_in_region(node, sample, group, due as usize);
-            let ids = spawned.as_deref().unwrap_or_default();
             progress.count(due, ids.len() as u64, seconds);
-            if !ids.is_empty() {
-                self.spawners.reported.retain(|&own| own != node);
-                self.spawners.emit(node, "spawned", vslice![from_ids(ids)]);
-            }
-            if progress.is_finished(waves.waves) {
-                self.spawners.emit(node, "finished", &[]);
-            }
-            result = spawned.map(drop);
         }
+        let is_all_seen = due > 0 && !progress.has_spawned(waves);
         self.set_spawner_progress(node, progress);
-        result
+        if let Some(key) = self.spawners.key_of(node).filter(|_| wave.is_some() || !ids.is_empty()) {
+            self.spawners.deeds.push((key.clone(), wave, ids, progress.is_finished(waves.waves)));
+        }
+        spawned?;
+        if is_all_seen {
+            Err("all of its region is on screen; raise its size, or turn off_screen off".into())
+        } else {
+            Ok(())
+        }
     }
 
     fn spawn_in_region(

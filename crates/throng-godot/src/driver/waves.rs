@@ -54,6 +54,10 @@ impl Progress {
         self.left == 0 && waves != 0 && self.wave >= waves
     }
 
+    pub(super) fn has_spawned(&self, waves: &Waves) -> bool {
+        self.wave > 1 || self.left < waves.count
+    }
+
     /// Lets a tick of `seconds` pass, with so many of the group `alive`. Returns whether a wave begins.
     pub(super) fn advance(&mut self, waves: &Waves, seconds: f64, alive: u64) -> bool {
         if self.left > 0 {
@@ -74,11 +78,11 @@ impl Progress {
         true
     }
 
-    /// How many agents should be spawned on this tick, in a world that has `room` for so many.
-    pub(super) fn due(&self, waves: &Waves, alive: u64, room: u64) -> u64 {
+    /// How many agents should be spawned on this tick.
+    pub(super) fn due(&self, waves: &Waves, alive: u64) -> u64 {
         let by_rate = if waves.rate == 0.0 { u64::MAX } else { (self.credit + ROUNDING) as u64 };
         let by_limit = if waves.max_alive == 0 { u64::MAX } else { waves.max_alive.saturating_sub(alive) };
-        if self.pause > 0.0 { 0 } else { self.left.min(by_rate).min(by_limit).min(room).min(MOST_IN_A_TICK) }
+        if self.pause > 0.0 { 0 } else { self.left.min(by_rate).min(by_limit).min(MOST_IN_A_TICK) }
     }
 
     /// Of those that were `due`, so many were `spawned`.

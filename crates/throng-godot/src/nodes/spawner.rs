@@ -10,7 +10,7 @@ member_class_nd! {
     /// Spawns a group's agents in a region, at once, at a rate or in waves, with no script.
     ///
     /// The region is a {box|rectangle} round this node, and moves with it. Agents appear at random points on the
-    /// region's floor from which they can walk to the spawner. {Flyers appear anywhere in the region's open air.|}
+    /// region's floor from which they can walk to the spawner. {Flyers appear in the open air above any floor.|}
     ///
     /// Times are in seconds of game time, so a paused world spawns nothing. A save holds each spawner's progress. In
     /// co-op only the host's spawners spawn and emit signals.

@@ -8,7 +8,7 @@ use super::arena::body_of;
 use super::sieges::SIEGE_REACH;
 use super::sight::{Line, TRIES};
 use super::{Arena, Enemy, Fighter};
-use crate::agents::{Body, Choice, Flags, Gait, GroupSettings, SteeringState};
+use crate::agents::{Body, Choice, Gait, GroupSettings, SteeringState};
 use crate::id::GoalId;
 use crate::intent::Stance;
 use crate::nav::Kind;
@@ -170,7 +170,7 @@ impl Seeker<'_> {
         let is_engageable = sighting.in_range || can_go();
         // An agent that is chasing a target has no use for a glimpse.
         let is_chasing = self.steering.goal != GoalId::ANY && !self.body.is_engaged();
-        let wants_glimpse = (!is_chasing || self.body.flags.has(Flags::ROUTED))
+        let wants_glimpse = (!is_chasing || self.arena.orders.moves.get(self.steering.slot).is_some())
             && self.glimpse.get().is_none()
             && !matches!(sighting.enemy, Enemy::Barrier(_));
         if !is_engageable && !wants_glimpse {

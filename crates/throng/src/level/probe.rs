@@ -147,11 +147,11 @@ impl Level {
                     if over.distance(point.xz()) > limit {
                         continue;
                     }
-                    for (cell, floor) in self.floors_in(column) {
+                    for (cell, _) in self.floors_in(column).filter(|(_, floor)| floor.usable()) {
                         let spot = self.on_floor(cell, lift(over, 0.0));
                         let distance = spot.distance(point);
                         let is_nearer = distance < limit || (best.is_none() && distance == limit);
-                        if floor.usable() && is_nearer {
+                        if is_nearer {
                             candidates.push((distance, cell, spot));
                         }
                     }

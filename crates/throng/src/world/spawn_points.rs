@@ -55,7 +55,7 @@ impl World {
         self.find_spawn_points(group, ring, count, &accept)
     }
 
-    /// Like [`Self::spawn_points`], on the floors in a box. A flyer's points are anywhere in the box's open air.
+    /// Like [`Self::spawn_points`], on the floors in a box. A flyer's points are in the open air over any floor.
     pub fn spawn_points_in(
         &self,
         group: GroupId,
@@ -74,10 +74,17 @@ impl World {
             let is_usable = point.xz().distance(center.xz()) >= clearing && point.abs().max_element() <= MAX_COORDINATE;
             is_usable.then_some(point)
         };
-        if self.state.groups.get(group)?.settings.movement == Movement::Fly {
+        let body = &self.state.groups.get(group)?.settings;
+        if body.movement == Movement::Fly {
             let level = &self.level;
-            let is_over_level = |point| level.is_endless() || level.frame.chunk(level.frame.column(point)).is_some();
-            let is_open = |&point: &Vec3| is_over_level(point) && !level.is_buried(point) && accept(point);
+            let is_over_floor = |point: Vec3| match level.has_height() {
+                true => level.floor_heights(point).any(|height| height <= point.y),
+                false => level.is_endless() || level.frame.chunk(level.frame.column(point)).is_some(),
+            };
+            let is_open = |&point: &Vec3| {
+                let is_clear = !level.is_buried(point) && !level.is_buried(point + Vec3::Y * 0.5 * body.height);
+                is_over_floor(point) && is_clear && accept(point)
+            };
             return Ok((0..tries_for(count)).filter_map(point).filter(is_open).take(count).collect());
         }
         let is_inside = |spot: Vec3| !self.level.has_height() || (spot.y - center.y).abs() <= 0.5 * size.y;

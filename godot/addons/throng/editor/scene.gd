@@ -7,8 +7,11 @@ signal changed
 
 var root: Node
 
-var _nodes: Array[Node] = []
+## By kind, as in [method is_a].
+var _nodes: Dictionary[String, Array] = {}
+## Whether the nodes are yet to be found again, and whether [signal changed] is due.
 var _is_stale := true
+var _has_changed := false
 
 
 ## Whether [param object] is of the class Throng[param kind]2D or Throng[param kind]3D.
@@ -40,18 +43,20 @@ func _process(_delta: float) -> void:
 	var edited := EditorInterface.get_edited_scene_root()
 	if _is_stale or not is_same(edited, root):
 		_is_stale = false
+		_has_changed = true
 		root = edited
 		_nodes.clear()
-		if root:
-			_nodes.assign(([root] + root.find_children("*", "", true, false)).filter(_is_ours))
+		for node: Node in ([root] + root.find_children("*", "", true, false)).filter(_is_ours) if root else []:
+			_nodes.get_or_add(node.get_class().trim_prefix("Throng").left(-2), []).append(node)
+	if _has_changed:
+		_has_changed = false
 		changed.emit()
 
 
 ## The nodes of a [param kind] as in [method is_a], in the order of the tree.
 func all(kind: String) -> Array[Node]:
-	var is_wanted := func(node: Variant) -> bool:
-		return is_instance_valid(node) and node.is_inside_tree() and is_a(node, kind)
-	return _nodes.filter(is_wanted)
+	var is_there := func(node: Variant) -> bool: return is_instance_valid(node) and node.is_inside_tree()
+	return Array(_nodes.get(kind, []).filter(is_there), TYPE_OBJECT, &"Node", null)
 
 
 func spawners_of(group: Node) -> Array[Node]:
@@ -63,9 +68,9 @@ func _is_ours(node: Node) -> bool:
 
 
 func _note_node(node: Node) -> void:
-	if _is_ours(node) and is_instance_valid(root) and root.is_ancestor_of(node):
+	if _is_ours(node) and is_instance_valid(root) and (root == node or root.is_ancestor_of(node)):
 		_is_stale = true
 
 
 func _outdate() -> void:
-	_is_stale = true
+	_has_changed = true

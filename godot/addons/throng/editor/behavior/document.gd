@@ -64,8 +64,8 @@ func update() -> void:
 
 ## Selects a need, a state or a transition, and shows it in the inspector.
 func select(part: Resource) -> void:
-	selection = part
-	if part and edits:
+	selection = part if has(part) else null
+	if selection and edits:
 		EditorInterface.inspect_object(part, "", true)
 	selected.emit()
 

@@ -2,6 +2,7 @@
 extends RefCounted
 ## Every change that the tools make to a behaviour. Each is one action in the editor's history.
 
+const Names := preload("../inspector/names.gd")
 const Outline := preload("outline.gd")
 
 ## A state's place in the graph, and the behaviour's dictionary of the places of the other boxes.
@@ -14,6 +15,12 @@ const STARTS: Dictionary[int, Dictionary] = {
 	ThrongState.ACTION_WORK: {"kind": "field", "duration": 1.0},
 	ThrongState.ACTION_EAT: {"duration": 0.1},
 }
+## What conditions and scores mean by these words, a need of the same name would take over.
+const KEYWORDS := (
+	"always distance and or not time after arrived done failed health target job carrying carried stock chance told at"
+	+ " has enemy fighting attacked sees heard scheduled available"
+)
+const FOREIGN := "This behaviour belongs to %s. Open that scene to edit it, or choose Make Unique on the group's Behavior."
 
 var behavior: ThrongBehavior
 var group: Node
@@ -28,7 +35,11 @@ func _init(history: EditorUndoRedoManager) -> void:
 ## Gives the group [param preset]. With no group, it takes the place of all that the behaviour has.
 func use_preset(preset: ThrongBehavior) -> void:
 	if is_instance_valid(group):
-		_commit("Set Behavior", [[group, "behavior", preset]], group)
+		var kept := Outline.texts(preset.states, "name")
+		var lost := Array(_names("states")).filter(func(name: String) -> bool: return name not in kept)
+		var own := _without_states(lost)
+		own.append([group, "behavior", preset])
+		_commit("Set Behavior", own, group)
 		return
 	var changes: Array[Array] = [[behavior, OTHER_PLACES, null]]
 	for property: Dictionary in ClassDB.class_get_property_list("ThrongBehavior", true):
@@ -73,10 +84,10 @@ func add_need() -> ThrongNeed:
 ## Removes needs, states and transitions. The transitions of a removed state go with it.
 func remove(parts: Array) -> void:
 	var gone := parts.duplicate()
-	var changes: Array[Array] = []
 	var states := Outline.parts(behavior, "states")
 	var kept := Outline.texts(states.filter(func(state: ThrongState) -> bool: return state not in parts), "name")
 	var lost := Array(_names("states")).filter(func(name: String) -> bool: return name not in kept)
+	var changes := _without_states(lost)
 	for transition: ThrongTransition in Outline.parts(behavior, "transitions"):
 		var names := Array(Outline.split(transition.from))
 		var left := names.filter(func(name: String) -> bool: return name.trim_prefix("!").strip_edges() not in lost)
@@ -123,7 +134,10 @@ func move(places: Dictionary) -> void:
 func rename(part: Resource, name: String) -> bool:
 	var is_state := part is ThrongState
 	var taken := _names("states" if is_state else "needs")
-	if name.is_empty() or name in taken or (is_state and ("," in name or name[0] in "*!")):
+	var reserved := Outline.groups(behavior).keys() + [Outline.JOBS] if is_state else Array(KEYWORDS.split(" "))
+	if is_instance_valid(group) and not is_state:
+		reserved.append_array(group.fields.keys())
+	if name.is_empty() or name in taken or name in reserved or (is_state and ("," in name or name[0] in "*!")):
 		return false
 	var changes: Array[Array] = [[part, "name", name]]
 	if part.name and taken.count(part.name) == 1:
@@ -139,6 +153,27 @@ func set_property(part: Resource, property: String, value: Variant, kinds := Pac
 	_commit("Set " + property, [[behavior, "site_kinds", known], [part, property, value]])
 
 
+## Why the behaviour cannot be changed here, or nothing. Godot saves a scene's resources only with that scene.
+func refusal() -> String:
+	var file := behavior.resource_path.get_slice("::", 0) if behavior else ""
+	var root := EditorInterface.get_edited_scene_root()
+	var is_foreign := file.get_extension() in ["tscn", "scn"] and (root == null or root.scene_file_path != file)
+	return FOREIGN % file.get_file() if is_foreign else ""
+
+
+## The changes that take the names of [param lost] states out of the group's properties.
+func _without_states(lost: Array) -> Array[Array]:
+	if not is_instance_valid(group):
+		return []
+	var clips: Dictionary = group.clips.duplicate()
+	for name: String in lost:
+		clips.erase(name + "/move")
+		if name not in Names.ACTS:
+			clips.erase(name)
+	var reported := Array(group.reported_states).filter(func(name: String) -> bool: return name not in lost)
+	return [[group, "clips", clips], [group, "reported_states", PackedStringArray(reported)]]
+
+
 func _state_uses(old: String, new: String) -> Array[Array]:
 	var names := {old: new, "!" + old: "!" + new, old + "/move": new + "/move"}
 	var renamed := func(name: String) -> String: return names.get(name, name)
@@ -147,7 +182,8 @@ func _state_uses(old: String, new: String) -> Array[Array]:
 		changes.append([transition, "to", renamed.call(transition.to)])
 		changes.append([transition, "from", ", ".join(Array(Outline.split(transition.from)).map(renamed))])
 	if is_instance_valid(group):
-		changes.append([group, "clips", _with_keys(group.clips, renamed)])
+		var as_clip := func(key: String) -> String: return key if key in Names.ACTS else renamed.call(key)
+		changes.append([group, "clips", _with_keys(group.clips, as_clip)])
 		changes.append([group, "reported_states", PackedStringArray(Array(group.reported_states).map(renamed))])
 	return changes
 
@@ -210,6 +246,9 @@ func _transition(from: String, to: String) -> ThrongTransition:
 func _commit(title: String, changes: Array[Array], context: Object = behavior) -> void:
 	changes = changes.filter(func(change: Array) -> bool: return change[0].get(change[1]) != change[2])
 	if changes.is_empty():
+		return
+	if context == behavior and refusal():
+		EditorInterface.get_editor_toaster().push_toast(refusal(), EditorToaster.SEVERITY_WARNING)
 		return
 	_history.create_action(title, UndoRedo.MERGE_DISABLE, context)
 	# A part that has never been saved does not know which file it belongs to.

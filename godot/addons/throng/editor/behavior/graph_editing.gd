@@ -54,6 +54,7 @@ func store_places() -> void:
 	for key: Variant in _graph.boxes:
 		places[key] = (_graph.boxes[key].position_offset / Look.scaled(1.0)).round()
 	_document.edits.move(places)
+	_document.outdate()
 
 
 func delete_selected() -> void:

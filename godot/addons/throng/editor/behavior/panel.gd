@@ -170,6 +170,9 @@ func _show_problem() -> void:
 		var values := [parts.find(part) + 1, parts.size(), "Settings" if part is ThrongBehavior else where]
 		problem.icon = Look.icon("StatusError" if _document.faults[part].is_error else "NodeWarning")
 		problem.text = "%d of %d, in %s: " % values + _document.fault_text(part)
+	if _document.edits.refusal():
+		problem.icon = Look.icon("Lock")
+		problem.text = _document.edits.refusal()
 	problem.tooltip_text = problem.text + "\nClick to go to the next problem." if parts else ""
 
 

@@ -1,6 +1,8 @@
 extends CanvasLayer
 ## Marks the picked agent, its route and its sites over the running game.
 
+## Above all the layers that the inspector offers.
+const LAYER := 129
 const COLOR := Color(1.0, 0.9, 0.2)
 const SITE_COLOR := Color(0.4, 0.9, 1.0)
 
@@ -13,7 +15,7 @@ var _sites := {}
 
 
 func _init() -> void:
-	layer = RenderingServer.CANVAS_LAYER_MAX
+	layer = LAYER
 	_canvas.draw.connect(_draw_marks)
 	add_child(_canvas)
 

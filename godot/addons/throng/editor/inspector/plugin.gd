@@ -128,5 +128,5 @@ func _set_kinds(text: String, is_chosen: bool, state: ThrongState, property: Str
 
 func _rename(name: String, _is_chosen: bool, part: Resource) -> void:
 	if _document.has(part) and not _document.edits.rename(part, name):
-		var advice := 'Give it a name of its own. A state\'s name has no comma, and does not begin with "*" or "!".'
+		var advice := '"%s" is taken, or means something else in conditions and transitions. Choose another.' % name
 		EditorInterface.get_editor_toaster().push_toast(advice, EditorToaster.SEVERITY_WARNING)

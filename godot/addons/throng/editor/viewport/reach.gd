@@ -9,6 +9,8 @@ const Toolbar := preload("toolbar.gd")
 
 ## While a node is in this group of the tree, the addon draws no floor cells over a selected level.
 const SHOWN := "_throng_reach"
+## The seconds after the last edit at which the colours follow it.
+const SETTLING := 0.2
 const OPACITY := 0.6
 ## What changes the floors besides the bake.
 const FIXTURES: Array[String] = ["Obstacle", "Zone", "Link", "Platform", "Site"]
@@ -43,7 +45,12 @@ func _init(plugin: EditorPlugin, scene: Scene) -> void:
 	legend.size_flags_vertical = Control.SIZE_SHRINK_CENTER
 	legend.add_theme_stylebox_override("normal", StyleBoxEmpty.new())
 	_toolbar.add_child(legend)
-	scene.changed.connect(_update)
+	# While a slider is dragged, each step is an action.
+	var timer := Timer.new()
+	timer.one_shot = true
+	timer.timeout.connect(_update)
+	add_child(timer)
+	scene.changed.connect(timer.start.bind(SETTLING))
 	EditorInterface.get_selection().selection_changed.connect(_update)
 
 
