@@ -7,6 +7,7 @@ use throng::view::Style;
 use super::Place3D;
 use crate::model::ThrongModel;
 use crate::prelude::*;
+use crate::resources::LayerSource;
 
 /// Tells whether a group has changed since it was last read.
 #[derive(Clone, Copy, PartialEq)]
@@ -89,21 +90,4 @@ pub struct SpriteSource {
     pub directions: Option<usize>,
     /// That of the disc which stands in for a picture.
     pub radius: f32,
-}
-
-/// One layer of pictures that go with a 2D group's own.
-pub struct LayerSource {
-    pub name: String,
-    pub variants: Vec<Look>,
-    pub goods: Vec<String>,
-    pub offset: Vector2,
-    pub is_behind: bool,
-    pub is_tinted: bool,
-}
-
-/// One variant of a layer.
-pub enum Look {
-    Nothing,
-    Frames(Gd<SpriteFrames>),
-    Texture(Gd<Texture2D>),
 }

@@ -27,9 +27,7 @@ use cameras::Cameras;
 use clips::cast_clips;
 pub(crate) use clips::{check_clip_keys, read_clips};
 pub(crate) use flat::Renderer2D;
-pub(crate) use group::{
-    Appearance2D, Appearance3D, AssetRevision, Group2D, Group3D, LayerSource, Look, SpriteSource, Stamp,
-};
+pub(crate) use group::{Appearance2D, Appearance3D, AssetRevision, Group2D, Group3D, SpriteSource, Stamp};
 pub(crate) use sheet::Sprites;
 pub(crate) use spatial::Renderer3D;
 use throng::view::{CullingSchedule, Expander, FLOATS_PER_FLAT_INSTANCE, FLOATS_PER_INSTANCE, Frame, Looks};

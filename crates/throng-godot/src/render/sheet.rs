@@ -3,8 +3,9 @@
 use godot::classes::{AtlasTexture, Texture2D};
 use throng::view::{Clip, Overlay, Reel};
 
-use super::{LayerSource, Look, SpriteSource};
+use super::SpriteSource;
 use crate::prelude::*;
+use crate::resources::{LayerSource, Look};
 
 /// What may follow a clip's name for each direction, clockwise from the right. The longer come first where they clash.
 const SUFFIXES: [(usize, &[&str]); 8] = [

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 pub(crate) use behavior::ThrongBehavior;
 pub(crate) use effects::{ThrongEffects, to_blow, to_critical, to_victim_choice};
 pub(crate) use level_data::ThrongLevelData;
-pub(crate) use sprite_layer::{ThrongSpriteLayer, choose_variant, read_layers};
+pub(crate) use sprite_layer::{LayerSource, Look, ThrongSpriteLayer, choose_variant, read_layers};
 
 /// How often a resource, or the set of nodes that others can name, has changed. Nodes read theirs again when it rises.
 static EDITS: AtomicU64 = AtomicU64::new(1);

@@ -5,7 +5,6 @@ use throng::Outfit;
 use throng::view::VariantField;
 
 use crate::prelude::*;
-use crate::render::{LayerSource, Look};
 
 const MAX_LAYERS: usize = 8;
 
@@ -100,4 +99,21 @@ pub(crate) fn choose_variant(layers: &[LayerSource], name: &str, variant: i64) -
     let last = layer.variants.len() as f64 - 1.0;
     check_ranges(&[("variant", variant as f64, 0.0, last)]).map_err(|error| error.to_string())?;
     Ok(field.outfit(variant as u32))
+}
+
+/// One layer of pictures that go with a 2D group's own.
+pub struct LayerSource {
+    pub name: String,
+    pub variants: Vec<Look>,
+    pub goods: Vec<String>,
+    pub offset: Vector2,
+    pub is_behind: bool,
+    pub is_tinted: bool,
+}
+
+/// One variant of a layer.
+pub enum Look {
+    Nothing,
+    Frames(Gd<SpriteFrames>),
+    Texture(Gd<Texture2D>),
 }

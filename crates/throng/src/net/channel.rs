@@ -1,7 +1,7 @@
 //! A reliable stream over packets that may be lost, doubled or overtaken, at a limited rate.
 //!
 //! A transport's own reliable channel stalls for a round trip at each loss, which is longer than a client's buffer.
-//! Here a short piece of the stream goes in two packets in a sample, and only the loss of both stalls it.
+//! Here a short piece of the stream goes in two packets in a row, and only the loss of both stalls it.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;

@@ -171,7 +171,7 @@ impl Frame {
         );
     }
 
-    /// Writes the batches of the last [`Self::sift`], each in no fixed order. The world must not have changed since.
+    /// Writes the batches of the last [`Self::cull`], each in no fixed order. The world must not have changed since.
     /// Rows that do not fit are left out.
     pub fn write(&self, world: &World, looks: &Looks, batches: &mut [&mut [f32]]) {
         self.write_rows(world, looks, None, batches);

@@ -133,7 +133,7 @@ checked_class! {
         #[export]
         allow_resting, set_allow_resting: bool = WorldSettings::default().resting;
 
-        /// How much pathfinding one tick may do, in search steps. A route across a large map takes a few thousand
+        /// How much pathfinding one tick may do, in search steps. A route across a large map takes a few hundred
         /// steps. Route requests beyond the budget wait for a later tick.
         #[export_group(name = "Routes", prefix = "route_")]
         #[export(range = (100.0, 1_000_000.0, 1.0, or_greater))]
