@@ -20,7 +20,7 @@ const KEYWORDS := (
 	"always distance and or not time after arrived done failed health target job carrying carried stock chance told at"
 	+ " has enemy fighting attacked sees heard scheduled available"
 )
-const FOREIGN := "This behaviour belongs to %s. Open that scene to edit it, or choose Make Unique on the group's Behavior."
+const FOREIGN := "This behaviour is stored in %s. Edit it in that scene, or choose Make Unique on the Behavior."
 
 var behavior: ThrongBehavior
 var group: Node
