@@ -83,6 +83,15 @@ func _preview(group: Node) -> void:
 	await hands.choose(tools.previews.clip_list.get_popup(), clips[1])
 	await soon(func() -> bool: return preview.world.get_clips(preview.players) == clips.slice(1, 2), "or one clip")
 	tools.previews.clip_list.select(0)
+	if not _is_flat():
+		group.model.bake()
+		checks.edit(group.model, "clips_to_bake", PackedStringArray(["run"]))
+		await soon(func() -> bool: return "press Bake" in checks.warnings_of(group), "an outdated bake is a warning")
+		EditorInterface.inspect_object(group.model)
+		await hands.frames(4)
+		await hands.click(hands.property("clips_to_bake").field.menu)
+		await hands.choose(hands.property("clips_to_bake").field.menu.get_popup(), "idle")
+		same(Array(group.model.clips_to_bake), ["run", "idle"], "the clips to bake come from a list")
 
 
 func _reach(group: Node) -> void:

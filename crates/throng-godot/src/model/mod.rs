@@ -332,6 +332,11 @@ impl ThrongModel {
         self.baked.as_ref().map(|baked| baked.parts.names.clone()).unwrap_or_default()
     }
 
+    /// Whether its scene or its settings would now give a bake of another size. Only the editor can tell.
+    pub(crate) fn is_outdated(&self) -> bool {
+        self.baked.is_some() && self.get_summary().begins_with("To bake")
+    }
+
     pub(crate) fn bake_if_needed(&mut self) {
         if self.baked.is_none() && !self.is_reading && (self.scene.is_some() || !self.openvat_file.is_empty()) {
             self.bake();

@@ -72,6 +72,7 @@ warned_nd! {
         group.character().err().map(|error| format!("Its behaviour cannot be used: {error}.")),
         group.advice().first().map(|advice| format!("In its behaviour, {advice}.")),
         group.check_clip_keys().err().map(|error| format!("Its Clips cannot be used: {error}.")),
+        group.model_warning(),
         when(
             group.attack_kind == ThrongGroupND::ATTACK_PROJECTILE && group.get_projectiles().is_none(),
             "Its attacks fire nothing. Set its Projectiles, or choose another Attack Kind.",

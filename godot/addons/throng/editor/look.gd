@@ -43,6 +43,17 @@ static func expand(control: Control, ratio := 1.0) -> Control:
 	return control
 
 
+## Has [param line] give up the focus, and so commit its text, at Enter and before the editor saves or runs.
+## While it has the focus, Ctrl+Z would also undo its text and not the edit.
+static func commit_by_leaving(line: LineEdit) -> void:
+	var press := func(event: InputEvent) -> void:
+		var key := event as InputEventKey
+		if key and (key.keycode in [KEY_F5, KEY_F6] or (key.keycode == KEY_S and key.is_command_or_control_pressed())):
+			line.release_focus()
+	line.gui_input.connect(press)
+	line.text_submitted.connect(line.release_focus.unbind(1))
+
+
 ## One of the addon's messages as a sentence.
 static func sentence(text: String) -> String:
 	return text.left(1).to_upper() + text.substr(1) + "."

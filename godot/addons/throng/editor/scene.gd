@@ -59,6 +59,10 @@ func all(kind: String) -> Array[Node]:
 	return Array(_nodes.get(kind, []).filter(is_there), TYPE_OBJECT, &"Node", null)
 
 
+func site_kinds() -> PackedStringArray:
+	return PackedStringArray(all("Site").map(func(site: Node) -> String: return site.kind))
+
+
 func spawners_of(group: Node) -> Array[Node]:
 	return all("Spawner").filter(func(spawner: Node) -> bool: return group_of(spawner) == group)
 

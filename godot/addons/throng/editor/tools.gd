@@ -29,6 +29,7 @@ func _enter_tree() -> void:
 	add_debugger_plugin(debugger)
 	_inspector.editor_wanted.connect(show_panel)
 	scene.changed.connect(document.outdate)
+	document.scene_kinds = scene.site_kinds
 	EditorInterface.get_inspector().edited_object_changed.connect(_follow_inspector)
 
 

@@ -95,6 +95,17 @@ impl ThrongGroupND {
         if self.clips.is_empty() { Ok(()) } else { check_clip_keys(&self.clips, &self.state_names()) }
     }
 
+    /// What the editor says of its model and of the clips that it names.
+    pub(crate) fn model_warning(&self) -> Option<String> {
+        in_3d! {
+            if self.model.as_ref().is_some_and(|model| model.bind().is_outdated()) {
+                return Some("Its model has changed since it was baked. Open the Model and press Bake.".into());
+            }
+        }
+        let names = if self.clips.is_empty() { Vec::new() } else { self.clip_names() };
+        read_clips(&names, &self.clips).err().map(|error| format!("Its Clips cannot be used: {error}."))
+    }
+
     /// Before a tick, reports a key of `clips` that no behaviour has come for.
     pub(crate) fn report_clip_keys(&mut self) {
         if std::mem::take(&mut self.are_clips_unchecked) {

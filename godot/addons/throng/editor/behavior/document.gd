@@ -10,6 +10,7 @@ signal selected
 
 const Edits := preload("edits.gd")
 const Look := preload("../look.gd")
+const Names := preload("../inspector/names.gd")
 const Outline := preload("outline.gd")
 
 var behavior: ThrongBehavior
@@ -22,8 +23,12 @@ var edits: Edits
 ## For each need, state or transition with a fault, and for the behaviour itself: its "text" and "is_error".
 var faults: Dictionary[Resource, Dictionary] = {}
 var selection: Resource
+## Gives the kinds of the sites in the edited scene.
+var scene_kinds: Callable
 
 var _has_group := false
+## The parts that it had when it last looked.
+var _known := []
 ## The count of all behaviours' edits when it last looked.
 var _seen := -1
 
@@ -38,6 +43,7 @@ func open(user: Node, shown: ThrongBehavior) -> void:
 	group = user
 	_has_group = user != null
 	behavior = shown
+	_known = []
 	selection = null
 	if edits:
 		edits.behavior = behavior
@@ -94,14 +100,17 @@ func _read() -> void:
 	faults.clear()
 	if behavior and edits:
 		_note_unreached()
+		_note_never_done()
+		_note_missing_sites()
 		for fault: Dictionary in behavior._get_faults(group.fields if group else {}):
 			var part: Resource = fault.part if fault.part else behavior
 			if not faults.get(part, {}).get("is_error", false):
 				faults[part] = fault
-	if selection and not has(selection):
-		if EditorInterface.get_inspector().get_edited_object() == selection:
-			EditorInterface.inspect_object(group if group else behavior, "", true)
-		selection = null
+	var inspected := EditorInterface.get_inspector().get_edited_object()
+	if edits and behavior and inspected in _known and not has(inspected):
+		EditorInterface.inspect_object(group if group else behavior, "", true)
+	_known = parts("needs") + parts("states") + parts("transitions")
+	selection = selection if has(selection) else null
 
 
 func _note_unreached() -> void:
@@ -110,3 +119,21 @@ func _note_unreached() -> void:
 		if state.name not in reached and Outline.choosing(state).is_empty():
 			var text := "only a script can put an agent here; add a transition, a score or a job priority"
 			faults[state] = {"text": text, "is_error": false}
+
+
+func _note_never_done() -> void:
+	var endless := Outline.texts(parts("states").filter(Outline.is_endless), "name")
+	for transition: ThrongTransition in parts("transitions"):
+		if transition.condition.strip_edges() == "done" and Array(Outline.sources(transition)).all(endless.has):
+			var text := '"%s" is never done; give that state a duration, or change this condition' % transition.from
+			faults[transition] = {"text": text, "is_error": false}
+
+
+## A scene with no site nodes has its sites made elsewhere.
+func _note_missing_sites() -> void:
+	var present: PackedStringArray = scene_kinds.call() if group else PackedStringArray()
+	for state: ThrongState in parts("states") if present else []:
+		for kind: String in Outline.split(state.kind + "," + state.other_kind):
+			if kind not in present and kind != Names.GROUND:
+				var text := 'this scene has no site of the kind "%s"; add one, unless a script does' % kind
+				faults[state] = {"text": text, "is_error": false}

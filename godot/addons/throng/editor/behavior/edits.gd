@@ -24,6 +24,8 @@ const FOREIGN := "This behaviour is stored in %s. Edit it in that scene, or choo
 
 var behavior: ThrongBehavior
 var group: Node
+## Gives the places of the boxes as they are shown. An edit that would change the automatic layout stores them.
+var shown_places: Callable
 
 var _history: EditorUndoRedoManager
 
@@ -63,13 +65,15 @@ func add_state(action: int, place: Vector2, from := "") -> ThrongState:
 	var changes: Array[Array] = [_with("states", state)]
 	if from:
 		changes.append(_with("transitions", _transition(from, state.name)))
-	_commit("Add State", changes)
+	_commit("Add State", changes + _placing(shown_places.call()))
 	return state
 
 
 func add_transition(from: String, to: String) -> ThrongTransition:
 	var transition := _transition(from, to)
-	_commit("Add Transition", [_with("transitions", transition)])
+	var changes := _placing(shown_places.call())
+	changes.append(_with("transitions", transition))
+	_commit("Add Transition", changes)
 	return transition
 
 
@@ -98,7 +102,7 @@ func remove(parts: Array) -> void:
 	for list: String in ["needs", "states", "transitions"]:
 		var rest: Array = behavior.get(list).filter(func(part: Resource) -> bool: return part not in gone)
 		changes.append([behavior, list, rest])
-	_commit("Delete from Behavior", changes)
+	_commit("Delete from Behavior", changes + _placing(shown_places.call()))
 
 
 ## Removes one arrow of a transition that has several.
@@ -119,15 +123,7 @@ func make_first(state: ThrongState) -> void:
 
 ## [param places] has a state, or the name of another box, for each key.
 func move(places: Dictionary) -> void:
-	var changes: Array[Array] = []
-	var others := {}
-	for key: Variant in places:
-		if key is ThrongState:
-			changes.append([key, PLACE, places[key]])
-		else:
-			others[key] = places[key]
-	changes.append([behavior, OTHER_PLACES, others])
-	_commit("Move States", changes)
+	_commit("Move States", _placing(places))
 
 
 ## Renames a state or a need, and changes what names it. It says whether the name is free to take.
@@ -172,6 +168,18 @@ func _without_states(lost: Array) -> Array[Array]:
 			clips.erase(name)
 	var reported := Array(group.reported_states).filter(func(name: String) -> bool: return name not in lost)
 	return [[group, "clips", clips], [group, "reported_states", PackedStringArray(reported)]]
+
+
+func _placing(places: Dictionary) -> Array[Array]:
+	var changes: Array[Array] = []
+	var others := {}
+	for key: Variant in places:
+		if key is ThrongState:
+			changes.append([key, PLACE, places[key]])
+		else:
+			others[key] = places[key]
+	changes.append([behavior, OTHER_PLACES, others])
+	return changes
 
 
 func _state_uses(old: String, new: String) -> Array[Array]:
@@ -238,7 +246,10 @@ func _transition(from: String, to: String) -> ThrongTransition:
 	var transition := ThrongTransition.new()
 	transition.from = from
 	transition.to = to
-	transition.condition = "failed" if from == Outline.ANY else "done"
+	var source := behavior.get_state(from)
+	transition.condition = "after 5s" if source and Outline.is_endless(source) else "done"
+	if from == Outline.ANY:
+		transition.condition = "failed"
 	return transition
 
 

@@ -28,6 +28,7 @@ var _source := ""
 func _init(graph: Graph) -> void:
 	_graph = graph
 	_document = graph.document
+	_document.edits.shown_places = places
 	for action: String in Outline.actions():
 		actions.add_item(action)
 	actions.id_pressed.connect(_add_state)
@@ -49,11 +50,15 @@ func ask_for_state(point: Vector2, menu_at: Vector2, from := "") -> void:
 	actions.popup(Rect2i(menu_at, Vector2i.ZERO))
 
 
-func store_places() -> void:
-	var places := {}
+func places() -> Dictionary:
+	var all := {}
 	for key: Variant in _graph.boxes:
-		places[key] = (_graph.boxes[key].position_offset / Look.scaled(1.0)).round()
-	_document.edits.move(places)
+		all[key] = (_graph.boxes[key].position_offset / Look.scaled(1.0)).round()
+	return all
+
+
+func store_places() -> void:
+	_document.edits.move(places())
 	_document.outdate()
 
 

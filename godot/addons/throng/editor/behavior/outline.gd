@@ -5,6 +5,14 @@ extends RefCounted
 ## In a transition's [code]from[/code], this is every state.
 const ANY := "*"
 const JOBS := "jobs"
+## The actions that only a duration ends.
+const TIMED: Array[int] = [
+	ThrongState.ACTION_WAIT,
+	ThrongState.ACTION_SLEEP,
+	ThrongState.ACTION_CHASE,
+	ThrongState.ACTION_ATTACK,
+	ThrongState.ACTION_FOLLOW,
+]
 
 
 ## A behaviour's [param list] of needs, states or transitions, without the inspector's empty rows.
@@ -68,6 +76,11 @@ static func summary(state: ThrongState) -> String:
 	if place:
 		words += (" to " if state.action == ThrongState.ACTION_GO else " at ") + place
 	return words
+
+
+## Whether the condition "done" can never hold in it.
+static func is_endless(state: ThrongState) -> bool:
+	return state.action in TIMED and state.duration == 0.0
 
 
 ## How a state is entered besides by a transition, or nothing.

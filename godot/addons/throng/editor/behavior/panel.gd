@@ -122,6 +122,7 @@ func _make_needs() -> Control:
 	Look.button(heading, "", "Remove", "Deletes the selected need.", _remove_need)
 	needs.auto_translate_mode = Node.AUTO_TRANSLATE_MODE_DISABLED
 	needs.item_selected.connect(func(index: int) -> void: _document.select(needs.get_item_metadata(index)))
+	needs.gui_input.connect(_press_in_needs)
 	column.add_child(Look.expand(needs))
 	return column
 
@@ -191,6 +192,13 @@ func _add_transition() -> void:
 	if states:
 		var from: String = _document.selection.name if _document.selection is ThrongState else Outline.ANY
 		_select_new(_document.edits.add_transition(from, states[0].name))
+
+
+## The Scene dock would take the key for deleting the group.
+func _press_in_needs(event: InputEvent) -> void:
+	if event.is_action_pressed("ui_graph_delete"):
+		_remove_need()
+		needs.accept_event()
 
 
 func _remove_need() -> void:

@@ -49,6 +49,12 @@ func reset() -> void:
 	text.add_text(HINT)
 
 
+## Forgets the behaviour of an earlier run.
+func close_graph() -> void:
+	_packed = {}
+	graph.document.open(null, null)
+
+
 func show_behavior(packed: Dictionary) -> void:
 	if packed != _packed:
 		_packed = packed
@@ -87,8 +93,10 @@ func _note(agent: Dictionary) -> void:
 
 
 func _describe(agent: Dictionary) -> PackedStringArray:
-	var reasons: PackedStringArray = agent.explanation.split("\n", false)
+	var reasons: PackedStringArray = agent.explanation.replace("`", '"').split("\n", false)
 	var lines := reasons.slice(0, 1)
+	for kind: String in agent.missing_kinds:
+		lines.append('The world has no site of the kind "%s".' % kind)
 	lines.append("Status: %s. Health: %.0f." % [Words.status(agent.status), agent.health])
 	for claim: String in agent.sites:
 		var site: Dictionary = agent.sites[claim]
@@ -97,7 +105,7 @@ func _describe(agent: Dictionary) -> PackedStringArray:
 		var length := 0.0
 		for leg: int in agent.route.size() - 1:
 			length += agent.route[leg].distance_to(agent.route[leg + 1])
-		lines.append("Its route has %.0f %s to go." % [length, "px" if agent.position is Vector2 else "m"])
+		lines.append("It has %.0f %s to go." % [length, "px" if agent.position is Vector2 else "m"])
 	if agent.goods:
 		lines.append(_amounts("Carries ", agent.goods) + ".")
 	if agent.values.size() > agent.bands.size():

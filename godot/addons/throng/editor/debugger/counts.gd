@@ -52,7 +52,6 @@ func show_rows(rows: Array) -> void:
 				_unfold_once(items[path])
 	for path: Array in items.keys().slice(1):
 		var color := Look.color("warning" if path in failing else "font")
-		items[path].visible = path in counts or path.size() < 3
 		items[path].set_text(1, str(counts.get(path, 0)))
 		for column: int in columns:
 			items[path].set_custom_color(column, color if path in counts else Color(color, 0.4))

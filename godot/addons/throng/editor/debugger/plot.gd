@@ -64,7 +64,7 @@ func _draw() -> void:
 		var values: PackedFloat32Array = series.values()[number]
 		var value: float = Array(values).reduce(func(a: float, b: float) -> float: return a + b) / count()
 		var text := (
-			"%s  %.2f%s" % [series.keys()[number], value, _unit]
+			"%s  %.2f" % [series.keys()[number], value]
 			if _is_stacked
 			else "%s %.0f" % [series.keys()[number], values[-1]]
 		)

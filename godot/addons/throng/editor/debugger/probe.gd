@@ -3,6 +3,7 @@ extends Node
 ## It does nothing until the tab is shown, and changes nothing in the simulation.
 
 const Marker := preload("marker.gd")
+const Outline := preload("../behavior/outline.gd")
 const Packing := preload("packing.gd")
 
 const CAPTURE := "throng"
@@ -182,7 +183,9 @@ func _pick_at(point: Vector2, radius: float) -> void:
 func _pick_first(ids: PackedInt64Array) -> void:
 	if ids:
 		_picked = ids[0]
-		_due.erase("report")
+		# A game that the editor has paused gets no frames.
+		if _has_world():
+			_send("agent", [_describe_agent()])
 
 
 func _describe_agent() -> Dictionary:
@@ -195,6 +198,11 @@ func _describe_agent() -> Dictionary:
 		_sent = [behavior, agent.state if behavior == null else "", ThrongBehavior._get_edits()]
 		_send("behavior", [Packing.pack(behavior) if behavior else Packing.of_one_state(agent.state)])
 	var route := Array(_world.get_route(_picked))
+	var position: Variant = _world.get_positions([_picked])[0]
+	var goal: Variant = _world.get_target_positions([_picked])[0]
+	var is_on_its_way: bool = agent.status in [ThrongWorld3D.STATUS_MOVING, ThrongWorld3D.STATUS_BLOCKED]
+	if route.is_empty() and is_on_its_way and goal.is_finite():
+		route = [position, goal]
 	var sites := {}
 	for claim: String in CLAIMS:
 		var site: Dictionary = _world.get_site_info(agent[claim]) if agent[claim] != 0 else {}
@@ -208,9 +216,19 @@ func _describe_agent() -> Dictionary:
 		"tick": _world.get_tick(),
 		"clock": _clock(),
 		"health": _world.get_healths([_picked])[0],
-		"position": _world.get_positions([_picked])[0],
+		"position": position,
+		"missing_kinds": _missing_kinds(behavior) if agent.failure == ThrongWorld3D.FAILURE_NO_SITE_EXISTS else [],
 		"route": route,
 		"sites": sites,
 		"explanation": _world.explain(_picked),
 	}
 	return agent.merged(more)
+
+
+## The kinds that [param behavior] uses, and that the world has no site of.
+func _missing_kinds(behavior: ThrongBehavior) -> Array:
+	var kinds := {}
+	for state: ThrongState in Outline.parts(behavior, "states"):
+		for kind: String in Outline.split(state.kind + "," + state.other_kind):
+			kinds[kind] = true
+	return kinds.keys().filter(func(kind: String) -> bool: return _world.get_sites(kind).is_empty())

@@ -58,6 +58,8 @@ func receive(message: String, data: Array) -> bool:
 		"ready":
 			_is_running = true
 			_world = 0
+			pick_button.button_pressed = false
+			agent.close_graph()
 			_tell_watching()
 		"worlds":
 			_show_worlds(data[0], data[1])

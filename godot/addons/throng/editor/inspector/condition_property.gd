@@ -20,7 +20,7 @@ func _init(names: Names) -> void:
 	var column := VBoxContainer.new()
 	line.placeholder_text = "Always. Type to see the terms."
 	line.text_changed.connect(_suggest.unbind(1))
-	line.text_submitted.connect(line.release_focus.unbind(1))
+	Look.commit_by_leaving(line)
 	line.focus_entered.connect(_begin)
 	line.focus_exited.connect(_commit)
 	line.gui_input.connect(_press)

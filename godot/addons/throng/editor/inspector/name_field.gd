@@ -25,8 +25,7 @@ func _init(choices: Callable, is_list := false) -> void:
 	line.size_flags_horizontal = Control.SIZE_EXPAND_FILL
 	line.add_theme_constant_override("minimum_character_width", 2)
 	line.select_all_on_focus = true
-	# While it has the focus, Ctrl+Z would undo its text and not the edit.
-	line.text_submitted.connect(line.release_focus.unbind(1))
+	Look.commit_by_leaving(line)
 	line.focus_exited.connect(_commit_typed)
 	add_child(line)
 	menu = Look.menu(self, "", "GuiOptionArrow", "Choose from a list.")

@@ -15,6 +15,18 @@ var _behavior: ThrongBehavior
 var _group: Node
 
 
+## The animations in a model's scene, baked or not.
+static func source_clips(model: ThrongModel) -> PackedStringArray:
+	var clips := PackedStringArray()
+	var rig := model.scene.instantiate() if model.scene else Node.new()
+	for player: AnimationPlayer in rig.find_children("*", "AnimationPlayer", true, false).slice(0, 1):
+		clips = PackedStringArray(
+			Array(player.get_animation_list()).filter(func(it: String) -> bool: return it != "RESET")
+		)
+	rig.free()
+	return clips
+
+
 ## Either of [param behavior] and [param group] may be null.
 func _init(scene: Scene, behavior: ThrongBehavior, group: Node) -> void:
 	_scene = scene
@@ -65,7 +77,7 @@ func declared_kinds() -> PackedStringArray:
 
 
 func kinds() -> PackedStringArray:
-	var found := Outline.texts(_scene.all("Site"), "kind")
+	var found := _scene.site_kinds()
 	for behavior: ThrongBehavior in _behaviors():
 		found.append_array(behavior.site_kinds)
 	return _distinct(found + ThrongBehavior.new().site_kinds + PackedStringArray([GROUND]))

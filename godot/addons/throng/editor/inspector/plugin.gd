@@ -101,6 +101,8 @@ func _editor_for(object: Object, key: String, property: String) -> EditorPropert
 		return PairsProperty.new(choices.call(PAIRS[key][0]), choices.call(PAIRS[key][1]), PAIRS[key][2])
 	if key in ["State.condition", "Transition.condition"]:
 		return ConditionProperty.new(names)
+	if key == "Model.clips_to_bake":
+		return NameProperty.new(func() -> PackedStringArray: return Names.source_clips(object), true)
 	var editor: NameProperty = null
 	if key in ONE_NAME or key in SEVERAL_NAMES:
 		editor = NameProperty.new(choices.call(ONE_NAME.get(key, SEVERAL_NAMES.get(key))), key in SEVERAL_NAMES)
@@ -128,5 +130,7 @@ func _set_kinds(text: String, is_chosen: bool, state: ThrongState, property: Str
 
 func _rename(name: String, _is_chosen: bool, part: Resource) -> void:
 	if _document.has(part) and not _document.edits.rename(part, name):
-		var advice := '"%s" is taken, or means something else in conditions and transitions. Choose another.' % name
+		var advice := (
+			'The name "%s" is in use, or means something else in conditions and transitions. Choose another.' % name
+		)
 		EditorInterface.get_editor_toaster().push_toast(advice, EditorToaster.SEVERITY_WARNING)

@@ -8,6 +8,8 @@ const Names := preload("../inspector/names.gd")
 const TICK_RATE := 30
 ## The most agents that are shown in one spawner.
 const SAMPLE := 150
+## Of a model with no bake that would take more than this, only one clip is shown.
+const MOST_BYTES := 16_000_000
 ## The clips in one row.
 const COLUMNS := 6
 ## The copy of the group neither thinks nor moves, and hangs wherever it is put.
@@ -101,7 +103,9 @@ func _values() -> Dictionary:
 	else:
 		for property: String in ["modulate", "material", "texture_filter", "y_sort_enabled", "z_index"]:
 			values[property] = _group.get(property)
-	var known: PackedStringArray = copy.get_clip_names()
+	var known: PackedStringArray = _group.get_clip_names() if _group is Node2D else PackedStringArray()
+	if values.get("model"):
+		known = values.model.get_clip_names()
 	values.clips = {}
 	for act: String in Names.ACTS:
 		if _group.clips.get(act) is String and _group.clips[act] in known:
@@ -119,7 +123,12 @@ func _model() -> ThrongModel:
 		_baked_from = values
 		_baked = ThrongModel.new()
 		Copies.assign(_baked, values)
-		if not _baked.summary.begins_with("To bake") or _baked.bake() != OK:
+		var can_bake := _baked.summary.begins_with("To bake")
+		if can_bake and _baked.estimate().bytes > MOST_BYTES:
+			var all := Array(model.clips_to_bake if model.clips_to_bake else Names.source_clips(model))
+			var idle := all.filter(func(clip: String) -> bool: return clip.to_lower().begins_with("idle"))
+			_baked.clips_to_bake = (idle + all).slice(0, 1)
+		if not can_bake or _baked.bake() != OK:
 			_baked = null
 	return _baked
 
