@@ -17,7 +17,6 @@ func run() -> bool:
 	await _watch(tab)
 	EditorInterface.stop_playing_scene()
 	await soon(func() -> bool: return "Run a scene" in tab.status.text, "the tab sees the game end")
-	await hide_bottom_panel()
 	return true
 
 
@@ -85,8 +84,15 @@ func _watch(tab: Control) -> void:
 	for pixel: int in heat.get_width() * heat.get_height():
 		counted += heat.get_pixel(pixel % heat.get_width(), floori(pixel / float(heat.get_width()))).r
 	same(counted, 30.0, "with every agent on it")
+	var session: EditorDebuggerSession = tools.debugger.get_session(0)
+	session.send_message("break", [])
+	await soon(session.is_breaked, "the game is paused")
+	await _show(tab)
 	await hands.fill(tab.id_field, "123456789")
 	await soon(func() -> bool: return "is not alive" in tab.agent.text.get_parsed_text(), "a wrong id is said to be")
+	session.send_message("continue", [])
+	await soon(func() -> bool: return not session.is_breaked(), "the game goes on")
+	await _show(tab)
 	await hands.click_at(tab.map.global_position + tab.map.to_view(scene.vector(Vector3(15, 0, 9))))
 	await soon(func() -> bool: return lit.call() == ["working"], "a click on the map picks an agent")
 	await picture("map")

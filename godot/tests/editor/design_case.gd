@@ -47,8 +47,3 @@ func select(node: Node) -> void:
 func undo() -> void:
 	hands.key(KEY_Z, 0, true)
 	await hands.frames(4)
-
-
-func hide_bottom_panel() -> void:
-	tools.hide_bottom_panel()
-	await hands.frames()

@@ -25,7 +25,6 @@ func run() -> bool:
 	await _use_presets()
 	await _edit_a_file()
 	await _refuse_an_instance()
-	await hide_bottom_panel()
 	return true
 
 

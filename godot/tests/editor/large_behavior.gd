@@ -45,7 +45,6 @@ func run() -> bool:
 	await hands.frames(3)
 	same(group.behavior.transitions.size(), 149, "and deleted")
 	await hands.click(hands.find_button(tools.panel, "Table"))
-	await hide_bottom_panel()
 	return true
 
 

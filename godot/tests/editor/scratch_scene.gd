@@ -40,12 +40,20 @@ func create() -> void:
 	top.free()
 	ResourceSaver.save(scene, _path)
 	await open()
+	hide_bottom_panel()
 
 
 func open() -> void:
 	EditorInterface.open_scene_from_path(_path)
 	_checks.check(await _checks.wait_for(func() -> bool: return root.scene_file_path == _path), "it opens " + _path)
 	EditorInterface.set_main_screen_editor(suffix)
+
+
+## The editor opens the bottom panel that it had in its last run, which would cover the viewport.
+func hide_bottom_panel() -> void:
+	var plugin := EditorPlugin.new()
+	plugin.hide_bottom_panel()
+	plugin.free()
 
 
 func save() -> void:

@@ -13,7 +13,7 @@ use crate::intent::Intent;
 use crate::level::{Cell, Floor};
 use crate::math::lanes::{LANES, each};
 use crate::math::{Direction, Purpose, Random, lift, prefetch_at, unit, vectorized};
-use crate::nav::{Airspace, Flow, Flows, Network, Node, Request, way_to};
+use crate::nav::{Airspace, Flow, Flows, Network, Node, Request, step_towards};
 
 /// A walker in a zone that does not admit it looks for a way out of up to this many steps.
 const LOOKS_OUT: usize = 16;
@@ -156,8 +156,7 @@ impl Block {
             (Gait::Walk, Some(cell))
                 if !network.graph.class.permit.admits(scene.level.surface(cell.chunk, cell.index)) =>
             {
-                let way_out = way_to(scene.level, cell, LOOKS_OUT, |cell| network.graph.has(cell.into()));
-                let next = way_out.and_then(|way| way.get(1).copied());
+                let next = step_towards(scene.level, cell, LOOKS_OUT, |cell| network.graph.has(cell.into()));
                 next.map_or(straight, |next| scene.level.position(next) - body.position).with_y(0.0)
             }
             (Gait::Walk, Some(cell)) => {

@@ -19,6 +19,8 @@ const NUDGED: f32 = 0.95;
 
 /// It looks for them this many times as far as it goes before its next look.
 const MARGIN: f32 = 1.2;
+/// The most metres ahead that an agent looks for resting ones.
+const LONGEST_LOOK: f32 = 4.0;
 
 /// The rows this far after each run are fetched from memory, for a later block.
 const ROWS_AHEAD: usize = 16;
@@ -201,9 +203,11 @@ fn look_round<'a>(
 ) -> bool {
     let (own, speed) = (&scene.groups[body.group].settings, body.velocity.length());
     let still = *scene.traits[body.group.index()].still_speed();
-    let ahead = scene.cadence.look_ahead();
+    // For a body that is flung far, it is cheaper to look on every tick than to search its whole way.
+    let is_flung = speed * scene.cadence.look_ahead() > LONGEST_LOOK;
+    let ahead = if is_flung { 0.0 } else { scene.cadence.look_ahead() };
     // Round the middle of the stretch that it covers before the next look.
-    let (center, mut near) = (body.position.xz(), false);
+    let (center, mut near) = (body.position.xz(), is_flung);
     let (middle, margin) = (center + body.velocity.xz() * ahead, MARGIN * speed * ahead);
     let reach = max(own.radius, own.neighbor_radius - own.radius);
     scene.resting.near(middle, reach + margin, false, |bucket, largest| {

@@ -35,6 +35,23 @@ pub(crate) fn way_to(level: &Level, start: Cell, steps: usize, accept: impl Fn(C
     None
 }
 
+/// The first step from `start` towards a floor that `accept` takes, within `steps` steps. A straight way is tried first,
+/// since a whole crowd may be asking.
+pub(crate) fn step_towards(level: &Level, start: Cell, steps: usize, accept: impl Fn(Cell) -> bool) -> Option<Cell> {
+    let mut ends = [Some(start).filter(|&start| level.wall(start).is_none()); 4];
+    for _ in 0..steps {
+        for (way, end) in ends.iter_mut().enumerate() {
+            *end = end.and_then(|cell| level.step(cell, way));
+            if end.is_some_and(&accept) {
+                return level.step(start, way);
+            }
+        }
+    }
+    // Between walls the way out may be round a corner.
+    let is_confined = ends.iter().filter(|end| end.is_none()).count() > 1;
+    is_confined.then(|| way_to(level, start, steps, accept)?.get(1).copied())?
+}
+
 /// The floor within `reach` of `point` that the body fits on: one where it is clear of walls if there is any.
 pub(super) fn beside(level: &Level, graph: &Graph, point: Vec3, reach: f32) -> Option<Cell> {
     let own = level.floor_at(point).or_else(|| Some(level.nearest_floor(point, reach, |_| true)?.0))?;

@@ -44,7 +44,7 @@ pub(crate) use class::{Airspace, Class, Node};
 pub(crate) use congestion::{Congestion, Guard, SURVEY_PERIOD as CONGESTION_PERIOD, Straggler};
 pub(crate) use field::Field;
 pub use floor_points::FloorPoints;
-pub(crate) use footing::way_to;
+pub(crate) use footing::{step_towards, way_to};
 pub(crate) use goals::{FASTEST, Goal, Goals, Kind, floor_of};
 pub(crate) use graph::Graph;
 pub use groundwork::Groundwork;
