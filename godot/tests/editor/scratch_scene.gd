@@ -40,7 +40,7 @@ func create() -> void:
 	top.free()
 	ResourceSaver.save(scene, _path)
 	await open()
-	hide_bottom_panel()
+	await hide_bottom_panel()
 
 
 func open() -> void:
@@ -54,6 +54,9 @@ func hide_bottom_panel() -> void:
 	var plugin := EditorPlugin.new()
 	plugin.hide_bottom_panel()
 	plugin.free()
+	# The panel closes a frame later.
+	for frame: int in 3:
+		await _checks.tree.process_frame
 
 
 func save() -> void:
