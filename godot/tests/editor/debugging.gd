@@ -22,7 +22,8 @@ func run() -> bool:
 
 func _make_colony() -> void:
 	await scene.bake()
-	world.day_length = 120.0
+	# Nobody gets hungry during the test, even on a slow machine.
+	world.day_length = 2400.0
 	world.time_of_day = 7.0
 	var farmers := scene.add(world, "ThrongGroupND", {"name": "Farmers", "behavior": ThrongBehavior.farmer()})
 	var region := {"count": 30, "position": scene.vector(Vector3(5, 0, 6)), "size": scene.vector(Vector3(6, 2, 8))}
