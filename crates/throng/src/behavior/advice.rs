@@ -52,8 +52,12 @@ impl Behavior {
             let mut ignored = state.ignored_options();
             // One that takes a single good delivers whichever it has.
             let names_a_good = state.action == Action::Deliver && !state.good.is_empty();
-            ignored.extend((names_a_good && self.inventory_size == 1).then_some("good"));
-            (!ignored.is_empty()).then_some(())?;
+            if names_a_good && self.inventory_size == 1 {
+                ignored.push("good");
+            }
+            if ignored.is_empty() {
+                return None;
+            }
             Some(format!(
                 "the state \"{}\" ignores its {}; leave that out, or change its action",
                 state.name,

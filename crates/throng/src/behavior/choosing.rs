@@ -81,7 +81,9 @@ impl<'a> Subject<'a> {
             return choice;
         }
         let until_zero = |watch: &mut Watch, lead: Trend| {
-            lead.crosses(Span(0.0, 0.0), now).into_iter().for_each(|time| watch.at_time(time));
+            if let Some(time) = lead.crosses(Span(0.0, 0.0), now) {
+                watch.at_time(time);
+            }
         };
 
         // What a rival must beat. One who goes from job to job keeps its inertia.
@@ -95,7 +97,9 @@ impl<'a> Subject<'a> {
                 None => (kept, choice.missed) = (None, own),
             }
         }
-        kept.into_iter().for_each(|score| until_zero(watch, score));
+        if let Some(score) = kept {
+            until_zero(watch, score);
+        }
         let bar = kept.unwrap_or(Trend::steady(0.0));
 
         let mut rivals = SmallVec::<[_; 16]>::new();

@@ -238,7 +238,9 @@ impl BehaviorContext<'_> {
         self.for_living(ids, |context, slot| {
             let agent = &mut context.behaviors[slot];
             let old = std::mem::replace(&mut agent.job, job);
-            deposed.extend((old != job && leaders.contains(&old)).then_some(context.store.slots.id(slot)));
+            if old != job && leaders.contains(&old) {
+                deposed.push(context.store.slots.id(slot));
+            }
             if old != job && agent.adopted[Claim::Workplace as usize] {
                 context.reassign(slot, Claim::Workplace, SiteId::NONE);
             }

@@ -33,7 +33,9 @@ impl BehaviorContext<'_> {
             let hours =
                 (self.tick - last) as f64 / f64::from(self.settings.tick_rate) * self.settings.hours_per_second();
             self.behaviors.extras_mut(slot).next_spread = self.tick + pulse;
-            catching.into_iter().for_each(|need| self.pass_on(slot, need, need.spread * hours));
+            for need in catching {
+                self.pass_on(slot, need, need.spread * hours);
+            }
         }
         watch.at_tick(self.behaviors.extras(slot).next_spread);
     }

@@ -56,7 +56,9 @@ impl Behaviors {
         let pack = &mut self.extras_mut(slot).pack;
         let taken =
             pack.iter().position(|own| own.good == good).map_or(Cargo { good, amount: 0 }, |place| pack.remove(place));
-        pack.extend(Some(held).filter(|held| held.amount > 0));
+        if held.amount > 0 {
+            pack.push(held);
+        }
         self[slot].cargo = taken;
     }
 
@@ -70,7 +72,9 @@ impl Behaviors {
         } else {
             let pack = &mut self.extras_mut(slot).pack;
             pack.retain(|own| own.good != good);
-            pack.extend((after > 0).then_some(Cargo { good, amount: after }));
+            if after > 0 {
+                pack.push(Cargo { good, amount: after });
+            }
         }
         after - before
     }

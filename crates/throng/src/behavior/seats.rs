@@ -32,7 +32,9 @@ impl BehaviorContext<'_> {
     pub(super) fn take_seat(&mut self, slot: u32) -> Option<(Vec3, f32)> {
         let agent = &self.behaviors[slot];
         let site = self.sites.get(agent.site).filter(|site| !site.terms.settings.slots.is_empty())?;
-        (agent.times_held(site.id, Role::User) > 0 && agent.role(Claim::Visit) != Role::Hauler).then_some(())?;
+        if agent.times_held(site.id, Role::User) == 0 || agent.role(Claim::Visit) == Role::Hauler {
+            return None;
+        }
         let (id, placed) = (self.store.slots.id(slot), site.terms.settings.placed(site.position));
         let taken = site.visitors.as_ref().map_or(&[][..], |visitors| &visitors.seats);
         let is_free = |seat: usize| taken.get(seat).is_none_or(|&user| user == AgentId::NONE || user == id);

@@ -256,7 +256,9 @@ impl Level {
         let old = self.links.remove(&key);
         let access = if let Some(&Fixture::LockedLink(_, access @ 1..)) = fixture { Some(access) } else { None };
         let old_access = self.link_access.remove(&key);
-        self.link_access.extend(access.map(|access| (key, access)));
+        if let Some(access) = access {
+            self.link_access.insert(key, access);
+        }
         if (old, old_access) != (link, access) {
             change.relinked.push(Relinked { key, is_new: old.is_none() });
         }

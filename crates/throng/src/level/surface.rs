@@ -178,7 +178,9 @@ impl Level {
         for (chunk, paints) in stored {
             let is_possible = |paint: &Paint| paint.1.is_finite() && paint.terrain().validate().is_ok();
             let is_sound = paints.iter().all(is_possible) && paints.is_sorted_by_key(|paint| paint.0);
-            (is_sound && (*chunk as usize) < self.chunks.len()).then_some(())?;
+            if !is_sound || *chunk as usize >= self.chunks.len() {
+                return None;
+            }
             if paints.is_empty() {
                 self.paints.remove(chunk);
             } else {

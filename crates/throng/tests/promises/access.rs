@@ -106,7 +106,9 @@ fn a_locked_door_and_a_locked_link_part_the_staff_from_the_rest_who_say_why() {
     ] {
         let mut stage = Stage::new(&rooms);
         stage.world = rooms.clone().door(0, [15.0, 0.0, 8.0], [16.0, 4.0, 11.0]).world();
-        edits.into_iter().for_each(|edit| _ = stage.world.apply(Command::Edit(edit)).unwrap());
+        for edit in edits {
+            stage.world.apply(Command::Edit(edit)).unwrap();
+        }
         let (near, far) = (v(5.0, 0.0, 10.0), v(25.0, 0.0, 10.0));
         stage.world.add_sites(SiteSettings { capacity: 2, ..SiteSettings::of_kind("desk") }, [far]).unwrap();
         let ids = stage.spawn(idler(), [near, near + Vec3::Z]);

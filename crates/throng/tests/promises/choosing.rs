@@ -191,7 +191,8 @@ fn each_cause_of_idleness_has_its_own_failure_which_ends_with_the_cause() {
 fn explaining_names_every_choice_and_changes_nothing() {
     let (mut asked, mut left) = (MARKET.world(), MARKET.world());
     for tick in (10..900).step_by(45) {
-        [&mut asked, &mut left].into_iter().for_each(|world| MARKET.run_to(world, tick));
+        MARKET.run_to(&mut asked, tick);
+        MARKET.run_to(&mut left, tick);
         for id in asked.agents(&[]).into_iter().take(30) {
             let text = asked.explain(id).join(" ");
             for name in [asked.life(id).unwrap().state, "dining", "snacking", "resting", "baking", "farming"] {
