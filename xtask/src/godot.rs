@@ -12,8 +12,10 @@ use crate::shell::{self, root};
 
 /// The oldest version that loads the addon.
 const OLDEST: (u32, u32) = (4, 4);
-/// A checked run that takes longer than this has hung.
+/// A test that takes longer than this has hung, and so has a checked run with no tests.
 const PATIENCE: Duration = Duration::from_secs(600);
+/// How many of a failed run's last lines its error repeats.
+const LAST_LINES: usize = 30;
 /// Between these two lines the test runner judges errors itself, since tests provoke some on purpose.
 const JUDGED: [&str; 2] = ["== test begins", "== test ends"];
 /// Software drivers cannot do the first. Debian's release template says the second whenever a `BoneAttachment3D` leaves
@@ -133,15 +135,19 @@ pub fn run_checked_for(mut command: Command, echo: bool, patience: Duration, exp
         BufReader::new(reader).split(b'\n').map_while(Result::ok).try_for_each(|line| sender.send(line))
     });
 
-    let (deadline, mut lines) = (Instant::now() + patience, Vec::new());
+    let (mut deadline, mut lines) = (Instant::now() + patience, Vec::new());
     while let Ok(line) = receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
         let line = String::from_utf8_lossy(&line).trim_end().to_owned();
+        if line == JUDGED[0] {
+            deadline = Instant::now() + patience;
+        }
         if echo && !JUDGED.contains(&line.as_str()) {
             println!("{line}");
         }
         lines.push(line);
     }
-    if Instant::now() >= deadline {
+    let has_hung = Instant::now() >= deadline;
+    if has_hung {
         child.kill()?;
     }
     let (status, complaints) = (child.wait()?, complaints(&lines, expected));
@@ -149,7 +155,9 @@ pub fn run_checked_for(mut command: Command, echo: bool, patience: Duration, exp
     if failed && !echo {
         eprintln!("{}", lines.join("\n"));
     }
-    ensure!(status.success(), "{name} ended with {status}");
+    let last = lines[lines.len().saturating_sub(LAST_LINES)..].join("\n");
+    ensure!(!has_hung, "{name} hung for {} s. Its last lines:\n{last}", patience.as_secs());
+    ensure!(status.success(), "{name} ended with {status}. Its last lines:\n{last}");
     ensure!(complaints.is_empty(), "{name} complained:\n{}", complaints.join("\n"));
     Ok(lines)
 }
