@@ -1,11 +1,16 @@
 //! Building the addon.
 
-use std::env::consts::{ARCH, DLL_PREFIX, DLL_SUFFIX, OS};
 use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result};
 
+use crate::platform::Platform;
 use crate::shell::{self, root};
+use crate::toolchain::{self, Toolchain};
+
+const COMPILE: &str = "rustc --release --package throng-godot";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Build {
@@ -15,22 +20,80 @@ pub enum Build {
     Quick,
 }
 
-/// Returns where the library is.
-pub fn build(build: Build) -> Result<std::path::PathBuf> {
-    let mut cargo = shell::cargo("build --release --package throng-godot");
+#[derive(clap::Args)]
+pub struct Options {
+    /// Builds for these platforms, in place of this machine alone.
+    #[arg(long = "target", value_name = "PLATFORM", value_enum, num_args = 1..)]
+    targets: Vec<Platform>,
+}
+
+impl Options {
+    /// Builds what users get, and returns where the libraries are.
+    pub fn build(&self) -> Result<Vec<PathBuf>> {
+        if self.targets.is_empty() {
+            return Ok(vec![build(Build::Full)?]);
+        }
+        self.targets.iter().map(|&platform| build_for(platform)).collect()
+    }
+}
+
+/// Builds for this machine with its own linker, and returns where the library is.
+pub fn build(build: Build) -> Result<PathBuf> {
+    let platform = Platform::host()?;
+    compile(shell::cargo(COMPILE), platform, build)?;
+    install(&shell::target().join("release").join(platform.built_name()), platform, build)
+}
+
+/// Builds what users of `platform` get, and returns where the library is.
+pub fn build_for(platform: Platform) -> Result<PathBuf> {
+    install(&link(platform, Build::Full)?, platform, Build::Full)
+}
+
+/// Builds for any machine of `platform`, and returns where the library is, with its symbols.
+pub fn link(platform: Platform, build: Build) -> Result<PathBuf> {
+    let mut libraries = Vec::new();
+    for triple in platform.triples() {
+        let toolchain = Toolchain::for_addon(triple)?;
+        compile(toolchain.cargo(COMPILE)?, platform, build)?;
+        libraries.push(toolchain.release_folder().join(platform.built_name()));
+    }
+    if let [only] = &libraries[..] {
+        return Ok(only.clone());
+    }
+    let universal = shell::target().join("platforms").join(platform.built_name());
+    shell::run(toolchain::lipo()?.arg("-create").args(libraries).arg("-output").arg(&universal))?;
+    Ok(universal)
+}
+
+fn compile(mut cargo: Command, platform: Platform, build: Build) -> Result<()> {
     if build == Build::Quick {
         cargo.args(["--config", ".cargo/quick.toml"]);
     }
-    shell::run_with_progress(&mut cargo, "Building the addon")?;
+    match platform {
+        Platform::Web => cargo.args(["--", "-Clink-arg=-sSIDE_MODULE=2", "-Clink-arg=--profiling-funcs"]),
+        // Otherwise it is known by its path on this machine.
+        Platform::Macos | Platform::Ios => {
+            cargo.arg("--").arg(format!("-Clink-arg=-Wl,-install_name,@rpath/{}", platform.shipped_name()))
+        }
+        _ => &mut cargo,
+    };
+    shell::run_with_progress(&mut cargo, "Building the addon")
+}
+
+/// Puts a library into the addon, and returns where it is.
+fn install(built: &Path, platform: Platform, build: Build) -> Result<PathBuf> {
     let addon = root().join("godot/addons/throng");
-    let built = shell::target().join(format!("release/{DLL_PREFIX}throng_godot{DLL_SUFFIX}"));
-    let installed = addon.join(format!("bin/{DLL_PREFIX}throng.{OS}.{ARCH}{DLL_SUFFIX}"));
+    let installed = addon.join("bin").join(platform.shipped_name());
     fs::create_dir_all(addon.join("bin"))?;
-    let library = fs::read(&built).with_context(|| format!("could not read {}", built.display()))?;
-    if fs::read(&installed).ok().as_ref() != Some(&library) {
-        // Writing into a library that an open editor has loaded would crash that editor.
-        let fresh = installed.with_extension(format!("{}.new", std::process::id()));
-        fs::copy(&built, &fresh).with_context(|| format!("could not copy {}", built.display()))?;
+    // Writing into a library that an open editor has loaded would crash that editor.
+    let fresh = installed.with_extension(format!("{}.new", std::process::id()));
+    fs::copy(built, &fresh).with_context(|| format!("could not copy {}", built.display()))?;
+    if build == Build::Full {
+        strip(built, &fresh, platform)?;
+    }
+    if fs::read(&installed).ok() == Some(fs::read(&fresh)?) {
+        fs::remove_file(&fresh)?;
+    } else {
         fs::rename(&fresh, &installed).context("could not replace the addon's library; close Godot and try again")?;
     }
     fs::copy(root().join("LICENSE"), addon.join("LICENSE"))?;
@@ -42,4 +105,22 @@ pub fn build(build: Build) -> Result<std::path::PathBuf> {
         fs::write(list, "res://addons/throng/throng.gdextension\n")?;
     }
     Ok(installed)
+}
+
+/// Takes the symbols out of the `copy` of a library, and keeps them in target/symbols/.
+fn strip(built: &Path, copy: &Path, platform: Platform) -> Result<()> {
+    let kept = shell::target().join("symbols").join(platform.shipped_name());
+    fs::create_dir_all(shell::target().join("symbols"))?;
+    // Microsoft's linker has put them apart already.
+    if built.with_extension("pdb").is_file() {
+        fs::copy(built.with_extension("pdb"), kept.with_extension("pdb"))?;
+        return Ok(());
+    }
+    fs::copy(built, kept)?;
+    let flag = match platform {
+        Platform::Macos | Platform::Ios => "--discard-all",
+        Platform::Web => "--remove-section=name",
+        _ => "--strip-all",
+    };
+    shell::run(toolchain::objcopy()?.arg(flag).arg(copy))
 }

@@ -6,6 +6,8 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 use crate::godot::{self, Godot};
+use crate::platform::Platform;
+use crate::project::Project;
 use crate::{addon, shell};
 
 const LOOPBACK: &str = "127.0.0.1";
@@ -25,6 +27,32 @@ pub enum Name {
     Siege,
     /// Measures this machine with hordes of 500 to 250,000, or up to --agents.
     Benchmark,
+}
+
+impl Name {
+    fn word(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    /// Its scene, within the project.
+    fn scene(self) -> String {
+        format!("demos/{0}/{0}.tscn", self.word())
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Export {
+    #[arg(value_enum)]
+    name: Name,
+    /// One of linux, linux-arm64, windows and web.
+    #[arg(long, value_name = "PLATFORM", value_enum, hide_possible_values = true)]
+    target: Platform,
+    /// A release template, in place of the one that is installed in Godot.
+    #[arg(long, value_name = "FILE")]
+    template: Option<PathBuf>,
+    /// Takes the libraries in this folder, in place of building them. The editor needs this machine's too.
+    #[arg(long, value_name = "FOLDER")]
+    libraries: Option<PathBuf>,
 }
 
 #[derive(Default, clap::Args)]
@@ -66,8 +94,7 @@ impl Options {
             (true, None) => godot.headless(),
             (false, _) => godot.windowed(),
         };
-        let name = format!("{:?}", self.name).to_lowercase();
-        command.args([&format!("res://demos/{name}/{name}.tscn"), "--"]);
+        command.args([&format!("res://{}", self.name.scene()), "--"]);
         if let Some(agents) = self.agents {
             command.arg("--agents").arg(agents.to_string());
         }
@@ -106,4 +133,19 @@ pub fn run(options: &Options) -> Result<()> {
     let godot = Godot::find()?;
     addon::build(if options.name == Name::Benchmark { addon::Build::Full } else { addon::Build::Quick })?;
     shell::run(&mut options.command(&godot)?)
+}
+
+pub fn export(options: &Export) -> Result<()> {
+    let godot = Godot::find()?;
+    let libraries = match &options.libraries {
+        Some(folder) => shell::all_files(folder)?,
+        None if options.target == Platform::host()? => vec![addon::build(addon::Build::Full)?],
+        None => vec![addon::build(addon::Build::Quick)?, addon::build_for(options.target)?],
+    };
+    let project = Project::new(&godot, libraries, &options.name.scene())?;
+    project.copy("demos")?;
+    let folder =
+        shell::target().join("games").join(format!("{}-{:?}", options.name.word(), options.target).to_lowercase());
+    println!("{}", project.export(options.target, options.template.as_deref(), &folder)?.display());
+    Ok(())
 }

@@ -1,13 +1,14 @@
 //! The tests of what users get, each outside the checkout: the zip in an empty project, and the crate in a program.
 
-use std::fs::{self, File};
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
 use crate::godot::{Godot, run_checked};
-use crate::package;
+use crate::platform::Platform;
+use crate::project::Project;
 use crate::shell::{self, root};
 
 /// The lines of the first code block in `file` that opens with `fence`.
@@ -17,49 +18,36 @@ fn example(file: &str, fence: &str) -> Result<Vec<String>> {
     Some(Vec::from_iter(lines.map(String::from))).filter(|lines| !lines.is_empty()).context("there is no example")
 }
 
+/// A new project with the tests in godot/tests/exported, and the README's example for them to run.
+pub fn example_project<'a>(godot: &'a Godot, libraries: Vec<PathBuf>, scene: &str) -> Result<Project<'a>> {
+    let project = Project::new(godot, libraries, &format!("tests/exported/{scene}.tscn"))?;
+    project.copy("tests/exported")?;
+    project.copy("tests/rigs.gd")?;
+    let head = "extends Node3D\nvar map: Node3D\nvar player: Node3D\nfunc _ready() -> void:\n\t";
+    project.write("example.gd", &(head.to_owned() + &example("README.md", "```gdscript")?.join("\n\t")))?;
+    Ok(project)
+}
+
 /// Runs the README's example and a baked character in a new project, and again once that has been exported.
 pub fn addon(godot: &Godot, library: &Path) -> Result<()> {
-    let folder = tempfile::tempdir()?;
-    let (project, game) = (folder.path().join("project"), folder.path().join("game"));
-    zip::ZipArchive::new(File::open(package::zip(vec![library.into()], folder.path())?)?)?.extract(&project)?;
-    let notices = fs::read_to_string(project.join("addons/throng/THIRD-PARTY-NOTICES.txt"))?;
+    let project = example_project(godot, vec![library.into()], "main")?;
+    let notices = fs::read_to_string(project.path().join("addons/throng/THIRD-PARTY-NOTICES.txt"))?;
     ensure!(
         ["godot-core v", "rayon v", "Permission is hereby"].iter().all(|it| notices.contains(it)),
         "notices are missing"
     );
-    for file in
-        shell::all_files(&root().join("godot/tests/exported"))?.iter().chain([&root().join("godot/tests/rigs.gd")])
-    {
-        fs::copy(file, project.join(file.file_name().unwrap_or_default()))?;
+    let prepare = ["--script", "res://tests/exported/prepare.gd"];
+    for arguments in [&prepare[..], &["--import"], &prepare] {
+        project.run(arguments)?;
     }
-    fs::rename(project.join("project.cfg"), project.join("project.godot"))?;
-    let head = "extends Node3D\nvar map: Node3D\nvar player: Node3D\nfunc _ready() -> void:\n\t";
-    fs::write(project.join("example.gd"), head.to_owned() + &example("README.md", "```gdscript")?.join("\n\t"))?;
-    // With no display, the first import crashes as it ends if it discovers an extension.
-    fs::create_dir(project.join(".godot"))?;
-    fs::write(project.join(".godot/extension_list.cfg"), "res://addons/throng/throng.gdextension\n")?;
-
-    let in_project = |arguments: &[&str]| {
-        let mut command = godot.headless_in(&project);
-        command.args(arguments);
-        run_checked(command, false)
-    };
-    let prepare = ["--script", "res://prepare.gd"];
-    [&prepare[..], &["--import"], &prepare].into_iter().try_for_each(|arguments| in_project(arguments).map(drop))?;
-    ensure!(in_project(&[])?.iter().any(|line| line == "passed in the editor's build"), "the unzipped addon failed");
+    ensure!(project.run(&[])?.iter().any(|line| line == "passed in the editor's build"), "the unzipped addon failed");
 
     let Some(template) = godot.template().filter(|_| cfg!(target_os = "linux")) else {
         println!("skipped: the exported game, which needs Linux and a release template in GODOT_TEMPLATE");
         return Ok(());
     };
-    let presets =
-        fs::read_to_string(project.join("export_presets.cfg"))?.replace("TEMPLATE", &template.to_string_lossy());
-    fs::write(
-        project.join("export_presets.cfg"),
-        presets.replace("ARCH", &std::env::consts::ARCH.replace("aarch", "arm")),
-    )?;
-    in_project(&["--export-release", "Linux", &game.to_string_lossy()])?;
-    let mut command = Command::new(game);
+    let folder = tempfile::tempdir()?;
+    let mut command = Command::new(project.export(Platform::host()?, Some(&template), folder.path())?);
     command.arg("--headless").env("GODOT_SILENCE_ROOT_WARNING", "1");
     ensure!(run_checked(command, true)?.iter().any(|line| line == "passed in the export"), "the exported game failed");
     Ok(())

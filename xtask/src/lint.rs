@@ -1,6 +1,5 @@
 //! The `lint` stage of the tests.
 
-use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
@@ -30,7 +29,8 @@ pub fn run(godot: &Godot) -> Result<()> {
         None => println!("skipped: actionlint, which needs to be on PATH, or micromamba to install it"),
     }
     let scripts = shell::files(&root().join("godot"), "gd")?;
-    shell::run(Command::new(gdlint()?).current_dir(root()).args(&scripts))?;
+    let gdlint = shell::python_tools("gdtoolkit", &[GDTOOLKIT])?.join("gdlint");
+    shell::run(Command::new(gdlint).current_dir(root()).args(&scripts))?;
     // The project's settings make an untyped declaration an error.
     let mut command = godot.headless();
     command.args(["--script", "res://tests/check_scripts.gd", "--"]);
@@ -39,24 +39,4 @@ pub fn run(godot: &Godot) -> Result<()> {
     }
     run_checked(command, false)?;
     Ok(())
-}
-
-/// gdlint, in a Python environment of its own under the target folder.
-fn gdlint() -> Result<PathBuf> {
-    let home = shell::target().join(GDTOOLKIT.replace("==", "-"));
-    let program = |name: &str| home.join(if cfg!(windows) { "Scripts" } else { "bin" }).join(name);
-    if !shell::succeeds(Command::new(program("gdlint")).arg("--version")) {
-        let python = if cfg!(windows) { "python" } else { "python3" };
-        if !shell::succeeds(Command::new(python).args(["-c", "import venv, ensurepip"])) {
-            shell::install(&["python3", "python3-venv"])?;
-        }
-        shell::run(Command::new(python).args(["-m", "venv", "--clear"]).arg(&home))?;
-        shell::run(Command::new(program("pip")).args([
-            "install",
-            "--quiet",
-            "--disable-pip-version-check",
-            GDTOOLKIT,
-        ]))?;
-    }
-    Ok(program("gdlint"))
 }

@@ -11,9 +11,13 @@ mod lint;
 mod listing;
 mod notices;
 mod package;
+mod platform;
 mod platforms;
+mod project;
 mod shell;
 mod test;
+mod toolchain;
+mod tour;
 
 use std::process::ExitCode;
 
@@ -24,11 +28,13 @@ use clap::Parser;
 #[command(name = "cargo xtask", bin_name = "cargo xtask")]
 enum Task {
     /// Builds the addon as users get it, into godot/addons/throng/.
-    Build,
+    Build(addon::Options),
     /// Builds the addon and makes its zip, in target/.
     Package(package::Options),
     /// Builds the addon and runs a demo.
     Demo(demo::Options),
+    /// Exports a demo as a game, into target/games/.
+    Export(demo::Export),
     /// Runs the linters and every test, and installs what they need.
     Test(test::Options),
     /// Runs a benchmark beside its peers.
@@ -37,9 +43,10 @@ enum Task {
 
 fn main() -> ExitCode {
     let result = match Task::parse() {
-        Task::Build => addon::build(addon::Build::Full).map(drop),
+        Task::Build(options) => options.build().map(drop),
         Task::Package(options) => package::run(&options),
         Task::Demo(options) => demo::run(&options),
+        Task::Export(options) => demo::export(&options),
         Task::Test(options) => test::run(&options),
         Task::Bench(options) => bench::run(&options),
     };

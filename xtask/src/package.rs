@@ -11,18 +11,24 @@ use crate::shell::{self, root};
 use crate::{addon, notices};
 
 const ADDON: &str = "addons/throng";
+/// The Asset Library of Godot 4.4 to 4.6 drops a zip's top folder if nothing lies beside it, so this file does.
+const NOTE: (&str, &str) =
+    ("throng-readme.txt", "Throng is in addons/throng. It needs no enabling. You may delete this file.\n");
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub struct Options {
+    #[command(flatten)]
+    build: addon::Options,
     /// Takes the libraries in this folder, which were built elsewhere, in place of building this machine's.
-    #[arg(long, value_name = "FOLDER")]
+    #[arg(long, value_name = "FOLDER", conflicts_with = "targets")]
     libraries: Option<PathBuf>,
 }
 
 pub fn run(options: &Options) -> Result<()> {
     let libraries = match &options.libraries {
         Some(folder) => shell::all_files(folder).with_context(|| format!("cannot read {}", folder.display()))?,
-        None => vec![addon::build(addon::Build::Full)?],
+        None => options.build.build()?,
     };
     zip(libraries, &shell::target()).map(drop)
 }
@@ -56,6 +62,8 @@ pub fn zip(libraries: Vec<PathBuf>, folder: &Path) -> Result<PathBuf> {
         zip.start_file(format!("{ADDON}/{name}"), SimpleFileOptions::default())?;
         zip.write_all(&bytes)?;
     }
+    zip.start_file(NOTE.0, SimpleFileOptions::default())?;
+    zip.write_all(NOTE.1.as_bytes())?;
     zip.finish()?;
     println!("{} ({:.1} MB)", path.display(), fs::metadata(&path)?.len() as f64 / 1_048_576.0);
     Ok(path)

@@ -1,5 +1,6 @@
 //! Running other programs, and installing them.
 
+use std::ffi::{OsStr, OsString};
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -18,9 +19,20 @@ pub fn target() -> PathBuf {
     std::env::var_os("CARGO_TARGET_DIR").map_or_else(|| root().join("target"), |folder| root().join(folder))
 }
 
+/// The cargo that started this program.
+pub fn own_cargo() -> OsString {
+    std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into())
+}
+
 pub fn cargo(arguments: &str) -> Command {
-    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    command.current_dir(root()).args(arguments.split(' '));
+    let mut command = in_checkout(own_cargo());
+    command.args(arguments.split(' '));
+    command
+}
+
+pub fn in_checkout(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.current_dir(root());
     // What `cargo run` sets for this program would make build scripts run again whenever cargo is called by hand.
     let ours = std::env::vars_os().map(|(name, _)| name).filter(|name| {
         name.to_str().is_some_and(|name| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
@@ -79,10 +91,14 @@ pub fn is_debian() -> bool {
     std::fs::read_to_string("/etc/os-release").is_ok_and(|release| release.lines().any(|line| line == "ID=debian"))
 }
 
+pub fn is_root() -> Result<bool> {
+    Ok(read(Command::new("id").arg("-u"))?.trim() == "0")
+}
+
 /// Installs Debian's `packages`, or elsewhere says what is needed.
 pub fn install(packages: &[&str]) -> Result<()> {
     ensure!(is_debian(), "install your system's equivalent of these Debian packages: {}", packages.join(" "));
-    let is_root = read(Command::new("id").arg("-u"))?.trim() == "0";
+    let is_root = is_root()?;
     let apt = || {
         let mut command = Command::new(if is_root { "env" } else { "sudo" });
         command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]).stdout(std::io::stderr());
@@ -91,6 +107,11 @@ pub fn install(packages: &[&str]) -> Result<()> {
     eprintln!("Installing {}.", packages.join(", "));
     run(apt().arg("update"))?;
     run(apt().args(["install", "-y"]).args(packages))
+}
+
+/// Installs Debian's `packages`, unless `program` is on PATH.
+pub fn require(program: &str, packages: &[&str]) -> Result<()> {
+    if on_path(program).is_some() { Ok(()) } else { install(packages) }
 }
 
 /// The files under `folder`, sorted, leaving out all that is hidden.
@@ -124,4 +145,32 @@ pub fn conda(name: &str, packages: &[&str]) -> Result<Option<PathBuf>> {
             .args(packages))?;
     }
     Ok(Some(home.join("bin")))
+}
+
+/// The folder of programs of PyPI's `packages`, which it installs in a Python environment under the target folder.
+pub fn python_tools(name: &str, packages: &[&str]) -> Result<PathBuf> {
+    let (home, wanted) = (target().join(name), packages.join(" "));
+    let (programs, record) = (home.join(if cfg!(windows) { "Scripts" } else { "bin" }), home.join("installed.txt"));
+    if std::fs::read_to_string(&record).ok().as_ref() != Some(&wanted) {
+        let python = if cfg!(windows) { "python" } else { "python3" };
+        if !succeeds(Command::new(python).args(["-c", "import venv, ensurepip"])) {
+            install(&["python3", "python3-venv"])?;
+        }
+        run(Command::new(python).args(["-m", "venv", "--clear"]).arg(&home))?;
+        run(Command::new(programs.join("pip"))
+            .args(["install", "--quiet", "--disable-pip-version-check"])
+            .args(packages))?;
+        std::fs::write(record, wanted)?;
+    }
+    Ok(programs)
+}
+
+/// Runs a cargo command that builds one program, with `flags` for that program alone, and returns where it is.
+pub fn executable(cargo: &mut Command, flags: &[&str]) -> Result<PathBuf> {
+    let messages = read(cargo.args(["--message-format", "json-render-diagnostics", "--"]).args(flags))?;
+    let program = messages.lines().rev().find_map(|line| {
+        let message: serde_json::Value = serde_json::from_str(line).ok()?;
+        message["executable"].as_str().map(PathBuf::from)
+    });
+    program.context("cargo built no program")
 }

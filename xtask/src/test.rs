@@ -11,7 +11,7 @@ use clap::ValueEnum;
 
 use crate::godot::{Godot, run_checked};
 use crate::shell::{self, cargo, root};
-use crate::{addon, demo, export, lint, platforms};
+use crate::{addon, demo, export, lint, platforms, tour};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 enum Stage {
@@ -27,8 +27,13 @@ enum Stage {
     Demo,
     /// The zip in an empty project, and its export.
     Package,
-    /// A type check for Windows, and the checksum on aarch64 under QEMU. It runs only when it is named.
+    /// The headless GDScript tests, which compile the shaders too, with the library that is in the addon already. It runs
+    /// only when it is named.
+    Library,
+    /// The simulation under Wine, Node and QEMU, and the addon's build for other platforms. It runs only when it is named.
     Platforms,
+    /// The README's example, exported and run under Wine and in Chromium. It runs only when it is named.
+    Exports,
 }
 
 #[derive(clap::Args)]
@@ -36,7 +41,8 @@ pub struct Options {
     /// Runs these stages alone.
     #[arg(value_enum)]
     stages: Vec<Stage>,
-    /// Of the stage `rust` or `godot`, runs only the tests that have this in their name or their file's.
+    /// Of the stage `rust` or `godot`, runs only the tests that have this in their name or their file's. Of `platforms`,
+    /// only the targets.
     #[arg(long, value_name = "NAME")]
     only: Option<String>,
     /// Tests the fully optimised addon, which users get, in place of the quick one.
@@ -63,7 +69,8 @@ pub fn run(options: &Options) -> Result<()> {
     match (&options.stages[..], &options.only) {
         ([Stage::Rust], Some(name)) => some_rust_tests(name),
         ([Stage::Godot], Some(name)) => some_godot_tests(&Engine::prepare(build)?.godot, name),
-        (_, Some(_)) => bail!("--only needs one stage, which is rust or godot"),
+        ([Stage::Platforms], Some(name)) => platforms::check(name),
+        (_, Some(_)) => bail!("--only needs one stage, which is rust, godot or platforms"),
         ([], None) => run_all(build),
         (stages, None) => run_stages(stages, build),
     }
@@ -84,7 +91,9 @@ fn run_stages(stages: &[Stage], build: addon::Build) -> Result<()> {
             Stage::Godot => godot_tests(&engine()?.godot),
             Stage::Demo => demos(&engine()?.godot),
             Stage::Package => export::addon(&engine()?.godot, &engine()?.library),
-            Stage::Platforms => platforms::check(),
+            Stage::Library => run_checked(headless_tests(&Godot::find()?), true).map(drop),
+            Stage::Platforms => platforms::check(""),
+            Stage::Exports => tour::check(),
         }?;
         println!("{stage:?} passed in {} s.", start.elapsed().as_secs());
     }
@@ -129,13 +138,8 @@ fn rust_tests() -> Result<()> {
 
 /// They are a second build of the simulation, and take a second to run, so that build is not optimised.
 fn unit_tests() -> Result<()> {
-    let mut build = cargo("rustc --package throng --lib --profile test --message-format json-render-diagnostics");
-    let messages = shell::read(build.args(["--", "-Copt-level=0"]))?;
-    let program = messages.lines().rev().find_map(|line| {
-        let message: serde_json::Value = serde_json::from_str(line).ok()?;
-        message["executable"].as_str().map(PathBuf::from)
-    });
-    shell::run(Command::new(program.context("cargo built no unit tests")?).current_dir(root().join("crates/throng")))
+    let program = shell::executable(&mut cargo("rustc --package throng --lib --profile test"), &["-Copt-level=0"])?;
+    shell::run(Command::new(program).current_dir(root().join("crates/throng")))
 }
 
 /// Those in `tests/promises`, which need no second build of the simulation as its unit tests do.

@@ -9,6 +9,7 @@ mod bake;
 mod convert;
 mod driver;
 mod editor;
+mod entry;
 mod files;
 mod model;
 mod nodes;
@@ -18,11 +19,3 @@ mod properties;
 mod render;
 mod resources;
 mod space;
-
-use godot::prelude::*;
-
-struct Throng;
-
-// SAFETY: this library is the only one that registers these classes, and it defines no other entry point.
-#[gdextension]
-unsafe impl ExtensionLibrary for Throng {}

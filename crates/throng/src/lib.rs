@@ -36,6 +36,7 @@ mod event;
 mod id;
 mod intent;
 mod level;
+mod machine;
 mod math;
 mod motion;
 mod names;
@@ -74,6 +75,8 @@ pub use level::{
     BakeProgress, BakeSettings, Columns, Edit, Fixture, Geometry, Grid, Level, LevelStats, Link, LinkKind, Passes,
     Platform, Role, Terrain, Triangle, Zone, ZoneRules, shapes,
 };
+#[doc(hidden)]
+pub use machine::{Task, automatic_threads};
 pub use math::{Bounds, SimdLevel};
 pub use nav::{FloorPoints, Groundwork};
 pub use orders::{Destination, Formation, Order, Placed, Target};

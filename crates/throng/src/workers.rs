@@ -6,11 +6,10 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use crate::error::{Error, check};
+use crate::machine::{HAS_THREADS, automatic_threads};
 
 /// The most threads that may be asked for.
 const MAX_THREADS: u32 = 256;
-/// Past this many, an automatic count gains little and starves the game's own threads.
-const MAX_AUTOMATIC: usize = 16;
 
 pub(crate) struct Workers {
     pool: Option<rayon::ThreadPool>,
@@ -32,15 +31,15 @@ impl Workers {
         Self { pool: None, handles: Vec::new(), activity }
     }
 
-    /// Starts `threads` threads; 0 means one per core.
+    /// Starts `threads` threads; 0 means one for each big core. Where there are no threads, it starts none.
     pub fn new(threads: u32) -> Result<Self, Error> {
         check("threads", threads, 0.0, MAX_THREADS.into())?;
         let count = match threads {
-            0 => std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_AUTOMATIC)),
+            0 => automatic_threads(),
             _ => threads as usize,
         };
         let mut workers = Self::inline();
-        if count > 1 {
+        if HAS_THREADS && count > 1 {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(count).spawn_handler(|thread| {
                 let builder = std::thread::Builder::new().name(format!("throng-{}", thread.index()));
                 workers.handles.push(builder.spawn(|| thread.run())?);

@@ -140,7 +140,7 @@ func _figures() -> Dictionary:
 		"agents": roundi(_mean(_agents)),
 		"agents_in_walls": _buried,
 		"memory_growth": _mean(_megabytes.slice(-quarter)) / _mean(_megabytes.slice(quarter, 2 * quarter)),
-		"resident_mb": _mean(_megabytes.slice(-quarter)),
+		"heap_mb" if Usage.knows_heap() else "resident_mb": _mean(_megabytes.slice(-quarter)),
 		"calls": _caller.calls,
 		"calls_in_handlers": _caller.calls_in_handlers,
 		"refusals": _catcher.refusals,

@@ -3,6 +3,7 @@ extends RefCounted
 ## [member Engine.print_error_messages] would not do: it also silences the [Logger] that counts the panics.
 
 const Arena := preload("arena.gd")
+const Usage := preload("usage.gd")
 
 ## The worker writes these to its standard error round the random calls.
 const MARKS: Array[String] = ["== calls begin", "== calls end"]
@@ -28,9 +29,10 @@ func run(numbers: Array, patience := INF) -> Dictionary:
 	var folder := DirAccess.create_temp("throng_soak_log")
 	var log_file := folder.get_current_dir().path_join("godot.log")
 	arguments += ["--log-file", log_file, "--script", "res://bench/soak/worker.gd", "--"] + numbers
-	# Left alone, glibc keeps freed buffers in a heap for each thread, which resident memory would count.
-	OS.set_environment("MALLOC_MMAP_THRESHOLD_", str(256 << 10))
-	OS.set_environment("MALLOC_ARENA_MAX", "1")
+	if not Usage.knows_heap():
+		# Left alone, glibc keeps freed buffers in a heap for each thread, which resident memory would count.
+		OS.set_environment("MALLOC_MMAP_THRESHOLD_", str(256 << 10))
+		OS.set_environment("MALLOC_ARENA_MAX", "1")
 	var child := OS.execute_with_pipe(OS.get_executable_path(), PackedStringArray(arguments.map(str)), false)
 	var deadline := Time.get_ticks_msec() + 1000.0 * patience
 	var unread := PackedByteArray()

@@ -1,7 +1,8 @@
 extends Node
 ## In the exported game, compares the stored bake and a new one with the engine's skeleton.
 
-const Rigs := preload("rigs.gd")
+const Example := preload("example_game.gd")
+const Rigs := preload("../rigs.gd")
 
 
 func _ready() -> void:
@@ -32,17 +33,8 @@ func _ready() -> void:
 	get_tree().quit()
 
 
-## Runs the README's example, which the test has written to example.gd.
 func _horde_closes_in() -> bool:
-	var game: Node3D = load("res://example.gd").new()
-	var ground := CollisionShape3D.new()
-	ground.shape = BoxShape3D.new()
-	ground.shape.size = Vector3(150, 1, 150)
-	game.map = StaticBody3D.new()
-	game.map.add_child(ground)
-	game.player = Node3D.new()
-	game.player.position.y = 0.5
-	game.add_child(game.player)
+	var game := Example.make()
 	add_child(game)
 	var world: ThrongWorld3D = game.get_child(1)
 	var before := world.query_radius(Vector3.ZERO, 10.0).size()

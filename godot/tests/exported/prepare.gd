@@ -1,7 +1,7 @@
 extends SceneTree
 ## Run once, it writes a character as glTF. Run again after the import, it bakes that.
 
-const Rigs := preload("rigs.gd")
+const Rigs := preload("../rigs.gd")
 
 
 func _initialize() -> void:

@@ -6,6 +6,7 @@ mod instructions;
 mod net;
 mod play;
 mod routes;
+mod soak;
 mod town;
 
 use std::ffi::OsStr;
@@ -106,7 +107,7 @@ fn measure(name: Name) -> Result<Figures> {
             let baked = script(&godot()?, "bake", &[&data("levels/recast/dungeon.obj")?, &terrain])?;
             baked.into_iter().chain(throng(&["level".as_ref(), terrain.as_os_str()])?).collect()
         }
-        Name::Soak => script(&godot()?, "soak", &[])?,
+        Name::Soak => soak::run(&godot()?)?,
         Name::Stalls => {
             let (mut figures, mut growth) = (script(&godot()?, "stalls", &[])?, throng(&["growth"])?);
             if growth["worst_growth"].as_f64() < figures["worst_growth"].as_f64() {

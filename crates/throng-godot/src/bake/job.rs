@@ -1,11 +1,10 @@
 //! One bake: what it reads, what it gives, and its thread if it runs in the background.
 
 use std::sync::Arc;
-use std::thread::JoinHandle;
 
 use godot::classes::Engine;
 use godot::global::Error as Code;
-use throng::{BakeProgress, BakeSettings, Bounds, Edit, Geometry, Grid, Groundwork, Level, Terrain};
+use throng::{BakeProgress, BakeSettings, Bounds, Edit, Geometry, Grid, Groundwork, Level, Task, Terrain};
 
 use crate::prelude::*;
 use crate::resources::ThrongLevelData;
@@ -76,17 +75,18 @@ impl From<throng::Error> for Failure {
 
 impl Order {
     pub fn bake(self, threads: u32, progress: &BakeProgress) -> Result<Baked, Failure> {
-        let level = match &self.recipe {
-            Recipe::Solid(settings) => Level::bake_with(&self.geometry, settings, threads, progress)?,
+        let (level, bytes) = match &self.recipe {
+            Recipe::Solid(settings) => Level::bake_and_store(&self.geometry, settings, threads, progress)?,
             Recipe::Flat(grid, terrains) => {
                 let mut level = Level::flat(grid, &self.geometry)?;
                 if !terrains.is_empty() {
                     level.edit(&Edit::Terrain(terrains.clone()))?;
                 }
-                level
+                let bytes = level.to_bytes();
+                (level, bytes)
             }
         };
-        Ok(Baked { bytes: level.to_bytes(), level, doors: self.doors, source_hash: self.source_hash, groundwork: None })
+        Ok(Baked { bytes, level, doors: self.doors, source_hash: self.source_hash, groundwork: None })
     }
 
     /// What the level's own would be.
@@ -101,7 +101,7 @@ impl Order {
 /// A bake in the background. Dropping it stops the bake and waits for its thread.
 pub struct Job {
     progress: Arc<BakeProgress>,
-    thread: Option<JoinHandle<Result<Baked, Failure>>>,
+    task: Task<Result<Baked, Failure>>,
     /// Connected to the tree's frames, which go on while the game is paused.
     poll: Callable,
 }
@@ -117,7 +117,7 @@ impl Job {
         let tree = Engine::singleton().get_main_loop().and_then(|tree| tree.try_cast::<SceneTree>().ok());
         let mut tree = tree.ok_or_else(|| unable("there is no scene tree yet".into()))?;
         // One core is left for the game.
-        let threads = std::thread::available_parallelism().map_or(1, |cores| (cores.get() as u32 - 1).clamp(1, 16));
+        let threads = (throng::automatic_threads() as u32 - 1).max(1);
         let progress = Arc::<BakeProgress>::default();
         let watched = progress.clone();
         let bake = move || {
@@ -128,10 +128,10 @@ impl Job {
             }
             Ok(baked)
         };
-        let thread = std::thread::Builder::new().name("throng-bake".into()).spawn(bake);
-        let thread = thread.map_err(|error| unable(format!("no thread could be started ({error})")))?;
+        let task = Task::start("throng-bake", bake);
+        let task = task.map_err(|error| unable(format!("no thread could be started ({error})")))?;
         tree.connect("process_frame", &poll);
-        Ok(Self { progress, thread: Some(thread), poll })
+        Ok(Self { progress, task, poll })
     }
 
     /// How much is done, from 0 to 1.
@@ -140,22 +140,19 @@ impl Job {
     }
 
     pub fn is_finished(&self) -> bool {
-        self.thread.as_ref().is_none_or(JoinHandle::is_finished)
+        self.task.is_finished()
     }
 
     /// Waits for the result.
     pub fn finish(&mut self) -> Result<Baked, Failure> {
         let crashed = || Err(Failure::new(Code::ERR_BUG, "the bake crashed; please report it".into()));
-        self.thread.take().and_then(|thread| thread.join().ok()).unwrap_or_else(crashed)
+        self.task.finish().and_then(Result::ok).unwrap_or_else(crashed)
     }
 }
 
 impl Drop for Job {
     fn drop(&mut self) {
         self.progress.cancel();
-        if let Some(thread) = self.thread.take() {
-            _ = thread.join();
-        }
         if let Some(mut tree) =
             Engine::singleton().get_main_loop().filter(|tree| tree.is_connected("process_frame", &self.poll))
         {

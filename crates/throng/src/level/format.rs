@@ -106,7 +106,7 @@ impl Level {
         self.restore_paints(&extras.paints)
     }
 
-    /// Loads what [`Level::to_bytes`] wrote, on `threads` threads (0 is one per core).
+    /// Loads what [`Level::to_bytes`] wrote, on `threads` threads (0 is one per big core).
     pub fn from_bytes(bytes: &[u8], threads: u32) -> Result<Self, Error> {
         let bad = |reason| Error::BadLevelData { reason };
         let rest = bytes.strip_prefix(MAGIC).ok_or(bad("it is not a baked level"))?;
@@ -171,7 +171,8 @@ impl Stored {
         let sized = (1..=1 << 24).contains(&frame.chunks.min_element())
             && frame.chunks.max_element() <= 1 << 24
             && (1..=MAX_HEIGHT as i32).contains(&frame.layers)
-            && frame.chunk_count() <= MAX_CHUNKS.min(((settings.memory_limit_mb as usize) << 20) / size_of::<Chunk>());
+            && frame.chunk_count()
+                <= MAX_CHUNKS.min(crate::settings::bytes_in(settings.memory_limit_mb) / size_of::<Chunk>());
         if !sized || frame.cell != settings.cell_size || frame.scale != 1.0 / frame.cell {
             return None;
         }

@@ -45,7 +45,7 @@ impl Frame {
     }
 
     pub fn chunk_count(&self) -> usize {
-        self.chunks.x as usize * self.chunks.y as usize
+        (self.chunks.x as usize).saturating_mul(self.chunks.y as usize)
     }
 
     pub fn bounds(&self) -> Bounds {

@@ -78,7 +78,9 @@ impl Geometry {
         let mut absorb = |tag: u32, points: &[Vec3]| {
             bytes.extend(tag.to_le_bytes());
             let parts = points.iter().flat_map(|point| point.to_array());
-            bytes.extend(parts.flat_map(|part| ((part * 1024.0 + 0.37).floor() as i32).to_le_bytes()));
+            bytes.extend(
+                parts.flat_map(|part| crate::math::floor((part * 1024.0 + 0.37).max(i32::MIN as f32)).to_le_bytes()),
+            );
             hash = XxHash3_64::oneshot_with_seed(hash, &bytes);
             bytes.clear();
         };

@@ -42,7 +42,7 @@ impl Grid {
     pub fn cells_in(size: IVec2) -> Result<usize, Error> {
         check("the grid's width", size.x, 1.0, Self::MAX_SIDE.into())?;
         check("the grid's height", size.y, 1.0, Self::MAX_SIDE.into())?;
-        let cells = size.x as usize * size.y as usize;
+        let cells = (size.x as usize).saturating_mul(size.y as usize);
         if cells > Self::MAX_CELLS { Err(Error::GridTooLarge { size, limit: Self::MAX_CELLS }) } else { Ok(cells) }
     }
 }

@@ -76,6 +76,8 @@ impl SimdLevel {
             (found.as_sse2().map(Simd::level), "SSE2"),
             #[cfg(target_arch = "aarch64")]
             (found.as_neon().map(Simd::level), "NEON"),
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+            (found.as_wasm_simd128().map(Simd::level), "SIMD128"),
             (Some(Level::fallback()), "scalar"),
         ];
         levels.into_iter().filter_map(|(level, name)| Some(Self { level: level?, name })).collect()

@@ -42,6 +42,10 @@ pub(super) struct Tile {
     pub flows: Flows,
 }
 
+/// What a tile counts against the fields' memory. That decides which tiles are kept, so it is the same on every machine.
+const TILE_BYTES: usize = 136;
+const _: () = assert!(size_of::<Tile>() == TILE_BYTES || cfg!(target_pointer_width = "32"));
+
 impl Clone for Tile {
     fn clone(&self) -> Self {
         Self { used: self.used.load(Relaxed).into(), flows: self.flows.clone(), ..*self }
@@ -341,7 +345,11 @@ impl Field {
 
     pub(super) fn bytes(&self) -> usize {
         let flows: usize = self.tiles.iter().map(|tile| tile.flows.nodes.len() * size_of::<Flow>()).sum();
-        flows + size_of_val(&*self.tiles) + size_of_val(&*self.places) + self.chart.bytes() + self.search.chart.bytes()
+        flows
+            + self.tiles.len() * TILE_BYTES
+            + size_of_val(&*self.places)
+            + self.chart.bytes()
+            + self.search.chart.bytes()
     }
 
     pub(super) fn validate(&self, level: &Level, graph: &Graph, goals: &Goals) -> Result<(), Invalid> {

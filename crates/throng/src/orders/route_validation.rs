@@ -17,7 +17,7 @@ const ORDERS_PER_PIECE: usize = 64;
 /// How far the move orders have been checked against the level.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct RouteValidation {
-    next_slot: usize,
+    next_slot: u64,
     /// The level's, when this sweep began.
     revision: Revision,
 }
@@ -52,7 +52,7 @@ impl OrderContext<'_> {
     /// The slots that are this tick's share of the sweep.
     fn next_to_validate(&mut self) -> Vec<u32> {
         let revision = self.level.revision();
-        let count = self.orders.moves.all.len();
+        let count = self.orders.moves.all.len() as u64;
         let sweep = &mut self.orders.validation;
         if sweep.next_slot >= count && sweep.revision != revision {
             *sweep = RouteValidation { next_slot: 0, revision };
@@ -68,7 +68,7 @@ impl OrderContext<'_> {
         }
         // Slots that are first used after a sweep has ended need no check.
         if sweep.next_slot >= count {
-            sweep.next_slot = usize::MAX;
+            sweep.next_slot = u64::MAX;
         }
         due
     }

@@ -55,7 +55,9 @@ impl OrderContext<'_> {
         planner.work = spent - planner.debt;
         planner.debt = spent.saturating_sub(budget);
         let lifetime = ticks(self.settings.route_lifetime, self.settings.tick_rate);
-        self.nav.cache.trim(self.tick.saturating_sub(lifetime.into()), (self.settings.route_memory_mb as usize) << 20);
+        self.nav
+            .cache
+            .trim(self.tick.saturating_sub(lifetime.into()), crate::settings::bytes_in(self.settings.route_memory_mb));
     }
 
     /// A search on a graph that an edit has made stale starts again when that is mended.

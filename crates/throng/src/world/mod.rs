@@ -171,7 +171,7 @@ impl World {
         world
     }
 
-    /// Sets how many threads a tick uses; 0 is one per core, up to 16. No result depends on it.
+    /// Sets how many threads a tick uses; 0 is one per big core, up to 16. No result depends on it.
     pub fn set_threads(&mut self, threads: u32) -> Result<(), Error> {
         self.runtime.workers = Arc::new(Workers::new(threads)?);
         Ok(())

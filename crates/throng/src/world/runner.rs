@@ -2,11 +2,11 @@
 
 use std::ops::Deref;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::{Command, Outcome, World};
 use crate::error::Error;
+use crate::machine::Task;
 
 /// Owns a world, and reads as that world. While a tick runs in the background, it reads as a snapshot from just before.
 #[doc(hidden)]
@@ -20,10 +20,10 @@ pub struct Runner {
 }
 
 struct Away {
-    /// A lock and not the thread's result, so that the world comes back even if its tick panics.
-    world: Arc<Mutex<Option<Box<World>>>>,
     /// None if no thread could be started.
-    thread: Option<JoinHandle<Duration>>,
+    task: Option<Task<Duration>>,
+    /// A lock and not the task's result, so that the world comes back even if its tick panics.
+    world: Arc<Mutex<Option<Box<World>>>>,
 }
 
 fn step(world: &Mutex<Option<Box<World>>>, start: Instant) -> Duration {
@@ -40,7 +40,7 @@ impl Runner {
 
     /// Whether [`Self::finish`] would have to wait.
     pub fn is_busy(&self) -> bool {
-        self.away.as_ref().and_then(|away| away.thread.as_ref()).is_some_and(|thread| !thread.is_finished())
+        self.away.as_ref().and_then(|away| away.task.as_ref()).is_some_and(|task| !task.is_finished())
     }
 
     /// The world itself, which must not be away.
@@ -49,21 +49,21 @@ impl Runner {
         &mut self.shown
     }
 
-    /// Starts a tick and returns, once the snapshot is made.
+    /// Starts a tick and returns, once the snapshot is made. Where there are no threads, it runs the tick first.
     pub fn start(&mut self) {
         let start = Instant::now();
         let mut snapshot = self.snapshot.take().unwrap_or_default();
         self.world().update_snapshot(&mut snapshot);
         let world = Arc::new(Mutex::new(Some(std::mem::replace(&mut self.shown, snapshot))));
         let shared = world.clone();
-        let thread = std::thread::Builder::new().name("throng-tick".into()).spawn(move || step(&shared, start));
-        self.away = Some(Away { world, thread: thread.ok() });
+        let task = Task::start("throng-tick", move || step(&shared, start));
+        self.away = Some(Away { task: task.ok(), world });
     }
 
     /// Waits for the tick, if one was started, and returns how long it took with its snapshot.
     pub fn finish(&mut self) -> Option<Duration> {
-        let Away { world, thread } = self.away.take()?;
-        let took = thread.map_or_else(|| Ok(step(&world, Instant::now())), JoinHandle::join);
+        let Away { task, world } = self.away.take()?;
+        let took = task.and_then(|mut task| task.finish()).unwrap_or_else(|| Ok(step(&world, Instant::now())));
         let world = world.lock().unwrap_or_else(PoisonError::into_inner).take()?;
         let mut snapshot = std::mem::replace(&mut self.shown, world);
         snapshot.release_snapshot(&mut self.shown);
@@ -95,15 +95,5 @@ impl Deref for Runner {
     #[inline]
     fn deref(&self) -> &World {
         &self.shown
-    }
-}
-
-impl Drop for Runner {
-    /// No thread may outlive its owner: a game engine can unload this library right afterwards.
-    fn drop(&mut self) {
-        if let Some(thread) = self.away.take().and_then(|away| away.thread) {
-            // A panic has been printed already.
-            let _ = thread.join();
-        }
     }
 }

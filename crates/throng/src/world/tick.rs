@@ -109,7 +109,7 @@ impl World {
             &self.level,
             goals,
             (*tick, settings.tick_rate),
-            (settings.field_memory_mb as usize) << 20,
+            crate::settings::bytes_in(settings.field_memory_mb),
             workers,
         );
     }

@@ -117,7 +117,7 @@ checked_class! {
         #[export(range = (-1.0, 31.0))]
         fog_viewer, set_fog_viewer: i64 = RunSettings::default().fog_viewer;
 
-        /// How many threads a tick uses. 0 means one for each CPU core, up to 16. The simulation's results do not
+        /// How many threads a tick uses. 0 means one for each big CPU core, up to 16. The web has one. Results do not
         /// depend on the number.
         #[export_group(name = "Limits")]
         #[export(range = (0.0, 256.0))]

@@ -118,8 +118,11 @@ impl Row {
     fn nearest_wall(&self, x: i32, floor: &Floor) -> [i8; 2] {
         let ends = [0, 1].map(|way| i16::from(floor.run(way)) + 1);
         let end = |way: usize| (ends[way] * ends[way]) << Self::ORDER_BITS | Self::ENDS[way];
-        let beside = self.ranks[x as usize..][..Self::ALONG.len()].iter().zip(Self::ALONG);
-        let best = beside.fold(end(0).min(end(1)), |best, (across, along)| best.min(across + along));
+        let beside = &self.ranks[x as usize..][..Self::ALONG.len()];
+        let rank = |place: usize| beside[place] + Self::ALONG[place];
+        // All but the last fill two vectors.
+        let halves: [i16; 8] = std::array::from_fn(|place| rank(place).min(rank(place + 8)));
+        let best = halves.into_iter().fold(rank(16), i16::min).min(end(0)).min(end(1));
         match best & ((1 << Self::ORDER_BITS) - 1) {
             _ if best >= Self::TOO_FAR => [0; 2],
             order if order == Self::ENDS[0] => [-ends[0] as i8, 0],

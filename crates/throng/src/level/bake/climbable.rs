@@ -17,7 +17,7 @@ pub(super) fn run(level: &Level, chunk: u32) -> Stacks<Wall> {
         return Stacks::default();
     }
     let strata = Strata::new(&vicinity, &level.frame);
-    let mut window = Window::new(&strata);
+    let (mut window, averages) = (Window::new(&strata), smoothing::Averages::new());
     let mut storeys = Vec::from_iter(strata.tops.clone().step_by(LAYERS as usize).map(|first| {
         window.draw(first);
         walls::run(&mut window);
@@ -30,7 +30,7 @@ pub(super) fn run(level: &Level, chunk: u32) -> Stacks<Wall> {
         if passes.dangling {
             dangling::walls(&mut window);
         }
-        window.walls(&vicinity, &level.frame, |at| smoothing::normals(&window, at, passes.climb_smoothing))
+        window.walls(&vicinity, &level.frame, |at| smoothing::normals(&window, at, passes.climb_smoothing, &averages))
     }));
     storeys.retain(|storey| !storey.items.is_empty());
     match storeys.len() {

@@ -17,9 +17,10 @@ pub(super) fn run(pieces: &[Piece], frame: &Frame, chunk: u32, settings: &BakeSe
     let mut crowded = None;
     let stacks = Stacks::build(|column, spans| {
         let (start, pieces) = (spans.len(), &mut sorted[starts[column]..starts[column + 1]]);
-        if pieces.len() > 1 {
-            pieces.sort_by(|a, b| a.bottom.total_cmp(&b.bottom));
+        if let [only] = pieces {
+            return spans.push(*only);
         }
+        pieces.sort_by(|a, b| a.bottom.total_cmp(&b.bottom));
         let mut pieces = pieces.iter().copied().peekable();
         let mut next_below = |y: f32| pieces.next_if(|span| span.bottom <= y);
         while let Some(mut span) = next_below(f32::INFINITY) {

@@ -87,7 +87,7 @@ impl BakeProgress {
 }
 
 impl Level {
-    /// Bakes `geometry` on one thread per core. Blocks.
+    /// Bakes `geometry` on one thread per big core. Blocks.
     pub fn bake(geometry: &Geometry, settings: &BakeSettings) -> Result<Self, Error> {
         Self::bake_with(geometry, settings, 0, &BakeProgress::default())
     }
@@ -99,22 +99,52 @@ impl Level {
         estimate::run(geometry.meshes.iter().chain([&geometry.planes_in(bounds)]), bounds, settings)
     }
 
-    /// Bakes `geometry` on `threads` threads (0 is one per core) and reports to `progress`. Blocks.
+    /// Bakes `geometry` on `threads` threads (0 is one per big core) and reports to `progress`. Blocks.
     pub fn bake_with(
         geometry: &Geometry,
         settings: &BakeSettings,
         threads: u32,
         progress: &BakeProgress,
     ) -> Result<Self, Error> {
+        Self::bake_beside(geometry, settings, threads, progress, |_| {})
+    }
+
+    /// Like [`Level::bake_with`], and gives its [`Level::to_bytes`] too.
+    #[doc(hidden)]
+    pub fn bake_and_store(
+        geometry: &Geometry,
+        settings: &BakeSettings,
+        threads: u32,
+        progress: &BakeProgress,
+    ) -> Result<(Self, Vec<u8>), Error> {
+        let mut bytes = Vec::new();
+        let level = Self::bake_beside(geometry, settings, threads, progress, |spans| bytes = spans.to_bytes())?;
+        Ok((level, bytes))
+    }
+
+    /// One thread gives the bare spans to `read`, while the others derive the rest from them.
+    fn bake_beside(
+        geometry: &Geometry,
+        settings: &BakeSettings,
+        threads: u32,
+        progress: &BakeProgress,
+        read: impl FnOnce(Self) + Send,
+    ) -> Result<Self, Error> {
         Self::estimate(geometry, settings)?;
         let bounds = geometry.extent(settings.cell_size)?;
         let frame = Frame::around(bounds, settings.cell_size);
         let workers = Workers::new(threads)?;
         progress.total.store(SWEEPS * frame.chunk_count() as u32, Relaxed);
-        let (fixed, doors) = parts(geometry, &frame, bounds, settings, &workers, progress)?;
-        let mut level = Self::assemble(frame, None, settings.clone(), geometry.fingerprint(settings), fixed, doors)?;
-
-        level.derive_all(&workers, progress)?;
+        let (mut fingerprint, mut solids, mut derived) = (0, Err(Error::Cancelled), Ok(()));
+        workers.beside(
+            || fingerprint = geometry.fingerprint(settings),
+            || solids = parts(geometry, &frame, bounds, settings, &workers, progress),
+        );
+        let (fixed, doors) = solids?;
+        let mut level = Self::assemble(frame, None, settings.clone(), fingerprint, fixed, doors)?;
+        let bare = level.clone();
+        workers.beside(|| read(bare), || derived = level.derive_all(&workers, progress));
+        derived?;
         if level.chunks.iter().all(|chunk| chunk.floor_count() == 0) {
             return Err(Error::NoGeometry);
         }
@@ -225,20 +255,11 @@ fn solidify(
     workers: &Workers,
     progress: &BakeProgress,
 ) -> Result<Solids, Error> {
-    let closed = workers.map(meshes, |mesh| fill::closed_triangles(mesh, settings));
-    let mut bins: BTreeMap<u32, Vec<(u32, u32)>> = BTreeMap::new();
-    for (mesh, source) in (0..).zip(meshes) {
-        for (index, triangle) in (0..).zip(&source.triangles) {
-            let area = rasterize::columns_of(Bounds::of(*triangle).intersection(bounds), frame);
-            let is_large = area.max.cmpgt(area.min + SIDE).all();
-            for chunk in frame.chunks_in(area) {
-                if !is_large || rasterize::may_reach(triangle, frame, chunk) {
-                    bins.entry(chunk).or_default().push((mesh, index));
-                }
-            }
-        }
-    }
-    let bins: Vec<_> = bins.into_iter().collect();
+    let (mut bins, mut closed) = (Vec::new(), Vec::new());
+    workers.beside(
+        || bins = bin_by_chunk(meshes, frame, bounds),
+        || closed = workers.map(meshes, |mesh| fill::closed_triangles(mesh, settings)),
+    );
     let chunks = progress.sweep(workers, &bins, |(chunk, bin)| {
         let canvas = rasterize::Canvas::new(frame, *chunk, bounds, settings);
         let mut pieces = Vec::with_capacity(8 * super::COLUMNS);
@@ -254,4 +275,21 @@ fn solidify(
         Ok((*chunk, merge::run(&pieces, frame, *chunk, settings)?))
     })?;
     chunks.into_iter().collect()
+}
+
+/// For each chunk that any triangle reaches within `bounds`, the numbers of those triangles' meshes and their own.
+fn bin_by_chunk(meshes: &[&Mesh], frame: &Frame, bounds: Bounds) -> Vec<(u32, Vec<(u32, u32)>)> {
+    let mut bins: BTreeMap<u32, Vec<(u32, u32)>> = BTreeMap::new();
+    for (mesh, source) in (0..).zip(meshes) {
+        for (index, triangle) in (0..).zip(&source.triangles) {
+            let area = rasterize::columns_of(Bounds::of(*triangle).intersection(bounds), frame);
+            let is_large = area.max.cmpgt(area.min + SIDE).all();
+            for chunk in frame.chunks_in(area) {
+                if !is_large || rasterize::may_reach(triangle, frame, chunk) {
+                    bins.entry(chunk).or_default().push((mesh, index));
+                }
+            }
+        }
+    }
+    bins.into_iter().collect()
 }

@@ -135,8 +135,12 @@ pub(super) fn run(canvas: &Canvas, triangle: &Triangle, pieces: &mut Vec<Piece>)
             continue;
         }
         let mut heights = [[f64::INFINITY, f64::NEG_INFINITY]; SIDE as usize];
-        for (from, to) in (0..5).map(|side| (outline[side], outline[(side + 1) % 5])).filter(|(from, to)| from != to) {
-            trace(from, to, &row, &mut heights);
+        let mut from = outline[4];
+        for to in outline {
+            if from != to {
+                trace(from, to, &row, &mut heights);
+            }
+            from = to;
         }
         row.zip(&heights).filter(|(_, [bottom, top])| bottom <= top).for_each(|(x, &heights)| push(x, heights));
     }
@@ -202,6 +206,8 @@ fn higher(a: f64, b: f64) -> f64 {
 }
 
 fn floor(x: f64) -> i32 {
-    let truncated = higher(lower(x, 1e9), -1e9) as i32;
-    truncated - i32::from(x < f64::from(truncated))
+    // Adding 1.5 × 2⁵² leaves the nearest integer in the low bits of the float.
+    const RAISE: f64 = 6_755_399_441_055_744.0;
+    let x = higher(lower(x, 1e9), -1e9);
+    (x + RAISE).to_bits() as i32 - i32::from(x + RAISE - RAISE > x)
 }

@@ -52,7 +52,7 @@ pub(super) struct Strata {
 
 impl Strata {
     pub fn new(vicinity: &Vicinity, frame: &Frame) -> Self {
-        let (all, tops) = (Vec::with_capacity(2 * PLACES), Range { start: i32::MAX, end: 0 });
+        let (all, tops) = (Vec::with_capacity(3 * PLACES), Range { start: i32::MAX, end: 0 });
         let mut strata = Self { starts: [0; PLACES + 1], all, tops };
         for z in -MARGIN..SIDE + MARGIN {
             for column in (-MARGIN..SIDE + MARGIN).map(|x| IVec2::new(x, z)) {
@@ -73,12 +73,12 @@ impl Strata {
     #[inline(always)]
     fn add(&mut self, vicinity: &Vicinity, frame: &Frame, column: IVec2) {
         let ((spans, floors), first) = (vicinity.column(column), self.all.len());
+        let depth = u8::from(is_within(column, MARGIN - 1)) + u8::from(is_within(column, MARGIN - 2));
         for (span, floor) in spans.iter().zip(floors) {
             let (Range { start, end }, place) = (span.layers(frame), place(column) as u16);
             if let Some(under) = self.all[first..].last_mut() {
                 under.ceiling = start;
             }
-            let depth = u8::from(is_within(column, MARGIN - 1)) + u8::from(is_within(column, MARGIN - 2));
             let (is_floor, links) = (floor.usable(), floor.links);
             self.all.push(Stratum { place, depth, start, end, ceiling: i32::MAX / 2, low_end: end, is_floor, links });
         }
@@ -94,15 +94,19 @@ impl Strata {
         &self.all[self.range(place)]
     }
 
+    #[inline(always)]
     fn beside(&self, own: &Stratum, stride: isize) -> &[Stratum] {
         self.at(usize::from(own.place).wrapping_add_signed(stride))
     }
 
     /// Whether anything solid is beside the empty layers over `own`.
+    #[inline(always)]
     fn is_flanked(&self, own: &Stratum) -> bool {
-        STRIDES[..4]
-            .iter()
-            .any(|&way| self.beside(own, way).iter().any(|next| next.end > own.end && next.start < own.ceiling))
+        let flanks = |next: &Stratum| (next.end > own.end) & (next.start < own.ceiling);
+        // The columns before and after lie round its own, whose strata never flank it.
+        let at = usize::from(own.place);
+        let row = &self.all[self.starts[at - 1] as usize..self.starts[at + 2] as usize];
+        row.iter().any(flanks) || STRIDES[2..4].iter().any(|&way| self.beside(own, way).iter().any(flanks))
     }
 
     /// The first layer above every floor that the floor `own` steps to, straight or round a corner. Beside a wall

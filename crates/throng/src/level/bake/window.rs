@@ -2,14 +2,16 @@
 //!
 //! A column's cells are the bits of a word, from the bottom up, so a pass decides a whole column in a few operations.
 
+use std::cell::Cell;
 use std::ops::Range;
+use std::sync::LazyLock;
 
-use glam::{IVec3, Vec3};
+use glam::{IVec2, IVec3, Vec3};
 
 use super::strata::{MARGIN, PLACES, STRIDES, Strata, is_within, place};
 use super::vicinity::Vicinity;
 use crate::level::chunk::{MAX_RUN, Stacks, Wall};
-use crate::level::frame::{DOWN, Frame, UP, WAYS, offset};
+use crate::level::frame::{DOWN, Frame, SIDE, UP, WAYS, offset};
 use crate::math::Direction;
 
 /// Layers of margin, below and above.
@@ -33,6 +35,24 @@ impl Normal {
         Vec3::from_array([0, 10, 20].map(|shift| ((raised >> shift & 1023) - 512) as f32))
     }
 }
+
+/// A sum of directions with whole parts from -4 to 4, as one number. Such numbers add as the directions do.
+#[derive(Clone, Copy)]
+pub(super) struct Away(i32);
+
+impl Away {
+    pub const fn new(direction: IVec3) -> Self {
+        Self(direction.x + 9 * direction.y + 81 * direction.z)
+    }
+}
+
+/// The normal of each [`Away`], with that of no direction in the middle.
+static NORMALS: LazyLock<[Normal; 729]> = LazyLock::new(|| {
+    std::array::from_fn(|index| Normal::new(Vec3::from_array([1, 9, 81].map(|unit| (index / unit % 9) as f32 - 4.0))))
+});
+
+/// The columns along a side of the square that a chunk's cells look across for their room.
+const ROOM_WIDTH: i32 = SIDE + 2 * MAX_RUN as i32;
 
 /// What is known of a column's cells.
 #[derive(Clone, Copy, Default)]
@@ -156,7 +176,8 @@ impl<'a> Window<'a> {
 
     /// Makes wall cells of the free candidates in any of a column's `sets`, with the sum of those sets' normals.
     #[inline(always)]
-    pub fn add_walls<const N: usize>(&mut self, sets: impl Fn(&Self, usize) -> [(u64, IVec3); N]) {
+    pub fn add_walls<const N: usize>(&mut self, sets: impl Fn(&Self, usize) -> [(u64, Away); N]) {
+        let table = &*NORMALS;
         for &at in &self.active {
             let free = self.columns[at].candidates & !self.columns[at].wall;
             if free == 0 {
@@ -167,12 +188,13 @@ impl<'a> Window<'a> {
             self.columns[at].wall |= left;
             // Up a wall, most cells are in the same sets as the first.
             while left != 0 {
-                let (first, mut alike, mut normal) = (left & left.wrapping_neg(), left, IVec3::ZERO);
-                for (cells, away) in sets {
-                    let is_in = cells & first != 0;
-                    (alike, normal) = (alike & if is_in { cells } else { !cells }, normal + away * i32::from(is_in));
+                let (first, mut alike, mut sum) = (left.trailing_zeros(), left, table.len() as i32 / 2);
+                for (cells, away) in &sets {
+                    // All ones, or all zeros.
+                    let is_in = -((cells >> first & 1) as i64);
+                    (alike, sum) = (alike & !(cells ^ is_in as u64), sum + (away.0 & is_in as i32));
                 }
-                let (normals, normal) = (&mut self.normals[at], Normal::new(normal.as_vec3()));
+                let (normals, normal) = (&mut self.normals[at], table[sum as usize]);
                 bits(alike).for_each(|bit| normals[bit] = normal.0);
                 left &= !alike;
             }
@@ -180,21 +202,30 @@ impl<'a> Window<'a> {
     }
 
     /// The wall cells of the chunk itself. `normals` gives those of a column, by their bits.
-    pub fn walls<N: FnMut(usize) -> Direction>(
+    pub fn walls<N: Fn(usize) -> Direction>(
         &self,
         vicinity: &Vicinity,
         frame: &Frame,
         normals: impl Fn(usize) -> N,
     ) -> Stacks<Wall> {
+        // Many columns look at the same ones beyond the margin.
+        let beyond = vec![Cell::new(None); ROOM_WIDTH.pow(2) as usize];
+        let solid = |column: IVec2| {
+            if is_within(column, MARGIN) {
+                return self.solid[place(column)];
+            }
+            let known = &beyond[(column + i32::from(MAX_RUN)).dot(IVec2::new(1, ROOM_WIDTH)) as usize];
+            let find = || vicinity.column(column).0.iter().fold(0, |all, span| all | self.cells(span.layers(frame)));
+            let cells = known.get().unwrap_or_else(find);
+            known.set(Some(cells));
+            cells
+        };
         Stacks::build(|local, walls| {
             let (column, at) = (offset(local), place(offset(local)));
             let cells = self.columns[at].wall & u64::MAX << OVERLAP & u64::MAX >> OVERLAP;
             if cells != 0 {
-                let solid = |way: usize, distance: u8| match column + WAYS[way] * i32::from(distance) {
-                    near if is_within(near, MARGIN) => self.solid[place(near)],
-                    far => vicinity.column(far).0.iter().fold(0, |all, span| all | self.cells(span.layers(frame))),
-                };
-                let (rooms, mut normal) = (self.rooms(at, cells, solid), normals(at));
+                let (rooms, normal) = (self.rooms(column, cells, solid), normals(at));
+                walls.reserve(cells.count_ones() as usize);
                 for bit in bits(cells) {
                     walls.push(Wall { layer: (self.base + bit as i32) as u16, normal: normal(bit), room: rooms[bit] });
                 }
@@ -203,14 +234,15 @@ impl<'a> Window<'a> {
     }
 
     /// For each of `cells`, the least number of empty cells in a row from there, away from anything that it faces.
-    fn rooms(&self, at: usize, cells: u64, solid: impl Fn(usize, u8) -> u64) -> [u8; 64] {
+    fn rooms(&self, column: IVec2, cells: u64, solid: impl Fn(IVec2) -> u64) -> [u8; 64] {
+        let at = place(column);
         let (mut rooms, faces) = ([MAX_RUN + 1; 64], self.columns[at].faces.map(|faces| faces & cells));
         for (way, mut open) in faces.into_iter().take(DOWN).enumerate() {
-            let mut distance = 1;
+            let (mut distance, mut ahead) = (1, column - WAYS[way]);
             while open != 0 && distance <= MAX_RUN {
-                let met = open & solid(way ^ 1, distance);
+                let met = open & solid(ahead);
                 bits(met).for_each(|bit| rooms[bit] = rooms[bit].min(distance));
-                (open, distance) = (open & !met, distance + 1);
+                (open, distance, ahead) = (open & !met, distance + 1, ahead - WAYS[way]);
             }
         }
         // Air that faces down or up is at an end of a gap.
