@@ -43,7 +43,7 @@ pub(super) struct Tile {
 }
 
 /// What a tile counts against the fields' memory. That decides which tiles are kept, so it is the same on every machine.
-const TILE_BYTES: usize = 136;
+const TILE_BYTES: usize = 144;
 const _: () = assert!(size_of::<Tile>() == TILE_BYTES || cfg!(target_pointer_width = "32"));
 
 impl Clone for Tile {
