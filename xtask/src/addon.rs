@@ -60,7 +60,7 @@ pub fn link(platform: Platform, build: Build) -> Result<PathBuf> {
     if let [only] = &libraries[..] {
         return Ok(only.clone());
     }
-    let universal = shell::target().join("platforms").join(platform.built_name());
+    let universal = shell::target().join(platform.built_name());
     shell::run(toolchain::lipo()?.arg("-create").args(libraries).arg("-output").arg(&universal))?;
     Ok(universal)
 }
@@ -70,7 +70,10 @@ fn compile(mut cargo: Command, platform: Platform, build: Build) -> Result<()> {
         cargo.args(["--config", ".cargo/quick.toml"]);
     }
     match platform {
-        Platform::Web => cargo.args(["--", "-Clink-arg=-sSIDE_MODULE=2", "-Clink-arg=--profiling-funcs"]),
+        // Above -O1 the linker runs Binaryen, and conda-forge's is too old for its Emscripten. Rust has optimised already.
+        Platform::Web => {
+            cargo.args(["--", "-Clink-arg=-sSIDE_MODULE=2", "-Clink-arg=--profiling-funcs", "-Clink-arg=-O1"])
+        }
         // Otherwise it is known by its path on this machine.
         Platform::Macos | Platform::Ios => {
             cargo.arg("--").arg(format!("-Clink-arg=-Wl,-install_name,@rpath/{}", platform.shipped_name()))
@@ -85,15 +88,12 @@ fn install(built: &Path, platform: Platform, build: Build) -> Result<PathBuf> {
     let addon = root().join("godot/addons/throng");
     let installed = addon.join("bin").join(platform.shipped_name());
     fs::create_dir_all(addon.join("bin"))?;
-    // Writing into a library that an open editor has loaded would crash that editor.
-    let fresh = installed.with_extension(format!("{}.new", std::process::id()));
-    fs::copy(built, &fresh).with_context(|| format!("could not copy {}", built.display()))?;
-    if build == Build::Full {
-        strip(built, &fresh, platform)?;
-    }
-    if fs::read(&installed).ok() == Some(fs::read(&fresh)?) {
-        fs::remove_file(&fresh)?;
-    } else {
+    let library = if build == Build::Full { strip(built, platform)? } else { built.into() };
+    let bytes = fs::read(&library).with_context(|| format!("could not read {}", library.display()))?;
+    if fs::read(&installed).ok() != Some(bytes) {
+        // Writing into a library that an open editor has loaded would crash that editor.
+        let fresh = installed.with_extension(format!("{}.new", std::process::id()));
+        fs::copy(&library, &fresh).with_context(|| format!("could not copy {}", library.display()))?;
         fs::rename(&fresh, &installed).context("could not replace the addon's library; close Godot and try again")?;
     }
     fs::copy(root().join("LICENSE"), addon.join("LICENSE"))?;
@@ -107,14 +107,14 @@ fn install(built: &Path, platform: Platform, build: Build) -> Result<PathBuf> {
     Ok(installed)
 }
 
-/// Takes the symbols out of the `copy` of a library, and keeps them in target/symbols/.
-fn strip(built: &Path, copy: &Path, platform: Platform) -> Result<()> {
+/// Keeps a library's symbols in target/symbols/, and returns where it is without them.
+fn strip(built: &Path, platform: Platform) -> Result<PathBuf> {
     let kept = shell::target().join("symbols").join(platform.shipped_name());
     fs::create_dir_all(shell::target().join("symbols"))?;
     // Microsoft's linker has put them apart already.
     if built.with_extension("pdb").is_file() {
         fs::copy(built.with_extension("pdb"), kept.with_extension("pdb"))?;
-        return Ok(());
+        return Ok(built.into());
     }
     fs::copy(built, kept)?;
     let flag = match platform {
@@ -122,5 +122,7 @@ fn strip(built: &Path, copy: &Path, platform: Platform) -> Result<()> {
         Platform::Web => "--remove-section=name",
         _ => "--strip-all",
     };
-    shell::run(toolchain::objcopy()?.arg(flag).arg(copy))
+    let stripped = built.with_extension("stripped");
+    shell::run(toolchain::objcopy()?.arg(flag).arg(built).arg(&stripped))?;
+    Ok(stripped)
 }

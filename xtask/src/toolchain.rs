@@ -98,9 +98,9 @@ impl Toolchain {
         self.variables.push((variable.into(), value.into()));
     }
 
-    /// Another Rust would rebuild all that the usual one has built, so these builds have a folder of their own.
+    /// Build scripts run again whenever the compiler or `RUSTC_BOOTSTRAP` changes, so each kind has a folder of its own.
     fn target_folder(&self) -> PathBuf {
-        shell::target().join("platforms")
+        shell::target().join(if self.builds_std { "platforms" } else { "cross" })
     }
 
     /// Where a release build ends up.
@@ -143,8 +143,11 @@ fn sysroot() -> Result<PathBuf> {
 pub fn objcopy() -> Result<Command> {
     let libraries = shell::read(Command::new("rustc").args(["--print", "target-libdir"]))?;
     let mut command = Command::new(Path::new(libraries.trim()).with_file_name("bin").join("rust-objcopy"));
-    // Where it finds LLVM on macOS.
-    command.env("DYLD_FALLBACK_LIBRARY_PATH", sysroot()?.join("lib"));
+    // Where it finds LLVM.
+    command.env(
+        if cfg!(target_os = "macos") { "DYLD_FALLBACK_LIBRARY_PATH" } else { "LD_LIBRARY_PATH" },
+        sysroot()?.join("lib"),
+    );
     Ok(command)
 }
 

@@ -88,7 +88,8 @@ func _explain(report: Dictionary) -> PackedStringArray:
 		graphics if report.renderer else "There is no display, so nothing was drawn.",
 		"The 1% low is the rate of the slowest hundredth of the frames. Draw calls and primitives are a frame's mean.",
 		"Memory is %s." % report.memory_counts,
-		"Bodies are the town's, the player's and those lent to agents. Under 60 ticks a second is slow motion.",
+		"Bodies are the town's, the player's and those lent to agents.",
+		"Under %d ticks a second is slow motion." % Step.Horde.TICK_RATE,
 	]
 	if report.stopped:
 		notes.append(report.stopped)

@@ -41,13 +41,20 @@ pub struct Scenery {
     listener: Option<(InstanceId, Callable)>,
 }
 
+fn for_any_thread(name: &'static str, function: impl FnMut(&[&Variant]) + Send + Sync + 'static) -> Callable {
+    #[cfg(target_family = "wasm")]
+    return Callable::from_fn(name, function);
+    #[cfg(not(target_family = "wasm"))]
+    Callable::from_sync_fn(name, function)
+}
+
 impl Scenery {
     /// That under `root`, which is in the tree and sorts by y.
     pub fn new(root: Gd<CanvasItem>) -> Self {
         let (sender, added) = sync_channel(BACKLOG);
         // The bindings warn of a closure that is connected in the editor.
         let listener = (!Engine::singleton().is_editor_hint()).then(|| {
-            let note = Callable::from_sync_fn("note_node", move |arguments| {
+            let note = for_any_thread("note_node", move |arguments| {
                 let item = arguments.first().and_then(|node| node.try_to::<Gd<CanvasItem>>().ok());
                 item.map(|item| sender.try_send(item.instance_id()));
             });
