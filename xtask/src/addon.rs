@@ -74,9 +74,14 @@ fn compile(mut cargo: Command, platform: Platform, build: Build) -> Result<()> {
         Platform::Web => {
             cargo.args(["--", "-Clink-arg=-sSIDE_MODULE=2", "-Clink-arg=--profiling-funcs", "-Clink-arg=-O1"])
         }
-        // Otherwise it is known by its path on this machine.
-        Platform::Macos | Platform::Ios => {
-            cargo.arg("--").arg(format!("-Clink-arg=-Wl,-install_name,@rpath/{}", platform.shipped_name()))
+        // Otherwise it is known by its path on this machine. Godot's export for iOS gives it a longer name.
+        Platform::Macos | Platform::Ios => cargo.arg("--").arg(format!(
+            "-Clink-arg=-Wl,-headerpad_max_install_names,-install_name,@rpath/{}",
+            platform.shipped_name()
+        )),
+        // Debuggers look for the symbols under this name.
+        Platform::Windows | Platform::WindowsArm64 if cfg!(target_env = "msvc") => {
+            cargo.arg("--").arg(format!("-Clink-arg=/PDBALTPATH:{}", platform.shipped_name().replace(".dll", ".pdb")))
         }
         _ => &mut cargo,
     };

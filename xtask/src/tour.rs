@@ -28,7 +28,7 @@ pub fn check() -> Result<()> {
 
     let mut wine = platforms::wine()?;
     wine.arg(project.export(Platform::Windows, Some(&windows), &folder.join("windows"))?);
-    wine.args(["--audio-driver", "Dummy", "--"]).arg(folder.join("windows.png"));
+    wine.args(["--audio-driver", "Dummy", "--"]).arg(format!("Z:{}", folder.join("windows.png").display()));
     // The first run saves, and the second loads.
     let mut under_wine = run_checked(with_display(&wine), true)?;
     under_wine.extend(run_checked(with_display(&wine), true)?);

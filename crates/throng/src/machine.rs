@@ -30,7 +30,9 @@ fn big_cores() -> Option<usize> {
 #[cfg(target_vendor = "apple")]
 fn big_cores() -> Option<usize> {
     use sysctl::Sysctl;
-    sysctl::Ctl::new("hw.perflevel0.logicalcpu").ok()?.value_string().ok()?.parse().ok()
+    // With its type given, it is read by name, as the sandbox of iOS demands.
+    let count = sysctl::Ctl::new_with_type("hw.perflevel0.logicalcpu", sysctl::CtlType::Int, "I").ok()?;
+    count.value_string().ok()?.parse().ok()
 }
 
 /// A core is big if it has two fifths of the fastest one's capacity.

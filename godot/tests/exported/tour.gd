@@ -43,14 +43,20 @@ func _end(in_a_browser: String) -> void:
 		get_tree().quit()
 
 
+## The same ticks are played several times, since a browser optimises code only once it has run for a while.
 func _time_ticks() -> void:
-	var times := PackedFloat64Array()
-	for turn: int in 30:
-		var start := Time.get_ticks_usec()
-		_world.step(TIMED_TICKS)
-		times.append((Time.get_ticks_usec() - start) / 1000.0 / TIMED_TICKS)
-	times.sort()
-	print("tick: %.3f" % times[times.size() >> 1])
+	var start := _world.save_state()
+	var best := INF
+	for turn: int in 6:
+		_world.load_state(start)
+		var times := PackedFloat64Array()
+		for stretch: int in 30:
+			var before := Time.get_ticks_usec()
+			_world.step(TIMED_TICKS)
+			times.append((Time.get_ticks_usec() - before) / 1000.0 / TIMED_TICKS)
+		times.sort()
+		best = minf(best, times[times.size() >> 1])
+	print("tick: %.3f" % best)
 
 
 func _look() -> void:

@@ -183,7 +183,7 @@ impl CombatContext<'_> {
 
         let mut searches = SEARCHES;
         // Those who are looked after first take turns, so that some with no breach to find keep nobody waiting.
-        let first = ((self.tick / period) as usize).wrapping_mul(7919) % stranded.len().max(1);
+        let first = ((self.tick / period).wrapping_mul(7919) % stranded.len().max(1) as u64) as usize;
         for &(slot, target) in stranded[first..].iter().chain(&stranded[..first]) {
             if let Some(breach) = self.breach_for(slot, target, &mut searches) {
                 self.orders().besiege(slot, breach);

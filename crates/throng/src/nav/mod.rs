@@ -462,7 +462,7 @@ impl Nav {
         // Fields that have never been searched go first, and then each has its turn.
         for first in [true, false] {
             for network in &mut self.networks {
-                let turn = tick as usize % network.fields.len().max(1);
+                let turn = (tick % network.fields.len().max(1) as u64) as usize;
                 let (before, after) = network.fields.split_at_mut(turn);
                 for field in after.iter_mut().chain(before).filter(|field| field.is_new() == first) {
                     let is_due = field.check(goals, network.congestion.version, tick, period);
@@ -483,7 +483,7 @@ impl Nav {
             while before.replace(self.jobs.len()) != Some(self.jobs.len()) {
                 for (network, Network { graph, fields, .. }) in self.networks.iter_mut().enumerate() {
                     let count = if graph.is_ready() { fields.len() } else { 0 };
-                    for field in (0..count).map(|place| (place + tick as usize) % count) {
+                    for field in (0..count).map(|place| ((place as u64 + tick) % count as u64) as usize) {
                         // Past the memory limit only tiles near goals are added.
                         let may_grow = !far || self.bytes < limit;
                         let Some((chunk, flows)) =
