@@ -1,4 +1,4 @@
-//! What the machine offers in threads and cores.
+//! What the machine offers in threads, cores and memory.
 
 use std::thread::JoinHandle;
 
@@ -40,6 +40,11 @@ fn big_cores() -> Option<usize> {
 fn count_big(capacities: &[u32]) -> Option<usize> {
     let fastest = capacities.iter().max()?;
     Some(capacities.iter().filter(|&capacity| capacity * 5 >= fastest * 2).count())
+}
+
+/// The bytes in so many megabytes, or all that a 32-bit machine can count.
+pub(crate) fn bytes_in(megabytes: u32) -> usize {
+    (megabytes as usize).saturating_mul(1 << 20)
 }
 
 /// Work that runs on a thread of its own, or at once where there are no threads.

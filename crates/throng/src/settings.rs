@@ -119,8 +119,3 @@ impl WorldSettings {
         ticks(seconds, self.tick_rate).into()
     }
 }
-
-/// The bytes in so many megabytes, or all that a 32-bit machine can count.
-pub(crate) fn bytes_in(megabytes: u32) -> usize {
-    (megabytes as usize).saturating_mul(1 << 20)
-}

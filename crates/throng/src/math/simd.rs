@@ -1,5 +1,7 @@
 //! The choice of vector instructions, made at run time.
 
+// 32-bit ARM has only scalar code.
+#[cfg_attr(target_arch = "arm", allow(unused_imports))]
 use fearless_simd::{Level, Simd};
 
 /// Compiles `body` with the instructions of `simd`. All that it calls with vectors must be `#[inline(always)]`.
@@ -63,6 +65,7 @@ impl SimdLevel {
     }
 
     /// All that this processor has, the widest first and plain scalar code last.
+    #[cfg_attr(target_arch = "arm", allow(unused_variables))]
     pub fn available() -> Vec<Self> {
         let found = Level::new();
         let levels = [

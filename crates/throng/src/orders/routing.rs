@@ -57,7 +57,7 @@ impl OrderContext<'_> {
         let lifetime = ticks(self.settings.route_lifetime, self.settings.tick_rate);
         self.nav
             .cache
-            .trim(self.tick.saturating_sub(lifetime.into()), crate::settings::bytes_in(self.settings.route_memory_mb));
+            .trim(self.tick.saturating_sub(lifetime.into()), crate::machine::bytes_in(self.settings.route_memory_mb));
     }
 
     /// A search on a graph that an edit has made stale starts again when that is mended.

@@ -109,7 +109,7 @@ impl World {
             &self.level,
             goals,
             (*tick, settings.tick_rate),
-            crate::settings::bytes_in(settings.field_memory_mb),
+            crate::machine::bytes_in(settings.field_memory_mb),
             workers,
         );
     }
