@@ -186,9 +186,11 @@ fn godot_tests(godot: &Godot) -> Result<()> {
 
 /// Opens one of the scenes in godot/tests/editor, whose script then works the editor.
 fn editor_test(godot: &Godot, scene: &str) -> Result<()> {
+    // The editor would come back on the screen where its last run ended.
+    let _ = fs::remove_file(root().join("godot/.godot/editor/editor_layout.cfg"));
     let mut editor = godot.offscreen()?;
     editor.args(["--editor", "--single-window", "--language", "en", "--resolution", "1600x900", "--position", "0,0"]);
-    // The editor also opens the scenes of its last run, so each has a flag of its own.
+    // The flag keeps the script from working an editor in which a developer opens the scene.
     editor.arg(format!("res://tests/editor/{scene}.tscn")).args(["--", &format!("--test-{scene}")]);
     let passed = run_checked(editor, false)?.into_iter().find(|line| line.ends_with(" 0 failed"));
     println!("editor, {scene}: {}", passed.context("the editor's test did not finish")?);
