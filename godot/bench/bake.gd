@@ -37,11 +37,16 @@ func _compare(map: Node3D) -> Dictionary:
 	var mesh: NavigationMesh
 	var ours := INF
 	var theirs := INF
+	var storing := INF
+	var stored_bytes := 0
 	for turn: int in TURNS:
 		level.data = null
 		var start := Time.get_ticks_usec()
 		level.bake()
 		ours = minf(ours, _ms_since(start))
+		start = Time.get_ticks_usec()
+		stored_bytes = level.data.bytes.size()
+		storing = minf(storing, _ms_since(start))
 		mesh = _mesh_like(level)
 		var geometry := NavigationMeshSourceGeometryData3D.new()
 		start = Time.get_ticks_usec()
@@ -52,6 +57,8 @@ func _compare(map: Node3D) -> Dictionary:
 		"bake_ms": ours,
 		"navmesh_bake_ms": theirs,
 		"times_navmesh_bake": theirs / ours,
+		"storing_ms": storing,
+		"stored_bytes": stored_bytes,
 		"floor_cells": level.get_bake_info().get("floor_cells", 0),
 		"navmesh_polygons": mesh.get_polygon_count(),
 	}

@@ -14,8 +14,9 @@ pub struct Order {
     pub geometry: Geometry,
     pub recipe: Recipe,
     pub doors: Vec<String>,
-    /// The fingerprint without the triangles from scripts, which a saved scene does not have.
-    pub source_hash: u64,
+    /// The fingerprint without the triangles from scripts, which a saved scene does not have. It is left out where
+    /// it would be the level's own.
+    pub source_hash: Option<u64>,
 }
 
 pub enum Recipe {
@@ -26,7 +27,8 @@ pub enum Recipe {
 
 pub struct Baked {
     level: Level,
-    bytes: Vec<u8>,
+    /// A bake in the background encodes the level too, so that storing it holds up no frame.
+    bytes: Option<Vec<u8>>,
     doors: Vec<String>,
     source_hash: u64,
     /// The graphs of its world's groups, if it was baked in the background.
@@ -38,7 +40,10 @@ impl Baked {
     pub fn into_parts(self) -> (Level, Gd<ThrongLevelData>) {
         let mut resource = ThrongLevelData::new_gd();
         let mut data = resource.bind_mut();
-        data.bytes = self.bytes.into();
+        match self.bytes {
+            Some(bytes) => data.set_bytes(bytes.into()),
+            None => data.set_level(self.level.clone()),
+        }
         data.doors = self.doors.iter().map(GString::from).collect();
         data.source_hash = self.source_hash as i64;
         drop(data);
@@ -75,18 +80,18 @@ impl From<throng::Error> for Failure {
 
 impl Order {
     pub fn bake(self, threads: u32, progress: &BakeProgress) -> Result<Baked, Failure> {
-        let (level, bytes) = match &self.recipe {
-            Recipe::Solid(settings) => Level::bake_and_store(&self.geometry, settings, threads, progress)?,
+        let level = match &self.recipe {
+            Recipe::Solid(settings) => Level::bake_with(&self.geometry, settings, threads, progress)?,
             Recipe::Flat(grid, terrains) => {
                 let mut level = Level::flat(grid, &self.geometry)?;
                 if !terrains.is_empty() {
                     level.edit(&Edit::Terrain(terrains.clone()))?;
                 }
-                let bytes = level.to_bytes();
-                (level, bytes)
+                level
             }
         };
-        Ok(Baked { bytes, level, doors: self.doors, source_hash: self.source_hash, groundwork: None })
+        let source_hash = self.source_hash.unwrap_or(level.fingerprint());
+        Ok(Baked { bytes: None, level, doors: self.doors, source_hash, groundwork: None })
     }
 
     /// What the level's own would be.
@@ -122,6 +127,7 @@ impl Job {
         let watched = progress.clone();
         let bake = move || {
             let mut baked = order.bake(threads, &watched)?;
+            baked.bytes = Some(baked.level.to_bytes());
             if let Some((mut groundwork, unit)) = groundwork {
                 groundwork.lay(&baked.level.scaled(1.0 / unit)?, &watched);
                 baked.groundwork = Some(groundwork);

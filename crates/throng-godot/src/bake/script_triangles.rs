@@ -27,6 +27,10 @@ impl ScriptTriangles {
         &mut self.from_handlers
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.lasting.is_empty() && self.from_handlers.is_empty()
+    }
+
     pub fn add_to(&self, geometry: &mut Geometry) {
         geometry.extend(&self.lasting);
         geometry.extend(&self.from_handlers);

@@ -243,7 +243,12 @@ pub(crate) struct Chunk {
     pub flight: Blocks,
 }
 
+const _: () = assert!(size_of::<Chunk>() <= Chunk::BYTES);
+
 impl Chunk {
+    /// What an empty one counts as against a memory limit. Machines of 32 and 64 bits then accept the same levels.
+    pub const BYTES: usize = 120;
+
     #[inline(always)]
     pub fn floor_count(&self) -> usize {
         if self.packed.is_some() { COLUMNS } else { self.floors.len() }

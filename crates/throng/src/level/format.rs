@@ -171,8 +171,7 @@ impl Stored {
         let sized = (1..=1 << 24).contains(&frame.chunks.min_element())
             && frame.chunks.max_element() <= 1 << 24
             && (1..=MAX_HEIGHT as i32).contains(&frame.layers)
-            && frame.chunk_count()
-                <= MAX_CHUNKS.min(crate::machine::bytes_in(settings.memory_limit_mb) / size_of::<Chunk>());
+            && frame.chunk_count() <= MAX_CHUNKS.min(crate::machine::bytes_in(settings.memory_limit_mb) / Chunk::BYTES);
         if !sized || frame.cell != settings.cell_size || frame.scale != 1.0 / frame.cell {
             return None;
         }

@@ -75,8 +75,8 @@ impl ThrongLevelND {
         let (Some(level), Some(data)) = (&self.level, &self.data) else { return self.level.is_none() };
         // A scene that was loaded has none of the triangles that scripts gave to its bake.
         let whole = order.fingerprint();
-        data.bind().source_hash != order.source_hash as i64
-            || (whole != order.source_hash && whole != level.fingerprint())
+        let of_scene = order.source_hash.unwrap_or(whole);
+        data.bind().source_hash != of_scene as i64 || (whole != of_scene && whole != level.fingerprint())
     }
 
     #[func(gd_self)]

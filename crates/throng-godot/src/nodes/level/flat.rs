@@ -156,7 +156,12 @@ impl ThrongLevel2D {
             let parts = [run.min.x, run.max.x, run.min.z, terrain.speed, terrain.kind.into()];
             parts.iter().fold(hash, |hash, part| hash.wrapping_mul(HASH_FACTOR) ^ u64::from(part.to_bits()))
         });
-        Ok(Order { geometry, recipe: Recipe::Flat(grid, terrains), doors: self.paths_to(&doors), source_hash })
+        Ok(Order {
+            geometry,
+            recipe: Recipe::Flat(grid, terrains),
+            doors: self.paths_to(&doors),
+            source_hash: Some(source_hash),
+        })
     }
 
     /// The open cells of the level that `region` reaches into, and what the scene has near them.

@@ -214,7 +214,8 @@ impl ThrongLevelND {
     }
 
     fn load(&mut self) -> Result<(), String> {
-        let loaded = self.data.as_ref().map(|data| Level::from_bytes(data.bind().bytes.as_slice(), 0)).transpose();
+        let loaded =
+            self.data.as_ref().map(|data| Level::from_bytes(data.bind().get_bytes().as_slice(), 0)).transpose();
         let level = self.space().explained(loaded)?;
         if level.as_ref().is_some_and(|level| level.grid_size().is_some() != Self::IS_FLAT) {
             return Err("that bake is not of a ThrongLevelND; bake again".into());

@@ -90,7 +90,7 @@ impl ThrongLevel3D {
             geometry.clip = Some(Bounds::of((0..8).map(|corner| to_vec3(placed * self.bounds.get_corner(corner)))));
         }
         let settings = self.settings().map_err(Failure::invalid)?;
-        let source_hash = geometry.fingerprint(&settings);
+        let source_hash = (!self.extra.is_empty()).then(|| geometry.fingerprint(&settings));
         self.extra.add_to(&mut geometry);
         Ok(Order { geometry, recipe: Recipe::Solid(settings), doors: self.paths_to(&doors), source_hash })
     }

@@ -2,35 +2,54 @@
 
 use glam::IVec2;
 
-use super::strata::Strata;
+use super::smoothing::Averages;
+use super::strata::{Store, Strata};
 use super::vicinity::Vicinity;
 use super::window::{LAYERS, Window};
 use super::{correction, dangling, ledges, smoothing, walls};
-use crate::level::Level;
 use crate::level::chunk::{Stacks, Wall};
 use crate::level::frame::{Area, SIDE, WAYS};
+use crate::level::{Level, Passes};
+use crate::workers::Spares;
 
-pub(super) fn run(level: &Level, chunk: u32) -> Stacks<Wall> {
-    let (passes, vicinity) = (level.settings.passes, Vicinity::of(level, chunk));
-    let mut columns = Area { min: IVec2::NEG_ONE, max: IVec2::splat(SIDE) }.columns();
-    if !passes.walls || level.chunks[chunk as usize].floors.is_empty() || columns.all(|at| is_plain(&vicinity, at)) {
-        return Stacks::default();
+/// What the passes keep from one chunk to the next.
+pub(super) struct Climbable {
+    strata: Store,
+    spares: Spares<(Window, Averages)>,
+}
+
+impl Climbable {
+    /// It may run on those of `chunks` whose neighbours are among them too.
+    pub fn new(chunks: &[u32]) -> Self {
+        Self { strata: Store::new(chunks), spares: Spares::default() }
     }
-    let strata = Strata::new(&vicinity, &level.frame);
-    let (mut window, averages) = (Window::new(&strata), smoothing::Averages::new());
-    let mut storeys = Vec::from_iter(strata.tops.clone().step_by(LAYERS as usize).map(|first| {
-        window.draw(first);
-        walls::run(&mut window);
+
+    pub fn run(&self, level: &Level, chunk: u32) -> Stacks<Wall> {
+        let (passes, vicinity) = (level.settings.passes, Vicinity::of(level, chunk));
+        let mut columns = Area { min: IVec2::NEG_ONE, max: IVec2::splat(SIDE) }.columns();
+        if !passes.walls || level.chunks[chunk as usize].floors.is_empty() || columns.all(|at| is_plain(&vicinity, at))
+        {
+            return Stacks::default();
+        }
+        let strata = self.strata.round(level, chunk);
+        self.spares.with(|(window, averages)| walls_in(&strata, passes, window, averages))
+    }
+}
+
+fn walls_in(strata: &Strata, passes: Passes, window: &mut Window, averages: &Averages) -> Stacks<Wall> {
+    let mut storeys = Vec::from_iter(strata.climbable_layers().step_by(LAYERS as usize).map(|first| {
+        window.draw(strata, first);
+        walls::run(window);
         if passes.ledges {
-            ledges::run(&mut window);
+            ledges::run(window);
         }
         if passes.climb_correction {
-            correction::run(&mut window);
+            correction::run(window);
         }
         if passes.dangling {
-            dangling::walls(&mut window);
+            dangling::walls(window);
         }
-        window.walls(&vicinity, &level.frame, |at| smoothing::normals(&window, at, passes.climb_smoothing, &averages))
+        window.walls(strata, |at| smoothing::normals(window, at, passes.climb_smoothing, averages))
     }));
     storeys.retain(|storey| !storey.items.is_empty());
     match storeys.len() {

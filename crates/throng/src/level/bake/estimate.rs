@@ -16,7 +16,7 @@ const FLAT_BYTES: f64 = (size_of::<Span>() + 2 * size_of::<Floor>() + 6) as f64;
 /// Bytes for each cell of surface seen from the side, which may be climbed on both faces.
 const UPRIGHT_BYTES: f64 = 2.0 * size_of::<Wall>() as f64;
 /// Bytes for each chunk of the bounds, empty or not, with a pass's results for it.
-const CHUNK_BYTES: f64 = 2.0 * size_of::<Chunk>() as f64;
+const CHUNK_BYTES: f64 = 2.0 * Chunk::BYTES as f64;
 const MEGABYTE: f64 = 1_048_576.0;
 
 /// The bytes that baking `meshes` needs.

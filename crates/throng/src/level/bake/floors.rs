@@ -66,20 +66,29 @@ pub(super) fn link(level: &Level, chunk: u32) -> Arc<[Floor]> {
     })
 }
 
-/// Links again what may have led to a dangling floor, which no step does.
+/// Links again what may have led down to a dangling floor. No step leads to one, and a wall stays a wall.
 pub(super) fn relink(level: &Level, chunk: u32) -> Arc<[Floor]> {
-    changed(level, chunk, |vicinity, floors| link_where(level, vicinity, floors, |link| link.as_step().is_none()))
+    let leads_down = |link: Border| link.as_step().is_none() && link != Border::WALL;
+    let floors = &level.chunks[chunk as usize].floors;
+    if !floors.iter().any(|floor| floor.links.into_iter().any(leads_down)) {
+        return floors.clone();
+    }
+    changed(level, chunk, |vicinity, floors| link_where(level, vicinity, floors, leads_down))
 }
 
 fn link_where(level: &Level, vicinity: &Vicinity, floors: &mut [Floor], is_due: impl Fn(Border) -> bool) {
     let mut floors = floors.iter_mut();
     for column in (0..COLUMNS).map(offset) {
         let spans = vicinity.column(column).0;
+        if spans.is_empty() {
+            continue;
+        }
+        let beside = WAYS.map(|step| vicinity.column(column + step));
         for ((layer, span), floor) in spans.iter().enumerate().zip(&mut floors).filter(|(_, floor)| floor.usable()) {
             let room = [span.top, spans.get(layer + 1).map_or(f32::INFINITY, |above| above.bottom)];
-            for (way, step) in WAYS.into_iter().enumerate() {
+            for (way, next) in beside.into_iter().enumerate() {
                 if is_due(floor.links[way]) {
-                    floor.links[way] = link_towards(level, vicinity.column(column + step), floor, room, way);
+                    floor.links[way] = link_towards(level, next, (layer, floor), room, way);
                 }
             }
         }
@@ -92,7 +101,7 @@ fn link_where(level: &Level, vicinity: &Vicinity, floors: &mut [Floor], is_due: 
 fn link_towards(
     level: &Level,
     (spans, floors): (&[Span], &[Floor]),
-    floor: &Floor,
+    (layer, floor): (usize, &Floor),
     [bottom, top]: [f32; 2],
     way: usize,
 ) -> Border {
@@ -101,14 +110,16 @@ fn link_towards(
     let step = settings.max_step + LEVEL * level.frame.cell;
     let edge = floor.height_at(to_edge);
 
-    // Most columns hold one floor, with no room under it.
-    if let ([span], [next]) = (spans, floors)
-        && (span.bottom - bottom < settings.min_headroom)
-            & (top - max(span.top, bottom) >= settings.min_headroom)
+    // Most floors go on at the same place in the next column, with no room under it.
+    if let (Some(span), Some(next)) = (spans.get(layer), floors.get(layer)) {
+        let ceiling = spans.get(layer + 1).map_or(top, |above| min(above.bottom, top));
+        if (span.bottom - bottom < settings.min_headroom)
+            & (ceiling - max(span.top, bottom) >= settings.min_headroom)
             & next.usable()
             & ((next.height_at(-to_edge) - edge).abs() <= step)
-    {
-        return Border::step(0);
+        {
+            return Border::step(layer);
+        }
     }
     let mut link = Border::WALL;
     // Each gap of the next column, from the one under its first span to the one under the sky.

@@ -31,7 +31,7 @@ use glam::IVec2;
 pub(super) use props::{Overlay, Prop, Solids};
 use sweep::{Reads, Sweeper};
 
-use super::chunk::Chunk;
+use super::chunk::{Chunk, Floor};
 use super::frame::{Area, Frame, SIDE};
 use super::geometry::{Geometry, Mesh, Role};
 use super::{BakeSettings, Door, Layout, Level};
@@ -94,9 +94,14 @@ impl Level {
 
     /// Refuses at once what [`Level::bake`] would refuse before starting, and otherwise estimates the bytes it needs.
     pub fn estimate(geometry: &Geometry, settings: &BakeSettings) -> Result<u64, Error> {
+        Ok(Self::measure(geometry, settings)?.1)
+    }
+
+    /// The box that a bake covers, and the bytes that it needs.
+    fn measure(geometry: &Geometry, settings: &BakeSettings) -> Result<(Bounds, u64), Error> {
         settings.validate()?;
         let bounds = geometry.extent(settings.cell_size)?;
-        estimate::run(geometry.meshes.iter().chain([&geometry.planes_in(bounds)]), bounds, settings)
+        Ok((bounds, estimate::run(geometry.meshes.iter().chain([&geometry.planes_in(bounds)]), bounds, settings)?))
     }
 
     /// Bakes `geometry` on `threads` threads (0 is one per big core) and reports to `progress`. Blocks.
@@ -106,49 +111,22 @@ impl Level {
         threads: u32,
         progress: &BakeProgress,
     ) -> Result<Self, Error> {
-        Self::bake_beside(geometry, settings, threads, progress, |_| {})
-    }
-
-    /// Like [`Level::bake_with`], and gives its [`Level::to_bytes`] too.
-    #[doc(hidden)]
-    pub fn bake_and_store(
-        geometry: &Geometry,
-        settings: &BakeSettings,
-        threads: u32,
-        progress: &BakeProgress,
-    ) -> Result<(Self, Vec<u8>), Error> {
-        let mut bytes = Vec::new();
-        let level = Self::bake_beside(geometry, settings, threads, progress, |spans| bytes = spans.to_bytes())?;
-        Ok((level, bytes))
-    }
-
-    /// One thread gives the bare spans to `read`, while the others derive the rest from them.
-    fn bake_beside(
-        geometry: &Geometry,
-        settings: &BakeSettings,
-        threads: u32,
-        progress: &BakeProgress,
-        read: impl FnOnce(Self) + Send,
-    ) -> Result<Self, Error> {
-        Self::estimate(geometry, settings)?;
-        let bounds = geometry.extent(settings.cell_size)?;
+        let (bounds, _) = Self::measure(geometry, settings)?;
         let frame = Frame::around(bounds, settings.cell_size);
         let workers = Workers::new(threads)?;
         progress.total.store(SWEEPS * frame.chunk_count() as u32, Relaxed);
-        let (mut fingerprint, mut solids, mut derived) = (0, Err(Error::Cancelled), Ok(()));
+        let (mut fingerprint, mut solids) = (0, Err(Error::Cancelled));
         workers.beside(
             || fingerprint = geometry.fingerprint(settings),
             || solids = parts(geometry, &frame, bounds, settings, &workers, progress),
         );
         let (fixed, doors) = solids?;
         let mut level = Self::assemble(frame, None, settings.clone(), fingerprint, fixed, doors)?;
-        let bare = level.clone();
-        workers.beside(|| read(bare), || derived = level.derive_all(&workers, progress));
-        derived?;
+        level.derive_all(&workers, progress)?;
         if level.chunks.iter().all(|chunk| chunk.floor_count() == 0) {
             return Err(Error::NoGeometry);
         }
-        if settings.passes.floors && level.stats().floor_cells == 0 {
+        if settings.passes.floors && !level.chunks.iter().any(|chunk| chunk.has_floor(Floor::usable)) {
             return Err(Error::NoFloor);
         }
         progress.done.store(u32::MAX, Relaxed);
@@ -212,7 +190,9 @@ impl Level {
         }
         run.sweep(reach, Reads::Vicinity, clearance::runs, floors)?;
         run.sweep(reach, Reads::Vicinity, clearance::nearest_walls, floors)?;
-        run.sweep(reach, Reads::Vicinity, climbable::run, |chunk, walls| chunk.walls = walls)?;
+        let climbable = climbable::Climbable::new(&opened);
+        let walls = move |level: &Level, chunk| climbable.run(level, chunk);
+        run.sweep(reach, Reads::Vicinity, walls, |chunk, walls| chunk.walls = walls)?;
         run.sweep(own, Reads::Own, coarse::run, |chunk, grids| [chunk.sight, chunk.flight] = grids)?;
         opened.iter().for_each(|&chunk| self.chunks[chunk as usize].pack(cell));
         changed.iter_mut().for_each(|area| *area = area.grown(CELL_REACH));

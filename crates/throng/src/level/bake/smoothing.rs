@@ -9,16 +9,20 @@ use super::window::{Normal, Window};
 use crate::math::Direction;
 
 /// The directions of sums of normals that were met lately. Most walls are straight, so few sums differ.
-pub(super) struct Averages([Cell<(i32, Direction)>; 256]);
+pub(super) struct Averages(Box<[Cell<(i32, Direction)>]>);
+
+impl Default for Averages {
+    fn default() -> Self {
+        Self(vec![Cell::new((0, Direction::UP)); 1 << Self::BITS].into())
+    }
+}
 
 impl Averages {
-    pub fn new() -> Self {
-        Self([const { Cell::new((0, Direction::UP)) }; 256])
-    }
+    const BITS: u32 = 12;
 
     #[inline(always)]
     fn of(&self, sum: i32) -> Direction {
-        let known = &self.0[((sum as u32).wrapping_mul(0x9e37_79b9) >> 24) as usize];
+        let known = &self.0[((sum as u32).wrapping_mul(0x9e37_79b9) >> (32 - Self::BITS)) as usize];
         if known.get().0 != sum {
             known.set((sum, Direction::new(Normal(sum).get().normalize_or(Vec3::Y))));
         }

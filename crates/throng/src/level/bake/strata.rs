@@ -1,128 +1,123 @@
-//! The spans round a chunk in whole layers, from which each [`Window`](super::window::Window) is drawn.
+//! Spans in whole layers, from which each [`Window`](super::window::Window) is drawn.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use glam::IVec2;
 
-use super::vicinity::Vicinity;
-use crate::level::Frame;
+use super::vicinity::{chunks_round, part_of};
+use crate::level::Level;
 use crate::level::chunk::Border;
-use crate::level::frame::{SIDE, WAYS};
+use crate::level::frame::{COLUMNS, SIDE, WAYS, local};
 
-/// Columns of margin. Each pass reads one cell further than the one before it, and none reads past the margin.
-pub(super) const MARGIN: i32 = 4;
-const WIDTH: usize = (SIDE + 2 * MARGIN) as usize;
-pub(super) const PLACES: usize = WIDTH * WIDTH;
-/// From a place to the next along each of the six ways.
-pub(super) const STRIDES: [isize; 6] = [-1, 1, -(WIDTH as isize), WIDTH as isize, 0, 0];
-
-/// The place of a column, which counts from the chunk's corner.
-#[inline(always)]
-pub(super) fn place(column: IVec2) -> usize {
-    (column.y + MARGIN) as usize * WIDTH + (column.x + MARGIN) as usize
-}
-
-/// Whether `column` is in the chunk or within `margin` of it.
-#[inline(always)]
-pub(super) fn is_within(column: IVec2, margin: i32) -> bool {
-    column.min_element() >= -margin && column.max_element() < SIDE + margin
-}
+/// The ceiling of a column's highest span.
+const SKY: i32 = i32::MAX / 2;
 
 /// A span, and the empty layers over it.
 pub(super) struct Stratum {
-    pub place: u16,
-    /// How many columns it is from the edge, up to 2.
-    pub depth: u8,
     pub start: i32,
     pub end: i32,
     /// Where the next span starts.
     pub ceiling: i32,
-    /// Below this layer, whatever is solid beside the floor is a step or a slope.
-    pub low_end: i32,
+    /// Its column's place along x in its own chunk.
+    pub x: u8,
     pub is_floor: bool,
     links: [Border; 4],
 }
 
-pub(super) struct Strata {
-    starts: [u32; PLACES + 1],
-    pub all: Vec<Stratum>,
-    /// From the lowest top of a span to the highest.
-    pub tops: Range<i32>,
+/// The strata of some chunks. Each chunk's are made when first asked for, and then serve its neighbours too.
+pub(super) struct Store(BTreeMap<u32, OnceLock<Vec<Stratum>>>);
+
+impl Store {
+    pub fn new(chunks: &[u32]) -> Self {
+        Self(chunks.iter().map(|&chunk| (chunk, OnceLock::new())).collect())
+    }
+
+    /// The store must have `chunk` and the eight round it.
+    pub fn round<'a>(&'a self, level: &'a Level, chunk: u32) -> Strata<'a> {
+        Strata(chunks_round(&level.frame, chunk).map(|near| match near {
+            Some(near) => Part {
+                starts: &level.chunks[near as usize].spans.starts,
+                strata: self.0[&near].get_or_init(|| strata_of(level, near)),
+            },
+            None => Part { starts: &[0; COLUMNS + 1], strata: &[] },
+        }))
+    }
 }
 
-impl Strata {
-    pub fn new(vicinity: &Vicinity, frame: &Frame) -> Self {
-        let (all, tops) = (Vec::with_capacity(3 * PLACES), Range { start: i32::MAX, end: 0 });
-        let mut strata = Self { starts: [0; PLACES + 1], all, tops };
-        for z in -MARGIN..SIDE + MARGIN {
-            for column in (-MARGIN..SIDE + MARGIN).map(|x| IVec2::new(x, z)) {
-                strata.add(vicinity, frame, column);
-                strata.starts[place(column) + 1] = strata.all.len() as u32;
-            }
-        }
-        for index in 0..strata.all.len() {
-            let own = &strata.all[index];
-            strata.tops = strata.tops.start.min(own.end)..strata.tops.end.max(own.end + 1);
-            if own.is_floor && own.depth > 0 && strata.is_flanked(own) {
-                strata.all[index].low_end = strata.walkable_height(own).unwrap_or(own.end);
-            }
-        }
-        strata
-    }
-
-    #[inline(always)]
-    fn add(&mut self, vicinity: &Vicinity, frame: &Frame, column: IVec2) {
-        let ((spans, floors), first) = (vicinity.column(column), self.all.len());
-        let depth = u8::from(is_within(column, MARGIN - 1)) + u8::from(is_within(column, MARGIN - 2));
-        for (span, floor) in spans.iter().zip(floors) {
-            let (Range { start, end }, place) = (span.layers(frame), place(column) as u16);
-            if let Some(under) = self.all[first..].last_mut() {
-                under.ceiling = start;
-            }
-            let (is_floor, links) = (floor.usable(), floor.links);
-            self.all.push(Stratum { place, depth, start, end, ceiling: i32::MAX / 2, low_end: end, is_floor, links });
+fn strata_of(level: &Level, chunk: u32) -> Vec<Stratum> {
+    let data = &level.chunks[chunk as usize];
+    let mut strata = Vec::from_iter(data.spans.items.iter().zip(&*data.floors).map(|(span, floor)| {
+        let Range { start, end } = span.layers(&level.frame);
+        Stratum { start, end, ceiling: SKY, x: 0, is_floor: floor.usable(), links: floor.links }
+    }));
+    for column in 0..COLUMNS {
+        let mut ceiling = SKY;
+        for stratum in strata[data.spans.range(column)].iter_mut().rev() {
+            (stratum.x, stratum.ceiling) = ((column % SIDE as usize) as u8, ceiling);
+            ceiling = stratum.start;
         }
     }
+    strata
+}
 
+/// The strata of a chunk and the eight round it. Columns count from the corner of the middle chunk.
+pub(super) struct Strata<'a>([Part<'a>; 9]);
+
+struct Part<'a> {
+    starts: &'a [u32; COLUMNS + 1],
+    strata: &'a [Stratum],
+}
+
+impl<'a> Strata<'a> {
     #[inline(always)]
-    fn range(&self, place: usize) -> Range<usize> {
-        self.starts[place] as usize..self.starts[place + 1] as usize
+    pub fn at(&self, column: IVec2) -> &'a [Stratum] {
+        self.along_x(column, 1)
     }
 
+    /// Those of `count` columns from `first`, which are all in one chunk.
     #[inline(always)]
-    pub fn at(&self, place: usize) -> &[Stratum] {
-        &self.all[self.range(place)]
+    fn along_x(&self, first: IVec2, count: i32) -> &'a [Stratum] {
+        let (part, at) = (&self.0[part_of(first)], local(first));
+        &part.strata[part.starts[at] as usize..part.starts[at + count as usize] as usize]
     }
 
+    /// Calls `read` with each row of the chunk and of a `margin` round it, in a piece for each chunk that the row
+    /// crosses. It is also given the column from which that piece's `x` counts.
     #[inline(always)]
-    fn beside(&self, own: &Stratum, stride: isize) -> &[Stratum] {
-        self.at(usize::from(own.place).wrapping_add_signed(stride))
+    pub fn for_each_row(&self, margin: i32, mut read: impl FnMut(IVec2, &[Stratum])) {
+        for z in -margin..SIDE + margin {
+            for (origin, first, count) in [(-SIDE, -margin, margin), (0, 0, SIDE), (SIDE, SIDE, margin)] {
+                read(IVec2::new(origin, z), self.along_x(IVec2::new(first, z), count));
+            }
+        }
     }
 
-    /// Whether anything solid is beside the empty layers over `own`.
-    #[inline(always)]
-    fn is_flanked(&self, own: &Stratum) -> bool {
-        let flanks = |next: &Stratum| (next.end > own.end) & (next.start < own.ceiling);
-        // The columns before and after lie round its own, whose strata never flank it.
-        let at = usize::from(own.place);
-        let row = &self.all[self.starts[at - 1] as usize..self.starts[at + 2] as usize];
-        row.iter().any(flanks) || STRIDES[2..4].iter().any(|&way| self.beside(own, way).iter().any(flanks))
+    /// The layers where the chunk can have wall cells: from its lowest top to the highest in or next to it.
+    pub fn climbable_layers(&self) -> Range<i32> {
+        let own = self.0[part_of(IVec2::ZERO)].strata;
+        let (lowest, mut highest) = (own.iter().map(|stratum| stratum.end).min().unwrap_or(SKY), 0);
+        self.for_each_row(1, |_, row| highest = row.iter().fold(highest, |top, stratum| top.max(stratum.end)));
+        lowest..highest + 1
     }
 
-    /// The first layer above every floor that the floor `own` steps to, straight or round a corner. Beside a wall
-    /// there is none, so that the wall is climbable from its foot.
-    fn walkable_height(&self, own: &Stratum) -> Option<i32> {
-        let step = |from: &Stratum, way: usize| Some(&self.beside(from, STRIDES[way])[from.links[way].as_step()?]);
-        let height = |reached: Option<&Stratum>, stride: isize| {
-            let is_open = || !self.beside(own, stride).iter().any(|next| (next.start..next.end).contains(&own.end));
+    /// The first layer above every floor that the floor `own` in `column` steps to, straight or round a corner. Below
+    /// it, whatever is solid beside the floor is a step or a slope. Beside a wall there is none, so that the wall is
+    /// climbable from its foot.
+    pub fn walkable_height(&self, column: IVec2, own: &Stratum) -> Option<i32> {
+        let step = |from: &Stratum, way: usize, to: IVec2| Some(&self.at(to)[from.links[way].as_step()?]);
+        let height = |reached: Option<&Stratum>, at: IVec2| {
+            let is_open = || !self.at(at).iter().any(|next| (next.start..next.end).contains(&own.end));
             reached.map(|floor| floor.end).or_else(|| is_open().then_some(own.end))
         };
         let mut highest = own.end;
-        for (way, &stride) in STRIDES[..WAYS.len()].iter().enumerate() {
-            let next = step(own, way);
-            highest = highest.max(height(next, stride)?);
+        for (way, beside) in WAYS.map(|way| column + way).into_iter().enumerate() {
+            let next = step(own, way, beside);
+            highest = highest.max(height(next, beside)?);
             for turn in if way < 2 { 2..4 } else { 0..0 } {
-                highest = highest.max(height(next.and_then(|next| step(next, turn)), stride + STRIDES[turn])?);
+                let corner = beside + WAYS[turn];
+                highest = highest.max(height(next.and_then(|next| step(next, turn, corner)), corner)?);
             }
         }
         Some(highest)

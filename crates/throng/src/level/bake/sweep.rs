@@ -4,14 +4,12 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
 
-use glam::IVec2;
-
 use super::BakeProgress;
 use super::share::{Recent, storage_of};
+use super::vicinity::chunks_round;
 use crate::error::Error;
 use crate::level::Level;
 use crate::level::chunk::Chunk;
-use crate::level::frame::SIDE;
 use crate::workers::Workers;
 
 /// What a pass reads, beside the level's settings.
@@ -37,7 +35,7 @@ impl Sweeper<'_> {
         &mut self,
         chunks: &[u32],
         reads: Reads,
-        pass: fn(&Level, u32) -> R,
+        pass: impl Fn(&Level, u32) -> R + Sync,
         store: impl Fn(&mut Chunk, R),
     ) -> Result<(), Error> {
         let (firsts, places) = self.group_alike(chunks, reads);
@@ -77,13 +75,7 @@ impl Sweeper<'_> {
         if has_zones || std::sync::Arc::strong_count(&own.spans.items) == 1 {
             return None;
         }
-        let mut inputs = [storage_of(own); 9];
-        if reads == Reads::Vicinity {
-            for (place, input) in (0..).zip(&mut inputs) {
-                let near = frame.chunk(frame.corner(chunk) + (IVec2::new(place % 3, place / 3) - 1) * SIDE);
-                *input = near.map_or([0; 3], |near| storage_of(&chunks[near as usize]));
-            }
-        }
-        Some(inputs)
+        let storage = |near: Option<u32>| near.map_or([0; 3], |near| storage_of(&chunks[near as usize]));
+        Some(if reads == Reads::Vicinity { chunks_round(frame, chunk).map(storage) } else { [storage_of(own); 9] })
     }
 }

@@ -4,7 +4,19 @@ use glam::IVec2;
 
 use crate::level::Level;
 use crate::level::chunk::{Floor, Span};
-use crate::level::frame::{COLUMNS, SIDE, WAYS, local};
+use crate::level::frame::{COLUMNS, Frame, SIDE, WAYS, local};
+
+/// `chunk` and the eight round it, row by row. There are none outside the level.
+pub(super) fn chunks_round(frame: &Frame, chunk: u32) -> [Option<u32>; 9] {
+    let corner = frame.corner(chunk);
+    std::array::from_fn(|place| frame.chunk(corner + (IVec2::new(place as i32 % 3, place as i32 / 3) - 1) * SIDE))
+}
+
+/// Which of [`chunks_round`] has `column`, which counts from the corner of the middle one.
+#[inline(always)]
+pub(super) fn part_of(column: IVec2) -> usize {
+    ((column.y >> 4) * 3 + (column.x >> 4) + 4) as usize
+}
 
 /// Its columns count from the corner of the middle chunk. Those outside the level are empty.
 pub(super) struct Vicinity<'a>([Part<'a>; 9]);
@@ -19,9 +31,7 @@ struct Part<'a> {
 impl<'a> Vicinity<'a> {
     /// All nine chunks must be open, and have their floors.
     pub fn of(level: &'a Level, chunk: u32) -> Self {
-        let corner = level.frame.corner(chunk);
-        Self(std::array::from_fn(|place| {
-            let near = level.frame.chunk(corner + (IVec2::new(place as i32 % 3, place as i32 / 3) - 1) * SIDE);
+        Self(chunks_round(&level.frame, chunk).map(|near| {
             near.map_or(Part { starts: &[0; COLUMNS + 1], spans: &[], floors: &[] }, |near| {
                 let data = &level.chunks[near as usize];
                 Part { starts: &data.spans.starts, spans: &data.spans.items, floors: &data.floors }
@@ -31,7 +41,7 @@ impl<'a> Vicinity<'a> {
 
     #[inline(always)]
     fn part(&self, column: IVec2) -> &Part<'a> {
-        &self.0[((column.y >> 4) * 3 + (column.x >> 4) + 4) as usize]
+        &self.0[part_of(column)]
     }
 
     /// The spans of `column`, and the floor on each.

@@ -2,18 +2,22 @@
 //!
 //! A column's cells are the bits of a word, from the bottom up, so a pass decides a whole column in a few operations.
 
-use std::cell::Cell;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use glam::{IVec2, IVec3, Vec3};
 
-use super::strata::{MARGIN, PLACES, STRIDES, Strata, is_within, place};
-use super::vicinity::Vicinity;
+use super::strata::Strata;
 use crate::level::chunk::{MAX_RUN, Stacks, Wall};
-use crate::level::frame::{DOWN, Frame, SIDE, UP, WAYS, offset};
+use crate::level::frame::{DOWN, SIDE, UP, WAYS, offset};
 use crate::math::Direction;
 
+/// Columns of margin. Each pass reads one cell further than the one before it, and none reads past the margin.
+const MARGIN: i32 = 4;
+const WIDTH: usize = (SIDE + 2 * MARGIN) as usize;
+const PLACES: usize = WIDTH * WIDTH;
+/// From a place to the next along each of the six ways.
+const STRIDES: [isize; 6] = [-1, 1, -(WIDTH as isize), WIDTH as isize, 0, 0];
 /// Layers of margin, below and above.
 const OVERLAP: i32 = 4;
 /// The layers that one window decides.
@@ -51,8 +55,16 @@ static NORMALS: LazyLock<[Normal; 729]> = LazyLock::new(|| {
     std::array::from_fn(|index| Normal::new(Vec3::from_array([1, 9, 81].map(|unit| (index / unit % 9) as f32 - 4.0))))
 });
 
-/// The columns along a side of the square that a chunk's cells look across for their room.
-const ROOM_WIDTH: i32 = SIDE + 2 * MAX_RUN as i32;
+/// A column's cells as its strata give them.
+#[derive(Clone, Copy, Default)]
+struct Shaft {
+    solid: u64,
+    /// Empty, with something solid further down.
+    empty: u64,
+    /// Those of the empty cells that are over a usable floor, and the lowest over each.
+    over_floor: u64,
+    floor: u64,
+}
 
 /// What is known of a column's cells.
 #[derive(Clone, Copy, Default)]
@@ -68,12 +80,11 @@ pub(super) struct Column {
     pub faces: [u64; 6],
 }
 
-pub(super) struct Window<'a> {
-    strata: &'a Strata,
+pub(super) struct Window {
     /// The layer of bit 0.
     base: i32,
-    /// These three are by the places of the strata.
-    solid: [u64; PLACES],
+    /// These three are by [`place`].
+    shafts: Vec<Shaft>,
     pub columns: Vec<Column>,
     /// Only those of wall cells are meant.
     pub normals: Vec<[i32; 64]>,
@@ -88,6 +99,18 @@ pub(super) fn bits(mut cells: u64) -> impl Iterator<Item = usize> {
         cells &= cells.wrapping_sub(1);
         bit
     })
+}
+
+/// The place of a column, which counts from the chunk's corner.
+#[inline(always)]
+fn place(column: IVec2) -> usize {
+    ((column.y + MARGIN) * WIDTH as i32 + column.x + MARGIN) as usize
+}
+
+/// Whether `column` is in the chunk or within `margin` of it.
+#[inline(always)]
+fn is_within(column: IVec2, margin: i32) -> bool {
+    column.min_element() >= -margin && column.max_element() < SIDE + margin
 }
 
 /// The column next to `at` along one of the six ways, which is itself for the last two.
@@ -106,49 +129,78 @@ fn align(cells: u64, way: usize) -> u64 {
     }
 }
 
-impl<'a> Window<'a> {
-    pub fn new(strata: &'a Strata) -> Self {
-        let (columns, normals) = (vec![Column::default(); PLACES], vec![[0; 64]; PLACES]);
-        Self { strata, base: 0, solid: [0; PLACES], columns, normals, active: Vec::with_capacity(PLACES) }
+impl Default for Window {
+    fn default() -> Self {
+        let (shafts, columns) = (vec![Shaft::default(); PLACES], vec![Column::default(); PLACES]);
+        Self { base: 0, shafts, columns, normals: vec![[0; 64]; PLACES], active: Vec::with_capacity(PLACES) }
+    }
+}
+
+impl Window {
+    /// The cells from `layer` up.
+    #[inline(always)]
+    fn from(&self, layer: i32) -> u64 {
+        let bit = layer - self.base;
+        // Each is all ones or all zeros. Branches here would often be guessed wrong.
+        let (is_below, is_below_top) = (i64::from(bit >> 31) as u64, i64::from((bit - 64) >> 31) as u64);
+        (u64::MAX.wrapping_shl(bit as u32) | is_below) & is_below_top
     }
 
-    /// The cells of `layers`.
     #[inline(always)]
     fn cells(&self, layers: Range<i32>) -> u64 {
-        let from = |layer: i32| u64::MAX.checked_shl((layer - self.base).max(0) as u32).unwrap_or(0);
-        from(layers.start) & !from(layers.end)
+        self.from(layers.start) & !self.from(layers.end)
     }
 
     /// Starts over with the [`LAYERS`] layers from `first`.
-    pub fn draw(&mut self, first: i32) {
-        (self.base, self.solid) = (first - OVERLAP, [0; PLACES]);
+    pub fn draw(&mut self, strata: &Strata, first: i32) {
+        self.base = first - OVERLAP;
+        self.draw_shafts(strata);
         self.active.clear();
-        for stratum in &self.strata.all {
-            self.solid[usize::from(stratum.place)] |= self.cells(stratum.start..stratum.end);
-        }
-        for column in self.strata.all.chunk_by(|a, b| a.place == b.place).filter(|column| column[0].depth > 0) {
-            let (at, mut floor, mut air) = (usize::from(column[0].place), 0, 0);
-            for stratum in column {
-                let empty = self.cells(stratum.end..stratum.ceiling);
-                let lowest = empty
-                    & empty.wrapping_neg()
-                    & 0_u64.wrapping_sub((stratum.is_floor && stratum.end >= self.base).into());
-                (floor, air) = (floor | lowest, air | empty & !lowest);
-            }
-            let row = |middle: usize| self.solid[middle - 1..middle + 2].iter().fold(0, |all, cells| all | cells);
-            let near = row(next(at, 2)) | row(at) | row(next(at, 3));
-            air &= near | near << 1 | near >> 1;
-            let (candidates, mut faces) = (if column[0].depth > 1 { air } else { 0 }, [0; 6]);
-            if air != 0 {
-                let low = column.iter().fold(0, |all, own| all | self.cells(own.end..own.low_end.min(own.ceiling)));
-                let solid = |way| align(self.solid[next(at, way)], way);
-                faces = [solid(0) & !low, solid(1) & !low, solid(2) & !low, solid(3) & !low, solid(DOWN), solid(UP)];
-                if candidates != 0 {
+        for z in 1 - MARGIN..SIDE + MARGIN - 1 {
+            for column in (1 - MARGIN..SIDE + MARGIN - 1).map(|x| IVec2::new(x, z)) {
+                let at = place(column);
+                self.columns[at] = self.column(strata, column);
+                if self.columns[at].candidates != 0 {
                     self.active.push(at);
                 }
             }
-            self.columns[at] = Column { floor, air, candidates, wall: 0, faces };
         }
+    }
+
+    fn draw_shafts(&mut self, strata: &Strata) {
+        self.shafts.fill(Shaft::default());
+        strata.for_each_row(MARGIN, |origin, row| {
+            for stratum in row {
+                let (solid, empty) = (self.cells(stratum.start..stratum.end), self.cells(stratum.end..stratum.ceiling));
+                let over_floor = empty * u64::from(stratum.is_floor);
+                let lowest = (over_floor & over_floor.wrapping_neg()) * u64::from(stratum.end >= self.base);
+                let shaft = &mut self.shafts[place(origin + IVec2::X * i32::from(stratum.x))];
+                (shaft.solid, shaft.empty) = (shaft.solid | solid, shaft.empty | empty);
+                (shaft.over_floor, shaft.floor) = (shaft.over_floor | over_floor, shaft.floor | lowest);
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn column(&self, strata: &Strata, column: IVec2) -> Column {
+        let at = place(column);
+        let Shaft { empty, over_floor, floor, .. } = self.shafts[at];
+        let row = |middle: usize| self.shafts[middle - 1..middle + 2].iter().fold(0, |all, shaft| all | shaft.solid);
+        let near = row(next(at, 2)) | row(at) | row(next(at, 3));
+        let air = empty & !floor & (near | near << 1 | near >> 1);
+        let solid = |way| align(self.shafts[next(at, way)].solid, way);
+        let flanked = over_floor & (solid(0) | solid(1) | solid(2) | solid(3));
+        let low = if flanked != 0 && air != 0 { self.beside_steps(strata, column, flanked) } else { 0 };
+        let faces = [solid(0) & !low, solid(1) & !low, solid(2) & !low, solid(3) & !low, solid(DOWN), solid(UP)];
+        Column { floor, air, candidates: if is_within(column, MARGIN - 2) { air } else { 0 }, wall: 0, faces }
+    }
+
+    /// The cells of `column` whose solid neighbours are steps or slopes, over the floors that have `flanked` cells.
+    fn beside_steps(&self, strata: &Strata, column: IVec2, flanked: u64) -> u64 {
+        let floors = strata.at(column).iter().filter(|own| flanked & self.cells(own.end..own.ceiling) != 0);
+        floors.fold(0, |all, own| {
+            all | strata.walkable_height(column, own).map_or(0, |height| self.cells(own.end..height.min(own.ceiling)))
+        })
     }
 
     /// The cells of the column `at` whose neighbour along `way` is among the `cells` of its own column.
@@ -202,39 +254,26 @@ impl<'a> Window<'a> {
     }
 
     /// The wall cells of the chunk itself. `normals` gives those of a column, by their bits.
-    pub fn walls<N: Fn(usize) -> Direction>(
-        &self,
-        vicinity: &Vicinity,
-        frame: &Frame,
-        normals: impl Fn(usize) -> N,
-    ) -> Stacks<Wall> {
-        // Many columns look at the same ones beyond the margin.
-        let beyond = vec![Cell::new(None); ROOM_WIDTH.pow(2) as usize];
-        let solid = |column: IVec2| {
-            if is_within(column, MARGIN) {
-                return self.solid[place(column)];
-            }
-            let known = &beyond[(column + i32::from(MAX_RUN)).dot(IVec2::new(1, ROOM_WIDTH)) as usize];
-            let find = || vicinity.column(column).0.iter().fold(0, |all, span| all | self.cells(span.layers(frame)));
-            let cells = known.get().unwrap_or_else(find);
-            known.set(Some(cells));
-            cells
-        };
+    pub fn walls<N: Fn(usize) -> Direction>(&self, strata: &Strata, normals: impl Fn(usize) -> N) -> Stacks<Wall> {
         Stacks::build(|local, walls| {
             let (column, at) = (offset(local), place(offset(local)));
             let cells = self.columns[at].wall & u64::MAX << OVERLAP & u64::MAX >> OVERLAP;
             if cells != 0 {
-                let (rooms, normal) = (self.rooms(column, cells, solid), normals(at));
-                walls.reserve(cells.count_ones() as usize);
-                for bit in bits(cells) {
-                    walls.push(Wall { layer: (self.base + bit as i32) as u16, normal: normal(bit), room: rooms[bit] });
-                }
+                let (rooms, normal) = (self.rooms(strata, column, cells), normals(at));
+                let wall = |bit| Wall { layer: (self.base + bit as i32) as u16, normal: normal(bit), room: rooms[bit] };
+                bits(cells).for_each(|bit| walls.push(wall(bit)));
             }
         })
     }
 
     /// For each of `cells`, the least number of empty cells in a row from there, away from anything that it faces.
-    fn rooms(&self, column: IVec2, cells: u64, solid: impl Fn(IVec2) -> u64) -> [u8; 64] {
+    fn rooms(&self, strata: &Strata, column: IVec2, cells: u64) -> [u8; 64] {
+        let solid = |column: IVec2| {
+            if is_within(column, MARGIN) {
+                return self.shafts[place(column)].solid;
+            }
+            strata.at(column).iter().fold(0, |all, stratum| all | self.cells(stratum.start..stratum.end))
+        };
         let at = place(column);
         let (mut rooms, faces) = ([MAX_RUN + 1; 64], self.columns[at].faces.map(|faces| faces & cells));
         for (way, mut open) in faces.into_iter().take(DOWN).enumerate() {
@@ -246,11 +285,12 @@ impl<'a> Window<'a> {
             }
         }
         // Air that faces down or up is at an end of a gap.
-        for bit in bits(faces[DOWN] | faces[UP]) {
-            let layer = self.base + bit as i32;
-            let mut gaps = self.strata.at(at).iter().map(|stratum| stratum.end..stratum.ceiling);
-            let Range { start, end } = gaps.find(|gap| gap.contains(&layer)).expect("air is in a gap");
-            rooms[bit] = i32::from(rooms[bit]).min(end - start) as u8;
+        if faces[DOWN] | faces[UP] != 0 {
+            for gap in strata.at(column).iter().map(|stratum| stratum.end..stratum.ceiling) {
+                for bit in bits((faces[DOWN] | faces[UP]) & self.cells(gap.clone())) {
+                    rooms[bit] = i32::from(rooms[bit]).min(gap.end - gap.start) as u8;
+                }
+            }
         }
         rooms
     }
