@@ -212,6 +212,22 @@ func test_a_save_in_the_middle_of_a_tick_has_the_same_future_under_rules_in_tick
 		same(sums[tick], [sums[tick][0], sums[tick][0]])
 
 
+func test_a_pause_from_a_ticks_signal_ends_the_frames_ticks() -> void:
+	for is_background: bool in [false, true]:
+		for pauses_tree: bool in [false, true]:
+			_start(is_background)
+			world.tick_rate = 60
+			world.time_scale = 4
+			var paused: Object = world.get_tree() if pauses_tree else world
+			world.ticked.connect(func(tick: int) -> void: paused.paused = paused.paused or tick == 10)
+			await frames(10)
+			same(world.get_tick(), 10)
+			paused.paused = false
+			await frames(2)
+			check(world.get_tick() > 10)
+			world.free()
+
+
 func test_a_step_after_pausing_runs_a_new_tick() -> void:
 	var ids := _start(true)
 	await frames(10)

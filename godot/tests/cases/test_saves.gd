@@ -127,6 +127,30 @@ func test_bad_data_is_refused_and_a_handler_may_load() -> void:
 	same([flat.get_checksum(), dead], [before, []])
 
 
+func test_a_replay_ends_with_the_calls_after_its_last_tick() -> void:
+	# With the shorter interval, the last tick has a snapshot.
+	for interval: float in [60.0, 0.01]:
+		stage()
+		var ids := group.spawn_many(level.get_random_points(3))
+		world.start_recording(interval)
+		world.step(10)
+		world.damage(ids, 10)
+		var wanted := [PackedFloat32Array([90, 90, 90]), world.get_checksum()]
+		same(world.play_replay(world.stop_recording()), OK)
+		var seen := []
+		var look := func() -> void: seen.append(world.get_healths(ids)[0])
+		world.ticked.connect(look.unbind(1))
+		world.replay_finished.connect(look)
+		world.step(12)
+		same(seen.slice(-2), [100.0, 90.0])
+		same([world.get_healths(ids), world.get_checksum()], wanted)
+		world.seek_replay(9)
+		same(world.get_healths(ids)[0], 100.0)
+		world.seek_replay(10)
+		same([world.get_healths(ids), world.get_checksum()], wanted)
+		world.free()
+
+
 func test_a_replay_brings_the_same_signals_seeks_and_hands_the_world_back() -> void:
 	_siege()
 	flat.start_recording(1)

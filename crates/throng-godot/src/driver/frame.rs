@@ -8,7 +8,7 @@ use throng::{Command, Pacer, WorldSettings};
 use super::authority::Authority;
 use super::background::Ahead;
 use super::signals::Emission;
-use super::{Driver, WorldHandle, follow_site_parents};
+use super::{Driver, WorldHandle, follow_site_parents, replays};
 use crate::prelude::*;
 
 /// The most ticks in one call of `step`: over four hours at the default rate.
@@ -99,7 +99,8 @@ fn run_frame(mut world: WorldHandle) {
             Some(_) => plan.waits || !world.dyn_bind().sim.is_busy(),
             None => plan.blocks,
         };
-        if !is_ready {
+        // A handler of the tick before may have paused the game.
+        if !is_ready || is_halted(&world) {
             world.dyn_bind_mut().frames.pacer.defer(plan.ticks - done);
             break;
         }
@@ -118,13 +119,17 @@ fn run_frame(mut world: WorldHandle) {
     }
 }
 
+fn is_halted(world: &WorldHandle) -> bool {
+    !world.dyn_bind().is_running() || !world.is_inside_tree() || !world.can_process()
+}
+
 /// Starts a background tick, if one is wanted. Returns whether the world is still there.
 fn start_next_tick(world: &mut WorldHandle) -> bool {
     let is_wanted = |world: &WorldHandle| {
         let driver = world.dyn_bind();
-        driver.ahead.is_none() && driver.is_running() && driver.ticks_in_background() && world.can_process()
+        driver.ahead.is_none() && driver.ticks_in_background() && !is_halted(world)
     };
-    if !world.is_inside_tree() || !is_wanted(world) {
+    if !is_wanted(world) {
         return true;
     }
     follow_site_parents(world);
@@ -132,7 +137,7 @@ fn start_next_tick(world: &mut WorldHandle) -> bool {
     if let Some(replicator) = replicator {
         classes.exchange(replicator);
     }
-    if world.is_instance_valid() && world.is_inside_tree() && is_wanted(world) {
+    if world.is_instance_valid() && is_wanted(world) {
         world.dyn_bind_mut().start_background_tick();
     }
     world.is_instance_valid()
@@ -147,6 +152,9 @@ fn run_tick(world: &mut WorldHandle) -> bool {
     let loads = world.dyn_bind().loads;
     world.dyn_bind_mut().frames.is_emitting = true;
     for Emission { node, signal, arguments } in signals {
+        if signal == replays::FINISHED {
+            world.dyn_bind_mut().close_replay();
+        }
         if let Some(mut node) = live::<Node>(Some(node)) {
             node.emit_signal(signal, &arguments);
         }

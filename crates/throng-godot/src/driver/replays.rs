@@ -10,6 +10,7 @@ use super::{Driver, WorldHandle, take_over};
 use crate::files;
 use crate::prelude::*;
 
+pub(super) const FINISHED: &str = "replay_finished";
 const NO_REPLAY: &str = "no replay is playing; call play_replay first";
 const NO_RECORDING: &str = "it is not recording; call start_recording first";
 
@@ -169,8 +170,20 @@ impl Driver {
             signals.push(Emission { node: self.node, signal: "replay_diverged", arguments });
         }
         if has_ended {
-            signals.push(Emission { node: self.node, signal: "replay_finished", arguments: Vec::new() });
+            signals.push(Emission { node: self.node, signal: FINISHED, arguments: Vec::new() });
         }
         signals
+    }
+
+    /// Plays the calls that followed a replay's last tick. That tick's signals have gone out, as they had then.
+    pub(super) fn close_replay(&mut self) {
+        let key_changes = self.sim.key_changes();
+        let Some(playback) = self.authority.playback_mut() else { return };
+        if self.sim.tick() == playback.replay.ticks()[1] {
+            let closed = playback.replay.step(self.sim.world());
+            self.report("playing a replay", closed);
+            self.changed = true;
+            self.follow_replay(key_changes != self.sim.key_changes());
+        }
     }
 }

@@ -18,7 +18,7 @@ const REPLAY: Envelope = Envelope { what: "replay", magic: b"THRNGRPL", version:
 /// A recording stops this many bytes short of the limit, which leaves room for its last stretch.
 const MARGIN: usize = 400 << 20;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Index {
     simulation: u32,
     /// The version of its saves' resume parts. The first is not written.
@@ -28,6 +28,9 @@ struct Index {
     /// Each stretch's first tick, and the number of the level that it begins on.
     stretches: Vec<(Tick, Option<u32>)>,
     last: Tick,
+    /// The commands after the last tick, such as the blow that ends a match.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    closing: Vec<Command>,
 }
 
 /// The commands before a tick, and the hash after it.
@@ -116,7 +119,7 @@ impl Recorder {
     /// All so far, for [`Replay::from_bytes`].
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut index = Vec::new();
-        add_cbor(&mut index, &self.index);
+        add_cbor(&mut index, &Index { closing: self.commands.clone(), ..self.index.clone() });
         let (index, ticks) = (pack(&index, 2), pack(&self.ticks, 2));
         REPLAY.seal(
             [&index].into_iter().chain(self.levels.iter().map(|level| &level.1)).chain(&self.sections).chain([&ticks]),
@@ -137,6 +140,8 @@ pub struct Replay {
     /// Whether the world has differed from the recording in this stretch, and the tick at which it first ever did.
     is_astray: bool,
     divergence: Option<Tick>,
+    /// Whether the world has had the closing commands.
+    is_closed: bool,
     /// What the last save that was loaded held, until the game takes it.
     loaded: Option<Loaded>,
 }
@@ -154,8 +159,8 @@ impl Replay {
             .then_some(())
             .ok_or(REPLAY.damaged())?;
         let sections = sections[1..].iter().map(|section| (section.size, section.packed.to_vec())).collect();
-        let (level, stretch, ticks, played, is_astray, divergence, loaded) = Default::default();
-        Ok(Self { index, sections, level, stretch, ticks, played, is_astray, divergence, loaded })
+        let (level, stretch, ticks, played, is_astray, divergence, is_closed, loaded) = Default::default();
+        Ok(Self { index, sections, level, stretch, ticks, played, is_astray, divergence, is_closed, loaded })
     }
 
     /// Its first tick and its last.
@@ -194,6 +199,7 @@ impl Replay {
             }
             let level = number.and(self.level.as_ref()).map(|known| known.1.clone());
             self.loaded = Some(world.load_onto(&self.unpack(first)?, BaseLevel::new(level))?);
+            self.is_closed = false;
         }
         self.stretch = stretch;
         self.ticks = ticks;
@@ -207,30 +213,43 @@ impl Replay {
         check("tick", tick as f64, self.ticks()[0] as f64, self.ticks()[1] as f64)?;
         self.enter(world, self.index.stretches.partition_point(|stretch| stretch.0 <= tick).max(1) - 1, true)?;
         while world.tick() < tick && self.step(world)? {}
+        self.close(world);
         Ok(())
     }
 
-    /// Applies one tick's commands and runs it; or at the end does nothing, and returns false.
+    /// Applies one tick's commands and runs it. At the end it applies those that followed the last tick, and returns false.
     pub fn step(&mut self, world: &mut World) -> Result<bool, Error> {
         if self.played == self.ticks.len() && self.stretch + 1 < self.index.stretches.len() {
             self.enter(world, self.stretch + 1, self.is_astray || !self.is_exact())?;
         }
         let mut rest = &self.ticks[self.played..];
         if rest.is_empty() {
+            self.close(world);
             return Ok(false);
         }
         let (commands, hash): RecordedTick = take_cbor(&mut rest).ok_or(REPLAY.damaged())?;
         self.played = self.ticks.len() - rest.len();
-        // Where the world has drifted, a command may name what is not there.
-        for command in commands {
-            _ = world.apply(command);
-        }
+        apply(world, commands);
         world.step();
         if !self.is_astray && world.glance() as u32 != hash {
             self.is_astray = true;
             self.divergence.get_or_insert(world.tick());
         }
         Ok(true)
+    }
+
+    /// Applies the closing commands once, if `world` is at the last tick.
+    fn close(&mut self, world: &mut World) {
+        if world.tick() == self.index.last && !std::mem::replace(&mut self.is_closed, true) {
+            apply(world, self.index.closing.clone());
+        }
+    }
+}
+
+fn apply(world: &mut World, commands: Vec<Command>) {
+    // Where the world has drifted, a command may name what is not there.
+    for command in commands {
+        _ = world.apply(command);
     }
 }
 
