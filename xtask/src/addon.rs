@@ -102,13 +102,7 @@ fn install(built: &Path, platform: Platform, build: Build) -> Result<PathBuf> {
         fs::rename(&fresh, &installed).context("could not replace the addon's library; close Godot and try again")?;
     }
     fs::copy(root().join("LICENSE"), addon.join("LICENSE"))?;
-
-    // Without this list a game does not load the addon, and the first import crashes as it ends.
-    let list = root().join("godot/.godot/extension_list.cfg");
-    if !list.exists() {
-        fs::create_dir_all(root().join("godot/.godot"))?;
-        fs::write(list, "res://addons/throng/throng.gdextension\n")?;
-    }
+    crate::godot::list_addon(&root().join("godot"))?;
     Ok(installed)
 }
 

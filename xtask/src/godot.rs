@@ -1,7 +1,8 @@
 //! Finding, installing and running Godot.
 
+use std::fs;
 use std::io::{BufRead, BufReader};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -62,7 +63,7 @@ impl Godot {
     }
 
     /// Godot with no display, in another project.
-    pub fn headless_in(&self, project: &std::path::Path) -> Command {
+    pub fn headless_in(&self, project: &Path) -> Command {
         let mut command = Command::new(&self.program);
         command.args(["--headless", "--path"]).arg(project);
         command
@@ -99,16 +100,33 @@ impl Godot {
     pub fn offscreen(&self) -> Result<Command> {
         let mut command = self.windowed();
         if cfg!(target_os = "linux") {
-            if shell::on_path("xvfb-run").and(shell::on_path("xauth")).is_none() {
-                shell::install(&["xvfb", "xauth"])?;
-            }
-            let mut wrapped = Command::new("xvfb-run");
-            wrapped.args(["-a", "-s", "-screen 0 1600x900x24"]).arg(&self.program).env_remove("WAYLAND_DISPLAY");
-            command = self.in_project(wrapped);
+            command = on_virtual_display(&command)?;
         }
         command.args(["--audio-driver", "Dummy"]);
         Ok(command)
     }
+}
+
+/// `program` under Xvfb.
+pub fn on_virtual_display(program: &Command) -> Result<Command> {
+    if shell::on_path("xvfb-run").and(shell::on_path("xauth")).is_none() {
+        shell::install(&["xvfb", "xauth"])?;
+    }
+    let mut command = Command::new("xvfb-run");
+    command.args(["-a", "-s", "-screen 0 1600x900x24"]).arg(program.get_program()).args(program.get_args());
+    command.envs(program.get_envs().filter_map(|(name, value)| Some((name, value?)))).env_remove("WAYLAND_DISPLAY");
+    Ok(command)
+}
+
+/// Lists the addon in a project that has never been imported. Without that list a game does not load the addon, and
+/// the first import crashes as it ends if there is no display.
+pub fn list_addon(project: &Path) -> Result<()> {
+    let list = project.join(".godot/extension_list.cfg");
+    if !list.exists() {
+        fs::create_dir_all(project.join(".godot"))?;
+        fs::write(list, "res://addons/throng/throng.gdextension\n")?;
+    }
+    Ok(())
 }
 
 pub fn has_display() -> bool {

@@ -23,8 +23,7 @@ impl<'a> Project<'a> {
         let project = Self { godot, folder };
         let settings = fs::read_to_string(shell::root().join("godot/project.godot"))?;
         project.write("project.godot", &settings.replace("demos/horde/horde.tscn", scene))?;
-        // With no display, the first import crashes as it ends if it discovers an extension.
-        project.write(".godot/extension_list.cfg", "res://addons/throng/throng.gdextension\n")?;
+        crate::godot::list_addon(project.folder.path())?;
         Ok(project)
     }
 

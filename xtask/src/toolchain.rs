@@ -24,6 +24,7 @@ pub struct Toolchain {
     /// Folders of programs, which come before those on PATH.
     folders: Vec<PathBuf>,
     variables: Vec<(String, OsString)>,
+    cargo: OsString,
     /// Whether the standard library is built from its source.
     builds_std: bool,
     links_with_zig: bool,
@@ -32,8 +33,14 @@ pub struct Toolchain {
 impl Toolchain {
     /// One that compiles for `triple`, and has no linker yet.
     pub fn new(triple: &'static str) -> Result<Self> {
-        let mut this =
-            Self { triple, folders: Vec::new(), variables: Vec::new(), builds_std: false, links_with_zig: false };
+        let mut this = Self {
+            triple,
+            folders: Vec::new(),
+            variables: Vec::new(),
+            cargo: shell::own_cargo(),
+            builds_std: false,
+            links_with_zig: false,
+        };
         let rustup = |arguments: [&str; 3]| shell::succeeds(Command::new("rustup").args(arguments));
         // The web's ready-made standard library unwinds.
         if triple != WASM && (sysroot()?.join("lib/rustlib").join(triple).is_dir() || rustup(["target", "add", triple]))
@@ -48,7 +55,8 @@ impl Toolchain {
             let programs = shell::conda(&format!("rust-src-{version}"), &packages.each_ref().map(String::as_str))?;
             let programs = programs.with_context(|| format!("Rust for {triple} needs rustup or micromamba"))?;
             // Only these two, since the folder also has a C compiler and a linker for its own system.
-            this.set("CARGO", programs.join("cargo"));
+            this.cargo = programs.join("cargo").into();
+            this.set("CARGO", this.cargo.clone());
             this.set("RUSTC", programs.join("rustc"));
         }
         Ok(this)
@@ -119,8 +127,7 @@ impl Toolchain {
 
     /// Cargo with `arguments`, the first of which is its command.
     pub fn cargo(&self, arguments: &str) -> Result<Command> {
-        let own = self.variables.iter().find(|(name, _)| name == "CARGO").map(|(_, program)| program.clone());
-        let cargo = if self.links_with_zig { "cargo-zigbuild".into() } else { own.unwrap_or_else(shell::own_cargo) };
+        let cargo = if self.links_with_zig { "cargo-zigbuild".into() } else { self.cargo.clone() };
         let mut command = self.command(cargo)?;
         command.args(arguments.split(' ')).arg("--target-dir").arg(self.target_folder()).arg("--target");
         if self.links_with_zig && self.triple.ends_with("linux-gnu") {

@@ -7,12 +7,9 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 
 use crate::addon::{self, Build};
-use crate::godot::{Godot, run_checked};
+use crate::godot::{Godot, on_virtual_display, run_checked};
 use crate::platform::Platform;
 use crate::{export, platforms, shell};
-
-/// A tick in the browser may take this many times as long as here.
-const SLOWEST_WEB: f64 = 3.0;
 
 pub fn check() -> Result<()> {
     let godot = Godot::find()?;
@@ -30,8 +27,8 @@ pub fn check() -> Result<()> {
     wine.arg(project.export(Platform::Windows, Some(&windows), &folder.join("windows"))?);
     wine.args(["--audio-driver", "Dummy", "--"]).arg(format!("Z:{}", folder.join("windows.png").display()));
     // The first run saves, and the second loads.
-    let mut under_wine = run_checked(with_display(&wine), true)?;
-    under_wine.extend(run_checked(with_display(&wine), true)?);
+    let mut under_wine = run_checked(on_virtual_display(&wine)?, true)?;
+    under_wine.extend(run_checked(on_virtual_display(&wine)?, true)?);
 
     project.export(Platform::Web, Some(&web), &folder.join("web"))?;
     let in_browser = browse(&folder.join("web"))?;
@@ -46,7 +43,10 @@ pub fn check() -> Result<()> {
     }
     let [native, browser] = [&here, &in_browser].map(|lines| anyhow::Ok(said(lines, "tick")?.parse::<f64>()?));
     let (native, browser) = (native?, browser?);
-    println!("A tick takes {browser:.2} ms in the browser and {native:.2} ms here. The goal is {SLOWEST_WEB} times.");
+    println!(
+        "A tick takes {browser:.2} ms in the browser and {native:.2} ms here: {:.1} times as long.",
+        browser / native
+    );
     Ok(())
 }
 
@@ -54,13 +54,6 @@ pub fn check() -> Result<()> {
 fn said<'a>(lines: &'a [String], name: &str) -> Result<&'a str> {
     let value = lines.iter().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "));
     value.with_context(|| format!("the game did not print `{name}`"))
-}
-
-fn with_display(program: &Command) -> Command {
-    let mut command = Command::new("xvfb-run");
-    command.args(["-a", "-s", "-screen 0 1600x900x24"]).arg(program.get_program()).args(program.get_args());
-    command.envs(program.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    command
 }
 
 /// Opens an export in Chromium until it closes itself, and returns its console's lines.

@@ -21,6 +21,8 @@ type Name = sys::GDExtensionConstStringNamePtr;
 
 /// The engine's own way to find the functions of its interface.
 static FIND_FUNCTION: OnceLock<FindFunction> = OnceLock::new();
+/// And to find the methods of its classes.
+static FIND_METHOD: OnceLock<FindMethod> = OnceLock::new();
 
 /// The `entry_symbol` of throng.gdextension.
 #[unsafe(no_mangle)]
@@ -37,22 +39,23 @@ unsafe extern "C" fn throng_init(
 unsafe extern "C" fn find_function(name: *const c_char) -> sys::GDExtensionInterfaceFunctionPtr {
     // SAFETY: `name` is a C string. The caller casts the result to the type of the function that it named.
     unsafe {
-        if CStr::from_ptr(name) == c"classdb_get_method_bind" {
-            return Some(std::mem::transmute::<FindMethod, unsafe extern "C" fn()>(find_method));
+        let engines = FIND_FUNCTION.get()?(name)?;
+        if CStr::from_ptr(name) != c"classdb_get_method_bind" {
+            return Some(engines);
         }
-        FIND_FUNCTION.get()?(name)
+        FIND_METHOD.get_or_init(|| std::mem::transmute::<unsafe extern "C" fn(), FindMethod>(engines));
+        Some(std::mem::transmute::<FindMethod, unsafe extern "C" fn()>(find_method))
     }
 }
 
 /// A class that the engine lacks has no objects, so the pointers that stand for its methods are never used.
 unsafe extern "C" fn find_method(class: Name, method: Name, hash: i64) -> sys::GDExtensionMethodBindPtr {
-    let find = FIND_FUNCTION.get().expect("the engine has entered the library");
-    // SAFETY: methods are looked up only once the interface is loaded, with valid names. Every Godot 4 has this function.
+    let engines = FIND_METHOD.get().expect("it was set before this function was handed out");
+    // SAFETY: methods are looked up only once the interface is loaded, with valid names.
     unsafe {
         if sys::interface_fn!(classdb_get_class_tag)(class).is_null() {
             return std::ptr::dangling();
         }
-        let engines = find(c"classdb_get_method_bind".as_ptr()).expect("the engine finds methods");
-        std::mem::transmute::<unsafe extern "C" fn(), FindMethod>(engines)(class, method, hash)
+        engines(class, method, hash)
     }
 }

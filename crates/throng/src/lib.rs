@@ -51,6 +51,7 @@ mod schema;
 mod settings;
 mod sites;
 mod spatial;
+mod task;
 mod time;
 mod versions;
 pub mod view;
@@ -76,7 +77,7 @@ pub use level::{
     Platform, Role, Terrain, Triangle, Zone, ZoneRules, shapes,
 };
 #[doc(hidden)]
-pub use machine::{Task, automatic_threads};
+pub use machine::automatic_threads;
 pub use math::{Bounds, SimdLevel};
 pub use nav::{FloorPoints, Groundwork};
 pub use orders::{Destination, Formation, Order, Placed, Target};
@@ -86,6 +87,7 @@ pub use save::{Loaded, Recorder, Replay};
 pub use settings::WorldSettings;
 pub use sites::{Good, Pipe, SiteSettings, SiteSlot, Weights};
 pub use spatial::{Frustum, Shape};
+pub use task::Task;
 pub use time::{Date, Demand, FrameClock, Pacer, Plan, Tick, hours_between};
 #[doc(hidden)]
 pub use versions::RESUME as RESUME_VERSION;

@@ -1,6 +1,6 @@
 //! What the machine offers in threads, cores and memory.
 
-use std::thread::JoinHandle;
+use std::sync::LazyLock;
 
 /// WebAssembly has none, unless it is built with shared memory.
 pub(crate) const HAS_THREADS: bool = !cfg!(target_family = "wasm") || cfg!(target_feature = "atomics");
@@ -13,8 +13,9 @@ const MAX_AUTOMATIC: usize = 16;
 /// Every phase of a tick waits for its last piece, which takes a little core three times as long.
 #[doc(hidden)]
 pub fn automatic_threads() -> usize {
+    static BIG_CORES: LazyLock<Option<usize>> = LazyLock::new(big_cores);
     let usable = std::thread::available_parallelism().map_or(1, usize::from);
-    usable.min(big_cores().unwrap_or(usable)).clamp(1, MAX_AUTOMATIC)
+    usable.min(BIG_CORES.unwrap_or(usable)).clamp(1, MAX_AUTOMATIC)
 }
 
 /// Linux and Android rate each core against the fastest.
@@ -45,41 +46,6 @@ fn count_big(capacities: &[u32]) -> Option<usize> {
 /// The bytes in so many megabytes, or all that a 32-bit machine can count.
 pub(crate) fn bytes_in(megabytes: u32) -> usize {
     (megabytes as usize).saturating_mul(1 << 20)
-}
-
-/// Work that runs on a thread of its own, or at once where there are no threads.
-#[doc(hidden)]
-pub struct Task<T> {
-    thread: Option<JoinHandle<T>>,
-    result: Option<T>,
-}
-
-impl<T: Send + 'static> Task<T> {
-    pub fn start(name: &str, work: impl FnOnce() -> T + Send + 'static) -> std::io::Result<Self> {
-        if !HAS_THREADS {
-            return Ok(Self { thread: None, result: Some(work()) });
-        }
-        Ok(Self { thread: Some(std::thread::Builder::new().name(name.into()).spawn(work)?), result: None })
-    }
-}
-
-impl<T> Task<T> {
-    pub fn is_finished(&self) -> bool {
-        self.thread.as_ref().is_none_or(JoinHandle::is_finished)
-    }
-
-    /// Waits for the result, or for the work's panic. It is given once.
-    pub fn finish(&mut self) -> Option<std::thread::Result<T>> {
-        self.thread.take().map(JoinHandle::join).or_else(|| self.result.take().map(Ok))
-    }
-}
-
-impl<T> Drop for Task<T> {
-    /// No thread may outlive its owner: a game engine can unload this library right afterwards.
-    fn drop(&mut self) {
-        // A panic has been printed already.
-        self.finish();
-    }
 }
 
 #[cfg(all(test, not(target_vendor = "apple")))]

@@ -2,7 +2,7 @@
 
 use super::Mode;
 use super::wire::{Down, framed};
-use crate::machine::Task;
+use crate::task::Task;
 use crate::world::World;
 
 /// How hard it is compressed. That takes far less time than sending what it saves.

@@ -45,9 +45,9 @@ impl World {
     /// Those who are crowded take turns.
     fn widen_corners(&mut self, reports: &mut [Report]) {
         let crowded = reports.iter().map(|report| report.crowded.len()).sum::<usize>();
-        let stride = crowded.div_ceil(MOST_WIDENED).max(1);
+        let stride = crowded.div_ceil(MOST_WIDENED).max(1) as u64;
         let mut orders = self.orders();
-        for (slot, turn) in reports.iter_mut().flat_map(|report| report.crowded.drain(..)).zip(orders.tick as usize..) {
+        for (slot, turn) in reports.iter_mut().flat_map(|report| report.crowded.drain(..)).zip(orders.tick..) {
             if turn % stride == 0 {
                 orders.widen(slot);
             }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::{Command, Outcome, World};
 use crate::error::Error;
-use crate::machine::Task;
+use crate::task::Task;
 
 /// Owns a world, and reads as that world. While a tick runs in the background, it reads as a snapshot from just before.
 #[doc(hidden)]
