@@ -4,7 +4,7 @@ extends SceneTree
 
 const LevelFile := preload("res://demos/horde/level_file.gd")
 
-const TURNS := 7
+const TURNS := 21
 const CELL_SIZE := 0.25
 const TERRAIN_SIDE := 2000
 ## The most that the hills rise above their mean, and about how far they are apart.

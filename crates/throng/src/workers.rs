@@ -111,6 +111,18 @@ impl Workers {
         self.enter(|| rayon::join(counted, shared));
     }
 
+    /// Starts `longer` at once, and leaves `shorter` to a thread that is free.
+    pub fn join<A: Send, B: Send>(
+        &self,
+        longer: impl FnOnce() -> A + Send,
+        shorter: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        match &self.pool {
+            Some(pool) => pool.join(longer, shorter),
+            None => (longer(), shorter()),
+        }
+    }
+
     fn count_busy(&self, change: isize) {
         let activity = &mut *self.activity.lock().unwrap_or_else(PoisonError::into_inner);
         activity.busy = activity.busy.wrapping_add_signed(change);

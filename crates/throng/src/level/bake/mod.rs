@@ -43,8 +43,11 @@ use crate::workers::Workers;
 pub(super) const MAX_HEIGHT: u32 = 65_000;
 /// The most chunks within its bounds, empty or not.
 pub(super) const MAX_CHUNKS: usize = 1 << 23;
-/// Sweeps over the chunks in a whole bake, for reporting progress: one to rasterize, and those of `Level::derive`.
-const SWEEPS: u32 = 8;
+/// Sweeps over the chunks in a whole bake, for reporting progress: one to rasterize, and those of `Level::derive_all`.
+const SWEEPS: u32 = 9;
+/// Threads take a few neighbouring chunks at a time, since those read the same cells.
+const MOST_IN_A_PIECE: usize = 16;
+const PIECES_PER_THREAD: usize = 48;
 /// How many columns away a change of spans can add or remove a cell.
 const CELL_REACH: i32 = 5;
 
@@ -78,9 +81,13 @@ impl BakeProgress {
         chunks: &[C],
         pass: impl Fn(&C) -> R + Sync,
     ) -> Result<Vec<R>, Error> {
-        let results = workers.map(chunks, |chunk| {
-            self.done.fetch_add(1, Relaxed);
-            (!self.is_cancelled()).then(|| pass(chunk))
+        let mut results = Vec::from_iter(chunks.iter().map(|_| None));
+        let count = (chunks.len() / (workers.count() * PIECES_PER_THREAD)).clamp(1, MOST_IN_A_PIECE);
+        workers.for_each_from_both_ends(chunks.chunks(count).zip(results.chunks_mut(count)), |(chunks, results)| {
+            self.done.fetch_add(chunks.len() as u32, Relaxed);
+            for (chunk, result) in chunks.iter().zip(results) {
+                *result = (!self.is_cancelled()).then(|| pass(chunk));
+            }
         });
         results.into_iter().collect::<Option<_>>().ok_or(Error::Cancelled)
     }
@@ -115,11 +122,8 @@ impl Level {
         let frame = Frame::around(bounds, settings.cell_size);
         let workers = Workers::new(threads)?;
         progress.total.store(SWEEPS * frame.chunk_count() as u32, Relaxed);
-        let (mut fingerprint, mut solids) = (0, Err(Error::Cancelled));
-        workers.beside(
-            || fingerprint = geometry.fingerprint(settings),
-            || solids = parts(geometry, &frame, bounds, settings, &workers, progress),
-        );
+        let (solids, fingerprint) = workers
+            .join(|| parts(geometry, &frame, bounds, settings, &workers, progress), || geometry.fingerprint(settings));
         let (fixed, doors) = solids?;
         let mut level = Self::assemble(frame, None, settings.clone(), fingerprint, fixed, doors)?;
         level.derive_all(&workers, progress)?;
@@ -156,9 +160,12 @@ impl Level {
 
     pub(super) fn derive_all(&mut self, workers: &Workers, progress: &BakeProgress) -> Result<(), Error> {
         flat::note_walls(self, &[self.frame.whole()]);
-        workers.enter(|| self.derive(&mut [self.frame.whole()], workers, progress))?;
-        share::run(&mut self.chunks);
-        Ok(())
+        workers.enter(|| {
+            self.derive(&mut [self.frame.whole()], workers, progress)?;
+            let hashes = progress.sweep(workers, &self.chunks, share::hash_of_floors)?;
+            share::run(&mut self.chunks, hashes);
+            Ok(())
+        })
     }
 
     /// Derives again all that depends on the spans of `changed`. Those areas grow to the columns whose cells may differ
@@ -235,10 +242,9 @@ fn solidify(
     workers: &Workers,
     progress: &BakeProgress,
 ) -> Result<Solids, Error> {
-    let (mut bins, mut closed) = (Vec::new(), Vec::new());
-    workers.beside(
-        || bins = bin_by_chunk(meshes, frame, bounds),
-        || closed = workers.map(meshes, |mesh| fill::closed_triangles(mesh, settings)),
+    let (closed, bins) = workers.join(
+        || workers.map(meshes, |mesh| fill::closed_triangles(mesh, settings)),
+        || bin_by_chunk(meshes, frame, bounds),
     );
     let chunks = progress.sweep(workers, &bins, |(chunk, bin)| {
         let canvas = rasterize::Canvas::new(frame, *chunk, bounds, settings);

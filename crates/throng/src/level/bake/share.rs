@@ -8,21 +8,23 @@ use twox_hash::XxHash3_64;
 
 use crate::level::chunk::Chunk;
 
-pub(super) fn run(chunks: &mut [Chunk]) {
-    let mut seen: BTreeMap<u64, usize> = BTreeMap::new();
-    let (mut words, mut tables) = (Vec::new(), BTreeMap::new());
-    for index in 0..chunks.len() {
+pub(super) fn hash_of_floors(chunk: &Chunk) -> u64 {
+    let words =
+        Vec::from_iter(chunk.floors.iter().map(|floor| [floor.height.to_bits(), floor.shape(), floor.runs.into()]));
+    XxHash3_64::oneshot(bytemuck::cast_slice(&words))
+}
+
+/// `hashes` has each chunk's [`hash_of_floors`].
+pub(super) fn run(chunks: &mut [Chunk], hashes: Vec<u64>) {
+    let (mut seen, mut tables) = (BTreeMap::new(), BTreeMap::new());
+    for (index, hash) in hashes.into_iter().enumerate() {
         // Terrain has nothing else in common, but its coarse grids have one block in each column.
         let Chunk { sight, flight, .. } = &mut chunks[index];
         for starts in [&mut sight.starts, &mut flight.starts] {
             let hash = XxHash3_64::oneshot(bytemuck::cast_slice(&starts[..]));
             share(tables.entry(hash).or_insert_with(|| starts.clone()), starts);
         }
-        words.clear();
-        words.extend(
-            chunks[index].floors.iter().flat_map(|floor| [floor.height.to_bits(), floor.shape(), floor.runs.into()]),
-        );
-        let first = *seen.entry(XxHash3_64::oneshot(bytemuck::cast_slice(&words))).or_insert(index);
+        let first = *seen.entry(hash).or_insert(index);
         if let Ok([first, chunk]) = chunks.get_disjoint_mut([first, index]) {
             share(&first.floors, &mut chunk.floors);
             share(&first.spans, &mut chunk.spans);

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 
 use glam::IVec2;
 
@@ -13,6 +14,7 @@ use crate::level::frame::{COLUMNS, SIDE, WAYS, local};
 
 /// The ceiling of a column's highest span.
 const SKY: i32 = i32::MAX / 2;
+const UNKNOWN: i32 = i32::MIN;
 
 /// A span, and the empty layers over it.
 pub(super) struct Stratum {
@@ -24,6 +26,8 @@ pub(super) struct Stratum {
     pub x: u8,
     pub is_floor: bool,
     links: [Border; 4],
+    /// [`Strata::low_end`], once any window has asked for it.
+    low_end: AtomicI32,
 }
 
 /// The strata of some chunks. Each chunk's are made when first asked for, and then serve its neighbours too.
@@ -50,7 +54,15 @@ fn strata_of(level: &Level, chunk: u32) -> Vec<Stratum> {
     let data = &level.chunks[chunk as usize];
     let mut strata = Vec::from_iter(data.spans.items.iter().zip(&*data.floors).map(|(span, floor)| {
         let Range { start, end } = span.layers(&level.frame);
-        Stratum { start, end, ceiling: SKY, x: 0, is_floor: floor.usable(), links: floor.links }
+        Stratum {
+            start,
+            end,
+            ceiling: SKY,
+            x: 0,
+            is_floor: floor.usable(),
+            links: floor.links,
+            low_end: UNKNOWN.into(),
+        }
     }));
     for column in 0..COLUMNS {
         let mut ceiling = SKY;
@@ -102,10 +114,18 @@ impl<'a> Strata<'a> {
         lowest..highest + 1
     }
 
-    /// The first layer above every floor that the floor `own` in `column` steps to, straight or round a corner. Below
-    /// it, whatever is solid beside the floor is a step or a slope. Beside a wall there is none, so that the wall is
-    /// climbable from its foot.
-    pub fn walkable_height(&self, column: IVec2, own: &Stratum) -> Option<i32> {
+    /// Below this layer, whatever is solid beside the floor `own` in `column` is a step or a slope.
+    #[inline(always)]
+    pub fn low_end(&self, column: IVec2, own: &Stratum) -> i32 {
+        if own.low_end.load(Relaxed) == UNKNOWN {
+            own.low_end.store(self.walkable_height(column, own).unwrap_or(own.end).min(own.ceiling), Relaxed);
+        }
+        own.low_end.load(Relaxed)
+    }
+
+    /// The first layer above every floor that the floor `own` steps to, straight or round a corner. Beside a wall
+    /// there is none, so that the wall is climbable from its foot.
+    fn walkable_height(&self, column: IVec2, own: &Stratum) -> Option<i32> {
         let step = |from: &Stratum, way: usize, to: IVec2| Some(&self.at(to)[from.links[way].as_step()?]);
         let height = |reached: Option<&Stratum>, at: IVec2| {
             let is_open = || !self.at(at).iter().any(|next| (next.start..next.end).contains(&own.end));

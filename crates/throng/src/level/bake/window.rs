@@ -198,9 +198,7 @@ impl Window {
     /// The cells of `column` whose solid neighbours are steps or slopes, over the floors that have `flanked` cells.
     fn beside_steps(&self, strata: &Strata, column: IVec2, flanked: u64) -> u64 {
         let floors = strata.at(column).iter().filter(|own| flanked & self.cells(own.end..own.ceiling) != 0);
-        floors.fold(0, |all, own| {
-            all | strata.walkable_height(column, own).map_or(0, |height| self.cells(own.end..height.min(own.ceiling)))
-        })
+        floors.fold(0, |all, own| all | self.cells(own.end..strata.low_end(column, own)))
     }
 
     /// The cells of the column `at` whose neighbour along `way` is among the `cells` of its own column.
