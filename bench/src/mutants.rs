@@ -92,12 +92,13 @@ pub fn durable(noise: &[u8]) -> bool {
     opens
 }
 
-/// A replay, which is played into its second stretch.
+/// A replay, which is played to its end in its second stretch.
 pub fn replay(noise: &[u8]) -> bool {
     static REPLAY: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
         let mut world = founded();
         let mut recorder = Recorder::new(&world, 38, &[]).expect("a valid interval");
-        live(&mut world, 45, Some(&mut recorder));
+        live(&mut world, 43, Some(&mut recorder));
+        (0..8).for_each(|number| recorder.note(decoders::deed(&world, number)));
         sections(&recorder.to_bytes())
     });
     let (mut parts, mut world) = (REPLAY.clone(), World::new());

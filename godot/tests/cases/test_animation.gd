@@ -220,6 +220,26 @@ func test_sprites_are_chosen_by_what_an_agent_does_and_where_it_faces() -> void:
 	expect_error("numbers from 0 to 3")
 
 
+## Godot's shader compiler runs without a display too, and any error of its fails a test.
+func test_the_shaders_of_agents_and_their_bars_compile() -> void:
+	_animated()
+	flat_stage()
+	folk.texture = ImageTexture.create_from_image(Image.create_empty(16, 16, false, Image.FORMAT_RGB8))
+	for pair: Array in [[group, world, Vector3.ZERO], [folk, flat, at(5, 5)]]:
+		pair[0].health_bars = ThrongGroup3D.BARS_HURT
+		pair[0].culling = false
+		pair[1].damage([pair[0].spawn(pair[2])], 10)
+		pair[1].step()
+		pair[1].update_drawing()
+		same(pair[0]._get_multimeshes()[0].visible_instance_count, 1)
+	same(errors, [])
+	var broken := Shader.new()
+	broken.code = "shader_type spatial;\nvoid vertex() { VERTEX = missing; }"
+	broken.get_shader_uniform_list()
+	check("Shader compilation failed" in str(errors), "a broken shader is noticed")
+	errors.clear()
+
+
 func test_the_shader_includes_compile_with_the_line_ends_of_windows() -> void:
 	for file: Array in [["spatial", "throng"], ["canvas_item", "throng_2d"]]:
 		var include := FileAccess.get_file_as_string("res://addons/throng/shaders/%s.gdshaderinc" % file[1])

@@ -220,7 +220,7 @@ func test_the_samples_of_every_format_open() -> void:
 	same([flat.get_tick(), folk.get_agent_count()], [70, 30])
 	stage([], false)
 	level.data = load(SAMPLES + "level_1.res")
-	check(absf(level.get_floor_area() - 1600) < 1)
+	check(absf(level.get_floor_area() - 1600) < 1 and not level.is_bake_stale())
 	var model: ThrongModel = load(SAMPLES + "model_1.res")
 	check(model._get_vertices("attack", 0.5)[0].distance_to(Rigs.lopsided_model()._get_vertices("attack", 0.5)[0]) < 0.01)
 
