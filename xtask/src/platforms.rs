@@ -14,8 +14,11 @@ use crate::toolchain::Toolchain;
 const ARM64: &str = "aarch64-unknown-linux-gnu";
 const ARM32: &str = "armv7-unknown-linux-gnueabihf";
 
-/// All that is pinned, the files that were made on Linux, and what falls back where there are no threads.
-const TESTS: [&str; 5] = ["each_scene_keeps", "routes_are_the_same", "determinism::", "samples::", "background::"];
+/// All that is pinned, and the files that were made on Linux.
+const TESTS: [&str; 4] = ["each_scene_keeps", "routes_are_the_same", "one_checksum_holds", "samples::"];
+/// Saving and loading, and ticks in the background, which run in place where there are no threads. Under an emulator
+/// these take many minutes.
+const LONGER_TESTS: [&str; 2] = ["determinism::", "background::"];
 
 /// What comes with Windows 10, apart from the sets that begin with `api-ms-win-core`.
 const SYSTEM_DLLS: [&str; 6] = ["bcryptprimitives", "kernel32", "msvcrt", "ntdll", "userenv", "ws2_32"];
@@ -71,6 +74,9 @@ fn run_simulation(triple: &'static str) -> Result<()> {
     // The simulation is optimised all the same.
     let mut flags = vec!["-Copt-level=0"];
     let mut arguments = TESTS.to_vec();
+    if triple == MINGW || triple == WASM {
+        arguments.extend(LONGER_TESTS);
+    }
     if triple == WASM {
         flags.push("-Zpanic-abort-tests");
         flags.extend(["-Clink-arg=-sNODERAWFS", "-Clink-arg=-sALLOW_MEMORY_GROWTH", "-Clink-arg=-sSTACK_SIZE=5MB"]);

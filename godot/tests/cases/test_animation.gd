@@ -224,8 +224,9 @@ func test_sprites_are_chosen_by_what_an_agent_does_and_where_it_faces() -> void:
 func test_the_shaders_of_agents_and_their_bars_compile() -> void:
 	_animated()
 	flat_stage()
+	ground.free()
 	folk.texture = ImageTexture.create_from_image(Image.create_empty(16, 16, false, Image.FORMAT_RGB8))
-	for pair: Array in [[group, world, Vector3.ZERO], [folk, flat, at(5, 5)]]:
+	for pair: Array in [[group, world, Vector3.ZERO], [folk, flat, Vector2.ZERO]]:
 		pair[0].health_bars = ThrongGroup3D.BARS_HURT
 		pair[0].culling = false
 		pair[1].damage([pair[0].spawn(pair[2])], 10)
