@@ -184,7 +184,7 @@ fn complaints<'a>(lines: &'a [String], expected: &[&str]) -> Vec<&'a str> {
     let mut judged = false;
     let complains = |line: &&str| {
         judged = (judged || *line == JUDGED[0]) && *line != JUDGED[1];
-        let alarming = ["ERROR", "WARNING", "leaked", "panicked"].iter().any(|word| line.contains(word));
+        let alarming = ["ERROR", "WARNING", " leaked", "panicked"].iter().any(|word| line.contains(word));
         alarming && !judged && !HARMLESS.iter().chain(expected).any(|words| line.contains(words))
     };
     lines.iter().map(String::as_str).filter(complains).collect()
@@ -200,5 +200,10 @@ mod tests {
             ["ERROR: early", JUDGED[0], "ERROR: provoked", JUDGED[1], "ok", "2 RIDs were leaked"].map(String::from);
         assert_eq!(complaints(&lines, &[]), ["ERROR: early", "2 RIDs were leaked"]);
         assert_eq!(complaints(&lines, &["early"]), ["2 RIDs were leaked"]);
+    }
+
+    #[test]
+    fn a_count_of_leaks_is_no_leak_report() {
+        assert!(complaints(&[r#"{"leaked_mb":0.0,"rids_leaked":0}"#.into()], &[]).is_empty());
     }
 }
