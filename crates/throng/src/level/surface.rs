@@ -13,7 +13,7 @@ use super::edit::Change;
 use super::frame::{Area, COLUMNS, GRAZE, local, offset};
 use super::{Cell, Level};
 use crate::error::{Error, check};
-use crate::math::{Bounds, lift};
+use crate::math::{Bounds, lift, prefetch, prefetch_whole};
 
 /// A road, a ford or a patch of mud.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,9 +70,14 @@ pub(crate) struct Surface {
 #[derive(Debug)]
 pub(crate) struct Surfaces {
     pub kinds: SmallVec<[Surface; 4]>,
-    /// For each floor, its place among those.
-    of_floor: Vec<u16>,
+    /// For each floor, its place among those. Most chunks have no more floors than columns, and the first so many
+    /// can be fetched without following a pointer.
+    of_first_floors: [u16; COLUMNS],
+    of_other_floors: Vec<u16>,
 }
+
+/// The place of a floor that is not there.
+const NO_KIND: u16 = u16::MAX;
 
 impl Level {
     /// Whether any floor may have a surface.
@@ -90,7 +95,18 @@ impl Level {
     #[inline]
     pub(crate) fn surface(&self, chunk: u32, index: u32) -> Option<&Surface> {
         let surfaces = self.surfaces_of(chunk)?;
-        surfaces.kinds.get(usize::from(*surfaces.of_floor.get(index as usize)?))
+        let first = surfaces.of_first_floors.get(index as usize);
+        let kind = first.or_else(|| surfaces.of_other_floors.get(index as usize - COLUMNS))?;
+        surfaces.kinds.get(usize::from(*kind))
+    }
+
+    /// Starts to fetch that from memory.
+    #[inline(always)]
+    pub(crate) fn prefetch_surface(&self, chunk: u32, index: u32) {
+        if let Some(surfaces) = self.surfaces_of(chunk) {
+            prefetch(&surfaces.of_first_floors, index as usize % COLUMNS);
+            prefetch_whole(std::slice::from_ref(&surfaces.kinds), 0..1);
+        }
     }
 
     /// That of the floor that something at `point` stands on or would fall to.
@@ -213,7 +229,8 @@ impl Level {
         if zones.is_empty() && doors.is_empty() && paints.is_empty() {
             return None;
         }
-        let mut surfaces = Surfaces { kinds: SmallVec::new(), of_floor: Vec::new() };
+        let mut surfaces =
+            Surfaces { kinds: SmallVec::new(), of_first_floors: [NO_KIND; COLUMNS], of_other_floors: Vec::new() };
         let sill = self.settings.max_step + self.frame.cell;
         for column in 0..COLUMNS {
             for (cell, _) in self.floors_in(self.frame.corner(chunk) + offset(column)) {
@@ -241,7 +258,11 @@ impl Level {
                     }
                 }
                 let known = surfaces.kinds.iter().rposition(|own| *own == surface);
-                surfaces.of_floor.push(known.unwrap_or(surfaces.kinds.len()) as u16);
+                let kind = known.unwrap_or(surfaces.kinds.len()) as u16;
+                match surfaces.of_first_floors.get_mut(cell.index as usize) {
+                    Some(first) => *first = kind,
+                    None => surfaces.of_other_floors.push(kind),
+                }
                 if known.is_none() {
                     surfaces.kinds.push(surface);
                 }

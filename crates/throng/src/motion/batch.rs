@@ -10,14 +10,17 @@ use std::ops::Range;
 
 use fearless_simd::{Simd, f32x8, prelude::*};
 
+use super::at_rest::RestingSearch;
 use super::block::{Block, load_blocks};
 use super::coast::{coast_blocks, load_coasting_blocks, write_coasted_blocks};
 use super::crowd::Crowd;
 use super::desired::set_desired;
+use super::foresight::{foresee, prepare_glances};
 use super::guide::{Readings, locate_stale, read_level_and_fields};
 use super::neighbors::{NeighborSearch, find_neighbors};
 use super::steer::steer_blocks;
 use super::stride::stride_blocks;
+use super::surfaces::{heed_terrain, prefetch_terrain};
 use super::travel::{cross_cells, prefetch_departures, prefetch_destinations};
 use super::write_back::write_back_blocks;
 use super::{Report, Scene};
@@ -37,6 +40,7 @@ const LINES_AHEAD: usize = 768;
 pub(super) struct Batches {
     blocks: Box<[[Block; BLOCKS]; 2]>,
     search: NeighborSearch,
+    resting: RestingSearch<'static>,
 }
 
 /// Rows from `first` on: their bodies for the next tick, their steering states, and the oversized pairs from theirs on.
@@ -62,12 +66,14 @@ impl Batches {
         for block in self.blocks.as_flattened_mut() {
             (block.groups, block.goals) = (Block::NONE, Block::NONE);
         }
-        let Rows { mut first, next, steerings, mut pairs } = rows;
+        let Rows { mut first, next, steerings: mut later, mut pairs } = rows;
         let [mut newer, mut older] = self.blocks.each_mut();
         let steering_rows = scene.cadence.steering_rows();
         let mut pending = None::<Begun>;
         let mut readings = Readings::new();
-        for (next, steerings) in next.chunks_mut(ROWS_PER_BATCH).zip(steerings.chunks_mut(ROWS_PER_BATCH)) {
+        let mut resting = std::mem::take(&mut self.resting).recycle();
+        for next in next.chunks_mut(ROWS_PER_BATCH) {
+            let steerings = later.split_off_mut(..next.len()).unwrap_or_default();
             let bodies = &scene.bodies[first..first + next.len()];
             let steers = steering_rows.contains(&first);
             if steers {
@@ -80,9 +86,13 @@ impl Batches {
             let present = u64::MAX >> (ROWS_PER_BATCH - bodies.len());
             let stale = present
                 & match steers {
-                    true => load_blocks(simd, scene, blocks, bodies, steerings),
+                    true => load_blocks(simd, scene, blocks, bodies, steerings, later),
                     false => load_coasting_blocks(simd, scene, blocks, bodies, steerings),
                 };
+            let has_terrain = steers && scene.level.has_surfaces();
+            if has_terrain {
+                prefetch_terrain(scene, blocks, steerings);
+            }
             if let Some(Begun { crossing, .. }) = pending {
                 prefetch_destinations(scene, older, crossing);
             }
@@ -91,10 +101,14 @@ impl Batches {
                 finish(simd, scene, older, pending, report);
             }
             read_level_and_fields(simd, scene, blocks, (stale, &readings), bodies, steerings, report);
+            if has_terrain {
+                heed_terrain(scene, blocks, bodies, steerings);
+            }
             let crossing = present
                 & match steers {
                     true => {
-                        steer(simd, scene, (blocks, &mut self.search), (first..first + bodies.len(), pairs), report)
+                        let searches = (&mut self.search, &mut resting);
+                        steer(simd, scene, blocks, searches, (first..first + bodies.len(), pairs), report)
                     }
                     false => coast_blocks(simd, scene, blocks),
                 };
@@ -107,22 +121,29 @@ impl Batches {
         if let Some(pending) = pending {
             finish(simd, scene, older, pending, report);
         }
+        self.resting = resting.recycle();
     }
 }
 
 /// Returns [`Begun::crossing`].
 #[inline(always)]
-fn steer<S: Simd>(
+fn steer<'a, S: Simd>(
     simd: S,
-    scene: &Scene,
-    (blocks, search): (&mut [Block], &mut NeighborSearch),
+    scene: &Scene<'a>,
+    blocks: &mut [Block],
+    (search, resting): (&mut NeighborSearch, &mut RestingSearch<'a>),
     (rows, pairs): (Range<usize>, &[(u32, u32)]),
     report: &mut Report,
 ) -> u64 {
     let bodies = &scene.bodies[rows.clone()];
     let skips = set_desired(simd, scene, blocks, bodies, rows.start / ROWS_PER_BATCH);
+    // The traffic and the resting agents each come from memory while the other is worked on.
+    let glances = prepare_glances(simd, scene, blocks, bodies);
+    resting.begin(simd, scene, blocks, bodies, skips);
+    foresee(simd, scene, blocks, bodies, glances);
+    resting.finish(scene, blocks, bodies, report);
     let mut crowds = [Crowd::new(simd); BLOCKS];
-    find_neighbors(simd, scene, search, (blocks, &mut crowds), skips, (rows, pairs), report);
+    find_neighbors(simd, scene, search, (blocks, &mut crowds), skips, (rows, pairs), &resting.neighbors);
     steer_blocks(simd, scene, blocks, bodies, &crowds, skips);
     stride_blocks(simd, scene, blocks)
 }

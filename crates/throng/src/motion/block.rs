@@ -1,6 +1,5 @@
 //! Eight neighbouring rows turned on their side: one array for each quantity, with a lane for each agent.
 
-use std::hint::black_box;
 use std::mem::offset_of;
 
 use fearless_simd::{Simd, i32x8, mask32x8, prelude::*, u32x8};
@@ -14,7 +13,7 @@ use crate::id::GoalId;
 use crate::intent::{Aim, named};
 use crate::level::Frame;
 use crate::math::lanes::{LANES, Row, Rows, bits, each, filled, gather, map_lanes, transpose};
-use crate::math::{clamp, max, vectorized};
+use crate::math::{clamp, max, prefetch, vectorized};
 
 /// The share of an overlap that is undone in a steering at the default separation. Above a third, packed crowds shiver.
 pub(super) const STIFFNESS: f32 = 0.3;
@@ -282,9 +281,6 @@ impl Block {
         {
             self.pace[lane % LANES] = scene.paces[self.slot[lane % LANES] as usize];
         }
-        if scene.level.has_surfaces() {
-            self.heed_terrain(scene, body, steering);
-        }
         self.told_to_face = 0;
         // Most blocks have the groups and goals of the one that was here before.
         let goals = u32x8::load_array_ref(simd, &self.will) >> 16;
@@ -327,7 +323,8 @@ impl Block {
     }
 }
 
-/// Fills `blocks` from their rows. Returns the rows whose navigation cache is stale.
+/// Fills `blocks` from their rows. Returns the rows whose navigation cache is stale. The steering targets of the
+/// next batch, whose rows are the first of `later`, are fetched meanwhile.
 #[inline(never)]
 pub(super) fn load_blocks<S: Simd>(
     simd: S,
@@ -335,19 +332,20 @@ pub(super) fn load_blocks<S: Simd>(
     blocks: &mut [Block],
     bodies: &[Body],
     steerings: &mut [SteeringState],
+    later: &[SteeringState],
 ) -> u64 {
     vectorized!(simd, {
-        if !scene.steering_targets.is_empty() {
-            // Loaded in a loop with nothing else in it, their cache misses overlap.
-            let drops = |steering: &SteeringState| {
-                let place = steering.slot as usize * usize::from(steering.goal == GoalId::OWN);
-                scene.steering_targets.get(place).is_some_and(|own| own.drops)
-            };
-            black_box(steerings.iter().fold(false, |any, steering| any ^ drops(steering)));
-        }
         let mut stale = 0;
         let rows = bodies.chunks(LANES).zip(steerings.chunks_mut(LANES));
         for (number, (block, (bodies, steerings))) in blocks.iter_mut().zip(rows).enumerate() {
+            if !scene.steering_targets.is_empty() {
+                for steering in later.iter().skip(number * LANES).take(LANES) {
+                    prefetch(
+                        scene.steering_targets,
+                        steering.slot as usize * usize::from(steering.goal == GoalId::OWN),
+                    );
+                }
+            }
             let mut spare_bodies = None;
             let mut spare_steerings = None;
             let lanes =

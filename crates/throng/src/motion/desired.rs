@@ -5,7 +5,6 @@ use fearless_simd::{Simd, f32x8, i32x8, prelude::*, u32x8};
 use super::Scene;
 use super::batch::BLOCKS;
 use super::block::{Block, Lanes, State};
-use super::foresight::foresee;
 use crate::agents::{Body, Flags};
 use crate::intent::{APPROACH, PASSED};
 use crate::math::lanes::{LANES, Wide3, byte, load};
@@ -122,14 +121,10 @@ pub(super) fn set_desired<S: Simd>(
     batch: usize,
 ) -> [bool; BLOCKS] {
     vectorized!(simd, {
-        for block in &mut *blocks {
-            block.read_nav_cache(simd, scene);
-            block.wish(simd, scene);
-        }
-        foresee(simd, scene, blocks, bodies);
         let mut skips = [false; BLOCKS];
         for ((block, bodies), skips) in blocks.iter_mut().zip(bodies.chunks(LANES)).zip(&mut skips) {
-            block.swerve(simd);
+            block.read_nav_cache(simd, scene);
+            block.wish(simd, scene);
             *skips = block.may_skip(scene, bodies, batch);
         }
         skips

@@ -12,6 +12,7 @@ use super::look::{Glance, look};
 use super::traffic::{Readers, Stream};
 use crate::agents::{Body, Flags, Manner};
 use crate::math::lanes::{LANES, Wide3, byte, each, gather, load, map_lanes};
+use crate::math::vectorized;
 use crate::nav::Flow;
 
 /// How far an agent sees at a `look_ahead` of 1, in its radii.
@@ -71,7 +72,7 @@ impl Block {
 
     /// Turns every lane's direction by its swerve.
     #[inline(always)]
-    pub fn swerve<S: Simd>(&mut self, simd: S) {
+    fn swerve<S: Simd>(&mut self, simd: S) {
         let manner = u32x8::load_array_ref(simd, &self.manner);
         if (manner & Manner::OF_A_LOOK).simd_eq(0).all_true() {
             return;
@@ -106,25 +107,59 @@ fn caution_of<S: Simd>(manners: u32x8<S>) -> f32x8<S> {
     byte(manners, 1) * (1.0 / f32::from(Manner::MOST))
 }
 
-/// Lets the rows of a batch whose turn it is look ahead. Few are due at once, so they are gathered to fill the lanes.
-#[inline(always)]
-pub(super) fn foresee<S: Simd>(simd: S, scene: &Scene, blocks: &mut [Block], bodies: &[Body]) {
-    let mut due = 0_u64;
-    let mut closing_in = 0_u64;
-    for (number, (block, bodies)) in blocks.iter_mut().zip(bodies.chunks(LANES)).enumerate() {
-        let lanes = block.due_to_glance(simd, scene, bodies.len());
-        due |= u64::from(lanes[0]) << (number * LANES);
-        closing_in |= u64::from(lanes[1]) << (number * LANES);
-    }
-    while due != 0 {
-        let count = LANES.min(due.count_ones() as usize);
-        let mut rows = [due.trailing_zeros() as usize; LANES];
-        for row in &mut rows[..count] {
-            *row = due.trailing_zeros() as usize;
-            due &= due - 1;
+/// The rows of a batch whose turn it is to look ahead, and those that are closing in. Each has a bit for each row.
+#[derive(Clone, Copy)]
+pub(super) struct Glances {
+    due: u64,
+    closing_in: u64,
+}
+
+/// Finds the rows that are due, and starts to fetch the traffic that they will read.
+#[inline(never)]
+pub(super) fn prepare_glances<S: Simd>(simd: S, scene: &Scene, blocks: &mut [Block], bodies: &[Body]) -> Glances {
+    vectorized!(simd, {
+        let mut glances = Glances { due: 0, closing_in: 0 };
+        for (number, (block, bodies)) in blocks.iter_mut().zip(bodies.chunks(LANES)).enumerate() {
+            let [due, closing_in] = block.due_to_glance(simd, scene, bodies.len());
+            glances.due |= u64::from(due) << (number * LANES);
+            glances.closing_in |= u64::from(closing_in) << (number * LANES);
         }
-        glance(simd, scene, (blocks, bodies), (rows, Lanes::MAX >> (LANES - count)), closing_in);
-    }
+        if scene.traffic.is_large() {
+            for row in each(glances.due) {
+                let (block, body) = (&blocks[row / LANES], &bodies[row]);
+                let wish = Vec2::new(block.wish[0][row % LANES], block.wish[1][row % LANES]);
+                scene.traffic.prefetch(body.position, wish * (sight_of(scene, body) * TRAFFIC_AHEAD));
+            }
+        }
+        glances
+    })
+}
+
+/// Lets those rows look ahead, and turns every row by its swerve. Few are due at once, so they are gathered to fill the
+/// lanes.
+#[inline(never)]
+pub(super) fn foresee<S: Simd>(simd: S, scene: &Scene, blocks: &mut [Block], bodies: &[Body], glances: Glances) {
+    vectorized!(simd, {
+        let Glances { mut due, closing_in } = glances;
+        while due != 0 {
+            let count = LANES.min(due.count_ones() as usize);
+            let mut rows = [due.trailing_zeros() as usize; LANES];
+            for row in &mut rows[..count] {
+                *row = due.trailing_zeros() as usize;
+                due &= due - 1;
+            }
+            glance(simd, scene, (blocks, bodies), (rows, Lanes::MAX >> (LANES - count)), closing_in);
+        }
+        for block in blocks {
+            block.swerve(simd);
+        }
+    })
+}
+
+#[inline(always)]
+fn sight_of(scene: &Scene, body: &Body) -> f32 {
+    let settings = &scene.groups[body.group].settings;
+    settings.radius * settings.look_ahead * SIGHT
 }
 
 /// Has the `rows` in `lanes` read the traffic, and those that it concerns take a closer look.
@@ -147,7 +182,7 @@ fn glance<S: Simd>(
         let settings = &scene.groups[body.group].settings;
         streams[lane] = Stream::of(body, settings.team).0.into();
         manners[lane] = block.manner[row % LANES];
-        sights[lane] = settings.radius * settings.look_ahead * SIGHT;
+        sights[lane] = sight_of(scene, body);
         wishes[0][lane] = block.wish[0][row % LANES];
         wishes[1][lane] = block.wish[1][row % LANES];
         near_resting |= u8::from(body.flags.has(Flags::NEAR_RESTING)) << lane;

@@ -61,13 +61,12 @@ impl Block {
     pub fn locate<'a>(&self, scene: &Scene<'a>, lane: usize, body: &Body, steering: &SteeringState) -> Reading<'a> {
         let cell = self.cell(lane, steering);
         let floor = cell.and_then(|cell| scene.level.chunks[cell.chunk as usize].locate(cell.index as usize));
-        let network = scene.network_of(&scene.groups[body.group], steering.slot);
-        let flow = network
-            .field(field_of(scene, body, steering))
-            .filter(|_| steering.intent == Intent::Field)
-            .and_then(|field| {
-                field.follow(cell.map(Node::from).or_else(|| flyer_node(scene, network, body, steering))?, scene.tick)
-            });
+        let follow_field = || {
+            let network = scene.network_of(&scene.groups[body.group], steering.slot);
+            let field = network.field(field_of(scene, body, steering))?;
+            field.follow(cell.map(Node::from).or_else(|| flyer_node(scene, network, body, steering))?, scene.tick)
+        };
+        let flow = if steering.intent == Intent::Field { follow_field() } else { None };
         let (floor, slope) = floor.unwrap_or((&Floor::NONE, &[0; 2]));
         Reading { floor, slope, flow }
     }

@@ -5,7 +5,7 @@ use glam::Vec2;
 
 use crate::agents::Manner;
 use crate::math::lanes::{LANES, Row, load};
-use crate::math::max;
+use crate::math::{max, min};
 
 /// The headings that are tried, as values of [`Manner::swerve`]. They are closest round straight ahead.
 const SWERVES: [i8; 16] = [-104, -64, -44, -30, -19, -10, -4, 0, 4, 9, 16, 24, 34, 47, 64, 104];
@@ -75,13 +75,8 @@ impl<S: Simd> Costs<S> {
     /// Its [`Manner::swerve`].
     #[inline(always)]
     pub fn cheapest(&self) -> i8 {
-        let costs = [self.0[0].to_array(), self.0[1].to_array()];
-        let mut best = (f32::INFINITY, 0);
-        for (&cost, swerve) in costs.as_flattened().iter().zip(SWERVES) {
-            if cost <= best.0 {
-                best = (cost, swerve);
-            }
-        }
-        best.1
+        let least = self.0[0].min(self.0[1]).to_array().into_iter().fold(f32::INFINITY, min);
+        let cheapest = self.0[0].simd_le(least).to_bitmask() | self.0[1].simd_le(least).to_bitmask() << LANES;
+        cheapest.checked_ilog2().map_or(0, |last| SWERVES[last as usize])
     }
 }

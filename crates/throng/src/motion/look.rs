@@ -119,7 +119,8 @@ impl Looker<'_> {
         };
         scene.grid.runs_near(center, reach, |rows| sift(&scene.bodies[rows], reach));
         if scene.resting_enabled && self.heeds_resting {
-            scene.resting.near(center, reach, false, |bucket, largest| sift(&bucket.bodies, reach + largest));
+            let margin = |largest: f32| reach + largest;
+            scene.resting.in_box([center; 2], margin, |bucket, largest| sift(&bucket.bodies, margin(largest)));
         }
     }
 }
@@ -215,7 +216,7 @@ impl Course {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Standers {
     None,
     Idle,
@@ -248,17 +249,23 @@ impl Looker<'_> {
     fn standers_in_its_way(&self, scene: &Scene) -> Standers {
         let from = self.body.position.xz();
         let to = from + self.wish * self.sight;
-        let mut standers = Standers::None;
-        scene.resting.in_box([from.min(to), from.max(to)], self.group.radius, BERTH, |bucket, largest| {
-            let berth = (self.group.radius + largest) * BERTH;
+        let (mut any, mut any_firm) = (false, false);
+        let berth = |largest: f32| (self.group.radius + largest) * BERTH;
+        scene.resting.in_box([from.min(to), from.max(to)], berth, |bucket, largest| {
+            let berth = berth(largest);
             for other in &bucket.bodies {
                 let offset = self.local(other.position.xz() - from);
-                if (offset.y.abs() < berth) & (offset.x > 0.0) & (offset.x < self.sight) {
-                    standers = standers.max(if other.is_firm() { Standers::Firm } else { Standers::Idle });
-                }
+                let is_in_the_way = (offset.y.abs() < berth) & (offset.x > 0.0) & (offset.x < self.sight);
+                // Without a branch, because which are in the way cannot be predicted.
+                any |= is_in_the_way;
+                any_firm |= is_in_the_way & other.is_firm();
             }
         });
-        standers
+        match (any_firm, any) {
+            (true, _) => Standers::Firm,
+            (false, true) => Standers::Idle,
+            (false, false) => Standers::None,
+        }
     }
 
     #[inline(never)]

@@ -4,6 +4,7 @@
 //! among threads in any way.
 
 mod air;
+mod at_rest;
 mod batch;
 mod bearing;
 mod block;

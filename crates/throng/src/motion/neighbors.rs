@@ -3,24 +3,15 @@
 use std::ops::Range;
 
 use fearless_simd::{Simd, prelude::*, u32x8};
-use glam::{Vec2, Vec3Swizzles};
 
+use super::Scene;
 use super::batch::BLOCKS;
-use super::block::{Block, Lanes};
-use super::crowd::{Crowd, HEAVY, Subjects};
-use super::{Report, Scene};
-use crate::agents::{Body, Flags};
-use crate::math::lanes::{LANES, each, load};
+use super::block::Block;
+use super::crowd::{Crowd, Subjects};
+use crate::agents::Body;
+use crate::math::lanes::LANES;
 use crate::math::width::{Double, is_double};
-use crate::math::{max, prefetch, prefetch_whole, vectorized};
-
-/// A resting agent that is content wakes if another comes within this share of the distance at which they touch.
-const NUDGED: f32 = 0.95;
-
-/// It looks for them this many times as far as it goes before its next look.
-const MARGIN: f32 = 1.2;
-/// The most metres ahead that an agent looks for resting ones.
-const LONGEST_LOOK: f32 = 4.0;
+use crate::math::{prefetch, prefetch_whole, vectorized};
 
 /// The rows this far after each run are fetched from memory, for a later block.
 const ROWS_AHEAD: usize = 16;
@@ -154,112 +145,26 @@ impl<'a> Shortlist<'a> {
     }
 }
 
-impl Block {
-    /// Lists in `found`, as (lane, neighbour), the resting agents near `bodies`, and wakes those that are disturbed.
-    #[inline(always)]
-    pub fn find_resting<'a, S: Simd>(
-        &mut self,
-        simd: S,
-        scene: &Scene<'a>,
-        bodies: &[Body],
-        found: &mut Vec<(usize, &'a Body)>,
-        report: &mut Report,
-    ) {
-        found.clear();
-        self.near_resting = 0;
-        // With resting off, these are only the newly spawned.
-        if scene.resting.awake() == 0 || !scene.resting_enabled {
-            return;
-        }
-        let due = scene.cadence.looks(u32x8::load_array_ref(simd, &self.slot));
-        // Beside a slow agent, a neighbour may come to rest at any tick.
-        let (velocity, top) = (self.velocity.load(simd), load(simd, self.traits.speed()));
-        let slow = velocity.dot(velocity).simd_le(top * top * 0.25);
-        let looks =
-            (due | slow | self.is(simd, Flags::NEAR_RESTING | Flags::KNOCKED)) & !self.is(simd, Flags::INTANGIBLE);
-        if !looks.any_true() {
-            return;
-        }
-        // A little more than `look_round` searches.
-        let (position, ahead) = (self.position.load(simd), scene.cadence.look_ahead());
-        let (radius, range) = (load(simd, self.traits.radius()), load(simd, self.traits.range()).sqrt());
-        let reach = (radius.max(range - radius) + velocity.length() * (MARGIN * ahead)) * 1.01 + 0.2;
-        let middle = [position.x + velocity.x * ahead, position.z + velocity.z * ahead];
-        let looks = looks & scene.resting.may_be_near(simd, middle, reach);
-        for lane in each(looks.to_bitmask() as Lanes).filter(|&lane| lane < bodies.len()) {
-            self.near_resting |= u8::from(look_round(scene, lane, &bodies[lane], found, report)) << lane;
-        }
-    }
-}
-
-/// Returns whether `body` may meet a resting agent before its next look.
-#[inline(never)]
-fn look_round<'a>(
-    scene: &Scene<'a>,
-    lane: usize,
-    body: &Body,
-    found: &mut Vec<(usize, &'a Body)>,
-    report: &mut Report,
-) -> bool {
-    let (own, speed) = (&scene.groups[body.group].settings, body.velocity.length());
-    let still = *scene.traits[body.group.index()].still_speed();
-    // For a body that is flung far, it is cheaper to look on every tick than to search its whole way.
-    let is_flung = speed * scene.cadence.look_ahead() > LONGEST_LOOK;
-    let ahead = if is_flung { 0.0 } else { scene.cadence.look_ahead() };
-    // Round the middle of the stretch that it covers before the next look.
-    let (center, mut near) = (body.position.xz(), is_flung);
-    let (middle, margin) = (center + body.velocity.xz() * ahead, MARGIN * speed * ahead);
-    let reach = max(own.radius, own.neighbor_radius - own.radius);
-    scene.resting.near(middle, reach + margin, false, |bucket, largest| {
-        let widest = (reach + margin + largest) * (reach + margin + largest);
-        for (row, other) in bucket.bodies.iter().enumerate() {
-            if other.position.xz().distance_squared(middle) > widest {
-                continue;
-            }
-            let (theirs, rise) = (&scene.groups[other.group].settings, other.position.y - body.position.y);
-            let level = rise <= own.height && -rise <= theirs.height && !theirs.pickup && !own.pickup;
-            near |= level;
-            let distance = other.position.xz().distance(center);
-            if level && distance < reach + theirs.radius {
-                found.push((lane, other));
-                // One that wants to go on wakes when a neighbour leaves or word of a stir reaches it; one that is
-                // content, when it is pushed.
-                let closeness = distance / (own.radius + theirs.radius);
-                let wakes =
-                    if other.wish == Vec2::ZERO { closeness < NUDGED } else { closeness < 1.0 || speed > 2.0 * still };
-                let is_firm =
-                    other.flags.has(Flags::HELD) || other.has_mark(Body::BRACED) && own.mass < HEAVY * theirs.mass;
-                if wakes && body.quiet.saturating_add(2) < scene.cadence.rest && !is_firm {
-                    report.woken.push(bucket.steerings[row].slot);
-                }
-            }
-        }
-    });
-    near
-}
-
 /// The buffers of one thread's search.
 #[derive(Default)]
 pub(super) struct NeighborSearch {
     runs: Vec<Range<usize>>,
-    resting: Vec<(usize, &'static Body)>,
 }
 
 /// Sums up each block's neighbours in its crowd, unless it skips this steering. `pairs` are those with oversized bodies, from the
-/// first of `rows` on.
+/// first of `rows` on. `resting` are the resting neighbours of the rows of the batch.
 #[inline(never)]
-pub(super) fn find_neighbors<S: Simd>(
+pub(super) fn find_neighbors<'a, S: Simd>(
     simd: S,
-    scene: &Scene,
+    scene: &Scene<'a>,
     search: &mut NeighborSearch,
     (blocks, crowds): (&mut [Block], &mut [Crowd<S>; BLOCKS]),
     skips: [bool; BLOCKS],
     (rows, mut pairs): (Range<usize>, &[(u32, u32)]),
-    report: &mut Report,
+    mut resting: &[(usize, &'a Body)],
 ) {
     vectorized!(simd, {
         let mut shortlist = Shortlist::new();
-        let mut resting = recycle(std::mem::take(&mut search.resting));
         let first = rows.start;
         for (number, (block, bodies)) in blocks.iter_mut().zip(scene.bodies[rows].chunks(LANES)).enumerate() {
             let rows = first + number * LANES..first + number * LANES + bodies.len();
@@ -268,18 +173,11 @@ pub(super) fn find_neighbors<S: Simd>(
                 block.skip(simd, scene, bodies);
                 continue;
             }
-            block.find_resting(simd, scene, bodies, &mut resting, report);
             let oversized =
                 own.into_iter().flatten().map(|pair| (pair.0 as usize % LANES, &scene.bodies[pair.1 as usize]));
-            crowds[number] =
-                shortlist.meet(simd, scene, block, rows, &mut search.runs, oversized.chain(resting.iter().copied()));
+            let own = resting.split_off(..resting.iter().take_while(|pair| pair.0 / LANES == number).count());
+            let at_rest = own.into_iter().flatten().map(|&(row, other)| (row % LANES, other));
+            crowds[number] = shortlist.meet(simd, scene, block, rows, &mut search.runs, oversized.chain(at_rest));
         }
-        search.resting = recycle(resting);
     })
-}
-
-/// Empties `list` and keeps its memory for borrows of another lifetime.
-fn recycle<'b>(mut list: Vec<(usize, &Body)>) -> Vec<(usize, &'b Body)> {
-    list.clear();
-    list.into_iter().map(|(lane, _)| (lane, &Body::NOBODY)).collect()
 }

@@ -45,13 +45,6 @@ impl<'a> Scene<'a> {
 }
 
 impl Block {
-    #[inline(never)]
-    pub fn heed_terrain(&mut self, scene: &Scene, bodies: [&Body; LANES], steerings: [&SteeringState; LANES]) {
-        for lane in 0..LANES {
-            self.pace[lane] *= scene.terrain_speed(bodies[lane], steerings[lane], self.chunk[lane] as u32);
-        }
-    }
-
     /// Whether a lane's step starts or ends in a chunk where some floor does not admit its agent.
     #[inline(never)]
     pub fn nears_barrier(&self, scene: &Scene, lane: usize, body: &Body, slot: u32) -> bool {
@@ -59,5 +52,22 @@ impl Block {
         surfaces
             .into_iter()
             .any(|own| own.is_some() && scene.permit_of(&scene.groups[body.group], slot).is_barred_in(own))
+    }
+}
+
+/// Starts to fetch what [`heed_terrain`] reads.
+#[inline(never)]
+pub(super) fn prefetch_terrain(scene: &Scene, blocks: &[Block], steerings: &[SteeringState]) {
+    for (&chunk, steering) in blocks.iter().flat_map(|block| &block.chunk).zip(steerings) {
+        scene.level.prefetch_surface(chunk as u32, steering.cell);
+    }
+}
+
+/// Multiplies the pace of each row by the speed of its floor.
+#[inline(never)]
+pub(super) fn heed_terrain(scene: &Scene, blocks: &mut [Block], bodies: &[Body], steerings: &[SteeringState]) {
+    for (row, (body, steering)) in bodies.iter().zip(steerings).enumerate() {
+        let (block, lane) = (&mut blocks[row / LANES], row % LANES);
+        block.pace[lane] *= scene.terrain_speed(body, steering, block.chunk[lane] as u32);
     }
 }

@@ -20,6 +20,8 @@ const STOREY: f32 = 3.0;
 /// The table has this many places for each cell that was in use, so that few cells are lost to another's place.
 const ROOM: usize = 4;
 const FEWEST_PLACES: usize = 1024;
+/// Up to this many places stay in the cache from tick to tick.
+const CACHED_PLACES: usize = 16_384;
 /// An agent with this many in its cell looks at this many cells far ahead.
 const IN_A_CROWD: f32 = 3.0;
 const FAR_LOOKS: u8 = 5;
@@ -176,6 +178,25 @@ impl Traffic {
         let start = (line ^ self.salt.wrapping_mul(SALT_MIXER)).wrapping_mul(START_MIXER);
         let key = (start >> 8).wrapping_add(cell.x as u32) as usize;
         (key & (self.tallies.len() - 1), (line >> 24) as u8 ^ (cell.x >> 8) as u8)
+    }
+
+    /// Whether the table outgrows the processor's nearer caches.
+    #[inline(always)]
+    pub(super) fn is_large(&self) -> bool {
+        self.tallies.len() > CACHED_PLACES
+    }
+
+    /// Starts to fetch the cells that a reader at `position` needs first, if it looks `ahead`. The table must be in use.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, position: Vec3, ahead: Vec2) {
+        let cell_of = |at: Vec2| IVec2::new(floor_small(at.x), floor_small(at.y));
+        let corner = cell_of((position.xz() + ahead) * self.scale - 0.5);
+        for cell in [corner, corner + IVec2::Y] {
+            let place = self.locate(cell, storey(position)).0;
+            prefetch(&self.tallies, place);
+            prefetch(&self.tallies, place + 1);
+        }
+        prefetch(&self.tallies, self.locate(cell_of(position.xz() * self.scale), storey(position)).0);
     }
 
     /// [`Self::locate`] for eight cells, and what is there.

@@ -19,7 +19,7 @@ pub(crate) use features::Features;
 pub(crate) use grid::Grid;
 pub(crate) use movers::{Movers, ROWS_PER_PIECE};
 pub(crate) use query::distance_to_body;
-pub(crate) use resting::Resting;
+pub(crate) use resting::{Bucket, Resting};
 pub(crate) use shapes::Cylinder;
 pub use shapes::{Frustum, Shape};
 pub(crate) use store::{AHEAD, Store};

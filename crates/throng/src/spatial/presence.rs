@@ -1,64 +1,127 @@
-//! A wrapped table that tells in one read that nobody rests near a point, which is so for most points.
+//! A wrapped table that tells in one read whether anybody rests near a point, and in which bucket.
+//!
+//! Its places lie in the order in which moving agents are stepped, so most reads hit the cache. It follows from the
+//! buckets and changes no result.
 
 use fearless_simd::{Simd, i32x8, mask32x8, prelude::*, u32x8};
 use glam::IVec2;
 
 use crate::math::lanes::map_lanes;
 
-/// The table repeats after this many buckets along x and z.
-const SIDE: i32 = 256;
-const PLACES: usize = (SIDE * SIDE) as usize;
+/// The fewest and the most buckets after which the table repeats along x and z.
+pub(super) const SIDES: [usize; 2] = [64, 1024];
+/// It grows when it has fewer places than this for each occupied bucket.
+const ROOM: usize = 12;
+/// A bucket has `1 << PATCH_BITS` patches along each side.
+pub(super) const PATCH_BITS: i32 = 2;
 
-/// For each bucket, how many are occupied of the square of four that it is the low corner of. It follows from the buckets
-/// and changes no result. While it is not known, any may be occupied.
-#[derive(Clone, Default)]
-pub(super) struct Presence(Option<Box<[u16; PLACES]>>);
+/// The occupied buckets that share one place.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Occupants {
+    /// Their indices, combined by exclusive or.
+    indices: u32,
+    /// It stays at the top once it is there.
+    count: u16,
+    /// A bit for each patch in which an agent has come to rest since the place was empty.
+    patches: u16,
+}
+
+impl Occupants {
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.count == 0
+    }
+
+    /// The index of the bucket, if there is just one.
+    #[inline(always)]
+    pub fn only(self) -> Option<u32> {
+        (self.count == 1).then_some(self.indices)
+    }
+
+    /// Whether anybody may rest in the part of `bucket` that lies from the patch `low` to the patch `high`.
+    #[inline(always)]
+    pub fn may_be_within(self, bucket: IVec2, [low, high]: [IVec2; 2]) -> bool {
+        let first = bucket << PATCH_BITS;
+        let (low, high) = ((low - first).max(IVec2::ZERO), (high - first).min(IVec2::splat(3)));
+        let along_x: u32 = (2 << high.x) - (1 << low.x);
+        let along_z: u32 = (16 << (4 * high.y)) - (1 << (4 * low.y));
+        u32::from(self.patches) & (along_x * 0x1111) & along_z != 0
+    }
+}
+
+/// It is empty while it is not known.
+#[derive(Default)]
+pub(super) struct Presence {
+    side: i32,
+    places: Vec<Occupants>,
+    /// For each place, how many buckets are occupied in the square of four that it is the low corner of.
+    squares: Vec<u16>,
+}
+
+crate::workers::clones_empty!(Presence);
 
 impl Presence {
-    pub fn of(occupied: impl Iterator<Item = IVec2>) -> Self {
-        let mut presence = Self(vec![0; PLACES].try_into().ok());
-        for bucket in occupied {
-            presence.count(bucket, 1);
-        }
-        presence
+    /// An empty table with room for twice as many `buckets`.
+    pub fn new(buckets: usize) -> Self {
+        let side = (2 * ROOM * buckets).isqrt().next_power_of_two().clamp(SIDES[0], SIDES[1]);
+        Self { side: side as i32, places: vec![Occupants::default(); side * side], squares: vec![0; side * side] }
     }
 
+    #[inline(always)]
     pub fn is_known(&self) -> bool {
-        self.0.is_some()
+        !self.places.is_empty()
     }
 
-    /// A count that reaches the top stays there.
-    pub fn count(&mut self, bucket: IVec2, change: i16) {
-        let Some(counts) = &mut self.0 else { return };
-        for corner in [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE] {
-            let count = &mut counts[place(bucket - corner)];
+    pub fn has_room_for(&self, buckets: usize) -> bool {
+        (ROOM * buckets).min(SIDES[1] * SIDES[1]) <= self.places.len()
+    }
+
+    /// Notes that the bucket at `index` has been occupied, or with a `change` of -1 that it has been left.
+    pub fn count(&mut self, bucket: IVec2, index: u32, change: i16) {
+        let place = self.place(bucket);
+        let Some(occupants) = self.places.get_mut(place) else { return };
+        let add = |count: &mut u16| {
             if *count != u16::MAX {
                 *count = count.saturating_add_signed(change);
             }
+        };
+        add(&mut occupants.count);
+        occupants.indices ^= index;
+        occupants.patches *= u16::from(occupants.count > 0);
+        for corner in [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE] {
+            let place = self.place(bucket - corner);
+            add(&mut self.squares[place]);
         }
     }
 
-    /// Whether a bucket from `low` to `high` may be occupied.
+    /// Notes an agent in `patch`, whose bucket has been counted.
+    #[inline]
+    pub fn mark(&mut self, patch: IVec2) {
+        let place = self.place(patch >> PATCH_BITS);
+        if let Some(occupants) = self.places.get_mut(place) {
+            occupants.patches |= 1 << (4 * (patch.y & 3) + (patch.x & 3));
+        }
+    }
+
+    /// Those at the place of `bucket`, if they are known.
     #[inline(always)]
-    pub fn may_have(&self, low: IVec2, high: IVec2) -> bool {
-        let Some(counts) = self.0.as_ref().filter(|_| (high - low).max_element() < 4) else { return true };
-        let far = (high - 1).max(low);
-        counts[place(low)] | counts[place(far)] | counts[place(low.with_x(far.x))] | counts[place(far.with_x(low.x))]
-            != 0
+    pub fn at(&self, bucket: IVec2) -> Option<Occupants> {
+        self.places.get(self.place(bucket)).copied()
     }
 
     /// For eight buckets, whether one of its square of four may be occupied.
     #[inline(always)]
     pub fn may_have_in_squares<S: Simd>(&self, simd: S, x: i32x8<S>, z: i32x8<S>) -> mask32x8<S> {
-        let Some(counts) = &self.0 else { return mask32x8::splat(simd, true) };
-        let places = ((z & (SIDE - 1)) << SIDE.ilog2() | x & (SIDE - 1)).to_array();
-        u32x8::load_array(simd, map_lanes(places, |place| counts[place as usize % PLACES].into())).simd_ne(0)
+        let places = ((z & (self.side - 1)) * self.side + (x & (self.side - 1))).to_array();
+        let count = |place: i32| self.squares.get(place as usize).map_or(1, |&count| count.into());
+        u32x8::load_array(simd, map_lanes(places, count)).simd_ne(0)
     }
-}
 
-#[inline(always)]
-fn place(bucket: IVec2) -> usize {
-    ((bucket.y & (SIDE - 1)) * SIDE + (bucket.x & (SIDE - 1))) as usize % PLACES
+    #[inline(always)]
+    fn place(&self, bucket: IVec2) -> usize {
+        let wrapped = bucket & (self.side - 1);
+        (wrapped.y * self.side + wrapped.x) as usize
+    }
 }
 
 #[cfg(test)]
@@ -66,17 +129,31 @@ mod tests {
     use super::*;
 
     #[test]
-    fn it_misses_no_bucket_and_forgets_those_that_are_left() {
-        let bucket = IVec2::new(-1, 255);
-        let mut presence = Presence::of([bucket].into_iter());
-        for (corner, size) in (0..81).flat_map(|corner| (0..25).map(move |size| (corner, size))) {
-            let low = bucket + IVec2::new(corner % 9, corner / 9) - 5;
-            let high = low + IVec2::new(size % 5, size / 5);
-            let holds_it = bucket.clamp(low, high) == bucket;
-            assert!(presence.may_have(low, high) || !holds_it);
+    fn it_finds_an_agent_in_just_the_boxes_that_hold_its_patch() {
+        let bucket = IVec2::new(-1, 63);
+        let patches = || (0..16).map(|place| (bucket << PATCH_BITS) + IVec2::new(place % 4, place / 4));
+        for patch in patches() {
+            let mut presence = Presence::new(1);
+            presence.count(bucket, 7, 1);
+            presence.mark(patch);
+            let occupants = presence.at(bucket).unwrap();
+            for (low, high) in patches().flat_map(|low| patches().map(move |high| (low, high.max(low)))) {
+                assert_eq!(occupants.may_be_within(bucket, [low, high]), patch.clamp(low, high) == patch);
+            }
+            assert!(occupants.may_be_within(bucket, [patch - 9, patch + 9]));
         }
-        assert!(!presence.may_have(bucket + 1, bucket + 3));
-        presence.count(bucket, -1);
-        assert!(!presence.may_have(bucket, bucket));
+    }
+
+    #[test]
+    fn it_names_the_bucket_that_is_left_of_two_that_shared_a_place() {
+        let (first, second) = (IVec2::new(3, 5), IVec2::new(67, -59));
+        let mut presence = Presence::new(1);
+        presence.count(first, 7, 1);
+        presence.count(second, 12, 1);
+        assert_eq!(presence.at(first).unwrap().only(), None);
+        presence.count(first, 7, -1);
+        assert_eq!(presence.at(second).unwrap().only(), Some(12));
+        presence.count(second, 12, -1);
+        assert!(presence.at(second).unwrap().is_empty());
     }
 }

@@ -1,10 +1,13 @@
 //! The buckets that hold resting and sleeping agents.
 
+use std::ops::Range;
+
 use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*};
 use glam::{IVec2, Vec2, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::presence::Presence;
+use super::grid::padded;
+use super::presence::{Occupants, PATCH_BITS, Presence, SIDES};
 use crate::agents::{Body, Column, Flags, Place, Slots, SteeringState};
 use crate::error::{Invalid, require};
 use crate::math::{Lookup, are_distinct, floor, is_length};
@@ -17,6 +20,8 @@ const ASLEEP: usize = 2;
 const LARGE_RADIUS: f32 = 1.0;
 /// Buckets per metre, for small and for large bodies.
 const SCALES: [f32; 2] = [1.0 / 4.0, 1.0 / 32.0];
+/// A box is searched this many metres farther, so that rounding cannot lose an agent at its edge.
+const PADDING: f32 = 0.01;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Bucket {
@@ -44,6 +49,13 @@ pub(crate) struct Resting {
 
 fn bucket_of(tier: usize, point: Vec2) -> IVec2 {
     let at = (point * SCALES[tier & LARGE]).clamp(Vec2::splat(-1e8), Vec2::splat(1e8));
+    IVec2::new(floor(at.x), floor(at.y))
+}
+
+/// Of the first tier.
+#[inline(always)]
+fn patch_of(point: Vec2) -> IVec2 {
+    let at = (point * SCALES[0]).clamp(Vec2::splat(-1e8), Vec2::splat(1e8)) * (1 << PATCH_BITS) as f32;
     IVec2::new(floor(at.x), floor(at.y))
 }
 
@@ -83,8 +95,11 @@ impl Resting {
         }) as usize;
         let bucket = &mut self.buckets[index];
         slots.set_place(steering.slot, Place::Resting { bucket: index, row: bucket.bodies.len() });
-        if tier == 0 && bucket.bodies.is_empty() {
-            self.presence.count(corner_of(key), 1);
+        if tier == 0 && self.presence.is_known() {
+            if bucket.bodies.is_empty() {
+                self.presence.count(corner_of(key), index as u32, 1);
+            }
+            self.presence.mark(patch_of(body.position.xz()));
         }
         bucket.key = key;
         bucket.bodies.push(body);
@@ -110,7 +125,7 @@ impl Resting {
             slots.set_row(moved.slot, row);
         } else if row == 0 {
             if tier == 0 {
-                self.presence.count(corner_of(bucket.key), -1);
+                self.presence.count(corner_of(bucket.key), index as u32, -1);
             }
             self.lookup.remove(std::mem::take(bucket).key);
             self.free.push(index as u32);
@@ -125,9 +140,16 @@ impl Resting {
 
     /// Makes the searches of a world that is stepped quicker from now on.
     pub fn index_presence(&mut self) {
-        if !self.presence.is_known() && self.counts[0] > 0 {
-            let occupied = self.buckets.iter().filter(|bucket| tier_of(bucket.key) == 0 && !bucket.bodies.is_empty());
-            self.presence = Presence::of(occupied.map(|bucket| corner_of(bucket.key)));
+        let most_buckets = self.counts[0].min(self.lookup.len());
+        if self.presence.has_room_for(most_buckets) {
+            return;
+        }
+        self.presence = Presence::new(most_buckets);
+        for (index, bucket) in (0..).zip(&self.buckets) {
+            if tier_of(bucket.key) == 0 && !bucket.bodies.is_empty() {
+                self.presence.count(corner_of(bucket.key), index, 1);
+                bucket.bodies.iter().for_each(|body| self.presence.mark(patch_of(body.position.xz())));
+            }
         }
     }
 
@@ -144,21 +166,57 @@ impl Resting {
     /// Whether an agent that is small and awake rests in the bucket of `point`.
     #[inline(always)]
     pub fn is_occupied(&self, point: Vec2) -> bool {
-        self.counts[0] > 0 && self.lookup.get(key(0, bucket_of(0, point))).is_some()
+        self.counts[0] > 0 && self.find(0, bucket_of(0, point)).is_some()
+    }
+
+    #[inline(always)]
+    fn find(&self, tier: usize, bucket: IVec2) -> Option<&Bucket> {
+        let key = key(tier, bucket);
+        let index = match self.presence.at(bucket).filter(|_| tier == 0) {
+            Some(occupants) if occupants.is_empty() => return None,
+            occupants => occupants.and_then(Occupants::only).or_else(|| self.lookup.get(key))?,
+        };
+        Some(&self.buckets[index as usize]).filter(|found| found.key == key)
     }
 
     /// Visits each bucket that may hold an agent whose body comes within `reach` of `center` on the ground plane,
     /// with a radius that no body in it exceeds.
     #[inline(always)]
     pub fn near<'a>(&'a self, center: Vec2, reach: f32, sleepers: bool, visit: impl FnMut(&'a Bucket, f32)) {
-        self.search([center; 2], |largest| reach + largest, if sleepers { TIERS } else { ASLEEP }, visit);
+        self.search([center; 2], |largest| reach + largest, 0..if sleepers { TIERS } else { ASLEEP }, visit);
     }
 
-    /// The same for those that are awake, and within `factor` times the distance at which a body of `radius` touches
-    /// them from inside a box.
+    /// Visits each bucket that may hold an agent that is awake, and whose feet are within a margin of a box. `margin` and
+    /// `visit` are given a radius that no body in the bucket exceeds.
+    ///
+    /// Which other buckets it visits differs between a world and its copy, so the caller must test each agent. It does
+    /// not wait for a bucket to come from memory.
     #[inline(always)]
-    pub fn in_box<'a>(&'a self, corners: [Vec2; 2], radius: f32, factor: f32, visit: impl FnMut(&'a Bucket, f32)) {
-        self.search(corners, |largest| (radius + largest) * factor, ASLEEP, visit);
+    pub fn in_box<'a>(
+        &'a self,
+        [min, max]: [Vec2; 2],
+        margin: impl Fn(f32) -> f32,
+        mut visit: impl FnMut(&'a Bucket, f32),
+    ) {
+        let reach = padded(min, margin(self.radii[0])) + PADDING;
+        let patches = [patch_of(min - reach), patch_of(max + reach)];
+        let [low, high] = patches.map(|patch| patch >> PATCH_BITS);
+        let is_listed = self.presence.is_known() && (high - low).max_element() < SIDES[0] as i32;
+        if is_listed {
+            for z in low.y..high.y + 1 {
+                for bucket in (low.x..high.x + 1).map(|x| IVec2::new(x, z)) {
+                    let occupants = self.presence.at(bucket).filter(|own| own.may_be_within(bucket, patches));
+                    if let Some(index) =
+                        occupants.and_then(|own| own.only().or_else(|| self.lookup.get(key(0, bucket))))
+                    {
+                        visit(&self.buckets[index as usize], self.radii[0]);
+                    }
+                }
+            }
+        }
+        if !is_listed || self.counts[LARGE] > 0 {
+            self.search([min, max], margin, usize::from(is_listed)..ASLEEP, visit);
+        }
     }
 
     #[inline(always)]
@@ -166,15 +224,12 @@ impl Resting {
         &'a self,
         [min, max]: [Vec2; 2],
         margin: impl Fn(f32) -> f32,
-        tiers: usize,
+        tiers: Range<usize>,
         mut visit: impl FnMut(&'a Bucket, f32),
     ) {
-        for tier in (0..tiers).filter(|&tier| self.counts[tier] > 0) {
+        for tier in tiers.filter(|&tier| self.counts[tier] > 0) {
             let margin = margin(self.radii[tier]);
             let (low, high) = (bucket_of(tier, min - margin), bucket_of(tier, max + margin));
-            if tier == 0 && !self.presence.may_have(low, high) {
-                continue;
-            }
             let size = high.as_i64vec2() - low.as_i64vec2() + 1;
             if size.x.saturating_mul(size.y) > 16 + self.buckets.len() as i64 {
                 self.buckets
@@ -185,8 +240,8 @@ impl Resting {
             }
             for z in low.y..high.y + 1 {
                 for x in low.x..high.x + 1 {
-                    if let Some(index) = self.lookup.get(key(tier, IVec2::new(x, z))) {
-                        visit(&self.buckets[index as usize], self.radii[tier]);
+                    if let Some(bucket) = self.find(tier, IVec2::new(x, z)) {
+                        visit(bucket, self.radii[tier]);
                     }
                 }
             }

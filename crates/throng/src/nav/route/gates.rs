@@ -10,10 +10,10 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::Leg;
-use crate::level::{Cell, Level};
+use crate::level::{Cell, Level, SIDE, WAYS, local, offset};
 use crate::math::{Bounds, prefetch, prefetch_whole};
-use crate::nav::graph::{Graph, NO_SECTOR, Parts};
-use crate::nav::patch::{Exit, Footing, NONE, Patch};
+use crate::nav::graph::{Graph, NO_SECTOR};
+use crate::nav::patch::{Exit, NONE, Patch};
 use crate::nav::solver::TIGHT_COST;
 
 const LANES: usize = 16;
@@ -55,9 +55,13 @@ pub(crate) struct Table {
 #[derive(Default)]
 pub(super) struct Solver {
     patch: Patch,
-    /// What a step on each floor costs, or 0 where the body does not fit.
+    /// The floors that are solved for, ascending.
+    members: Vec<u32>,
+    /// What a step on each floor costs, or 0 if it is none of those.
     rates: Vec<u32>,
-    /// For each floor and way, the floor that it leads to and its cost.
+    /// For each floor and each way along an axis, the floor of the same sector that it leads to.
+    links: Vec<[u32; 4]>,
+    /// For each member and way, the floor that it leads to and its cost.
     ways: Vec<[(u32, u32); 8]>,
     distances: Vec<[u32; LANES]>,
     chosen: Vec<[u32; LANES]>,
@@ -81,23 +85,18 @@ impl Table {
     pub fn new(level: &Level, graph: &Graph, chunk: u32) -> Self {
         thread_local!(static SOLVER: std::cell::RefCell<Solver> = Default::default());
         SOLVER.with_borrow_mut(|solver| {
-            solver.load(level, graph, chunk);
+            solver.patch.load(level, &graph.class, chunk);
+            graph.parts[chunk as usize].cut(&mut solver.patch, chunk);
             let gates = gates(level, graph, chunk, &solver.patch);
-            solver.solve(level, graph, chunk, gates)
+            solver.solve(level, graph, chunk, gates, |part| part != NO_SECTOR)
         })
     }
 
-    /// A table with one gate, which is at `goal` and leads nowhere.
+    /// A table of one sector with one gate, which is at `goal` and leads nowhere.
     pub(super) fn towards(level: &Level, graph: &Graph, goal: Cell, solver: &mut Solver) -> Self {
-        if !graph.parts[goal.chunk as usize].open {
-            solver.load(level, graph, goal.chunk);
-        }
-        solver.solve(
-            level,
-            graph,
-            goal.chunk,
-            vec![Gate { from: goal, to: goal, sector: u32::MAX, cost: 0.0, leg: Leg::Walk }],
-        )
+        let gate = Gate { from: goal, to: goal, sector: u32::MAX, cost: 0.0, leg: Leg::Walk };
+        let own = graph.parts[goal.chunk as usize].part(goal.index as usize);
+        solver.solve(level, graph, goal.chunk, vec![gate], |part| part == own)
     }
 
     /// Starts to fetch from memory what a search reads to go on from `cell`.
@@ -182,12 +181,15 @@ fn gates(level: &Level, graph: &Graph, chunk: u32, patch: &Patch) -> Vec<Gate> {
 crate::workers::clones_empty!(Solver);
 
 impl Solver {
-    fn load(&mut self, level: &Level, graph: &Graph, chunk: u32) {
-        self.patch.load(level, &graph.class, chunk);
-        graph.parts[chunk as usize].cut(&mut self.patch, chunk);
-    }
-
-    fn solve(&mut self, level: &Level, graph: &Graph, chunk: u32, mut gates: Vec<Gate>) -> Table {
+    /// The table of `gates`, for the sectors whose parts are `wanted`.
+    fn solve(
+        &mut self,
+        level: &Level,
+        graph: &Graph,
+        chunk: u32,
+        mut gates: Vec<Gate>,
+        wanted: impl Fn(u16) -> bool,
+    ) -> Table {
         let parts = &graph.parts[chunk as usize];
         let part = |gate: &Gate| usize::from(parts.part(gate.from.index as usize));
         gates.sort_by_key(part);
@@ -199,8 +201,9 @@ impl Solver {
             return Table { gates, firsts, entries: Vec::new(), lanes, unit };
         }
 
-        self.link(parts);
-        let (nodes, batches) = (self.ways.len(), lanes.div_ceil(LANES));
+        self.read_floors(level, graph, chunk, wanted);
+        self.link();
+        let (nodes, batches) = (self.rates.len(), lanes.div_ceil(LANES));
         self.distances.clear();
         self.distances.resize(nodes * batches, [FAR; LANES]);
         self.chosen.resize(nodes * batches, [0; LANES]);
@@ -209,12 +212,13 @@ impl Solver {
             self.distances[lane / LANES * nodes + gate.from.index as usize][lane % LANES] = 0;
         }
         let rows = self.distances.chunks_mut(nodes).zip(self.chosen.chunks_mut(nodes));
-        let farthest = rows
-            .map(|(distances, chosen)| dispatch!(graph.simd.level, simd => sweep(simd, &self.ways, distances, chosen)));
+        let farthest = rows.map(|(distances, chosen)| {
+            dispatch!(graph.simd.level, simd => sweep(simd, &self.members, &self.ways, distances, chosen))
+        });
         let shift = (farthest.max().unwrap_or(0) >> (u16::BITS - WAY_BITS)).checked_ilog2().map_or(0, |bits| bits + 1);
         let mut entries = vec![0; nodes * lanes];
-        for (node, row) in entries.chunks_exact_mut(lanes).enumerate() {
-            for (batch, row) in row.chunks_mut(LANES).enumerate() {
+        for node in self.members.iter().map(|&node| node as usize) {
+            for (batch, row) in entries[node * lanes..][..lanes].chunks_mut(LANES).enumerate() {
                 let (distances, ways) = (&self.distances[batch * nodes + node], &self.chosen[batch * nodes + node]);
                 let packed: [u16; LANES] =
                     std::array::from_fn(|lane| (distances[lane] >> shift << WAY_BITS | ways[lane]) as u16);
@@ -224,27 +228,41 @@ impl Solver {
         Table { gates, firsts, entries, lanes, unit: (1_u32 << shift) as f32 / STEPS[0] as f32 }
     }
 
-    /// Lists the eight ways from each floor. One that is shut leads back to the floor itself.
-    fn link(&mut self, parts: &Parts) {
-        let patch = &self.patch;
-        let rate = |(node, (&footing, &cost)): (usize, (&Footing, &u8))| {
-            let squeeze = if footing == Footing::Tight { TIGHT_COST as u32 } else { 1 };
-            u32::from(cost) * squeeze * u32::from(parts.part(node) != NO_SECTOR)
-        };
+    /// Fills the members, the rates and the links.
+    fn read_floors(&mut self, level: &Level, graph: &Graph, chunk: u32, wanted: impl Fn(u16) -> bool) {
+        let (data, parts) = (&level.chunks[chunk as usize], &graph.parts[chunk as usize]);
+        self.members.clear();
         self.rates.clear();
-        self.rates.extend(patch.footings.iter().zip(&patch.costs).enumerate().map(rate));
-        let rates = &self.rates;
-        let rate = |node: u32| rates.get(node as usize).copied().unwrap_or(0);
+        self.rates.resize(parts.nodes as usize, 0);
+        self.links.resize(parts.nodes as usize, [NONE; 4]);
+        for (column, index) in data.spans.places().filter(|&(_, index)| wanted(parts.part(index))) {
+            let Some(floor) = data.floor(index) else { continue };
+            let cell = Cell { column: level.frame.corner(chunk) + offset(column), chunk, index: index as u32 };
+            let squeeze = if graph.class.is_tight(floor) { TIGHT_COST as u32 } else { 1 };
+            self.members.push(cell.index);
+            self.rates[index] = u32::from(graph.class.cost(level, cell, floor)) * squeeze;
+            self.links[index] = std::array::from_fn(|way| {
+                let beside = offset(column) + WAYS[way];
+                let layer = floor.links[way].as_step().filter(|_| beside.as_uvec2().max_element() < SIDE as u32);
+                let next = layer.map(|layer| data.spans.range(local(beside)).start + layer);
+                next.filter(|&next| parts.part(next) == parts.part(index)).map_or(NONE, |next| next as u32)
+            });
+        }
+    }
+
+    /// Lists the eight ways from each member. One that is shut leads back to the floor itself.
+    fn link(&mut self) {
+        let rate = |node: u32| self.rates.get(node as usize).copied().unwrap_or(0);
         self.ways.clear();
-        self.ways.extend((0..).zip(&patch.links).map(|(node, links)| {
-            let (mut ways, own) = ([(node, FAR); 8], rate(node));
-            let sides: [u32; 4] = std::array::from_fn(|way| rate(links[way]) * u32::from(own != 0));
+        self.ways.extend(self.members.iter().map(|&node| {
+            let (mut ways, own, links) = ([(node, FAR); 8], rate(node), self.links[node as usize]);
+            let sides = links.map(|next| rate(next) * u32::from(own != 0));
             for way in (0..4).filter(|&way| sides[way] != 0) {
                 ways[way] = (links[way], (own + sides[way]) * (STEPS[0] / 2));
             }
             for (way, &[x, z]) in (4..).zip(&DIAGONALS).filter(|&(_, &[x, z])| sides[x] != 0 && sides[z] != 0) {
-                let opposite = patch.links[links[x] as usize][z];
-                if opposite != NONE && rate(opposite) != 0 && opposite == patch.links[links[z] as usize][x] {
+                let opposite = self.links[links[x] as usize][z];
+                if rate(opposite) != 0 && opposite == self.links[links[z] as usize][x] {
                     ways[way] = (opposite, own.max(rate(opposite)).max(sides[x]).max(sides[z]) * STEPS[1]);
                 }
             }
@@ -253,11 +271,12 @@ impl Solver {
     }
 }
 
-/// Lowers `distances` to the true ones, notes the first way of each in `chosen`, and returns the greatest that is
-/// finite.
+/// Lowers the `distances` of `members` to the true ones, notes the first way of each in `chosen`, and returns the
+/// greatest that is finite. `ways` are those of the members.
 #[inline(always)]
 fn sweep<S: Simd>(
     simd: S,
+    members: &[u32],
     ways: &[[(u32, u32); 8]],
     distances: &mut [[u32; LANES]],
     chosen: &mut [[u32; LANES]],
@@ -266,11 +285,12 @@ fn sweep<S: Simd>(
     for pass in 0.. {
         let mut changes = none;
         for step in 0..ways.len() {
-            let node = if pass % 2 == 0 { step } else { ways.len() - 1 - step };
+            let place = if pass % 2 == 0 { step } else { ways.len() - 1 - step };
+            let node = members[place] as usize;
             let own = u32x16::load_array_ref(simd, &distances[node]);
             let mut least = own;
             // Along x last: that neighbour has only just been written.
-            for &(next, cost) in ways[node].iter().rev() {
+            for &(next, cost) in ways[place].iter().rev() {
                 least = least.min(u32x16::load_array_ref(simd, &distances[next as usize]) + cost);
             }
             changes |= least ^ own;
@@ -281,13 +301,13 @@ fn sweep<S: Simd>(
         }
     }
     let mut farthest = none;
-    for ((ways, own), chosen) in ways.iter().zip(&*distances).zip(chosen) {
-        let (own, mut way) = (u32x16::load_array_ref(simd, own), none + 8);
+    for (&node, ways) in members.iter().zip(ways) {
+        let (own, mut way) = (u32x16::load_array_ref(simd, &distances[node as usize]), none + 8);
         for (number, &(next, cost)) in (0..8).zip(ways) {
             let leads = (u32x16::load_array_ref(simd, &distances[next as usize]) + cost).simd_eq(own);
             way = leads.select(none + number, way);
         }
-        *chosen = way.to_array();
+        chosen[node as usize] = way.to_array();
         farthest = farthest.max(own & (FAR - 1));
     }
     farthest.to_array().into_iter().max().unwrap_or(0)
@@ -348,7 +368,8 @@ mod tests {
                 }
                 let distance_rows = &mut distances[..];
                 let chosen_rows = &mut chosen[..];
-                let farthest = dispatch!(level.level, simd => sweep(simd, &ways, distance_rows, chosen_rows));
+                let members = Vec::from_iter(0..NODES as u32);
+                let farthest = dispatch!(level.level, simd => sweep(simd, &members, &ways, distance_rows, chosen_rows));
                 assert_eq!(Some(farthest), greatest, "{}", level.name());
                 for (lane, expected) in expected.iter().enumerate() {
                     let found = (distances.map(|row| row[lane]).to_vec(), chosen.map(|row| row[lane]).to_vec());

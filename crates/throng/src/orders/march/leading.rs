@@ -158,20 +158,23 @@ impl OrderContext<'_> {
         let beyond = offset + Vec2::X * (FORESIGHT * radius).min(column.path.length - column.progress);
         let from = body.position.xz();
         let to = from.move_towards(column.path.station(beyond, layout.flanks).xz(), 2.0 * FORESIGHT * radius);
-        let is_in_the_way = |other: &Body, steering: &SteeringState| {
+        let is_in_the_way = |(other, steering): (&Body, &SteeringState), largest: f32| {
             let theirs = &self.groups[other.group].settings;
             let share =
                 ((other.position.xz() - from).dot(to - from) / from.distance_squared(to).max(1e-6)).clamp(0.0, 1.0);
-            let is_near = from.lerp(to, share).distance(other.position.xz()) < radius + theirs.radius;
+            let is_near = from.lerp(to, share).distance(other.position.xz()) < radius + theirs.radius.min(largest);
             let is_comrade =
                 || self.orders.moves.get(steering.slot).is_some_and(|order| order.waypoint.order_id == order_id);
             is_near && (other.position.y - body.position.y).abs() < theirs.height && !theirs.pickup && !is_comrade()
         };
         let mut is_any = false;
-        self.store.resting.in_box([from.min(to), from.max(to)], radius, 1.0, |bucket, _| {
-            is_any = is_any
-                || bucket.bodies.iter().zip(&bucket.steerings).any(|(other, steering)| is_in_the_way(other, steering));
-        });
+        self.store.resting.in_box(
+            [from.min(to), from.max(to)],
+            |largest| radius + largest,
+            |bucket, largest| {
+                is_any = is_any || bucket.bodies.iter().zip(&bucket.steerings).any(|row| is_in_the_way(row, largest));
+            },
+        );
         is_any
     }
 
