@@ -44,7 +44,7 @@ pub fn check() -> Result<()> {
     let [native, browser] = [&here, &in_browser].map(|lines| anyhow::Ok(said(lines, "tick")?.parse::<f64>()?));
     let (native, browser) = (native?, browser?);
     println!(
-        "A tick takes {browser:.2} ms in the browser and {native:.2} ms here: {:.1} times as long.",
+        "A tick takes {browser:.2} ms in the browser and {native:.2} ms here: {:.1} times as long. The goal is 3.",
         browser / native
     );
     Ok(())

@@ -218,15 +218,11 @@ pub fn live<T: GodotClass>(id: Option<InstanceId>) -> Option<Gd<T>> {
     Gd::try_from_instance_id(id?).ok()
 }
 
-/// [`live`] for each. The engine is asked once for a run of the same.
-pub fn each_live<T: GodotClass>(ids: Vec<Option<InstanceId>>) -> impl Iterator<Item = Option<Gd<T>>> {
-    let mut last = (None, None);
-    ids.into_iter().map(move |id| {
-        if id != last.0 {
-            last = (id, live(id));
-        }
-        last.1.clone()
-    })
+/// [`live`] for each. The engine is asked once for each node.
+pub fn each_live<T: Inherits<Node>>(ids: Vec<Option<InstanceId>>) -> Array<Option<Gd<T>>> {
+    let mut known = std::collections::BTreeMap::new();
+    let nodes = ids.into_iter().map(|id| known.entry(id).or_insert_with(|| live(id)).clone());
+    Array::from(&Vec::from_iter(nodes)[..])
 }
 
 /// Each of `names` as the engine's text. No two may begin at one address unless they are the same, and those share one.

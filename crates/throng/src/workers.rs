@@ -99,16 +99,12 @@ impl Workers {
 
     /// Runs a job that needs one thread beside one that shares its work among the rest.
     pub fn beside(&self, single: impl FnOnce() + Send, shared: impl FnOnce() + Send) {
-        if self.pool.is_none() {
-            single();
-            return shared();
-        }
         let counted = || {
             self.count_busy(1);
             single();
             self.count_busy(-1);
         };
-        self.enter(|| rayon::join(counted, shared));
+        self.join(counted, shared);
     }
 
     /// Starts `longer` at once, and leaves `shorter` to a thread that is free.

@@ -127,7 +127,7 @@ impl Job {
         let watched = progress.clone();
         let bake = move || {
             let mut baked = order.bake(threads, &watched)?;
-            baked.bytes = Some(baked.level.to_bytes());
+            baked.bytes = (!watched.is_cancelled()).then(|| baked.level.to_bytes());
             if let Some((mut groundwork, unit)) = groundwork {
                 groundwork.lay(&baked.level.scaled(1.0 / unit)?, &watched);
                 baked.groundwork = Some(groundwork);

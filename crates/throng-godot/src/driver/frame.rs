@@ -8,7 +8,7 @@ use throng::{Command, Pacer, WorldSettings};
 use super::authority::Authority;
 use super::background::Ahead;
 use super::signals::Emission;
-use super::{Driver, WorldHandle, follow_site_parents, replays};
+use super::{Driver, WorldHandle, follow_site_parents};
 use crate::prelude::*;
 
 /// The most ticks in one call of `step`: over four hours at the default rate.
@@ -151,9 +151,9 @@ fn run_tick(world: &mut WorldHandle) -> bool {
     let handling = Instant::now();
     let loads = world.dyn_bind().loads;
     world.dyn_bind_mut().frames.is_emitting = true;
-    for Emission { node, signal, arguments } in signals {
-        if signal == replays::FINISHED {
-            world.dyn_bind_mut().close_replay();
+    for Emission { node, signal, arguments, prelude } in signals {
+        if let Some(prelude) = prelude {
+            prelude(&mut world.dyn_bind_mut());
         }
         if let Some(mut node) = live::<Node>(Some(node)) {
             node.emit_signal(signal, &arguments);

@@ -10,7 +10,6 @@ use super::{Driver, WorldHandle, take_over};
 use crate::files;
 use crate::prelude::*;
 
-pub(super) const FINISHED: &str = "replay_finished";
 const NO_REPLAY: &str = "no replay is playing; call play_replay first";
 const NO_RECORDING: &str = "it is not recording; call start_recording first";
 
@@ -167,16 +166,17 @@ impl Driver {
         let mut signals = if has_stepped { self.end_tick() } else { Vec::new() };
         if let Some(tick) = diverged {
             let arguments = vec![(tick as i64).to_variant()];
-            signals.push(Emission { node: self.node, signal: "replay_diverged", arguments });
+            signals.push(Emission::new(self.node, "replay_diverged", arguments));
         }
         if has_ended {
-            signals.push(Emission { node: self.node, signal: FINISHED, arguments: Vec::new() });
+            let finished = Emission::new(self.node, "replay_finished", Vec::new());
+            signals.push(Emission { prelude: Some(Self::close_replay), ..finished });
         }
         signals
     }
 
     /// Plays the calls that followed a replay's last tick. That tick's signals have gone out, as they had then.
-    pub(super) fn close_replay(&mut self) {
+    fn close_replay(&mut self) {
         let key_changes = self.sim.key_changes();
         let Some(playback) = self.authority.playback_mut() else { return };
         if self.sim.tick() == playback.replay.ticks()[1] {

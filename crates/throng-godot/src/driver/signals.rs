@@ -14,6 +14,14 @@ pub(super) struct Emission {
     pub node: InstanceId,
     pub signal: &'static str,
     pub arguments: Vec<Variant>,
+    /// What the driver does first, once the signals before this one have gone out.
+    pub prelude: Option<fn(&mut Driver)>,
+}
+
+impl Emission {
+    pub fn new(node: InstanceId, signal: &'static str, arguments: Vec<Variant>) -> Self {
+        Self { node, signal, arguments, prelude: None }
+    }
 }
 
 /// How far the signals of the game's clock have got.
@@ -49,7 +57,7 @@ impl Outbox {
     #[inline(never)]
     fn emit_on(&mut self, node: Option<InstanceId>, signal: &'static str, arguments: &[Variant]) {
         if let Some(node) = node {
-            self.all.push(Emission { node, signal, arguments: arguments.to_vec() });
+            self.all.push(Emission::new(node, signal, arguments.to_vec()));
         }
     }
 }

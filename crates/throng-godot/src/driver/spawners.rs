@@ -63,7 +63,7 @@ impl Spawners {
         let mut all = Vec::new();
         for (key, wave, ids, has_finished) in &self.deeds {
             let Some(&(node, _)) = self.nodes.iter().find(|own| own.1 == *key) else { continue };
-            let mut emit = |signal, arguments| all.push(Emission { node, signal, arguments });
+            let mut emit = |signal, arguments| all.push(Emission::new(node, signal, arguments));
             if let Some(wave) = *wave {
                 emit("wave_started", vec![(wave as i64).to_variant()]);
             }

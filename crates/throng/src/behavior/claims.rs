@@ -103,6 +103,9 @@ impl BehaviorContext<'_> {
     pub fn evict(&mut self, id: SiteId, keep: usize) {
         if let Some(site) = self.sites.get_mut(id).filter(|site| site.holders.len() > keep) {
             site.holders.sort();
+            if keep == 0 {
+                site.holders.drop_index();
+            }
         }
         self.prefetch_holders(id);
         while let Some(&holder) = self.sites.get(id).and_then(|site| site.holders.get(keep..)?.last()) {

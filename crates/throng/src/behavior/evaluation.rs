@@ -9,6 +9,9 @@ use super::{Action, BehaviorContext, Cause, Claim, CompiledState, Program, Stage
 use crate::event::{Entered, Events, Failure};
 use crate::sites::Role;
 
+/// An agent is fetched from memory this many turns before it thinks.
+const AGENTS_AHEAD: usize = 4;
+
 impl BehaviorContext<'_> {
     /// Runs the clock and the sites, and evaluates the agents whose turn it is, as far as the budget goes.
     pub fn think(&mut self) {
@@ -19,6 +22,7 @@ impl BehaviorContext<'_> {
         self.behaviors.work = 0;
         while self.behaviors.work < self.settings.think_budget as usize {
             let Some(id) = self.behaviors.ready.pop_front() else { break };
+            self.prefetch_thinkers();
             let Some(slot) = self.store.slots.find(id) else { continue };
             self.behaviors[slot].is_ready = false;
             self.behaviors.work += 1;
@@ -34,6 +38,17 @@ impl BehaviorContext<'_> {
             self.behaviors.work += self.effort.take();
         }
         self.report_entered();
+    }
+
+    /// Starts to fetch from memory an agent that is soon to think, and the site of one that is sooner.
+    fn prefetch_thinkers(&self) {
+        let slot_at = |place: usize| self.store.slots.find(*self.behaviors.ready.get(place)?);
+        if let Some(slot) = slot_at(AGENTS_AHEAD) {
+            self.prefetch(slot);
+        }
+        if let Some(slot) = slot_at(AGENTS_AHEAD / 2) {
+            self.sites.prefetch(self.behaviors[slot].site);
+        }
     }
 
     /// Runs the clock and the sites with no events, and drops the timers, for a world in which nobody thinks.

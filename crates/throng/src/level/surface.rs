@@ -70,6 +70,8 @@ pub(crate) struct Surface {
 #[derive(Debug)]
 pub(crate) struct Surfaces {
     pub kinds: SmallVec<[Surface; 4]>,
+    /// Whether any of those has a lock.
+    pub has_locks: bool,
     /// For each floor, its place among those. Most chunks have no more floors than columns, and the first so many
     /// can be fetched without following a pointer.
     of_first_floors: [u16; COLUMNS],
@@ -229,8 +231,12 @@ impl Level {
         if zones.is_empty() && doors.is_empty() && paints.is_empty() {
             return None;
         }
-        let mut surfaces =
-            Surfaces { kinds: SmallVec::new(), of_first_floors: [NO_KIND; COLUMNS], of_other_floors: Vec::new() };
+        let mut surfaces = Surfaces {
+            kinds: SmallVec::new(),
+            has_locks: false,
+            of_first_floors: [NO_KIND; COLUMNS],
+            of_other_floors: Vec::new(),
+        };
         let sill = self.settings.max_step + self.frame.cell;
         for column in 0..COLUMNS {
             for (cell, _) in self.floors_in(self.frame.corner(chunk) + offset(column)) {
@@ -264,6 +270,7 @@ impl Level {
                     None => surfaces.of_other_floors.push(kind),
                 }
                 if known.is_none() {
+                    surfaces.has_locks |= !surface.locks.is_empty();
                     surfaces.kinds.push(surface);
                 }
             }

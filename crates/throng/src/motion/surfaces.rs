@@ -48,10 +48,15 @@ impl Block {
     /// Whether a lane's step starts or ends in a chunk where some floor does not admit its agent.
     #[inline(never)]
     pub fn nears_barrier(&self, scene: &Scene, lane: usize, body: &Body, slot: u32) -> bool {
-        let surfaces = [self.chunk[lane], self.hop.chunk[lane]].map(|chunk| scene.level.surfaces_of(chunk as u32));
-        surfaces
-            .into_iter()
-            .any(|own| own.is_some() && scene.permit_of(&scene.groups[body.group], slot).is_barred_in(own))
+        let group = &scene.groups[body.group];
+        let is_barred_in = |chunk: i32| {
+            let Some(surfaces) = scene.level.surfaces_of(chunk as u32) else { return false };
+            // An agent's own access lies far off in memory, and only locks ask for it.
+            let graph = if surfaces.has_locks { scene.groups.graph_for(group, slot) } else { group.graph };
+            scene.nav.networks[graph].graph.class.permit.is_barred_in(Some(surfaces))
+        };
+        let (from, to) = (self.chunk[lane], self.hop.chunk[lane]);
+        is_barred_in(from) || (to != from && is_barred_in(to))
     }
 }
 

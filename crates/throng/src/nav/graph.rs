@@ -193,6 +193,18 @@ impl Graph {
         }
     }
 
+    /// Starts to fetch from memory all that a walk over `chunk` reads. Each of its reads would wait for the one before.
+    pub(super) fn prefetch_floors(&self, level: &Level, chunk: u32) {
+        let (data, parts) = (&level.chunks[chunk as usize], &self.parts[chunk as usize]);
+        if !parts.open {
+            crate::math::prefetch_whole(&data.floors, 0..data.floors.len().min(COLUMNS));
+            crate::math::prefetch_whole(&parts.of_node, 0..parts.of_node.len().min(COLUMNS));
+        }
+        if let Some(sheet) = self.sheets[chunk as usize].get() {
+            crate::math::prefetch_whole(std::slice::from_ref::<Sheet>(sheet), 0..1);
+        }
+    }
+
     #[inline(always)]
     pub(super) fn table(&self, level: &Level, chunk: u32) -> &Table {
         self.tables[chunk as usize].get_or_init(|| Arc::new(Table::new(level, self, chunk)))

@@ -106,6 +106,11 @@ impl Holders {
         }
     }
 
+    /// For holders that are sorted and are all to leave, the last first. Each is then found at once without an index.
+    pub fn drop_index(&mut self) {
+        self.crowd = None;
+    }
+
     /// Whether its index is true.
     pub fn is_indexed(&self) -> bool {
         self.crowd.as_ref().is_none_or(|crowd| {

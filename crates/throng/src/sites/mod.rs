@@ -84,6 +84,14 @@ impl Sites {
         self.all.get(id.slot())?.as_ref().filter(|site| site.id == id)
     }
 
+    /// Starts to fetch a site from memory.
+    #[inline]
+    pub fn prefetch(&self, id: SiteId) {
+        if id.slot() < self.all.len() {
+            crate::math::prefetch_whole(&self.all, id.slot()..id.slot() + 1);
+        }
+    }
+
     /// For a change that nothing else need hear of.
     pub fn get_mut(&mut self, id: SiteId) -> Option<&mut Site> {
         self.all.get_mut(id.slot())?.as_mut().filter(|site| site.id == id)

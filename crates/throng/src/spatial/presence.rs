@@ -14,6 +14,7 @@ pub(super) const SIDES: [usize; 2] = [64, 1024];
 const ROOM: usize = 12;
 /// A bucket has `1 << PATCH_BITS` patches along each side.
 pub(super) const PATCH_BITS: i32 = 2;
+const CORNERS: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE];
 
 /// The occupied buckets that share one place.
 #[derive(Clone, Copy, Default)]
@@ -27,11 +28,6 @@ pub(super) struct Occupants {
 }
 
 impl Occupants {
-    #[inline(always)]
-    pub fn is_empty(self) -> bool {
-        self.count == 0
-    }
-
     /// The index of the bucket, if there is just one.
     #[inline(always)]
     pub fn only(self) -> Option<u32> {
@@ -54,8 +50,10 @@ impl Occupants {
 pub(super) struct Presence {
     side: i32,
     places: Vec<Occupants>,
-    /// For each place, how many buckets are occupied in the square of four that it is the low corner of.
-    squares: Vec<u16>,
+    /// A bit for each place that is occupied, and for each that is the low corner of a square of four with one that is.
+    /// These are small enough to stay in the cache, and rule out most reads of the places.
+    occupied: Vec<u64>,
+    squares: Vec<u64>,
 }
 
 crate::workers::clones_empty!(Presence);
@@ -64,7 +62,8 @@ impl Presence {
     /// An empty table with room for twice as many `buckets`.
     pub fn new(buckets: usize) -> Self {
         let side = (2 * ROOM * buckets).isqrt().next_power_of_two().clamp(SIDES[0], SIDES[1]);
-        Self { side: side as i32, places: vec![Occupants::default(); side * side], squares: vec![0; side * side] }
+        let (places, bits) = (vec![Occupants::default(); side * side], vec![0; side * side / 64]);
+        Self { side: side as i32, places, occupied: bits.clone(), squares: bits }
     }
 
     #[inline(always)]
@@ -80,17 +79,16 @@ impl Presence {
     pub fn count(&mut self, bucket: IVec2, index: u32, change: i16) {
         let place = self.place(bucket);
         let Some(occupants) = self.places.get_mut(place) else { return };
-        let add = |count: &mut u16| {
-            if *count != u16::MAX {
-                *count = count.saturating_add_signed(change);
-            }
-        };
-        add(&mut occupants.count);
+        if occupants.count != u16::MAX {
+            occupants.count = occupants.count.saturating_add_signed(change);
+        }
         occupants.indices ^= index;
         occupants.patches *= u16::from(occupants.count > 0);
-        for corner in [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE] {
-            let place = self.place(bucket - corner);
-            add(&mut self.squares[place]);
+        set_bit(&mut self.occupied, place, occupants.count > 0);
+        for low in CORNERS.map(|corner| bucket - corner) {
+            let is_occupied = CORNERS.iter().any(|corner| self.may_have(low + corner));
+            let place = self.place(low);
+            set_bit(&mut self.squares, place, is_occupied);
         }
     }
 
@@ -103,6 +101,11 @@ impl Presence {
         }
     }
 
+    #[inline(always)]
+    pub fn may_have(&self, bucket: IVec2) -> bool {
+        bit(&self.occupied, self.place(bucket))
+    }
+
     /// Those at the place of `bucket`, if they are known.
     #[inline(always)]
     pub fn at(&self, bucket: IVec2) -> Option<Occupants> {
@@ -113,8 +116,7 @@ impl Presence {
     #[inline(always)]
     pub fn may_have_in_squares<S: Simd>(&self, simd: S, x: i32x8<S>, z: i32x8<S>) -> mask32x8<S> {
         let places = ((z & (self.side - 1)) * self.side + (x & (self.side - 1))).to_array();
-        let count = |place: i32| self.squares.get(place as usize).map_or(1, |&count| count.into());
-        u32x8::load_array(simd, map_lanes(places, count)).simd_ne(0)
+        u32x8::load_array(simd, map_lanes(places, |place| bit(&self.squares, place as usize).into())).simd_ne(0)
     }
 
     #[inline(always)]
@@ -122,6 +124,16 @@ impl Presence {
         let wrapped = bucket & (self.side - 1);
         (wrapped.y * self.side + wrapped.x) as usize
     }
+}
+
+/// A bit that is not known is set.
+#[inline(always)]
+fn bit(bits: &[u64], place: usize) -> bool {
+    bits.get(place / 64).is_none_or(|word| word >> (place % 64) & 1 != 0)
+}
+
+fn set_bit(bits: &mut [u64], place: usize, is_set: bool) {
+    bits[place / 64] = bits[place / 64] & !(1 << (place % 64)) | u64::from(is_set) << (place % 64);
 }
 
 #[cfg(test)]
@@ -154,6 +166,6 @@ mod tests {
         presence.count(first, 7, -1);
         assert_eq!(presence.at(second).unwrap().only(), Some(12));
         presence.count(second, 12, -1);
-        assert!(presence.at(second).unwrap().is_empty());
+        assert!(!presence.may_have(second));
     }
 }

@@ -171,11 +171,12 @@ impl Resting {
 
     #[inline(always)]
     fn find(&self, tier: usize, bucket: IVec2) -> Option<&Bucket> {
+        if tier == 0 && !self.presence.may_have(bucket) {
+            return None;
+        }
         let key = key(tier, bucket);
-        let index = match self.presence.at(bucket).filter(|_| tier == 0) {
-            Some(occupants) if occupants.is_empty() => return None,
-            occupants => occupants.and_then(Occupants::only).or_else(|| self.lookup.get(key))?,
-        };
+        let listed = if tier == 0 { self.presence.at(bucket).and_then(Occupants::only) } else { None };
+        let index = listed.or_else(|| self.lookup.get(key))?;
         Some(&self.buckets[index as usize]).filter(|found| found.key == key)
     }
 
@@ -204,7 +205,7 @@ impl Resting {
         let is_listed = self.presence.is_known() && (high - low).max_element() < SIDES[0] as i32;
         if is_listed {
             for z in low.y..high.y + 1 {
-                for bucket in (low.x..high.x + 1).map(|x| IVec2::new(x, z)) {
+                for bucket in (low.x..high.x + 1).map(|x| IVec2::new(x, z)).filter(|&at| self.presence.may_have(at)) {
                     let occupants = self.presence.at(bucket).filter(|own| own.may_be_within(bucket, patches));
                     if let Some(index) =
                         occupants.and_then(|own| own.only().or_else(|| self.lookup.get(key(0, bucket))))

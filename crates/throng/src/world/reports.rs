@@ -57,11 +57,19 @@ impl World {
     fn advance_orders(&mut self, reports: &mut [Report]) {
         let mut orders = self.orders();
         for report in reports {
+            for &slot in &report.arrivals {
+                orders.store.prefetch(slot);
+                orders.orders.moves.prefetch_order(slot);
+            }
             for slot in report.strays.drain(..) {
                 orders.reroute(slot);
             }
             for slot in report.arrivals.drain(..) {
                 orders.arrive(slot);
+            }
+            for &slot in &report.passed {
+                orders.store.prefetch(slot);
+                orders.orders.moves.prefetch_order(slot);
             }
             orders.orders.moves.prefetch(&report.passed);
             for slot in report.passed.drain(..) {

@@ -80,7 +80,7 @@ impl ThrongWorldND {
     /// The target that each agent chases, or null.
     #[func]
     fn get_targets(&mut self, ids: PackedInt64Array) -> Array<Option<Gd<ThrongTargetND>>> {
-        each_live(self.driver.target_nodes(&ids)).collect()
+        each_live(self.driver.target_nodes(&ids))
     }
 
     /// Where each agent is heading: its target's position, or the point that it was sent to. An agent with no goal
@@ -94,7 +94,7 @@ impl ThrongWorldND {
     /// Each agent's group, or null for a dead id.
     #[func]
     fn get_agent_groups(&mut self, ids: PackedInt64Array) -> Array<Option<Gd<ThrongGroupND>>> {
-        each_live(self.driver.group_nodes(&ids)).collect()
+        each_live(self.driver.group_nodes(&ids))
     }
 
     /// What each agent is doing, as one of the [code]STATUS[/code] constants.

@@ -16,6 +16,7 @@ mod ledges;
 mod merge;
 mod props;
 mod rasterize;
+mod rooms;
 mod share;
 mod smoothing;
 mod strata;
@@ -70,7 +71,8 @@ impl BakeProgress {
         self.cancelled.store(true, Relaxed);
     }
 
-    pub(crate) fn is_cancelled(&self) -> bool {
+    /// Whether [`Self::cancel`] has been called.
+    pub fn is_cancelled(&self) -> bool {
         self.cancelled.load(Relaxed)
     }
 

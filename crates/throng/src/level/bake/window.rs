@@ -7,9 +7,10 @@ use std::sync::LazyLock;
 
 use glam::{IVec2, IVec3, Vec3};
 
+use super::rooms;
 use super::strata::Strata;
-use crate::level::chunk::{MAX_RUN, Stacks, Wall};
-use crate::level::frame::{DOWN, SIDE, UP, WAYS, offset};
+use crate::level::chunk::{Stacks, Wall};
+use crate::level::frame::{DOWN, SIDE, UP, offset};
 use crate::math::Direction;
 
 /// Columns of margin. Each pass reads one cell further than the one before it, and none reads past the margin.
@@ -147,7 +148,7 @@ impl Window {
     }
 
     #[inline(always)]
-    fn cells(&self, layers: Range<i32>) -> u64 {
+    pub fn cells(&self, layers: Range<i32>) -> u64 {
         self.from(layers.start) & !self.from(layers.end)
     }
 
@@ -257,39 +258,20 @@ impl Window {
             let (column, at) = (offset(local), place(offset(local)));
             let cells = self.columns[at].wall & u64::MAX << OVERLAP & u64::MAX >> OVERLAP;
             if cells != 0 {
-                let (rooms, normal) = (self.rooms(strata, column, cells), normals(at));
+                let rooms = rooms::measure(self, strata, column, self.columns[at].faces.map(|faces| faces & cells));
+                let normal = normals(at);
                 let wall = |bit| Wall { layer: (self.base + bit as i32) as u16, normal: normal(bit), room: rooms[bit] };
                 bits(cells).for_each(|bit| walls.push(wall(bit)));
             }
         })
     }
 
-    /// For each of `cells`, the least number of empty cells in a row from there, away from anything that it faces.
-    fn rooms(&self, strata: &Strata, column: IVec2, cells: u64) -> [u8; 64] {
-        let solid = |column: IVec2| {
-            if is_within(column, MARGIN) {
-                return self.shafts[place(column)].solid;
-            }
-            strata.at(column).iter().fold(0, |all, stratum| all | self.cells(stratum.start..stratum.end))
-        };
-        let at = place(column);
-        let (mut rooms, faces) = ([MAX_RUN + 1; 64], self.columns[at].faces.map(|faces| faces & cells));
-        for (way, mut open) in faces.into_iter().take(DOWN).enumerate() {
-            let (mut distance, mut ahead) = (1, column - WAYS[way]);
-            while open != 0 && distance <= MAX_RUN {
-                let met = open & solid(ahead);
-                bits(met).for_each(|bit| rooms[bit] = rooms[bit].min(distance));
-                (open, distance, ahead) = (open & !met, distance + 1, ahead - WAYS[way]);
-            }
+    /// The solid cells of any column of the `strata`.
+    #[inline(always)]
+    pub fn solid(&self, strata: &Strata, column: IVec2) -> u64 {
+        if is_within(column, MARGIN) {
+            return self.shafts[place(column)].solid;
         }
-        // Air that faces down or up is at an end of a gap.
-        if faces[DOWN] | faces[UP] != 0 {
-            for gap in strata.at(column).iter().map(|stratum| stratum.end..stratum.ceiling) {
-                for bit in bits((faces[DOWN] | faces[UP]) & self.cells(gap.clone())) {
-                    rooms[bit] = i32::from(rooms[bit]).min(gap.end - gap.start) as u8;
-                }
-            }
-        }
-        rooms
+        strata.at(column).iter().fold(0, |all, stratum| all | self.cells(stratum.start..stratum.end))
     }
 }

@@ -95,6 +95,7 @@ impl Table {
     /// A table of one sector with one gate, which is at `goal` and leads nowhere.
     pub(super) fn towards(level: &Level, graph: &Graph, goal: Cell, solver: &mut Solver) -> Self {
         let gate = Gate { from: goal, to: goal, sector: u32::MAX, cost: 0.0, leg: Leg::Walk };
+        graph.prefetch_floors(level, goal.chunk);
         let own = graph.parts[goal.chunk as usize].part(goal.index as usize);
         solver.solve(level, graph, goal.chunk, vec![gate], |part| part == own)
     }

@@ -14,6 +14,8 @@ use crate::nav::frontier::Frontier;
 const GREED: f32 = 1.3;
 /// With more teleporters than this, the estimate no longer tells them apart.
 const TELEPORTERS: usize = 8;
+/// The floors of a way through up to this many gates stay in the cache while it is traced and straightened.
+const SHORT_WAY: usize = 12;
 const START: u32 = u32::MAX;
 
 /// What may be left of a way at the least, in cells.
@@ -290,6 +292,9 @@ impl Search {
         let Some([from, to]) = self.ends else { return };
         let before = |record: &Record| self.records.get(record.before as usize);
         let passed = Vec::from_iter(std::iter::successors(before(&self.records[0]), |record| before(record)));
+        if passed.len() <= SHORT_WAY {
+            passed.iter().for_each(|record| ground.graph.prefetch_floors(ground.level, record.chunk));
+        }
         way.clear();
         way.push(Point::middle_of(from.cell));
         let follow = |way: &mut Vec<Point>, table: &Table, gate: &Gate, lane: usize| {
