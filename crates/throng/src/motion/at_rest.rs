@@ -83,7 +83,8 @@ impl<'a> RestingSearch<'a> {
         })
     }
 
-    /// Returns whether `body` is flung so far that it is cheaper to look on every tick than to search its whole way.
+    /// Lists the buckets near `body`. Returns whether it is flung so far that it is cheaper to look on every tick than to
+    /// search its whole way.
     #[inline(always)]
     fn list_buckets(&mut self, scene: &Scene<'a>, row: usize, body: &Body) -> bool {
         let speed = body.velocity.length();

@@ -71,8 +71,11 @@ pub(super) fn prefetch_terrain(scene: &Scene, blocks: &[Block], steerings: &[Ste
 /// Multiplies the pace of each row by the speed of its floor.
 #[inline(never)]
 pub(super) fn heed_terrain(scene: &Scene, blocks: &mut [Block], bodies: &[Body], steerings: &[SteeringState]) {
-    for (row, (body, steering)) in bodies.iter().zip(steerings).enumerate() {
-        let (block, lane) = (&mut blocks[row / LANES], row % LANES);
-        block.pace[lane] *= scene.terrain_speed(body, steering, block.chunk[lane] as u32);
+    for (number, block) in blocks.iter_mut().enumerate() {
+        for lane in 0..LANES {
+            // Spare lanes repeat the last row.
+            let row = (number * LANES + lane).min(bodies.len() - 1);
+            block.pace[lane] *= scene.terrain_speed(&bodies[row], &steerings[row], block.chunk[lane] as u32);
+        }
     }
 }

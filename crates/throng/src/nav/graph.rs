@@ -193,7 +193,7 @@ impl Graph {
         }
     }
 
-    /// Starts to fetch from memory all that a walk over `chunk` reads. Each of its reads would wait for the one before.
+    /// Starts to fetch from memory the floors that a walk over `chunk` reads. Each of its reads would wait for the one before.
     pub(super) fn prefetch_floors(&self, level: &Level, chunk: u32) {
         let (data, parts) = (&level.chunks[chunk as usize], &self.parts[chunk as usize]);
         if !parts.open {

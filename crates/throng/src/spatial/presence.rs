@@ -12,7 +12,7 @@ use crate::math::lanes::map_lanes;
 pub(super) const SIDES: [usize; 2] = [64, 1024];
 /// It grows when it has fewer places than this for each occupied bucket.
 const ROOM: usize = 12;
-/// A bucket has `1 << PATCH_BITS` patches along each side.
+/// A bucket has `1 << PATCH_BITS` patches along each side. Their sixteen bits fill [`Occupants::patches`].
 pub(super) const PATCH_BITS: i32 = 2;
 const CORNERS: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE];
 

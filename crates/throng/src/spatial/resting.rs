@@ -188,10 +188,10 @@ impl Resting {
     }
 
     /// Visits each bucket that may hold an agent that is awake, and whose feet are within a margin of a box. `margin` and
-    /// `visit` are given a radius that no body in the bucket exceeds.
+    /// `visit` are given the largest radius with which an agent came to rest.
     ///
-    /// Which other buckets it visits differs between a world and its copy, so the caller must test each agent. It does
-    /// not wait for a bucket to come from memory.
+    /// Which other buckets it visits differs between a world and its copy, so the caller must test each agent. A bucket
+    /// of small bodies is visited without being read, so the caller can fetch it from memory.
     #[inline(always)]
     pub fn in_box<'a>(
         &'a self,
@@ -199,7 +199,8 @@ impl Resting {
         margin: impl Fn(f32) -> f32,
         mut visit: impl FnMut(&'a Bucket, f32),
     ) {
-        let reach = padded(min, margin(self.radii[0])) + PADDING;
+        let margin = |largest: f32| padded(min, margin(largest)) + PADDING;
+        let reach = margin(self.radii[0]);
         let patches = [patch_of(min - reach), patch_of(max + reach)];
         let [low, high] = patches.map(|patch| patch >> PATCH_BITS);
         let is_listed = self.presence.is_known() && (high - low).max_element() < SIDES[0] as i32;
@@ -293,5 +294,58 @@ impl Resting {
         require(are_distinct(free.clone(), self.buckets.len()), "a free bucket is listed once")?;
         let empty = free.filter(|&index| self.buckets[index].bodies.is_empty()).count();
         require(empty == self.free.len() && empty + filled == self.buckets.len(), "the empty buckets are the free ones")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use super::*;
+    use crate::agents::Gait;
+    use crate::id::GroupId;
+    use crate::math::{Purpose, Random, lift};
+
+    #[test]
+    fn a_box_has_once_each_agent_that_a_scan_finds() {
+        let (mut resting, mut slots, mut placed) = (Resting::default(), Slots::default(), Vec::new());
+        let mut found_in_all = 0;
+        for step in 0..3000 {
+            let dice = |what: u64| Random::new(1, Purpose::Whim, step, what);
+            // Villages 256 m apart share their places in the smallest table. Half metres lie on the edges of patches.
+            let point = |what: u64| {
+                let part = |what| dice(what).below(40) as f32 * 0.5 + dice(what).next().below(3) as f32 * 256.0 - 266.0;
+                Vec2::new(part(what), part(what + 1))
+            };
+            if dice(0).below(3) > 0 || placed.is_empty() {
+                let (slot, at) = (slots.allocate(GroupId(0), 1.0).slot(), point(1));
+                let steering = SteeringState::new(slot, Gait::Walk, 0, Vec3::X);
+                let radius = if step % 50 == 0 { 2.0 } else { 0.4 };
+                resting.insert(Body::new(lift(at, 0.0), GroupId(0)), steering, radius, &mut slots);
+                placed.push((slot, at));
+            } else {
+                let (slot, _) = placed.swap_remove(dice(3).below(placed.len() as u64) as usize);
+                let Place::Resting { bucket, row } = slots.place(slot) else { panic!("it rests") };
+                resting.remove(bucket, row, &slots);
+            }
+            if step >= 100 {
+                resting.index_presence();
+            }
+
+            let (center, reach) = (point(4), if step % 100 == 0 { 300.0 } else { dice(6).below(12) as f32 * 0.5 });
+            let is_within = |at: Vec2| (at - center).abs().max_element() <= reach;
+            let mut found = Vec::new();
+            let list = |bucket: &Bucket, _| {
+                let rows = bucket.bodies.iter().zip(&bucket.steerings);
+                found.extend(rows.filter(|row| is_within(row.0.position.xz())).map(|row| row.1.slot));
+            };
+            resting.in_box([center; 2], |_| reach, list);
+            let mut scanned = Vec::from_iter(placed.iter().filter(|own| is_within(own.1)).map(|own| own.0));
+            found.sort_unstable();
+            scanned.sort_unstable();
+            assert_eq!(found, scanned, "within {reach} m of {center}");
+            found_in_all += found.len();
+        }
+        assert!(found_in_all > 10_000, "{found_in_all}");
     }
 }

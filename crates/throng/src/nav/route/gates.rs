@@ -23,8 +23,9 @@ const SPACING: f32 = 8.0;
 const STEPS: [u32; 2] = [10, 14];
 /// The four diagonals, each as a way along x and a way along z. They are ways 4 to 7.
 pub(super) const DIAGONALS: [[usize; 2]; 4] = [[0, 2], [1, 2], [0, 3], [1, 3]];
-/// An entry of a table is a distance, above this many bits for the way. Way 8 is none.
+/// An entry of a table is a distance, above this many bits for the way.
 const WAY_BITS: u32 = 4;
+const NO_WAY: u16 = 8;
 const FAR: u32 = 1 << 30;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -44,7 +45,8 @@ pub(crate) struct Table {
     pub(super) gates: Vec<Gate>,
     /// For each sector of the chunk, its first gate; and then their number.
     firsts: Vec<u32>,
-    /// For each floor, an entry for each gate of its sector. Open ground needs none.
+    /// For each floor, an entry for each gate of its sector. Those of a sector that was not solved lead nowhere. Open
+    /// ground needs none.
     entries: Vec<u16>,
     lanes: usize,
     /// The cost in cells of one step of a stored distance, or of one cell of open ground.
@@ -59,7 +61,7 @@ pub(super) struct Solver {
     members: Vec<u32>,
     /// What a step on each floor costs, or 0 if it is none of those.
     rates: Vec<u32>,
-    /// For each floor and each way along an axis, the floor of the same sector that it leads to.
+    /// At each member's index, the floor of the same sector that each way along an axis leads to.
     links: Vec<[u32; 4]>,
     /// For each member and way, the floor that it leads to and its cost.
     ways: Vec<[(u32, u32); 8]>,
@@ -217,7 +219,7 @@ impl Solver {
             dispatch!(graph.simd.level, simd => sweep(simd, &self.members, &self.ways, distances, chosen))
         });
         let shift = (farthest.max().unwrap_or(0) >> (u16::BITS - WAY_BITS)).checked_ilog2().map_or(0, |bits| bits + 1);
-        let mut entries = vec![0; nodes * lanes];
+        let mut entries = vec![NO_WAY; nodes * lanes];
         for node in self.members.iter().map(|&node| node as usize) {
             for (batch, row) in entries[node * lanes..][..lanes].chunks_mut(LANES).enumerate() {
                 let (distances, ways) = (&self.distances[batch * nodes + node], &self.chosen[batch * nodes + node]);
@@ -303,7 +305,7 @@ fn sweep<S: Simd>(
     }
     let mut farthest = none;
     for (&node, ways) in members.iter().zip(ways) {
-        let (own, mut way) = (u32x16::load_array_ref(simd, &distances[node as usize]), none + 8);
+        let (own, mut way) = (u32x16::load_array_ref(simd, &distances[node as usize]), none + u32::from(NO_WAY));
         for (number, &(next, cost)) in (0..8).zip(ways) {
             let leads = (u32x16::load_array_ref(simd, &distances[next as usize]) + cost).simd_eq(own);
             way = leads.select(none + number, way);

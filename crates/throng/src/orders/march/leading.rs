@@ -162,6 +162,7 @@ impl OrderContext<'_> {
             let theirs = &self.groups[other.group].settings;
             let share =
                 ((other.position.xz() - from).dot(to - from) / from.distance_squared(to).max(1e-6)).clamp(0.0, 1.0);
+            // One that has grown since it came to rest may lie outside the box, where it is not sure to be found.
             let is_near = from.lerp(to, share).distance(other.position.xz()) < radius + theirs.radius.min(largest);
             let is_comrade =
                 || self.orders.moves.get(steering.slot).is_some_and(|order| order.waypoint.order_id == order_id);
