@@ -159,6 +159,7 @@ impl Driver {
     pub fn enter_tree(&mut self) {
         self.send_removals();
         self.registry.removals = None;
+        self.registry.is_being_freed = false;
         self.connect_frames();
         self.add_monitors();
         survey::attach_probe();

@@ -50,6 +50,8 @@ pub(super) struct Registry {
     pub combat_edits: u64,
     /// Once the world has left the tree, the removals that have not been sent. Usually it is freed before they matter.
     pub removals: Option<Vec<Command>>,
+    /// Whether Godot has begun to free the world. Then every removal waits, that of a group with all its agents too.
+    pub is_being_freed: bool,
 }
 
 impl Registry {
@@ -314,6 +316,7 @@ impl Driver {
         }
         match self.registry.remove(node) {
             Some(command @ (Command::Edit(_) | Command::RemoveTarget(_))) => self.send_removal(command),
+            Some(command) if self.registry.is_being_freed => self.send_removal(command),
             Some(command) => {
                 // It does not depend on the removals that wait, and so does not hurry them.
                 let waiting = self.registry.removals.take();
@@ -338,8 +341,14 @@ impl Driver {
     }
 
     /// From now until it enters the tree, removals wait for the next command or tick.
-    pub fn put_off_removals(&mut self) {
+    pub(super) fn put_off_removals(&mut self) {
         self.registry.removals.get_or_insert_default();
+    }
+
+    /// Its children are freed next, and each removes itself.
+    pub fn prepare_to_be_freed(&mut self) {
+        self.put_off_removals();
+        self.registry.is_being_freed = true;
     }
 
     pub(super) fn send_removal(&mut self, command: Command) {

@@ -624,7 +624,7 @@ impl INodeND for ThrongWorldND {
                 node.add_to_group(driver::world_group(SpaceND::DIMENSION));
                 driver::rejoin(driver::all_members(&node.get_tree()));
             }
-            NotificationND::PREDELETE => self.driver.put_off_removals(),
+            NotificationND::PREDELETE => self.driver.prepare_to_be_freed(),
             NotificationND::EXIT_TREE if !Engine::singleton().is_editor_hint() => self.driver.exit_tree(),
             _ => {}
         }
